@@ -1,0 +1,3 @@
+//! The `impel` command.
+
+fn main() {}

@@ -1,0 +1,1 @@
+//! Where bodies touch each other and the surfaces.

@@ -1,0 +1,16 @@
+//! Write down the forces, get the motion.
+#![allow(dead_code, unused_variables)]
+
+mod constraint;
+mod contact;
+mod integrate;
+mod model;
+mod state;
+
+/// What Impel's own front ends need beyond the public library. Any release may change it.
+#[doc(hidden)]
+pub mod internal {
+    pub use crate::model::*;
+    pub use crate::state::*;
+    pub use glam;
+}

@@ -1,0 +1,41 @@
+//! The numbers that a formula can read.
+
+use crate::state::{BodyId, Column};
+
+/// Compiled formulas with one or more scalar outputs. A vector is an output for each of the scene's axes, and a
+/// condition is 0 or 1.
+pub type Formula = impel_formula::Program<Input>;
+
+/// One scalar that a formula reads. Axes count from 0.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Input {
+    Time,
+    /// A slot of the state's params; a vector param has one for each component.
+    Param(u32),
+    Mouse(u8),
+    MouseDown,
+    /// Of the body that the formula is worked out for.
+    Own(Column),
+    /// `n`, the size of that body's group.
+    GroupSize,
+    /// Of the second body, in a pair force.
+    Other(Column),
+    /// `r`, in a pair force.
+    Distance,
+    /// Of a body that the formula names: the member of a group whose `i` is `index`.
+    Named {
+        group: u32,
+        index: u32,
+        column: Column,
+    },
+    /// The `k`th uniform random number of this birth or firing.
+    Draw(u32),
+}
+
+/// Something that a body can touch.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Party {
+    Body(BodyId),
+    /// An index into the model's surfaces.
+    Surface(u32),
+}

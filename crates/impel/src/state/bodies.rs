@@ -1,0 +1,141 @@
+//! The bodies' numbers, an array for each component.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use glam::{DQuat, DVec3};
+
+use crate::model::Material;
+
+/// Names one body for a whole run. Ids are handed out in order and never reused.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct BodyId(pub u32);
+
+/// One number that every body has. In 2D, z, the quaternion and the spins about x and y stay as they began.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Column(pub u16);
+
+impl Column {
+    pub const POSITION: [Self; 3] = [Self(0), Self(1), Self(2)];
+    pub const VELOCITY: [Self; 3] = [Self(3), Self(4), Self(5)];
+    /// From the scene's forces, weight included, but not from contacts, rods or strings. A driven body's is its path's.
+    pub const ACCELERATION: [Self; 3] = [Self(6), Self(7), Self(8)];
+    pub const MASS: Self = Self(9);
+    pub const RADIUS: Self = Self(10);
+    /// 2D only: radians from +x toward +y, not wrapped.
+    pub const ANGLE: Self = Self(11);
+    /// 3D only: a unit quaternion, as x, y, z, w.
+    pub const ORIENTATION: [Self; 4] = [Self(12), Self(13), Self(14), Self(15)];
+    /// Angular velocity in world axes. A 2D body's spin is the last.
+    pub const SPIN: [Self; 3] = [Self(16), Self(17), Self(18)];
+    /// Half of a box's sides; zero for a ball or a point.
+    pub const HALF_SIZE: [Self; 3] = [Self(19), Self(20), Self(21)];
+    /// A ball's I / (m r²); zero if it slides without turning. A box's inertia follows from its sides.
+    pub const INERTIA_FACTOR: Self = Self(22);
+    /// NaN where the scene gives none.
+    pub const RESTITUTION: Self = Self(23);
+    /// NaN where the scene gives none.
+    pub const FRICTION: Self = Self(24);
+    /// The body's `i` within its group, kept for life.
+    pub const INDEX: Self = Self(25);
+    pub const BUILT_IN: usize = 26;
+
+    /// The column of the scene's `k`th var.
+    pub fn var(k: usize) -> Self {
+        Self((Self::BUILT_IN + k) as u16)
+    }
+}
+
+/// What moves a body.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mobility {
+    /// Forces, contacts and links.
+    Free,
+    /// Nothing.
+    Fixed,
+    /// A `path`, `keys`, or a driven body that it is pinned to.
+    Driven,
+}
+
+/// Every living body, in scene order, so that each group is one range.
+///
+/// Columns are shared until written, so a clone costs only what later changes.
+#[derive(Clone, Debug, Default)]
+pub struct Bodies {
+    pub columns: Vec<Arc<Vec<f64>>>,
+    pub roster: Arc<Roster>,
+}
+
+/// Who is where in the columns. It changes only when a body is born or removed.
+#[derive(Clone, Debug, Default)]
+pub struct Roster {
+    pub ids: Vec<BodyId>,
+    pub mobility: Vec<Mobility>,
+    /// Each body's group, as an index into the model's groups.
+    pub group: Vec<u32>,
+    /// Each group's rows.
+    pub ranges: Vec<Range<usize>>,
+    /// The row of every id ever handed out; `u32::MAX` once it is gone.
+    pub rows: Vec<u32>,
+    /// Grows at every birth and removal, so that whoever keeps row numbers can tell that they are stale.
+    pub epoch: u64,
+}
+
+impl Bodies {
+    pub fn len(&self) -> usize {
+        self.roster.ids.len()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// Where a body is in the columns, while it lives.
+    pub fn row(&self, id: BodyId) -> Option<usize> {
+        self.roster.rows.get(id.0 as usize).filter(|&&row| row != u32::MAX).map(|&row| row as usize)
+    }
+
+    #[inline]
+    pub fn column(&self, column: Column) -> &[f64] {
+        &self.columns[column.0 as usize]
+    }
+
+    #[inline]
+    pub fn column_mut(&mut self, column: Column) -> &mut [f64] {
+        Arc::make_mut(&mut self.columns[column.0 as usize]).as_mut_slice()
+    }
+
+    #[inline]
+    pub fn vector(&self, columns: [Column; 3], row: usize) -> DVec3 {
+        DVec3::from_array(columns.map(|column| self.column(column)[row]))
+    }
+
+    /// Writes one body's vector. Components that do not change leave their columns shared.
+    pub fn set_vector(&mut self, columns: [Column; 3], row: usize, value: DVec3) {
+        for (column, component) in columns.into_iter().zip(value.to_array()) {
+            self.set(column, row, component);
+        }
+    }
+
+    /// Writes one number. A value that does not change leaves its column shared.
+    #[inline]
+    pub fn set(&mut self, column: Column, row: usize, value: f64) {
+        if self.column(column)[row] != value {
+            self.column_mut(column)[row] = value;
+        }
+    }
+
+    /// How a body is turned, in a scene of this many dimensions.
+    pub fn orientation(&self, dimensions: usize, row: usize) -> DQuat {
+        if dimensions == 2 {
+            DQuat::from_rotation_z(self.column(Column::ANGLE)[row])
+        } else {
+            DQuat::from_array(Column::ORIENTATION.map(|column| self.column(column)[row]))
+        }
+    }
+
+    pub fn material(&self, row: usize) -> Material {
+        let given = |column| Some(self.column(column)[row]).filter(|value: &f64| !value.is_nan());
+        Material { restitution: given(Column::RESTITUTION), friction: given(Column::FRICTION) }
+    }
+}

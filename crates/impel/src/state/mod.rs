@@ -1,0 +1,41 @@
+//! Everything that changes during a run. A clone is a checkpoint.
+
+mod bodies;
+
+use std::sync::Arc;
+
+pub use bodies::{Bodies, BodyId, Column, Mobility, Roster};
+use glam::DVec3;
+
+use crate::constraint;
+use crate::model::{Link, Material};
+
+/// The world at one moment.
+#[derive(Clone, Debug, Default)]
+pub struct State {
+    pub t: f64,
+    pub bodies: Bodies,
+    pub params: Vec<f64>,
+    pub mouse: DVec3,
+    pub mouse_down: bool,
+    /// The links that still hold, the rods of ropes and cloth among them.
+    pub links: Arc<Vec<Link>>,
+    /// Each surface's material, which follows the params.
+    pub surface_materials: Vec<Material>,
+    pub work: Work,
+    /// What the contact and link solver carries from step to step.
+    pub solver: constraint::Memory,
+}
+
+/// The energy that each source has added since the start, measured from its own forces or impulses.
+#[derive(Clone, Debug, Default)]
+pub struct Work {
+    /// By force, in the model's order.
+    pub forces: Vec<f64>,
+    pub contacts: f64,
+    pub merges: f64,
+    pub links: f64,
+    pub rules: f64,
+    pub drives: f64,
+    pub rates: f64,
+}

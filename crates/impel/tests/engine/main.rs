@@ -1,0 +1,1 @@
+//! The engine, tested from outside against closed forms and conservation laws.
