@@ -1,10 +1,13 @@
 //! Write down the forces, get the motion.
 #![allow(dead_code, unused_variables)]
 
+#[allow(missing_docs)]
 mod constraint;
 mod contact;
 mod integrate;
+#[allow(missing_docs)]
 mod model;
+#[allow(missing_docs)]
 mod state;
 
 /// What Impel's own front ends need beyond the public library. Any release may change it.
