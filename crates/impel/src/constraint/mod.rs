@@ -1,5 +1,7 @@
 //! The solver for contacts and links, as the steppers and the event loop see it.
 
+pub mod rigid;
+
 use glam::DVec3;
 
 use crate::integrate::Paths;

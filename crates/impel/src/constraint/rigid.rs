@@ -1,0 +1,98 @@
+//! How a rigid body resists turning, and how it turns when left alone.
+
+use glam::{DMat3, DQuat, DVec3};
+
+use crate::state::{Bodies, Column, Mobility};
+
+/// A body's principal moments of inertia for each unit of its mass; zero if it slides without turning.
+///
+/// A 2D body turns about z alone, so all three are that one.
+#[inline]
+pub fn moments(dimensions: usize, bodies: &Bodies, row: usize) -> DVec3 {
+    let half = bodies.vector(Column::HALF_SIZE, row);
+    if half == DVec3::ZERO {
+        let radius = bodies.column(Column::RADIUS)[row];
+        return DVec3::splat(bodies.column(Column::INERTIA_FACTOR)[row] * radius * radius);
+    }
+    let DVec3 { x, y, z } = half * half / 3.0;
+    if dimensions == 2 { DVec3::splat(x + y) } else { DVec3::new(y + z, z + x, x + y) }
+}
+
+/// The inverse of the inertia tensor with these principal moments, in world axes; zero if they are.
+#[inline]
+pub fn inverse_inertia(moments: DVec3, rotation: DQuat) -> DMat3 {
+    if moments.min_element() <= 0.0 {
+        DMat3::ZERO
+    } else if is_round(moments) {
+        DMat3::from_diagonal(DVec3::splat(1.0 / moments.x))
+    } else {
+        let axes = DMat3::from_quat(rotation);
+        axes * DMat3::from_diagonal(moments.recip()) * axes.transpose()
+    }
+}
+
+/// Whether a body with these moments keeps its axis of spin, as balls, cubes and all 2D bodies do.
+#[inline]
+pub fn is_round(moments: DVec3) -> bool {
+    moments.x == moments.y && moments.y == moments.z
+}
+
+/// The rotation and spin of a body after it has turned for `time` with no torque on it.
+///
+/// With Iᵣ the middle moment, the kinetic energy is L²/2Iᵣ + Σ (1/Iₖ − 1/Iᵣ) Lₖ²/2. Each term alone is a steady turn,
+/// and the first commutes with the others, which are composed symmetrically. That keeps angular momentum to round-off,
+/// is second order in energy, and is exact when two moments are equal.
+pub fn turn_freely(moments: DVec3, rotation: DQuat, spin: DVec3, time: f64) -> (DQuat, DVec3) {
+    if spin == DVec3::ZERO {
+        return (rotation, spin);
+    }
+    if is_round(moments) {
+        return ((DQuat::from_scaled_axis(spin * time) * rotation).normalize(), spin);
+    }
+    let mut order = [0, 1, 2];
+    order.sort_by(|&a, &b| moments[a].total_cmp(&moments[b]));
+    let [least, middle, most] = order;
+    let momentum = rotation * (moments * (rotation.inverse() * spin));
+    let mut turned = DQuat::from_scaled_axis(momentum * (time / moments[middle])) * rotation;
+    for (axis, share) in [(least, 0.5), (most, 1.0), (least, 0.5)] {
+        let rate = (turned.inverse() * momentum)[axis] * (1.0 / moments[axis] - 1.0 / moments[middle]);
+        turned *= DQuat::from_axis_angle(DVec3::AXES[axis], rate * share * time);
+    }
+    let turned = turned.normalize();
+    (turned, turned * (turned.inverse() * momentum / moments))
+}
+
+/// Turns one body for `time` with no torque on it.
+pub fn turn(dimensions: usize, bodies: &mut Bodies, row: usize, time: f64) {
+    let spin = bodies.vector(Column::SPIN, row);
+    if spin == DVec3::ZERO {
+        return;
+    }
+    if dimensions == 2 {
+        bodies.column_mut(Column::ANGLE)[row] += spin.z * time;
+        return;
+    }
+    let (rotation, spin) = turn_freely(moments(3, bodies, row), bodies.orientation(3, row), spin, time);
+    for (column, value) in Column::ORIENTATION.into_iter().zip(rotation.to_array()) {
+        bodies.set(column, row, value);
+    }
+    bodies.set_vector(Column::SPIN, row, spin);
+}
+
+/// Turns every free body for `time`. The adaptive stepper moves centres only, and leaves the turning to this.
+pub fn turn_all(dimensions: usize, bodies: &mut Bodies, time: f64) {
+    for row in 0..bodies.len() {
+        if bodies.roster.mobility[row] == Mobility::Free {
+            turn(dimensions, bodies, row, time);
+        }
+    }
+}
+
+/// A body's kinetic energy of rotation.
+pub fn spin_energy(dimensions: usize, bodies: &Bodies, row: usize) -> f64 {
+    let mut spin = bodies.vector(Column::SPIN, row);
+    if dimensions == 3 {
+        spin = bodies.orientation(3, row).inverse() * spin;
+    }
+    0.5 * bodies.column(Column::MASS)[row] * moments(dimensions, bodies, row).dot(spin * spin)
+}
