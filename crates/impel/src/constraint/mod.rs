@@ -1,5 +1,6 @@
 //! The solver for contacts and links, as the steppers and the event loop see it.
 
+mod crowd;
 pub mod rigid;
 
 use glam::DVec3;
@@ -10,7 +11,9 @@ use crate::state::{BodyId, State};
 
 /// What the solver carries from step to step: warm starts, and who touches whom.
 #[derive(Clone, Debug, Default)]
-pub struct Memory {}
+pub struct Memory {
+    crowd: crowd::Memory,
+}
 
 impl Memory {
     /// Everything that a body touches now.
