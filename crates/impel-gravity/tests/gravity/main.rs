@@ -1,0 +1,4 @@
+//! The gravity kernels against plain sums and conservation laws.
+
+mod cloud;
+mod direct;
