@@ -4,6 +4,7 @@
 #[allow(missing_docs)]
 mod constraint;
 mod contact;
+mod forces;
 mod integrate;
 #[allow(missing_docs)]
 mod model;

@@ -1,5 +1,6 @@
 //! The numbers that a formula can read.
 
+use super::{Members, Target};
 use crate::state::{BodyId, Column};
 
 /// Compiled formulas with one or more scalar outputs. A vector is an output for each of the scene's axes, and a
@@ -30,6 +31,16 @@ pub enum Input {
     },
     /// The `k`th uniform random number of this birth or firing.
     Draw(u32),
+    /// 1 while the body that the formula is worked out for touches the target, else 0.
+    Touching(Target),
+    /// Of a link, by its set and index. For frames only, as is a body's acceleration.
+    Tension([u32; 2]),
+    /// On some bodies from a target. For frames only.
+    ContactForce {
+        on: Members,
+        from: Target,
+        axis: u8,
+    },
 }
 
 /// Something that a body can touch.

@@ -1,12 +1,20 @@
 //! A compiled scene: everything that stays constant during a run.
 
+mod drive;
+mod force;
 mod input;
 mod link;
+mod rule;
+mod selection;
 mod surface;
 mod view;
 
+pub use drive::{Animation, Course, Drive, Ease, Keys, Rate};
+pub use force::{Drag, Force, ForceKind, Gravitation, Method, Pair};
 pub use input::{Formula, Input, Party};
 pub use link::{Anchor, Cloth, Link, LinkKind, LinkSet, Rider, Rope};
+pub use rule::{Assignment, Gesture, Rule, Trigger};
+pub use selection::{Members, Selection, Target};
 pub use surface::{Material, Surface, SurfaceShape, Terrain};
 pub use view::{Arrows, Color, Paint, Trail, View};
 
@@ -19,6 +27,15 @@ pub struct Model {
     pub about: String,
     pub world: World,
     pub groups: Vec<Group>,
+    /// An output for each axis, from the params.
+    pub gravity: Option<Formula>,
+    pub forces: Vec<Force>,
+    pub rules: Vec<Rule>,
+    /// In order of time.
+    pub gestures: Vec<Gesture>,
+    pub drives: Vec<Drive>,
+    pub animations: Vec<Animation>,
+    pub rates: Vec<Rate>,
     pub surfaces: Vec<Surface>,
     pub link_sets: Vec<LinkSet>,
     pub ropes: Vec<Rope>,

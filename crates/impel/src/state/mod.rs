@@ -1,14 +1,18 @@
 //! Everything that changes during a run. A clone is a checkpoint.
 
 mod bodies;
+mod lookup;
+mod moment;
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 pub use bodies::{Bodies, BodyId, Column, Mobility, Roster};
 use glam::DVec3;
+pub use moment::Moment;
 
 use crate::constraint;
-use crate::model::{Link, Material};
+use crate::model::{Link, Material, Members};
 
 /// The world at one moment.
 #[derive(Clone, Debug, Default)]
@@ -18,6 +22,10 @@ pub struct State {
     pub params: Vec<f64>,
     pub mouse: DVec3,
     pub mouse_down: bool,
+    /// The body that the mouse holds.
+    pub grabbed: Option<BodyId>,
+    /// What each merged body became: the body that took it in, which may since have merged too.
+    pub heirs: Arc<BTreeMap<Members, Members>>,
     /// The links that still hold, the rods of ropes and cloth among them.
     pub links: Arc<Vec<Link>>,
     /// Each surface's material, which follows the params.

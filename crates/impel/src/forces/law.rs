@@ -1,0 +1,64 @@
+//! What every force law provides.
+
+use std::ops::Range;
+
+use glam::DVec3;
+
+use crate::state::Moment;
+
+/// Sorted ranges of rows that do not overlap.
+pub type Rows = [Range<usize>];
+
+/// An array for each axis, with a place for every row. In 2D the third is there too, and stays zero.
+pub type Accelerations<'a> = [&'a mut [f64]; 3];
+
+/// A force law, with its working memory. What that memory holds never affects a result.
+///
+/// A law knows nothing of `where`, of the ledger or of non-finite values: its caller sees to those, and discards what it
+/// gives to fixed and driven bodies. It may be asked about any moment in any order, and is not asked while a body that
+/// its formulas name is gone.
+pub trait Law: Send + Sync {
+    /// Adds the acceleration of each body in `on` to `out`.
+    fn accelerate(&mut self, at: &Moment, on: &Rows, out: &mut Accelerations);
+
+    /// Whether the work that it does on `on` is always the fall in [`Law::potential`], while params and masses stay as
+    /// they are. It is asked once, at the start. If not, the ledger measures its work.
+    fn is_conservative(&self, _start: &Moment, _on: &Rows) -> bool {
+        false
+    }
+
+    /// The potential energy of a conservative law.
+    fn potential(&mut self, _at: &Moment, _on: &Rows) -> f64 {
+        0.0
+    }
+
+    /// Whether it depends on any velocity.
+    fn reads_velocity(&self) -> bool {
+        false
+    }
+
+    /// Whether it acts between bodies. Then `on` holds the fixed and driven ones too, and what a conservative law gives
+    /// to a driven body tells the ledger how much work drives it. Otherwise `on` holds free bodies only.
+    fn is_mutual(&self) -> bool {
+        false
+    }
+
+    /// The fastest angular frequency at which it can make bodies swing, where it knows that beforehand. It bounds the
+    /// step that Verlet chooses.
+    fn stiffness_rate(&mut self, _at: &Moment) -> f64 {
+        0.0
+    }
+
+    /// A copy for another thread, if each body's acceleration depends on no other body.
+    fn fork(&self) -> Option<Box<dyn Law>> {
+        None
+    }
+}
+
+/// Adds a vector to one row.
+#[inline]
+pub fn add(out: &mut Accelerations, row: usize, acceleration: DVec3) {
+    out[0][row] += acceleration.x;
+    out[1][row] += acceleration.y;
+    out[2][row] += acceleration.z;
+}

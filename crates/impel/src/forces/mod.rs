@@ -1,0 +1,5 @@
+//! The force laws, a file for each, and their sum.
+
+mod law;
+
+pub use law::{Accelerations, Law, Rows, add};

@@ -1,0 +1,68 @@
+//! From names to rows.
+
+use std::ops::Range;
+
+use super::{Bodies, Column, State};
+use crate::model::{Members, Party, Selection, Target};
+
+impl Bodies {
+    /// The group and index of the body in a row.
+    pub fn member(&self, row: usize) -> Members {
+        Members { group: self.roster.group[row], index: Some(self.column(Column::INDEX)[row] as u32) }
+    }
+
+    /// The rows of those of the members that live.
+    #[inline]
+    pub fn rows_of(&self, members: Members) -> Range<usize> {
+        let group = self.roster.ranges[members.group as usize].clone();
+        let Some(index) = members.index else { return group };
+        let (indices, wanted) = (&self.column(Column::INDEX)[group.clone()], f64::from(index));
+        let place = match indices.get(index as usize) {
+            Some(&found) if found == wanted => Ok(index as usize),
+            _ => indices.binary_search_by(|found| found.total_cmp(&wanted)),
+        };
+        place.map_or(0..0, |place| group.start + place..group.start + place + 1)
+    }
+
+    /// The rows of a selection, as sorted ranges that neither overlap nor touch, none of them empty.
+    pub fn select(&self, selection: &Selection) -> Vec<Range<usize>> {
+        let mut ranges: Vec<_> = match selection {
+            Selection::All => std::iter::once(0..self.len()).collect(),
+            Selection::Listed(listed) => listed.iter().map(|&members| self.rows_of(members)).collect(),
+        };
+        ranges.retain(|range| !range.is_empty());
+        ranges.sort_by_key(|range| range.start);
+        ranges.dedup_by(|later, earlier| {
+            let joins = later.start <= earlier.end;
+            if joins {
+                earlier.end = earlier.end.max(later.end);
+            }
+            joins
+        });
+        ranges
+    }
+
+    /// Whether one side of a contact is the target, or a member of it.
+    pub fn is_target(&self, party: Party, target: Target) -> bool {
+        match (party, target) {
+            (Party::Surface(surface), Target::Surface(wanted)) => surface == wanted,
+            (Party::Body(id), Target::Bodies(members)) => {
+                self.row(id).is_some_and(|row| self.rows_of(members).contains(&row))
+            }
+            _ => false,
+        }
+    }
+}
+
+impl State {
+    /// The row of the body that a name now means: that body, or the one that it merged into.
+    #[inline]
+    pub fn bearer(&self, mut name: Members) -> Option<usize> {
+        loop {
+            if let Some(row) = self.bodies.rows_of(name).next() {
+                return Some(row);
+            }
+            name = *self.heirs.get(&name)?;
+        }
+    }
+}

@@ -1,0 +1,87 @@
+//! The bodies as forces and formulas see them, at a step's ends or anywhere along it.
+
+use glam::DVec3;
+
+use super::{Column, State};
+use crate::model::{Input, Members, Model};
+
+/// A state with the time, positions and velocities of one instant laid over it.
+#[derive(Clone, Copy)]
+pub struct Moment<'a> {
+    pub model: &'a Model,
+    /// Everything else. Its own time, positions and velocities may be those of another instant.
+    pub state: &'a State,
+    pub t: f64,
+    pub position: [&'a [f64]; 3],
+    pub velocity: [&'a [f64]; 3],
+    /// The state's row that is row 0 here. It is zero unless a law that can be forked is given a part of the bodies.
+    pub first: usize,
+}
+
+impl<'a> Moment<'a> {
+    /// A state just as it is.
+    #[inline]
+    pub fn of(model: &'a Model, state: &'a State) -> Self {
+        let columns = |[x, y, z]: [Column; 3]| [state.bodies.column(x), state.bodies.column(y), state.bodies.column(z)];
+        let (position, velocity) = (columns(Column::POSITION), columns(Column::VELOCITY));
+        Self { model, state, t: state.t, position, velocity, first: 0 }
+    }
+
+    #[inline]
+    pub fn dimensions(&self) -> usize {
+        self.model.world.dimensions
+    }
+
+    #[inline]
+    pub fn column(&self, column: Column) -> &'a [f64] {
+        match usize::from(column.0) {
+            axis @ 0..3 => self.position[axis],
+            place @ 3..6 => self.velocity[place - 3],
+            _ => &self.state.bodies.column(column)[self.first..],
+        }
+    }
+
+    #[inline]
+    pub fn mass(&self) -> &'a [f64] {
+        self.column(Column::MASS)
+    }
+
+    #[inline]
+    pub fn position_of(&self, row: usize) -> DVec3 {
+        DVec3::new(self.position[0][row], self.position[1][row], self.position[2][row])
+    }
+
+    #[inline]
+    pub fn velocity_of(&self, row: usize) -> DVec3 {
+        DVec3::new(self.velocity[0][row], self.velocity[1][row], self.velocity[2][row])
+    }
+
+    /// What a formula reads for the body in a row. What this moment cannot tell, such as a removed body's place, is NaN.
+    #[inline]
+    pub fn read(&self, input: Input, row: usize) -> f64 {
+        match input {
+            Input::Own(column) => self.column(column)[row],
+            Input::Param(slot) => self.state.params[slot as usize],
+            Input::Time => self.t,
+            _ => self.look_up(input, row),
+        }
+    }
+
+    fn look_up(&self, input: Input, row: usize) -> f64 {
+        let bodies = &self.state.bodies;
+        match input {
+            Input::Mouse(axis) => self.state.mouse[usize::from(axis)],
+            Input::MouseDown => f64::from(self.state.mouse_down),
+            Input::GroupSize => bodies.roster.ranges[bodies.roster.group[self.first + row] as usize].len() as f64,
+            Input::Named { group, index, column } => {
+                let bearer = self.state.bearer(Members { group, index: Some(index) });
+                bearer.map_or(f64::NAN, |row| self.column(column)[row - self.first])
+            }
+            Input::Touching(target) => {
+                let mut touched = self.state.solver.touching(bodies.roster.ids[self.first + row]);
+                f64::from(touched.any(|party| bodies.is_target(party, target)))
+            }
+            _ => f64::NAN,
+        }
+    }
+}
