@@ -6,8 +6,10 @@ mod constraint;
 mod contact;
 mod forces;
 mod integrate;
+pub mod kinematics;
 #[allow(missing_docs)]
 mod model;
+mod period;
 #[allow(missing_docs)]
 mod state;
 
@@ -15,6 +17,7 @@ mod state;
 #[doc(hidden)]
 pub mod internal {
     pub use crate::model::*;
+    pub use crate::period::Period;
     pub use crate::state::*;
     pub use glam;
 }
