@@ -43,6 +43,13 @@ pub enum Input {
     },
 }
 
+impl impel_formula::Variable for Input {
+    fn is_uniform(&self) -> bool {
+        use Input::*;
+        matches!(self, Time | Param(_) | Mouse(_) | MouseDown | Named { .. } | Tension(_) | ContactForce { .. })
+    }
+}
+
 /// Something that a body can touch.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Party {
