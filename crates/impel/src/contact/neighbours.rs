@@ -1,0 +1,95 @@
+//! The pairs of bodies that are near each other, kept from step to step.
+
+use glam::DVec3;
+
+use super::Shape;
+use super::grid::{self, Pairs, Sphere};
+use crate::state::{Bodies, Column};
+
+/// The list is made again when its spheres are, in sum, this many times as large as they need be.
+const OVERSIZE: f64 = 1.5;
+
+/// Every sphere is made larger by this share, so that round-off never loses a pair.
+const SAFETY: f64 = 1e-12;
+
+/// How far each body reaches from its centre. Two are near while their distance is at most the sum of their reaches.
+#[derive(Clone, Copy, Debug)]
+pub enum Reach<'a> {
+    /// For a force: half of its cutoff.
+    Uniform(f64),
+    /// For contacts: by row. Two points are never listed, since they never meet.
+    Each(&'a [f64]),
+}
+
+/// A list that holds every near pair, and some more. Callers test each pair themselves, so that their results do not
+/// depend on when the list was made.
+#[derive(Clone, Debug, Default)]
+pub struct Neighbours {
+    pairs: Pairs,
+    /// The list holds while each body's reach stays inside its sphere.
+    spheres: Vec<Sphere>,
+    epoch: u64,
+}
+
+impl Neighbours {
+    /// Brings the list up to date, and returns whether that took a new search. A search also lists the pairs that are
+    /// within `skin` of being near, and so serves until some body has moved half that far.
+    pub fn update(&mut self, bodies: &Bodies, reach: Reach, skin: f64) -> bool {
+        let [x, y, z] = Column::POSITION.map(|column| bodies.column(column));
+        let now = |row: usize| {
+            let centre = DVec3::new(x[row], y[row], z[row]);
+            match reach {
+                Reach::Uniform(radius) => Sphere { centre, radius, aloof: false },
+                Reach::Each(radii) => Sphere { centre, radius: radii[row], aloof: Shape::of(bodies, row).is_point() },
+            }
+        };
+        if self.epoch == bodies.roster.epoch && self.spheres.len() == bodies.len() && self.holds(now, skin) {
+            return false;
+        }
+        self.epoch = bodies.roster.epoch;
+        self.spheres.clear();
+        self.spheres.extend(
+            (0..bodies.len())
+                .map(now)
+                .map(|sphere| Sphere { radius: (sphere.radius + 0.5 * skin) * (1.0 + 2.0 * SAFETY), ..sphere }),
+        );
+        grid::search(&self.spheres, &mut self.pairs);
+        true
+    }
+
+    fn holds(&self, now: impl Fn(usize) -> Sphere, skin: f64) -> bool {
+        let (mut listed, mut needed) = (0.0, 0.0);
+        for (row, then) in self.spheres.iter().enumerate() {
+            let now = now(row);
+            let room = then.radius - now.radius * (1.0 + SAFETY);
+            let inside = room >= 0.0 && now.centre.distance_squared(then.centre) <= room * room;
+            if inside && now.aloof == then.aloof {
+                listed += then.radius;
+                needed += now.radius + 0.5 * skin;
+            } else if now.is_sound() && !(then.is_sound() && then.radius == f64::INFINITY && !then.aloof) {
+                return false;
+            }
+        }
+        listed <= OVERSIZE * needed
+    }
+
+    /// The pairs of rows, the smaller first, in sorted order.
+    pub fn pairs(&self) -> impl Iterator<Item = [u32; 2]> {
+        (0..self.spheres.len()).flat_map(|row| self.after(row).iter().map(move |&other| [row as u32, other]))
+    }
+
+    /// The later rows that are paired with this one, in order.
+    #[inline]
+    pub fn after(&self, row: usize) -> &[u32] {
+        self.pairs.after(row)
+    }
+
+    /// The number of pairs.
+    pub fn len(&self) -> usize {
+        self.pairs.len()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+}

@@ -1,0 +1,72 @@
+//! The shapes of bodies.
+
+use glam::{DQuat, DVec3};
+
+use crate::state::{Bodies, Column};
+
+/// A body's shape, about its centre and in its own axes.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Shape {
+    /// A point is a ball of radius zero.
+    Ball {
+        radius: f64,
+    },
+    Cuboid {
+        half: DVec3,
+    },
+}
+
+impl Shape {
+    #[inline]
+    pub fn of(bodies: &Bodies, row: usize) -> Self {
+        if bodies.column(Column::HALF_SIZE[0])[row] > 0.0 {
+            Self::Cuboid { half: bodies.vector(Column::HALF_SIZE, row) }
+        } else {
+            Self::Ball { radius: bodies.column(Column::RADIUS)[row] }
+        }
+    }
+
+    /// How far it reaches from its centre.
+    #[inline]
+    pub fn bounding_radius(&self) -> f64 {
+        match *self {
+            Self::Ball { radius } => radius,
+            Self::Cuboid { half } => half.length_squared().sqrt(),
+        }
+    }
+
+    #[inline]
+    pub fn is_point(&self) -> bool {
+        *self == Self::Ball { radius: 0.0 }
+    }
+}
+
+/// A shape in the world.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Placed {
+    pub shape: Shape,
+    pub position: DVec3,
+    pub rotation: DQuat,
+}
+
+impl Placed {
+    /// A body as it is now. A ball is given as unturned, since turning does not change where it is.
+    #[inline]
+    pub fn of(dimensions: usize, bodies: &Bodies, row: usize) -> Self {
+        let shape = Shape::of(bodies, row);
+        let rotation = match shape {
+            Shape::Ball { .. } => DQuat::IDENTITY,
+            Shape::Cuboid { .. } => bodies.orientation(dimensions, row),
+        };
+        Self { shape, position: bodies.vector(Column::POSITION, row), rotation }
+    }
+
+    /// How far it reaches from its centre along a unit vector.
+    #[inline]
+    pub fn extent(&self, direction: DVec3) -> f64 {
+        match self.shape {
+            Shape::Ball { radius } => radius,
+            Shape::Cuboid { half } => (self.rotation.conjugate() * direction).abs().dot(half),
+        }
+    }
+}

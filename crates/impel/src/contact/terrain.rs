@@ -1,0 +1,314 @@
+//! Bodies against terrain, which is solid below its triangles and ends in sheer sides at its rim.
+//!
+//! Only ridges and peaks can touch as edges and vertices, so a flat stretch acts as one plane however it is tiled.
+
+use glam::DVec3;
+use parry3d_f64::math::Pose;
+use parry3d_f64::query::{PointQueryWithLocation, sat};
+use parry3d_f64::shape::{Cuboid, Triangle, TrianglePointLocation};
+
+use super::frame::{Frame, signs};
+use super::ground::{Ground, Node, Patch, facets};
+use super::touch::{Part, Probe, retain_from, split};
+use super::{Placed, ROUND_OFF, Shape, Touch};
+use crate::model::Terrain;
+
+/// The edges that leave a node toward greater numbers, each with the third corner of a triangle beside it.
+const EDGES: [[Node; 2]; 3] = [[Node::X, Node::ONE], [Node::Y, Node::ONE], [Node::ONE, Node::X]];
+
+/// A box keeps this many touches with ridges and peaks without any being sifted out.
+const FEW: usize = 4;
+
+/// Radians: the least and the greatest tilt for which the sifted touches still hold a box up.
+const TILTS: [f64; 2] = [1e-4, 0.1];
+
+/// In tiles: how far around a body `clearance` looks, so that a body high in the air costs little.
+const LOOKOUT: f64 = 6.0;
+
+pub(super) fn touches(dimensions: usize, body: &Placed, terrain: &Terrain, margin: f64, out: &mut Vec<Touch>) {
+    let ground = Ground::new(terrain);
+    let start = out.len();
+    match body.shape {
+        Shape::Ball { radius } => ball(&ground, &mut Probe::new(body.position, radius, margin, 0, out)),
+        Shape::Cuboid { .. } => cuboid(&ground, &Frame::of(dimensions, body), margin, out),
+    }
+    if ground.is_strip() {
+        for touch in &mut out[start..] {
+            (touch.point.z, touch.normal.z) = (0.0, 0.0);
+        }
+    }
+}
+
+fn ball(ground: &Ground, probe: &mut Probe) {
+    let centre = probe.centre;
+    let noise = ROUND_OFF * (centre.abs().max_element() + ground.size() + probe.radius);
+    let reach = probe.reach() + noise;
+    let patch = ground.patch(centre, DVec3::splat(reach));
+    if centre.y - reach > ground.summit(patch) || !centre.is_finite() {
+        return;
+    }
+    let spot = ground.under(centre);
+    if let Some((normal, distance)) = split((centre - spot.top).with_y(0.0)) {
+        if centre.y <= spot.top.y {
+            probe.flat(normal, distance);
+        }
+    } else if centre.y <= spot.top.y + noise {
+        return buried(ground, spot.facet, noise, probe);
+    }
+    for tile in patch.tiles() {
+        if centre.y - reach <= ground.summit(Patch { first: tile, last: tile }) {
+            for facet in facets(tile) {
+                ball_on_facet(ground, facet, noise, probe);
+            }
+        }
+    }
+}
+
+/// Adds the way out for a centre that is on or under a triangle: up, or through the rim if that is nearer.
+fn buried(ground: &Ground, facet: [Node; 3], noise: f64, probe: &mut Probe) {
+    let normal = ground.normal(facet);
+    let height = (probe.centre - ground.vertex(facet[0])).dot(normal);
+    let (low, high) = (ground.min - probe.centre, probe.centre - ground.max);
+    let sides = [(DVec3::NEG_X, low.x), (DVec3::X, high.x), (DVec3::NEG_Z, low.z), (DVec3::Z, high.z)];
+    let sides = sides.into_iter().take(if ground.is_strip() { 2 } else { 4 });
+    match sides.filter(|side| side.1 > height + noise).max_by(|a, b| a.1.total_cmp(&b.1)) {
+        Some((normal, height)) => probe.flat(normal, height),
+        None => face(ground, facet, normal, height, noise, probe),
+    }
+}
+
+/// Adds the nearest point of a triangle, unless the surface leads on from there to somewhere nearer.
+fn ball_on_facet(ground: &Ground, facet: [Node; 3], noise: f64, probe: &mut Probe) {
+    let corners = facet.map(|node| ground.vertex(node) - probe.centre);
+    let normal = ground.normal(facet);
+    let height = -corners[0].dot(normal);
+    if height.abs() > probe.reach() + noise {
+        return;
+    }
+    let (nearest, location) = nearest_on(corners, ground.size());
+    if (nearest + normal * height).length_squared() <= noise * noise {
+        if height >= 0.0 {
+            face(ground, facet, normal, height, noise, probe);
+        }
+        return;
+    }
+    let Some((away, distance)) = split(-nearest).filter(|&(away, distance)| distance <= probe.reach() && away.y >= 0.0)
+    else {
+        return;
+    };
+    let falls_away = |spoke: DVec3| distance * away.dot(spoke) <= 0.1 * noise * spoke.abs().max_element();
+    match location {
+        TrianglePointLocation::OnVertex(corner) => {
+            let node = facet[corner as usize];
+            if spokes(ground, node).into_iter().all(falls_away) {
+                probe.add(Part::Sharp(4 * ground.number(node)), away, distance);
+            }
+        }
+        TrianglePointLocation::OnEdge(edge, _) => {
+            let [a, b, c] = [0, 1, 2].map(|k| facet[(edge as usize + k) % 3]);
+            if ground.bulge([a, b], [c, a + b - c]) > 0.0 && falls_away(ground.spoke(a, b - c)) {
+                probe.add(edge_part(ground, a, b), away, distance);
+            }
+        }
+        _ => {}
+    }
+}
+
+/// Adds a triangle's plane. Across a valley the next triangle bounds the same hollow, and is added too: the centre can
+/// reach it without ever having been square to it.
+fn face(ground: &Ground, facet: [Node; 3], normal: DVec3, height: f64, noise: f64, probe: &mut Probe) {
+    probe.flat(normal, height);
+    let reach = probe.reach() + noise - 2.0 * height.min(0.0);
+    for edge in 0..3 {
+        let [a, b, c] = [0, 1, 2].map(|k| facet[(edge + k) % 3]);
+        let wing = a + b - c;
+        if ground.bulge([a, b], [c, wing]) < 0.0 {
+            let (arm, along) = (probe.centre - ground.vertex(a), ground.spoke(a, b - a));
+            if arm.cross(along).length_squared() <= reach * reach * along.length_squared() {
+                let normal = ground.normal([a, b, wing]);
+                if height <= noise || arm.dot(normal) >= 0.0 {
+                    probe.flat(normal, arm.dot(normal));
+                }
+            }
+        }
+    }
+}
+
+/// The point of a triangle that is nearest to the origin. `size` is about that of the triangle.
+fn nearest_on(corners: [DVec3; 3], size: f64) -> (DVec3, TrianglePointLocation) {
+    let [a, b, c] = corners.map(|corner| corner * size.recip());
+    let (projection, location) = Triangle::new(a, b, c).project_local_point_and_get_location(DVec3::ZERO, true);
+    (projection.point * size, location)
+}
+
+/// The ways from a node along its six edges.
+fn spokes(ground: &Ground, node: Node) -> [DVec3; 6] {
+    std::array::from_fn(|k| ground.spoke(node, EDGES[k % 3][0] * if k < 3 { 1 } else { -1 }))
+}
+
+fn edge_part(ground: &Ground, a: Node, b: Node) -> Part {
+    let step = (b - a).abs();
+    Part::Sharp(4 * ground.number(a.min(b)) + (step.x + 2 * step.y) as u64)
+}
+
+fn cuboid(ground: &Ground, frame: &Frame, margin: f64, out: &mut Vec<Touch>) {
+    let bounds = (frame.bounds() + margin) * (1.0 + ROUND_OFF);
+    let patch = ground.patch(frame.centre, bounds);
+    let summit = ground.summit(patch) + ROUND_OFF * (frame.centre.y.abs() + bounds.y);
+    if frame.centre.y - bounds.y > summit {
+        return;
+    }
+    frame.corner_touches(margin, out, |probe| {
+        if probe.centre.y - margin <= summit {
+            ball(ground, probe);
+        }
+    });
+    let start = out.len();
+    for node in patch.nodes().filter(|node| node.y == 0 || !ground.is_strip()) {
+        let place = frame.place(ground.vertex(node));
+        out.extend(peak(ground, node, frame, place, margin));
+        if !ground.is_strip() {
+            ridges(ground, patch, node, frame, place, margin, out);
+        }
+    }
+    if out.len() - start > FEW {
+        sift(frame, out, start);
+    }
+}
+
+/// The touch of a box's face with a node that stands out in every direction. `place` is the node in the box's axes.
+#[inline]
+fn peak(ground: &Ground, node: Node, frame: &Frame, place: DVec3, margin: f64) -> Option<Touch> {
+    let stands_out = |[step, _]: &[Node; 2]| ground.bulge([node, node], [node - *step, node + *step]) > 0.0;
+    let part = Part::Sharp(4 * ground.number(node));
+    let vertex = ground.vertex(node);
+    if ground.is_strip() {
+        let spokes = [Node::X, Node::NEG_X].map(|step| ground.spoke(node, step));
+        stands_out(&EDGES[0]).then(|| frame.vertex_touch(vertex.with_z(0.0), &spokes, DVec3::Y, margin, part))?
+    } else {
+        // A peak that has gone right through a thin box is still under it.
+        let near = frame.may_reach(place, place - frame.vector(DVec3::Y) * frame.half.max_element(), margin);
+        (near && EDGES.iter().all(stands_out))
+            .then(|| frame.vertex_touch(vertex, &spokes(ground, node), DVec3::Y, margin, part))?
+    }
+}
+
+/// Appends the touches of a box's edges with the ridges that start at a node.
+#[inline]
+fn ridges(ground: &Ground, patch: Patch, node: Node, frame: &Frame, place: DVec3, margin: f64, out: &mut Vec<Touch>) {
+    for [step, wing] in EDGES {
+        let end = node + step;
+        if end.cmpgt(patch.last + 1).any() || ground.bulge([node, end], [node + wing, end - wing]) <= 0.0 {
+            continue;
+        }
+        let ends = [place, frame.place(ground.vertex(end))];
+        if frame.may_reach(ends[0], ends[1], margin) {
+            let along = ground.spoke(node, step);
+            let wings = [wing, step - wing].map(|wing| frame.vector(ground.spoke(node, wing).reject_from(along)));
+            frame.ridge_touches(ends, wings, margin, edge_part(ground, node, end), out);
+        }
+    }
+}
+
+/// Keeps, of the touches from `start` on, the deepest and those that would be the deepest if the box were tipped a
+/// little or a lot toward any of its corners. They span the rest, so they hold it up as all would.
+fn sift(frame: &Frame, out: &mut Vec<Touch>, start: usize) {
+    const TRIALS: usize = 1 + 8 * TILTS.len();
+    let mut deepest = [(f64::INFINITY, 0); TRIALS];
+    for (index, touch) in out[start..].iter().enumerate() {
+        let place = frame.place(touch.point);
+        for (trial, best) in deepest.iter_mut().enumerate() {
+            let gap = touch.gap - TILTS.get(trial / 8).map_or(0.0, |tilt| tilt * place.dot(signs(trial as u64)));
+            if gap < best.0 {
+                *best = (gap, index);
+            }
+        }
+    }
+    retain_from(out, start, |index, _| deepest.iter().any(|best| best.1 == index));
+}
+
+pub(super) fn clearance(dimensions: usize, body: &Placed, terrain: &Terrain, within: f64) -> f64 {
+    let ground = Ground::new(terrain);
+    let frame = Frame::of(dimensions, body);
+    let (centre, bounds) = (body.position, frame.bounds());
+    let beside = ((ground.min - centre).max(centre - ground.max) - bounds).with_y(f64::NEG_INFINITY).max_element();
+    let lookout = within.min(LOOKOUT * ground.size() + bounds.max_element());
+    if beside >= lookout || !centre.is_finite() {
+        return beside.min(within);
+    }
+    let mut least = lookout.min(over_ground(&ground, body, &frame));
+    let patch = ground.patch(centre, bounds + least.max(0.0));
+    if centre.y - bounds.y - ground.summit(patch) >= least {
+        return least;
+    }
+    for tile in patch.tiles() {
+        let far = ground.vertex(tile + 1).with_y(ground.summit(Patch { first: tile, last: tile }));
+        let near = (far - ground.tile).with_y(f64::NEG_INFINITY);
+        let outside = ((near - centre).max(centre - far) - bounds).max(DVec3::ZERO);
+        if outside.length_squared().sqrt() <= least.max(0.0) {
+            solid_faces(&ground, tile, centre.y - bounds.y, |corners| {
+                least = match body.shape {
+                    Shape::Ball { radius } => {
+                        least.min(nearest_on(corners.map(|corner| corner - centre), ground.size()).0.length() - radius)
+                    }
+                    Shape::Cuboid { .. } => separation(&frame, corners, least),
+                };
+            });
+        }
+    }
+    least
+}
+
+/// The least distance of a ball, or of a box's corners, from the plane of the triangle that each is over or under.
+fn over_ground(ground: &Ground, body: &Placed, frame: &Frame) -> f64 {
+    let height = |place: DVec3| {
+        let spot = ground.under(place);
+        let over = spot.top.with_y(place.y) == place;
+        let rise = place.y - spot.top.y;
+        match body.shape {
+            _ if !over => f64::INFINITY,
+            Shape::Ball { .. } if rise > 0.0 => rise,
+            _ => rise * ground.normal(spot.facet).y,
+        }
+    };
+    match body.shape {
+        Shape::Ball { radius } => height(body.position) - radius,
+        Shape::Cuboid { .. } => (0..frame.corners())
+            .map(|corner| height(frame.centre + frame.axes * frame.corner(corner)))
+            .fold(f64::INFINITY, f64::min),
+    }
+}
+
+/// Visits a tile's triangles, and those of the sheer side below it, down past `floor`, where it lies on the rim.
+fn solid_faces(ground: &Ground, tile: Node, floor: f64, mut visit: impl FnMut([DVec3; 3])) {
+    for facet in facets(tile) {
+        let corners = facet.map(|node| ground.vertex(node));
+        visit(corners);
+        for edge in 0..3 {
+            let [a, b, c] = [0, 1, 2].map(|k| (edge + k) % 3);
+            let along_strip = ground.is_strip() && facet[a].y == facet[b].y;
+            if !ground.has(facet[a] + facet[b] - facet[c]) && !along_strip {
+                let (a, b) = (corners[a], corners[b]);
+                let floor = floor.min(a.y).min(b.y) - ground.size();
+                visit([a, b, b.with_y(floor)]);
+                visit([a, b.with_y(floor), a.with_y(floor)]);
+            }
+        }
+    }
+}
+
+/// How far a triangle is from a box along the axis that separates them best, or `limit` if that is less.
+fn separation(frame: &Frame, corners: [DVec3; 3], limit: f64) -> f64 {
+    let [a, b, c] = corners.map(|corner| frame.place(corner));
+    let mut best = (a.min(b).min(c).max(-a.max(b).max(c)) - frame.half).max_element();
+    if let Some((normal, _)) = split((b - a).cross(c - a)) {
+        best = best.max(normal.dot(a).abs() - normal.abs().dot(frame.half));
+    }
+    if best < limit {
+        let size = (b - a).abs().max_element();
+        let (cuboid, triangle) = (Cuboid::new(frame.half / size), Triangle::new(a / size, b / size, c / size));
+        let (across, _) = sat::cuboid_triangle_find_local_separating_edge_twoway(&cuboid, &triangle, &Pose::IDENTITY);
+        best = best.max(across * size);
+    }
+    best.min(limit)
+}

@@ -1,0 +1,1 @@
+//! Closed forms, and seeded comparisons with brute force.
