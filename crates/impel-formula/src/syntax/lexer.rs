@@ -138,7 +138,14 @@ fn next(text: &str) -> (Kind, usize, Option<Mistake>) {
         (Some(&(sign, kind)), _) => (kind, sign.len(), None),
         _ if starts_name(first) => {
             let length = text.find(|c| !continues_name(c)).unwrap_or(text.len());
-            (keyword(&text[..length]).unwrap_or(Kind::Name), length, None)
+            let word = &text[..length];
+            match keyword(&word.to_ascii_lowercase()) {
+                Some(kind) => {
+                    let mistake = || (format!("`{word}` must be in lower case"), None);
+                    (kind, length, keyword(word).is_none().then(mistake))
+                }
+                None => (Kind::Name, length, None),
+            }
         }
         _ => {
             (Kind::Invalid, first.len_utf8(), Some((format!("a formula cannot use `{}`", first.escape_debug()), None)))

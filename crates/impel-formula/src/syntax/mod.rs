@@ -3,6 +3,8 @@
 mod lexer;
 mod parser;
 
+pub(crate) use lexer::{is_minus, number_length, superscript};
+
 use crate::{Error, ErrorKind, Span};
 
 /// The most characters in a formula.
@@ -88,7 +90,7 @@ impl Syntax {
 
 /// Whether a formula can use this as a name without quoting it.
 pub fn is_identifier(word: &str) -> bool {
-    word.starts_with(lexer::starts_name) && word.chars().all(lexer::continues_name) && lexer::keyword(word).is_none()
+    word.starts_with(lexer::starts_name)
+        && word.chars().all(lexer::continues_name)
+        && lexer::keyword(&word.to_ascii_lowercase()).is_none()
 }
-
-pub(crate) use lexer::{is_minus, number_length, superscript};

@@ -241,12 +241,6 @@ impl<'a> Parser<'a> {
             {
                 ("a function needs brackets", format!("write `{first}({second})`"))
             }
-            (_, Kind::Name)
-                if let Some(keyword) = ["and", "or"].into_iter().find(|word| second.eq_ignore_ascii_case(word)) =>
-            {
-                self.next += 1;
-                ("this word must be in lower case", format!("write `{keyword}`"))
-            }
             _ => ("an operator is missing", product),
         };
         self.errors.push(Error::new(ErrorKind::Syntax, before.span.start..after.span.end, message).help(help));

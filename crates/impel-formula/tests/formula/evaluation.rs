@@ -1,0 +1,89 @@
+//! Blocks, single bodies and constant folding give the same bits.
+
+use impel_formula::{BLOCK, Source};
+
+use crate::support::{Input, Random, at, lower};
+
+/// Without powers, which a program multiplies out and constant folding does not.
+const TEMPLATES: &[&str] = &[
+    "# + #",
+    "# - #",
+    "#*#",
+    "#*#",
+    "#/#",
+    "-#",
+    "#*# + #*#",
+    "#*# - #*#",
+    "abs(#)",
+    "sqrt(#)",
+    "min(#, #)",
+    "max(#, #)",
+    "sign(#)",
+    "floor(#)",
+    "ceil(#)",
+    "round(#)",
+    "mod(#, #)",
+    "sin(#)",
+    "cos(#)",
+    "exp(#)",
+    "ln(#)",
+    "atan2(#, #)",
+    "unit([#, #]).y",
+    "noise(#, #)",
+    "if(# < # and not # == #, #, #)",
+    "if(# >= # or # > #, #, #)",
+];
+
+fn same(a: f64, b: f64) -> bool {
+    a.to_bits() == b.to_bits() || (a.is_nan() && b.is_nan())
+}
+
+fn awkward(random: &mut Random) -> f64 {
+    let plain = random.between(-3.0, 3.0);
+    let special = random.pick(&[0.0, -0.0, 0.5, 2.0, -1.5, 1e-310, 1e7, 1e300, f64::INFINITY, f64::NAN]);
+    random.pick(&[plain, plain, plain, special])
+}
+
+#[test]
+fn a_block_gives_the_same_bits_as_each_body_alone() {
+    let mut random = Random(4);
+    let templates = [TEMPLATES, &["#^-7", "#^2.5", "#^#"]].concat();
+    for round in 0..600 {
+        let text = format!(
+            "[{}, {}, {}]",
+            random.formula(&templates, 4),
+            random.formula(&templates, 1),
+            random.formula(&templates, 0)
+        );
+        let (graph, value) = lower(&text);
+        let program = graph.compile(value.nodes());
+        let mut evaluator = program.evaluator();
+        for len in [round % (BLOCK + 1), BLOCK] {
+            let [x, y] = [0; 2].map(|_| (0..len).map(|_| awkward(&mut random)).collect::<Vec<_>>());
+            let (t, shared_y) = (awkward(&mut random), (round % 5 == 0).then_some(0.7));
+            evaluator.set_uniforms(|_| t);
+            evaluator.eval(len, |input| match (input, shared_y) {
+                (Input::X, _) => Source::Column(&x),
+                (_, Some(y)) => Source::Uniform(y),
+                (_, None) => Source::Column(&y),
+            });
+            for body in 0..len {
+                let alone = program.vector(at([x[body], shared_y.unwrap_or(y[body]), t]));
+                assert!((0..3).all(|k| same(evaluator.output(k)[body], alone[k])), "{text}");
+            }
+        }
+    }
+}
+
+#[test]
+fn bytecode_gives_the_same_bits_as_one_operation_at_a_time() {
+    let mut random = Random(5);
+    for _ in 0..1000 {
+        let text = random.formula(TEMPLATES, 4);
+        let inputs = at([0; 3].map(|_| awkward(&mut random)));
+        let (mut graph, value) = lower(&text);
+        let run = graph.compile(value.nodes()).scalar(&inputs);
+        let folded = graph.substitute(value.nodes(), |graph, input| Some(graph.constant(inputs(input))));
+        assert!(same(run, graph.as_constant(folded[0]).unwrap()), "{text}");
+    }
+}
