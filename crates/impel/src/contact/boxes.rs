@@ -139,7 +139,7 @@ impl Pair {
                 let outside = (other.place(place).abs() - other.half).max(DVec3::ZERO);
                 if outside.length_squared() < least * least {
                     let touch = Touch { feature: OUTLYING | mark | corner, ..other.ball(place, 0.0) };
-                    least = touch.gap;
+                    least = (touch.gap - self.noise).max(0.0);
                     nearest = Some(if mark == 0 { touch } else { touch.flipped() });
                 }
             }

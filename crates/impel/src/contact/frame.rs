@@ -126,10 +126,12 @@ impl Frame {
             square.map(|(normal, _)| normal)
         });
         let (mut separation, mut best) = (f64::NEG_INFINITY, DVec3::ZERO);
-        for normal in crossings.iter().flatten().flat_map(|&normal| [normal, -normal]) {
-            let distance = -normal.abs().dot(self.half) - normal.dot(from);
-            if distance > separation && normal.dot(up) >= -LEAN {
-                (separation, best) = (distance, normal);
+        for normal in crossings.iter().flatten().chain(&DVec3::AXES) {
+            let (extent, start, end) = (normal.abs().dot(self.half), normal.dot(from), normal.dot(ends[1]));
+            for (sign, distance) in [(1.0, -start.max(end) - extent), (-1.0, start.min(end) - extent)] {
+                if distance > separation && sign * normal.dot(up) >= -LEAN {
+                    (separation, best) = (distance, normal * sign);
+                }
             }
         }
         if separation > margin || !can_push(best, &wings) {

@@ -151,7 +151,7 @@ impl Line<'_> {
                     self.spoke(joint, forward).filter(|spoke| spoke.dot(normal) > noise).and_then(split)
             {
                 let normal = left(next * if forward { side } else { -side });
-                if height <= noise || arm.dot(normal) >= 0.0 {
+                if height <= noise || arm.dot(normal) >= height {
                     probe.flat(normal, arm.dot(normal));
                 }
             }

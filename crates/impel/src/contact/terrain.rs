@@ -126,7 +126,7 @@ fn face(ground: &Ground, facet: [Node; 3], normal: DVec3, height: f64, noise: f6
             let (arm, along) = (probe.centre - ground.vertex(a), ground.spoke(a, b - a));
             if arm.cross(along).length_squared() <= reach * reach * along.length_squared() {
                 let normal = ground.normal([a, b, wing]);
-                if height <= noise || arm.dot(normal) >= 0.0 {
+                if height <= noise || arm.dot(normal) >= height {
                     probe.flat(normal, arm.dot(normal));
                 }
             }
@@ -207,6 +207,20 @@ fn ridges(ground: &Ground, patch: Patch, node: Node, frame: &Frame, place: DVec3
             let wings = [wing, step - wing].map(|wing| frame.vector(ground.spoke(node, wing).reject_from(along)));
             frame.ridge_touches(ends, wings, margin, edge_part(ground, node, end), out);
         }
+    }
+    // Two of the sheer sides meet under each corner of the rim.
+    if (node.cmpeq(Node::ZERO) | node.cmpeq(ground.tiles)).all() {
+        let depth = (ground.level(node) - frame.centre.y).max(0.0) + frame.half.element_sum();
+        let ends = [place, place - frame.vector(DVec3::Y) * depth];
+        let inward = (ground.min + ground.max) * 0.5 - ground.vertex(node);
+        let wings = [DVec3::X, DVec3::Z].map(|axis| frame.vector(axis * inward));
+        frame.ridge_touches(
+            ends,
+            wings,
+            margin,
+            Part::Sharp(4 * ground.number(node + Node::Y * (ground.tiles + 1)) + 1),
+            out,
+        );
     }
 }
 
