@@ -43,13 +43,25 @@ impl Neighbours {
                 Reach::Each(radii) => Sphere { centre, radius: radii[row], aloof: Shape::of(bodies, row).is_point() },
             }
         };
-        if self.epoch == bodies.roster.epoch && self.spheres.len() == bodies.len() && self.holds(now, skin) {
+        if std::mem::replace(&mut self.epoch, bodies.roster.epoch) != self.epoch {
+            self.spheres.clear();
+            self.pairs = Pairs::default();
+        }
+        self.refresh(bodies.len(), now, skin)
+    }
+
+    /// As [`Neighbours::update`], for places that all have the same reach. Their indices stand for rows.
+    pub fn update_places(&mut self, places: &[DVec3], reach: f64, skin: f64) -> bool {
+        self.refresh(places.len(), |index| Sphere { centre: places[index], radius: reach, aloof: false }, skin)
+    }
+
+    fn refresh(&mut self, count: usize, now: impl Fn(usize) -> Sphere, skin: f64) -> bool {
+        if self.spheres.len() == count && self.holds(&now, skin) {
             return false;
         }
-        self.epoch = bodies.roster.epoch;
         self.spheres.clear();
         self.spheres.extend(
-            (0..bodies.len())
+            (0..count)
                 .map(now)
                 .map(|sphere| Sphere { radius: (sphere.radius + 0.5 * skin) * (1.0 + 2.0 * SAFETY), ..sphere }),
         );
