@@ -6,7 +6,7 @@
 mod mutual;
 mod one_way;
 
-use fearless_simd::{f64x8, prelude::*};
+use fearless_simd::{f64x4, prelude::*};
 
 use crate::{Field, Role, System};
 
@@ -14,7 +14,7 @@ use crate::{Field, Role, System};
 const FEW_BODIES: usize = 16;
 
 /// The lanes of every sum, whatever the CPU's own width.
-const LANES: usize = 8;
+const LANES: usize = 4;
 
 /// Adds the exact pull of every source to every body that is pulled.
 #[inline]
@@ -95,8 +95,8 @@ fn among_few_equals<const D: usize>(system: &System, field: &mut Field) {
     }
 }
 
-/// 1/r³, from r².
+/// r³, from r².
 #[inline(always)]
-fn inverse_cube<S: Simd>(squared: f64x8<S>) -> f64x8<S> {
-    f64x8::splat(squared.simd, 1.0) / (squared * squared.sqrt())
+fn cube<S: Simd>(squared: f64x4<S>) -> f64x4<S> {
+    squared * squared.sqrt()
 }

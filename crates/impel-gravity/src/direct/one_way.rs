@@ -1,8 +1,8 @@
 //! Sources that do not feel the bodies they pull: a fixed sun, or anything that pulls tracers.
 
-use fearless_simd::{Level, dispatch, f64x8, prelude::*};
+use fearless_simd::{Level, dispatch, f64x4, prelude::*};
 
-use super::{LANES, inverse_cube};
+use super::{LANES, cube};
 use crate::{Field, Role, System};
 
 /// The pairs in one thread's task: enough to outweigh handing it over.
@@ -44,19 +44,19 @@ impl Sum<'_> {
             if !bodies.clone().any(|body| system.role(body) == self.targets) {
                 continue;
             }
-            let mut here = [f64x8::splat(simd, 0.0); 3];
+            let mut here = [f64x4::splat(simd, 0.0); 3];
             for (here, all) in here.iter_mut().zip(system.position) {
                 match all.get(bodies.clone()) {
-                    Some(whole) if whole.len() == LANES => *here = f64x8::from_slice(simd, whole),
+                    Some(whole) if whole.len() == LANES => *here = f64x4::from_slice(simd, whole),
                     Some(rest) => here.as_mut_slice()[..rest.len()].copy_from_slice(rest),
                     None => {}
                 }
             }
-            let mut sum = [f64x8::splat(simd, 0.0); 4];
+            let mut sum = [f64x4::splat(simd, 0.0); 4];
             for &(there, mass) in &self.sources {
                 let (x, y, z) = (here[0] - there[0], here[1] - there[1], here[2] - there[2]);
                 let squared = (x * x + y * y) + (z * z + softening_squared);
-                let strength = inverse_cube(squared) * mass;
+                let strength = f64x4::splat(simd, mass) / cube(squared);
                 sum =
                     [sum[0] - strength * x, sum[1] - strength * y, sum[2] - strength * z, sum[3] - strength * squared];
             }

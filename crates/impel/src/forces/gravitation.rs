@@ -1,0 +1,150 @@
+//! Newton's gravitation, softened by a length ε:
+//!
+//! U = −G·m₁·m₂ / √(r² + ε²)
+//!
+//! The sums themselves are in `impel-gravity`. This file says who pulls whom, and picks the method.
+
+use impel_gravity::{Field, Role, System};
+
+use super::{Accelerations, Law, Rows};
+use crate::model::{self, Formula, Integrator, Method, Model, Selection};
+use crate::state::{Mobility, Moment};
+
+/// The pull of `sources` on the bodies of a force's `on`.
+pub struct Gravitation {
+    law: model::Gravitation,
+    /// G, unless a param can change it.
+    constant: Option<f64>,
+    /// Whether every source is in `on` and every body of `on` is a source, those not yet born included.
+    is_reciprocal: bool,
+    /// Each row's; empty while all pull and are pulled.
+    roles: Vec<Role>,
+}
+
+impl Gravitation {
+    pub fn new(model: &Model, on: &Selection, law: &model::Gravitation) -> Self {
+        let mut law = law.clone();
+        // A small scene is promised textbook accuracy, and the adaptive stepper cannot follow an approximate force.
+        if law.method == Method::Auto && (!model.world.large || model.world.integrator == Integrator::Adaptive) {
+            law.method = Method::Direct;
+        }
+        Self {
+            constant: without_inputs(&law.constant),
+            is_reciprocal: includes(model, on, &law.sources) && includes(model, &law.sources, on),
+            law,
+            roles: Vec::new(),
+        }
+    }
+
+    #[inline]
+    fn assign_roles(&mut self, at: &Moment, on: &Rows) {
+        let bodies = &at.state.bodies;
+        self.roles.clear();
+        let all_pull = matches!(self.law.sources, Selection::All);
+        if all_pull && matches!(on, [rows] if rows.len() == bodies.len()) {
+            return;
+        }
+        self.roles.resize(bodies.len(), Role { pulls: all_pull, pulled: false });
+        for rows in on {
+            self.roles[rows.clone()].iter_mut().for_each(|role| role.pulled = true);
+        }
+        if let Selection::Listed(listed) = &self.law.sources {
+            for &members in listed {
+                self.roles[bodies.rows_of(members)].iter_mut().for_each(|role| role.pulls = true);
+            }
+        }
+    }
+
+    #[inline]
+    fn add_to(&self, at: &Moment, field: &mut Field) {
+        let system = System {
+            position: at.position,
+            mass: at.mass(),
+            roles: &self.roles,
+            g: self.constant.unwrap_or_else(|| self.law.constant.scalar(|input| at.read(input, 0))),
+            softening: self.law.softening,
+        };
+        impel_gravity::direct(&system, field);
+    }
+
+    /// Σ share·m·φ over the bodies that are pulled, where φ is the potential of the present sources.
+    fn energy(&self, at: &Moment, share: impl Fn(usize) -> f64) -> f64 {
+        let mass = at.mass();
+        let [mut x, mut y, mut potential] = std::array::from_fn(|_| vec![0.0; mass.len()]);
+        self.add_to(at, &mut Field { acceleration: [&mut x, &mut y, &mut []], potential: &mut potential });
+        (0..mass.len()).filter(|&row| mass[row] != 0.0).map(|row| share(row) * mass[row] * potential[row]).sum()
+    }
+}
+
+impl Law for Gravitation {
+    fn accelerate(&mut self, at: &Moment, on: &Rows, out: &mut Accelerations) {
+        self.assign_roles(at, on);
+        let [x, y, z] = out;
+        let z: &mut [f64] = if at.dimensions() == 3 { z } else { &mut [] };
+        self.add_to(at, &mut Field { acceleration: [x, y, z], potential: &mut [] });
+    }
+
+    /// A source that pulls without being pulled back does work, unless it stays where it is.
+    fn is_conservative(&self, start: &Moment, on: &Rows) -> bool {
+        if self.is_reciprocal {
+            return true;
+        }
+        let bodies = &start.state.bodies;
+        let sources = bodies.select(&self.law.sources);
+        let within = |rows: &Rows, row| rows.iter().any(|range| range.contains(&row));
+        let all_pull_back = on.iter().cloned().flatten().all(|row| within(&sources, row));
+        let none_unborn = bodies.roster.ranges.iter().all(|group| !group.is_empty());
+        let unborn_source = (0..start.model.groups.len())
+            .any(|group| bodies.roster.ranges[group].is_empty() && includes_group(&self.law.sources, group));
+        let is_answered = |row| all_pull_back && none_unborn && within(on, row);
+        !unborn_source
+            && sources
+                .iter()
+                .cloned()
+                .flatten()
+                .all(|row| bodies.roster.mobility[row] == Mobility::Fixed || is_answered(row))
+    }
+
+    fn potential(&mut self, at: &Moment, on: &Rows) -> f64 {
+        self.assign_roles(at, on);
+        let is_mutual: Vec<_> = self.roles.iter().map(|&role| role == Role::MUTUAL).collect();
+        // Two bodies that pull each other share one potential energy.
+        let mut energy = self.energy(at, |row| if is_mutual.get(row) == Some(&false) { 1.0 } else { 0.5 });
+        // What such a body has from a one-way source is its own, so the other half of that is still to come.
+        if self.roles.iter().any(|role| role.pulls && !role.pulled) {
+            for role in &mut self.roles {
+                *role = Role { pulls: role.pulls && !role.pulled, pulled: *role == Role::MUTUAL };
+            }
+            energy += self.energy(at, |_| 0.5);
+        }
+        energy
+    }
+
+    fn is_mutual(&self) -> bool {
+        true
+    }
+}
+
+fn without_inputs(formula: &Formula) -> Option<f64> {
+    formula.inputs().is_empty().then(|| formula.scalar(|_| f64::NAN))
+}
+
+fn includes_group(selection: &Selection, group: usize) -> bool {
+    match selection {
+        Selection::All => true,
+        Selection::Listed(listed) => {
+            listed.iter().any(|members| members.group as usize == group && members.index.is_none())
+        }
+    }
+}
+
+/// Whether `outer` names every body that `inner` can ever hold.
+fn includes(model: &Model, outer: &Selection, inner: &Selection) -> bool {
+    match inner {
+        Selection::All => (0..model.groups.len()).all(|group| includes_group(outer, group)),
+        Selection::Listed(listed) => listed.iter().all(|members| {
+            includes_group(outer, members.group as usize)
+                || matches!(outer, Selection::Listed(all) if all.contains(members))
+        }),
+    }
+}
