@@ -65,10 +65,12 @@ impl Pair {
         let noise = ROUND_OFF * (size + offset.abs().max_element());
 
         let spread = DMat3::from_quat(turn).abs();
-        let faces =
-            [offset.abs() - b.half - spread * a.half, a.place(b.centre).abs() - a.half - spread.transpose() * b.half]
-                .map(|gaps| if dimensions == 2 { gaps.with_z(f64::NEG_INFINITY) } else { gaps });
-        let [of_b, of_a] = faces.map(DVec3::max_element);
+        let flat = DVec3::Z * if dimensions == 2 { f64::MAX } else { 0.0 };
+        let faces = [
+            offset.abs() - b.half - spread * a.half - flat,
+            a.place(b.centre).abs() - a.half - spread.transpose() * b.half - flat,
+        ];
+        let (of_b, of_a) = (faces[0].max_element(), faces[1].max_element());
         if of_b.max(of_a) > margin {
             return None;
         }
@@ -99,11 +101,13 @@ impl Pair {
         let normal = b.axes * axis;
         let (above, below) = (Face::of(a.half, a.vector(-normal)), Face::of(b.half, axis));
         let offset = a.centre - b.centre;
-        let corners = ROUND.map(|corner| {
-            let place = b.vector(offset + a.axes * above.place(corner * above.half));
-            let gap = (place[below.axis] - below.level) / axis[below.axis];
-            below.across(place - axis * gap).extend(gap)
-        });
+        let mut corners = [DVec3::ZERO; 4];
+        let slant = axis[below.axis].recip();
+        for (corner, signs) in corners.iter_mut().zip(ROUND) {
+            let place = b.vector(offset + a.axes * above.place(signs * above.half));
+            let gap = (place[below.axis] - below.level) * slant;
+            *corner = below.across(place - axis * gap).extend(gap);
+        }
         let mut patch = Patch::new(corners);
         for side in 0..4 {
             patch.clip(side, below.half, self.noise);
@@ -114,7 +118,7 @@ impl Pair {
         let mut taken = 0u64;
         for vertex in patch.vertices() {
             let (at, gap) = (vertex.at.truncate(), vertex.at.z);
-            let landmarks = corners.iter().map(|corner| corner.truncate()).chain(ROUND.map(|c| c * below.half));
+            let landmarks = corners.iter().map(|corner| corner.truncate()).chain(ROUND.iter().map(|&c| c * below.half));
             let near = |&(number, landmark): &(u8, DVec2)| {
                 taken >> number & 1 == 0 && (landmark - at).abs().max_element() <= AT_CORNER * thinnest
             };
@@ -249,8 +253,9 @@ impl Patch {
     fn simplify(&mut self, tolerance: f64, noise: f64) {
         for index in (0..self.count).rev() {
             let last = self.count - 1;
-            let around = [if index == 0 { last } else { index - 1 }, index, if index == last { 0 } else { index + 1 }];
-            let [before, here, after] = around.map(|index| self.vertices[index].at);
+            let before = self.vertices[if index == 0 { last } else { index - 1 }].at;
+            let after = self.vertices[if index == last { 0 } else { index + 1 }].at;
+            let here = self.vertices[index].at;
             let (chord, arm) = ((after - before).truncate(), (here - before).truncate());
             let share = (arm.dot(chord) / chord.length_squared().max(f64::MIN_POSITIVE)).clamp(0.0, 1.0);
             let needless = (arm - chord * share).length_squared() <= tolerance * tolerance;

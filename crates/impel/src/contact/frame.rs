@@ -117,14 +117,18 @@ impl Frame {
     }
 
     /// Appends the touches where the box's edges cross a ridge of terrain, which runs between `ends`. `wings` lead
-    /// square from it down its two sides. All are in the box's axes.
+    /// from it down its two sides. All are in the box's axes.
     pub fn ridge_touches(&self, ends: [DVec3; 2], wings: [DVec3; 2], margin: f64, part: Part, out: &mut Vec<Touch>) {
         let (from, along) = (ends[0], ends[1] - ends[0]);
         let up = self.inverse.y_axis;
-        let crossings = DVec3::AXES.map(|axis| {
-            let square = split(axis.cross(along)).filter(|&(_, length)| length > ROUND_OFF * along.abs().max_element());
-            square.map(|(normal, _)| normal)
-        });
+        let least = ROUND_OFF * ROUND_OFF * along.length_squared();
+        let crossing =
+            |square: DVec3| (square.length_squared() > least).then(|| square * square.length_squared().sqrt().recip());
+        let crossings = [
+            crossing(DVec3::new(0.0, -along.z, along.y)),
+            crossing(DVec3::new(along.z, 0.0, -along.x)),
+            crossing(DVec3::new(-along.y, along.x, 0.0)),
+        ];
         let (mut separation, mut best) = (f64::NEG_INFINITY, DVec3::ZERO);
         for normal in crossings.iter().flatten().chain(&DVec3::AXES) {
             let (extent, start, end) = (normal.abs().dot(self.half), normal.dot(from), normal.dot(ends[1]));
@@ -134,9 +138,10 @@ impl Frame {
                 }
             }
         }
-        if separation > margin || !can_push(best, &wings) {
+        if separation > margin {
             return;
         }
+        let wings = [wings[0].reject_from(along), wings[1].reject_from(along)];
         // The ridge can cross any of the four edges of the face that looks most squarely at it.
         let face = best.abs().max_position();
         for (axis, across) in [((face + 1) % 3, (face + 2) % 3), ((face + 2) % 3, (face + 1) % 3)] {
@@ -170,7 +175,8 @@ impl Frame {
 /// The direction of a corner from the centre of a cube.
 #[inline]
 pub(super) fn signs(corner: u64) -> DVec3 {
-    DVec3::from_array([0, 1, 2].map(|axis| if corner >> axis & 1 == 1 { 1.0 } else { -1.0 }))
+    let sign = |bit: u64| if corner >> bit & 1 == 1 { 1.0 } else { -1.0 };
+    DVec3::new(sign(0), sign(1), sign(2))
 }
 
 /// Whether a part of a surface can push along a normal, given the ways in which the surface leads on from it.

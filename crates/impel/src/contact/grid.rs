@@ -7,7 +7,8 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use glam::DVec3;
+use fearless_simd::{Simd, SimdBase, SimdMask, dispatch, f64x8, u32x8};
+use glam::{DVec3, I64Vec3};
 use rayon::prelude::*;
 
 /// Up to this many spheres, testing every pair is quicker than a grid.
@@ -15,6 +16,9 @@ const FEW: usize = 48;
 
 /// The spheres that one task looks up.
 const CHUNK: usize = 1024;
+
+/// The spheres that are tested at once.
+const LANES: usize = 8;
 
 /// Cells are this many times as short along x, where a run of them costs no more to look up than one.
 const FINE: f64 = 4.0;
@@ -94,7 +98,8 @@ pub(super) fn search(spheres: &[Sphere], pairs: &mut Pairs) {
         members.entry(sphere.level()).or_default().push(index);
     }
     let levels: Vec<Level> = members.iter().map(|(&key, members)| Level::new(key, spheres, members)).collect();
-    let look_up = |(chunk, spheres)| look_up(&levels, chunk * CHUNK, spheres);
+    let best = fearless_simd::Level::new();
+    let look_up = |(chunk, spheres)| dispatch!(best, simd => look_up(simd, &levels, chunk * CHUNK, spheres));
     let found: Vec<Found> = if spheres.len() <= CHUNK {
         vec![look_up((0, spheres))]
     } else {
@@ -112,16 +117,18 @@ struct Found {
     strays: Vec<[u32; 2]>,
 }
 
-fn look_up(levels: &[Level], offset: usize, spheres: &[Sphere]) -> Found {
+#[inline(always)]
+fn look_up<S: Simd>(simd: S, levels: &[Level], offset: usize, spheres: &[Sphere]) -> Found {
     let mut found = Found::default();
-    let mut near = Near::default();
+    let (mut near, mut runs) = (Near::default(), Vec::new());
     for (index, sphere) in (offset as u32..).zip(spheres) {
         if sphere.is_sound() {
             near.count = 0;
             let key = sphere.level();
             for level in levels.iter().filter(|level| level.key >= key && !(level.key.1 && sphere.aloof)) {
                 let least = if level.key == key { index + 1 } else { 0 };
-                level.runs(sphere, |run| near.test(sphere, least, level, run));
+                level.runs(sphere, &mut runs);
+                near.test(simd, sphere, least, level, &runs);
             }
             let near = &mut near.indices[..near.count];
             near.sort_unstable();
@@ -173,6 +180,19 @@ fn counting_sort(keys: usize, items: impl Iterator<Item = (usize, u32)> + Clone)
     (starts, values)
 }
 
+/// For each byte, the places of its set bits, in order.
+static SET_BITS: [[u32; LANES]; 256] = {
+    let mut table = [[0; LANES]; 256];
+    let mut byte = 1;
+    while byte < table.len() {
+        let highest = byte.ilog2();
+        table[byte] = table[byte - (1 << highest)];
+        table[byte][byte.count_ones() as usize - 1] = highest;
+        byte += 1;
+    }
+    table
+};
+
 /// The partners of one sphere. `indices` is longer than `count`, so that they can be written without a branch.
 #[derive(Default)]
 struct Near {
@@ -181,17 +201,38 @@ struct Near {
 }
 
 impl Near {
-    /// Adds those of a run of a level's spheres that overlap `sphere`, and whose index is at least `least`.
-    #[inline]
-    fn test(&mut self, sphere: &Sphere, least: u32, level: &Level, run: Range<usize>) {
-        if self.indices.len() < self.count + run.len() {
-            self.indices.resize(2 * (self.count + run.len()), 0);
+    /// Adds those in runs of a level's spheres that overlap `sphere`, and whose index is at least `least`.
+    #[inline(always)]
+    fn test<S: Simd>(&mut self, simd: S, sphere: &Sphere, least: u32, level: &Level, runs: &[Range<usize>]) {
+        let most = self.count + runs.iter().map(Range::len).sum::<usize>() + LANES;
+        if self.indices.len() < most {
+            self.indices.resize(2 * most, 0);
         }
-        let (slots, mut count) = (&mut self.indices[..], self.count);
-        for (&(centre, radius), &index) in level.spheres[run.clone()].iter().zip(&level.indices[run]) {
-            let reach = sphere.radius + radius;
-            slots[count] = index;
-            count += usize::from((sphere.centre.distance_squared(centre) <= reach * reach) & (index >= least));
+        let (found, mut count) = (&mut self.indices[..], self.count);
+        let (Sphere { centre, radius, .. }, least) = (*sphere, u32x8::splat(simd, least));
+        let indices = &level.indices[..];
+        let [xs, ys, zs, radii] = &level.columns;
+        let (xs, ys, zs) = (&xs[..indices.len()], &ys[..indices.len()], &zs[..indices.len()]);
+        let radii = &radii[..indices.len()];
+        for run in runs {
+            let mut start = run.start;
+            while start < run.end {
+                let block = start..start + LANES;
+                let later = least.simd_le(u32x8::from_slice(simd, &indices[block.clone()])).to_bitmask();
+                let x = f64x8::from_slice(simd, &xs[block.clone()]) - centre.x;
+                let y = f64x8::from_slice(simd, &ys[block.clone()]) - centre.y;
+                let z = f64x8::from_slice(simd, &zs[block.clone()]) - centre.z;
+                let reach = f64x8::from_slice(simd, &radii[block]) + radius;
+                let within = (x * x + y * y + z * z).simd_le(reach * reach).to_bitmask();
+                let hits = (within & later & ((1 << (run.end - start).min(LANES)) - 1)) as u8;
+                let places = u32x8::from_slice(simd, &SET_BITS[usize::from(hits)]) + start as u32;
+                places.store_slice(&mut found[count..count + LANES]);
+                count += hits.count_ones() as usize;
+                start += LANES;
+            }
+        }
+        for place in &mut found[self.count..count] {
+            *place = indices[*place as usize];
         }
         self.count = count;
     }
@@ -205,8 +246,9 @@ struct Level {
     cells: Cells,
     /// Where each slot's spheres start.
     starts: Vec<u32>,
+    /// These, and the columns of x, y, z and radius, are padded so that a block can start at any sphere.
     indices: Vec<u32>,
-    spheres: Vec<(DVec3, f64)>,
+    columns: [Vec<f64>; 4],
 }
 
 impl Level {
@@ -220,29 +262,31 @@ impl Level {
         let side = if radius > 0.0 { 2.0 * radius } else { (high - low).max_element() * SAFETY };
         let cells = Cells::new(low, high, side.max(f64::MIN_POSITIVE * FINE), members.len());
         let slots: Vec<usize> = members.iter().map(|member| cells.slot(cells.of(sphere(member).centre))).collect();
-        let (starts, indices) = counting_sort(cells.slots, slots.into_iter().zip(members.iter().copied()));
-        let spheres = indices.iter().map(sphere).map(|sphere| (sphere.centre, sphere.radius)).collect();
-        Self { key, radius, cells, starts, indices, spheres }
+        let (starts, mut indices) = counting_sort(cells.slots, slots.into_iter().zip(members.iter().copied()));
+        indices.extend([0; LANES]);
+        let column = |k: usize| indices.iter().map(sphere).map(|s| s.centre.extend(s.radius)[k]).collect();
+        Self { key, radius, cells, starts, columns: std::array::from_fn(column), indices }
     }
 
-    /// Visits runs of spheres that hold all that overlap `sphere`.
+    /// Replaces `runs` with runs of spheres that hold all that overlap `sphere`.
     #[inline]
-    fn runs(&self, sphere: &Sphere, mut visit: impl FnMut(Range<usize>)) {
+    fn runs(&self, sphere: &Sphere, runs: &mut Vec<Range<usize>>) {
+        runs.clear();
         let cells = &self.cells;
         let reach = (sphere.radius + self.radius) * (1.0 + SAFETY);
-        let (low, high) = (cells.of(sphere.centre - reach), cells.of(sphere.centre + reach));
-        let [low, high] = [[0, 1, 2].map(|k| low[k].max(cells.low[k])), [0, 1, 2].map(|k| high[k].min(cells.high[k]))];
-        if low[0] > high[0] {
+        let low = cells.of(sphere.centre - reach).max(cells.low);
+        let high = cells.of(sphere.centre + reach).min(cells.high);
+        if low.x > high.x {
             return;
         }
-        let width = (high[0].abs_diff(low[0])).min(cells.slots as u64 - 1) as usize + 1;
-        for z in low[2]..=high[2] {
-            for y in low[1]..=high[1] {
-                let first = cells.slot([low[0], y, z]);
+        let width = (high.x.abs_diff(low.x)).min(cells.slots as u64 - 1) as usize + 1;
+        for z in low.z..=high.z {
+            for y in low.y..=high.y {
+                let first = cells.slot(I64Vec3::new(low.x, y, z));
                 let end = first + width;
-                visit(self.starts[first] as usize..self.starts[end.min(cells.slots)] as usize);
+                runs.push(self.starts[first] as usize..self.starts[end.min(cells.slots)] as usize);
                 if end > cells.slots {
-                    visit(0..self.starts[end - cells.slots] as usize);
+                    runs.push(0..self.starts[end - cells.slots] as usize);
                 }
             }
         }
@@ -253,8 +297,8 @@ impl Level {
 struct Cells {
     per_length: DVec3,
     /// The cells that hold any sphere lie within these.
-    low: [i64; 3],
-    high: [i64; 3],
+    low: I64Vec3,
+    high: I64Vec3,
     slots: usize,
     hashed: bool,
 }
@@ -262,7 +306,7 @@ struct Cells {
 impl Cells {
     fn new(low: DVec3, high: DVec3, side: f64, spheres: usize) -> Self {
         let per_length = DVec3::new(FINE, 1.0, 1.0) / side;
-        let mut cells = Self { per_length, low: [0; 3], high: [0; 3], slots: 0, hashed: false };
+        let mut cells = Self { per_length, low: I64Vec3::ZERO, high: I64Vec3::ZERO, slots: 0, hashed: false };
         (cells.low, cells.high) = (cells.of(low), cells.of(high));
         let count: f64 = (0..3).map(|k| cells.high[k].abs_diff(cells.low[k]) as f64 + 1.0).product();
         cells.hashed = count > SPARSE * spheres as f64;
@@ -272,23 +316,22 @@ impl Cells {
 
     /// A cell's numbers never fall as a coordinate grows, even where they are too large to count.
     #[inline]
-    fn of(&self, place: DVec3) -> [i64; 3] {
-        (place * self.per_length).to_array().map(|cells| {
-            let whole = cells as i64;
-            whole.saturating_sub(i64::from((whole as f64) > cells))
-        })
+    fn of(&self, place: DVec3) -> I64Vec3 {
+        let cells = place * self.per_length;
+        let whole = cells.as_i64vec3();
+        whole.saturating_sub(whole.as_dvec3().cmpgt(cells).into())
     }
 
     #[inline]
-    fn slot(&self, cell: [i64; 3]) -> usize {
-        let [x, y, z] = [0, 1, 2].map(|k| cell[k].wrapping_sub(self.low[k]) as u64);
+    fn slot(&self, cell: I64Vec3) -> usize {
+        let [x, y, z] = cell.wrapping_sub(self.low).as_u64vec3().to_array();
         if self.hashed {
             // The fractional bits of the golden ratio, as in Knuth's multiplicative hashing.
             const GOLDEN: u64 = 0x9e37_79b9_7f4a_7c15;
             let row = (y.wrapping_mul(GOLDEN).rotate_left(29) ^ z).wrapping_mul(GOLDEN);
             (row >> 32).wrapping_add(x) as usize & (self.slots - 1)
         } else {
-            let [columns, rows] = [0, 1].map(|k| self.high[k].abs_diff(self.low[k]) + 1);
+            let [columns, rows, _] = (self.high - self.low + 1).as_u64vec3().to_array();
             (x + columns * (y + rows * z)) as usize
         }
     }

@@ -1,8 +1,9 @@
 //! The triangles of terrain.
 
+use std::f64::consts::FRAC_1_SQRT_2;
 use std::ops::RangeInclusive;
 
-use glam::{DVec3, I64Vec2};
+use glam::{DVec2, DVec3, I64Vec2, Vec2Swizzles, Vec3Swizzles};
 
 use crate::model::Terrain;
 
@@ -23,13 +24,13 @@ impl Terrain {
 
     /// The height of the triangles that bodies collide with. Beyond the rim it is that of the nearest place on it.
     pub fn height(&self, x: f64, z: f64) -> f64 {
-        Ground::new(self).under(DVec3::new(x, 0.0, z)).top.y
+        Ground::new(self).under(DVec3::new(x, 0.0, z)).1.y
     }
 
     /// The rates at which [`Self::height`] changes with x and with z.
     pub fn slope(&self, x: f64, z: f64) -> [f64; 2] {
-        let spot = Ground::new(self).under(DVec3::new(x, 0.0, z));
-        [if spot.top.x == x { spot.slope[0] } else { 0.0 }, if spot.top.z == z { spot.slope[1] } else { 0.0 }]
+        let (facet, top) = Ground::new(self).under(DVec3::new(x, 0.0, z));
+        [if top.x == x { facet.slope.x } else { 0.0 }, if top.z == z { facet.slope.y } else { 0.0 }]
     }
 }
 
@@ -43,13 +44,48 @@ pub(super) struct Ground<'a> {
     pub min: DVec3,
     pub max: DVec3,
     pub tile: DVec3,
+    /// Tiles to a unit of length, along x and z.
+    density: DVec2,
 }
 
-/// The place on the terrain that is over or under another.
-pub(super) struct Spot {
-    pub top: DVec3,
-    pub slope: [f64; 2],
-    pub facet: [Node; 3],
+/// One triangle of a tile, and its plane.
+#[derive(Clone, Copy)]
+pub(super) struct Facet {
+    tile: Node,
+    /// Whether it is the one toward +z of the tile's diagonal.
+    second: bool,
+    /// The tile's first corner, which both of its triangles share.
+    pub origin: DVec3,
+    /// Along x and z.
+    pub slope: DVec2,
+}
+
+impl Facet {
+    #[inline]
+    pub fn nodes(&self) -> [Node; 3] {
+        let [a, b, c] = Terrain::TRIANGLES[usize::from(self.second)];
+        let node = |[i, j]: [usize; 2]| self.tile + Node::new(i as i64, j as i64);
+        [node(a), node(b), node(c)]
+    }
+
+    /// The height of the plane over or under a place.
+    #[inline]
+    pub fn level(&self, place: DVec3) -> f64 {
+        self.origin.y + self.slope.x * (place.x - self.origin.x) + self.slope.y * (place.z - self.origin.z)
+    }
+
+    /// Square to the plane, with a y of one.
+    #[inline]
+    pub fn upward(&self) -> DVec3 {
+        DVec3::new(0.0 - self.slope.x, 1.0, 0.0 - self.slope.y)
+    }
+
+    /// The upward unit normal, and how far a place is along it from the plane.
+    #[inline]
+    pub fn plane(&self, place: DVec3) -> (DVec3, f64) {
+        let normal = self.upward() * self.upward().length_squared().sqrt().recip();
+        (normal, (place.y - self.level(place)) * normal.y)
+    }
 }
 
 impl<'a> Ground<'a> {
@@ -59,13 +95,15 @@ impl<'a> Ground<'a> {
         let width = (terrain.max[0] - terrain.min[0]) / columns as f64;
         let (stride, near, far) =
             if rows == 0 { (0, -0.5 * width, 0.5 * width) } else { (columns + 1, terrain.min[1], terrain.max[1]) };
+        let depth = (far - near) / rows.max(1) as f64;
         Self {
             heights: &terrain.heights,
             stride,
             tiles: Node::new(columns, rows.max(1)),
             min: DVec3::new(terrain.min[0], 0.0, near),
             max: DVec3::new(terrain.max[0], 0.0, far),
-            tile: DVec3::new(width, 0.0, (far - near) / rows.max(1) as f64),
+            tile: DVec3::new(width, 0.0, depth),
+            density: DVec2::new(width, depth).recip(),
         }
     }
 
@@ -111,7 +149,7 @@ impl<'a> Ground<'a> {
         if !(self.has(outer[0]) && self.has(outer[1])) {
             return f64::INFINITY;
         }
-        let [a, b, c, d] = [inner[0], inner[1], outer[0], outer[1]].map(|node| self.level(node));
+        let [a, b, c, d] = [self.level(inner[0]), self.level(inner[1]), self.level(outer[0]), self.level(outer[1])];
         let bulge = 0.5 * ((a + b) - (c + d));
         if bulge.abs() > super::ROUND_OFF * (a.abs() + c.abs() + self.size()) { bulge } else { 0.0 }
     }
@@ -119,8 +157,7 @@ impl<'a> Ground<'a> {
     /// The tile that holds a place, or the nearest.
     #[inline]
     fn tile_of(&self, place: DVec3) -> Node {
-        let (x, z) = ((place.x - self.min.x) / self.tile.x, (place.z - self.min.z) / self.tile.z);
-        Node::new(x as i64, z as i64).clamp(Node::ZERO, self.tiles - 1)
+        ((place - self.min).xz() * self.density).as_i64vec2().max(Node::ZERO).min(self.tiles - 1)
     }
 
     /// The tiles under an upright box, or the nearest ones.
@@ -143,30 +180,38 @@ impl<'a> Ground<'a> {
     }
 
     #[inline]
-    pub fn under(&self, place: DVec3) -> Spot {
-        let place = place.max(self.min).min(self.max);
-        let tile = self.tile_of(place);
+    pub fn facet(&self, tile: Node, second: bool) -> Facet {
         let origin = self.vertex(tile);
-        let (x, z) = (place.x - origin.x, place.z - origin.z);
-        let far = self.level(tile + 1);
-        let beyond_diagonal = z * self.tile.x > x * self.tile.z;
-        let rises = if beyond_diagonal {
-            let side = self.level(tile + Node::Y);
-            [far - side, side - origin.y]
-        } else {
-            let side = self.level(tile + Node::X);
-            [side - origin.y, far - side]
-        };
-        let slope = [rises[0] / self.tile.x, rises[1] / self.tile.z];
-        let top = place.with_y(origin.y + slope[0] * x + slope[1] * z);
-        Spot { top, slope, facet: facets(tile)[usize::from(beyond_diagonal)] }
+        let (side, far) = (self.level(tile + if second { Node::Y } else { Node::X }), self.level(tile + 1));
+        let rises = DVec2::new(side - origin.y, far - side);
+        Facet { tile, second, origin, slope: if second { rises.yx() } else { rises } * self.density }
     }
 
-    /// The upward unit normal of a triangle.
+    /// The triangle with these corners.
     #[inline]
-    pub fn normal(&self, [a, b, c]: [Node; 3]) -> DVec3 {
-        let normal = self.spoke(a, b - a).cross(self.spoke(a, c - a));
-        normal / normal.length_squared().sqrt().copysign(normal.y) + 0.0
+    pub fn facet_of(&self, [a, b, c]: [Node; 3]) -> Facet {
+        let tile = a.min(b).min(c);
+        let sum = a + b + c - 3 * tile;
+        self.facet(tile, sum.y > sum.x)
+    }
+
+    /// The triangle over or under a place, and the point of it that is; beyond the rim, the nearest such.
+    #[inline]
+    pub fn under(&self, place: DVec3) -> (Facet, DVec3) {
+        let place = place.max(self.min).min(self.max);
+        let tile = self.tile_of(place);
+        let within = (place - self.min).xz() * self.density - tile.as_dvec2();
+        let facet = self.facet(tile, within.y > within.x);
+        (facet, place.with_y(facet.level(place)))
+    }
+
+    /// Seen from above, a place is at least this far outside a triangle. It is negative inside.
+    #[inline]
+    pub fn outside(&self, facet: &Facet, place: DVec3) -> f64 {
+        let within = (place - facet.origin).xz() * self.density;
+        let within = if facet.second { within.yx() } else { within };
+        let tiles = DVec3::new(within.x - 1.0, -within.y, (within.y - within.x) * FRAC_1_SQRT_2).max_element();
+        tiles * self.tile.x.min(self.tile.z)
     }
 
     /// Tells nodes apart.
@@ -199,10 +244,4 @@ fn rectangle(columns: RangeInclusive<i64>, rows: RangeInclusive<i64>) -> impl It
         next = if node.x < *columns.end() { node + Node::X } else { Node::new(*columns.start(), node.y + 1) };
         (node.y <= *rows.end()).then_some(node)
     })
-}
-
-/// The two triangles of a tile.
-#[inline]
-pub(super) fn facets(tile: Node) -> [[Node; 3]; 2] {
-    Terrain::TRIANGLES.map(|corners| corners.map(|[i, j]| tile + Node::new(i as i64, j as i64)))
 }

@@ -8,13 +8,16 @@ use parry3d_f64::query::{PointQueryWithLocation, sat};
 use parry3d_f64::shape::{Cuboid, Triangle, TrianglePointLocation};
 
 use super::frame::{Frame, signs};
-use super::ground::{Ground, Node, Patch, facets};
+use super::ground::{Facet, Ground, Node, Patch};
 use super::touch::{Part, Probe, retain_from, split};
 use super::{Placed, ROUND_OFF, Shape, Touch};
 use crate::model::Terrain;
 
 /// The edges that leave a node toward greater numbers, each with the third corner of a triangle beside it.
 const EDGES: [[Node; 2]; 3] = [[Node::X, Node::ONE], [Node::Y, Node::ONE], [Node::ONE, Node::X]];
+
+/// The steps along all of a node's edges.
+const SPOKES: [Node; 6] = [Node::X, Node::NEG_X, Node::Y, Node::NEG_Y, Node::ONE, Node::NEG_ONE];
 
 /// A box keeps this many touches with ridges and peaks without any being sifted out.
 const FEW: usize = 4;
@@ -47,51 +50,49 @@ fn ball(ground: &Ground, probe: &mut Probe) {
     if centre.y - reach > ground.summit(patch) || !centre.is_finite() {
         return;
     }
-    let spot = ground.under(centre);
-    if let Some((normal, distance)) = split((centre - spot.top).with_y(0.0)) {
-        if centre.y <= spot.top.y {
-            probe.flat(normal, distance);
+    let (facet, top) = ground.under(centre);
+    if top.x == centre.x && top.z == centre.z {
+        if centre.y <= top.y + noise {
+            return buried(ground, &facet, noise, probe);
         }
-    } else if centre.y <= spot.top.y + noise {
-        return buried(ground, spot.facet, noise, probe);
+    } else if let Some((normal, distance)) = split((centre - top).with_y(0.0)).filter(|_| centre.y <= top.y) {
+        probe.flat(normal, distance);
     }
     for tile in patch.tiles() {
-        if centre.y - reach <= ground.summit(Patch { first: tile, last: tile }) {
-            for facet in facets(tile) {
-                ball_on_facet(ground, facet, noise, probe);
+        for second in [false, true] {
+            let facet = ground.facet(tile, second);
+            let (upward, rise) = (facet.upward(), centre.y - facet.level(centre));
+            let share = rise / upward.length_squared();
+            let outside = ground.outside(&facet, centre - upward * share).max(0.0);
+            if rise * share + outside * outside > reach * reach {
+                continue;
+            }
+            if outside > noise {
+                ball_on_outline(ground, &facet, noise, probe);
+            } else if rise >= 0.0 {
+                face(ground, &facet, noise, probe);
             }
         }
     }
 }
 
 /// Adds the way out for a centre that is on or under a triangle: up, or through the rim if that is nearer.
-fn buried(ground: &Ground, facet: [Node; 3], noise: f64, probe: &mut Probe) {
-    let normal = ground.normal(facet);
-    let height = (probe.centre - ground.vertex(facet[0])).dot(normal);
+fn buried(ground: &Ground, facet: &Facet, noise: f64, probe: &mut Probe) {
+    let (_, height) = facet.plane(probe.centre);
     let (low, high) = (ground.min - probe.centre, probe.centre - ground.max);
     let sides = [(DVec3::NEG_X, low.x), (DVec3::X, high.x), (DVec3::NEG_Z, low.z), (DVec3::Z, high.z)];
     let sides = sides.into_iter().take(if ground.is_strip() { 2 } else { 4 });
     match sides.filter(|side| side.1 > height + noise).max_by(|a, b| a.1.total_cmp(&b.1)) {
         Some((normal, height)) => probe.flat(normal, height),
-        None => face(ground, facet, normal, height, noise, probe),
+        None => face(ground, facet, noise, probe),
     }
 }
 
-/// Adds the nearest point of a triangle, unless the surface leads on from there to somewhere nearer.
-fn ball_on_facet(ground: &Ground, facet: [Node; 3], noise: f64, probe: &mut Probe) {
-    let corners = facet.map(|node| ground.vertex(node) - probe.centre);
-    let normal = ground.normal(facet);
-    let height = -corners[0].dot(normal);
-    if height.abs() > probe.reach() + noise {
-        return;
-    }
-    let (nearest, location) = nearest_on(corners, ground.size());
-    if (nearest + normal * height).length_squared() <= noise * noise {
-        if height >= 0.0 {
-            face(ground, facet, normal, height, noise, probe);
-        }
-        return;
-    }
+/// Adds the nearest point on a triangle's outline, unless the surface leads on from there to somewhere nearer.
+fn ball_on_outline(ground: &Ground, facet: &Facet, noise: f64, probe: &mut Probe) {
+    let facet = facet.nodes();
+    let corner = |k: usize| ground.vertex(facet[k]) - probe.centre;
+    let (nearest, location) = nearest_on([corner(0), corner(1), corner(2)], ground.size());
     let Some((away, distance)) = split(-nearest).filter(|&(away, distance)| distance <= probe.reach() && away.y >= 0.0)
     else {
         return;
@@ -100,12 +101,12 @@ fn ball_on_facet(ground: &Ground, facet: [Node; 3], noise: f64, probe: &mut Prob
     match location {
         TrianglePointLocation::OnVertex(corner) => {
             let node = facet[corner as usize];
-            if spokes(ground, node).into_iter().all(falls_away) {
+            if SPOKES.iter().all(|&step| falls_away(ground.spoke(node, step))) {
                 probe.add(Part::Sharp(4 * ground.number(node)), away, distance);
             }
         }
         TrianglePointLocation::OnEdge(edge, _) => {
-            let [a, b, c] = [0, 1, 2].map(|k| facet[(edge as usize + k) % 3]);
+            let [a, b, c] = turns(facet)[edge as usize];
             if ground.bulge([a, b], [c, a + b - c]) > 0.0 && falls_away(ground.spoke(a, b - c)) {
                 probe.add(edge_part(ground, a, b), away, distance);
             }
@@ -116,34 +117,38 @@ fn ball_on_facet(ground: &Ground, facet: [Node; 3], noise: f64, probe: &mut Prob
 
 /// Adds a triangle's plane. Across a valley the next triangle bounds the same hollow, and is added too: the centre can
 /// reach it without ever having been square to it.
-fn face(ground: &Ground, facet: [Node; 3], normal: DVec3, height: f64, noise: f64, probe: &mut Probe) {
+fn face(ground: &Ground, facet: &Facet, noise: f64, probe: &mut Probe) {
+    let (normal, height) = facet.plane(probe.centre);
     probe.flat(normal, height);
     let reach = probe.reach() + noise - 2.0 * height.min(0.0);
-    for edge in 0..3 {
-        let [a, b, c] = [0, 1, 2].map(|k| facet[(edge + k) % 3]);
-        let wing = a + b - c;
-        if ground.bulge([a, b], [c, wing]) < 0.0 {
-            let (arm, along) = (probe.centre - ground.vertex(a), ground.spoke(a, b - a));
-            if arm.cross(along).length_squared() <= reach * reach * along.length_squared() {
-                let normal = ground.normal([a, b, wing]);
-                if height <= noise || arm.dot(normal) >= height {
-                    probe.flat(normal, arm.dot(normal));
-                }
+    let inside = ground.outside(facet, probe.centre - normal * height).min(0.0);
+    if inside * inside + height * height > reach * reach {
+        return;
+    }
+    for [a, b, c] in turns(facet.nodes()) {
+        let (arm, along, wing) = (probe.centre - ground.vertex(a), ground.spoke(a, b - a), a + b - c);
+        let near = arm.cross(along).length_squared() <= reach * reach * along.length_squared();
+        if near && ground.bulge([a, b], [c, wing]) < 0.0 {
+            let (normal, distance) = ground.facet_of([a, b, wing]).plane(probe.centre);
+            if height <= noise || distance >= height {
+                probe.flat(normal, distance);
             }
         }
     }
 }
 
-/// The point of a triangle that is nearest to the origin. `size` is about that of the triangle.
-fn nearest_on(corners: [DVec3; 3], size: f64) -> (DVec3, TrianglePointLocation) {
-    let [a, b, c] = corners.map(|corner| corner * size.recip());
-    let (projection, location) = Triangle::new(a, b, c).project_local_point_and_get_location(DVec3::ZERO, true);
-    (projection.point * size, location)
+/// A triangle's corners, starting from each in turn.
+#[inline]
+fn turns([a, b, c]: [Node; 3]) -> [[Node; 3]; 3] {
+    [[a, b, c], [b, c, a], [c, a, b]]
 }
 
-/// The ways from a node along its six edges.
-fn spokes(ground: &Ground, node: Node) -> [DVec3; 6] {
-    std::array::from_fn(|k| ground.spoke(node, EDGES[k % 3][0] * if k < 3 { 1 } else { -1 }))
+/// The point of a triangle that is nearest to the origin. `size` is about that of the triangle.
+fn nearest_on([a, b, c]: [DVec3; 3], size: f64) -> (DVec3, TrianglePointLocation) {
+    let scale = size.recip();
+    let (projection, location) =
+        Triangle::new(a * scale, b * scale, c * scale).project_local_point_and_get_location(DVec3::ZERO, true);
+    (projection.point * size, location)
 }
 
 fn edge_part(ground: &Ground, a: Node, b: Node) -> Part {
@@ -189,7 +194,7 @@ fn peak(ground: &Ground, node: Node, frame: &Frame, place: DVec3, margin: f64) -
         // A peak that has gone right through a thin box is still under it.
         let near = frame.may_reach(place, place - frame.vector(DVec3::Y) * frame.half.max_element(), margin);
         (near && EDGES.iter().all(stands_out))
-            .then(|| frame.vertex_touch(vertex, &spokes(ground, node), DVec3::Y, margin, part))?
+            .then(|| frame.vertex_touch(vertex, &SPOKES.map(|step| ground.spoke(node, step)), DVec3::Y, margin, part))?
     }
 }
 
@@ -198,13 +203,12 @@ fn peak(ground: &Ground, node: Node, frame: &Frame, place: DVec3, margin: f64) -
 fn ridges(ground: &Ground, patch: Patch, node: Node, frame: &Frame, place: DVec3, margin: f64, out: &mut Vec<Touch>) {
     for [step, wing] in EDGES {
         let end = node + step;
-        if end.cmpgt(patch.last + 1).any() || ground.bulge([node, end], [node + wing, end - wing]) <= 0.0 {
+        if end.x > patch.last.x + 1 || end.y > patch.last.y + 1 {
             continue;
         }
         let ends = [place, frame.place(ground.vertex(end))];
-        if frame.may_reach(ends[0], ends[1], margin) {
-            let along = ground.spoke(node, step);
-            let wings = [wing, step - wing].map(|wing| frame.vector(ground.spoke(node, wing).reject_from(along)));
+        if frame.may_reach(ends[0], ends[1], margin) && ground.bulge([node, end], [node + wing, end - wing]) > 0.0 {
+            let wings = [frame.vector(ground.spoke(node, wing)), frame.vector(ground.spoke(node, step - wing))];
             frame.ridge_touches(ends, wings, margin, edge_part(ground, node, end), out);
         }
     }
@@ -276,13 +280,13 @@ pub(super) fn clearance(dimensions: usize, body: &Placed, terrain: &Terrain, wit
 /// The least distance of a ball, or of a box's corners, from the plane of the triangle that each is over or under.
 fn over_ground(ground: &Ground, body: &Placed, frame: &Frame) -> f64 {
     let height = |place: DVec3| {
-        let spot = ground.under(place);
-        let over = spot.top.with_y(place.y) == place;
-        let rise = place.y - spot.top.y;
+        let (facet, top) = ground.under(place);
+        let over = top.with_y(place.y) == place;
+        let rise = place.y - top.y;
         match body.shape {
             _ if !over => f64::INFINITY,
             Shape::Ball { .. } if rise > 0.0 => rise,
-            _ => rise * ground.normal(spot.facet).y,
+            _ => facet.plane(place).1,
         }
     };
     match body.shape {
@@ -295,14 +299,13 @@ fn over_ground(ground: &Ground, body: &Placed, frame: &Frame) -> f64 {
 
 /// Visits a tile's triangles, and those of the sheer side below it, down past `floor`, where it lies on the rim.
 fn solid_faces(ground: &Ground, tile: Node, floor: f64, mut visit: impl FnMut([DVec3; 3])) {
-    for facet in facets(tile) {
-        let corners = facet.map(|node| ground.vertex(node));
-        visit(corners);
-        for edge in 0..3 {
-            let [a, b, c] = [0, 1, 2].map(|k| (edge + k) % 3);
-            let along_strip = ground.is_strip() && facet[a].y == facet[b].y;
-            if !ground.has(facet[a] + facet[b] - facet[c]) && !along_strip {
-                let (a, b) = (corners[a], corners[b]);
+    for second in [false, true] {
+        let nodes = ground.facet(tile, second).nodes();
+        visit([ground.vertex(nodes[0]), ground.vertex(nodes[1]), ground.vertex(nodes[2])]);
+        for [a, b, c] in turns(nodes) {
+            let along_strip = ground.is_strip() && a.y == b.y;
+            if !ground.has(a + b - c) && !along_strip {
+                let (a, b) = (ground.vertex(a), ground.vertex(b));
                 let floor = floor.min(a.y).min(b.y) - ground.size();
                 visit([a, b, b.with_y(floor)]);
                 visit([a, b.with_y(floor), a.with_y(floor)]);
@@ -313,7 +316,7 @@ fn solid_faces(ground: &Ground, tile: Node, floor: f64, mut visit: impl FnMut([D
 
 /// How far a triangle is from a box along the axis that separates them best, or `limit` if that is less.
 fn separation(frame: &Frame, corners: [DVec3; 3], limit: f64) -> f64 {
-    let [a, b, c] = corners.map(|corner| frame.place(corner));
+    let [a, b, c] = [frame.place(corners[0]), frame.place(corners[1]), frame.place(corners[2])];
     let mut best = (a.min(b).min(c).max(-a.max(b).max(c)) - frame.half).max_element();
     if let Some((normal, _)) = split((b - a).cross(c - a)) {
         best = best.max(normal.dot(a).abs() - normal.abs().dot(frame.half));

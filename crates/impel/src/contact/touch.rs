@@ -50,12 +50,14 @@ pub(super) enum Part {
 
 impl Part {
     /// Names this part together with what touches it: a box's corner (0 to 7) or another part of the body (8 to 31).
+    #[inline]
     pub fn feature(self, of_body: u64) -> u64 {
         const BITS: u32 = 19;
         let part = match self {
             Self::Flat(normal) => {
                 let steps = f64::from(1u32 << (BITS - 2));
-                normal.to_array().iter().fold(0, |bits, c| bits << BITS | ((c + 1.0) * steps + 0.5) as u64) << 1
+                let bits = ((normal + 1.0) * steps + 0.5).as_uvec3().as_u64vec3();
+                (bits.x << (2 * BITS) | bits.y << BITS | bits.z) << 1
             }
             Self::Sharp(number) => number << 1 | 1,
         };
