@@ -23,6 +23,7 @@
 //! assert_eq!(graph.compile(&[slope]).scalar(|X| 2.0), 12.0);
 //! ```
 
+mod elementary;
 mod error;
 mod graph;
 mod lower;

@@ -1,5 +1,7 @@
 //! The operations on scalars, and what each gives.
 
+use crate::elementary::{Cos, Elementary, Exp, Ln, Sin};
+
 /// An operation on up to four scalars, a to d. A condition is 0 or 1.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Op {
@@ -78,8 +80,8 @@ impl Op {
             Self::Floor => a.floor(),
             Self::Ceil => a.ceil(),
             Self::Round => a.round(),
-            Self::Sin => libm::sin(a),
-            Self::Cos => libm::cos(a),
+            Self::Sin => Sin::of(a),
+            Self::Cos => Cos::of(a),
             Self::Tan => libm::tan(a),
             Self::Asin => libm::asin(a),
             Self::Acos => libm::acos(a),
@@ -87,8 +89,8 @@ impl Op {
             Self::Sinh => libm::sinh(a),
             Self::Cosh => libm::cosh(a),
             Self::Tanh => libm::tanh(a),
-            Self::Exp => libm::exp(a),
-            Self::Ln => libm::log(a),
+            Self::Exp => Exp::of(a),
+            Self::Ln => Ln::of(a),
             Self::Log10 => libm::log10(a),
             Self::Not => f64::from(a == 0.0),
             Self::Add => a + b(),

@@ -5,6 +5,7 @@ use fearless_simd::{Level, dispatch, f64x8};
 
 use super::{Code, Compiled, Instruction, Program};
 use crate::Variable;
+use crate::elementary::{Cos, Elementary, Exp, Ln, Sin};
 use crate::graph::Op;
 
 /// The most bodies in a block.
@@ -151,6 +152,12 @@ impl Machine<'_> {
                 Op::Neg => each!(|a| -a),
                 Op::Abs => each!(|a| a.abs()),
                 Op::Sqrt => each!(|a| a.sqrt()),
+                Op::Floor => each!(|a| a.floor()),
+                Op::Ceil => each!(|a| a.ceil()),
+                Op::Sin => self.elementary::<Sin>(instruction, result),
+                Op::Cos => self.elementary::<Cos>(instruction, result),
+                Op::Exp => self.elementary::<Exp>(instruction, result),
+                Op::Ln => self.elementary::<Ln>(instruction, result),
                 Op::Not => each!(|a| a.simd_eq(zero).select(one, zero)),
                 Op::Add => each!(|a, b| a + b),
                 Op::Sub => each!(|a, b| a - b),
@@ -174,6 +181,24 @@ impl Machine<'_> {
                 Op::Cross => each!(|a, b, c, d| a * b - c * d),
                 _ => self.one_at_a_time(instruction, result),
             }
+        }
+    }
+
+    #[inline(always)]
+    fn elementary<F: Elementary>(self, instruction: &Instruction, result: *mut f64) {
+        let operand = self.places[instruction.operands[0] as usize].0;
+        // SAFETY: a place holds at least `len` numbers, and nothing is written while this slice is in use.
+        let arguments = unsafe { std::slice::from_raw_parts(operand, self.len) };
+        let (mut values, mut all_usual) = ([0.0; BLOCK], true);
+        for (value, &x) in values.iter_mut().zip(arguments) {
+            *value = F::usual(x);
+            all_usual &= F::is_usual(x);
+        }
+        if all_usual {
+            // SAFETY: a register's lanes hold a whole block.
+            unsafe { result.cast::<[f64; BLOCK]>().write(values) };
+        } else {
+            self.one_at_a_time(instruction, result);
         }
     }
 

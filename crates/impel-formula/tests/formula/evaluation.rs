@@ -59,7 +59,8 @@ fn a_block_gives_the_same_bits_as_each_body_alone() {
         let program = graph.compile(value.nodes());
         let mut evaluator = program.evaluator();
         for len in [round % (BLOCK + 1), BLOCK] {
-            let [x, y] = [0; 2].map(|_| (0..len).map(|_| awkward(&mut random)).collect::<Vec<_>>());
+            let mut value = || if round % 2 == 0 { awkward(&mut random) } else { random.between(0.0, 3.0) };
+            let [x, y] = [0; 2].map(|_| (0..len).map(|_| value()).collect::<Vec<_>>());
             let (t, shared_y) = (awkward(&mut random), (round % 5 == 0).then_some(0.7));
             evaluator.set_uniforms(|_| t);
             evaluator.eval(len, |input| match (input, shared_y) {
@@ -85,5 +86,26 @@ fn bytecode_gives_the_same_bits_as_one_operation_at_a_time() {
         let run = graph.compile(value.nodes()).scalar(&inputs);
         let folded = graph.substitute(value.nodes(), |graph, input| Some(graph.constant(inputs(input))));
         assert!(same(run, graph.as_constant(folded[0]).unwrap()), "{text}");
+    }
+}
+
+#[test]
+fn elementary_functions_are_within_two_units_of_the_last_place() {
+    let (graph, value) = lower("[sin(x), cos(x), exp(x)]");
+    let waves = graph.compile(value.nodes());
+    let (graph, value) = lower("ln(x)");
+    let logarithm = graph.compile(value.nodes());
+    let mut random = Random(6);
+    for _ in 0..100_000 {
+        let near_a_zero = random.between(-1e3, 1e3).round() * std::f64::consts::FRAC_PI_2;
+        let scale = random.pick(&[1e-9, 1.0, 4.0, 800.0, 2e6]);
+        let anywhere = random.between(-scale, scale);
+        let x = random.pick(&[near_a_zero, anywhere, anywhere]);
+        let y = random.pick(&[1.0 + x, libm::exp(x)]);
+        let [sine, cosine, power] = waves.vector(at([x; 3]));
+        let found = [sine, cosine, power, logarithm.scalar(at([y; 3]))];
+        for (found, truth) in found.into_iter().zip([libm::sin(x), libm::cos(x), libm::exp(x), libm::log(y)]) {
+            assert!(same(found, truth) || found.to_bits().abs_diff(truth.to_bits()) <= 2, "{x}: {found} for {truth}");
+        }
     }
 }
