@@ -51,12 +51,12 @@ impl<I: Variable> Evaluator<I> {
     pub(super) fn new(program: Program<I>) -> Self {
         let registers = program.0.code.registers;
         Self {
-            program,
             level: Level::new(),
-            scalars: vec![0.0; registers],
+            scalars: program.0.code.start.clone(),
             lanes: vec![Lanes([f64::NAN; BLOCK]); registers],
             places: vec![Place(std::ptr::null()); registers],
             len: 0,
+            program,
         }
     }
 
@@ -64,7 +64,7 @@ impl<I: Variable> Evaluator<I> {
     /// if there are none, and whenever they change.
     pub fn set_uniforms(&mut self, mut read: impl FnMut(I) -> f64) {
         let Compiled { inputs, code, .. } = &*self.program.0;
-        for (scalar, &input) in self.scalars[code.constants.len()..].iter_mut().zip(&inputs[..code.uniform_inputs]) {
+        for (scalar, &input) in self.scalars[code.constants..].iter_mut().zip(&inputs[..code.uniform_inputs]) {
             *scalar = read(input);
         }
         code.run(&code.instructions[..code.uniform_instructions], &mut self.scalars);
@@ -88,7 +88,7 @@ impl<I: Variable> Evaluator<I> {
             *place = Place(lanes.wrapping_add(register).cast());
         }
         for (k, &input) in inputs.iter().enumerate().skip(code.uniform_inputs) {
-            let register = code.constants.len() + k;
+            let register = code.constants + k;
             // SAFETY: there are lanes for each register, and nothing else refers to them.
             let own = unsafe { &mut (*lanes.add(register)).0 };
             match read(input) {

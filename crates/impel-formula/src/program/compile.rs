@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Code, Compiled, Instruction, Program};
+use super::{Code, Compiled, FEW_REGISTERS, Instruction, Program};
 use crate::graph::{Op, Term};
 use crate::{Graph, Node, Variable};
 
@@ -65,6 +65,7 @@ impl<'a, I: Variable> Compiler<'a, I> {
         self.code.broadcast.sort_unstable();
         self.code.broadcast.dedup();
         self.code.outputs = roots.iter().map(|root| self.register[root.index()]).collect();
+        self.code.start.resize(self.code.registers.max(FEW_REGISTERS), 0.0);
         (inputs, self.code)
     }
 
@@ -77,7 +78,8 @@ impl<'a, I: Variable> Compiler<'a, I> {
         for node in constants.iter().map(|leaf| leaf.0).chain(inputs.iter().map(|leaf| leaf.0)) {
             self.register[node.index()] = self.take_register();
         }
-        self.code.constants = constants.into_iter().map(|(_, value)| value).collect();
+        self.code.constants = constants.len();
+        self.code.start = constants.into_iter().map(|(_, value)| value).collect();
         self.code.uniform_inputs = inputs.partition_point(|(_, input)| input.is_uniform());
         inputs.into_iter().map(|(_, input)| input).collect()
     }

@@ -26,7 +26,9 @@ struct Compiled<I> {
 /// The registers hold the constants, then the inputs, then the results.
 #[derive(Debug, Default)]
 struct Code {
-    constants: Vec<f64>,
+    constants: usize,
+    /// The registers before the inputs are read: the constants, then zeros. There are at least [`FEW_REGISTERS`].
+    start: Vec<f64>,
     uniform_inputs: usize,
     /// Those that are the same for every body come first, and their registers are not reused.
     instructions: Vec<Instruction>,
@@ -48,7 +50,7 @@ struct Instruction {
     call: u32,
 }
 
-/// Clearing the registers is a large part of a short program's cost, so they come in two sizes before the heap.
+/// Setting up the registers is a large part of a short program's cost, so they come in two sizes before the heap.
 const FEW_REGISTERS: usize = 32;
 const MANY_REGISTERS: usize = 256;
 
@@ -77,15 +79,17 @@ impl<I: Variable> Program<I> {
         let (mut few, mut many, mut heap);
         let registers: &mut [f64] = if code.registers <= FEW_REGISTERS {
             few = [0.0; FEW_REGISTERS];
+            few.copy_from_slice(&code.start[..FEW_REGISTERS]);
             &mut few
         } else if code.registers <= MANY_REGISTERS {
             many = [0.0; MANY_REGISTERS];
+            many[..code.constants].copy_from_slice(&code.start[..code.constants]);
             &mut many
         } else {
-            heap = vec![0.0; code.registers];
+            heap = code.start.clone();
             &mut heap
         };
-        for (register, &input) in registers[code.constants.len()..].iter_mut().zip(inputs) {
+        for (register, &input) in registers[code.constants..].iter_mut().zip(inputs) {
             *register = read(input);
         }
         code.run(&code.instructions, registers);
@@ -121,9 +125,8 @@ impl<I: Variable> Program<I> {
 }
 
 impl Code {
-    /// Runs instructions on registers whose inputs are filled in.
+    /// Runs instructions on registers whose constants and inputs are filled in.
     fn run(&self, instructions: &[Instruction], registers: &mut [f64]) {
-        registers[..self.constants.len()].copy_from_slice(&self.constants);
         for instruction in instructions {
             let value = self.result(instruction, |k| registers[instruction.operands[k] as usize]);
             registers[instruction.result as usize] = value;

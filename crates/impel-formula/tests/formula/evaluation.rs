@@ -105,7 +105,8 @@ fn elementary_functions_are_within_two_units_of_the_last_place() {
         let [sine, cosine, power] = waves.vector(at([x; 3]));
         let found = [sine, cosine, power, logarithm.scalar(at([y; 3]))];
         for (found, truth) in found.into_iter().zip([libm::sin(x), libm::cos(x), libm::exp(x), libm::log(y)]) {
-            assert!(same(found, truth) || found.to_bits().abs_diff(truth.to_bits()) <= 2, "{x}: {found} for {truth}");
+            let close = found == truth || found.to_bits().abs_diff(truth.to_bits()) <= 2;
+            assert!(close || same(found, truth), "{x}: {found} for {truth}");
         }
     }
 }
