@@ -37,6 +37,7 @@ fn lacks(bodies: &Bodies, row: usize) -> u8 {
 }
 
 /// Whether two bodies are neighbours in a rope or a cloth, or exempt for having started inside one another.
+/// Neighbours are the particles next to each other, and any that are thick enough to touch at rest.
 fn are_joined(model: &Model, bodies: &Bodies, a: usize, b: usize) -> bool {
     let roster = &bodies.roster;
     let ids = [roster.ids[a].min(roster.ids[b]), roster.ids[a].max(roster.ids[b])];
@@ -47,14 +48,15 @@ fn are_joined(model: &Model, bodies: &Bodies, a: usize, b: usize) -> bool {
         return ropes.any(|nodes| is_link(nodes.first_chunk()) || is_link(nodes.last_chunk()))
             || model.exempt.binary_search(&ids).is_ok();
     }
+    let radii = bodies.column(Column::RADIUS)[a] + bodies.column(Column::RADIUS)[b];
     if let Ok(cloth) = model.cloths.binary_search_by_key(&roster.group[a], |cloth| cloth.group) {
         let cloth = &model.cloths[cloth];
         let [p, q] = ids.map(|id| i64::from(id.0) - i64::from(cloth.ids.start));
         let columns = cloth.columns as i64;
         let (across, down) = (q % columns - p % columns, q / columns - p / columns);
         let at_rest = cloth.across * across as f64 + cloth.down * down as f64;
-        let radii = bodies.column(Column::RADIUS)[a] + bodies.column(Column::RADIUS)[b];
         return across.abs().max(down.abs()) <= 1 || at_rest.length_squared() <= radii * radii;
     }
-    rope(a).is_some() && ids[1].0 - ids[0].0 == 1
+    let links = ids[1].0 - ids[0].0;
+    rope(a).is_some_and(|rope| links == 1 || f64::from(links) * model.ropes[rope].spacing <= radii)
 }

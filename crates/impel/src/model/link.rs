@@ -62,6 +62,8 @@ pub struct Rope {
     pub link_set: u32,
     /// From end to end, end bodies included.
     pub nodes: Vec<BodyId>,
+    /// The length of each link.
+    pub spacing: f64,
     /// Hertz.
     pub bend: f64,
 }
