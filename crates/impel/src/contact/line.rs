@@ -16,13 +16,22 @@ pub(super) fn touches(body: &Placed, hint: DVec3, points: &[DVec3], margin: f64,
         return;
     }
     let frame = Frame::of(2, body);
-    frame.corner_touches(margin, out, |probe| line.ball(if crossed { hint } else { body.position }, probe));
-    for joint in line.joints().filter(|_| !crossed) {
-        let vertex = points[joint];
+    if crossed {
+        return frame.corner_touches(margin, out, |probe| line.ball(hint, probe));
+    }
+    let start = out.len();
+    for joint in line.joints() {
         if let Some(spokes) = line.spokes(joint) {
-            out.extend(frame.vertex_touch(vertex, &spokes, DVec3::ZERO, margin, Part::Sharp(joint as u64)));
+            out.extend(frame.vertex_touch(points[joint], &spokes, DVec3::ZERO, margin, Part::Sharp(joint as u64)));
         }
     }
+    // A corner is through the line if the line parts it from the centre. A vertex that dents a long side can do that
+    // too, so then the view is from the nearest place on the box's middle line.
+    let dented = out[start..].iter().any(|touch| touch.gap < 0.0);
+    let core = if dented { (frame.half - frame.half.x.min(frame.half.y)).with_z(0.0) } else { DVec3::ZERO };
+    frame.corner_touches(margin, out, |probe| {
+        line.ball(frame.centre + frame.axes * frame.place(probe.centre).clamp(-core, core), probe);
+    });
 }
 
 pub(super) fn clearance(body: &Placed, points: &[DVec3], within: f64) -> f64 {

@@ -69,3 +69,12 @@ fn bodies_touch_a_jagged_line_just_when_they_reach_it() {
     }
     assert!(hits > 1500, "{hits}");
 }
+
+#[test]
+fn a_spike_that_dents_a_plank_does_not_catch_its_corner() {
+    let plank = cuboid([2.0, 0.05, 0.0], [0.0, 0.05, 0.0]);
+    for spike in [line(&[[1.8, -1.0], [1.8, 0.01]]), line(&[[1.5, -1.0], [1.8, 0.01], [2.1, -1.0]])] {
+        let touches = on(2, &plank, &spike, 0.0);
+        assert!(touches.len() == 1 && touches[0].normal == DVec3::Y, "{touches:?}");
+    }
+}

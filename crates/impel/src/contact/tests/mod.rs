@@ -84,7 +84,7 @@ fn features(touches: &[Touch]) -> Vec<u64> {
 }
 
 /// Moves a body along a unit vector by conservative advancement. Returns whether it came to touch the surface.
-/// On the way, no touch may claim an overlap.
+/// On the way no touch may claim an overlap, nor a deep one when the body is pushed a little further.
 fn advance(dimensions: usize, body: &mut Placed, direction: DVec3, surface: &SurfaceShape) -> bool {
     for _ in 0..300 {
         let clear = super::clearance(dimensions, body, surface, 5.0);
@@ -92,6 +92,11 @@ fn advance(dimensions: usize, body: &mut Placed, direction: DVec3, surface: &Sur
         assert!(least_gap(&touches) > -1e-11, "a ghost: {body:?} {touches:?}");
         if clear < 1e-11 {
             assert!(clear > -1e-11 && least_gap(&touches) < 1e-8, "a miss: {clear} {body:?} {touches:?}");
+            for depth in [1e-6, 0.01] {
+                let sunk = Placed { position: body.position + direction * depth, ..*body };
+                let touches = on(dimensions, &sunk, surface, 0.3);
+                assert!(least_gap(&touches) > -3.0 * depth, "too deep: {depth} {sunk:?} {touches:?}");
+            }
             return true;
         }
         body.position += direction * clear;

@@ -75,7 +75,8 @@ fn bodies_touch_rough_ground_and_its_rim_just_when_they_reach_it() {
     let mut hits = 0;
     for trial in 0..3000 {
         let (dimensions, roughness) = (2 + trial % 2, [0.02, 0.3, 1.0][trial % 3]);
-        let terrain = ground(dimensions, 4.0, 9, |_, _| dice.range(-roughness, roughness));
+        let mut terrain = ground(dimensions, 4.0, 9, |_, _| dice.range(-roughness, roughness));
+        terrain.max[1] *= [1.0, 0.3, 3.0][trial / 7 % 3];
         let mut body = if trial % 8 < 6 { dice.cuboid(dimensions, 0.0) } else { ball(dice.range(0.0, 1.5), [0.0; 3]) };
         if trial % 5 == 0 {
             body.rotation = dice.turn(dimensions, 0.02);
@@ -85,8 +86,10 @@ fn bodies_touch_rough_ground_and_its_rim_just_when_they_reach_it() {
         if advance(dimensions, &mut body, direction, &surface(&terrain)) {
             hits += 1;
             for touch in on(dimensions, &body, &surface(&terrain), 1e-8) {
+                let rims = [(touch.point.x.abs(), 4.0), (touch.point.z, -4.0), (touch.point.z, terrain.max[1])];
+                let on_rim = rims[..2 * dimensions - 3].iter().any(|(place, rim)| (place - rim).abs() < 1e-7);
                 let over = touch.point.y - terrain.height(touch.point.x, touch.point.z);
-                assert!(over.abs() < 1e-7 || touch.point.with_y(0.0).abs().max_element() > 4.0 - 1e-7, "{touch:?}");
+                assert!(over.abs() < 1e-7 || on_rim, "{touch:?}");
             }
         }
     }
