@@ -228,7 +228,7 @@ impl Patch {
 
     /// Cuts off what lies beyond one side of the rectangle with these half sides.
     fn clip(&mut self, side: u8, half: DVec2, noise: f64) {
-        let (axis, sign) = (usize::from(side / 2), if side % 2 == 0 { -1.0 } else { 1.0 });
+        let (axis, sign) = (usize::from(side / 2), if side.is_multiple_of(2) { -1.0 } else { 1.0 });
         let beyond = |vertex: &Vertex| sign * vertex.at[axis] - half[axis];
         if self.vertices().iter().all(|vertex| beyond(vertex) <= noise) {
             return;

@@ -8,8 +8,8 @@ use crate::state::{Bodies, BodyId, Column, Roster};
 
 fn crowd(balls: &[(DVec3, f64)]) -> Bodies {
     let roster = Roster { ids: (0..balls.len() as u32).map(BodyId).collect(), ..Roster::default() };
-    let mut bodies =
-        Bodies { columns: vec![Arc::new(vec![0.0; balls.len()]); Column::BUILT_IN], roster: roster.into() };
+    let columns = (0..Column::BUILT_IN).map(|_| Arc::new(vec![0.0; balls.len()])).collect();
+    let mut bodies = Bodies { columns, roster: roster.into() };
     for (row, &(centre, radius)) in balls.iter().enumerate() {
         bodies.set_vector(Column::POSITION, row, centre);
         bodies.set(Column::RADIUS, row, radius);
