@@ -4,8 +4,10 @@
 //! G·m·**d** / (d² + ε²)^(3/2). With ε = 0, a body on the very spot of one that pulls it gets a non-finite result.
 
 mod direct;
+mod multipole;
 
 pub use direct::direct;
+pub use multipole::{ACCURACY, Multipole};
 
 /// The bodies, and the law between them.
 #[derive(Clone, Copy, Debug)]

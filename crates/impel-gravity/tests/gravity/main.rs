@@ -2,3 +2,5 @@
 
 mod cloud;
 mod direct;
+mod multipole;
+mod shapes;

@@ -4,7 +4,7 @@
 //!
 //! The sums themselves are in `impel-gravity`. This file says who pulls whom, and picks the method.
 
-use impel_gravity::{Field, Role, System};
+use impel_gravity::{Field, Multipole, Role, System};
 
 use super::{Accelerations, Law, Rows};
 use crate::model::{self, Formula, Integrator, Method, Model, Selection};
@@ -19,6 +19,7 @@ pub struct Gravitation {
     is_reciprocal: bool,
     /// Each row's; empty while all pull and are pulled.
     roles: Vec<Role>,
+    multipole: Multipole,
 }
 
 impl Gravitation {
@@ -33,6 +34,7 @@ impl Gravitation {
             is_reciprocal: includes(model, on, &law.sources) && includes(model, &law.sources, on),
             law,
             roles: Vec::new(),
+            multipole: Multipole::default(),
         }
     }
 
@@ -56,7 +58,7 @@ impl Gravitation {
     }
 
     #[inline]
-    fn add_to(&self, at: &Moment, field: &mut Field) {
+    fn add_to(&mut self, at: &Moment, field: &mut Field) {
         let system = System {
             position: at.position,
             mass: at.mass(),
@@ -64,11 +66,15 @@ impl Gravitation {
             g: self.constant.unwrap_or_else(|| self.law.constant.scalar(|input| at.read(input, 0))),
             softening: self.law.softening,
         };
-        impel_gravity::direct(&system, field);
+        match self.law.method {
+            Method::Direct => impel_gravity::direct(&system, field),
+            Method::Auto if !Multipole::wins(&system, self.law.accuracy) => impel_gravity::direct(&system, field),
+            Method::Auto | Method::Multipole => self.multipole.add(&system, self.law.accuracy, field),
+        }
     }
 
     /// Σ share·m·φ over the bodies that are pulled, where φ is the potential of the present sources.
-    fn energy(&self, at: &Moment, share: impl Fn(usize) -> f64) -> f64 {
+    fn energy(&mut self, at: &Moment, share: impl Fn(usize) -> f64) -> f64 {
         let mass = at.mass();
         let [mut x, mut y, mut potential] = std::array::from_fn(|_| vec![0.0; mass.len()]);
         self.add_to(at, &mut Field { acceleration: [&mut x, &mut y, &mut []], potential: &mut potential });
