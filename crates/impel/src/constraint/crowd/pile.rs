@@ -1,0 +1,261 @@
+//! A large scene's contacts through one step.
+
+use std::sync::Arc;
+
+use super::cast::Cast;
+use super::columns::{Before, Changes};
+use super::contacts::{Contacts, carry};
+use super::grip::Law;
+use super::layout::Layout;
+use super::pace::Pace;
+use super::solve::{Bench, Pass};
+use super::tree::{Order, Tally, both};
+use super::{Beat, Other, Spares, knob};
+use crate::constraint::Meeting;
+use crate::model::Model;
+use crate::state::{Bodies, Column, State};
+
+/// A bounce is negligible if it rises by less than this share of the pair's size.
+const CALM: f32 = 0.002;
+
+/// How often a solve is repeated on a new layout because it threw a body out of its skin.
+const RETRIES: usize = 3;
+
+/// Overlap from birth is gone once it is less than this share of a pair's size.
+const PARTED: f32 = 2e-4;
+
+/// The most rounds of parting before a run's first step. Later, there is one a step.
+const FIRST_ROUNDS: usize = 60;
+
+/// What the contacts carry from step to step.
+#[derive(Clone, Debug, Default)]
+pub struct Memory {
+    pub contacts: Option<Arc<Contacts>>,
+    /// The layout will not last another step.
+    worn: bool,
+    /// Some bodies may overlap by no fault of the solver's.
+    parting: bool,
+    /// The contacts that began have not been reported.
+    news: bool,
+}
+
+/// A step between its two solves.
+#[derive(Debug)]
+struct Underway {
+    old: Arc<Contacts>,
+    new: Contacts,
+    law: Law,
+    tally: Tally,
+}
+
+/// Working memory.
+#[derive(Debug, Default)]
+pub struct Pile {
+    bench: Bench,
+    spares: Spares<Contacts>,
+    underway: Option<Underway>,
+    pub bouncy: Vec<(u32, Other)>,
+}
+
+/// What a layout is made from.
+#[derive(Clone, Copy)]
+pub struct Stage<'a> {
+    pub model: &'a Model,
+    pub cast: &'a Arc<Cast>,
+    pub pace: Pace,
+}
+
+impl Memory {
+    /// Reports the contacts that began since it was last asked.
+    pub fn report(&mut self, bodies: &Bodies, meetings: &mut Vec<Meeting>) {
+        let Some(contacts) = self.contacts.as_ref().filter(|_| std::mem::take(&mut self.news)) else { return };
+        let lives = |row: u32| bodies.row(contacts.id(row)).is_some();
+        let began = contacts.held.iter().flat_map(|held| &held.began);
+        let began = began.filter(|(row, other)| lives(*row) && other.row().is_none_or(lives));
+        meetings.extend(began.map(|&(row, other)| Meeting { body: contacts.id(row), with: contacts.party(other) }));
+    }
+
+    /// Whether the layout is of these bodies.
+    fn current(&self, cast: &Arc<Cast>) -> Option<Arc<Contacts>> {
+        self.contacts.clone().filter(|contacts| Arc::ptr_eq(&contacts.layout.cast, cast))
+    }
+}
+
+impl Pile {
+    /// Lays the bodies out afresh, given how far each goes in a step, and carries the old contacts over.
+    fn lay_out(
+        &mut self,
+        stage: Stage,
+        state: &State,
+        old: Option<&Contacts>,
+        travel: &(dyn Fn(usize) -> f64 + Sync),
+    ) -> Arc<Contacts> {
+        let unit = stage.pace.unit(stage.cast);
+        let (layout, _) =
+            both(|| Layout::new(stage.model, state, stage.cast.clone(), unit, travel), || old.map(Contacts::prepare));
+        let (strength, rescale) = old.map_or((0.0, 1.0), |old| (old.strength, (old.layout.unit / unit) as f32));
+        let mut new = Contacts::recycled(Arc::new(layout), strength, self.spares.take());
+        self.bench.span(&mut new).walk(Order::SeamsLast, &|part| carry(part.patch, part.held, old, &state.bodies, rescale));
+        self.spares.share(new)
+    }
+
+    /// Moves bodies that were born overlapping apart. Returns whether any moved.
+    pub fn part<const D: usize>(&mut self, stage: Stage, state: &mut State, meetings: &mut Vec<Meeting>) -> bool {
+        let mut memory = state.solver.crowd.pile.clone();
+        let mut old = memory.current(stage.cast).unwrap_or_else(|| {
+            let step = if stage.pace.usual > 0.0 { stage.pace.usual } else { stage.pace.step() };
+            let travel = |row| Some(speed(&state.bodies, row) * step).filter(|x| x.is_finite()).unwrap_or(0.0);
+            (memory.parting, memory.worn, memory.news) = (true, false, true);
+            self.lay_out(stage, state, memory.contacts.as_deref(), &travel)
+        });
+        memory.contacts = Some(old.clone());
+        memory.report(&state.bodies, meetings);
+        let mut moved = false;
+        for _ in 0..if stage.pace.usual > 0.0 { 1 } else { FIRST_ROUNDS } {
+            if !memory.parting {
+                break;
+            }
+            let law = Law { step: 1.0, recovery: 1.0, keep: 1.0, excuse: true, parting: true, ..Law::default() };
+            let unit = old.layout.unit;
+            let Underway { old: laid, new, tally, .. } = self.solve::<D>(stage, old, [state, state], law, None);
+            if tally.excused > PARTED {
+                self.displace::<D>(&new.layout, state, unit);
+                moved = true;
+            }
+            (old, memory.parting) = (laid, tally.excused > PARTED);
+            self.spares.share(new);
+        }
+        memory.contacts = Some(old);
+        state.solver.crowd.pile = memory;
+        moved
+    }
+
+    fn displace<const D: usize>(&self, layout: &Layout, state: &mut State, unit: f64) {
+        let (changes, bodies) = (Changes { twists: &self.bench.given, slot_of: &layout.slot_of }, &mut state.bodies);
+        changes.add::<D>(bodies, std::array::from_fn(|axis| Column::POSITION[axis]), (0, 0), unit);
+        for (row, &slot) in layout.slot_of.iter().enumerate() {
+            let change = &self.bench.given[slot as usize];
+            let weight = bodies.vector(Column::ACCELERATION, row) * bodies.column(Column::MASS)[row];
+            state.work.contacts -= weight.dot(change.velocity::<D>().as_dvec3()) * unit;
+            let turn = change.spin::<D>().as_dvec3();
+            if turn != glam::DVec3::ZERO && D == 2 {
+                bodies.column_mut(Column::ANGLE)[row] += turn.z;
+            } else if turn != glam::DVec3::ZERO {
+                let turned = (glam::DQuat::from_scaled_axis(turn) * bodies.orientation(3, row)).normalize();
+                for (column, value) in Column::ORIENTATION.into_iter().zip(turned.to_array()) {
+                    bodies.set(column, row, value);
+                }
+            }
+        }
+    }
+
+    /// A first solve, or without a beat a round of parting, on a layout that holds all that it moves.
+    fn solve<const D: usize>(
+        &mut self,
+        stage: Stage,
+        mut old: Arc<Contacts>,
+        [from, to]: [&State; 2],
+        mut law: Law,
+        beat: Option<Beat>,
+    ) -> Underway {
+        let mut retries = 0..RETRIES;
+        loop {
+            let layout = &*old.layout;
+            let unit_speed = layout.unit / beat.map_or(1.0, |beat| beat.usual);
+            let strength = beat.map_or(f64::INFINITY, |beat| unit_speed / beat.kick);
+            let (model, drift) = (stage.model, beat.map(|beat| beat.length));
+            let pass = Pass { model, layout, state: from, moving: &to.bodies, law, speed: unit_speed, drift };
+            let mut new = Contacts::recycled(old.layout.clone(), strength, self.spares.take());
+            let tally = self.bench.hold::<D>(&pass, &old, &mut new, (old.strength / strength) as f32);
+            if tally.strayed[0].max(tally.strayed[1]) <= 1.0 || retries.next().is_none() {
+                return Underway { old, new, law, tally };
+            }
+            law.excuse |= tally.strayed[0] > 1.0;
+            self.spares.share(new);
+            let changes = self.bench.given.iter().map(|change| change.velocity::<D>().length()).collect::<Vec<_>>();
+            let travel = |row: usize| {
+                let change = f64::from(changes[layout.slot_of[row] as usize]) * layout.unit;
+                change + beat.map_or(0.0, |beat| speed(&to.bodies, row) * beat.usual)
+            };
+            old = self.lay_out(stage, from, Some(&old), &travel);
+        }
+    }
+
+    /// The first solve.
+    pub fn hold<const D: usize>(&mut self, stage: Stage, from: &State, to: &mut State, beat: Beat) {
+        let memory = &from.solver.crowd.pile;
+        let current = memory.current(stage.cast);
+        let excuse = memory.parting || current.is_none();
+        let (old, jumped) = match current {
+            Some(contacts) if !memory.worn => (contacts, false),
+            current => {
+                let travel = |row| speed(&to.bodies, row) * beat.usual;
+                let jumped = current.is_some_and(|contacts| contacts.layout.is_left(&from.bodies));
+                (self.lay_out(stage, from, memory.contacts.as_deref(), &travel), jumped)
+            }
+        };
+        let law = Law {
+            step: beat.share(),
+            recovery: knob("BETA", 0.05) as f32,
+            keep: 1.0 / (1.0 + knob("SOFT", 0.03) as f32),
+            acceleration: (stage.pace.acceleration * beat.usual * beat.usual / old.layout.unit) as f32,
+            calm: CALM,
+            excuse: excuse || jumped,
+            parting: false,
+        };
+        let underway = self.solve::<D>(stage, old, [from, to], law, Some(beat));
+        for pairs in self.bench.bouncy() {
+            self.bouncy.extend_from_slice(pairs);
+        }
+        if underway.tally.live {
+            // One kick's impulse is booked once, when it is whole.
+            let drives = if beat.second_kick { underway.tally.drive_work } else { 0.0 };
+            let tally = Tally { drive_work: drives, ..underway.tally };
+            self.apply::<D>(&underway.new.layout, to, tally, beat, Before::Start(&from.bodies));
+        }
+        self.underway = Some(underway);
+    }
+
+    /// Forgets a step that was not finished.
+    pub fn abandon(&mut self) {
+        self.bouncy.clear();
+        if let Some(underway) = self.underway.take() {
+            self.spares.share(underway.new);
+        }
+    }
+
+    /// The second solve. Returns what the first one found.
+    pub fn settle<const D: usize>(&mut self, model: &Model, from: &State, to: &mut State, beat: Beat) -> Tally {
+        let Some(Underway { old, mut new, law, tally }) = self.underway.take() else { return Tally::default() };
+        if tally.live {
+            let (layout, speed) = (&*old.layout, old.layout.unit / beat.usual);
+            let pass = Pass { model, layout, state: to, moving: &to.bodies, law, speed, drift: None };
+            let kept = beat.short.then_some(&*old);
+            let settled = self.bench.settle::<D>(&pass, &mut new, beat.second_kick.into(), kept);
+            self.apply::<D>(layout, to, settled, beat, Before::Drift(&from.bodies, beat.length));
+        }
+        if beat.short {
+            new.strength = old.strength;
+        }
+        let (worn, parting) = (tally.strayed[2] > 1.0, tally.excused > PARTED);
+        to.solver.crowd.pile = Memory { contacts: Some(self.spares.share(new)), worn, parting, news: true };
+        tally
+    }
+
+    /// Gives the bodies what a solve found, and books its work.
+    fn apply<const D: usize>(&self, layout: &Layout, to: &mut State, tally: Tally, beat: Beat, before: Before) {
+        let (changes, speed) = (Changes { twists: &self.bench.given, slot_of: &layout.slot_of }, layout.unit / beat.usual);
+        let work = changes.accelerate::<D>(&mut to.bodies, speed, before);
+        if layout.cast.turns && D == 2 {
+            changes.add(&mut to.bodies, [Column::SPIN[2]], (0, 2), 1.0 / beat.usual);
+        } else if layout.cast.turns {
+            changes.add(&mut to.bodies, Column::SPIN, (1, 0), 1.0 / beat.usual);
+        }
+        to.work.contacts += work + (tally.spin_work - tally.drive_work) * speed * speed;
+        to.work.drives += tally.drive_work * speed * speed;
+    }
+}
+
+fn speed(bodies: &Bodies, row: usize) -> f64 {
+    bodies.vector(Column::VELOCITY, row).length()
+}
