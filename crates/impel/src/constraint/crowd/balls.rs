@@ -137,7 +137,8 @@ pub fn warm_start<S: Simd, const D: usize>(simd: S, part: &mut Part, old: &Held,
     let batches = part.patch.balls.iter().zip(&old.status).zip(old.grips.iter().zip(&mut part.held.grips));
     for ((rows, status), (old, grip)) in batches {
         if status.live != 0 {
-            let (push, rub) = (wide(simd, &old.push) * scale, Vector::<S, D>::load(simd, &old.rub) * splat(simd, scale));
+            let (push, rub) =
+                (wide(simd, &old.push) * scale, Vector::<S, D>::load(simd, &old.rub) * splat(simd, scale));
             (grip.push, grip.excused) = (push.into(), old.excused);
             rub.store(&mut grip.rub);
             let ends = rows.gather(simd, part.slots.twists);

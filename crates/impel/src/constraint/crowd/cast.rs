@@ -125,7 +125,8 @@ impl Cast {
         let watched =
             [Column::MASS, Column::RADIUS, x, y, z, Column::INERTIA_FACTOR, Column::RESTITUTION, Column::FRICTION];
         let actors: Vec<_> = (0..bodies.len()).map(|row| Actor::new(model, bodies, row)).collect();
-        let rows = |wanted: fn(&Actor) -> bool| (0..actors.len()).filter(|&row| wanted(&actors[row])).collect::<Vec<_>>();
+        let rows =
+            |wanted: fn(&Actor) -> bool| (0..actors.len()).filter(|&row| wanted(&actors[row])).collect::<Vec<_>>();
         let free: Vec<_> = actors.iter().map(|actor| actor.mobility == Mobility::Free).collect();
         let (boxes, mut steady) = (rows(|actor| actor.is_box), free.clone());
         for &row in &boxes {

@@ -78,7 +78,13 @@ pub struct Changes<'a> {
 
 impl Changes<'_> {
     /// Adds `N` numbers of one quad of each body's change, from the `start`th on and scaled, to some columns.
-    pub fn add<const N: usize>(self, bodies: &mut Bodies, columns: [Column; N], (quad, start): (usize, usize), scale: f64) {
+    pub fn add<const N: usize>(
+        self,
+        bodies: &mut Bodies,
+        columns: [Column; N],
+        (quad, start): (usize, usize),
+        scale: f64,
+    ) {
         in_tiles(bodies, columns, &|first, mut columns| {
             for (row, &slot) in self.slot_of[first..][..columns[0].len()].iter().enumerate() {
                 let change = &self.twists[slot as usize].0[quad][start..start + N];
@@ -180,8 +186,11 @@ fn turn(bodies: &mut Bodies, cast: &Cast, time: f64) {
             z[row] = if small { turned.z } else { rotation.z };
             w[row] = if small { turned.w } else { rotation.w };
         });
-        for row in (0..len).take_while(|_| large).filter(|&row| steady[row] && half_turn(row).length_squared() > SMALL_TURN) {
-            let turned = DQuat::from_scaled_axis(half_turn(row) * 2.0) * DQuat::from_xyzw(x[row], y[row], z[row], w[row]);
+        for row in
+            (0..len).take_while(|_| large).filter(|&row| steady[row] && half_turn(row).length_squared() > SMALL_TURN)
+        {
+            let turned =
+                DQuat::from_scaled_axis(half_turn(row) * 2.0) * DQuat::from_xyzw(x[row], y[row], z[row], w[row]);
             [x[row], y[row], z[row], w[row]] = turned.normalize().to_array();
         }
         0.0

@@ -60,7 +60,8 @@ impl Contacts {
 
     fn index(&self) -> &Index {
         self.index.get_or_init(|| {
-            let lanes: u32 = self.held.iter().flat_map(|held| &held.status).map(|status| status.live.count_ones()).sum();
+            let lanes: u32 =
+                self.held.iter().flat_map(|held| &held.status).map(|status| status.live.count_ones()).sum();
             let room = 2 * (lanes as usize + self.held.iter().map(|held| held.manifolds.len()).sum::<usize>());
             let mut index = Index { heads: vec![NOBODY; self.layout.slot_of.len()], entries: Vec::with_capacity(room) };
             for ((patch, held), number) in self.layout.patches.iter().zip(&self.held).zip(0..) {
@@ -109,7 +110,8 @@ impl Contacts {
                     (manifold.touching, manifold.of(&held.points).iter().map(|point| point.impulse).sum::<Vec3>())
                 };
                 let scale = self.layout.cast.reduced_mass(row, entry.other) * self.strength;
-                touching.then(|| (self.party(entry.other), impulse.as_dvec3() * if entry.first { scale } else { -scale }))
+                touching
+                    .then(|| (self.party(entry.other), impulse.as_dvec3() * if entry.first { scale } else { -scale }))
             })
         })
     }

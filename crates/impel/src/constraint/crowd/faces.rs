@@ -1,7 +1,7 @@
 //! Contacts with boxes, driven bodies and surfaces. Each step packs their touches into batches of eight afresh.
 
 use fearless_simd::{Simd, SimdBase, SimdFloat};
-use glam::{DMat3, DVec3, Vec3};
+use glam::{DMat3, Vec3};
 
 use super::Other;
 use super::cast::Actor;
@@ -211,7 +211,12 @@ impl Batch {
     }
 
     #[inline(always)]
-    fn apply<S: Simd, const D: usize>(&self, simd: S, [a, b]: [Twists<S, D>; 2], impulse: Vector<S, D>) -> [Twists<S, D>; 2] {
+    fn apply<S: Simd, const D: usize>(
+        &self,
+        simd: S,
+        [a, b]: [Twists<S, D>; 2],
+        impulse: Vector<S, D>,
+    ) -> [Twists<S, D>; 2] {
         let (first, second) = (self.struck(simd, 0, impulse), self.struck(simd, 1, impulse));
         [
             Twists { velocity: a.velocity + first.velocity, spin: a.spin + first.spin },
@@ -280,7 +285,8 @@ pub fn engage<S: Simd, const D: usize>(simd: S, part: &mut Part, law: &Law) {
 pub fn sweep<S: Simd, const D: usize>(simd: S, part: &mut Part, law: &Law, first: bool) {
     for round in 1..=SWEEPS {
         for batch in &mut part.scratch.faces.batches {
-            let (ends, normal) = (batch.gather(simd, part.slots.twists), Vector::<S, D>::load(simd, &batch.grip.normal));
+            let (ends, normal) =
+                (batch.gather(simd, part.slots.twists), Vector::<S, D>::load(simd, &batch.grip.normal));
             let (opening, mass) = (batch.relative(simd, ends).dot(normal), wide(simd, &batch.masses[0]));
             let push = batch.grip.press(simd, law, opening, mass);
             let mut ends = batch.apply(simd, ends, normal * push);

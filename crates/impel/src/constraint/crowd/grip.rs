@@ -125,14 +125,7 @@ impl Grip {
 
     /// Decides what gap each lane is held to in this step. Returns the lanes that are left to bounce or merge.
     #[inline(always)]
-    pub fn engage<S: Simd>(
-        &mut self,
-        simd: S,
-        law: &Law,
-        found: Found<S>,
-        kinds: Kinds,
-        worst: &mut Worst<S>,
-    ) -> u8 {
+    pub fn engage<S: Simd>(&mut self, simd: S, law: &Law, found: Found<S>, kinds: Kinds, worst: &mut Worst<S>) -> u8 {
         let (zero, per_size) = (splat(simd, 0.0), 1.0 / found.size);
         let loaded = wide(simd, &self.push).simd_gt(zero);
         let (mut gap, mut loose) = (found.gap, kinds.merging);

@@ -267,12 +267,10 @@ pub fn gather<'a, S: Simd>(simd: S, slots: [u32; WIDTH], quad: impl Fn(usize) ->
         quads[lane] = (*quad(slots[lane] as usize)).simd_into(simd);
     }
     let [a, b, c, d, e, f, g, h] = quads;
-    let [x, y, z, _] = transpose(simd, [
-        simd.combine_f32x4(a, e),
-        simd.combine_f32x4(b, f),
-        simd.combine_f32x4(c, g),
-        simd.combine_f32x4(d, h),
-    ]);
+    let [x, y, z, _] = transpose(
+        simd,
+        [simd.combine_f32x4(a, e), simd.combine_f32x4(b, f), simd.combine_f32x4(c, g), simd.combine_f32x4(d, h)],
+    );
     [x, y, z]
 }
 

@@ -14,8 +14,8 @@ use super::Other;
 use super::balls::BallRows;
 use super::cast::{Actor, Cast, mark, shares};
 use super::colours::{Packer, unpack};
-use super::manifold::Pair;
 use super::lanes::WIDTH;
+use super::manifold::Pair;
 use super::pairs::{Bounds, Site, near_pairs};
 use super::tree::both;
 use crate::constraint::rigid;
@@ -155,7 +155,8 @@ impl Builder<'_> {
             return;
         }
         let (axis, half) = (Bounds::of(sites, |_| 0.0).longest_axis(), sites.len() / 2);
-        sites.select_nth_unstable_by(half, |a, b| a.position[axis].total_cmp(&b.position[axis]).then(a.row.cmp(&b.row)));
+        sites
+            .select_nth_unstable_by(half, |a, b| a.position[axis].total_cmp(&b.position[axis]).then(a.row.cmp(&b.row)));
         let (low, high) = sites.split_at_mut(half);
         both(|| self.build(low, before), || self.build(high, after));
         let [low_slots, high_slots] = [before, after].map(|part| part[part.len() / 2].slots);

@@ -131,7 +131,14 @@ impl Manifold {
         match (pair.other, &pose.second) {
             (Other::Surface(surface), _) => {
                 let home = self.home.unwrap_or(first.position);
-                contact::against_from(dimensions, first, home, &model.surfaces[surface as usize].shape, margin, touches);
+                contact::against_from(
+                    dimensions,
+                    first,
+                    home,
+                    &model.surfaces[surface as usize].shape,
+                    margin,
+                    touches,
+                );
             }
             (Other::Row(_), Some(second)) => contact::between(dimensions, first, second, margin, touches),
             (Other::Row(_), None) => {}

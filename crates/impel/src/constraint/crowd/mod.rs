@@ -34,7 +34,9 @@ use pile::{Pile, Stage};
 
 pub fn knob(name: &str, default: f64) -> f64 {
     static KNOBS: std::sync::OnceLock<Vec<(String, f64)>> = std::sync::OnceLock::new();
-    let knobs = KNOBS.get_or_init(|| std::env::vars().filter_map(|(k, v)| Some((k.strip_prefix("K_")?.to_string(), v.parse().ok()?))).collect());
+    let knobs = KNOBS.get_or_init(|| {
+        std::env::vars().filter_map(|(k, v)| Some((k.strip_prefix("K_")?.to_string(), v.parse().ok()?))).collect()
+    });
     knobs.iter().find(|knob| knob.0 == name).map_or(default, |knob| knob.1)
 }
 
@@ -234,7 +236,13 @@ impl Crowd {
     }
 
     /// Every warm start comes before any sweep that shares a body with it.
-    fn solve<const D: usize>(&mut self, from: &State, to: &mut State, first: bool, contacts: impl FnOnce(&mut Pile, &mut State)) {
+    fn solve<const D: usize>(
+        &mut self,
+        from: &State,
+        to: &mut State,
+        first: bool,
+        contacts: impl FnOnce(&mut Pile, &mut State),
+    ) {
         let shared = to.solver.crowd.cast.as_ref().is_some_and(|cast| cast.touches);
         let turn = Turn { from, beat: self.beat, first, shared };
         for (loom, old) in self.looms.iter_mut().zip(to.solver.crowd.cloths.clone()) {

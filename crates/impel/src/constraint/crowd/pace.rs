@@ -127,7 +127,8 @@ impl Pace {
         let mut fastest = edges.map(|edge| rate(edge, edge, knob("CFALL", 0.02))).fold(0.0, f64::max);
         if let Some(size) = cast.size.or(self.grain).filter(|_| cast.touches) {
             // Looking is dear, so it waits until the speed could matter.
-            if !self.pressed || speed.max(driven_speed) > TRAVEL * size * rate(size, f64::INFINITY, knob("FALL", 0.02)) {
+            if !self.pressed || speed.max(driven_speed) > TRAVEL * size * rate(size, f64::INFINITY, knob("FALL", 0.02))
+            {
                 self.spacing = spacing(bodies);
             }
             let spacing = self.spacing.max(2.0 * size);
@@ -172,7 +173,9 @@ fn grain(model: &Model, bodies: &Bodies, cast: &Cast) -> f64 {
     let surfaces = model.surfaces.iter().map(|surface| match &surface.shape {
         SurfaceShape::Plane { point, .. } => GRAIN * furthest(*point),
         SurfaceShape::Walls { min, max, .. } => GRAIN * min.distance(*max),
-        SurfaceShape::Line { points } => GRAIN * points.iter().map(|point| point.distance(points[0])).fold(0.0, f64::max),
+        SurfaceShape::Line { points } => {
+            GRAIN * points.iter().map(|point| point.distance(points[0])).fold(0.0, f64::max)
+        }
         SurfaceShape::Terrain(terrain) => (terrain.max[0] - terrain.min[0]) / terrain.tiles[0] as f64,
     });
     let obstacles = cast.actors.iter().filter(|actor| actor.solid).map(|actor| 0.25 * actor.size);

@@ -83,8 +83,11 @@ impl Sweep {
         let narrowed: Vec<_> = sites.iter().map(narrow).collect();
         // The float's bits are folded so that they sort as it does.
         let key = |low: f32| low.to_bits() ^ ((low.to_bits() as i32 >> 31) as u32 | 1 << 31);
-        let mut keys: Vec<_> =
-            narrowed.iter().zip(0..).map(|((at, reach), place)| u64::from(key(at[axis] - reach)) << 32 | place).collect();
+        let mut keys: Vec<_> = narrowed
+            .iter()
+            .zip(0..)
+            .map(|((at, reach), place)| u64::from(key(at[axis] - reach)) << 32 | place)
+            .collect();
         keys.sort_unstable();
         let column = |value: &dyn Fn(usize) -> f32| {
             keys.iter().map(|&key| value(key as u32 as usize)).chain([0.0; WIDTH]).collect::<Vec<_>>()

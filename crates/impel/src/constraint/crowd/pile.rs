@@ -95,7 +95,9 @@ impl Pile {
             both(|| Layout::new(stage.model, state, stage.cast.clone(), unit, travel), || old.map(Contacts::prepare));
         let (strength, rescale) = old.map_or((0.0, 1.0), |old| (old.strength, (old.layout.unit / unit) as f32));
         let mut new = Contacts::recycled(Arc::new(layout), strength, self.spares.take());
-        self.bench.span(&mut new).walk(Order::SeamsLast, &|part| carry(part.patch, part.held, old, &state.bodies, rescale));
+        self.bench
+            .span(&mut new)
+            .walk(Order::SeamsLast, &|part| carry(part.patch, part.held, old, &state.bodies, rescale));
         self.spares.share(new)
     }
 
@@ -244,7 +246,8 @@ impl Pile {
 
     /// Gives the bodies what a solve found, and books its work.
     fn apply<const D: usize>(&self, layout: &Layout, to: &mut State, tally: Tally, beat: Beat, before: Before) {
-        let (changes, speed) = (Changes { twists: &self.bench.given, slot_of: &layout.slot_of }, layout.unit / beat.usual);
+        let (changes, speed) =
+            (Changes { twists: &self.bench.given, slot_of: &layout.slot_of }, layout.unit / beat.usual);
         let work = changes.accelerate::<D>(&mut to.bodies, speed, before);
         if layout.cast.turns && D == 2 {
             changes.add(&mut to.bodies, [Column::SPIN[2]], (0, 2), 1.0 / beat.usual);

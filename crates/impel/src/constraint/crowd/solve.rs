@@ -98,7 +98,13 @@ impl Bench {
     }
 
     /// The second solve. It starts from `warm` times the first's impulses, and keeps its own unless `old` is given.
-    pub fn settle<const D: usize>(&mut self, pass: &Pass, new: &mut Contacts, warm: f32, old: Option<&Contacts>) -> Tally {
+    pub fn settle<const D: usize>(
+        &mut self,
+        pass: &Pass,
+        new: &mut Contacts,
+        warm: f32,
+        old: Option<&Contacts>,
+    ) -> Tally {
         let mut span = self.span(new);
         span.walk(Order::SeamsLast, &|mut part| {
             part.scratch.tally = Tally::default();
@@ -216,7 +222,11 @@ fn finish<const D: usize>(part: &mut Part, pass: &Pass) {
         *given = *twist;
         if seat.rim > 0.0 {
             let change = twist.spin::<D>();
-            let gain = if seat.inertia.is_nan() { tumbling(seat, change, mean, pass) } else { seat.inertia * change.dot(mean) };
+            let gain = if seat.inertia.is_nan() {
+                tumbling(seat, change, mean, pass)
+            } else {
+                seat.inertia * change.dot(mean)
+            };
             work += mass[seat.row as usize] * f64::from(gain);
             *given = Twist::new::<D>(twist.velocity::<D>(), change * (1.0 / seat.rim));
         }

@@ -2,10 +2,10 @@
 
 use super::Other;
 use super::faces::Faces;
-use super::manifold::{Manifold, Point};
 use super::grip::{Grip, Status};
 use super::lanes::{Quad, Twist};
 use super::layout::Patch;
+use super::manifold::{Manifold, Point};
 
 /// What a patch or seam carries from step to step.
 #[derive(Clone, Debug, Default)]

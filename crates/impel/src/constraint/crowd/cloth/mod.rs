@@ -39,7 +39,8 @@ impl Tension {
             return Arc::new(Self { weave: Arc::new(weave), pulls, change, ..**old });
         }
         let weave = Arc::new(Weave::new(cloth, bodies));
-        let pulls = Pulls { edges: vec![[0.0; WIDTH]; weave.edges.len()], tethers: vec![[0.0; WIDTH]; weave.tethers.len()] };
+        let pulls =
+            Pulls { edges: vec![[0.0; WIDTH]; weave.edges.len()], tethers: vec![[0.0; WIDTH]; weave.tethers.len()] };
         let change = Field([(); 3].map(|()| vec![0.0; weave.rows.len()]));
         Arc::new(Self { weave, link_set: cloth.link_set, pulls, change, strength: 0.0 })
     }
@@ -78,7 +79,9 @@ impl Tension {
 impl Pulls {
     /// The impulse of its edges on a particle.
     fn on(&self, weave: &Weave, place: usize, position: &dyn Fn(usize) -> DVec3) -> DVec3 {
-        let pull = |(lane, other)| (position(other) - position(place)).normalize_or_zero() * f64::from(self.edges.as_flattened()[lane]);
+        let pull = |(lane, other)| {
+            (position(other) - position(place)).normalize_or_zero() * f64::from(self.edges.as_flattened()[lane])
+        };
         weave.edges_at(place).map(|edge: (usize, usize)| pull(edge)).sum()
     }
 
@@ -89,12 +92,14 @@ impl Pulls {
         wanted: &'a dyn Fn(usize) -> bool,
         position: &'a dyn Fn(usize) -> DVec3,
     ) -> impl Iterator<Item = (usize, usize, DVec3)> {
-        weave.tethers.iter().zip(&self.tethers).filter(|(tethers, _)| wanted(tethers.pin)).flat_map(move |(tethers, pulls)| {
-            (tethers.batch * WIDTH..).zip(*pulls).filter(|&(_, pull)| pull > 0.0).map(move |(place, pull)| {
-                let direction = (position(place) - position(tethers.pin)).normalize_or_zero();
-                (place, tethers.pin, direction * f64::from(pull * weave.masses[place]))
-            })
-        })
+        weave.tethers.iter().zip(&self.tethers).filter(|(tethers, _)| wanted(tethers.pin)).flat_map(
+            move |(tethers, pulls)| {
+                (tethers.batch * WIDTH..).zip(*pulls).filter(|&(_, pull)| pull > 0.0).map(move |(place, pull)| {
+                    let direction = (position(place) - position(tethers.pin)).normalize_or_zero();
+                    (place, tethers.pin, direction * f64::from(pull * weave.masses[place]))
+                })
+            },
+        )
     }
 }
 
@@ -176,7 +181,8 @@ impl Loom {
         let applied = turn.shared || !(turn.first || beat.second_kick);
         for ((velocity, given), change) in self.velocity.0.iter_mut().zip(&self.given.0).zip(&new.change.0) {
             velocity.clear();
-            velocity.extend(given.iter().zip(change).map(|(given, change)| if applied { *given } else { given + change }));
+            velocity
+                .extend(given.iter().zip(change).map(|(given, change)| if applied { *given } else { given + change }));
         }
         let soft = |name, softness| if turn.first { 1.0 / (1.0 + knob(name, softness) as f32) } else { 1.0 };
         let recovery = if turn.first { knob("CBETA", 0.2) as f32 } else { 0.0 };
@@ -196,7 +202,13 @@ impl Loom {
 
     /// Brings `change` up to date with the sweep, and returns the work of the sweep and, if asked, of the warm start.
     #[inline(always)]
-    fn account<S: Simd, const D: usize>(&self, simd: S, weave: &Weave, change: &mut Field, (warm, applied): (bool, bool)) -> f64 {
+    fn account<S: Simd, const D: usize>(
+        &self,
+        simd: S,
+        weave: &Weave,
+        change: &mut Field,
+        (warm, applied): (bool, bool),
+    ) -> f64 {
         let mut work = splat(simd, 0.0);
         for place in (0..weave.rows.len()).step_by(WIDTH) {
             let velocity = self.velocity.load::<S, D>(simd, place);
@@ -211,7 +223,8 @@ impl Loom {
 
     /// The work that the driven pins do against the rows.
     fn drive_work(&self, weave: &Weave, pulls: &Pulls) -> f64 {
-        let (position, velocity) = (|place| self.position.get(place).as_dvec3(), |place| self.given.get(place).as_dvec3());
+        let (position, velocity) =
+            (|place| self.position.get(place).as_dvec3(), |place| self.given.get(place).as_dvec3());
         let moves = |pin| velocity(pin) != DVec3::ZERO;
         if !weave.driven.iter().any(|&pin| moves(pin)) {
             return 0.0;

@@ -1,6 +1,6 @@
 //! The sweeps over a cloth's edges and tethers. Lengths count in edges, and times in usual steps.
 
-use fearless_simd::{Select, Simd, SimdBase, SimdFloat};
+use fearless_simd::{Select, Simd, SimdBase};
 use glam::Vec3;
 
 use super::weave::Weave;

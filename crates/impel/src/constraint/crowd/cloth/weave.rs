@@ -156,11 +156,17 @@ impl Weave {
             let mut next = at;
             next[axis] += 1;
             let (starts, batches) = ([self.place(at), self.place(next)], (axis + 1) * self.half / WIDTH);
-            self.runs.push(Run { starts, batches, first: self.edges.len(), length: (rest.length() / self.length) as f32 });
+            self.runs.push(Run {
+                starts,
+                batches,
+                first: self.edges.len(),
+                length: (rest.length() / self.length) as f32,
+            });
             for batch in 0..batches {
                 let lanes = std::array::from_fn(|lane| {
                     let ends = starts.map(|start| start + batch * WIDTH + lane);
-                    let exists = self.at(ends[0])[axis] + 1 < self.grid[axis] && ends.iter().all(|&end| self.rows[end].is_some());
+                    let exists = self.at(ends[0])[axis] + 1 < self.grid[axis]
+                        && ends.iter().all(|&end| self.rows[end].is_some());
                     let inverse = self.inverse_masses[ends[0]] + self.inverse_masses[ends[1]];
                     if exists && inverse > 0.0 { 1.0 / inverse } else { 0.0 }
                 });
@@ -172,7 +178,8 @@ impl Weave {
     /// Each batch takes the pin nearest to its first particle, and another nearest to its last.
     fn tether(&mut self, cloth: &Cloth, pins: &[[usize; 2]]) {
         let distance = |a: [usize; 2], b: [usize; 2]| {
-            (cloth.across * (a[0] as f64 - b[0] as f64) + cloth.down * (a[1] as f64 - b[1] as f64)).length() / self.length
+            (cloth.across * (a[0] as f64 - b[0] as f64) + cloth.down * (a[1] as f64 - b[1] as f64)).length()
+                / self.length
         };
         // A pin among other pins is never the nearest.
         let is_free = |(_, other): (usize, usize)| self.inverse_masses[other] > 0.0;
@@ -185,7 +192,10 @@ impl Weave {
                 let [column, row] = self.at(batch * WIDTH + end);
                 let from = [column.min(cloth.columns - 1), row];
                 let others = pins.iter().copied().filter(|&pin| Some(pin) != taken);
-                taken = others.map(|pin| (distance(from, pin), pin)).min_by(|a, b| a.0.total_cmp(&b.0)).map(|found| found.1);
+                taken = others
+                    .map(|pin| (distance(from, pin), pin))
+                    .min_by(|a, b| a.0.total_cmp(&b.0))
+                    .map(|found| found.1);
                 let Some(pin) = taken else { break };
                 let lengths: Lanes = std::array::from_fn(|lane| {
                     let place = batch * WIDTH + lane;
