@@ -8,6 +8,7 @@ mod one_way;
 
 use fearless_simd::{f64x4, prelude::*};
 
+use self::one_way::Targets;
 use crate::{Field, Role, System};
 
 /// Up to this many bodies, filling SIMD lanes costs more than it saves.
@@ -33,16 +34,19 @@ pub fn direct(system: &System, field: &mut Field) {
 }
 
 fn among_many(system: &System, field: &mut Field) {
-    let with_role = |role| (0..system.len()).filter(|&body| system.role(body) == role).collect::<Vec<_>>();
-    let mutual = with_role(Role::MUTUAL);
-    mutual::pull(system, &mutual, field);
-    if mutual.len() < system.len() {
-        one_way::pull(system, &mutual, Role { pulls: false, pulled: true }, field);
-        let unmoved = with_role(Role { pulls: true, pulled: false });
-        for pulls in [false, true] {
-            one_way::pull(system, &unmoved, Role { pulls, pulled: true }, field);
+    let (mut mutual, mut unmoved) = (Vec::with_capacity(system.len()), Vec::new());
+    for body in 0..system.len() {
+        match system.role(body) {
+            Role { pulls: true, pulled: true } => mutual.push(body),
+            Role { pulls: true, pulled: false } => unmoved.push(body),
+            Role { pulls: false, .. } => {}
         }
     }
+    mutual::pull(system, &mutual, field);
+    if mutual.len() + unmoved.len() < system.len() {
+        one_way::pull(system, &mutual, Targets::NoSources, field);
+    }
+    one_way::pull(system, &unmoved, Targets::All, field);
 }
 
 fn among_few(system: &System, field: &mut Field) {

@@ -1,23 +1,31 @@
 //! Sources that do not feel the bodies they pull: a fixed sun, or anything that pulls tracers.
 
-use fearless_simd::{Level, dispatch, f64x4, prelude::*};
+use fearless_simd::{Level, dispatch, f64x4, mask64x4, prelude::*};
 
 use super::{LANES, cube};
-use crate::{Field, Role, System};
+use crate::{Field, System};
 
 /// The pairs in one thread's task: enough to outweigh handing it over.
 const PAIRS_PER_TASK: usize = 1 << 15;
+
+/// Which of the bodies that are pulled.
+#[derive(Clone, Copy)]
+pub enum Targets {
+    All,
+    /// Those that pull nothing.
+    NoSources,
+}
 
 struct Sum<'a> {
     system: &'a System<'a>,
     /// Each one's place and mass.
     sources: Vec<([f64; 3], f64)>,
-    targets: Role,
+    targets: Targets,
 }
 
-/// Adds the pulls of `sources` to the bodies whose role is `targets`, which must be other bodies.
-pub fn pull(system: &System, sources: &[usize], targets: Role, field: &mut Field) {
-    if !sources.is_empty() && (0..system.len()).any(|body| system.role(body) == targets) {
+/// Adds the pulls of `sources` to the targets, which must be other bodies.
+pub fn pull(system: &System, sources: &[usize], targets: Targets, field: &mut Field) {
+    if !sources.is_empty() {
         let sources = sources.iter().map(|&body| (system.place(body), system.mass[body])).collect();
         Sum { system, sources, targets }.share_out(0, field);
     }
@@ -37,34 +45,58 @@ impl Sum<'_> {
 
     #[inline(always)]
     fn add<S: Simd>(&self, simd: S, first: usize, field: &mut Field) {
-        let (system, end) = (self.system, first + field.len());
+        let (system, count) = (self.system, field.len());
         let softening_squared = system.softening * system.softening;
-        for start in (first..end).step_by(LANES) {
-            let bodies = start..end.min(start + LANES);
-            if !bodies.clone().any(|body| system.role(body) == self.targets) {
+        let [x, y, z] = system.position.map(|axis| axis.get(first..first + count).unwrap_or_default());
+        let masses = &system.mass[first..first + count];
+        let roles = system.roles.get(first..first + count).unwrap_or_default();
+        for start in (0..count).step_by(LANES) {
+            let has_mass = load(simd, masses, start).simd_ne(0.0).to_bitmask();
+            let (mut pulls, mut pulled) = (has_mass, u64::MAX);
+            for (lane, role) in roles.iter().skip(start).take(LANES).enumerate() {
+                pulls &= !(u64::from(!role.pulls) << lane);
+                pulled &= !(u64::from(!role.pulled) << lane);
+            }
+            let wanted = match self.targets {
+                Targets::All => pulled,
+                Targets::NoSources => pulled & !pulls,
+            };
+            if wanted & ((1 << LANES) - 1) == 0 {
                 continue;
             }
-            let mut here = [f64x4::splat(simd, 0.0); 3];
-            for (here, all) in here.iter_mut().zip(system.position) {
-                match all.get(bodies.clone()) {
-                    Some(whole) if whole.len() == LANES => *here = f64x4::from_slice(simd, whole),
-                    Some(rest) => here.as_mut_slice()[..rest.len()].copy_from_slice(rest),
-                    None => {}
-                }
-            }
+            let here = [load(simd, x, start), load(simd, y, start), load(simd, z, start)];
             let mut sum = [f64x4::splat(simd, 0.0); 4];
             for &(there, mass) in &self.sources {
                 let (x, y, z) = (here[0] - there[0], here[1] - there[1], here[2] - there[2]);
                 let squared = (x * x + y * y) + (z * z + softening_squared);
                 let strength = f64x4::splat(simd, mass) / cube(squared);
-                sum =
-                    [sum[0] - strength * x, sum[1] - strength * y, sum[2] - strength * z, sum[3] - strength * squared];
-            }
-            for (lane, body) in bodies.enumerate() {
-                if system.role(body) == self.targets {
-                    field.add(body - first, system.g, [sum[0][lane], sum[1][lane], sum[2][lane], sum[3][lane]]);
+                for (sum, part) in sum.iter_mut().zip([x, y, z, squared]) {
+                    *sum -= strength * part;
                 }
             }
+            let (wanted, [x, y, z]) = (mask64x4::from_bitmask(simd, wanted), &mut field.acceleration);
+            for (totals, sum) in [x, y, z, &mut field.potential].into_iter().zip(sum) {
+                let before = load(simd, totals, start);
+                store(wanted.select(before + sum * system.g, before), totals, start);
+            }
         }
+    }
+}
+
+/// The numbers from `start` on, with zeros past their end.
+#[inline(always)]
+fn load<S: Simd>(simd: S, all: &[f64], start: usize) -> f64x4<S> {
+    match all.get(start..start + LANES) {
+        Some(whole) => f64x4::from_slice(simd, whole),
+        None => f64x4::load_array(simd, std::array::from_fn(|lane| all.get(start + lane).copied().unwrap_or(0.0))),
+    }
+}
+
+/// Writes as many lanes as there is room for.
+#[inline(always)]
+fn store<S: Simd>(lanes: f64x4<S>, all: &mut [f64], start: usize) {
+    match all.get_mut(start..start + LANES) {
+        Some(whole) => lanes.store_slice(whole),
+        None => all.iter_mut().skip(start).zip(*lanes).for_each(|(slot, lane)| *slot = lane),
     }
 }

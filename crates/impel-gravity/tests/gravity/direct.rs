@@ -75,3 +75,12 @@ fn threads_change_no_bit() {
         assert_eq!(on_threads(threads, || cloud.solve(direct)), alone);
     }
 }
+
+/// The other tests say that the sums are right. This one says that every CPU gets the same.
+#[test]
+fn the_bits_are_pinned() {
+    let felt = [9, 700].into_iter().flat_map(|count| cloud(count).softened(0.01).with_every_role().solve(direct));
+    let numbers = felt.flat_map(|felt| felt.acceleration.extend(felt.potential).to_array());
+    let digest = numbers.fold(0, |digest: u64, number| (digest.rotate_left(7) ^ number.to_bits()).wrapping_mul(31));
+    assert_eq!(digest, 16_059_908_789_123_584_220);
+}
