@@ -66,6 +66,11 @@ impl<I: Variable> Graph<I> {
         self.apply(Op::Sqrt, &[a])
     }
 
+    /// The angle of the point (x, y).
+    pub fn atan2(&mut self, y: Node, x: Node) -> Node {
+        self.apply(Op::Atan2, &[y, x])
+    }
+
     /// sin a
     pub fn sin(&mut self, a: Node) -> Node {
         self.apply(Op::Sin, &[a])

@@ -12,7 +12,7 @@ use crate::{Error, ErrorKind, Graph, Node, Variable};
 
 impl<I: Variable> Lowering<'_, I> {
     pub(super) fn call(&mut self, at: usize, name: &str, parts: &[usize]) -> Option<Value> {
-        if let Some(parameters) = self.scope.parameters(name) {
+        if let Some(parameters) = self.scope.parameters(name, parts.len()) {
             return self.call_host(at, name, parameters, parts);
         }
         let Some(function) = Function::named(name) else {

@@ -88,8 +88,8 @@ pub trait Scope<I> {
         ))
     }
 
-    /// What the host's function of this name takes, if it has one.
-    fn parameters(&self, _function: &str) -> Option<&'static [Parameter]> {
+    /// What the host's function of this name takes, if it has one. `given` arguments pick among its forms.
+    fn parameters(&self, _function: &str, _given: usize) -> Option<&'static [Parameter]> {
         None
     }
 

@@ -87,7 +87,7 @@ impl Scope<Input> for Host {
         Ok(graph.input(Input::Draw(*draws - 1)))
     }
 
-    fn parameters(&self, function: &str) -> Option<&'static [Parameter]> {
+    fn parameters(&self, function: &str, _: usize) -> Option<&'static [Parameter]> {
         (function == "height").then_some(&[Parameter::Name, Parameter::Scalar, Parameter::Scalar])
     }
 

@@ -47,9 +47,11 @@ pub struct Anchor {
 }
 
 /// What the links of one `[[link]]`, `[[rope]]` or `[[cloth]]` table share.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct LinkSet {
     pub name: String,
+    /// How many links it starts with. Any pins of a rope or cloth come after these.
+    pub count: u32,
     /// Ideal pulleys, in order from the first end to the second.
     pub via: Arc<[DVec3]>,
     pub color: Option<Paint>,

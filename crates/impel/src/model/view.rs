@@ -34,7 +34,7 @@ pub struct Arrows {
 }
 
 /// The `[view]` table.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct View {
     pub min: Option<DVec3>,
     pub max: Option<DVec3>,
@@ -48,6 +48,8 @@ pub struct View {
     /// From that point to the camera.
     pub offset: Option<DVec3>,
     pub arrows: Arrows,
+    /// Whether the grid, the scale and the clock are drawn.
+    pub guides: bool,
     /// Labels, and the scalars or vectors that they show.
     pub readouts: Vec<(String, Formula)>,
     pub background: Option<Color>,

@@ -47,9 +47,10 @@ impl Column {
 }
 
 /// What moves a body.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Mobility {
     /// Forces, contacts and links.
+    #[default]
     Free,
     /// Nothing.
     Fixed,

@@ -1,0 +1,31 @@
+//! Every stated limit on input. Each is far above real use, and `docs/limits.md` lists them.
+
+/// Bodies alive at once, the particles of ropes and cloth among them.
+pub const BODIES: usize = 10_000_000;
+
+/// Links in a scene, the rods of ropes and cloth among them.
+pub const LINKS: usize = 10_000_000;
+
+/// Bytes in a scene file.
+pub const SCENE_BYTES: usize = 16 << 20;
+
+/// Bytes in a table or a height picture.
+pub const FILE_BYTES: usize = 1 << 30;
+
+/// Cells in a table.
+pub const TABLE_CELLS: usize = 100_000_000;
+
+/// Tiles in one terrain.
+pub const TERRAIN_TILES: usize = 4096 * 4096;
+
+/// Params in a scene.
+pub const PARAMS: usize = 10_000;
+
+/// Different names under `vars` in a scene.
+pub const VARS: usize = 256;
+
+/// Pixels along either side of a picture.
+pub const PICTURE_SIDE: u32 = 8192;
+
+/// Mistakes reported for one file. The rest are counted.
+pub const PROBLEMS_SHOWN: usize = 100;

@@ -1,0 +1,164 @@
+//! Params, and what follows them during a run.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use impel_formula::Dimension;
+
+use super::{Bounds, Formula, Input, LinkKind, Model, Stream, uniform};
+use crate::state::{Column, Moment, State};
+
+/// One entry of `[params]`.
+#[derive(Clone, Debug, Default)]
+pub struct Param {
+    pub name: String,
+    /// What a slider shows: the `label`, or else the name.
+    pub label: String,
+    /// Its one to three components among the state's params.
+    pub slots: Range<usize>,
+    pub min: Option<f64>,
+    pub max: Option<f64>,
+    pub step: Option<f64>,
+    /// A menu's entries, valued 0, 1, …
+    pub choices: Vec<String>,
+    /// The kind of unit that it was written in, if any.
+    pub unit: Option<Dimension>,
+}
+
+impl Param {
+    /// Why it cannot have this value, if it cannot.
+    pub(crate) fn refusal(&self, value: &[f64]) -> Option<String> {
+        let (name, count) = (&self.name, self.choices.len());
+        match value {
+            _ if value.len() != self.slots.len() && self.slots.len() == 1 => Some(format!("`{name}` is one number")),
+            _ if value.len() != self.slots.len() => Some(format!("`{name}` is a vector of {}", self.slots.len())),
+            [place] if count > 0 && !(0..count).any(|choice| choice as f64 == *place) => {
+                let choices = crate::source::listed(self.choices.iter().map(String::as_str), "or");
+                Some(format!("`{name}` must be {choices}, or its place from 0 to {}", count - 1))
+            }
+            _ => value.iter().find_map(|&component| Bounds::Any.check(name, component).err()),
+        }
+    }
+}
+
+/// A value that is worked out again whenever a param that it reads changes.
+#[derive(Clone, Debug)]
+pub(crate) struct Follower {
+    pub formula: Formula,
+    pub target: Follows,
+}
+
+/// Where a follower's value goes.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Follows {
+    /// Another param. Its slot `held` is 1 once it has been set for itself, and it then follows no more.
+    Param { param: usize, held: usize },
+    /// The restitution or friction of a group's bodies.
+    Bodies { group: u32, column: Column },
+    /// A surface's restitution or friction.
+    Surface { surface: u32, column: Column },
+    /// The stiffness and damping of a set's springs.
+    Springs { set: u32 },
+}
+
+/// Whether a formula reads a param that differs between two sets of values.
+pub(crate) fn reads_change(formula: &Formula, before: &[f64], after: &[f64]) -> bool {
+    let differs = |slot: usize| before[slot].to_bits() != after[slot].to_bits();
+    formula.inputs().iter().any(|&input| matches!(input, Input::Param(slot) if differs(slot as usize)))
+}
+
+impl Model {
+    /// Gives a param a value, and brings other params, materials and springs up to date with it.
+    pub fn set_param(&self, state: &mut State, param: usize, value: &[f64]) -> Result<(), String> {
+        let before = state.params.clone();
+        self.hold_param(&mut state.params, param, value)?;
+        self.follow_params(&before, &mut state.params)?;
+        self.follow(state, &before)
+    }
+
+    pub(crate) fn hold_param(&self, values: &mut [f64], index: usize, value: &[f64]) -> Result<(), String> {
+        self.params[index].refusal(value).map_or(Ok(()), Err)?;
+        values[self.params[index].slots.clone()].copy_from_slice(value);
+        for follower in &self.followers {
+            if let Follows::Param { param, held } = follower.target
+                && param == index
+            {
+                values[held] = 1.0;
+            }
+        }
+        Ok(())
+    }
+
+    pub(crate) fn follow_params(&self, before: &[f64], values: &mut [f64]) -> Result<(), String> {
+        for Follower { formula, target } in &self.followers {
+            let Follows::Param { param, held } = *target else { continue };
+            if values[held] == 0.0 && reads_change(formula, before, values) {
+                let value = formula.vector(|input| self.read_fixed(input, values, Stream::Param(param as u32), 0));
+                let (param, value) = (&self.params[param], &value[..formula.outputs()]);
+                param.refusal(value).map_or(Ok(()), Err)?;
+                values[param.slots.clone()].copy_from_slice(value);
+            }
+        }
+        Ok(())
+    }
+
+    /// Updates the materials and springs that read a param which has changed since `before`.
+    pub(crate) fn follow(&self, state: &mut State, before: &[f64]) -> Result<(), String> {
+        for Follower { formula, target } in &self.followers {
+            match *target {
+                _ if !reads_change(formula, before, &state.params) => {}
+                Follows::Param { .. } => {}
+                Follows::Bodies { group, column } => {
+                    for row in state.bodies.roster.ranges[group as usize].clone() {
+                        let value = formula.scalar(|input| self.read_start(input, state, row));
+                        state.bodies.set(column, row, material(&self.groups[group as usize].name, column, value)?);
+                    }
+                }
+                Follows::Surface { surface, column } => {
+                    let value =
+                        formula.scalar(|input| self.read_fixed(input, &state.params, Stream::Surface(surface), 0));
+                    let value = Some(material(&self.surfaces[surface as usize].name, column, value)?);
+                    let material = &mut state.surface_materials[surface as usize];
+                    *if column == Column::FRICTION { &mut material.friction } else { &mut material.restitution } =
+                        value;
+                }
+                Follows::Springs { set } => {
+                    for link in Arc::make_mut(&mut state.links).iter_mut().filter(|link| link.set == set) {
+                        let kind = self.spring(formula, &state.params, [set, link.index]);
+                        link.kind = kind.map_err(|why| format!("in `{}`, {why}", self.link_sets[set as usize].name))?;
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// A spring, from the formula of its stiffness and damping.
+    pub(crate) fn spring(&self, formula: &Formula, params: &[f64], [set, index]: [u32; 2]) -> Result<LinkKind, String> {
+        let [stiffness, damping, _] = formula.vector(|input| self.read_fixed(input, params, Stream::Link(set), index));
+        let check = |name, value| Bounds::AtLeast(0.0).check(name, value);
+        Ok(LinkKind::Spring { stiffness: check("stiffness", stiffness)?, damping: check("damping", damping)? })
+    }
+
+    /// What a formula of params, draws and `i` reads.
+    pub(crate) fn read_fixed(&self, input: Input, params: &[f64], stream: Stream, index: u32) -> f64 {
+        match input {
+            Input::Param(slot) => params[slot as usize],
+            Input::Draw(draw) => uniform(self.world.seed, stream, index.into(), draw),
+            Input::Own(Column::INDEX) => index.into(),
+            _ => f64::NAN,
+        }
+    }
+
+    /// What a start value of the body in a row reads.
+    pub(crate) fn read_start(&self, input: Input, state: &State, row: usize) -> f64 {
+        let Input::Draw(draw) = input else { return Moment::of(self, state).read(input, row) };
+        let index = state.bodies.column(Column::INDEX)[row] as u64;
+        uniform(self.world.seed, Stream::Group(state.bodies.roster.group[row]), index, draw)
+    }
+}
+
+fn material(owner: &str, column: Column, value: f64) -> Result<f64, String> {
+    let name = if column == Column::FRICTION { "friction" } else { "restitution" };
+    Bounds::AtLeast(0.0).check(name, value).map_err(|why| format!("in `{owner}`, {why}"))
+}

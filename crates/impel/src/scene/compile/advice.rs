@@ -1,0 +1,91 @@
+//! Warnings about a scene that is valid, but probably not what was meant.
+
+use super::Context;
+use super::field::Field;
+use crate::model::{Collisions, ForceKind, Material, Method, Selection, shown};
+use crate::state::{Column, State};
+
+/// Summing this many pairs of masses takes about a second.
+const MANY_PULLS: f64 = 1e9;
+/// A formula is slower, and so is this many.
+const MANY_PAIRS: f64 = 1e8;
+
+pub fn give(cx: Context, root: Field, start: &State) {
+    materials(cx, root, start);
+    all_pairs(cx, root, start);
+}
+
+/// One side of a possible contact.
+struct Side<'a> {
+    table: Field<'a>,
+    material: Material,
+    is_surface: bool,
+    bounces: bool,
+    has_size: bool,
+}
+
+impl Side<'_> {
+    fn can_meet(&self, other: &Self) -> bool {
+        match (self.is_surface, other.is_surface) {
+            (false, false) => self.bounces && other.bounces && (self.has_size || other.has_size),
+            (first, second) => first != second,
+        }
+    }
+}
+
+/// Points out a restitution or friction that a smaller one overrules.
+fn materials(cx: Context, root: Field, start: &State) {
+    /// Each side is compared with this many of the smallest.
+    const RIVALS: usize = 16;
+    let groups = ["body", "rope", "cloth"].into_iter().flat_map(|kind| root.key(kind).items());
+    let groups = groups.zip(&cx.model.groups).zip(&start.bodies.roster.ranges).filter(|(_, rows)| !rows.is_empty());
+    let bodies = groups.map(|((table, group), rows)| Side {
+        table,
+        material: start.bodies.material(rows.start),
+        is_surface: false,
+        bounces: group.collisions == Collisions::Bounce,
+        has_size: table.has("size") || start.bodies.column(Column::RADIUS)[rows.start] > 0.0,
+    });
+    let surfaces = root.key("surface").items().zip(&start.surface_materials);
+    let surfaces =
+        surfaces.map(|(table, &material)| Side { table, material, is_surface: true, bounces: true, has_size: true });
+    let sides: Vec<Side> = bodies.chain(surfaces).collect();
+    for key in ["restitution", "friction"] {
+        let value = |side: &Side| if key == "friction" { side.material.friction } else { side.material.restitution };
+        let mut given: Vec<(f64, &Side)> =
+            sides.iter().filter(|side| side.table.has(key)).filter_map(|side| Some((value(side)?, side))).collect();
+        given.sort_by(|a, b| a.0.total_cmp(&b.0));
+        for (own, side) in &given {
+            if let Some((least, other)) =
+                given.iter().take(RIVALS).find(|(value, other)| value < own && side.can_meet(other))
+            {
+                let (name, least) = (other.table.word("name"), shown(*least));
+                let message = format!("`{name}` gives a {key} too, and where the two touch the smaller holds: {least}");
+                cx.report.warn(side.table.key(key).span(), message);
+            }
+        }
+    }
+}
+
+fn all_pairs(cx: Context, root: Field, start: &State) {
+    let count =
+        |selection: &Selection| start.bodies.select(selection).iter().map(|rows| rows.len() as f64).sum::<f64>();
+    for (table, force) in root.key("force").items().zip(&cx.model.forces) {
+        let bodies = count(&force.on);
+        let (key, advice) = match &force.kind {
+            ForceKind::Gravitation(law)
+                if law.method == Method::Direct && bodies * count(&law.sources) > 2.0 * MANY_PULLS =>
+            {
+                ("method", "leave `method` out, or make it \"multipole\"")
+            }
+            ForceKind::Pair(law) if law.cutoff.is_none() && bodies * bodies > 2.0 * MANY_PAIRS => {
+                ("type", "give it a `cutoff`, or for an inverse square use `type = \"gravitation\"`")
+            }
+            _ => continue,
+        };
+        cx.report.warn(
+            table.key(key).span(),
+            format!("this sums every pair of {bodies} bodies at each step, which is slow: {advice}"),
+        );
+    }
+}

@@ -1,0 +1,85 @@
+//! `[[force]]`.
+
+use std::collections::BTreeSet;
+
+use super::Compiler;
+use super::access::Access;
+use super::field::Field;
+use super::workshop::Workshop;
+use crate::model::{Drag, Force, ForceKind, Gravitation, Input, Method, Pair, Selection, Stream};
+use crate::state::Column;
+
+/// The energy ledger's own entries, beside which each force has one.
+const LEDGER: [&str; 6] = ["contacts", "merges", "links", "rules", "drives", "rates"];
+
+impl Compiler<'_> {
+    pub fn forces(&mut self, root: Field) {
+        let mut names = BTreeSet::new();
+        for table in root.key("force").items() {
+            let (name, span) = (table.word("name"), table.key("name").span());
+            if LEDGER.contains(&name) {
+                self.report.error(
+                    span,
+                    format!("the energy ledger has its own entry for `{name}`: give this force another name"),
+                );
+            } else if !names.insert(name) && !table.key("name").node.is_broken() {
+                self.report.error(span, format!("another force is named `{name}` already"));
+            }
+            let force = force(&mut Workshop::new(self.context(), Stream::Other, Access::PARAMS, Access::BODY), table);
+            self.model.forces.extend(force);
+        }
+    }
+}
+
+fn force<'a>(workshop: &mut Workshop<'a>, table: Field<'a>) -> Option<Force> {
+    let on = workshop.selection(table, "on").unwrap_or_default();
+    workshop.scope.subjects = on.clone();
+    workshop.define_helpers(table);
+    let region = workshop.condition_formula(table.key("where"));
+    let color = workshop.paint(table);
+    let kind = match table.word("type") {
+        "formula" if table.has("force") => ForceKind::Force(workshop.vector_formula(table.key("force"))?),
+        "formula" if table.has("potential") => ForceKind::Potential(workshop.scalar_formula(table.key("potential"))?),
+        "formula" => ForceKind::Acceleration(workshop.vector_formula(table.key("acceleration"))?),
+        "drag" => ForceKind::Drag(drag(workshop, table)),
+        "gravitation" => ForceKind::Gravitation(gravitation(workshop, table, &on)?),
+        "pair" => ForceKind::Pair(pair(workshop, table)?),
+        _ => return None,
+    };
+    Some(Force { name: table.word("name").to_owned(), on, region, color, kind })
+}
+
+fn drag(workshop: &mut Workshop, table: Field) -> Drag {
+    let [linear, quadratic] = ["linear", "quadratic"].map(|key| workshop.scalar_formula(table.key(key)));
+    let flow = workshop.vector(table.key("flow"));
+    let moves = |nodes: &Vec<_>| nodes.iter().any(|&node| workshop.graph.as_constant(node) != Some(0.0));
+    Drag { linear, quadratic, flow: flow.filter(moves).map(|nodes| workshop.graph.compile(&nodes)) }
+}
+
+fn gravitation(workshop: &mut Workshop, table: Field, on: &Selection) -> Option<Gravitation> {
+    let constant = workshop.scalar_formula(table.key("G"));
+    let [softening, accuracy] = ["softening", "accuracy"].map(|key| workshop.number(table.key(key)));
+    let sources = workshop.selection(table, "sources").unwrap_or_else(|| on.clone());
+    let method = match table.word("method") {
+        "direct" => Method::Direct,
+        "multipole" => Method::Multipole,
+        _ => Method::Auto,
+    };
+    Some(Gravitation { constant: constant?, softening: softening?, sources, method, accuracy: accuracy? })
+}
+
+fn pair(workshop: &mut Workshop, table: Field) -> Option<Pair> {
+    workshop.live = Access::WORLD.and(Access::OWN).and(Access::PAIR);
+    let (is_potential, cutoff) = (table.has("potential"), workshop.number(table.key("cutoff")));
+    let field = table.key(if is_potential { "potential" } else { "force" });
+    let formula = workshop.scalar_formula(field)?;
+    let is_place =
+        |input: &Input| matches!(input, Input::Own(column) | Input::Other(column) if Column::POSITION.contains(column));
+    if is_potential && formula.inputs().iter().any(is_place) {
+        return workshop
+            .cx
+            .report
+            .fail(field.span(), "a pair's `potential` may depend on the positions only through `r`");
+    }
+    Some(Pair { formula, is_potential, cutoff })
+}

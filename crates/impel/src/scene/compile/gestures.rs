@@ -1,0 +1,63 @@
+//! `[[input]]`.
+
+use super::Compiler;
+use super::field::Field;
+use super::workshop::Workshop;
+use crate::model::{Gesture, Members, shown};
+use crate::scene::tree::{Span, Value};
+
+impl Compiler<'_> {
+    pub fn gestures(&mut self, root: Field) {
+        let mut workshop = Workshop::plain(self.context());
+        let mut gestures: Vec<Gesture> = Vec::new();
+        for table in root.key("input").items() {
+            let Some(gesture) = gesture(&mut workshop, table) else { continue };
+            if let Some(last) = gestures.last().filter(|last| last.t > gesture.t) {
+                self.report.error(
+                    table.key("t").span(),
+                    format!("inputs go in order of time, and the one before this is at {}", shown(last.t)),
+                );
+            }
+            gestures.push(gesture);
+        }
+        self.model.gestures = gestures;
+    }
+}
+
+fn gesture(workshop: &mut Workshop, table: Field) -> Option<Gesture> {
+    let grab = table.key("grab");
+    Some(Gesture {
+        mouse: workshop.point(table.key("mouse")),
+        mouse_down: table.has("mouse_down").then(|| table.node.flag("mouse_down")),
+        grab: match grab.node.value {
+            Value::Bool(false) => Some(None),
+            Value::Bool(true) => {
+                workshop.cx.report.fail(grab.span(), "name the body to grab, or write `false` to let go")
+            }
+            _ => workshop.body(grab).map(|(group, index)| Some(Members { group, index: Some(index) })),
+        },
+        params: table
+            .key("params")
+            .entries()
+            .filter_map(|(field, key_span)| change(workshop, field, key_span))
+            .collect(),
+        push: workshop.members(table.key("push")).zip(workshop.point(table.key("impulse"))),
+        t: workshop.number(table.key("t"))?,
+    })
+}
+
+/// A param's place, and its new value.
+fn change(workshop: &mut Workshop, field: Field, key_span: &Span) -> Option<(usize, Vec<f64>)> {
+    let (model, report) = (workshop.cx.model, workshop.cx.report);
+    let Some(place) = model.param_index(field.name) else {
+        report.unknown(key_span, "param", field.name, model.params.iter().map(|param| param.name.as_str()));
+        return None;
+    };
+    if model.animations.iter().any(|animation| animation.param == place) {
+        return report.fail(key_span, format!("`{}` follows its `keys`, so an input cannot set it", field.name));
+    }
+    let formula = workshop.param_value(place, field).filter(|_| !model.params[place].slots.is_empty())?;
+    let nodes = workshop.graph.import(&formula);
+    let value = workshop.evaluate(field, &nodes)?;
+    report.placed(field.span(), model.params[place].refusal(&value).map_or(Ok((place, value)), Err))
+}

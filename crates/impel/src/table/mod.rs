@@ -1,0 +1,227 @@
+//! The one reader of tables: a body's `file`, a terrain's grid, and measurements to fit.
+
+mod header;
+mod number;
+mod sheet;
+mod split;
+
+use std::borrow::Cow;
+
+pub use header::Header;
+use impel_formula::{Dimension, Unit};
+use sheet::Sheet;
+
+use crate::source::{Problem, Problems, SceneError};
+
+/// The headings are within this many rows of the top.
+const PREAMBLE_ROWS: usize = 200;
+
+/// A table with headings, as a spreadsheet or an instrument saves it.
+#[derive(Debug)]
+pub struct Table {
+    sheet: Sheet,
+    headers: Vec<Header>,
+    header_row: Option<usize>,
+    /// The sheet's rows that hold data.
+    rows: Vec<u32>,
+    warnings: Vec<Problem>,
+}
+
+impl Table {
+    /// Reads a table. `known` holds the names of the columns that the caller can use, which tell the headings from
+    /// any titles above them. Cells are judged only when their column is asked for.
+    pub fn read(file: &str, bytes: &[u8], known: &[&str]) -> Result<Self, SceneError> {
+        let sheet = Sheet::read(file, bytes)?;
+        if sheet.len() == 0 {
+            return Err(Problem::of(file, "the file is empty").into());
+        }
+        let header_row = find_header(&sheet, known);
+        let headers = match header_row {
+            Some(row) => sheet.cells(row).filter(|cell| cell != "#").map(|cell| Header::parse(&cell, known)).collect(),
+            None => {
+                let width = (0..sheet.len()).map(|row| sheet.width(row)).max().unwrap_or(0);
+                (1..=width).map(|place| Header::parse(&place.to_string(), &[])).collect()
+            }
+        };
+        let mut table = Self { sheet, headers, header_row, rows: Vec::new(), warnings: Vec::new() };
+        let first = header_row.map_or(0, |row| table.read_subheadings(row + 1, known));
+        table.rows =
+            (first..table.sheet.len()).filter(|&row| !table.sheet.is_comment(row)).map(|row| row as u32).collect();
+        table.drop_footnotes();
+        table.sheet.settle_mark(&table.rows);
+        table.check_widths()?;
+        Ok(table)
+    }
+
+    /// Reads the rows of short names and units that may stand under the headings. Returns the row after them.
+    fn read_subheadings(&mut self, first: usize, known: &[&str]) -> usize {
+        let sheet = &self.sheet;
+        let data = (first..sheet.len().min(first + 3)).find(|&row| sheet.has_numbers(row)).unwrap_or(first);
+        for row in first..data {
+            let filled = || sheet.cells(row).filter(|cell| !cell.is_empty());
+            let units = filled().filter(|cell| Unit::parse(header::unit_in(cell)).is_ok()).count();
+            let names = filled().filter(|cell| Header::parse(cell, known).is_among(known)).count();
+            if 2 * units >= filled().count() && units >= names && row + 1 == data {
+                for (header, cell) in self.headers.iter_mut().zip(sheet.cells(row)).filter(|(_, cell)| !cell.is_empty())
+                {
+                    header.unit = Some(header::unit_in(&cell).to_owned());
+                }
+            } else if names == 0 && !filled().all(|cell| cell.chars().all(|letter| "-=:+".contains(letter))) {
+                return row;
+            }
+        }
+        data
+    }
+
+    /// Sets aside a remark such as "Source: NASA" under a table of numbers.
+    fn drop_footnotes(&mut self) {
+        let is_remark = |&&row: &&u32| self.sheet.width(row as usize) == 1 && !self.sheet.has_numbers(row as usize);
+        let kept = self.rows.len() - self.rows.iter().rev().take_while(is_remark).count();
+        if let Some(&row) = self.rows.get(kept).filter(|_| kept > 0 && self.headers.len() > 1) {
+            self.warnings.push(self.sheet.problem(
+                row as usize,
+                0,
+                "from here on the file is read as a footnote, not as data",
+            ));
+            self.rows.truncate(kept);
+        }
+    }
+
+    fn check_widths(&self) -> Result<(), Problem> {
+        let columns = self.headers.len();
+        let Some(row) = (0..self.len()).find(|&row| self.sheet.width(self.rows[row] as usize) > columns) else {
+            return Ok(());
+        };
+        let message = format!(
+            "this row has more cells than the {columns} of the headings. If commas are both decimal marks and \
+             separators, save the file with semicolons or tabs"
+        );
+        Err(self.problem(row, columns, message))
+    }
+
+    /// One for each column.
+    pub fn headers(&self) -> &[Header] {
+        &self.headers
+    }
+
+    /// How many rows of data there are.
+    pub fn len(&self) -> usize {
+        self.rows.len()
+    }
+
+    /// Whether there are only headings.
+    pub fn is_empty(&self) -> bool {
+        self.rows.is_empty()
+    }
+
+    /// What was passed over.
+    pub fn warnings(&self) -> &[Problem] {
+        &self.warnings
+    }
+
+    /// The line of the file, from 1, on which a row of data starts.
+    pub fn line(&self, row: usize) -> usize {
+        self.sheet.line(self.rows[row] as usize)
+    }
+
+    /// A cell as text.
+    pub fn text(&self, row: usize, column: usize) -> Cow<'_, str> {
+        self.sheet.cell(self.rows[row] as usize, column)
+    }
+
+    /// A column's values in SI, with NaN for each gap. A unit of another kind than `kind` is an error.
+    pub fn numbers(&self, column: usize, kind: Option<Dimension>) -> Result<Vec<f64>, SceneError> {
+        let unit = self.unit(column, kind)?;
+        let mut problems = Problems::default();
+        let value = |(row, &at): (usize, &u32)| {
+            let read = self.sheet.number(at as usize, column, unit.as_ref(), kind);
+            read.map_err(|why| problems.add(|| self.problem(row, column, why))).ok().flatten().unwrap_or(f64::NAN)
+        };
+        let values = self.rows.iter().enumerate().map(value).collect();
+        problems.into_result(&self.sheet.file).map(|()| values)
+    }
+
+    fn unit(&self, column: usize, kind: Option<Dimension>) -> Result<Option<Unit>, Problem> {
+        let Header { name, unit: Some(written), .. } = &self.headers[column] else { return Ok(None) };
+        // Pixels are a scale like any other. A heading in capitals has lost its unit's own case.
+        if ["px", "pixel", "pixels", "frame", "frames", "-", "1"].contains(&written.to_lowercase().as_str()) {
+            return Ok(None);
+        }
+        let fits = |unit: &Unit| kind.is_none_or(|kind| unit.dimension() == kind);
+        let folded = || Unit::parse(&written.to_lowercase()).ok().filter(|unit| kind.is_some() && fits(unit));
+        let why = match (Unit::parse(written), kind) {
+            (Ok(unit), _) if fits(&unit) => return Ok(Some(unit)),
+            _ if folded().is_some() => return Ok(folded()),
+            (Ok(_), Some(kind)) => format!("the column `{name}` is {kind}, which is not measured in `{written}`"),
+            (Ok(unit), None) => return Ok(Some(unit)),
+            (Err(error), _) => error.to_string(),
+        };
+        Err(self.header_problem(column, why))
+    }
+
+    /// A problem with a cell, placed in the file.
+    pub fn problem(&self, row: usize, column: usize, message: impl AsRef<str>) -> Problem {
+        self.sheet.problem(self.rows[row] as usize, column, message)
+    }
+
+    /// A problem with a whole column, placed at its heading.
+    pub fn header_problem(&self, column: usize, message: impl AsRef<str>) -> Problem {
+        self.sheet.problem(self.header_row.unwrap_or(0), column, message)
+    }
+}
+
+/// The first row with the most known names; or else the last of the widest rows of words above the numbers.
+fn find_header(sheet: &Sheet, known: &[&str]) -> Option<usize> {
+    let top = 0..sheet.len().min(PREAMBLE_ROWS);
+    let names = |&row: &usize| sheet.cells(row).filter(|cell| Header::parse(cell, known).is_among(known)).count();
+    let is_data = |&row: &usize| sheet.has_numbers(row) && !sheet.is_comment(row);
+    let widest = top.clone().filter(is_data).map(|row| sheet.width(row)).max().unwrap_or(0);
+    let data = top.clone().find(|row| is_data(row) && sheet.width(*row) == widest).unwrap_or(top.end);
+    let is_wide = |&row: &usize| sheet.width(row) >= widest;
+    let named =
+        top.filter(|row| names(row) > usize::from(is_data(row))).rev().max_by_key(|row| (is_wide(row), names(row)));
+    named.or_else(|| (0..data).rfind(|row| is_wide(row) && !is_data(row)))
+}
+
+/// A rectangle of numbers with no headings, such as a terrain's heights.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Grid {
+    /// How many numbers a row has.
+    pub columns: usize,
+    /// Row by row.
+    pub values: Vec<f64>,
+}
+
+impl Grid {
+    /// Reads a grid of lengths. Rows of words above it are titles.
+    pub fn read(file: &str, bytes: &[u8]) -> Result<Self, SceneError> {
+        let mut sheet = Sheet::read(file, bytes)?;
+        let rows = (0..sheet.len()).filter(|&row| !sheet.is_comment(row));
+        let is_title = |&row: &usize| {
+            let numbers = sheet.cells(row).filter(|cell| number::is_number(cell)).count();
+            !sheet.has_numbers(row) || (1..sheet.width(row).div_ceil(2)).contains(&numbers)
+        };
+        let rows: Vec<u32> = rows.skip_while(is_title).map(|row| row as u32).collect();
+        sheet.settle_mark(&rows);
+        let columns =
+            sheet.width(*rows.first().ok_or_else(|| Problem::of(file, "the file holds no numbers"))? as usize);
+        let (mut values, mut problems) = (Vec::new(), Problems::default());
+        for row in rows.into_iter().map(|row| row as usize) {
+            let width = sheet.width(row);
+            if width != columns {
+                problems.add(|| {
+                    sheet.problem(row, columns, format!("this row has {width} numbers, but the first has {columns}"))
+                });
+                continue;
+            }
+            for column in 0..columns {
+                let value = sheet.number(row, column, None, Some(Dimension::LENGTH));
+                match value.and_then(|value| value.ok_or_else(|| "a grid may have no gaps".to_owned())) {
+                    Ok(value) => values.push(value),
+                    Err(why) => problems.add(|| sheet.problem(row, column, why)),
+                }
+            }
+        }
+        problems.into_result(file).map(|()| Self { columns, values })
+    }
+}
