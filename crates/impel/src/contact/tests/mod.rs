@@ -2,6 +2,7 @@
 
 mod bodies;
 mod lines;
+mod meeting;
 mod neighbours;
 mod terrain;
 
