@@ -330,7 +330,7 @@ mod tests {
         assert_eq!(all("u=3 a=0", FinalVelocity), [3.0]);
         assert_eq!(all("F=0 u=3 t=2", Displacement), [6.0]);
         assert_eq!(all("u=3 v=-3", Displacement), [0.0]);
-        assert_eq!(all("u=3 t=0", Acceleration), []);
+        assert!(all("u=3 t=0", Acceleration).is_empty());
     }
 
     #[test]
