@@ -1,0 +1,117 @@
+//! What a column of measurements holds, judged by its heading.
+//!
+//! | program | headings |
+//! |---|---|
+//! | Tracker | `t`, `x`, `v_{x}`, and `v` for the speed |
+//! | Logger Pro | `Latest: Position (m)`, `VideoAnalysis: X Velocity (m/s)` |
+//! | Capstone | `Time (s) Run #1` |
+//! | phyphox | `Time (s)`, `Distance (cm)`, `Acceleration x (m/s^2)` |
+
+/// What a heading means. An axis is missing where the heading names none.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Meaning {
+    Time,
+    Position(Option<usize>),
+    Velocity(Option<usize>),
+}
+
+const TIME: &[&str] = &["time", "zeit", "temps", "tiempo", "tempo", "tijd", "seconds"];
+const POSITION: &[&str] = &[
+    "position",
+    "pos",
+    "distance",
+    "displacement",
+    "coordinate",
+    "ort",
+    "abstand",
+    "posición",
+    "posizione",
+    "positie",
+];
+const HEIGHT: &[&str] = &["height", "altitude", "höhe", "hauteur", "altura", "altezza", "hoogte"];
+const VELOCITY: &[&str] = &["velocity", "vel", "geschwindigkeit", "vitesse", "velocidad", "velocità", "snelheid"];
+/// Words that make a column something else: `Position error`, `Angular velocity`.
+const OTHER: &[&str] = &[
+    "error",
+    "err",
+    "uncertainty",
+    "sd",
+    "std",
+    "sigma",
+    "delta",
+    "angular",
+    "date",
+    "step",
+    "squared",
+    "fit",
+    "model",
+];
+/// Words that say nothing about the quantity.
+const FILLER: &[&str] = &["run", "trial", "ch", "component", "in"];
+
+/// Whole headings that mark the row of headings among any titles.
+pub fn common() -> Vec<&'static str> {
+    [&["t", "x", "y", "z", "vx", "vy", "vz"], TIME, POSITION, HEIGHT, VELOCITY].concat()
+}
+
+/// The words of a heading, in lower case, without the data set's name, the unit in brackets, numbers and fillers.
+fn words(heading: &str) -> Vec<String> {
+    let mut depth = 0i64;
+    let outside_brackets = |letter: char| {
+        depth += i64::from(matches!(letter, '(' | '[')) - i64::from(matches!(letter, ')' | ']'));
+        if depth > 0 { ' ' } else { letter }
+    };
+    let plain = heading.chars().map(outside_brackets).collect::<String>().to_lowercase();
+    let name =
+        plain.trim_end_matches([':', ' ']).rsplit(':').next().unwrap_or_default().replace(['^', '²'], " squared ");
+    let words = name.split(|letter: char| !letter.is_alphabetic());
+    words.filter(|word| !word.is_empty() && !FILLER.contains(word)).map(String::from).collect()
+}
+
+pub fn meaning(heading: &str) -> Option<Meaning> {
+    let words = words(heading);
+    let has = |list: &[&str]| words.iter().any(|word| list.contains(&word.as_str()));
+    let axis_of = |word: &str| ["x", "y", "z"].iter().position(|axis| *axis == word);
+    let axis = words.iter().find_map(|word| axis_of(word));
+    match words.concat().as_str() {
+        _ if has(OTHER) => None,
+        "t" => Some(Meaning::Time),
+        letter @ ("x" | "y" | "z") => Some(Meaning::Position(axis_of(letter))),
+        letters @ ("vx" | "vy" | "vz") => Some(Meaning::Velocity(axis_of(&letters[1..]))),
+        _ if has(VELOCITY) => Some(Meaning::Velocity(axis.or(has(&["vertical"]).then_some(1)))),
+        _ if has(POSITION) => Some(Meaning::Position(axis.or(has(&["vertical"]).then_some(1)))),
+        _ if has(HEIGHT) => Some(Meaning::Position(Some(1))),
+        _ if has(TIME) => Some(Meaning::Time),
+        _ => None,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{Meaning::*, meaning};
+
+    #[test]
+    fn headings_of_lab_programs_are_understood() {
+        let known = [
+            ("T", Time),
+            ("Time (s) Run #1", Time),
+            ("Run 2: Time (s)", Time),
+            ("Latest: Position (cm)", Position(None)),
+            ("Distance (cm)", Position(None)),
+            ("VideoAnalysis: Y (m)", Position(Some(1))),
+            ("x-position", Position(Some(0))),
+            ("Height [m]", Position(Some(1))),
+            ("v_{y}", Velocity(Some(1))),
+            ("VideoAnalysis: X Velocity (m/s)", Velocity(Some(0))),
+            ("Velocity (m/s)", Velocity(None)),
+        ];
+        for (heading, want) in known {
+            assert_eq!(meaning(heading), Some(want), "{heading}");
+        }
+        for heading in
+            ["v", "a_{x}", "Acceleration x (m/s^2)", "pixelx", "Angular Velocity", "x error", "t^2", "Δx", ""]
+        {
+            assert_eq!(meaning(heading), None, "{heading}");
+        }
+    }
+}

@@ -1,0 +1,146 @@
+//! What `-o` writes. A format is a [`Sink`] and a line in [`FORMATS`].
+
+mod chart;
+mod csv;
+mod file;
+mod interrupt;
+
+use std::path::{Path, PathBuf};
+
+pub use chart::ChartFile;
+pub use file::{OutputFile, abandon_drafts, partial_path};
+use impel::{Frame, Scene, Simulation};
+
+use crate::failure::{Failure, Result};
+use crate::schedule::Schedule;
+use crate::words;
+
+/// Something that watches a run.
+pub trait Sink {
+    /// The next time that it wants to see, if any.
+    fn due(&mut self) -> Option<f64>;
+
+    /// Takes the frame at the time that was due, or at the moment when a rule stopped the run.
+    fn sample(&mut self, frame: &Frame) -> Result<()>;
+
+    /// Whether [`Sink::event`] is worth calling.
+    fn wants_events(&self) -> bool {
+        false
+    }
+
+    /// Takes a frame from just before or just after a bounce or a rule.
+    fn event(&mut self, _frame: &Frame) {}
+
+    /// Writes whatever is left, once the run has ended well.
+    fn finish(&mut self, _last: &Frame) -> Result<()> {
+        Ok(())
+    }
+}
+
+/// The flags that shape the outputs.
+#[derive(clap::Args, Clone, Debug, Default)]
+#[command(next_help_heading = "Output")]
+pub struct Options {
+    /// Write a file, in the format that its extension names; `-` writes CSV to standard output. Repeatable
+    #[arg(short, long = "output", value_name = "FILE")]
+    pub outputs: Vec<PathBuf>,
+    /// The bodies or groups that the CSV holds [default: all]
+    #[arg(long, value_name = "A,B", value_delimiter = ',')]
+    pub bodies: Vec<String>,
+    /// The CSV's columns after t and body: x y z vx vy vz ax ay az m radius speed, angle spin (2D), qx qy qz qw wx wy wz
+    /// (3D), and vars [default: position and velocity]
+    #[arg(long, value_name = "X,VY", value_delimiter = ',')]
+    pub columns: Vec<String>,
+}
+
+/// What a sink knows before the run.
+pub struct Job<'a> {
+    pub scene: &'a Scene,
+    /// At its start.
+    pub simulation: &'a Simulation,
+    pub schedule: &'a Schedule,
+    pub options: &'a Options,
+}
+
+type Open = fn(OutputFile, &Job) -> Result<Box<dyn Sink>>;
+
+/// Each extension but `csv`, whose rows are kept even if the run fails.
+const FORMATS: &[(&str, Open)] = &[];
+
+/// A run's sinks, and the files to commit when they have finished.
+#[derive(Default)]
+pub struct Outputs {
+    pub sinks: Vec<Box<dyn Sink>>,
+    pub files: Vec<OutputFile>,
+}
+
+impl Outputs {
+    /// Checks every output, and then starts each one's sink.
+    pub fn open(job: &Job, inputs: &[PathBuf]) -> Result<Self> {
+        let known: Vec<_> = ["csv"].into_iter().chain(FORMATS.iter().map(|format| format.0)).collect();
+        let (mut tables, mut others) = (Vec::new(), Vec::new());
+        for path in &job.options.outputs {
+            match format_of(path, &known)?.checked_sub(1) {
+                None => tables.push(path.as_path()),
+                Some(format) => others.push((OutputFile::create(path, inputs)?, FORMATS[format].1)),
+            }
+        }
+        let layout = csv::Layout::new(job, !tables.is_empty())?;
+        let mut outputs = Self::default();
+        for (file, open) in others {
+            outputs.sinks.push(open(file.clone(), job)?);
+            outputs.files.push(file);
+        }
+        if !tables.is_empty() {
+            let tables = Tables::create(&tables, inputs, 0, !outputs.sinks.is_empty())?;
+            outputs.files.extend(tables.files.clone());
+            outputs.sinks.push(Box::new(csv::Rows::new(layout, tables, job.schedule)?));
+        }
+        Ok(outputs)
+    }
+}
+
+/// The places that one CSV text goes to.
+pub struct Tables {
+    pub files: Vec<OutputFile>,
+    to_stdout: bool,
+    outlives_pipe: bool,
+}
+
+impl Tables {
+    /// Files keep the first `kept` bytes of their partial files. A closed pipe ends the job, unless that would lose a
+    /// file: one of these, or the job's `other_outputs`.
+    pub fn create(paths: &[&Path], inputs: &[PathBuf], kept: u64, other_outputs: bool) -> Result<Self> {
+        let named = paths.iter().filter(|path| !is_stdout(path));
+        let files: Vec<_> = named.map(|path| OutputFile::create_rows(path, inputs, kept)).collect::<Result<_>>()?;
+        Ok(Self { to_stdout: files.len() < paths.len(), outlives_pipe: other_outputs || !files.is_empty(), files })
+    }
+
+    /// Writes whole rows.
+    pub fn write(&mut self, rows: &[u8]) -> Result<()> {
+        self.files.iter_mut().try_for_each(|file| std::io::Write::write_all(file, rows))?;
+        if self.to_stdout {
+            match crate::console::write(rows) {
+                Err(Failure::ClosedPipe) if self.outlives_pipe => self.to_stdout = false,
+                written => written?,
+            }
+        }
+        Ok(())
+    }
+}
+
+pub fn is_stdout(path: &Path) -> bool {
+    path.as_os_str() == "-"
+}
+
+/// Which of the `known` extensions a path has, in any letter case. `-` counts as `csv`.
+pub fn format_of(path: &Path, known: &[&str]) -> Result<usize> {
+    let extension = if is_stdout(path) { "csv".as_ref() } else { path.extension().unwrap_or_default() };
+    known.iter().position(|known| extension.eq_ignore_ascii_case(known)).ok_or_else(|| {
+        let choices = words::list(known.iter().map(|extension| format!(".{extension}")), "or");
+        Failure::BadInput(format!(
+            "cannot write {}: the name must end in {choices}, which picks the format",
+            path.display()
+        ))
+    })
+}

@@ -1,0 +1,10 @@
+//! The `impel` command, tried as a user would try it.
+
+mod docs;
+mod files;
+mod fit;
+mod run;
+mod scenes;
+mod solve;
+mod support;
+mod sweep;
