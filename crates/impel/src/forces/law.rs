@@ -62,3 +62,11 @@ pub fn add(out: &mut Accelerations, row: usize, acceleration: DVec3) {
     out[1][row] += acceleration.y;
     out[2][row] += acceleration.z;
 }
+
+/// Splits a buffer that holds one axis after another.
+#[inline]
+pub fn axes(buffer: &mut [f64], rows: usize) -> Accelerations<'_> {
+    let (x, rest) = buffer.split_at_mut(rows);
+    let (y, z) = rest.split_at_mut(rows);
+    [x, y, &mut z[..rows]]
+}

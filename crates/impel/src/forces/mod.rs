@@ -1,6 +1,19 @@
 //! The force laws, a file for each, and their sum.
 
+mod catalogue;
+mod closure;
+mod drag;
+mod formula;
+mod grab;
 mod gravitation;
 mod law;
+pub mod spring;
+mod sum;
+mod term;
+mod weight;
 
-pub use law::{Accelerations, Law, Rows, add};
+pub use closure::Closure;
+pub use drag::Resistance;
+pub use law::{Accelerations, Law, Rows, add, axes};
+pub use sum::{Drags, Forces};
+pub use term::{Cause, SHARE, Term, clip, power};

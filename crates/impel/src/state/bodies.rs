@@ -40,6 +40,11 @@ impl Column {
     pub const INDEX: Self = Self(25);
     pub const BUILT_IN: usize = 26;
 
+    /// Whether it is part of where a body is, how it is turned, or how fast either changes.
+    pub fn is_motion(self) -> bool {
+        self < Self::MASS || (Self::ANGLE..=Self::SPIN[2]).contains(&self)
+    }
+
     /// The column of the scene's `k`th var.
     pub fn var(k: usize) -> Self {
         Self((Self::BUILT_IN + k) as u16)
@@ -106,6 +111,14 @@ impl Bodies {
         Arc::make_mut(&mut self.columns[column.0 as usize]).as_mut_slice()
     }
 
+    /// Several different columns at once.
+    #[inline]
+    pub fn columns_mut<const N: usize>(&mut self, columns: [Column; N]) -> [&mut [f64]; N] {
+        let places = columns.map(|column| usize::from(column.0));
+        let columns = self.columns.get_disjoint_mut(places).expect("the columns differ");
+        columns.map(|column| Arc::make_mut(column).as_mut_slice())
+    }
+
     #[inline]
     pub fn vector(&self, columns: [Column; 3], row: usize) -> DVec3 {
         DVec3::from_array(columns.map(|column| self.column(column)[row]))
@@ -132,6 +145,16 @@ impl Bodies {
             DQuat::from_rotation_z(self.column(Column::ANGLE)[row])
         } else {
             DQuat::from_array(Column::ORIENTATION.map(|column| self.column(column)[row]))
+        }
+    }
+
+    /// Turns a body to a rotation vector, which in 2D lies along z.
+    pub fn set_turn(&mut self, dimensions: usize, row: usize, turn: DVec3) {
+        if dimensions == 2 {
+            return self.set(Column::ANGLE, row, turn.z);
+        }
+        for (column, value) in Column::ORIENTATION.into_iter().zip(DQuat::from_scaled_axis(turn).to_array()) {
+            self.set(column, row, value);
         }
     }
 

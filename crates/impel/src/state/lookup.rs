@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::{Bodies, Column, State};
-use crate::model::{Members, Party, Selection, Target};
+use crate::model::{Formula, Input, Members, Party, Selection, Target};
 
 impl Bodies {
     /// The group and index of the body in a row.
@@ -55,6 +55,19 @@ impl Bodies {
 }
 
 impl State {
+    /// Whether every body that a formula names is still there.
+    pub fn has_all_named_by(&self, formula: &Formula) -> bool {
+        formula.inputs().iter().all(|input| match *input {
+            Input::Named { group, index, .. } => self.bearer(Members { group, index: Some(index) }).is_some(),
+            _ => true,
+        })
+    }
+
+    /// The rows of a selection, or none while one of the named bodies is gone.
+    pub fn rows_while_present(&self, on: &Selection, names: &[Members]) -> Vec<Range<usize>> {
+        if names.iter().all(|&name| self.bearer(name).is_some()) { self.bodies.select(on) } else { Vec::new() }
+    }
+
     /// The row of the body that a name now means: that body, or the one that it merged into.
     #[inline]
     pub fn bearer(&self, mut name: Members) -> Option<usize> {

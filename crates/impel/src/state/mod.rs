@@ -3,6 +3,8 @@
 mod bodies;
 mod lookup;
 mod moment;
+mod population;
+mod work;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -10,6 +12,8 @@ use std::sync::Arc;
 pub use bodies::{Bodies, BodyId, Column, Mobility, Roster};
 use glam::DVec3;
 pub use moment::Moment;
+pub use population::{Birth, Spare};
+pub use work::{Account, Work};
 
 use crate::constraint;
 use crate::model::{Link, Material, Members};
@@ -33,17 +37,4 @@ pub struct State {
     pub work: Work,
     /// What the contact and link solver carries from step to step.
     pub solver: constraint::Memory,
-}
-
-/// The energy that each source has added since the start, measured from its own forces or impulses.
-#[derive(Clone, Debug, Default)]
-pub struct Work {
-    /// By force, in the model's order.
-    pub forces: Vec<f64>,
-    pub contacts: f64,
-    pub merges: f64,
-    pub links: f64,
-    pub rules: f64,
-    pub drives: f64,
-    pub rates: f64,
 }

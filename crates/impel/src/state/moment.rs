@@ -1,5 +1,7 @@
 //! The bodies as forces and formulas see them, at a step's ends or anywhere along it.
 
+use std::ops::Range;
+
 use glam::DVec3;
 
 use super::{Column, State};
@@ -25,6 +27,13 @@ impl<'a> Moment<'a> {
         let columns = |[x, y, z]: [Column; 3]| [state.bodies.column(x), state.bodies.column(y), state.bodies.column(z)];
         let (position, velocity) = (columns(Column::POSITION), columns(Column::VELOCITY));
         Self { model, state, t: state.t, position, velocity, first: 0 }
+    }
+
+    /// The same moment for some of the rows, which count from 0 again.
+    pub fn part(&self, rows: Range<usize>) -> Self {
+        let within = |axis: &'a [f64]| &axis[rows.clone()];
+        let (position, velocity) = (self.position.map(within), self.velocity.map(within));
+        Self { position, velocity, first: self.first + rows.start, ..*self }
     }
 
     #[inline]

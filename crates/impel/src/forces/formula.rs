@@ -1,0 +1,98 @@
+//! A force typed as a formula: a = F/m, a as it is, or a = −∇U/m.
+
+use impel_formula::{Graph, Node};
+
+use super::{Accelerations, Law, Rows};
+use crate::batch::{Batch, reads_any};
+use crate::model::{Formula, Input, Members, Model};
+use crate::state::{Column, Mobility, Moment};
+
+#[derive(Clone)]
+pub struct Typed {
+    acceleration: Batch,
+    potential: Option<Batch>,
+}
+
+impl Typed {
+    pub fn acceleration(acceleration: &Formula) -> Self {
+        Self { acceleration: Batch::new(acceleration.clone()), potential: None }
+    }
+
+    pub fn force(force: &Formula) -> Self {
+        Self { acceleration: Batch::derived(force, per_mass), potential: None }
+    }
+
+    pub fn potential(model: &Model, potential: &Formula) -> Self {
+        let acceleration = Batch::derived(potential, |graph, energy| {
+            let downhill = |&column: &Column| {
+                let slope = graph.derivative(energy[0], Input::Own(column));
+                graph.neg(slope)
+            };
+            let force = Column::POSITION[..model.world.dimensions].iter().map(downhill).collect();
+            per_mass(graph, force)
+        });
+        let energy = Batch::derived(potential, |graph, energy| vec![unless_tracer(graph, energy[0])]);
+        Self { acceleration, potential: Some(energy) }
+    }
+}
+
+fn per_mass(graph: &mut Graph<Input>, force: Vec<Node>) -> Vec<Node> {
+    let mass = graph.input(Input::Own(Column::MASS));
+    let divide = |component| {
+        let acceleration = graph.div(component, mass);
+        unless_tracer(graph, acceleration)
+    };
+    force.into_iter().map(divide).collect()
+}
+
+fn unless_tracer(graph: &mut Graph<Input>, value: Node) -> Node {
+    let (zero, mass) = (graph.constant(0.0), graph.input(Input::Own(Column::MASS)));
+    let has_mass = graph.less(zero, mass);
+    graph.select(has_mass, value, zero)
+}
+
+/// Whether a potential that reads this input can change only as the body itself moves, or in ways that the ledger
+/// measures elsewhere.
+fn holds_still(input: Input, start: &Moment) -> bool {
+    match input {
+        Input::Param(_) | Input::GroupSize => true,
+        Input::Own(column) => Column::POSITION.contains(&column) || !column.is_motion(),
+        Input::Named { group, index, column } => {
+            let row = start.state.bearer(Members { group, index: Some(index) });
+            !column.is_motion() || row.is_some_and(|row| start.state.bodies.roster.mobility[row] == Mobility::Fixed)
+        }
+        _ => false,
+    }
+}
+
+impl Law for Typed {
+    fn accelerate(&mut self, at: &Moment, on: &Rows, out: &mut Accelerations) {
+        let axes = self.acceleration.outputs();
+        self.acceleration.each(at, on, |rows, outputs| {
+            for (axis, out) in out.iter_mut().enumerate().take(axes) {
+                out[rows.clone()].iter_mut().zip(outputs.get(axis)).for_each(|(sum, part)| *sum += part);
+            }
+        });
+    }
+
+    fn is_conservative(&self, start: &Moment, _on: &Rows) -> bool {
+        let is_still = |energy: &Batch| energy.formula().inputs().iter().all(|&input| holds_still(input, start));
+        self.potential.as_ref().is_some_and(is_still)
+    }
+
+    fn potential(&mut self, at: &Moment, on: &Rows) -> f64 {
+        let mut sum = 0.0;
+        if let Some(energy) = &mut self.potential {
+            energy.each(at, on, |_, outputs| sum += outputs.get(0).iter().sum::<f64>());
+        }
+        sum
+    }
+
+    fn reads_velocity(&self) -> bool {
+        reads_any(self.acceleration.formula(), &Column::VELOCITY)
+    }
+
+    fn fork(&self) -> Option<Box<dyn Law>> {
+        Some(Box::new(self.clone()))
+    }
+}

@@ -1,0 +1,170 @@
+//! The sum of all the forces.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use glam::DVec3;
+
+use super::{Accelerations, Cause, Closure, Resistance, Term, axes, catalogue, power};
+use crate::model::Model;
+use crate::state::{Account, BodyId, Column, Mobility, Moment, Roster, Spare, State};
+
+/// Whether a sum includes drag.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Drags {
+    Included,
+    LeftOut,
+}
+
+/// A scene's forces, with their working memory.
+pub struct Forces {
+    pub terms: Vec<Term>,
+    /// The rows of the free bodies.
+    pub free: Vec<Range<usize>>,
+    pub fixed: Vec<Range<usize>>,
+    pub driven: Vec<Range<usize>>,
+    /// What the rows were found for.
+    known: Option<(Arc<Roster>, Option<BodyId>)>,
+    /// One term's accelerations.
+    part: Vec<f64>,
+}
+
+impl Forces {
+    pub fn new(model: &Model, state: &State, closures: &[Closure], spare: &mut Spare) -> Self {
+        let terms = catalogue::terms(model, state, closures, spare);
+        Self { terms, free: Vec::new(), fixed: Vec::new(), driven: Vec::new(), known: None, part: Vec::new() }
+    }
+
+    /// Finds whom each force acts on. Call it whenever bodies may have come, gone or been grabbed.
+    #[inline]
+    pub fn follow(&mut self, state: &State) {
+        let roster = &state.bodies.roster;
+        if !self.known.as_ref().is_some_and(|known| Arc::ptr_eq(&known.0, roster) && known.1 == state.grabbed) {
+            self.known = Some((Arc::clone(roster), state.grabbed));
+            self.find_rows(state);
+        }
+    }
+
+    fn find_rows(&mut self, state: &State) {
+        let mut lists = [&mut self.free, &mut self.fixed, &mut self.driven];
+        lists.iter_mut().for_each(|list| list.clear());
+        let mut start = 0;
+        for alike in state.bodies.roster.mobility.chunk_by(|a, b| a == b) {
+            let list = match alike[0] {
+                Mobility::Free => 0,
+                Mobility::Fixed => 1,
+                Mobility::Driven => 2,
+            };
+            lists[list].push(start..start + alike.len());
+            start += alike.len();
+        }
+        self.terms.iter_mut().for_each(|term| term.find_rows(state, &self.free));
+    }
+
+    /// Decides which forces have a potential, and which have their work measured.
+    pub fn open_accounts(&mut self, start: &Moment) {
+        self.follow(start.state);
+        self.terms.iter_mut().for_each(|term| term.open_account(start));
+    }
+
+    /// The terms that act on any body.
+    pub fn active(&self) -> impl Iterator<Item = &Term> {
+        self.terms.iter().filter(|term| !term.rows.is_empty())
+    }
+
+    /// Whether no acceleration can change between events.
+    pub fn is_steady(&self, model: &Model) -> bool {
+        model.animations.is_empty() && self.active().all(|term| term.cause == Cause::Weight)
+    }
+
+    /// Overwrites `out` with the free bodies' accelerations, and with zero for the rest.
+    ///
+    /// Unless `powers` is empty, each account in it gains the rate at which its forces work. That leaves every bit of
+    /// `out` as it would be otherwise.
+    pub fn accelerate(&mut self, at: &Moment, drags: Drags, out: &mut Accelerations, powers: &mut [f64]) {
+        out.iter_mut().for_each(|axis| axis.fill(0.0));
+        for term in &mut self.terms {
+            if term.rows.is_empty() || (drags == Drags::LeftOut && term.drag.is_some()) {
+                continue;
+            }
+            let apart = term.mutual || term.gate.is_some() || !powers.is_empty();
+            let Some(account) = term.account.filter(|_| apart) else {
+                term.accelerate(at, out);
+                continue;
+            };
+            self.part.resize(3 * out[0].len(), 0.0);
+            let mut part = axes(&mut self.part, out[0].len());
+            term.isolate(at, &mut part);
+            for (out, part) in out.iter_mut().zip(&part).take(at.dimensions()) {
+                for rows in &term.moved {
+                    out[rows.clone()].iter_mut().zip(&part[rows.clone()]).for_each(|(sum, part)| *sum += part);
+                }
+            }
+            if !powers.is_empty() {
+                powers[account.place()] += power(at, &term.moved, &part);
+            }
+        }
+        if !self.driven.is_empty() && !powers.is_empty() {
+            powers[Account::Drives.place()] -= power(at, &self.driven, out);
+        }
+        for rows in self.fixed.iter().chain(&self.driven) {
+            out.iter_mut().for_each(|axis| axis[rows.clone()].fill(0.0));
+        }
+    }
+
+    /// The potential energy of the forces that have one.
+    pub fn potential(&mut self, at: &Moment) -> f64 {
+        let conserved = self.terms.iter_mut().filter(|term| term.account.is_none() && !term.rows.is_empty());
+        conserved.map(|term| term.law.potential(at, &term.rows)).fold(0.0, |sum, energy| sum + energy)
+    }
+
+    /// The fastest rate of swinging that any law knows of beforehand.
+    pub fn stiffness_rate(&mut self, at: &Moment) -> f64 {
+        let active = self.terms.iter_mut().filter(|term| !term.rows.is_empty());
+        active.map(|term| term.law.stiffness_rate(at)).fold(0.0, f64::max)
+    }
+
+    /// Hands `take` each drag on each body, with the drag's place among the drags.
+    #[inline]
+    pub fn resistances(&mut self, at: &Moment, mut take: impl FnMut(usize, usize, Resistance)) {
+        for (place, term) in self.terms.iter_mut().filter(|term| term.drag.is_some()).enumerate() {
+            let Some((drag, _)) = term.drag.as_mut().filter(|_| !term.rows.is_empty()) else { continue };
+            let gate = term.gate.map(|gate| at.column(gate));
+            drag.resistances(at, &term.rows, |row, resistance| {
+                if gate.is_none_or(|gate| gate[row] != 0.0) {
+                    take(place, row, resistance);
+                }
+            });
+        }
+    }
+
+    /// Each drag's account, and the columns that hold its resistances.
+    pub fn drags(&self) -> impl Iterator<Item = (Account, [Column; 5])> {
+        self.terms.iter().filter_map(|term| Some((term.account?, term.drag.as_ref()?.1)))
+    }
+
+    /// Hands `take` each term's acceleration of each body on which its work is measured.
+    pub fn each_part(&mut self, at: &Moment, mut take: impl FnMut(Cause, usize, DVec3)) {
+        let len = at.state.bodies.len();
+        self.part.resize(3 * len, 0.0);
+        for term in self.terms.iter_mut().filter(|term| !term.rows.is_empty()) {
+            let mut part = axes(&mut self.part, len);
+            term.isolate(at, &mut part);
+            for row in term.moved.iter().cloned().flatten() {
+                take(term.cause, row, DVec3::new(part[0][row], part[1][row], part[2][row]));
+            }
+        }
+    }
+
+    /// The largest of all the accelerations, a non-finite one first: its cause, its row and its size.
+    pub fn strongest(&mut self, at: &Moment) -> Option<(Cause, usize, f64)> {
+        let mut found: Option<(Cause, usize, f64)> = None;
+        self.each_part(at, |cause, row, acceleration| {
+            let size = if acceleration.is_finite() { acceleration.abs().max_element() } else { f64::INFINITY };
+            if found.is_none_or(|(_, _, largest)| size > largest) {
+                found = Some((cause, row, size));
+            }
+        });
+        found
+    }
+}

@@ -1,0 +1,149 @@
+//! One law in the sum of forces: whom it acts on, and where its work is entered.
+
+use std::ops::Range;
+
+use rayon::prelude::*;
+
+use super::drag::Drag;
+use super::{Accelerations, Law, Rows};
+use crate::model::{Members, Party, Selection};
+use crate::state::{Account, Column, Moment, State};
+
+/// How many bodies a thread takes at a time.
+pub const SHARE: usize = 4096;
+
+/// Where a force on a body comes from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Cause {
+    Weight,
+    /// An index into the model's forces. Those written in Rust follow them.
+    Force(usize),
+    /// One rod, string, spring or pin, by its set and index.
+    Link([u32; 2]),
+    /// All the springs together. A frame lists each by itself, as a link.
+    Springs,
+    Contact(Party),
+    /// The `bend` and `shear` of ropes and cloth.
+    Bending,
+    Grab,
+}
+
+pub struct Term {
+    pub cause: Cause,
+    pub law: Box<dyn Law>,
+    pub on: Selection,
+    /// The bodies that its formulas name. It is off while one is gone.
+    pub names: Vec<Members>,
+    /// The column that is 1 where its `where` holds. It stays as it is during a step, which keeps the force smooth.
+    pub gate: Option<Column>,
+    /// For drag, which Verlet takes implicitly: the law again, and the columns that hold each body's resistance.
+    pub drag: Option<(Drag, [Column; 5])>,
+    /// None if its potential accounts for its work.
+    pub account: Option<Account>,
+    pub mutual: bool,
+    /// Whether its bodies can be worked out part by part.
+    pub local: bool,
+    /// What its law is asked about.
+    pub rows: Vec<Range<usize>>,
+    /// The rows on which its work is measured.
+    pub moved: Vec<Range<usize>>,
+}
+
+impl Term {
+    pub fn new(cause: Cause, law: Box<dyn Law>) -> Self {
+        let (mutual, local) = (law.is_mutual(), law.fork().is_some());
+        let (names, rows, moved) = Default::default();
+        Self { cause, law, on: Selection::All, names, gate: None, drag: None, account: None, mutual, local, rows, moved }
+    }
+
+    pub fn find_rows(&mut self, state: &State, free: &Rows) {
+        let on = if self.cause == Cause::Grab {
+            state.grabbed.and_then(|id| state.bodies.row(id)).map(|row| row..row + 1).into_iter().collect()
+        } else {
+            state.rows_while_present(&self.on, &self.names)
+        };
+        // A damper's work on a driven body is entered under links too, and once more, reversed, under drives.
+        self.moved = if self.cause == Cause::Springs { on.clone() } else { intersect(&on, free) };
+        self.rows = if self.mutual { on } else { self.moved.clone() };
+    }
+
+    pub fn open_account(&mut self, start: &Moment) {
+        let conserved = self.gate.is_none() && self.law.is_conservative(start, &self.rows);
+        self.account = (!conserved).then_some(match self.cause {
+            Cause::Force(place) => Account::Force(place),
+            Cause::Grab => Account::Drives,
+            _ => Account::Links,
+        });
+    }
+
+    /// Adds its law's accelerations to `out`, whatever its `where` says.
+    #[inline]
+    pub fn accelerate(&mut self, at: &Moment, out: &mut Accelerations) {
+        if out[0].len() < 2 * SHARE || !self.local || !self.names.is_empty() {
+            self.law.accelerate(at, &self.rows, out);
+        } else {
+            self.accelerate_on_threads(at, out);
+        }
+    }
+
+    fn accelerate_on_threads(&self, at: &Moment, [x, y, z]: &mut Accelerations) {
+        let shares = (x.par_chunks_mut(SHARE), y.par_chunks_mut(SHARE), z.par_chunks_mut(SHARE));
+        shares.into_par_iter().enumerate().for_each_init(
+            || (self.law.fork(), Vec::new()),
+            |(law, on), (share, (x, y, z))| {
+                let rows = share * SHARE..share * SHARE + x.len();
+                clip(&self.rows, &rows, on);
+                if let Some(law) = law {
+                    law.accelerate(&at.part(rows), on, &mut [x, y, z]);
+                }
+            },
+        );
+    }
+
+    /// Overwrites `out` with its accelerations alone, and with zero wherever it is off.
+    pub fn isolate(&mut self, at: &Moment, out: &mut Accelerations) {
+        out.iter_mut().for_each(|axis| axis.fill(0.0));
+        if self.rows.is_empty() {
+            return;
+        }
+        self.accelerate(at, out);
+        if let Some(gate) = self.gate {
+            for axis in out {
+                axis.iter_mut().zip(at.column(gate)).for_each(|(a, &open)| *a = if open == 0.0 { 0.0 } else { *a });
+            }
+        }
+    }
+}
+
+/// Σ m·a·v over some rows.
+#[inline]
+pub fn power(at: &Moment, on: &Rows, accelerations: &Accelerations) -> f64 {
+    let mut sums = [0.0; 4];
+    for (accelerations, velocities) in accelerations.iter().zip(at.velocity).take(at.dimensions()) {
+        for rows in on {
+            let (m, a, v) = (&at.mass()[rows.clone()], &accelerations[rows.clone()], &velocities[rows.clone()]);
+            for ((m, a), v) in m.chunks(4).zip(a.chunks(4)).zip(v.chunks(4)) {
+                sums.iter_mut().zip(m).zip(a).zip(v).for_each(|(((sum, m), a), v)| *sum += m * a * v);
+            }
+        }
+    }
+    sums.iter().sum()
+}
+
+/// The rows that are in both.
+pub fn intersect(these: &Rows, those: &Rows) -> Vec<Range<usize>> {
+    let overlaps = these.iter().flat_map(|this| {
+        let first = those.partition_point(|that| that.end <= this.start);
+        let near = those[first..].iter().take_while(|that| that.start < this.end);
+        near.map(|that| this.start.max(that.start)..this.end.min(that.end))
+    });
+    overlaps.collect()
+}
+
+/// Sets `out` to the rows within a window, counted from its start.
+pub fn clip(rows: &Rows, window: &Range<usize>, out: &mut Vec<Range<usize>>) {
+    let first = rows.partition_point(|range| range.end <= window.start);
+    let within = rows[first..].iter().take_while(|range| range.start < window.end);
+    out.clear();
+    out.extend(within.map(|range| range.start.saturating_sub(window.start)..range.end.min(window.end) - window.start));
+}

@@ -1,0 +1,45 @@
+//! The ledger's running sums.
+
+/// The energy that each source has added since the start, measured from its own forces or impulses.
+#[derive(Clone, Debug, Default)]
+pub struct Work {
+    /// By force, in the model's order. Empty if no ledger is kept.
+    pub forces: Vec<f64>,
+    pub contacts: f64,
+    pub merges: f64,
+    pub links: f64,
+    pub rules: f64,
+    pub drives: f64,
+    pub rates: f64,
+}
+
+/// A source whose work builds up smoothly, as the integral of a power.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Account {
+    Links,
+    Drives,
+    Rates,
+    Force(usize),
+}
+
+impl Account {
+    /// Its place in a list of powers.
+    #[inline]
+    pub fn place(self) -> usize {
+        match self {
+            Self::Links => 0,
+            Self::Drives => 1,
+            Self::Rates => 2,
+            Self::Force(place) => 3 + place,
+        }
+    }
+}
+
+impl Work {
+    /// Adds what a list of powers does in this much time.
+    #[inline]
+    pub fn accrue(&mut self, powers: &[f64], time: f64) {
+        let sums = [&mut self.links, &mut self.drives, &mut self.rates].into_iter().chain(&mut self.forces);
+        sums.zip(powers).for_each(|(sum, power)| *sum += power * time);
+    }
+}
