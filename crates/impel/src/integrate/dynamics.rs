@@ -1,0 +1,141 @@
+//! Everything that makes a state change smoothly: forces, drives and rates.
+
+use std::ops::Range;
+
+use crate::batch::{Batch, reads_any};
+use crate::constraint::{Solver, rigid};
+use crate::drive::Drives;
+use crate::forces::{Closure, Forces};
+use crate::model::{Model, Trigger};
+use crate::state::{Account, Column, Mobility, Moment, Spare, State};
+
+/// The relative change in a mass, var or param over which the potential's slope is measured. Its truncation error and
+/// its round-off are then both about 10⁻¹¹.
+const NUDGE: f64 = 1e-5;
+
+pub struct Dynamics {
+    pub forces: Forces,
+    pub drives: Drives,
+    /// For each of the model's rates.
+    rates: Vec<Batch>,
+    /// How long a list of powers is: zero if no ledger is kept.
+    pub accounts: usize,
+    /// Whether the contact and link solver has anything to do.
+    pub solid: bool,
+    reads_angle: bool,
+}
+
+impl Dynamics {
+    pub fn new(model: &Model, closures: &[Closure], spare: &mut Spare) -> Self {
+        let of_forces = model.forces.iter().flat_map(|force| force.formulas().into_iter().chain(&force.region));
+        let of_rules = model.rules.iter().filter_map(|rule| match &rule.trigger {
+            Trigger::When(condition) => Some(condition),
+            _ => None,
+        });
+        let mut formulas = of_forces.chain(of_rules).chain(model.rates.iter().map(|rate| &rate.formula));
+        let turns = [[Column::ANGLE].as_slice(), &Column::ORIENTATION].concat();
+        Self {
+            forces: Forces::new(model, closures, spare),
+            drives: Drives::new(model),
+            rates: model.rates.iter().map(|rate| Batch::new(rate.formula.clone())).collect(),
+            accounts: 0,
+            solid: false,
+            reads_angle: formulas.any(|formula| reads_any(formula, &turns)),
+        }
+    }
+
+    /// Makes ready for a run from this state, which says by its list of forces' work whether a ledger is kept.
+    pub fn start(&mut self, model: &Model, state: &State, ledger: bool) {
+        self.solid = Solver::applies(model, state);
+        self.accounts = if ledger { Account::Force(state.work.forces.len()).place() } else { 0 };
+        self.forces.open_accounts(&Moment::of(model, state));
+    }
+
+    /// Whether formulas can see anything change during a step besides time, positions and velocities.
+    pub fn shifts(&self, model: &Model) -> bool {
+        !model.animations.is_empty() || !self.rates.is_empty() || (self.solid && self.reads_angle)
+    }
+
+    /// Sets `out` to how fast each rate's column changes: its group's rows, one rate after another.
+    pub fn rates(&mut self, at: &Moment, out: &mut Vec<f64>) {
+        out.clear();
+        for (rate, formula) in at.model.rates.iter().zip(&mut self.rates) {
+            let rows = at.state.bodies.roster.ranges[rate.group as usize].clone();
+            if at.state.has_all_named_by(&rate.formula) {
+                formula.each(at, &[rows], |_, outputs| out.extend_from_slice(outputs.get(0)));
+            } else {
+                out.extend(rows.map(|_| 0.0));
+            }
+        }
+    }
+
+    /// Adds the power that comes with changing masses and vars, and with animated params, in a step begun at `since`.
+    pub fn shift_powers(&mut self, at: &Moment, since: f64, rates: &[f64], powers: &mut [f64]) {
+        if powers.is_empty() {
+            return;
+        }
+        if !rates.is_empty() {
+            powers[Account::Rates.place()] += self.power_of_rates(at, rates);
+        }
+        for animation in at.model.animations.iter().filter(|known| !at.state.held_params.contains(&known.param)) {
+            let [value, rate, _] = animation.keys.motion(at.t, since);
+            let span = animation.keys.values.iter().fold(0.0, |span: f64, value| span.max(value.length()));
+            powers[Account::Drives.place()] += self.potential_slope(at, span / rate.length(), |state, time| {
+                let value = (value + time * rate).to_array();
+                // A nudge past what a param allows leaves the state as it was.
+                let _ = at.model.set_param(state, animation.param, &value[..animation.width]);
+            });
+        }
+    }
+
+    fn power_of_rates(&mut self, at: &Moment, rates: &[f64]) -> f64 {
+        let (bodies, mut carried, mut timescale) = (&at.state.bodies, 0.0, f64::INFINITY);
+        for (column, rows, rates) in split_rates(at.model, at.state, rates) {
+            let largest = |values: &[f64]| values.iter().fold(0.0, |largest: f64, value| largest.max(value.abs()));
+            let size = largest(&bodies.column(column)[rows.clone()]);
+            timescale = timescale.min(if size > 0.0 { size } else { 1.0 } / largest(rates));
+            for (row, rate) in rows.zip(rates).filter(|_| column == Column::MASS) {
+                if bodies.roster.mobility[row] == Mobility::Free {
+                    let spin = rigid::spin_energy(at.dimensions(), bodies, row);
+                    let spin = if spin == 0.0 { 0.0 } else { spin / at.mass()[row] };
+                    carried += rate * (0.5 * at.velocity_of(row).length_squared() + spin);
+                }
+            }
+        }
+        carried + self.potential_slope(at, timescale, |state, time| apply_rates(at.model, state, rates, time))
+    }
+
+    /// How fast the potential changes under `shift`, by a central difference.
+    fn potential_slope(&mut self, at: &Moment, timescale: f64, shift: impl Fn(&mut State, f64)) -> f64 {
+        if !timescale.is_finite() {
+            return 0.0;
+        }
+        let [before, after] = [-NUDGE, NUDGE].map(|nudge| {
+            let mut state = at.state.clone();
+            shift(&mut state, nudge * timescale);
+            self.forces.potential(&Moment { state: &state, ..*at })
+        });
+        (after - before) / (2.0 * NUDGE * timescale)
+    }
+}
+
+/// Each rate's column and rows, with its share of a list such as [`Dynamics::rates`] gives.
+pub fn split_rates<'a>(
+    model: &Model,
+    state: &State,
+    mut values: &'a [f64],
+) -> Vec<(Column, Range<usize>, &'a [f64])> {
+    let share = |rate: &crate::model::Rate| {
+        let rows = state.bodies.roster.ranges[rate.group as usize].clone();
+        let own = values.split_off(..rows.len()).unwrap_or_default();
+        (rate.column, rows, own)
+    };
+    model.rates.iter().map(share).collect()
+}
+
+/// Lets the rates act for a time.
+pub fn apply_rates(model: &Model, state: &mut State, rates: &[f64], time: f64) {
+    for (column, rows, rates) in split_rates(model, state, rates) {
+        state.bodies.column_mut(column)[rows].iter_mut().zip(rates).for_each(|(value, rate)| *value += time * rate);
+    }
+}

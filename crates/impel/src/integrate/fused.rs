@@ -1,0 +1,179 @@
+//! A whole Verlet or Euler step for bodies that never meet or feel each other, one tile at a time while it is in cache.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+use super::Dynamics;
+use crate::constraint::Stride;
+use crate::forces::{Accelerations, Law, Rows, SHARE, Term, clip, power};
+use crate::model::Model;
+use crate::state::{Column, Moment, State};
+
+/// How many bodies are stepped at a time. Their columns and working memory fit the first-level cache.
+const TILE: usize = 256;
+/// How many bodies a thread takes at a time.
+const BATCH: usize = 4 * SHARE;
+
+/// Whether a scene's step can be fused.
+pub fn applies(model: &Model, dynamics: &Dynamics, state: &State) -> bool {
+    let is_plain = |term: &Term| term.local && term.names.is_empty() && term.gate.is_none() && term.drag.is_none();
+    let forces = &dynamics.forces;
+    state.bodies.len() >= SHARE
+        && model.world.large
+        && !dynamics.solid
+        && !dynamics.shifts(model)
+        && forces.driven.is_empty()
+        && forces.active().all(is_plain)
+}
+
+/// Takes a step in place, to the time `end`. Returns whether every value stayed finite; if not, it stops short of
+/// spoiling the positions and velocities at which the fault shows.
+///
+/// Euler finds the accelerations at the step's start, and keeps them only if `keep` says so.
+pub fn step(model: &Model, dynamics: &Dynamics, state: &mut State, stride: Stride, end: f64, keep: bool) -> bool {
+    let (dimensions, len, euler) = (model.world.dimensions, state.bodies.len(), stride.lead == 1.0);
+    let kinds = [Column::POSITION, Column::VELOCITY, Column::ACCELERATION];
+    let moving: Vec<Column> = kinds[..2 + usize::from(keep || !euler)].iter().flat_map(|c| &c[..dimensions]).copied().collect();
+    let slot = |column: &Column| usize::from(column.0);
+    let mut taken: Vec<Vec<f64>> =
+        moving.iter().map(|column| std::mem::take(Arc::make_mut(&mut state.bodies.columns[slot(column)]))).collect();
+
+    let mut cuts: Vec<_> = taken.iter_mut().map(|column| column.chunks_mut(BATCH)).collect();
+    let batches: Vec<Vec<&mut [f64]>> =
+        (0..len.div_ceil(BATCH)).map(|_| cuts.iter_mut().filter_map(Iterator::next).collect()).collect();
+    let job = Job { model, dynamics, state, stride, t: if euler { state.t } else { end } };
+    let results: Vec<Option<Vec<f64>>> = batches
+        .into_par_iter()
+        .enumerate()
+        .map_init(|| Worker::new(&job), |worker, (batch, columns)| worker.batch(batch * BATCH, columns))
+        .collect();
+
+    let t = job.t;
+    for (column, values) in moving.iter().zip(taken) {
+        *Arc::make_mut(&mut state.bodies.columns[slot(column)]) = values;
+    }
+    let mut powers = vec![0.0; dynamics.accounts];
+    for result in results {
+        let Some(part) = result else {
+            state.t = t;
+            return false;
+        };
+        powers.iter_mut().zip(part).for_each(|(sum, part)| *sum += part);
+    }
+    state.t = end;
+    state.work.accrue(&powers, if euler { stride.length } else { 0.5 * stride.length });
+    if !euler {
+        state.work.accrue(&state.loads.powers, 0.5 * stride.length);
+        Arc::make_mut(&mut state.loads).powers = powers;
+    }
+    true
+}
+
+struct Job<'a> {
+    model: &'a Model,
+    dynamics: &'a Dynamics,
+    /// Without its moving columns.
+    state: &'a State,
+    stride: Stride,
+    /// When the forces are found.
+    t: f64,
+}
+
+/// One thread's working memory.
+struct Worker<'a> {
+    job: &'a Job<'a>,
+    laws: Vec<(&'a Term, Box<dyn Law>)>,
+    on: Vec<Range<usize>>,
+    free: Vec<Range<usize>>,
+    sum: [[f64; TILE]; 3],
+    part: [[f64; TILE]; 3],
+    foreseen: [[f64; TILE]; 3],
+}
+
+static ZEROS: [f64; TILE] = [0.0; TILE];
+
+impl<'a> Worker<'a> {
+    fn new(job: &'a Job<'a>) -> Self {
+        let laws = job.dynamics.forces.active().filter_map(|term| Some((term, term.law.fork()?))).collect();
+        let blank = [ZEROS; 3];
+        Self { job, laws, on: Vec::new(), free: Vec::new(), sum: blank, part: blank, foreseen: blank }
+    }
+
+    /// Steps the bodies from row `first` on, and returns the powers. None if a value is not finite.
+    fn batch(&mut self, first: usize, mut columns: Vec<&mut [f64]>) -> Option<Vec<f64>> {
+        let (dimensions, len) = (self.job.model.world.dimensions, columns[0].len());
+        let (position, rest) = columns.split_at_mut(dimensions);
+        let (velocity, acceleration) = rest.split_at_mut(dimensions);
+        let (h, euler) = (self.job.stride.length, self.job.stride.lead == 1.0);
+        let mut powers = vec![0.0; self.job.dynamics.accounts];
+        for start in (0..len).step_by(TILE) {
+            let tile = start..len.min(start + TILE);
+            let rows = first + tile.start..first + tile.end;
+            clip(&self.job.dynamics.forces.free, &rows, &mut self.free);
+            for axis in (0..dimensions).filter(|_| !euler) {
+                let (x, v) = (&mut position[axis][tile.clone()], &mut velocity[axis][tile.clone()]);
+                let (a, foreseen) = (&acceleration[axis][tile.clone()], &mut self.foreseen[axis][..tile.len()]);
+                add_scaled(v, a, 0.5 * h, &self.free);
+                add_scaled(x, v, h, &self.free);
+                foreseen.copy_from_slice(v);
+                add_scaled(foreseen, a, 0.5 * h, &self.free);
+            }
+            let [position_now, velocity_now] = [&*position, &*velocity].map(|columns| {
+                std::array::from_fn(|axis| columns.get(axis).map_or(&ZEROS[..tile.len()], |column| &column[tile.clone()]))
+            });
+            self.sum_forces(rows, position_now, euler.then_some(velocity_now), &mut powers)?;
+            for axis in 0..dimensions {
+                let (v, a) = (&mut velocity[axis][tile.clone()], &self.sum[axis][..tile.len()]);
+                add_scaled(v, a, if euler { h } else { 0.5 * h }, &self.free);
+                if euler {
+                    add_scaled(&mut position[axis][tile.clone()], v, h, &self.free);
+                }
+                if let Some(kept) = acceleration.get_mut(axis) {
+                    kept[tile.clone()].copy_from_slice(a);
+                }
+            }
+        }
+        Some(powers)
+    }
+
+    /// Sums the forces on one tile, at these velocities or else at the foreseen ones.
+    fn sum_forces(
+        &mut self,
+        rows: Range<usize>,
+        position: [&[f64]; 3],
+        velocity: Option<[&[f64]; 3]>,
+        powers: &mut [f64],
+    ) -> Option<()> {
+        let (Job { model, state, t, .. }, len) = (*self.job, rows.len());
+        let velocity = velocity.unwrap_or(self.foreseen.each_ref().map(|axis| &axis[..len]));
+        let at = Moment { model, state, t, position, velocity, first: rows.start };
+        let mut sum = blank(&mut self.sum, at.dimensions(), len);
+        for (term, law) in &mut self.laws {
+            clip(&term.rows, &rows, &mut self.on);
+            let Some(account) = term.account.filter(|_| !powers.is_empty()) else {
+                law.accelerate(&at, &self.on, &mut sum);
+                continue;
+            };
+            let mut part = blank(&mut self.part, at.dimensions(), len);
+            law.accelerate(&at, &self.on, &mut part);
+            powers[account.place()] += power(&at, &self.on, &part);
+            sum.iter_mut().zip(&part).take(at.dimensions()).for_each(|(sum, part)| add_scaled(sum, part, 1.0, &self.on));
+        }
+        sum[..at.dimensions()].iter().all(|axis| crate::state::all_finite(axis)).then_some(())
+    }
+}
+
+fn blank(buffer: &mut [[f64; TILE]; 3], dimensions: usize, len: usize) -> Accelerations<'_> {
+    buffer[..dimensions].fill(ZEROS);
+    buffer.each_mut().map(|axis| &mut axis[..len])
+}
+
+/// Adds `scale` times the rates to the values, on some rows.
+#[inline]
+pub fn add_scaled(values: &mut [f64], rates: &[f64], scale: f64, on: &Rows) {
+    for rows in on {
+        values[rows.clone()].iter_mut().zip(&rates[rows.clone()]).for_each(|(value, rate)| *value += scale * rate);
+    }
+}

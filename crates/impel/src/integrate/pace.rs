@@ -1,0 +1,156 @@
+//! The step that Verlet and Euler take where the scene names none, as far as the forces decide it.
+
+use crate::model::Model;
+use crate::state::{Column, State};
+
+/// The step times the fastest rate at which the forces change, in a small scene and in a large one.
+const TURN: [f64; 2] = [0.003, 0.04];
+/// The step times the fastest rate that a law knows of beforehand.
+const STIFF_TURN: [f64; 2] = [0.05, 0.5];
+/// A force that jumps would shorten the step without end. No step need be shorter than this share of the usual one for
+/// a motion with the same speeds and accelerations.
+const LEAST: f64 = 0.1;
+/// The step shrinks only once it should be less than this share of itself, and is taken again below the second.
+const SHRINK: f64 = 0.7;
+const RETRY: f64 = 0.25;
+/// A steady step keeps energy, so it doubles only after there has been room for that through half a swing, or plenty of
+/// room for a little while.
+const PLENTY: f64 = 32.0;
+const A_LITTLE_WHILE: f64 = 0.1;
+
+/// The sizes of a state's motion.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Scales {
+    pub extent: f64,
+    pub speed: f64,
+    pub acceleration: f64,
+}
+
+impl Scales {
+    pub fn of(model: &Model, state: &State) -> Self {
+        let size = |columns: [Column; 3]| norm(model, state, None, columns);
+        let mut extent = state.bodies.column(Column::RADIUS).iter().copied().fold(0.0, f64::max);
+        for &column in &Column::POSITION[..model.world.dimensions] {
+            let places = state.bodies.column(column);
+            let span = places.iter().fold([f64::INFINITY, f64::NEG_INFINITY], |[a, b], &x| [a.min(x), b.max(x)]);
+            extent = extent.max(span[1] - span[0]);
+        }
+        Self { extent, speed: size(Column::VELOCITY), acceleration: size(Column::ACCELERATION) }
+    }
+
+    /// A first guess at how long the motion takes to change. One unit of time if nothing tells.
+    pub fn time(self) -> f64 {
+        let known = |time: f64| Some(time).filter(|time| time.is_normal());
+        let falling = known((self.speed / self.acceleration).max((self.extent / self.acceleration).sqrt()));
+        falling.or(known(self.extent / self.speed)).unwrap_or(1.0)
+    }
+}
+
+/// The size of a vector, or of its change since another state: the largest component in a small scene, and the root mean
+/// square in a large one, where one close pair should not hold up the rest.
+fn norm(model: &Model, state: &State, since: Option<&State>, columns: [Column; 3]) -> f64 {
+    let (mut largest, mut squares) = ([0.0; 4], [0.0; 4]);
+    let mut add = |lane: usize, value: f64| {
+        largest[lane] = if value.abs() > largest[lane] { value.abs() } else { largest[lane] };
+        squares[lane] += value * value;
+    };
+    for &column in &columns[..model.world.dimensions] {
+        let now = state.bodies.column(column);
+        let (before, share) = since.map_or((now, 0.0), |since| (since.bodies.column(column), 1.0));
+        let ((now, now_rest), (before, before_rest)) = (now.as_chunks::<4>(), before.as_chunks::<4>());
+        now.iter().zip(before).for_each(|(a, b)| (0..4).for_each(|lane| add(lane, a[lane] - share * b[lane])));
+        now_rest.iter().zip(before_rest).for_each(|(a, b)| add(0, a - share * b));
+    }
+    if model.world.large {
+        (squares.iter().sum::<f64>() / state.bodies.len().max(1) as f64).sqrt()
+    } else {
+        largest.into_iter().fold(0.0, f64::max)
+    }
+}
+
+/// What the choice of step remembers.
+#[derive(Clone, Debug, Default)]
+pub struct Pace {
+    /// Zero until the first step.
+    step: f64,
+    /// The highest speed so far.
+    speed: f64,
+    /// The highest acceleration of late.
+    acceleration: f64,
+    /// For how many steps there has been room to grow, and how much at least.
+    roomy: (f64, f64),
+    /// How long the motion seemed to take at first.
+    timescale: f64,
+}
+
+impl Pace {
+    /// The step to try, given the one that contacts and links ask for.
+    pub fn propose(&mut self, model: &Model, state: &State, solver: f64) -> f64 {
+        if self.step == 0.0 {
+            let scales = Scales::of(model, state);
+            self.timescale = scales.time();
+            self.speed = self.speed.max(scales.speed).max(LEAST * scales.acceleration * self.timescale);
+            self.step = if solver.is_finite() { f64::INFINITY } else { turn(model) * self.timescale };
+        }
+        if self.step.is_infinite() && solver.is_infinite() {
+            self.step = turn(model) * self.timescale;
+        }
+        self.step.min(solver)
+    }
+
+    /// Starts afresh, after another stepper has met speeds up to this.
+    pub fn restart(&mut self, speed: f64) {
+        *self = Self { speed, ..Self::default() };
+    }
+
+    /// Learns from a step how fast the forces change. Returns a shorter length if the step should be taken again.
+    pub fn review(&mut self, model: &Model, [from, to]: [&State; 2], length: f64, steady: bool) -> Option<f64> {
+        let turn = turn(model);
+        let wanted = if steady { f64::INFINITY } else { self.wanted(model, from, to, length) };
+        if wanted < SHRINK * self.step {
+            (self.step, self.roomy) = (wanted, (0.0, 0.0));
+            return (wanted < RETRY * length).then_some(wanted);
+        }
+        // A step that something else holds down tells nothing about a longer one.
+        let room = if length < RETRY * self.step { 0.0 } else { wanted / self.step };
+        let (steps, least) = self.roomy;
+        self.roomy = match room {
+            _ if room < 2.0 => (0.0, 0.0),
+            _ if steps == 0.0 => (1.0, room),
+            _ => (steps + 1.0, least.min(room)),
+        };
+        let patience = if self.roomy.1 >= PLENTY { A_LITTLE_WHILE } else { std::f64::consts::PI };
+        if self.roomy.0 * turn >= patience {
+            (self.step, self.roomy) = (2.0 * self.step, (0.0, 0.0));
+        }
+        None
+    }
+
+    fn wanted(&mut self, model: &Model, from: &State, to: &State, length: f64) -> f64 {
+        let turn = turn(model);
+        let change = norm(model, to, Some(from), Column::ACCELERATION);
+        let now = norm(model, to, None, Column::ACCELERATION).max(0.5 * change);
+        self.acceleration = now.max(self.acceleration * (1.0 - turn / std::f64::consts::PI));
+        self.speed = self.speed.max(norm(model, to, None, Column::VELOCITY));
+        if change == 0.0 {
+            return f64::INFINITY;
+        }
+        turn * (length * self.acceleration / change).max(LEAST * self.speed / self.acceleration)
+    }
+
+    /// The longest step for a scene that watches for something only at its steps' ends, or whose forces may stir at any
+    /// time.
+    pub fn wary_step(&self, model: &Model, t: f64) -> f64 {
+        let early = if model.world.large { 0.1 * self.timescale } else { self.timescale };
+        turn(model) * early.max(if model.world.large { 0.01 * t } else { t })
+    }
+}
+
+fn turn(model: &Model) -> f64 {
+    TURN[usize::from(model.world.large)]
+}
+
+/// The longest step for forces that can swing at this rate.
+pub fn stiff_step(model: &Model, rate: f64) -> f64 {
+    STIFF_TURN[usize::from(model.world.large)] / rate
+}

@@ -1,0 +1,312 @@
+//! Gauss–Radau collocation of order 15 for ẍ = f(t, x, ẋ), with control of the step.
+//!
+//! The method is Everhart's (1985), and the control by the last coefficient is that of IAS15 (Rein and Spiegel, 2015).
+//! Error is measured against the largest acceleration in the whole system, and never below the round-off of a body's own
+//! position, so that neither a body in balance nor a close pair far from the origin stalls it.
+
+mod polynomial;
+mod table;
+
+use std::ops::Range;
+
+use glam::DVec4;
+use polynomial::Block;
+pub use polynomial::LANES;
+use table::{NODES, ORDER};
+
+/// The error allowed in a step where the scene names none.
+pub const DEFAULT_TOLERANCE: f64 = 1e-15;
+/// The last coefficient may be this many times the square root of the tolerance: it is of half the method's order.
+const LAST_TERM: f64 = 3.0;
+/// Beyond this the last coefficient no longer tells the error.
+const LARGEST_LAST_TERM: f64 = 1e-2;
+/// The last coefficient b moves a body by b·h²/72. Four roundings of its position are lost in the noise.
+const NOISE: f64 = 4.0 * 72.0 * f64::EPSILON;
+/// A sweep's change in the last coefficient shows in the velocity about this much.
+const LAST_TERM_WEIGHT: f64 = 1e-5;
+const MOST_SWEEPS: usize = 12;
+/// The most that a step may grow over the one before.
+const GROWTH: f64 = 4.0;
+/// A step is taken again if it should have been shorter than this share of itself.
+const REJECTION: f64 = 0.55;
+/// What is left of a step that did not converge.
+const RETREAT: f64 = 0.3;
+/// A step is rough if its last coefficient is this large a share of the acceleration.
+const ROUGH: f64 = 0.1;
+
+/// The equations to be integrated.
+pub trait System {
+    /// Sets `out` to every component's acceleration, `after` the step's start.
+    fn accelerate(&mut self, after: f64, position: &[f64], velocity: &[f64], out: &mut [f64]);
+}
+
+/// Where things lie among the components.
+#[derive(Clone, Debug, Default)]
+pub struct Shape {
+    /// The bodies come first, one axis after another.
+    pub rows: usize,
+    pub axes: usize,
+    /// The blocks of each first-order variable whose error is controlled. Any blocks after them only ride along.
+    pub rates: Vec<Range<usize>>,
+    pub blocks: usize,
+    pub reads_velocity: bool,
+}
+
+impl Shape {
+    pub fn motion(&self) -> Range<usize> {
+        0..(self.rows * self.axes).div_ceil(LANES)
+    }
+}
+
+/// The components at one instant, and the stepper's working memory.
+#[derive(Debug, Default)]
+pub struct Stage {
+    pub position: Vec<[f64; LANES]>,
+    pub velocity: Vec<[f64; LANES]>,
+    acceleration: Vec<[f64; LANES]>,
+    /// Each block's mean change and last coefficient, as of the sweep before.
+    before: Vec<[DVec4; 2]>,
+}
+
+impl Stage {
+    pub fn resize(&mut self, blocks: usize) {
+        for buffer in [&mut self.position, &mut self.velocity, &mut self.acceleration] {
+            buffer.clear();
+            buffer.resize(blocks, [0.0; LANES]);
+        }
+        self.before.resize(blocks, [DVec4::ZERO; 2]);
+    }
+
+    #[inline(always)]
+    fn evaluate(&mut self, system: &mut impl System, after: f64) {
+        let (position, velocity) = (self.position.as_flattened(), self.velocity.as_flattened());
+        system.accelerate(after, position, velocity, self.acceleration.as_flattened_mut());
+    }
+}
+
+/// What a step must respect.
+#[derive(Clone, Copy, Debug)]
+pub struct Bounds {
+    pub tolerance: f64,
+    /// The length to try first.
+    pub length: f64,
+    /// A step this short is taken whatever its error.
+    pub shortest: f64,
+    /// The step's start, so that its length can be one that the clock can add exactly.
+    pub t: f64,
+}
+
+/// How a step went.
+#[derive(Clone, Copy, Debug)]
+pub struct Report {
+    /// The length that the next step should have.
+    pub next: f64,
+    /// The largest acceleration.
+    pub acceleration: f64,
+    /// The polynomial does not follow the acceleration, which jumps or is mere noise.
+    pub rough: bool,
+}
+
+/// The polynomials of the step under way.
+#[derive(Clone, Debug, Default)]
+pub struct Radau {
+    blocks: Vec<Block>,
+    pub length: f64,
+}
+
+impl Radau {
+    /// Starts from the stage's positions and velocities.
+    pub fn load(&mut self, stage: &Stage) {
+        self.blocks.resize(stage.position.len(), Block::default());
+        for (block, (&position, &velocity)) in self.blocks.iter_mut().zip(stage.position.iter().zip(&stage.velocity)) {
+            block.restart(position.into(), velocity.into());
+        }
+    }
+
+    /// Drops the guess at the next step's polynomials.
+    pub fn forget(&mut self) {
+        self.blocks.iter_mut().for_each(|block| block.terms[1..].fill(DVec4::ZERO));
+        self.length = f64::INFINITY;
+    }
+
+    /// Sets the first-order variables from this block on to zero.
+    pub fn zero_from(&mut self, first: usize) {
+        self.blocks[first..].iter_mut().for_each(|block| block.restart(DVec4::ZERO, DVec4::ZERO));
+    }
+
+    /// Finds the next step, no longer than `bounds.length`. None if the accelerations at its start are not finite.
+    pub fn plan(&mut self, system: &mut impl System, shape: &Shape, stage: &mut Stage, bounds: Bounds) -> Option<Report> {
+        for (block, (position, velocity)) in self.blocks.iter().zip(stage.position.iter_mut().zip(&mut stage.velocity)) {
+            (*position, *velocity) = (block.position.into(), block.velocity.into());
+        }
+        stage.evaluate(system, 0.0);
+        self.blocks.iter_mut().zip(&stage.acceleration).for_each(|(block, &start)| block.terms[0] = start.into());
+        if !self.blocks[..controlled(shape)].iter().all(|block| block.terms[0].is_finite()) {
+            return None;
+        }
+        let mut length = bounds.length;
+        loop {
+            let converged = self.solve(system, shape, stage, length, bounds.tolerance);
+            let report = converged.then(|| self.judge(shape, bounds.tolerance));
+            let shorter = match report {
+                Some(report) if report.next >= REJECTION * length || length <= bounds.shortest => return Some(report),
+                Some(report) => report.next.max(length / (GROWTH * GROWTH)),
+                None => RETREAT * length,
+            };
+            if report.is_none_or(|report| report.rough) {
+                self.forget();
+            }
+            if length <= bounds.shortest {
+                // Steady acceleration carries the bodies over the edge, where a rule may act or the fault be named.
+                self.length = length;
+                let acceleration = largest(&self.blocks[shape.motion()], |block| block.terms[0]);
+                return Some(Report { next: GROWTH * length, acceleration, rough: true });
+            }
+            length = if shorter > bounds.shortest { (bounds.t + shorter) - bounds.t } else { bounds.shortest };
+        }
+    }
+
+    /// Sweeps over the nodes until the polynomials settle, and says whether they did.
+    fn solve(&mut self, system: &mut impl System, shape: &Shape, stage: &mut Stage, length: f64, tolerance: f64) -> bool {
+        if length > 2.0 * GROWTH * self.length {
+            self.forget();
+        }
+        let stretch = length / self.length;
+        self.length = length;
+        for (block, before) in self.blocks.iter_mut().zip(&mut stage.before) {
+            block.open(stretch);
+            *before = [block.mean_change(), block.terms[ORDER - 1]];
+        }
+        let (mut earlier, mut converged) = (f64::NAN, false);
+        for sweep in 0..MOST_SWEEPS {
+            self.sweep(system, shape.reads_velocity, stage);
+            let change = self.change(shape, stage, tolerance);
+            // Each sweep shrinks the error by about the same factor, so this one's change tells what is left.
+            converged = change <= 1.0 || change * change <= earlier;
+            if converged || change.is_nan() || (sweep >= 2 && change >= earlier) {
+                break;
+            }
+            earlier = change;
+        }
+        self.blocks.iter_mut().for_each(Block::close);
+        converged
+    }
+
+    #[inline]
+    fn sweep(&mut self, system: &mut impl System, reads_velocity: bool, stage: &mut Stage) {
+        self.visit::<1>(system, reads_velocity, stage);
+        self.visit::<2>(system, reads_velocity, stage);
+        self.visit::<3>(system, reads_velocity, stage);
+        self.visit::<4>(system, reads_velocity, stage);
+        self.visit::<5>(system, reads_velocity, stage);
+        self.visit::<6>(system, reads_velocity, stage);
+        self.visit::<7>(system, reads_velocity, stage);
+    }
+
+    #[inline(always)]
+    fn visit<const NODE: usize>(&mut self, system: &mut impl System, reads_velocity: bool, stage: &mut Stage) {
+        for (block, (position, velocity)) in self.blocks.iter().zip(stage.position.iter_mut().zip(&mut stage.velocity)) {
+            *position = block.position_at::<NODE>(self.length).into();
+            if reads_velocity {
+                *velocity = block.velocity_at::<NODE>(self.length).into();
+            }
+        }
+        stage.evaluate(system, NODES[NODE] * self.length);
+        self.blocks.iter_mut().zip(&stage.acceleration).for_each(|(block, &found)| block.fit::<NODE>(found.into()));
+    }
+
+    /// How much the last sweep changed the polynomials, over the change that would not matter. NaN if they are not finite.
+    fn change(&self, shape: &Shape, stage: &mut Stage, tolerance: f64) -> f64 {
+        let mut worst: f64 = 0.0;
+        for (part, blocks) in std::iter::once(&shape.motion()).chain(&shape.rates).enumerate() {
+            let (mut change, mut size, mut reach, mut check) = (DVec4::ZERO, DVec4::ZERO, DVec4::ZERO, DVec4::ZERO);
+            for (block, before) in self.blocks[blocks.clone()].iter().zip(&mut stage.before[blocks.clone()]) {
+                let now = [block.mean_change(), block.terms[ORDER - 1]];
+                let moved = (now[0] - before[0]).abs() + LAST_TERM_WEIGHT * (now[1] - before[1]).abs();
+                (change, check, *before) = (change.max(moved), check + moved, now);
+                size = size.max(block.terms[0].abs() + now[0].abs());
+                let place = if part == 0 { block.position.abs() / self.length } else { DVec4::ZERO };
+                reach = reach.max(place + block.velocity.abs());
+            }
+            if !check.is_finite() {
+                return f64::NAN;
+            }
+            let slack = tolerance.max(f64::EPSILON) * size.max_element() + SETTLED * reach.max_element() / self.length;
+            worst = worst.max(change.max_element() / (slack + f64::MIN_POSITIVE));
+        }
+        worst
+    }
+
+    /// Weighs each body's last coefficient against what is allowed.
+    fn judge(&self, shape: &Shape, tolerance: f64) -> Report {
+        let allowed = (LAST_TERM * tolerance.sqrt()).min(LARGEST_LAST_TERM);
+        let size = |blocks: &[Block]| largest(blocks, |block| block.terms[0].abs().max(block.acceleration(1.0).abs()));
+        let last = |blocks: &[Block]| largest(blocks, |block| block.terms[ORDER - 1]);
+        let motion = &self.blocks[shape.motion()];
+        let (acceleration, noise) = (size(motion), NOISE / (self.length * self.length));
+        let mut excess: f64 = 0.0;
+        for row in 0..shape.rows {
+            let (mut term, mut reach): (f64, f64) = (0.0, 0.0);
+            for component in (0..shape.axes).map(|axis| axis * shape.rows + row) {
+                let (block, lane) = (&motion[component / LANES], component % LANES);
+                term = term.max(block.terms[ORDER - 1][lane].abs());
+                reach = reach.max(block.position[lane].abs() + self.length * block.velocity[lane].abs());
+            }
+            excess = excess.max(term / (allowed * acceleration + noise * reach + f64::MIN_POSITIVE));
+        }
+        let mut rough = last(motion) > ROUGH * acceleration;
+        for rate in shape.rates.iter().map(|blocks| &self.blocks[blocks.clone()]) {
+            let reach = self.length * largest(rate, |block| block.velocity);
+            excess = excess.max(last(rate) / (allowed * size(rate) + noise * reach + f64::MIN_POSITIVE));
+            rough |= last(rate) > ROUGH * size(rate);
+        }
+        // The excess goes as the seventh power of the step. Its eighth root is cheaper, and steadier.
+        Report { next: self.length * (1.0 / excess.sqrt().sqrt().sqrt()).min(GROWTH), acceleration, rough }
+    }
+
+    /// Sets the stage to the motion `after` the step's start.
+    #[inline]
+    pub fn read(&self, after: f64, stage: &mut Stage) {
+        for (block, (position, velocity)) in self.blocks.iter().zip(stage.position.iter_mut().zip(&mut stage.velocity)) {
+            [*position, *velocity] = block.motion(after, self.length).map(Into::into);
+        }
+    }
+
+    /// Makes a moment within the step the start of the next.
+    pub fn advance(&mut self, after: f64) {
+        self.blocks.iter_mut().for_each(|block| block.advance(after, self.length));
+    }
+
+    /// One component's position, velocity and acceleration.
+    pub fn component(&self, component: usize, after: f64) -> [f64; 3] {
+        let block = &self.blocks[component / LANES];
+        let [position, velocity] = block.motion(after, self.length);
+        [position, velocity, block.acceleration(after / self.length)].map(|lanes| lanes[component % LANES])
+    }
+
+    /// A bound on how fast one component's acceleration changes.
+    pub fn jerk_bound(&self, component: usize) -> f64 {
+        self.blocks[component / LANES].steepest()[component % LANES] / self.length
+    }
+
+    /// The largest component of any body's velocity at the step's start.
+    pub fn speed(&self, shape: &Shape) -> f64 {
+        largest(&self.blocks[shape.motion()], |block| block.velocity)
+    }
+
+    pub fn bytes(&self) -> usize {
+        size_of_val(self.blocks.as_slice())
+    }
+}
+
+/// A change that moves the furthest body by less than this share of its position has settled.
+const SETTLED: f64 = 0.01 * f64::EPSILON;
+
+fn controlled(shape: &Shape) -> usize {
+    shape.rates.last().map_or(shape.motion().end, |blocks| blocks.end)
+}
+
+#[inline]
+fn largest(blocks: &[Block], of: impl Fn(&Block) -> DVec4) -> f64 {
+    blocks.iter().fold(DVec4::ZERO, |largest, block| largest.max(of(block).abs())).max_element()
+}
