@@ -125,6 +125,10 @@ pub fn reads_own(formula: &Formula) -> bool {
     formula.inputs().iter().any(|input| matches!(input, Input::Own(_) | Input::GroupSize | Input::Touching(_)))
 }
 
+pub fn reads_time(formula: &Formula) -> bool {
+    formula.inputs().contains(&Input::Time)
+}
+
 /// Whether a formula reads one of these columns, of any body.
 pub fn reads_any(formula: &Formula, columns: &[Column]) -> bool {
     formula.inputs().iter().any(|input| match input {

@@ -29,12 +29,15 @@ impl Drives {
     }
 
     /// Poses everything for the state's time, in a step that began at `since`.
+    ///
+    /// Keys that give a material or a spring an impossible value leave a fault in the state.
     #[inline]
     pub fn pose(&mut self, model: &Model, state: &mut State, since: f64) {
         for animation in &model.animations {
             let [value, ..] = animation.keys.motion(state.t, since);
             if !state.held_params.contains(&animation.param) {
-                model.set_param(state, animation.param, &value.to_array()[..animation.width]);
+                let outcome = model.set_param(state, animation.param, &value.to_array()[..animation.width]);
+                state.fault = outcome.err().or(state.fault.take());
             }
         }
         for (drive, path) in model.drives.iter().zip(&mut self.paths) {

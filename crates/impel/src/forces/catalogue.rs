@@ -3,22 +3,24 @@
 use super::drag::Drag;
 use super::formula::Typed;
 use super::grab::Grab;
-use super::spring::{Springs, is_spring};
+use super::gravitation::Gravitation;
+use super::spring::Springs;
 use super::term::{Cause, Term};
 use super::weight::Weight;
 use super::{Closure, Law};
 use crate::batch::named_by;
 use crate::model::{Force, ForceKind, Formula, Model};
-use crate::state::{Spare, State};
+use crate::state::Spare;
 
 /// The law of each type of force.
-fn law(model: &Model, kind: &ForceKind) -> Box<dyn Law> {
-    match kind {
+fn law(model: &Model, force: &Force) -> Box<dyn Law> {
+    match &force.kind {
         ForceKind::Force(force) => Box::new(Typed::force(force)),
         ForceKind::Acceleration(acceleration) => Box::new(Typed::acceleration(acceleration)),
         ForceKind::Potential(potential) => Box::new(Typed::potential(model, potential)),
         ForceKind::Drag(drag) => Box::new(Drag::new(drag)),
-        ForceKind::Gravitation(_) | ForceKind::Pair(_) => unimplemented!(),
+        ForceKind::Gravitation(law) => Box::new(Gravitation::new(model, &force.on, law)),
+        ForceKind::Pair(_) => unimplemented!(),
     }
 }
 
@@ -35,16 +37,16 @@ impl Force {
 }
 
 /// Everything that accelerates the bodies, in the order in which it is summed.
-pub fn terms(model: &Model, state: &State, closures: &[Closure], spare: &mut Spare) -> Vec<Term> {
+pub fn terms(model: &Model, closures: &[Closure], spare: &mut Spare) -> Vec<Term> {
     let mut terms = Vec::new();
     terms.extend(model.gravity.as_ref().map(|gravity| Term::new(Cause::Weight, Box::new(Weight::new(gravity)))));
     for (place, force) in model.forces.iter().enumerate() {
-        let mut term = Term::new(Cause::Force(place), law(model, &force.kind));
+        let mut term = Term::new(Cause::Force(place), law(model, force));
         term.on = force.on.clone();
         term.names = named_by(force.formulas().into_iter().chain(&force.region));
         term.gate = force.region.as_ref().map(|_| spare.take());
         if let ForceKind::Drag(drag) = &force.kind {
-            term.drag = Some((Drag::new(drag), std::array::from_fn(|_| spare.take())));
+            term.drag = Some(Drag::new(drag));
         }
         terms.push(term);
     }
@@ -52,7 +54,7 @@ pub fn terms(model: &Model, state: &State, closures: &[Closure], spare: &mut Spa
         let term = Term::new(Cause::Force(model.forces.len() + place), Box::new(closure.clone()));
         terms.push(Term { on: closure.on.clone(), ..term });
     }
-    if state.links.iter().any(is_spring) {
+    if !model.link_sets.is_empty() {
         terms.extend([Springs::elastic(), Springs::viscous()].map(|half| Term::new(Cause::Springs, Box::new(half))));
     }
     terms.push(Term::new(Cause::Grab, Box::new(Grab::new(model))));

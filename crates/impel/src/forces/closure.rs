@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::DVec3;
 
 use super::{Accelerations, Law, Rows, add};
-use crate::frame::Body;
+use crate::body::Body;
 use crate::model::Selection;
 use crate::state::Moment;
 

@@ -7,7 +7,7 @@ use glam::DVec3;
 
 use super::{Accelerations, Cause, Closure, Resistance, Term, axes, catalogue, power};
 use crate::model::Model;
-use crate::state::{Account, BodyId, Column, Mobility, Moment, Roster, Spare, State};
+use crate::state::{Account, BodyId, Mobility, Moment, Roster, Spare, State};
 
 /// Whether a sum includes drag.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -23,24 +23,24 @@ pub struct Forces {
     pub free: Vec<Range<usize>>,
     pub fixed: Vec<Range<usize>>,
     pub driven: Vec<Range<usize>>,
-    /// What the rows were found for.
-    known: Option<(Arc<Roster>, Option<BodyId>)>,
+    /// What the rows were found for: the bodies, the one that is grabbed, and the number of links.
+    known: Option<(Arc<Roster>, (Option<BodyId>, usize))>,
     /// One term's accelerations.
     part: Vec<f64>,
 }
 
 impl Forces {
-    pub fn new(model: &Model, state: &State, closures: &[Closure], spare: &mut Spare) -> Self {
-        let terms = catalogue::terms(model, state, closures, spare);
+    pub fn new(model: &Model, closures: &[Closure], spare: &mut Spare) -> Self {
+        let terms = catalogue::terms(model, closures, spare);
         Self { terms, free: Vec::new(), fixed: Vec::new(), driven: Vec::new(), known: None, part: Vec::new() }
     }
 
     /// Finds whom each force acts on. Call it whenever bodies may have come, gone or been grabbed.
     #[inline]
     pub fn follow(&mut self, state: &State) {
-        let roster = &state.bodies.roster;
-        if !self.known.as_ref().is_some_and(|known| Arc::ptr_eq(&known.0, roster) && known.1 == state.grabbed) {
-            self.known = Some((Arc::clone(roster), state.grabbed));
+        let (roster, rest) = (&state.bodies.roster, (state.grabbed, state.links.len()));
+        if !self.known.as_ref().is_some_and(|known| Arc::ptr_eq(&known.0, roster) && known.1 == rest) {
+            self.known = Some((Arc::clone(roster), rest));
             self.find_rows(state);
         }
     }
@@ -128,7 +128,7 @@ impl Forces {
     #[inline]
     pub fn resistances(&mut self, at: &Moment, mut take: impl FnMut(usize, usize, Resistance)) {
         for (place, term) in self.terms.iter_mut().filter(|term| term.drag.is_some()).enumerate() {
-            let Some((drag, _)) = term.drag.as_mut().filter(|_| !term.rows.is_empty()) else { continue };
+            let Some(drag) = term.drag.as_mut().filter(|_| !term.rows.is_empty()) else { continue };
             let gate = term.gate.map(|gate| at.column(gate));
             drag.resistances(at, &term.rows, |row, resistance| {
                 if gate.is_none_or(|gate| gate[row] != 0.0) {
@@ -138,9 +138,17 @@ impl Forces {
         }
     }
 
-    /// Each drag's account, and the columns that hold its resistances.
-    pub fn drags(&self) -> impl Iterator<Item = (Account, [Column; 5])> {
-        self.terms.iter().filter_map(|term| Some((term.account?, term.drag.as_ref()?.1)))
+    /// The places of the scene's forces whose work is measured.
+    pub fn measured(&self) -> impl Iterator<Item = usize> {
+        self.terms.iter().filter_map(|term| match term.account {
+            Some(Account::Force(place)) => Some(place),
+            _ => None,
+        })
+    }
+
+    /// Each drag's account.
+    pub fn drags(&self) -> impl Iterator<Item = Account> {
+        self.terms.iter().filter(|term| term.drag.is_some()).filter_map(|term| term.account)
     }
 
     /// Hands `take` each term's acceleration of each body on which its work is measured.

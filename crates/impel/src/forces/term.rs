@@ -5,6 +5,7 @@ use std::ops::Range;
 use rayon::prelude::*;
 
 use super::drag::Drag;
+use super::spring::is_spring;
 use super::{Accelerations, Law, Rows};
 use crate::model::{Members, Party, Selection};
 use crate::state::{Account, Column, Moment, State};
@@ -36,8 +37,8 @@ pub struct Term {
     pub names: Vec<Members>,
     /// The column that is 1 where its `where` holds. It stays as it is during a step, which keeps the force smooth.
     pub gate: Option<Column>,
-    /// For drag, which Verlet takes implicitly: the law again, and the columns that hold each body's resistance.
-    pub drag: Option<(Drag, [Column; 5])>,
+    /// For drag, which Verlet takes implicitly, the law again.
+    pub drag: Option<Drag>,
     /// None if its potential accounts for its work.
     pub account: Option<Account>,
     pub mutual: bool,
@@ -57,10 +58,10 @@ impl Term {
     }
 
     pub fn find_rows(&mut self, state: &State, free: &Rows) {
-        let on = if self.cause == Cause::Grab {
-            state.grabbed.and_then(|id| state.bodies.row(id)).map(|row| row..row + 1).into_iter().collect()
-        } else {
-            state.rows_while_present(&self.on, &self.names)
+        let on = match self.cause {
+            Cause::Grab => state.grabbed.and_then(|id| state.bodies.row(id)).map(|row| row..row + 1).into_iter().collect(),
+            Cause::Springs if !state.links.iter().any(is_spring) => Vec::new(),
+            _ => state.rows_while_present(&self.on, &self.names),
         };
         // A damper's work on a driven body is entered under links too, and once more, reversed, under drives.
         self.moved = if self.cause == Cause::Springs { on.clone() } else { intersect(&on, free) };

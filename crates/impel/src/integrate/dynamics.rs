@@ -44,10 +44,10 @@ impl Dynamics {
         }
     }
 
-    /// Makes ready for a run from this state, which says by its list of forces' work whether a ledger is kept.
-    pub fn start(&mut self, model: &Model, state: &State, ledger: bool) {
+    /// Makes ready for a run from this state, with a ledger for so many forces or with none.
+    pub fn start(&mut self, model: &Model, state: &State, forces: Option<usize>) {
         self.solid = Solver::applies(model, state);
-        self.accounts = if ledger { Account::Force(state.work.forces.len()).place() } else { 0 };
+        self.accounts = forces.map_or(0, |count| Account::Force(count).place());
         self.forces.open_accounts(&Moment::of(model, state));
     }
 

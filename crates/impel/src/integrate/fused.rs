@@ -31,11 +31,11 @@ pub fn applies(model: &Model, dynamics: &Dynamics, state: &State) -> bool {
 /// Takes a step in place, to the time `end`. Returns whether every value stayed finite; if not, it stops short of
 /// spoiling the positions and velocities at which the fault shows.
 ///
-/// Euler finds the accelerations at the step's start, and keeps them only if `keep` says so.
-pub fn step(model: &Model, dynamics: &Dynamics, state: &mut State, stride: Stride, end: f64, keep: bool) -> bool {
+/// Euler finds the accelerations at the step's start, and does not keep them.
+pub fn step(model: &Model, dynamics: &Dynamics, state: &mut State, stride: Stride, end: f64) -> bool {
     let (dimensions, len, euler) = (model.world.dimensions, state.bodies.len(), stride.lead == 1.0);
     let kinds = [Column::POSITION, Column::VELOCITY, Column::ACCELERATION];
-    let moving: Vec<Column> = kinds[..2 + usize::from(keep || !euler)].iter().flat_map(|c| &c[..dimensions]).copied().collect();
+    let moving: Vec<Column> = kinds[..2 + usize::from(!euler)].iter().flat_map(|c| &c[..dimensions]).copied().collect();
     let slot = |column: &Column| usize::from(column.0);
     let mut taken: Vec<Vec<f64>> =
         moving.iter().map(|column| std::mem::take(Arc::make_mut(&mut state.bodies.columns[slot(column)]))).collect();

@@ -8,6 +8,7 @@ use crate::model::Model;
 use crate::state::{Column, State};
 
 /// A finished step.
+#[derive(Clone, Copy)]
 pub struct Chord<'a> {
     pub from: &'a State,
     pub to: &'a State,

@@ -1,5 +1,15 @@
 //! The steppers.
 
+pub mod adaptive;
+mod dynamics;
+pub mod fused;
+pub mod hermite;
+pub mod pace;
+pub mod radau;
+mod resist;
+pub mod verlet;
+
+pub use dynamics::{Dynamics, apply_rates, split_rates};
 use glam::DVec3;
 
 /// The smooth paths that an adaptive step proposes. Times count from the step's start.

@@ -104,15 +104,17 @@ impl Pace {
     }
 
     /// Learns from a step how fast the forces change. Returns a shorter length if the step should be taken again.
-    pub fn review(&mut self, model: &Model, [from, to]: [&State; 2], length: f64, steady: bool) -> Option<f64> {
+    ///
+    /// `scale` is the share of the proposed steps that the run takes.
+    pub fn review(&mut self, model: &Model, [from, to]: [&State; 2], length: f64, scale: f64, steady: bool) -> Option<f64> {
         let turn = turn(model);
         let wanted = if steady { f64::INFINITY } else { self.wanted(model, from, to, length) };
         if wanted < SHRINK * self.step {
             (self.step, self.roomy) = (wanted, (0.0, 0.0));
-            return (wanted < RETRY * length).then_some(wanted);
+            return Some(scale * wanted).filter(|&wanted| wanted < RETRY * length);
         }
         // A step that something else holds down tells nothing about a longer one.
-        let room = if length < RETRY * self.step { 0.0 } else { wanted / self.step };
+        let room = if length < RETRY * scale * self.step { 0.0 } else { wanted / self.step };
         let (steps, least) = self.roomy;
         self.roomy = match room {
             _ if room < 2.0 => (0.0, 0.0),

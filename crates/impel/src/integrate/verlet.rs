@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use glam::DVec3;
 
+use super::fused::add_scaled;
 use super::{Dynamics, apply_rates, resist};
 use crate::constraint::{Drift, Kink, Solver, Stride};
 use crate::forces::{Drags, Resistance, Rows, axes};
@@ -121,9 +122,7 @@ impl Stepping<'_> {
 fn advance(model: &Model, state: &mut State, [values, rates]: [[Column; 3]; 2], free: &Rows, time: f64) {
     for axis in 0..model.world.dimensions {
         let (values, rates) = state.bodies.column_mut_beside(values[axis], rates[axis]);
-        for rows in free {
-            values[rows.clone()].iter_mut().zip(&rates[rows.clone()]).for_each(|(value, rate)| *value += time * rate);
-        }
+        add_scaled(values, rates, time, free);
     }
 }
 

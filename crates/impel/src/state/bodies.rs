@@ -111,6 +111,14 @@ impl Bodies {
         Arc::make_mut(&mut self.columns[column.0 as usize]).as_mut_slice()
     }
 
+    /// One column to write, and another to read.
+    #[inline]
+    pub fn column_mut_beside(&mut self, written: Column, read: Column) -> (&mut [f64], &[f64]) {
+        let places = [written, read].map(|column| usize::from(column.0));
+        let [written, read] = self.columns.get_disjoint_mut(places).expect("the columns differ");
+        (Arc::make_mut(written).as_mut_slice(), read)
+    }
+
     /// Several different columns at once.
     #[inline]
     pub fn columns_mut<const N: usize>(&mut self, columns: [Column; N]) -> [&mut [f64]; N] {
@@ -162,4 +170,13 @@ impl Bodies {
         let given = |column| Some(self.column(column)[row]).filter(|value: &f64| !value.is_nan());
         Material { restitution: given(Column::RESTITUTION), friction: given(Column::FRICTION) }
     }
+}
+
+/// Whether no value is infinite or NaN.
+#[inline]
+pub fn all_finite(values: &[f64]) -> bool {
+    // Without an early exit, and in lanes, this compiles to vector instructions.
+    let (lanes, rest) = values.as_chunks::<8>();
+    let zeros = lanes.iter().fold([0.0; 8], |sums, lane| std::array::from_fn(|k| sums[k] + 0.0 * lane[k]));
+    zeros.iter().chain(rest).all(|value| value.is_finite())
 }

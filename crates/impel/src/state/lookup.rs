@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::{Bodies, Column, State};
-use crate::model::{Formula, Input, Members, Party, Selection, Target};
+use crate::model::{Formula, Input, Members, Model, Party, Selection, Target};
 
 impl Bodies {
     /// The group and index of the body in a row.
@@ -26,20 +26,10 @@ impl Bodies {
 
     /// The rows of a selection, as sorted ranges that neither overlap nor touch, none of them empty.
     pub fn select(&self, selection: &Selection) -> Vec<Range<usize>> {
-        let mut ranges: Vec<_> = match selection {
+        joined(match selection {
             Selection::All => std::iter::once(0..self.len()).collect(),
             Selection::Listed(listed) => listed.iter().map(|&members| self.rows_of(members)).collect(),
-        };
-        ranges.retain(|range| !range.is_empty());
-        ranges.sort_by_key(|range| range.start);
-        ranges.dedup_by(|later, earlier| {
-            let joins = later.start <= earlier.end;
-            if joins {
-                earlier.end = earlier.end.max(later.end);
-            }
-            joins
-        });
-        ranges
+        })
     }
 
     /// Whether one side of a contact is the target, or a member of it.
@@ -51,6 +41,18 @@ impl Bodies {
             }
             _ => false,
         }
+    }
+}
+
+impl Model {
+    /// The name of the body in a row.
+    pub fn name_of(&self, state: &State, row: usize) -> String {
+        self.body_name(state.bodies.roster.group[row], state.bodies.column(Column::INDEX)[row] as u32)
+    }
+
+    /// The name of one member, or of a whole group.
+    pub fn name_of_members(&self, Members { group, index }: Members) -> String {
+        index.map_or_else(|| self.groups[group as usize].name.clone(), |index| self.body_name(group, index))
     }
 }
 
@@ -78,4 +80,18 @@ impl State {
             name = *self.heirs.get(&name)?;
         }
     }
+}
+
+/// The same rows, as sorted ranges that neither overlap nor touch, none of them empty.
+pub fn joined(mut ranges: Vec<Range<usize>>) -> Vec<Range<usize>> {
+    ranges.retain(|range| !range.is_empty());
+    ranges.sort_by_key(|range| range.start);
+    ranges.dedup_by(|later, earlier| {
+        let joins = later.start <= earlier.end;
+        if joins {
+            earlier.end = earlier.end.max(later.end);
+        }
+        joins
+    });
+    ranges
 }

@@ -1,6 +1,7 @@
 //! Everything that changes during a run. A clone is a checkpoint.
 
 mod bodies;
+mod digest;
 mod lookup;
 mod moment;
 mod population;
@@ -9,13 +10,15 @@ mod work;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-pub use bodies::{Bodies, BodyId, Column, Mobility, Roster};
+pub use bodies::{Bodies, BodyId, Column, Mobility, Roster, all_finite};
 use glam::DVec3;
+pub use lookup::joined;
 pub use moment::Moment;
 pub use population::{Birth, Spare};
 pub use work::{Account, Work};
 
 use crate::constraint;
+use crate::integrate::verlet::Loads;
 use crate::model::{Link, Material, Members};
 
 /// The world at one moment.
@@ -24,6 +27,10 @@ pub struct State {
     pub t: f64,
     pub bodies: Bodies,
     pub params: Vec<f64>,
+    /// The params that an input has set, which follow their keys no more.
+    pub held_params: Vec<usize>,
+    /// Why an animated param cannot have its present value, if it cannot.
+    pub fault: Option<String>,
     pub mouse: DVec3,
     pub mouse_down: bool,
     /// The body that the mouse holds.
@@ -35,6 +42,7 @@ pub struct State {
     /// Each surface's material, which follows the params.
     pub surface_materials: Vec<Material>,
     pub work: Work,
+    pub loads: Arc<Loads>,
     /// What the contact and link solver carries from step to step.
     pub solver: constraint::Memory,
 }

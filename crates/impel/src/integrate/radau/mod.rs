@@ -77,6 +77,12 @@ impl Stage {
         self.before.resize(blocks, [DVec4::ZERO; 2]);
     }
 
+    /// The positions and the velocities.
+    #[inline]
+    pub fn flat(&self) -> [&[f64]; 2] {
+        [self.position.as_flattened(), self.velocity.as_flattened()]
+    }
+
     #[inline(always)]
     fn evaluate(&mut self, system: &mut impl System, after: f64) {
         let (position, velocity) = (self.position.as_flattened(), self.velocity.as_flattened());
@@ -180,10 +186,11 @@ impl Radau {
         let (mut earlier, mut converged) = (f64::NAN, false);
         for sweep in 0..MOST_SWEEPS {
             self.sweep(system, shape.reads_velocity, stage);
-            let change = self.change(shape, stage, tolerance);
+            let (change, is_noise) = self.change(shape, stage, tolerance);
             // Each sweep shrinks the error by about the same factor, so this one's change tells what is left.
             converged = change <= 1.0 || change * change <= earlier;
-            if converged || change.is_nan() || (sweep >= 2 && change >= earlier) {
+            if converged || change.is_nan() || (sweep >= 2 && change >= earlier) || sweep + 1 == MOST_SWEEPS {
+                converged |= is_noise;
                 break;
             }
             earlier = change;
@@ -215,9 +222,10 @@ impl Radau {
         self.blocks.iter_mut().zip(&stage.acceleration).for_each(|(block, &found)| block.fit::<NODE>(found.into()));
     }
 
-    /// How much the last sweep changed the polynomials, over the change that would not matter. NaN if they are not finite.
-    fn change(&self, shape: &Shape, stage: &mut Stage, tolerance: f64) -> f64 {
-        let mut worst: f64 = 0.0;
+    /// How much the last sweep changed the polynomials, over the change that would not matter, and whether round-off
+    /// could explain it. NaN if they are not finite.
+    fn change(&self, shape: &Shape, stage: &mut Stage, tolerance: f64) -> (f64, bool) {
+        let (mut worst, mut is_noise): (f64, bool) = (0.0, true);
         for (part, blocks) in std::iter::once(&shape.motion()).chain(&shape.rates).enumerate() {
             let (mut change, mut size, mut reach, mut check) = (DVec4::ZERO, DVec4::ZERO, DVec4::ZERO, DVec4::ZERO);
             for (block, before) in self.blocks[blocks.clone()].iter().zip(&mut stage.before[blocks.clone()]) {
@@ -225,16 +233,17 @@ impl Radau {
                 let moved = (now[0] - before[0]).abs() + LAST_TERM_WEIGHT * (now[1] - before[1]).abs();
                 (change, check, *before) = (change.max(moved), check + moved, now);
                 size = size.max(block.terms[0].abs() + now[0].abs());
-                let place = if part == 0 { block.position.abs() / self.length } else { DVec4::ZERO };
-                reach = reach.max(place + block.velocity.abs());
+                let place = if part == 0 { block.position.abs() } else { DVec4::ZERO };
+                reach = reach.max(place + self.length * block.velocity.abs());
             }
             if !check.is_finite() {
-                return f64::NAN;
+                return (f64::NAN, false);
             }
-            let slack = tolerance.max(f64::EPSILON) * size.max_element() + SETTLED * reach.max_element() / self.length;
-            worst = worst.max(change.max_element() / (slack + f64::MIN_POSITIVE));
+            let (change, slack) = (change.max_element(), tolerance.max(f64::EPSILON) * size.max_element());
+            worst = worst.max(change / (slack + f64::MIN_POSITIVE));
+            is_noise &= (change - slack) * self.length * self.length <= f64::EPSILON * reach.max_element();
         }
-        worst
+        (worst, is_noise)
     }
 
     /// Weighs each body's last coefficient against what is allowed.
@@ -298,9 +307,6 @@ impl Radau {
         size_of_val(self.blocks.as_slice())
     }
 }
-
-/// A change that moves the furthest body by less than this share of its position has settled.
-const SETTLED: f64 = 0.01 * f64::EPSILON;
 
 fn controlled(shape: &Shape) -> usize {
     shape.rates.last().map_or(shape.motion().end, |blocks| blocks.end)

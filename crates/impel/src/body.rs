@@ -1,0 +1,92 @@
+//! One body, as the library shows it.
+
+use crate::state::{Column, Moment};
+
+/// One body at one moment. Vectors have three components, and in a 2D scene the last is zero.
+#[derive(Clone, Copy)]
+pub struct Body<'a> {
+    at: Moment<'a>,
+    row: usize,
+}
+
+impl<'a> Body<'a> {
+    pub(crate) fn new(at: Moment<'a>, row: usize) -> Self {
+        Self { at, row }
+    }
+
+    fn number(&self, column: Column) -> f64 {
+        self.at.column(column)[self.row]
+    }
+
+    /// Its name, such as `ball` or `rope[3]`.
+    pub fn name(&self) -> String {
+        self.at.model.name_of(self.at.state, self.row)
+    }
+
+    /// A number that is its own for the whole run, and is never used again.
+    pub fn id(&self) -> u64 {
+        self.at.state.bodies.roster.ids[self.row].0.into()
+    }
+
+    /// Its `i` within its group.
+    pub fn index(&self) -> usize {
+        self.number(Column::INDEX) as usize
+    }
+
+    /// The simulated time.
+    pub fn time(&self) -> f64 {
+        self.at.t
+    }
+
+    /// Where its centre is.
+    pub fn position(&self) -> [f64; 3] {
+        self.at.position_of(self.row).into()
+    }
+
+    /// How fast its centre moves.
+    pub fn velocity(&self) -> [f64; 3] {
+        self.at.velocity_of(self.row).into()
+    }
+
+    /// Zero for a tracer.
+    pub fn mass(&self) -> f64 {
+        self.number(Column::MASS)
+    }
+
+    /// Zero for a point or a box.
+    pub fn radius(&self) -> f64 {
+        self.number(Column::RADIUS)
+    }
+
+    /// A box's full side lengths; zero for a ball or a point.
+    pub fn size(&self) -> [f64; 3] {
+        Column::HALF_SIZE.map(|column| 2.0 * self.number(column))
+    }
+
+    /// In a 2D scene, how far it has turned from +x toward +y, in radians.
+    pub fn angle(&self) -> f64 {
+        self.number(Column::ANGLE)
+    }
+
+    /// How it is turned: a unit quaternion, as x, y, z, w.
+    pub fn orientation(&self) -> [f64; 4] {
+        self.at.state.bodies.orientation(self.at.dimensions(), self.row).into()
+    }
+
+    /// Its angular velocity, in world axes.
+    pub fn spin(&self) -> [f64; 3] {
+        Column::SPIN.map(|column| self.number(column))
+    }
+
+    /// One of its `vars`, if the scene has one of that name.
+    pub fn var(&self, name: &str) -> Option<f64> {
+        self.at.model.var(name).map(|column| self.number(column))
+    }
+}
+
+impl std::fmt::Debug for Body<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        let mut body = f.debug_struct("Body");
+        body.field("name", &self.name()).field("position", &self.position()).field("velocity", &self.velocity()).finish()
+    }
+}

@@ -1,0 +1,112 @@
+//! Finds the words for a run that cannot go on.
+
+use super::Engine;
+use crate::error::RunError;
+use crate::forces::Cause;
+use crate::integrate::split_rates;
+use crate::model::ForceKind;
+use crate::state::{Column, Mobility, Moment, State};
+
+/// A speed or distance beyond this has overflowed, or is about to.
+const ENORMOUS: f64 = 1e100;
+
+impl Engine {
+    /// Names what is not finite in a state, by default the run's own.
+    #[cold]
+    pub(super) fn diagnose(&mut self, state: Option<&State>) -> RunError {
+        let state = state.unwrap_or(&self.run.state).clone();
+        let lens = std::sync::Arc::clone(&self.lens);
+        let (at, t) = (Moment::of(&lens.model, &state), state.t);
+        let name = |row| lens.model.name_of(&state, row);
+        let rows = || 0..state.bodies.len();
+        let is_driven = |row: &usize| state.bodies.roster.mobility[*row] == Mobility::Driven;
+        if let Some(row) = rows().filter(is_driven).find(|&row| !at.position_of(row).is_finite()) {
+            return RunError::NotFinite { t, cause: "the `path`".into(), body: name(row) };
+        }
+        let size = |row| at.position_of(row).abs().max(at.velocity_of(row).abs()).max_element();
+        if let Some(row) = rows().find(|&row| size(row) > ENORMOUS) {
+            return RunError::Unstable { t, body: name(row) };
+        }
+        // Forces that read a velocity which is already spoilt would all seem guilty.
+        let velocity = Moment::of(&lens.model, &self.run.state).velocity;
+        let at = if rows().all(|row| at.velocity_of(row).is_finite()) { at } else { Moment { velocity, ..at } };
+        let mut rates = Vec::new();
+        self.parts.dynamics.rates(&at, &mut rates);
+        for (_, rows, rates) in split_rates(&lens.model, &state, &rates) {
+            if let Some((row, _)) = rows.zip(rates).find(|(_, rate)| !rate.is_finite()) {
+                return RunError::NotFinite { t, cause: "one of the `rates`".into(), body: name(row) };
+            }
+        }
+        match self.parts.dynamics.forces.strongest(&at) {
+            Some((cause, row, f64::INFINITY)) => match self.partner(&at, cause, row) {
+                Some(other) if at.position_of(other) == at.position_of(row) => self.collision(&at, cause, [row, other]),
+                _ => RunError::NotFinite { t, cause: self.describe(cause), body: name(row) },
+            },
+            _ => {
+                let spoilt = |&row: &usize| !(at.position_of(row) + state.bodies.vector(Column::VELOCITY, row)).is_finite();
+                RunError::Unstable { t, body: rows().find(spoilt).map(name).unwrap_or_default() }
+            }
+        }
+    }
+
+    /// Names the force that no step can follow.
+    #[cold]
+    pub(super) fn diagnose_blow_up(&mut self) -> RunError {
+        let at = Moment::of(&self.lens.model, &self.run.state);
+        let Some((cause, row, _)) = self.parts.dynamics.forces.strongest(&at) else { return self.diagnose(None) };
+        match self.partner(&at, cause, row) {
+            Some(other) => self.collision(&at, cause, [row, other]),
+            None => RunError::Unbounded { t: at.t, cause: self.describe(cause), body: at.model.name_of(at.state, row) },
+        }
+    }
+
+    /// The nearest other body, if the cause is a force between bodies.
+    fn partner(&self, at: &Moment, cause: Cause, row: usize) -> Option<usize> {
+        let Cause::Force(place) = cause else { return None };
+        let is_mutual = matches!(at.model.forces.get(place)?.kind, ForceKind::Gravitation(_) | ForceKind::Pair(_));
+        let distance = |other: &usize| at.position_of(*other).distance(at.position_of(row));
+        let others = (0..at.state.bodies.len()).filter(|&other| is_mutual && other != row);
+        others.min_by(|a, b| distance(a).total_cmp(&distance(b)))
+    }
+
+    fn collision(&self, at: &Moment, cause: Cause, [a, b]: [usize; 2]) -> RunError {
+        let [body, other] = [a.min(b), a.max(b)].map(|row| at.model.name_of(at.state, row));
+        RunError::Collision { t: at.t, cause: self.describe(cause), body, other }
+    }
+
+    fn describe(&self, cause: Cause) -> String {
+        match cause {
+            Cause::Force(place) => format!("the force `{}`", self.lens.force_name(place)),
+            Cause::Weight => "`gravity`".into(),
+            Cause::Link(_) | Cause::Springs => "the pull of a spring".into(),
+            Cause::Contact(_) => "a contact".into(),
+            Cause::Bending => "`bend` or `shear`".into(),
+            Cause::Grab => "the pull of the mouse".into(),
+        }
+    }
+
+    #[cold]
+    pub(super) fn endless(&self, fired: &[usize]) -> RunError {
+        let names: Vec<_> = fired.iter().map(|&rule| format!("`{}`", self.lens.model.rules[rule].name)).collect();
+        let (rules, verb) = if names.len() == 1 { ("the rule", "keeps") } else { ("the rules", "keep") };
+        RunError::EndlessRules { t: self.run.state.t, rules: format!("{rules} {} {verb}", names.join(", ")) }
+    }
+
+    /// Checks what paths, rates and animated params have done in a step.
+    #[inline]
+    pub(super) fn check_shifts(&mut self) -> Result<(), RunError> {
+        let (model, state) = (&*self.lens.model, &self.run.state);
+        if let Some(problem) = &state.fault {
+            return Err(RunError::Param { t: state.t, problem: problem.clone() });
+        }
+        let mut is_finite = model.drives.is_empty() || super::fixed::is_finite(state, Column::POSITION);
+        for rate in &model.rates {
+            let (values, mut rows) = (state.bodies.column(rate.column), state.bodies.roster.ranges[rate.group as usize].clone());
+            is_finite &= crate::state::all_finite(&values[rows.clone()]);
+            if let Some(row) = rows.find(|&row| rate.column == Column::MASS && values[row] < 0.0) {
+                return Err(RunError::MassUsedUp { t: state.t, body: model.name_of(state, row) });
+            }
+        }
+        if is_finite { Ok(()) } else { Err(self.diagnose(None)) }
+    }
+}

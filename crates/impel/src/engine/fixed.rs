@@ -1,0 +1,205 @@
+//! Verlet and Euler steps.
+
+use super::sample::FixedTrack;
+use super::{Engine, Parts, Plan, Run};
+use crate::constraint::{Drift, Kink, Needs, Stride};
+use crate::error::RunError;
+use crate::events::Precision;
+use crate::integrate::adaptive::When;
+use crate::integrate::hermite::Chord;
+use crate::integrate::verlet::Stepping;
+use crate::integrate::{fused, pace};
+use crate::model::Integrator;
+use crate::period::Period;
+use crate::state::{Column, Moment, State, all_finite};
+
+/// A finer run's steps, as a share of the usual ones.
+const FINER: f64 = 0.25;
+/// A step stretches by up to this share of itself to reach an appointment, and a moment this near one of its ends is
+/// that end. Either spares the solver a step of next to no length.
+const SLIVER: f64 = 1e-9;
+/// How often a step is taken again before it has to do.
+const MOST_RETRIES: usize = 40;
+
+/// A step's last state, and the corners on the way there.
+pub(super) type Taken = (State, Vec<Kink>);
+
+impl Engine {
+    pub(super) fn plan_fixed(&mut self, needs: Needs, horizon: f64) -> Result<(), RunError> {
+        self.run.warm = false;
+        let (model, state) = (&*self.lens.model, &self.run.state);
+        let (precision, given) = (self.run.health.precision(), model.world.step.is_some());
+        let is_keen = self.parts.watches.is_keen(model, state, precision);
+        let can_fuse = given && fused::applies(model, &self.parts.dynamics, state);
+        if !can_fuse || model.world.integrator != Integrator::Euler {
+            self.refresh()?;
+        }
+        let mut end = self.choose_end(needs)?;
+        if can_fuse && !is_keen && end.t <= horizon {
+            return self.fuse_in_place(end);
+        }
+        let mut taken = self.take_until_accepted(&mut end)?;
+        let (t, intended) = (self.run.state.t, end.after);
+        if let Some(after) = is_keen.then(|| self.first_turn(&taken, end.after, precision)).flatten()
+            && after < end.after
+        {
+            end = When::after(t, after);
+            taken = self.take_part(end)?;
+        }
+        self.run.plan = Some(Plan { end, intended, fixed: Some(taken) });
+        Ok(())
+    }
+
+    fn scale(&self) -> f64 {
+        if self.options.finer { FINER } else { 1.0 }
+    }
+
+    fn choose_end(&mut self, needs: Needs) -> Result<When, RunError> {
+        let (scale, model, Run { state, pace, grid, agenda, .. }) = (self.scale(), &*self.lens.model, &mut self.run);
+        let t = state.t;
+        let end = match model.world.step.map(|step| scale * step) {
+            Some(step) if step <= needs.limit => When { after: step, t: grid.0 + Period::new(step).times(grid.1 + 1) },
+            Some(_) => When::after(t, needs.limit),
+            None => {
+                let Parts { dynamics, watches, traits, .. } = &mut self.parts;
+                let stiff = pace::stiff_step(model, dynamics.forces.stiffness_rate(&Moment::of(model, state)));
+                let mut length = pace.propose(model, state, needs.step).min(stiff);
+                if needs.step.is_infinite() && (watches.is_lax() || traits.may_stir) {
+                    length = length.min(pace.wary_step(model, t));
+                }
+                When::after(t, (scale * length).min(needs.limit))
+            }
+        };
+        if end.t <= t {
+            return Err(self.diagnose_blow_up());
+        }
+        Ok(if end.t + SLIVER * end.after >= agenda.next() { When::at(t, agenda.next()) } else { end })
+    }
+
+    fn stride(&self, length: f64, partial: bool) -> Stride {
+        Stride { length, lead: if self.lens.model.world.integrator == Integrator::Euler { 1.0 } else { 0.5 }, partial }
+    }
+
+    /// Steps the state itself, which saves a copy of it, and leaves no plan.
+    fn fuse_in_place(&mut self, end: When) -> Result<(), RunError> {
+        let stride = self.stride(end.after, false);
+        if !fused::step(&self.lens.model, &self.parts.dynamics, &mut self.run.state, stride, end.t) {
+            return Err(self.diagnose(None));
+        }
+        self.run.fresh = stride.lead < 1.0;
+        self.run.steps[1] += 1;
+        self.count_step(end);
+        self.run.now = end.t;
+        self.settle(Vec::new()).map(drop)
+    }
+
+    /// Takes the step, and again shorter for as long as the solver or the forces ask for that.
+    fn take_until_accepted(&mut self, end: &mut When) -> Result<Taken, RunError> {
+        for _ in 0..MOST_RETRIES {
+            let shorter = match self.take(*end, false)? {
+                Ok(taken) => match self.review_pace(&taken.0, end.after) {
+                    Some(shorter) => shorter,
+                    None => return Ok(taken),
+                },
+                Err(shorter) => shorter,
+            };
+            *end = When::after(self.run.state.t, shorter);
+        }
+        self.take_part(*end)
+    }
+
+    fn review_pace(&mut self, to: &State, length: f64) -> Option<f64> {
+        let (scale, model, forces) = (self.scale(), &*self.lens.model, &self.parts.dynamics.forces);
+        if model.world.step.is_some() {
+            return None;
+        }
+        let steady = forces.is_steady(model) && forces.driven.is_empty();
+        self.run.pace.review(model, [&self.run.state, to], length, scale, steady)
+    }
+
+    /// Takes a part of a step that is already accepted.
+    pub(super) fn take_part(&mut self, end: When) -> Result<Taken, RunError> {
+        Ok(self.take(end, true)?.expect("the solver never cuts a partial step"))
+    }
+
+    /// One step from the state, or the length at which the solver wants it taken instead.
+    fn take(&mut self, end: When, partial: bool) -> Result<Result<Taken, f64>, RunError> {
+        let (stride, precision) = (self.stride(end.after, partial), self.run.health.precision());
+        let (model, from, Parts { dynamics, solver, verlet, watches, .. }) = (&*self.lens.model, &self.run.state, &mut self.parts);
+        let steady = dynamics.forces.is_steady(model) && model.rates.is_empty();
+        let (mut to, mut kinks) = (verlet.copy(from, steady), Vec::new());
+        if fused::applies(model, dynamics, from) && (stride.lead < 1.0 || model.world.step.is_some()) {
+            to.loads.clone_from(&from.loads);
+            let is_finite = fused::step(model, dynamics, &mut to, stride, end.t);
+            return if is_finite { Ok(Ok((to, kinks))) } else { Err(self.diagnose(Some(&to))) };
+        }
+        to.t = end.t;
+        let mut step = Stepping { model, dynamics, from, stride };
+        if let Drift::Retry(shorter) = step.open(solver, &mut to, &mut kinks) {
+            verlet.recycle(to);
+            return Ok(Err(shorter));
+        }
+        if !steady {
+            watches.update_regions(model, &mut to, precision);
+            verlet.evaluate_end(&mut step, &mut to, &kinks);
+            // Beyond the edge of its region a force need not be a number.
+            if !is_finite(&to, Column::ACCELERATION) && watches.update_regions(model, &mut to, Precision::Nothing) {
+                verlet.evaluate_end(&mut step, &mut to, &kinks);
+            }
+            if !is_finite(&to, Column::ACCELERATION) {
+                return Err(self.diagnose(Some(&to)));
+            }
+        }
+        step.close(solver, &mut to);
+        if !is_finite(&to, Column::POSITION) || !is_finite(&to, Column::VELOCITY) {
+            return Err(self.diagnose(Some(&to)));
+        }
+        kinks.sort_by_key(|kink| kink.row);
+        Ok(Ok((to, kinks)))
+    }
+
+    fn first_turn(&mut self, (to, kinks): &Taken, length: f64, precision: Precision) -> Option<f64> {
+        let (model, from) = (&*self.lens.model, &self.run.state);
+        let Parts { dynamics, watches, search, probe, .. } = &mut self.parts;
+        let rows = watches.seen(model, from).map_or_else(|| from.bodies.select(&Default::default()), <[_]>::to_vec);
+        let mut track = FixedTrack { model, dynamics, chord: Chord { from, to, kinks, length }, rows: &rows, probe };
+        search.first_turn(watches, precision, &mut track, from.t, length)
+    }
+
+    /// The state at a moment within a planned step, by taking that much of it.
+    pub(super) fn retake(&mut self, plan: &Plan, when: When) -> Result<State, RunError> {
+        let sliver = SLIVER * plan.intended;
+        let near = match &plan.fixed {
+            Some((to, _)) if when.after >= plan.end.after - sliver => to,
+            _ if when.after <= sliver => &self.run.state,
+            _ => return Ok(self.take_part(when)?.0),
+        };
+        Ok(State { t: when.t, ..near.clone() })
+    }
+
+    pub(super) fn commit_fixed(&mut self, mut plan: Plan, when: When) -> Result<(), RunError> {
+        if self.corners.is_some() {
+            self.report_kinks(&plan, when.after);
+        }
+        let to = match plan.fixed.take_if(|_| when.t == plan.end.t) {
+            Some((to, _)) => to,
+            None => self.retake(&plan, when)?,
+        };
+        let model = &*self.lens.model;
+        let keeps_none = model.world.integrator == Integrator::Euler && model.world.step.is_some();
+        self.run.fresh = !(keeps_none && fused::applies(model, &self.parts.dynamics, &self.run.state));
+        self.parts.verlet.recycle(std::mem::replace(&mut self.run.state, to));
+        self.count_step(when);
+        Ok(())
+    }
+
+    /// Keeps the clock on whole multiples of a given step, until something cuts one short.
+    fn count_step(&mut self, end: When) {
+        let is_whole = self.lens.model.world.step.is_some_and(|step| end.after == self.scale() * step);
+        self.run.grid = if is_whole { (self.run.grid.0, self.run.grid.1 + 1) } else { (end.t, 0) };
+    }
+}
+
+pub(super) fn is_finite(state: &State, columns: [Column; 3]) -> bool {
+    columns.into_iter().all(|column| all_finite(state.bodies.column(column)))
+}

@@ -1,0 +1,161 @@
+//! Reads the moments within a planned step, without touching the run.
+
+use super::{Engine, Parts, Plan};
+use crate::events::Track;
+use crate::forces::{Rows, axes};
+use crate::integrate::Dynamics;
+use crate::integrate::adaptive::{Layout, When};
+use crate::integrate::hermite::Chord;
+use crate::integrate::radau::{Radau, Stage};
+use crate::ledger::{self, Energy};
+use crate::model::Model;
+use crate::state::{Moment, State, joined};
+
+/// The most corners within one step that are reported.
+const MOST_KINKS: usize = 8;
+
+/// The paths of an adaptive step.
+pub struct AdaptiveTrack<'a> {
+    pub model: &'a Model,
+    pub dynamics: &'a mut Dynamics,
+    pub layout: &'a Layout,
+    pub stage: &'a mut Stage,
+    pub radau: &'a Radau,
+    pub from: &'a State,
+}
+
+impl AdaptiveTrack<'_> {
+    fn state(&mut self, when: When) -> State {
+        let mut state = self.from.clone();
+        self.radau.read(when.after, self.stage);
+        self.layout.scatter(self.model, self.dynamics, &mut state, self.stage.flat(), when);
+        state
+    }
+
+    #[inline]
+    fn visit_at(&mut self, when: When, look: &mut dyn FnMut(&Moment)) {
+        if self.layout.is_posed() {
+            return look(&Moment::of(self.model, &self.state(when)));
+        }
+        self.radau.read(when.after, self.stage);
+        look(&self.layout.overlay(self.model, self.from, self.stage.flat(), when.t));
+    }
+}
+
+impl Track for AdaptiveTrack<'_> {
+    fn visit(&mut self, after: f64, look: &mut dyn FnMut(&Moment)) {
+        self.visit_at(When::after(self.from.t, after), look);
+    }
+}
+
+/// The paths of a fixed step.
+pub struct FixedTrack<'a> {
+    pub model: &'a Model,
+    pub dynamics: &'a mut Dynamics,
+    pub chord: Chord<'a>,
+    /// The only rows that will be read.
+    pub rows: &'a Rows,
+    pub probe: &'a mut Vec<f64>,
+}
+
+impl Track for FixedTrack<'_> {
+    fn visit(&mut self, after: f64, look: &mut dyn FnMut(&Moment)) {
+        let (model, Chord { from, to, length, .. }) = (self.model, self.chord);
+        let when = if after < length { When::after(from.t, after) } else { When { after, t: to.t } };
+        if self.dynamics.shifts(model) {
+            return look(&Moment::of(model, &interpolate(model, self.dynamics, &self.chord, when)));
+        }
+        let len = from.bodies.len();
+        self.probe.resize(6 * len, 0.0);
+        let (position, velocity) = self.probe.split_at_mut(3 * len);
+        let (mut position, mut velocity) = (axes(position, len), axes(velocity, len));
+        self.chord.fill(self.rows, after, &mut position, &mut velocity);
+        let (position, velocity) = (position.map(|axis| &*axis), velocity.map(|axis| &*axis));
+        look(&Moment { model, state: from, t: when.t, position, velocity, first: 0 });
+    }
+}
+
+fn interpolate(model: &Model, dynamics: &mut Dynamics, chord: &Chord, when: When) -> State {
+    let moving = joined([&dynamics.forces.free[..], &dynamics.forces.driven].concat());
+    let mut state = State { t: when.t, ..chord.state(model, &moving, when.after) };
+    dynamics.drives.pose(model, &mut state, chord.from.t);
+    state
+}
+
+impl Engine {
+    /// The state at the present moment.
+    pub fn present(&mut self) -> State {
+        self.state_now(self.lens.model.world.large)
+    }
+
+    fn state_now(&mut self, roughly: bool) -> State {
+        let Some(plan) = self.run.plan.take() else { return self.run.state.clone() };
+        let state = self.sample(&plan, When::at(self.run.state.t, self.run.now), roughly);
+        self.run.plan = Some(plan);
+        state
+    }
+
+    /// A small scene takes a part of a fixed step again, since a rope between two of its places is stretched.
+    fn sample(&mut self, plan: &Plan, when: When, roughly: bool) -> State {
+        let Some((to, kinks)) = &plan.fixed else { return self.adaptive_track().state(when) };
+        (!roughly).then(|| self.retake(plan, when).ok()).flatten().unwrap_or_else(|| {
+            let chord = Chord { from: &self.run.state, to, kinks, length: plan.end.after };
+            interpolate(&self.lens.model, &mut self.parts.dynamics, &chord, when)
+        })
+    }
+
+    #[inline]
+    fn adaptive_track(&mut self) -> AdaptiveTrack<'_> {
+        let (model, Parts { dynamics, layout, stage, .. }) = (&*self.lens.model, &mut self.parts);
+        AdaptiveTrack { model, dynamics, layout, stage, radau: &self.run.radau, from: &self.run.state }
+    }
+
+    /// Shows the present moment, without making a state of it where that can be helped.
+    #[inline]
+    pub fn peek(&mut self, look: &mut dyn FnMut(&Moment)) {
+        match &self.run.plan {
+            None => look(&Moment::of(&self.lens.model, &self.run.state)),
+            Some(Plan { fixed: None, .. }) if !self.parts.dynamics.solid => {
+                let when = When::at(self.run.state.t, self.run.now);
+                self.adaptive_track().visit_at(when, look);
+            }
+            Some(_) => {
+                let state = self.present();
+                look(&Moment::of(&self.lens.model, &state));
+            }
+        }
+    }
+
+    /// The number of bodies, their momentum and the ledger, at the present moment.
+    pub fn accounts(&mut self) -> (usize, Vec<f64>, Option<Energy>) {
+        let state = self.state_now(false);
+        let (model, forces, start) = (&*self.lens.model, &mut self.parts.dynamics.forces, self.run.start_energy);
+        forces.follow(&state);
+        let energy = self.options.ledger.then(|| ledger::energy(model, &self.lens.closures, forces, &state, start));
+        (state.bodies.len(), ledger::momentum(model, forces, &state), energy)
+    }
+
+    /// Moves the clock on, within the planned step.
+    #[inline]
+    pub(super) fn move_clock(&mut self, t: f64) {
+        if let Some(plan) = self.run.plan.take_if(|_| self.corners.is_some()) {
+            self.report_kinks(&plan, t - self.run.state.t);
+            self.run.plan = Some(plan);
+        }
+        self.run.now = t;
+    }
+
+    /// Reports the corners within the part of a fixed step that nobody has seen yet, up to `until` after its start.
+    pub(super) fn report_kinks(&mut self, plan: &Plan, until: f64) {
+        let Some((_, kinks)) = &plan.fixed else { return };
+        let (start, seen) = (self.run.state.t, self.run.now - self.run.state.t);
+        let mut times: Vec<_> = kinks.iter().map(|kink| kink.after).filter(|&at| seen < at && at <= until).collect();
+        times.sort_by(f64::total_cmp);
+        times.dedup();
+        for after in times.into_iter().take(MOST_KINKS) {
+            let t = start + after;
+            let pair = [after.next_down(), after].map(|after| self.sample(plan, When { after, t }, true));
+            self.corners.iter_mut().for_each(|corners| corners.extend(pair.clone()));
+        }
+    }
+}

@@ -1,0 +1,201 @@
+//! Everything that happens at one instant.
+
+use super::fixed::is_finite;
+use super::{Engine, Parts};
+use crate::constraint::Meeting;
+use crate::contact;
+use crate::error::RunError;
+use crate::events::{Firings, Precision, merge, touches};
+use crate::ledger;
+use crate::model::{Collisions, Gesture, Model, Party, Trigger};
+use crate::state::{BodyId, Column, State, Work};
+
+/// How many times rules may set each other off at one instant.
+const MOST_ROUNDS: usize = 1000;
+
+impl Engine {
+    /// Resolves impacts, fires rules, merges bodies and breaks springs until nothing more happens. Returns the rules that
+    /// fired.
+    pub(super) fn settle(&mut self, mut firings: Firings) -> Result<Vec<usize>, RunError> {
+        let before = self.corners.is_some().then(|| self.run.state.clone());
+        let (mut fired, mut jumped) = (Vec::new(), self.keep_appointments(&mut firings));
+        for round in 0.. {
+            let (bounced, meetings) = self.resolve()?;
+            let (model, state) = (&*self.lens.model, &mut self.run.state);
+            touches(model, state, &meetings, &mut firings);
+            self.parts.watches.update_rules(model, state, &mut firings);
+            let changed = self.fire(&mut firings, &mut fired)? | self.merge(&meetings) | self.break_springs();
+            jumped |= bounced || changed;
+            if !changed || self.run.stopped {
+                break;
+            }
+            if round >= MOST_ROUNDS && !fired.is_empty() {
+                return Err(self.endless(&fired));
+            }
+        }
+        if self.parts.dynamics.solid {
+            self.update_regions();
+            self.refresh()?;
+        }
+        if let (Some(corners), Some(before), true) = (&mut self.corners, before, jumped) {
+            corners.extend([before, self.run.state.clone()]);
+        }
+        Ok(fired)
+    }
+
+    /// Adds the timed rules that are due, and turns the corners of keyed motion. Returns whether anything was due.
+    fn keep_appointments(&mut self, firings: &mut Firings) -> bool {
+        let (model, state) = (&*self.lens.model, &mut self.run.state);
+        let is_due = self.run.agenda.ring(state.t, |rule| firings.push((rule, None)));
+        if is_due && !(model.drives.is_empty() && model.animations.is_empty()) {
+            self.after_change();
+        }
+        is_due
+    }
+
+    fn update_regions(&mut self) {
+        if self.parts.watches.update_regions(&self.lens.model, &mut self.run.state, Precision::Nothing) {
+            self.run.disturb();
+        }
+    }
+
+    /// Lets the solver settle contacts. Returns whether it changed any motion, and the contacts that began.
+    #[inline]
+    fn resolve(&mut self) -> Result<(bool, Vec<Meeting>), RunError> {
+        self.parts.follow(&self.lens.model, &self.run.state);
+        self.update_regions();
+        let mut meetings = Vec::new();
+        if !self.parts.dynamics.solid {
+            return Ok((false, meetings));
+        }
+        self.refresh()?;
+        let (model, state, Parts { dynamics, solver, traits, .. }) = (&*self.lens.model, &mut self.run.state, &mut self.parts);
+        let bounced = solver.resolve(model, state, &mut meetings);
+        self.run.warm &= !bounced;
+        // A large scene always has some impact, and lets the forces hear of it a step late.
+        let matters = bounced && !model.world.large && !dynamics.forces.is_steady(model);
+        self.run.fresh &= !(matters || traits.reads_touching);
+        Ok((bounced, meetings))
+    }
+
+    /// Brings the accelerations up to date.
+    #[inline]
+    pub(super) fn refresh(&mut self) -> Result<(), RunError> {
+        if !std::mem::replace(&mut self.run.fresh, true) {
+            self.parts.verlet.refresh(&self.lens.model, &mut self.parts.dynamics, &mut self.run.state);
+            if !is_finite(&self.run.state, Column::ACCELERATION) {
+                return Err(self.diagnose(None));
+            }
+        }
+        Ok(())
+    }
+
+    /// Fires the rules in the scene's order, each seeing what the earlier ones did. Returns whether the state changed.
+    #[inline]
+    fn fire(&mut self, firings: &mut Firings, fired: &mut Vec<usize>) -> Result<bool, RunError> {
+        if firings.is_empty() {
+            return Ok(false);
+        }
+        firings.sort_by_key(|&(rule, _)| rule);
+        let acts = firings.iter().any(|&(rule, _)| self.lens.model.rules[rule].acts());
+        let (before, mut changed) = (acts.then(|| self.energy()).flatten(), false);
+        for alike in firings.chunk_by(|a, b| a.0 == b.0) {
+            let (model, place) = (&*self.lens.model, alike[0].0);
+            if self.parts.rules.fire(model, &mut self.run.state, &mut self.run.agenda, alike)? {
+                changed |= model.rules[place].acts();
+                self.run.stopped |= model.rules[place].stop;
+                if !fired.contains(&place) {
+                    fired.push(place);
+                }
+            }
+        }
+        firings.clear();
+        if changed {
+            self.enter(before, |work| &mut work.rules);
+        }
+        Ok(changed)
+    }
+
+    #[inline]
+    fn merge(&mut self, meetings: &[Meeting]) -> bool {
+        let pairs: Vec<_> = meetings.iter().filter_map(|&met| merging(&self.lens.model, &self.run.state, met)).collect();
+        if pairs.is_empty() {
+            return false;
+        }
+        let before = self.energy();
+        merge(&self.lens.model, &mut self.run.state, &pairs);
+        self.enter(before, |work| &mut work.merges);
+        true
+    }
+
+    #[inline]
+    fn break_springs(&mut self) -> bool {
+        let Some(held) = self.parts.watches.break_springs(&self.lens.model, &mut self.run.state) else { return false };
+        self.run.state.work.links -= held;
+        self.after_change();
+        true
+    }
+
+    /// Applies the next gesture, and settles what follows from it.
+    pub(super) fn take_gesture(&mut self) -> Result<(), RunError> {
+        let gesture = self.gestures[self.run.gestures_done].clone();
+        self.run.gestures_done += 1;
+        let does_work = !gesture.params.is_empty() || gesture.push.is_some();
+        let before = does_work.then(|| self.energy()).flatten();
+        let (model, state) = (&*self.lens.model, &mut self.run.state);
+        let clicks = gesture.mouse_down == Some(true) && !state.mouse_down;
+        let clicked = model.rules.iter().enumerate().filter(|(_, rule)| clicks && matches!(rule.trigger, Trigger::Click));
+        let firings = clicked.map(|(rule, _)| (rule, None)).collect();
+        perform(model, state, &gesture).map_err(|problem| RunError::Param { t: state.t, problem })?;
+        if does_work {
+            self.run.health.recover();
+        }
+        self.enter(before, |work| &mut work.drives);
+        self.settle(firings).map(drop)
+    }
+
+    /// Kinetic and potential energy together, if a ledger is kept.
+    fn energy(&mut self) -> Option<f64> {
+        self.options.ledger.then(|| ledger::total(&self.lens.model, &mut self.parts.dynamics.forces, &self.run.state))
+    }
+
+    /// Follows a change through, and enters the energy that it added.
+    fn enter(&mut self, before: Option<f64>, account: fn(&mut Work) -> &mut f64) {
+        self.after_change();
+        if let Some((before, after)) = before.and_then(|before| Some((before, self.energy()?))) {
+            *account(&mut self.run.state.work) += after - before;
+        }
+    }
+
+    fn after_change(&mut self) {
+        let (model, state) = (&*self.lens.model, &mut self.run.state);
+        self.parts.dynamics.drives.pose(model, state, state.t);
+        self.parts.follow(model, state);
+        self.run.disturb();
+    }
+}
+
+/// The two bodies of a meeting, if they are to merge.
+fn merging(model: &Model, state: &State, Meeting { body, with }: Meeting) -> Option<[BodyId; 2]> {
+    let Party::Body(other) = with else { return None };
+    let kind = contact::meeting(model, &state.bodies, state.bodies.row(body)?, state.bodies.row(other)?);
+    (kind == Collisions::Merge).then_some([body, other])
+}
+
+fn perform(model: &Model, state: &mut State, gesture: &Gesture) -> Result<(), String> {
+    state.mouse = gesture.mouse.unwrap_or(state.mouse);
+    state.mouse_down = gesture.mouse_down.unwrap_or(state.mouse_down);
+    if let Some(grab) = gesture.grab {
+        state.grabbed = grab.and_then(|name| state.bearer(name)).map(|row| state.bodies.roster.ids[row]);
+    }
+    for (param, value) in &gesture.params {
+        model.set_param(state, *param, value)?;
+        if !state.held_params.contains(param) && model.animations.iter().any(|keyed| keyed.param == *param) {
+            state.held_params.push(*param);
+        }
+    }
+    if let Some((bodies, impulse)) = gesture.push {
+        state.bodies.rows_of(bodies).for_each(|row| state.push(row, impulse));
+    }
+    Ok(())
+}

@@ -1,0 +1,92 @@
+//! Bodies that become one, keeping mass, momentum, centre of mass and volume.
+
+use std::collections::BTreeMap;
+use std::f64::consts::PI;
+use std::sync::Arc;
+
+use glam::DVec3;
+
+use crate::model::Model;
+use crate::state::{Bodies, BodyId, Column, Mobility, State};
+
+/// Merges each of these pairs, and so everything that a chain of them joins.
+pub fn merge(model: &Model, state: &mut State, pairs: &[[BodyId; 2]]) {
+    let mut groups: BTreeMap<usize, usize> = BTreeMap::new();
+    let leader = |groups: &BTreeMap<usize, usize>, mut row: usize| {
+        while let Some(&next) = groups.get(&row) {
+            row = next;
+        }
+        row
+    };
+    let masses = Arc::clone(&state.bodies.columns[usize::from(Column::MASS.0)]);
+    let is_held = |bodies: &Bodies, row: usize| bodies.roster.mobility[row] != Mobility::Free;
+    for pair in pairs {
+        let [Some(a), Some(b)] = pair.map(|id| state.bodies.row(id).map(|row| leader(&groups, row))) else { continue };
+        let (first, second) = (a.min(b), a.max(b));
+        let [first_held, second_held] = [first, second].map(|row| is_held(&state.bodies, row));
+        if first == second || (first_held && second_held) {
+            continue;
+        }
+        // A body that nothing can move takes in even a heavier one.
+        let second_lives = second_held || (!first_held && masses[second] > masses[first]);
+        let (survivor, absorbed) = if second_lives { (second, first) } else { (first, second) };
+        absorb(model.world.dimensions, &mut state.bodies, survivor, absorbed);
+        groups.insert(absorbed, survivor);
+    }
+    let heirs: BTreeMap<usize, usize> = groups.keys().map(|&row| (row, leader(&groups, row))).collect();
+    bequeath(model, state, &heirs);
+    state.remove_bodies(&heirs.into_keys().collect::<Vec<_>>());
+}
+
+fn absorb(dimensions: usize, bodies: &mut Bodies, survivor: usize, absorbed: usize) {
+    let [own, gained] = [survivor, absorbed].map(|row| bodies.column(Column::MASS)[row]);
+    let share = if own + gained > 0.0 { gained / (own + gained) } else { 0.5 };
+    if bodies.roster.mobility[survivor] == Mobility::Free {
+        for columns in [Column::POSITION, Column::VELOCITY] {
+            let [here, there] = [survivor, absorbed].map(|row| bodies.vector(columns, row));
+            bodies.set_vector(columns, survivor, here + share * (there - here));
+        }
+    }
+    bodies.set(Column::MASS, survivor, own + gained);
+
+    let (before, added) = (volume(dimensions, bodies, survivor), volume(dimensions, bodies, absorbed));
+    let root = if dimensions == 2 { f64::sqrt } else { libm::cbrt };
+    let half = bodies.vector(Column::HALF_SIZE, survivor);
+    if half == DVec3::ZERO {
+        bodies.set(Column::RADIUS, survivor, root((before + added) / unit_ball(dimensions)));
+    } else {
+        bodies.set_vector(Column::HALF_SIZE, survivor, half * root(1.0 + added / before));
+    }
+}
+
+fn unit_ball(dimensions: usize) -> f64 {
+    if dimensions == 2 { PI } else { 4.0 / 3.0 * PI }
+}
+
+/// An area in 2D.
+fn volume(dimensions: usize, bodies: &Bodies, row: usize) -> f64 {
+    let (half, radius) = (bodies.vector(Column::HALF_SIZE, row), bodies.column(Column::RADIUS)[row]);
+    let of_ball = (0..dimensions).fold(unit_ball(dimensions), |volume, _| volume * radius);
+    if half == DVec3::ZERO { of_ball } else { (0..dimensions).map(|axis| 2.0 * half[axis]).product() }
+}
+
+/// Passes names, links and the mouse's hold from each absorbed row to its survivor.
+fn bequeath(model: &Model, state: &mut State, heirs: &BTreeMap<usize, usize>) {
+    let bodies = &state.bodies;
+    let names = heirs.iter().map(|(&absorbed, &survivor)| (bodies.member(absorbed), bodies.member(survivor)));
+    Arc::make_mut(&mut state.heirs).extend(names);
+    let heir = |id: Option<BodyId>| Some((bodies.row(id?)?, *heirs.get(&bodies.row(id?)?)?));
+    state.grabbed = heir(state.grabbed).map_or(state.grabbed, |(_, survivor)| Some(bodies.roster.ids[survivor]));
+    if !state.links.iter().any(|link| link.ends.iter().any(|end| heir(end.body).is_some())) {
+        return;
+    }
+    Arc::make_mut(&mut state.links).retain_mut(|link| {
+        for end in &mut link.ends {
+            if let Some((absorbed, survivor)) = heir(end.body) {
+                let [old, new] = [absorbed, survivor].map(|row| bodies.orientation(model.world.dimensions, row));
+                (end.body, end.at) = (Some(bodies.roster.ids[survivor]), new.inverse() * (old * end.at));
+            }
+        }
+        link.ends[0].body.is_none() || link.ends[0].body != link.ends[1].body
+    });
+}

@@ -1,0 +1,207 @@
+//! What a rule does when it fires.
+
+use glam::DVec3;
+
+use super::{Agenda, Firing};
+use crate::batch::{named_by, reads_own};
+use crate::constraint::Meeting;
+use crate::drive::vector;
+use crate::error::RunError;
+use crate::limits;
+use crate::model::{Formula, Input, Members, Model, Party, Rule, Selection, Stream, Trigger, uniform};
+use crate::state::{Birth, BodyId, Column, Mobility, Moment, State};
+
+/// Rules that are triggered, each with the body that triggered it, if one did.
+pub type Firings = Vec<(usize, Option<BodyId>)>;
+
+/// What is known of a scene's rules beforehand.
+pub struct Rules {
+    /// For each rule: the bodies that its formulas name, and whether they read the body that fires.
+    reads: Vec<(Vec<Members>, bool)>,
+}
+
+/// One firing, worked out but not yet applied.
+struct Effect {
+    row: Option<usize>,
+    /// The outputs of each assignment in turn.
+    values: Vec<f64>,
+    impulse: DVec3,
+}
+
+fn formulas(rule: &Rule) -> impl Iterator<Item = &Formula> {
+    rule.guard.iter().chain(&rule.impulse).chain(rule.set.iter().map(|assignment| &assignment.value))
+}
+
+impl Rule {
+    /// Whether firing it changes the state.
+    pub(crate) fn acts(&self) -> bool {
+        self.spawn.is_some() || self.acts_on_body()
+    }
+
+    fn acts_on_body(&self) -> bool {
+        !self.set.is_empty() || self.impulse.is_some() || self.remove
+    }
+
+    /// Whether a timer or a click fires it once in all, and not once for each body.
+    fn fires_once(&self) -> bool {
+        self.on.is_none() && (self.spawn.is_some() || !self.acts_on_body())
+    }
+
+    fn is_on(&self, state: &State, row: usize) -> bool {
+        match &self.on {
+            Some(Selection::Listed(listed)) => listed.iter().any(|&members| state.bodies.rows_of(members).contains(&row)),
+            _ => true,
+        }
+    }
+}
+
+/// Adds the `touches` rules that these meetings trigger.
+pub fn touches(model: &Model, state: &State, meetings: &[Meeting], firings: &mut Firings) {
+    for (place, rule) in model.rules.iter().enumerate() {
+        let Trigger::Touches(target) = rule.trigger else { continue };
+        let both_ways = meetings.iter().flat_map(|&Meeting { body, with }| match with {
+            Party::Body(other) => [Some((body, with)), Some((other, Party::Body(body)))],
+            Party::Surface(_) => [Some((body, with)), None],
+        });
+        let triggers = |&(body, with): &(BodyId, Party)| {
+            state.bodies.is_target(with, target) && state.bodies.row(body).is_some_and(|row| rule.is_on(state, row))
+        };
+        let mut found: Vec<_> = both_ways.flatten().filter(triggers).collect();
+        found.sort_unstable();
+        found.dedup();
+        firings.extend(found.into_iter().map(|(body, _)| (place, Some(body))));
+    }
+}
+
+impl Rules {
+    pub fn new(model: &Model) -> Self {
+        let reads = |rule| (named_by(formulas(rule)), formulas(rule).any(reads_own));
+        Self { reads: model.rules.iter().map(reads).collect() }
+    }
+
+    /// Fires one rule for what triggered it. Every formula sees the state from before. Returns whether it fired at all.
+    pub fn fire(
+        &self,
+        model: &Model,
+        state: &mut State,
+        agenda: &mut Agenda,
+        firings: &[(usize, Option<BodyId>)],
+    ) -> Result<bool, RunError> {
+        let place = firings[0].0;
+        let (rule, (names, reads_body)) = (&model.rules[place], &self.reads[place]);
+        if !names.iter().all(|&name| state.bearer(name).is_some()) {
+            return Ok(false);
+        }
+        let (rows, most): (Vec<Option<usize>>, usize) = match firings[0].1 {
+            Some(_) => (firings.iter().filter_map(|&(_, id)| state.bodies.row(id?)).map(Some).collect(), usize::MAX),
+            None if rule.fires_once() && !reads_body => (vec![None], 1),
+            None => {
+                let rows = state.bodies.select(rule.on.as_ref().unwrap_or(&Selection::All));
+                (rows.into_iter().flatten().map(Some).collect(), if rule.fires_once() { 1 } else { usize::MAX })
+            }
+        };
+        let at = Moment::of(model, state);
+        let effects = rows.into_iter().filter_map(|row| {
+            agenda.triggered[place] += 1;
+            work_out(&at, place, row, agenda.triggered[place] - 1)
+        });
+        let effects: Vec<Effect> = effects.take(most).collect();
+        for effect in effects.iter().filter(|_| rule.named) {
+            agenda.record(Firing { t: state.t, rule: place, body: effect.row.map(|row| state.bodies.member(row)) });
+        }
+        if !effects.is_empty() && rule.acts() {
+            let outcome = apply(model, state, agenda, rule, &effects);
+            outcome.map_err(|problem| RunError::Rule { t: state.t, rule: rule.name.clone(), problem })?;
+        }
+        Ok(!effects.is_empty())
+    }
+}
+
+/// What a rule would do for one body, unless its `where` stops it.
+fn work_out(at: &Moment, place: usize, row: Option<usize>, count: u64) -> Option<Effect> {
+    let rule = &at.model.rules[place];
+    let read = |input| match input {
+        Input::Draw(draw) => uniform(at.model.world.seed, Stream::Rule(place as u32), count, draw),
+        _ => at.read(input, row.unwrap_or(0)),
+    };
+    if rule.guard.as_ref().is_some_and(|guard| guard.scalar(read) != 1.0) {
+        return None;
+    }
+    let values = rule.set.iter().flat_map(|set| set.value.vector(read).into_iter().take(set.value.outputs())).collect();
+    let impulse = rule.impulse.as_ref().map_or(DVec3::ZERO, |impulse| impulse.vector(read).into());
+    Some(Effect { row, values, impulse })
+}
+
+fn apply(model: &Model, state: &mut State, agenda: &mut Agenda, rule: &Rule, effects: &[Effect]) -> Result<(), String> {
+    let firers: Vec<_> = effects.iter().map(|effect| effect.row.map(|row| state.bodies.roster.ids[row])).collect();
+    let born = rule.spawn.map(|group| spawn(model, state, agenda, group, effects.len())).transpose()?;
+    let mut removed = Vec::new();
+    for (place, (effect, firer)) in effects.iter().zip(firers).enumerate() {
+        let (firer, born) = (firer.and_then(|id| state.bodies.row(id)), born.map(|first| first + place));
+        if let Some(row) = born.or(firer) {
+            assign(model, state, rule, row, &effect.values)?;
+        }
+        let is_once = rule.fires_once() && !matches!(rule.trigger, Trigger::When(_) | Trigger::Touches(_));
+        if let Some(row) = firer.filter(|_| !is_once).or(born) {
+            if !effect.impulse.is_finite() {
+                return Err(format!("the impulse on `{}` is not a finite number", model.name_of(state, row)));
+            }
+            state.push(row, effect.impulse);
+        }
+        removed.extend(firer.filter(|_| rule.remove));
+    }
+    removed.sort_unstable();
+    removed.dedup();
+    state.remove_bodies(&removed);
+    Ok(())
+}
+
+/// Adds members to a group, and returns the first one's row.
+fn spawn(model: &Model, state: &mut State, agenda: &mut Agenda, group: u32, count: usize) -> Result<usize, String> {
+    let first = agenda.next_index[group as usize];
+    if state.bodies.len() + count > limits::BODIES {
+        return Err(format!("it would pass the limit of {} bodies; remove some as they leave", limits::BODIES));
+    }
+    if state.bodies.roster.rows.len() + count >= u32::MAX as usize {
+        return Err(format!("it would pass the limit of {} births in one run", u32::MAX));
+    }
+    agenda.next_index[group as usize] += count as u32;
+    let birth = |index| model.newborn(state, group, index).map(|(values, mobility)| Birth { values, mobility });
+    let births = (first..first + count as u32).map(birth).collect::<Result<Vec<_>, _>>()?;
+    Ok(state.add_bodies(group, &births))
+}
+
+fn assign(model: &Model, state: &mut State, rule: &Rule, row: usize, mut values: &[f64]) -> Result<(), String> {
+    for set in &rule.set {
+        let values = values.split_off(..set.value.outputs()).unwrap_or_default();
+        if !values.iter().all(|value| value.is_finite()) {
+            return Err(format!("a value that it sets on `{}` is not a finite number", model.name_of(state, row)));
+        }
+        if set.columns == Column::ORIENTATION {
+            state.bodies.set_turn(3, row, vector(values));
+            continue;
+        }
+        for (&column, &value) in set.columns.iter().zip(values) {
+            if value < 0.0 && [Column::MASS, Column::RADIUS].contains(&column) {
+                let what = if column == Column::MASS { "mass" } else { "radius" };
+                return Err(format!("it gives `{}` a negative {what}, {value}", model.name_of(state, row)));
+            }
+            let is_rate = Column::VELOCITY.contains(&column) || Column::SPIN.contains(&column);
+            if !is_rate || state.bodies.roster.mobility[row] == Mobility::Free {
+                state.bodies.set(column, row, value);
+            }
+        }
+    }
+    Ok(())
+}
+
+impl State {
+    /// Gives a body momentum, if it is free and has mass.
+    pub fn push(&mut self, row: usize, impulse: DVec3) {
+        let mass = self.bodies.column(Column::MASS)[row];
+        if impulse != DVec3::ZERO && mass > 0.0 && self.bodies.roster.mobility[row] == Mobility::Free {
+            let velocity = self.bodies.vector(Column::VELOCITY, row) + impulse / mass;
+            self.bodies.set_vector(Column::VELOCITY, row, velocity);
+        }
+    }
+}

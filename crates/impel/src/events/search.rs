@@ -1,0 +1,180 @@
+//! Finds the first moment in a step at which a watched condition turns, however briefly it then holds.
+//!
+//! Every side is sampled at five even times. Their differences bound how far it can stray between them. Where that leaves
+//! room for a root that no change of sign shows, the span is halved. A change of sign is then narrowed down to the
+//! rounding of the clock.
+
+use std::ops::Range;
+
+use super::{Precision, Watches};
+use crate::state::Moment;
+
+/// How often a span is halved although that makes a side no smoother, as at a jump or in noise.
+const MOST_STUBBORN: u32 = 4;
+/// The most times that the sides are sampled in one step.
+const MOST_SAMPLES: usize = 4096;
+/// A step that took more halvings than this should not grow.
+const BUSY: usize = 4;
+/// Up to this many sides are also checked for spikes that rise from far below zero.
+const FEW_SIDES: usize = 64;
+/// A spike shows as a third difference of this share of the range of the samples, and of this share of their size.
+const SPIKE: [f64; 2] = [0.25, 1e-4];
+
+/// The paths of a step.
+pub trait Track {
+    /// Shows the moment this long after the step's start.
+    fn visit(&mut self, after: f64, look: &mut dyn FnMut(&Moment));
+}
+
+/// Working memory.
+#[derive(Default)]
+pub struct Search {
+    /// The sides at several times, each a slot of the same width.
+    values: Vec<f64>,
+    halvings: usize,
+}
+
+/// A time, and where the sides at that time begin among the values.
+#[derive(Clone, Copy)]
+struct Sample {
+    after: f64,
+    slot: usize,
+}
+
+struct Hunt<'a> {
+    search: &'a mut Search,
+    track: &'a mut dyn Track,
+    watches: &'a mut Watches,
+    precision: Precision,
+    /// The rounding of the clock.
+    resolution: f64,
+    width: usize,
+    /// How many sides, from the first, matter only if a condition turns with them.
+    conditional: usize,
+    samples: usize,
+}
+
+impl Search {
+    /// When something first turns in a step of this length that begins at time `t`.
+    pub fn first_turn(
+        &mut self,
+        watches: &mut Watches,
+        precision: Precision,
+        track: &mut dyn Track,
+        t: f64,
+        length: f64,
+    ) -> Option<f64> {
+        self.values.clear();
+        self.halvings = 0;
+        let resolution = 2.0 * f64::EPSILON * (t.abs() + length);
+        let mut hunt = Hunt { search: self, track, watches, precision, resolution, width: 0, conditional: 0, samples: 0 };
+        let span = [0.0, 0.5 * length, length].map(|after| hunt.sample(after));
+        hunt.scan(span, f64::INFINITY, 0)
+    }
+
+    /// Whether the last search found the sides hard to follow.
+    pub fn was_busy(&self) -> bool {
+        self.halvings > BUSY
+    }
+}
+
+/// −1, 0 or 1, and 2 for NaN.
+#[inline]
+fn sign(value: f64) -> i8 {
+    i8::from(value > 0.0) - i8::from(value < 0.0) + 2 * i8::from(value.is_nan())
+}
+
+impl Hunt<'_> {
+    fn sample(&mut self, after: f64) -> Sample {
+        let (slot, Self { search, watches, precision, conditional, .. }) = (self.search.values.len(), &mut *self);
+        self.track.visit(after, &mut |at| *conditional = watches.sides(at, *precision, &mut search.values));
+        self.width = self.search.values.len() - slot;
+        self.samples += 1;
+        Sample { after, slot }
+    }
+
+    fn sides(&self, sample: Sample) -> &[f64] {
+        &self.search.values[sample.slot..][..self.width]
+    }
+
+    fn differ(&self, a: Sample, b: Sample, sides: Range<usize>) -> bool {
+        self.sides(a)[sides.clone()].iter().zip(&self.sides(b)[sides]).any(|(&a, &b)| sign(a) != sign(b))
+    }
+
+    /// Searches a span, given its ends and its middle, and how rough the span that it is half of was.
+    fn scan(&mut self, [start, middle, end]: [Sample; 3], roughness: f64, stubborn: u32) -> Option<f64> {
+        let kept = self.search.values.len();
+        let early = self.sample(0.5 * (start.after + middle.after));
+        let late = self.sample(0.5 * (middle.after + end.after));
+        let samples = [start, early, middle, late, end];
+        let doubt = self.doubt(samples);
+        let stubborn = stubborn + u32::from((0.7 * roughness..1.3 * roughness).contains(&doubt));
+        let can_halve = stubborn <= MOST_STUBBORN && self.samples < MOST_SAMPLES;
+        let found = if doubt > 0.0 && can_halve && end.after - start.after > 8.0 * self.resolution {
+            self.search.halvings += 1;
+            let first = self.scan([start, early, middle], doubt, stubborn);
+            first.or_else(|| self.scan([middle, late, end], doubt, stubborn))
+        } else {
+            samples.windows(2).find_map(|pair| self.first_that_matters(pair[0], pair[1]))
+        };
+        self.search.values.truncate(kept);
+        found
+    }
+
+    /// The largest bend among the sides that might hide a root between these samples; zero if none might.
+    fn doubt(&self, samples: [Sample; 5]) -> f64 {
+        let rows = samples.map(|sample| self.sides(sample));
+        let of_side = |side: usize| {
+            let g = rows.map(|row| row[side]);
+            let first = [g[1] - g[0], g[2] - g[1], g[3] - g[2], g[4] - g[3]];
+            let second = [first[1] - first[0], first[2] - first[1], first[3] - first[2]];
+            let third = (second[1] - second[0]).abs().max((second[2] - second[1]).abs());
+            let bend = second[0].abs().max(second[1].abs()).max(second[2].abs()) + 2.0 * third;
+            let is_clear = |k: usize| {
+                first[k].abs() >= bend || (sign(g[k]) == sign(g[k + 1]) && g[k].abs().min(g[k + 1].abs()) > 0.5 * bend)
+            };
+            let range: f64 = first.iter().map(|rise| rise.abs()).sum();
+            let spike = self.width <= FEW_SIDES && third > SPIKE[0] * range && third > SPIKE[1] * g[2].abs();
+            if bend.is_finite() && (spike || !(0..4).all(is_clear)) { bend } else { 0.0 }
+        };
+        (0..self.width).map(of_side).fold(0.0, f64::max)
+    }
+
+    /// Goes through the changes of sign between two samples until one turns a condition.
+    fn first_that_matters(&mut self, mut start: Sample, end: Sample) -> Option<f64> {
+        while self.differ(start, end, 0..self.width) {
+            let found = self.narrow(start, end);
+            let mut matters = self.samples >= MOST_SAMPLES || self.differ(start, found, self.conditional..self.width);
+            let Self { watches, precision, .. } = self;
+            self.track.visit(found.after, &mut |at| matters |= watches.has_turned(at, *precision));
+            if matters {
+                return Some(found.after);
+            }
+            start = found;
+        }
+        None
+    }
+
+    /// The first sample after the earliest change of sign, by the Illinois form of regula falsi.
+    fn narrow(&mut self, mut before: Sample, mut beyond: Sample) -> Sample {
+        // The weight of the far end, and how far a guess keeps from either end. Both grow while one end stays put.
+        let (mut weight, mut margin, mut moved_far) = (1.0, 0.5 * self.resolution, None);
+        loop {
+            let changed = self.sides(before).iter().zip(self.sides(beyond)).filter(|&(&a, &b)| sign(a) != sign(b));
+            let shares = changed.map(|(&a, &b)| Some(a / (a - weight * b)).filter(|s| s.is_finite()).unwrap_or(0.5));
+            let (share, span) = (shares.fold(1.0, f64::min), beyond.after - before.after);
+            if span <= self.resolution {
+                return beyond;
+            }
+            let margin_now = margin.min(0.5 * span);
+            let guess = self.sample(before.after + (share * span).max(margin_now).min(span - margin_now));
+            let is_beyond = self.differ(before, guess, 0..self.width);
+            *if is_beyond { &mut beyond } else { &mut before } = guess;
+            if moved_far.replace(is_beyond) == Some(is_beyond) {
+                (weight, margin) = (if is_beyond { 2.0 * weight } else { 0.5 * weight }, 8.0 * margin);
+            } else {
+                weight = 1.0;
+            }
+        }
+    }
+}

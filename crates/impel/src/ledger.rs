@@ -1,0 +1,101 @@
+//! Where the energy is, and where it came from.
+
+use glam::DVec3;
+
+use crate::constraint::rigid;
+use crate::forces::{Closure, Forces};
+use crate::model::Model;
+use crate::state::{Column, Moment, State};
+
+/// What a run has come to.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Summary {
+    /// The time reached.
+    pub t: f64,
+    /// How many steps that took.
+    pub steps: u64,
+    /// How many bodies there are.
+    pub bodies: usize,
+    /// `adaptive`, `verlet`, `euler`, or `adaptive+verlet` if both have had a share.
+    pub integrator: &'static str,
+    /// Of the free bodies: a component for each axis.
+    pub momentum: Vec<f64>,
+    /// The ledger, unless it was switched off.
+    pub energy: Option<Energy>,
+    /// The first 10,000 firings of named rules.
+    pub events: Vec<Event>,
+}
+
+/// The energy ledger: `kinetic + potential = start + Σ work + error`.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Energy {
+    /// Kinetic and potential, at the start.
+    pub start: f64,
+    /// Of the free bodies, their spin included.
+    pub kinetic: f64,
+    /// Of the forces that have a conserved potential.
+    pub potential: f64,
+    /// The energy added by each other force, and by `contacts`, `merges`, `links`, `rules`, `drives` and `rates` where
+    /// they did any work. Each is measured from its own forces or impulses.
+    pub work: Vec<(String, f64)>,
+    /// What the stepping itself has gained or lost.
+    pub error: f64,
+}
+
+/// One firing of a named rule.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Event {
+    /// When.
+    pub t: f64,
+    /// The rule's name.
+    pub rule: String,
+    /// The body that it fired for, if any.
+    pub body: Option<String>,
+}
+
+pub fn kinetic(model: &Model, forces: &Forces, state: &State) -> f64 {
+    let (bodies, mass) = (&state.bodies, state.bodies.column(Column::MASS));
+    let of_body = |row: usize| {
+        let spins = bodies.vector(Column::SPIN, row) != DVec3::ZERO;
+        let spin = if spins { rigid::spin_energy(model.world.dimensions, bodies, row) } else { 0.0 };
+        0.5 * mass[row] * bodies.vector(Column::VELOCITY, row).length_squared() + spin
+    };
+    forces.free.iter().cloned().flatten().map(of_body).fold(0.0, |sum, energy| sum + energy)
+}
+
+/// Kinetic and potential energy together.
+pub fn total(model: &Model, forces: &mut Forces, state: &State) -> f64 {
+    forces.follow(state);
+    kinetic(model, forces, state) + forces.potential(&Moment::of(model, state))
+}
+
+pub fn momentum(model: &Model, forces: &Forces, state: &State) -> Vec<f64> {
+    let mass = state.bodies.column(Column::MASS);
+    let along = |&column: &Column| {
+        let velocity = state.bodies.column(column);
+        forces.free.iter().cloned().flatten().fold(0.0, |sum, row| sum + mass[row] * velocity[row])
+    };
+    Column::VELOCITY[..model.world.dimensions].iter().map(along).collect()
+}
+
+pub fn energy(model: &Model, closures: &[Closure], forces: &mut Forces, state: &State, start: f64) -> Energy {
+    let (kinetic, potential) = (kinetic(model, forces, state), forces.potential(&Moment::of(model, state)));
+    let names: Vec<_> = model.forces.iter().map(|force| &force.name).chain(closures.iter().map(|c| &c.name)).collect();
+    let of_forces = forces.measured().map(|place| (names[place].clone(), state.work.forces[place]));
+    let sums = &state.work;
+    let others = [
+        ("contacts", sums.contacts),
+        ("merges", sums.merges),
+        ("links", sums.links),
+        ("rules", sums.rules),
+        ("drives", sums.drives),
+        ("rates", sums.rates),
+    ];
+    let others = others.into_iter().filter(|&(_, done)| done != 0.0).map(|(name, done)| (name.to_owned(), done));
+    let work: Vec<_> = of_forces.chain(others).collect();
+    let error = kinetic + potential - start - work.iter().map(|(_, done)| done).sum::<f64>();
+    Energy { start, kinetic, potential, work, error }
+}

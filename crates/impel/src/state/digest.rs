@@ -1,0 +1,38 @@
+//! A fingerprint of a state, and its size.
+
+use std::sync::Arc;
+
+use super::{Column, State};
+
+/// The offset and the prime of the 64-bit FNV-1a hash.
+const FNV: [u64; 2] = [0xcbf2_9ce4_8422_2325, 0x0100_0000_01b3];
+
+impl State {
+    /// A hash of the time and of who is where, how fast, how turned and how heavy. It is the same on every platform.
+    pub fn digest(&self) -> u64 {
+        let kept = [Column::MASS, Column::RADIUS, Column::ANGLE];
+        let columns = [&Column::POSITION[..], &Column::VELOCITY, &kept, &Column::ORIENTATION, &Column::SPIN].concat();
+        let numbers = columns.into_iter().flat_map(|column| self.bodies.column(column)).chain([&self.t]);
+        // Adding zero makes the two zeros one.
+        let words = numbers.map(|value| (value + 0.0).to_bits()).chain(self.bodies.roster.ids.iter().map(|id| id.0.into()));
+        words.flat_map(u64::to_le_bytes).fold(FNV[0], |hash, byte| (hash ^ u64::from(byte)).wrapping_mul(FNV[1]))
+    }
+
+    /// About how much memory it holds that an earlier state does not share.
+    pub fn bytes_beyond(&self, earlier: Option<&Self>) -> usize {
+        fn unless_shared<T>(this: &Arc<T>, that: Option<&Arc<T>>, bytes: usize) -> usize {
+            if that.is_some_and(|that| Arc::ptr_eq(this, that)) { 0 } else { bytes }
+        }
+        let (len, roster) = (self.bodies.len(), &self.bodies.roster);
+        let columns = self.bodies.columns.iter().enumerate().map(|(place, column)| {
+            size_of_val(column) + unless_shared(column, earlier.and_then(|that| that.bodies.columns.get(place)), 8 * len)
+        });
+        size_of::<Self>()
+            + columns.sum::<usize>()
+            + unless_shared(roster, earlier.map(|that| &that.bodies.roster), 9 * len + 4 * roster.rows.len())
+            + unless_shared(&self.links, earlier.map(|that| &that.links), size_of_val(self.links.as_slice()))
+            + unless_shared(&self.heirs, earlier.map(|that| &that.heirs), 32 * self.heirs.len())
+            + self.loads.bytes()
+            + self.solver.bytes()
+    }
+}
