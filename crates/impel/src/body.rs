@@ -87,6 +87,9 @@ impl<'a> Body<'a> {
 impl std::fmt::Debug for Body<'_> {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
         let mut body = f.debug_struct("Body");
-        body.field("name", &self.name()).field("position", &self.position()).field("velocity", &self.velocity()).finish()
+        body.field("name", &self.name())
+            .field("position", &self.position())
+            .field("velocity", &self.velocity())
+            .finish()
     }
 }

@@ -5,6 +5,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 use glam::DVec3;
 
 use crate::batch::{Batch, reads_any};
+use crate::body::Body;
 use crate::forces::{Cause, Closure, Drags, Forces, axes, spring};
 use crate::model::{Formula, Input, Members, Model, Target};
 use crate::state::{Column, Mobility, Moment, Spare, State};
@@ -82,7 +83,8 @@ impl Frame {
     /// The body with this name, such as `ball` or `rope[3]`, or the one that it has merged into.
     pub fn body(&self, name: &str) -> Option<Body<'_>> {
         let named = self.lens.model.find(name)?;
-        let row = self.state.bearer(named).or_else(|| self.state.bearer(Members { index: named.index.or(Some(0)), ..named }));
+        let row =
+            self.state.bearer(named).or_else(|| self.state.bearer(Members { index: named.index.or(Some(0)), ..named }));
         Some(Body::new(self.moment(), row?))
     }
 
@@ -110,7 +112,8 @@ impl Frame {
     fn tension(&self, name: [u32; 2]) -> f64 {
         let links = &self.state.links;
         let Ok(place) = links.binary_search_by_key(&name, |link| [link.set, link.index]) else { return 0.0 };
-        spring::pull(&self.moment(), &links[place]).map_or_else(|| self.state.solver.tension(name), |pull| pull.tension())
+        spring::pull(&self.moment(), &links[place])
+            .map_or_else(|| self.state.solver.tension(name), |pull| pull.tension())
     }
 
     fn contact_force(&self, on: Members, from: Target) -> DVec3 {
@@ -143,7 +146,9 @@ impl Frame {
         });
         for link in self.state.links.iter() {
             if let Some(pull) = spring::pull(&at, link) {
-                found.extend(pull.ends().map(|(row, way)| (row, Cause::Link([link.set, link.index]), pull.tension() * way)));
+                found.extend(
+                    pull.ends().map(|(row, way)| (row, Cause::Link([link.set, link.index]), pull.tension() * way)),
+                );
             }
         }
         found.sort_by_key(|&(row, ..)| row);

@@ -10,7 +10,7 @@ use crate::engine::{Engine, Options};
 use crate::error::RunError;
 use crate::forces::Closure;
 use crate::frame::Frame;
-use crate::ledger::{Event, Summary};
+use crate::ledger::{Energy, Event, Summary};
 use crate::model::{Gesture, Integrator, Members, Model, Selection};
 use crate::scene::{Compiled, Scene};
 use crate::state::Moment;
@@ -176,7 +176,8 @@ fn unknown<'a>(kind: &str, name: &str, known: impl Iterator<Item = &'a str>) -> 
 fn table(model: &Model, gesture: &Gesture) -> String {
     let vector = |vector: DVec3| format!("{:?}", &vector.to_array()[..model.world.dimensions]);
     let name = |members| toml_edit::Value::from(model.name_of_members(members)).to_string();
-    let param = |(param, value): &(usize, Vec<f64>)| match (toml_edit::Key::new(&model.params[*param].name), &value[..]) {
+    let param = |(param, value): &(usize, Vec<f64>)| match (toml_edit::Key::new(&model.params[*param].name), &value[..])
+    {
         (key, [number]) => format!("{key} = {number:?}"),
         (key, _) => format!("{key} = {value:?}"),
     };
@@ -209,6 +210,12 @@ pub trait Control: Sized {
 
     /// Takes at most one step toward a time, and says whether there is further to go.
     fn step_toward(&mut self, t: f64) -> Result<bool, RunError>;
+
+    /// How many steps have been begun.
+    fn steps(&self) -> u64;
+
+    /// The ledger alone, if one is kept.
+    fn energy(&mut self) -> Option<Energy>;
 
     /// Looks at the present moment. It is much cheaper than a frame, but knows no accelerations.
     fn peek<T>(&mut self, look: impl FnOnce(&Moment) -> T) -> T;
@@ -256,6 +263,14 @@ impl Control for Simulation {
     fn step_toward(&mut self, t: f64) -> Result<bool, RunError> {
         self.check_target(t)?;
         self.engine.step_toward(t)
+    }
+
+    fn steps(&self) -> u64 {
+        self.engine.steps().iter().sum()
+    }
+
+    fn energy(&mut self) -> Option<Energy> {
+        self.engine.accounts().2
     }
 
     #[inline]

@@ -133,7 +133,8 @@ impl Engine {
         let shortest = SHORTEST * t.max(health.first * f64::EPSILON.sqrt());
         let length = health.next.min(wary).min(needs.limit).max(shortest);
         let length = if t + 1.01 * length >= appointment { appointment - t } else { (t + length) - t };
-        let tolerance = model.world.tolerance.unwrap_or(DEFAULT_TOLERANCE) * if self.options.finer { FINER } else { 1.0 };
+        let tolerance =
+            model.world.tolerance.unwrap_or(DEFAULT_TOLERANCE) * if self.options.finer { FINER } else { 1.0 };
         Bounds { tolerance, length, shortest: (t + shortest) - t, t }
     }
 
@@ -156,7 +157,8 @@ impl Engine {
         let (length, speed) = (self.run.radau.length, self.run.radau.speed(&self.parts.layout.shape));
         let (health, acceleration) = (&mut self.run.health, report.acceleration);
         health.top_speed = health.top_speed.max(speed);
-        health.next = if was_shortened && report.next >= 2.0 * length { health.next.max(report.next) } else { report.next };
+        health.next =
+            if was_shortened && report.next >= 2.0 * length { health.next.max(report.next) } else { report.next };
         if report.rough {
             let [calm, peak] = health.growth;
             if peak > BLOW_UP.0 * calm && acceleration * length > BLOW_UP.1 * speed && speed >= 0.5 * health.top_speed {
@@ -204,7 +206,8 @@ impl Engine {
             return Err(self.endless(fired));
         }
         if health.strain > MOST_STRAIN + STRAIN.0 * allowance {
-            let precision = if health.precision() == Precision::Regions { Precision::Rules } else { Precision::Nothing };
+            let precision =
+                if health.precision() == Precision::Regions { Precision::Rules } else { Precision::Nothing };
             self.run.fall_back(precision);
         } else if health.stiff >= STIFF.1 {
             self.run.fall_back(Precision::Regions);

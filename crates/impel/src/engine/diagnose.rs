@@ -43,7 +43,8 @@ impl Engine {
                 _ => RunError::NotFinite { t, cause: self.describe(cause), body: name(row) },
             },
             _ => {
-                let spoilt = |&row: &usize| !(at.position_of(row) + state.bodies.vector(Column::VELOCITY, row)).is_finite();
+                let spoilt =
+                    |&row: &usize| !(at.position_of(row) + state.bodies.vector(Column::VELOCITY, row)).is_finite();
                 RunError::Unstable { t, body: rows().find(spoilt).map(name).unwrap_or_default() }
             }
         }
@@ -101,7 +102,8 @@ impl Engine {
         }
         let mut is_finite = model.drives.is_empty() || super::fixed::is_finite(state, Column::POSITION);
         for rate in &model.rates {
-            let (values, mut rows) = (state.bodies.column(rate.column), state.bodies.roster.ranges[rate.group as usize].clone());
+            let (values, mut rows) =
+                (state.bodies.column(rate.column), state.bodies.roster.ranges[rate.group as usize].clone());
             is_finite &= crate::state::all_finite(&values[rows.clone()]);
             if let Some(row) = rows.find(|&row| rate.column == Column::MASS && values[row] < 0.0) {
                 return Err(RunError::MassUsedUp { t: state.t, body: model.name_of(state, row) });

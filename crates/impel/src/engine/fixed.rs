@@ -125,7 +125,8 @@ impl Engine {
     /// One step from the state, or the length at which the solver wants it taken instead.
     fn take(&mut self, end: When, partial: bool) -> Result<Result<Taken, f64>, RunError> {
         let (stride, precision) = (self.stride(end.after, partial), self.run.health.precision());
-        let (model, from, Parts { dynamics, solver, verlet, watches, .. }) = (&*self.lens.model, &self.run.state, &mut self.parts);
+        let (model, from, Parts { dynamics, solver, verlet, watches, .. }) =
+            (&*self.lens.model, &self.run.state, &mut self.parts);
         let steady = dynamics.forces.is_steady(model) && model.rates.is_empty();
         let (mut to, mut kinks) = (verlet.copy(from, steady), Vec::new());
         if fused::applies(model, dynamics, from) && (stride.lead < 1.0 || model.world.step.is_some()) {

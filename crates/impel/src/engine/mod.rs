@@ -64,6 +64,8 @@ pub struct Run {
     fresh: bool,
     /// Whether the adaptive stepper's polynomials lead up to the state.
     warm: bool,
+    /// Whether the contact and link solver has had anything to do.
+    solid: bool,
     radau: Radau,
     health: Health,
     pace: Pace,
@@ -130,7 +132,19 @@ impl Parts {
             may_stir: inputs.iter().any(moves) || !lens.closures.is_empty() || !model.drives.is_empty(),
         };
         let (solver, search, verlet, layout, stage, probe) = Default::default();
-        Self { dynamics, watches, rules: Rules::new(model), spare, solver, search, verlet, layout, stage, probe, traits }
+        Self {
+            dynamics,
+            watches,
+            rules: Rules::new(model),
+            spare,
+            solver,
+            search,
+            verlet,
+            layout,
+            stage,
+            probe,
+            traits,
+        }
     }
 
     #[inline]
@@ -185,7 +199,7 @@ impl Engine {
         start.work.forces = vec![0.0; if self.options.ledger { self.lens.force_count() } else { 0 }];
         self.gestures.clone_from(&model.gestures);
         let (agenda, radau) = (Agenda::new(model, &start), std::mem::take(&mut self.run.radau));
-        self.run = Run { state: start.clone(), agenda, radau, ..Run::default() };
+        self.run = Run { state: start.clone(), solid: Solver::applies(model, &start), agenda, radau, ..Run::default() };
         self.start = start;
         self.parts.solver = Solver::default();
         self.open_accounts();
@@ -203,10 +217,12 @@ impl Engine {
     fn open_accounts(&mut self) {
         let accounts = self.options.ledger.then(|| self.lens.force_count());
         self.parts.dynamics.start(&self.lens.model, &self.start, accounts);
+        self.parts.dynamics.solid = self.run.solid;
     }
 
     /// Goes on from a checkpoint of this run.
     fn resume(&mut self, run: Run) {
+        self.parts.dynamics.solid = run.solid;
         self.run = run;
         self.parts.solver = Solver::default();
         self.parts.follow(&self.lens.model, &self.run.state);

@@ -2,7 +2,7 @@
 
 use super::fixed::is_finite;
 use super::{Engine, Parts};
-use crate::constraint::Meeting;
+use crate::constraint::{Meeting, Solver};
 use crate::contact;
 use crate::error::RunError;
 use crate::events::{Firings, Precision, merge, touches};
@@ -69,7 +69,8 @@ impl Engine {
             return Ok((false, meetings));
         }
         self.refresh()?;
-        let (model, state, Parts { dynamics, solver, traits, .. }) = (&*self.lens.model, &mut self.run.state, &mut self.parts);
+        let (model, state, Parts { dynamics, solver, traits, .. }) =
+            (&*self.lens.model, &mut self.run.state, &mut self.parts);
         let bounced = solver.resolve(model, state, &mut meetings);
         self.run.warm &= !bounced;
         // A large scene always has some impact, and lets the forces hear of it a step late.
@@ -118,7 +119,8 @@ impl Engine {
 
     #[inline]
     fn merge(&mut self, meetings: &[Meeting]) -> bool {
-        let pairs: Vec<_> = meetings.iter().filter_map(|&met| merging(&self.lens.model, &self.run.state, met)).collect();
+        let pairs: Vec<_> =
+            meetings.iter().filter_map(|&met| merging(&self.lens.model, &self.run.state, met)).collect();
         if pairs.is_empty() {
             return false;
         }
@@ -144,7 +146,8 @@ impl Engine {
         let before = does_work.then(|| self.energy()).flatten();
         let (model, state) = (&*self.lens.model, &mut self.run.state);
         let clicks = gesture.mouse_down == Some(true) && !state.mouse_down;
-        let clicked = model.rules.iter().enumerate().filter(|(_, rule)| clicks && matches!(rule.trigger, Trigger::Click));
+        let clicked =
+            model.rules.iter().enumerate().filter(|(_, rule)| clicks && matches!(rule.trigger, Trigger::Click));
         let firings = clicked.map(|(rule, _)| (rule, None)).collect();
         perform(model, state, &gesture).map_err(|problem| RunError::Param { t: state.t, problem })?;
         if does_work {
@@ -171,6 +174,8 @@ impl Engine {
         let (model, state) = (&*self.lens.model, &mut self.run.state);
         self.parts.dynamics.drives.pose(model, state, state.t);
         self.parts.follow(model, state);
+        self.run.solid = self.run.solid || Solver::applies(model, state);
+        self.parts.dynamics.solid = self.run.solid;
         self.run.disturb();
     }
 }

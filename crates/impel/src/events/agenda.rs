@@ -47,7 +47,8 @@ impl Agenda {
             _ => None,
         });
         let indices = start.bodies.column(Column::INDEX);
-        let after_last = |rows: &std::ops::Range<usize>| rows.clone().next_back().map_or(0, |row| indices[row] as u32 + 1);
+        let after_last =
+            |rows: &std::ops::Range<usize>| rows.clone().next_back().map_or(0, |row| indices[row] as u32 + 1);
         let spawns = model.rules.iter().any(|rule| rule.spawn.is_some());
         Self {
             timers: timers.collect(),

@@ -49,7 +49,9 @@ impl Rule {
 
     fn is_on(&self, state: &State, row: usize) -> bool {
         match &self.on {
-            Some(Selection::Listed(listed)) => listed.iter().any(|&members| state.bodies.rows_of(members).contains(&row)),
+            Some(Selection::Listed(listed)) => {
+                listed.iter().any(|&members| state.bodies.rows_of(members).contains(&row))
+            }
             _ => true,
         }
     }

@@ -67,7 +67,8 @@ impl Search {
         self.values.clear();
         self.halvings = 0;
         let resolution = 2.0 * f64::EPSILON * (t.abs() + length);
-        let mut hunt = Hunt { search: self, track, watches, precision, resolution, width: 0, conditional: 0, samples: 0 };
+        let mut hunt =
+            Hunt { search: self, track, watches, precision, resolution, width: 0, conditional: 0, samples: 0 };
         let span = [0.0, 0.5 * length, length].map(|after| hunt.sample(after));
         hunt.scan(span, f64::INFINITY, 0)
     }
@@ -86,8 +87,9 @@ fn sign(value: f64) -> i8 {
 
 impl Hunt<'_> {
     fn sample(&mut self, after: f64) -> Sample {
-        let (slot, Self { search, watches, precision, conditional, .. }) = (self.search.values.len(), &mut *self);
-        self.track.visit(after, &mut |at| *conditional = watches.sides(at, *precision, &mut search.values));
+        let (slot, Self { search, track, watches, precision, conditional, .. }) =
+            (self.search.values.len(), &mut *self);
+        track.visit(after, &mut |at| *conditional = watches.sides(at, *precision, &mut search.values));
         self.width = self.search.values.len() - slot;
         self.samples += 1;
         Sample { after, slot }

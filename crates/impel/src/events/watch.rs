@@ -154,7 +154,8 @@ impl Watches {
 
     /// The rows whose motion a search reads; none if it may read any.
     pub fn seen(&mut self, model: &Model, state: &State) -> Option<&Rows> {
-        self.fragile(model, state).next().is_none().then_some(&self.seen)
+        let has_springs = self.fragile(model, state).next().is_some();
+        (!has_springs).then_some(&self.seen)
     }
 
     /// The springs whose breaking ends a step.
@@ -237,7 +238,9 @@ impl Watches {
         }
         let at = Moment::of(model, state);
         let strained = |link: &Link| {
-            spring::pull(&at, link).filter(|pull| pull.tension() >= link.breaks_at).map(|pull| ([link.set, link.index], pull))
+            spring::pull(&at, link)
+                .filter(|pull| pull.tension() >= link.breaks_at)
+                .map(|pull| ([link.set, link.index], pull))
         };
         let broken: Vec<_> = self.breakable.sift(&state.links, can_break).filter_map(strained).collect();
         broken.first()?;

@@ -28,7 +28,9 @@ impl Force {
     /// The formulas of its law, without its `where`.
     pub(crate) fn formulas(&self) -> Vec<&Formula> {
         match &self.kind {
-            ForceKind::Force(formula) | ForceKind::Acceleration(formula) | ForceKind::Potential(formula) => vec![formula],
+            ForceKind::Force(formula) | ForceKind::Acceleration(formula) | ForceKind::Potential(formula) => {
+                vec![formula]
+            }
             ForceKind::Drag(drag) => [&drag.linear, &drag.quadratic, &drag.flow].into_iter().flatten().collect(),
             ForceKind::Gravitation(gravitation) => vec![&gravitation.constant],
             ForceKind::Pair(pair) => vec![&pair.formula],

@@ -50,7 +50,8 @@ fn locate(at: &Moment, anchor: Anchor) -> End {
     let Some(row) = anchor.body.and_then(|id| bodies.row(id)) else {
         return End { row: None, arm: DVec3::ZERO, position: anchor.at, velocity: DVec3::ZERO };
     };
-    let mut end = End { row: Some(row), arm: DVec3::ZERO, position: at.position_of(row), velocity: at.velocity_of(row) };
+    let mut end =
+        End { row: Some(row), arm: DVec3::ZERO, position: at.position_of(row), velocity: at.velocity_of(row) };
     if anchor.at != DVec3::ZERO {
         end.arm = bodies.orientation(at.dimensions(), row) * anchor.at;
         end.position += end.arm;
@@ -86,7 +87,11 @@ pub struct Sieve {
 }
 
 impl Sieve {
-    pub fn sift<'a>(&'a mut self, links: &'a Arc<Vec<Link>>, keep: fn(&Link) -> bool) -> impl Iterator<Item = &'a Link> {
+    pub fn sift<'a>(
+        &'a mut self,
+        links: &'a Arc<Vec<Link>>,
+        keep: fn(&Link) -> bool,
+    ) -> impl Iterator<Item = &'a Link> {
         if !Arc::ptr_eq(&self.seen, links) {
             self.seen = Arc::clone(links);
             self.places = (0..links.len()).filter(|&place| keep(&links[place])).collect();

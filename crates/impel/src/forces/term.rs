@@ -54,12 +54,26 @@ impl Term {
     pub fn new(cause: Cause, law: Box<dyn Law>) -> Self {
         let (mutual, local) = (law.is_mutual(), law.fork().is_some());
         let (names, rows, moved) = Default::default();
-        Self { cause, law, on: Selection::All, names, gate: None, drag: None, account: None, mutual, local, rows, moved }
+        Self {
+            cause,
+            law,
+            on: Selection::All,
+            names,
+            gate: None,
+            drag: None,
+            account: None,
+            mutual,
+            local,
+            rows,
+            moved,
+        }
     }
 
     pub fn find_rows(&mut self, state: &State, free: &Rows) {
         let on = match self.cause {
-            Cause::Grab => state.grabbed.and_then(|id| state.bodies.row(id)).map(|row| row..row + 1).into_iter().collect(),
+            Cause::Grab => {
+                state.grabbed.and_then(|id| state.bodies.row(id)).map(|row| row..row + 1).into_iter().collect()
+            }
             Cause::Springs if !state.links.iter().any(is_spring) => Vec::new(),
             _ => state.rows_while_present(&self.on, &self.names),
         };

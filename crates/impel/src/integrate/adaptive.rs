@@ -65,7 +65,11 @@ impl Layout {
         for (columns, values) in [Column::POSITION, Column::VELOCITY].into_iter().zip(flat) {
             for (axis, &column) in columns[..axes].iter().enumerate() {
                 let (column, values) = (state.bodies.column_mut(column), &values[axis * rows..]);
-                dynamics.forces.free.iter().for_each(|free| column[free.clone()].copy_from_slice(&values[free.clone()]));
+                dynamics
+                    .forces
+                    .free
+                    .iter()
+                    .for_each(|free| column[free.clone()].copy_from_slice(&values[free.clone()]));
             }
         }
         for (rate, blocks) in model.rates.iter().zip(&self.shape.rates) {

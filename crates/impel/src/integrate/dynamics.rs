@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::batch::{Batch, reads_any};
-use crate::constraint::{Solver, rigid};
+use crate::constraint::rigid;
 use crate::drive::Drives;
 use crate::forces::{Closure, Forces};
 use crate::model::{Model, Trigger};
@@ -46,7 +46,6 @@ impl Dynamics {
 
     /// Makes ready for a run from this state, with a ledger for so many forces or with none.
     pub fn start(&mut self, model: &Model, state: &State, forces: Option<usize>) {
-        self.solid = Solver::applies(model, state);
         self.accounts = forces.map_or(0, |count| Account::Force(count).place());
         self.forces.open_accounts(&Moment::of(model, state));
     }
@@ -120,11 +119,7 @@ impl Dynamics {
 }
 
 /// Each rate's column and rows, with its share of a list such as [`Dynamics::rates`] gives.
-pub fn split_rates<'a>(
-    model: &Model,
-    state: &State,
-    mut values: &'a [f64],
-) -> Vec<(Column, Range<usize>, &'a [f64])> {
+pub fn split_rates<'a>(model: &Model, state: &State, mut values: &'a [f64]) -> Vec<(Column, Range<usize>, &'a [f64])> {
     let share = |rate: &crate::model::Rate| {
         let rows = state.bodies.roster.ranges[rate.group as usize].clone();
         let own = values.split_off(..rows.len()).unwrap_or_default();

@@ -121,7 +121,9 @@ impl<'a> Worker<'a> {
                 add_scaled(foreseen, a, 0.5 * h, &self.free);
             }
             let [position_now, velocity_now] = [&*position, &*velocity].map(|columns| {
-                std::array::from_fn(|axis| columns.get(axis).map_or(&ZEROS[..tile.len()], |column| &column[tile.clone()]))
+                std::array::from_fn(|axis| {
+                    columns.get(axis).map_or(&ZEROS[..tile.len()], |column| &column[tile.clone()])
+                })
             });
             self.sum_forces(rows, position_now, euler.then_some(velocity_now), &mut powers)?;
             for axis in 0..dimensions {
@@ -146,7 +148,7 @@ impl<'a> Worker<'a> {
         velocity: Option<[&[f64]; 3]>,
         powers: &mut [f64],
     ) -> Option<()> {
-        let (Job { model, state, t, .. }, len) = (*self.job, rows.len());
+        let (&Job { model, state, t, .. }, len) = (self.job, rows.len());
         let velocity = velocity.unwrap_or(self.foreseen.each_ref().map(|axis| &axis[..len]));
         let at = Moment { model, state, t, position, velocity, first: rows.start };
         let mut sum = blank(&mut self.sum, at.dimensions(), len);
@@ -159,7 +161,10 @@ impl<'a> Worker<'a> {
             let mut part = blank(&mut self.part, at.dimensions(), len);
             law.accelerate(&at, &self.on, &mut part);
             powers[account.place()] += power(&at, &self.on, &part);
-            sum.iter_mut().zip(&part).take(at.dimensions()).for_each(|(sum, part)| add_scaled(sum, part, 1.0, &self.on));
+            sum.iter_mut()
+                .zip(&part)
+                .take(at.dimensions())
+                .for_each(|(sum, part)| add_scaled(sum, part, 1.0, &self.on));
         }
         sum[..at.dimensions()].iter().all(|axis| crate::state::all_finite(axis)).then_some(())
     }

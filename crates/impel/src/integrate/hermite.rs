@@ -70,7 +70,8 @@ impl Chord<'_> {
         };
         let (passed, ahead) = kinks.split_at(kinks.partition_point(|kink| kink.after <= after));
         let (start, x0, v0) = passed.last().map_or(end(self.from, 0.0), |k| (k.after, k.position, k.velocities[1]));
-        let (stop, x1, v1) = ahead.first().map_or(end(self.to, self.length), |k| (k.after, k.position, k.velocities[0]));
+        let (stop, x1, v1) =
+            ahead.first().map_or(end(self.to, self.length), |k| (k.after, k.position, k.velocities[0]));
         let weights = Weights::new(after - start, stop - start);
         let [x, y, z] = [0, 1, 2].map(|axis| weights.blend([x0[axis], v0[axis]], [x1[axis], v1[axis]]));
         [0, 1].map(|which| DVec3::new(x[which], y[which], z[which]))

@@ -106,7 +106,14 @@ impl Pace {
     /// Learns from a step how fast the forces change. Returns a shorter length if the step should be taken again.
     ///
     /// `scale` is the share of the proposed steps that the run takes.
-    pub fn review(&mut self, model: &Model, [from, to]: [&State; 2], length: f64, scale: f64, steady: bool) -> Option<f64> {
+    pub fn review(
+        &mut self,
+        model: &Model,
+        [from, to]: [&State; 2],
+        length: f64,
+        scale: f64,
+        steady: bool,
+    ) -> Option<f64> {
         let turn = turn(model);
         let wanted = if steady { f64::INFINITY } else { self.wanted(model, from, to, length) };
         if wanted < SHRINK * self.step {

@@ -99,7 +99,8 @@ impl Stepping<'_> {
         if loads.dry.is_empty() {
             return advance(self.model, state, [Column::VELOCITY, Column::ACCELERATION], &forces.free, time);
         }
-        let (mass, ledger) = (Arc::clone(&state.bodies.columns[usize::from(Column::MASS.0)]), self.dynamics.accounts > 0);
+        let (mass, ledger) =
+            (Arc::clone(&state.bodies.columns[usize::from(Column::MASS.0)]), self.dynamics.accounts > 0);
         let mut work = vec![0.0; if ledger { forces.drags().count() } else { 0 }];
         let ([vx, vy, vz], [ax, ay, az]) = (Column::VELOCITY, Column::ACCELERATION);
         let [vx, vy, vz, ax, ay, az] = state.bodies.columns_mut([vx, vy, vz, ax, ay, az]);

@@ -14,7 +14,8 @@ impl State {
         let columns = [&Column::POSITION[..], &Column::VELOCITY, &kept, &Column::ORIENTATION, &Column::SPIN].concat();
         let numbers = columns.into_iter().flat_map(|column| self.bodies.column(column)).chain([&self.t]);
         // Adding zero makes the two zeros one.
-        let words = numbers.map(|value| (value + 0.0).to_bits()).chain(self.bodies.roster.ids.iter().map(|id| id.0.into()));
+        let words =
+            numbers.map(|value| (value + 0.0).to_bits()).chain(self.bodies.roster.ids.iter().map(|id| id.0.into()));
         words.flat_map(u64::to_le_bytes).fold(FNV[0], |hash, byte| (hash ^ u64::from(byte)).wrapping_mul(FNV[1]))
     }
 
@@ -25,7 +26,8 @@ impl State {
         }
         let (len, roster) = (self.bodies.len(), &self.bodies.roster);
         let columns = self.bodies.columns.iter().enumerate().map(|(place, column)| {
-            size_of_val(column) + unless_shared(column, earlier.and_then(|that| that.bodies.columns.get(place)), 8 * len)
+            size_of_val(column)
+                + unless_shared(column, earlier.and_then(|that| that.bodies.columns.get(place)), 8 * len)
         });
         size_of::<Self>()
             + columns.sum::<usize>()
@@ -33,6 +35,5 @@ impl State {
             + unless_shared(&self.links, earlier.map(|that| &that.links), size_of_val(self.links.as_slice()))
             + unless_shared(&self.heirs, earlier.map(|that| &that.heirs), 32 * self.heirs.len())
             + self.loads.bytes()
-            + self.solver.bytes()
     }
 }

@@ -72,7 +72,8 @@ impl State {
         roster.renumber(row);
         for (place, column) in self.bodies.columns.iter_mut().enumerate() {
             let born = births.iter().map(|birth| birth.values.get(place).copied().unwrap_or(0.0));
-            *column = Arc::new(column[..row].iter().copied().chain(born).chain(column[row..].iter().copied()).collect());
+            *column =
+                Arc::new(column[..row].iter().copied().chain(born).chain(column[row..].iter().copied()).collect());
         }
         row
     }

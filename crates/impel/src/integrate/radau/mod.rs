@@ -141,8 +141,15 @@ impl Radau {
     }
 
     /// Finds the next step, no longer than `bounds.length`. None if the accelerations at its start are not finite.
-    pub fn plan(&mut self, system: &mut impl System, shape: &Shape, stage: &mut Stage, bounds: Bounds) -> Option<Report> {
-        for (block, (position, velocity)) in self.blocks.iter().zip(stage.position.iter_mut().zip(&mut stage.velocity)) {
+    pub fn plan(
+        &mut self,
+        system: &mut impl System,
+        shape: &Shape,
+        stage: &mut Stage,
+        bounds: Bounds,
+    ) -> Option<Report> {
+        for (block, (position, velocity)) in self.blocks.iter().zip(stage.position.iter_mut().zip(&mut stage.velocity))
+        {
             (*position, *velocity) = (block.position.into(), block.velocity.into());
         }
         stage.evaluate(system, 0.0);
@@ -173,7 +180,14 @@ impl Radau {
     }
 
     /// Sweeps over the nodes until the polynomials settle, and says whether they did.
-    fn solve(&mut self, system: &mut impl System, shape: &Shape, stage: &mut Stage, length: f64, tolerance: f64) -> bool {
+    fn solve(
+        &mut self,
+        system: &mut impl System,
+        shape: &Shape,
+        stage: &mut Stage,
+        length: f64,
+        tolerance: f64,
+    ) -> bool {
         if length > 2.0 * GROWTH * self.length {
             self.forget();
         }
@@ -212,7 +226,8 @@ impl Radau {
 
     #[inline(always)]
     fn visit<const NODE: usize>(&mut self, system: &mut impl System, reads_velocity: bool, stage: &mut Stage) {
-        for (block, (position, velocity)) in self.blocks.iter().zip(stage.position.iter_mut().zip(&mut stage.velocity)) {
+        for (block, (position, velocity)) in self.blocks.iter().zip(stage.position.iter_mut().zip(&mut stage.velocity))
+        {
             *position = block.position_at::<NODE>(self.length).into();
             if reads_velocity {
                 *velocity = block.velocity_at::<NODE>(self.length).into();
@@ -276,7 +291,8 @@ impl Radau {
     /// Sets the stage to the motion `after` the step's start.
     #[inline]
     pub fn read(&self, after: f64, stage: &mut Stage) {
-        for (block, (position, velocity)) in self.blocks.iter().zip(stage.position.iter_mut().zip(&mut stage.velocity)) {
+        for (block, (position, velocity)) in self.blocks.iter().zip(stage.position.iter_mut().zip(&mut stage.velocity))
+        {
             [*position, *velocity] = block.motion(after, self.length).map(Into::into);
         }
     }

@@ -89,7 +89,10 @@ impl Block {
             twice = twice * s + term * (1.0 / ((k + 1) * (k + 2)) as f64);
             once = once * s + term * (1.0 / (k + 1) as f64);
         }
-        [after * self.velocity + (after * (self.carry[1] + after * twice) + self.carry[0]), after * once + self.carry[1]]
+        [
+            after * self.velocity + (after * (self.carry[1] + after * twice) + self.carry[0]),
+            after * once + self.carry[1],
+        ]
     }
 
     /// The position and the velocity.
