@@ -1,49 +1,37 @@
 //! The solver for contacts and links, as the steppers and the event loop see it.
+//!
+//! Between steps, [`Solver::resolve`] settles one instant. A Verlet step then calls [`Solver::drift`] after its first
+//! kick and [`Solver::settle`] after its second, which together are RATTLE (Andersen 1983). An adaptive step asks only
+//! for [`Solver::first_impact`].
 
+mod blow;
+mod contacts;
 mod crowd;
+mod drift;
+mod drives;
+mod flight;
+mod hold;
+mod memory;
+mod pace;
+mod pairing;
+mod resolve;
 pub mod rigid;
+mod rows;
+mod scale;
+mod separate;
+mod settle;
+mod springs;
+mod strength;
 
 use glam::DVec3;
+pub use memory::Memory;
 
-use crate::integrate::Paths;
-use crate::model::{Model, Party};
-use crate::state::{BodyId, State};
-
-/// What the solver carries from step to step: warm starts, and who touches whom.
-#[derive(Clone, Debug, Default)]
-pub struct Memory {
-    crowd: crowd::Memory,
-}
-
-impl Memory {
-    /// Everything that a body touches now.
-    pub fn touching(&self, body: BodyId) -> impl Iterator<Item = Party> {
-        std::iter::empty()
-    }
-
-    /// The force on a body from each thing that it rests against.
-    pub fn contact_forces(&self, body: BodyId) -> impl Iterator<Item = (Party, DVec3)> {
-        std::iter::empty()
-    }
-
-    /// The force on a body from each rod, string and pin, with the link's set and index.
-    pub fn link_forces(&self, body: BodyId) -> impl Iterator<Item = ([u32; 2], DVec3)> {
-        std::iter::empty()
-    }
-
-    /// The tension in a rod or string, by its set and index. A pushing rod's is negative.
-    pub fn tension(&self, link: [u32; 2]) -> f64 {
-        0.0
-    }
-
-    /// The sum of the contact and link forces on each body, in the bodies' order.
-    pub fn reactions(&self, state: &State) -> Vec<DVec3> {
-        vec![DVec3::ZERO; state.bodies.len()]
-    }
-}
+use crate::contact::{self, Neighbours, Touch};
+use crate::model::{LinkKind, Model, Party};
+use crate::state::{BodyId, Column, State};
 
 /// A contact that has just begun.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Meeting {
     pub body: BodyId,
     pub with: Party,
@@ -71,6 +59,12 @@ pub struct Needs {
     pub limit: f64,
 }
 
+impl Default for Needs {
+    fn default() -> Self {
+        Self { verlet: false, step: f64::INFINITY, limit: f64::INFINITY }
+    }
+}
+
 /// A Verlet or Euler step, as the solver sees it.
 #[derive(Clone, Copy, Debug)]
 pub struct Stride {
@@ -89,14 +83,51 @@ pub enum Drift {
     Retry(f64),
 }
 
-/// Working memory. What it holds never affects a result.
+/// Working memory. What it holds at the start of a step never affects a result.
 #[derive(Debug, Default)]
-pub struct Solver {}
+pub struct Solver {
+    crowd: crowd::Crowd,
+    flight: flight::Flight,
+    blow: blow::Blow,
+
+    neighbours: Neighbours,
+    /// By row.
+    reach: Vec<f64>,
+    pairings: Vec<pairing::Pairing>,
+    touches: Vec<Touch>,
+    /// By row: how many others a body lies deep inside.
+    engulfed: Vec<u8>,
+    merging: Vec<Meeting>,
+
+    system: rows::System,
+    /// One for each of the system's link rows.
+    loads: Vec<memory::Load>,
+    /// One for each of the system's blocks from `first_contact` on.
+    contacts: Vec<memory::Contact>,
+    first_contact: usize,
+    islands: rows::Islands,
+    /// By island.
+    tallies: Vec<strength::Tally>,
+    /// By link row: its bias, were the link not to turn.
+    aims: Vec<f64>,
+    /// Speeds below this are the residuals of an instant's impacts.
+    noise: f64,
+
+    /// What a step's first solve hands to its second.
+    handover: settle::Handover,
+}
 
 impl Solver {
-    /// Whether anything in the scene can ever touch, turn or be held. If not, the steppers skip the solver.
+    /// Whether anything in the scene can touch, turn or be held. If not, the steppers skip the solver.
     pub fn applies(model: &Model, state: &State) -> bool {
-        false
+        Self::anything_meets(model, state)
+            || state.links.iter().any(|link| !matches!(link.kind, LinkKind::Spring { .. }))
+            || springs::off_centre(model, state).next().is_some()
+            || Column::SPIN.iter().any(|&column| state.bodies.column(column).iter().any(|&spin| spin != 0.0))
+    }
+
+    fn anything_meets(model: &Model, state: &State) -> bool {
+        !model.surfaces.is_empty() || contact::any_can_meet(model, &state.bodies)
     }
 
     /// Settles one instant: moves overlapping bodies apart, and resolves the impacts that happen now.
@@ -105,34 +136,19 @@ impl Solver {
     /// `meetings` gains the contacts that began since the last call; bodies that should merge are among them.
     /// Returns whether any position or velocity changed.
     pub fn resolve(&mut self, model: &Model, state: &mut State, meetings: &mut Vec<Meeting>) -> bool {
-        false
+        meetings.append(&mut state.solver.unreported);
+        let crowd_moved = model.world.large && self.crowd.resolve(model, state, meetings);
+        let is_resolved = state.solver.resolved.is_some() && state.solver.resolved == Self::seal(model, state);
+        (!is_resolved && self.resolve_afresh(model, state, meetings)) || crowd_moved
     }
 
     /// What the step from this resolved state must respect.
     pub fn needs(&mut self, model: &Model, state: &State) -> Needs {
-        Needs { verlet: false, step: f64::INFINITY, limit: f64::INFINITY }
+        let own = state.solver.needs;
+        if !model.world.large {
+            return own;
+        }
+        let crowd = self.crowd.needs(model, state);
+        Needs { verlet: true, step: own.step.min(crowd.step), limit: own.limit.min(crowd.limit) }
     }
-
-    /// When the first impact on an adaptive step's paths happens, from the step's start.
-    pub fn first_impact(&mut self, model: &Model, from: &State, paths: &dyn Paths) -> Option<f64> {
-        None
-    }
-
-    /// The first solve and the drift of a step.
-    ///
-    /// `to` arrives as `from` after the first kick, but with driven bodies already where and as fast as they are at the
-    /// step's end. It leaves with the free bodies moved and turned, and with the velocities that the second kick adds to.
-    pub fn drift(
-        &mut self,
-        model: &Model,
-        from: &State,
-        to: &mut State,
-        stride: Stride,
-        kinks: &mut Vec<Kink>,
-    ) -> Drift {
-        Drift::Done
-    }
-
-    /// The second solve, after the second kick (for Euler, straight after the drift).
-    pub fn settle(&mut self, model: &Model, from: &State, to: &mut State, stride: Stride) {}
 }

@@ -1,0 +1,125 @@
+//! Finds the contacts of a state, and makes rows of them.
+
+use glam::DVec3;
+
+use super::Solver;
+use super::memory::{Contact, Load, take_pair};
+use super::pairing::Pairing;
+use super::rows::WORLD;
+use super::scale::{self, NEGLIGIBLE};
+use crate::contact::{Placed, Shape, Touch};
+use crate::model::Model;
+use crate::state::{Column, State};
+
+/// How far, as a share of its size, the search looks round a pair that already rests.
+pub const LOOKOUT: f64 = 0.1;
+/// The cosine of the angle within which a contact on a new tile or corner carries on an old one.
+const SAME_NORMAL: f64 = 0.995;
+/// How many others a body is parted from at once, of those that it lies deep inside. A thousand bodies born at one
+/// point would otherwise make half a million rows.
+const MOST_ENGULFED: u8 = 12;
+
+/// What a search is after, besides the contacts that touch or carry a load.
+#[derive(Clone, Copy)]
+pub struct Search<'a> {
+    /// The contacts to carry on, in the order of their keys.
+    pub old: &'a [Contact],
+    /// The state that the bodies came from.
+    pub from: &'a State,
+    /// The gap up to which a pair's touches count although they are open.
+    pub within: &'a dyn Fn(&Pairing) -> f64,
+}
+
+impl Solver {
+    /// Fills `contacts` from `pairings`, and `merging` with the pairs that touch and should merge.
+    pub(super) fn find_contacts(&mut self, model: &Model, state: &State, search: Search) {
+        let (dimensions, mut rest) = (model.world.dimensions, search.old);
+        self.contacts.clear();
+        self.merging.clear();
+        self.engulfed.clear();
+        self.engulfed.resize(if self.pairings.is_empty() { 0 } else { state.bodies.len() }, 0);
+        for pairing in &self.pairings {
+            let old = take_pair(&mut rest, pairing.key);
+            let first = Placed::of(dimensions, &state.bodies, pairing.row);
+            let second = pairing.second_row().map(|row| Placed::of(dimensions, &state.bodies, row));
+            let open = (search.within)(pairing).max(scale::touching(pairing.size, first.position));
+            let margin = if old.is_empty() { open } else { open.max(LOOKOUT * pairing.size) };
+            let hint = match old.first() {
+                Some(Contact { touch, .. }) => touch.point + touch.normal * (LOOKOUT * pairing.size),
+                None => search.from.bodies.vector(Column::POSITION, pairing.row),
+            };
+            pairing.touches(model, (&first, second.as_ref()), hint, margin, &mut self.touches);
+            if self.touches.is_empty() {
+                continue;
+            }
+            if pairing.merges {
+                self.merging.push(pairing.key);
+                continue;
+            }
+            if let Some(row) = pairing.second_row().filter(|_| self.touches[0].gap < -0.5 * pairing.size) {
+                if self.engulfed[pairing.row].min(self.engulfed[row]) >= MOST_ENGULFED {
+                    continue;
+                }
+                [pairing.row, row].into_iter().for_each(|row| self.engulfed[row] = self.engulfed[row].saturating_add(1));
+            }
+            let is_ball = |placed: &Placed| matches!(placed.shape, Shape::Ball { .. });
+            let one_touch = second.is_some_and(|second| is_ball(&first) && is_ball(&second));
+            let (start, mut clear) = (self.contacts.len(), if one_touch { f64::INFINITY } else { margin });
+            for touch in &self.touches {
+                let earlier = predecessor(touch, old, &self.touches);
+                let holds = earlier.is_some_and(|old| old.force + old.given != DVec3::ZERO || touch.gap <= NEGLIGIBLE * pairing.size);
+                if holds || touch.gap <= open {
+                    let fresh = Contact { pairing: *pairing, touch: *touch, force: DVec3::ZERO, given: DVec3::ZERO, yielding: 0.0, rested: false, clear };
+                    self.contacts.push(earlier.map_or(fresh, |old| Contact { pairing: *pairing, touch: *touch, ..*old }));
+                } else {
+                    clear = clear.min(touch.gap);
+                }
+            }
+            self.contacts[start..].iter_mut().for_each(|contact| contact.clear = clear);
+        }
+    }
+
+    /// Makes the rows of a state's links, and of `contacts`. `loads` gets what each link row carried before.
+    pub(super) fn make_rows(&mut self, model: &Model, state: &State) {
+        let (dimensions, system) = (model.world.dimensions, &mut self.system);
+        system.clear(state.bodies.len());
+        system.add_links(model, state, state.solver.scale.extent);
+        self.loads.clear();
+        let mut old = state.solver.loads.iter().peekable();
+        for (tie, row) in system.ties.iter().zip(&system.rows) {
+            let link = &state.links[tie.link];
+            let key = [link.set, link.index];
+            while old.next_if(|load| load.key < key).is_some() {}
+            let (tension, yielding) = old.next_if(|load| load.key == key).map_or((0.0, 0.0), |load| (load.tension, load.yielding));
+            let (ends, along) = (link.ends.map(|end| end.body), [row.sides[0].along, row.sides[1].along]);
+            self.loads.push(Load { key, ends, along, tension, yielding });
+        }
+        self.first_contact = system.blocks.len();
+        for Contact { pairing, touch, .. } in &self.contacts {
+            let first = system.movers.slot(dimensions, &state.bodies, pairing.row);
+            let second = pairing.second_row().map_or(WORLD, |row| system.movers.slot(dimensions, &state.bodies, row));
+            system.add_contact(dimensions, [first, second], touch, pairing.friction);
+        }
+    }
+
+    /// The contact that a block stands for, unless it is a link's.
+    pub(super) fn contact_of(&self, block: usize) -> Option<&Contact> {
+        block.checked_sub(self.first_contact).map(|k| &self.contacts[k])
+    }
+}
+
+/// The old contact that a touch carries on: the one on the same features, or else the nearest of those whose features
+/// are gone, if it faces the same way and the touch is its nearest.
+fn predecessor<'a>(touch: &Touch, old: &'a [Contact], touches: &[Touch]) -> Option<&'a Contact> {
+    let is_new = |touch: &&Touch| old.iter().all(|contact| contact.touch.feature != touch.feature);
+    old.iter().find(|contact| contact.touch.feature == touch.feature).or_else(|| {
+        old.iter().find(|Contact { touch: gone, pairing, .. }| {
+            let distance = |touch: &&Touch| touch.point.distance_squared(gone.point);
+            let heir = touches.iter().filter(is_new).min_by(|a, b| distance(a).total_cmp(&distance(b)));
+            touches.iter().all(|touch| touch.feature != gone.feature)
+                && heir.is_some_and(|heir| heir.feature == touch.feature)
+                && touch.normal.dot(gone.normal) > SAME_NORMAL
+                && touch.gap <= gone.gap.max(0.0) + scale::CORRECTABLE * pairing.size
+        })
+    })
+}

@@ -1,0 +1,188 @@
+//! The first solve of a step: impulses that keep every row through the drift.
+//!
+//! This is SHAKE. Impulses act along the rows as they lie at the step's start, and Newton's method makes each link the
+//! right length at its end. Contacts are taken as flat for the step, and what that leaves is put right in the next.
+
+use super::rows::Twist;
+use super::scale::{self, CORRECTABLE};
+use super::{Solver, Stride, drives};
+use crate::model::Model;
+use crate::state::State;
+
+/// The rounds of Newton's method, in a small scene and in a large one.
+const ROUNDS: [usize; 2] = [8, 2];
+/// The error in a link's length that ends them, as a share of it: for a few links, and for a chain.
+const TOLERANCE: [f64; 2] = [1e-11, 1e-8];
+/// The error above which a step has failed.
+const FAILURE: f64 = 1e-5;
+/// How often a solve is done again with softer rows.
+const SOFTENINGS: usize = 6;
+/// A failing or breaking step is cut until it is this share of an ordinary one.
+const SHORTEST: f64 = 1.0 / 64.0;
+
+/// How a first solve went.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Held {
+    Well,
+    /// The step is too long.
+    Badly,
+    /// This link, by its place in the state's list, cannot take it.
+    Breaks(usize),
+}
+
+/// The length of an ordinary step from a state.
+pub fn ordinary(model: &Model, state: &State, stride: Stride) -> f64 {
+    let needs = state.solver.needs;
+    Some(model.world.step.unwrap_or(needs.step).min(needs.limit)).filter(|length| length.is_finite()).unwrap_or(stride.length)
+}
+
+/// How far a step's forces are to be believed. In a sliver of a step, a residual looks like a great force.
+pub fn trust(model: &Model, from: &State, stride: Stride) -> f64 {
+    (stride.length / (0.5 * SHORTEST * ordinary(model, from, stride))).min(1.0)
+}
+
+impl Solver {
+    /// Makes the step's rows from `contacts`, and starts them off with their last forces.
+    pub(super) fn begin_hold(&mut self, model: &Model, from: &State, to: &State, stride: Stride) {
+        self.make_rows(model, from);
+        if self.system.rows.is_empty() {
+            return;
+        }
+        self.survey(model, from);
+        self.system.mark(self.islands.all(), None);
+        self.system.movers.gather(&to.bodies);
+        for (mover, twist) in self.system.movers.list.iter().zip(&mut self.system.movers.twists).skip(1) {
+            if !mover.is_free() {
+                *twist = drives::pace(model, from, to, mover.row, stride.length).unwrap_or_else(|jump: Twist| jump);
+            }
+        }
+        self.warm_start(stride.lead * stride.length);
+    }
+
+    /// Solves every island.
+    pub(super) fn hold(&mut self, model: &Model, from: &State, stride: Stride) -> Held {
+        if self.system.rows.is_empty() {
+            return Held::Well;
+        }
+        let may_cut = !stride.partial && stride.length > SHORTEST * ordinary(model, from, stride);
+        self.aims.resize(self.system.ties.len(), 0.0);
+        for island in 0..self.islands.count() {
+            self.aim(island, stride.length, (10.0 * stride.length / ordinary(model, from, stride)).min(1.0));
+            if !self.hold_island(model, island, stride) {
+                if may_cut {
+                    return Held::Badly;
+                }
+                // The flat rows alone always have a tame answer.
+                self.system.retract(self.islands.blocks(island));
+                self.system.edit(self.islands.blocks(island), |k, row| row.bias = self.aims.get(k).copied().unwrap_or(row.bias));
+                self.system.solve(self.islands.blocks(island), self.goal(model, island, stride.length));
+            }
+        }
+        match self.weakest_link(model, from, stride) {
+            Some(_) if may_cut && !model.world.large => Held::Badly,
+            Some(link) => Held::Breaks(link),
+            None => Held::Well,
+        }
+    }
+
+    /// Sets the speed that each of an island's rows aims at. An open gap may close in full; of an error, this `share`.
+    fn aim(&mut self, island: usize, length: f64, share: f64) {
+        let (system, elasticity) = (&mut self.system, self.tallies[island].elasticity);
+        for &block in self.islands.blocks(island) {
+            let rows = system.blocks[block].rows.clone();
+            if let Some(contact) = block.checked_sub(self.first_contact).map(|contact| &self.contacts[contact]) {
+                let gap = contact.touch.gap.max(-CORRECTABLE * contact.pairing.size);
+                system.rows[rows.start].bias = gap * if contact.rested || gap < 0.0 { share } else { 1.0 } / length;
+                continue;
+            }
+            for k in rows {
+                let (tie, tension) = (&system.ties[k], self.loads[k].tension);
+                let (stretch, most) = (elasticity * tie.size * tension, CORRECTABLE * tie.size);
+                let slack = tie.can_slacken && tension == 0.0 && tie.gap > 0.0;
+                self.aims[k] = if slack { tie.gap } else { (tie.gap + stretch).clamp(-most, most) * share - stretch } / length;
+                let jerked = system.marked_speed(k).abs() * length > scale::TOUCHING * tie.size;
+                system.rows[k].lossy = jerked || self.loads[k].yielding > 0.0;
+            }
+        }
+    }
+
+    /// Returns whether Newton's method converged.
+    fn hold_island(&mut self, model: &Model, island: usize, stride: Stride) -> bool {
+        let (duration, goal) = (stride.lead * stride.length, self.goal(model, island, stride.length));
+        let mut solved = false;
+        for _ in 0..SOFTENINGS {
+            self.soften(island, duration, stride.length);
+            self.bend(island, stride.length);
+            solved = self.system.solve(self.islands.blocks(island), goal);
+            if !self.give_way(island, duration) {
+                break;
+            }
+            self.system.retract(self.islands.blocks(island));
+            self.system.edit(self.islands.blocks(island), |_, row| row.lossy = true);
+        }
+        let (tolerance, mut last) = (TOLERANCE[usize::from(self.tallies[island].bodies > 8)], f64::INFINITY);
+        for round in 0..ROUNDS[usize::from(model.world.large)] {
+            let error = self.bend(island, stride.length);
+            if error <= tolerance || (!solved && round > 0 && error <= FAILURE) {
+                return true;
+            }
+            if error >= last || error.is_nan() {
+                break;
+            }
+            last = error;
+            solved = self.system.solve(self.islands.blocks(island), goal);
+        }
+        self.bend(island, stride.length) <= if model.world.large { 10.0 * CORRECTABLE } else { FAILURE }
+    }
+
+    /// Brings the biases of an island's links up to date with how they turn. Returns the largest change, as a strain.
+    fn bend(&mut self, island: usize, length: f64) -> f64 {
+        let mut largest = 0.0_f64;
+        for &block in self.islands.blocks(island).iter().take_while(|&&block| block < self.first_contact) {
+            for k in self.system.blocks[block].rows.clone() {
+                let bias = self.aims[k] + self.system.curvature(k, length);
+                let (tie, row) = (&self.system.ties[k], &mut self.system.rows[k]);
+                let change = (bias - row.bias).abs();
+                if change > largest * tie.size || change.is_nan() {
+                    largest = change / tie.size;
+                }
+                row.bias = bias;
+            }
+        }
+        largest * length
+    }
+
+    /// The link that is most overloaded, if any is.
+    fn weakest_link(&self, model: &Model, from: &State, stride: Stride) -> Option<usize> {
+        let (system, trust) = (&self.system, trust(model, from, stride));
+        let breakable = system.ties.iter().enumerate().filter(|(_, tie)| from.links[tie.link].breaks_at < f64::INFINITY);
+        let overloads = breakable.map(|(k, tie)| {
+            let (row, before) = (&system.rows[k], self.loads[k].tension);
+            let tension = if tie.can_slacken && before == 0.0 && row.lossy && row.impulse > 0.0 {
+                // A jerk has no duration of its own, and some of it is still to come.
+                (row.impulse - row.speed(&system.movers.twists).min(0.0) / row.weight) / ordinary(model, from, stride)
+            } else {
+                before + (row.impulse / (stride.lead * stride.length) - before) * trust
+            };
+            (tie.link, tension / from.links[tie.link].breaks_at)
+        });
+        overloads.filter(|&(_, overload)| overload > 1.0).max_by(|a, b| a.1.total_cmp(&b.1)).map(|(link, _)| link)
+    }
+
+    /// Enters the first solve's work, and notes in each row how its island gives way.
+    pub(super) fn end_hold(&mut self, model: &Model, to: &mut State) {
+        if self.system.rows.is_empty() {
+            return;
+        }
+        self.system.book(self.islands.all(), &mut to.work);
+        self.system.movers.scatter(model.world.dimensions, &mut to.bodies);
+        for (island, tally) in self.tallies.iter().enumerate() {
+            for &block in self.islands.blocks(island) {
+                match block.checked_sub(self.first_contact) {
+                    Some(contact) => self.contacts[contact].yielding = tally.yielding,
+                    None => self.loads[self.system.blocks[block].rows.clone()].iter_mut().for_each(|load| load.yielding = tally.yielding),
+                }
+            }
+        }
+    }
+}

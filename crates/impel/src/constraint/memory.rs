@@ -1,0 +1,157 @@
+//! What the solver carries from step to step.
+
+use std::sync::Arc;
+
+use glam::DVec3;
+
+use super::pairing::Pairing;
+use super::scale::{Bustle, Scale};
+use super::{Meeting, Needs, crowd};
+use crate::contact::Touch;
+use crate::model::Party;
+use crate::state::{Bodies, BodyId, Column, State};
+
+/// One point at which a pair touches.
+#[derive(Clone, Copy, Debug)]
+pub struct Contact {
+    pub pairing: Pairing,
+    pub touch: Touch,
+    /// On the first body.
+    pub force: DVec3,
+    /// The impulse of a step's first solve, on its way to the second.
+    pub given: DVec3,
+    /// The speed at which it gives way for each unit of force. It is zero unless it is being crushed.
+    pub yielding: f64,
+    /// Whether it was at rest before this step or instant.
+    pub rested: bool,
+    /// No other part of the pair is nearer than this.
+    pub clear: f64,
+}
+
+/// The force in one row of a rod, string or pin.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Load {
+    /// The link's set and index.
+    pub key: [u32; 2],
+    pub ends: [Option<BodyId>; 2],
+    /// The way that it pulls each end.
+    pub along: [DVec3; 2],
+    pub tension: f64,
+    /// As for a contact.
+    pub yielding: f64,
+}
+
+/// Warm starts, and who touches whom.
+#[derive(Clone, Debug, Default)]
+pub struct Memory {
+    pub(super) crowd: crowd::Memory,
+    /// The resting contacts, in the order of their keys.
+    pub(super) contacts: Arc<Vec<Contact>>,
+    /// In the order of their keys.
+    pub(super) loads: Arc<Vec<Load>>,
+    /// Meetings within a step, which the next `resolve` reports.
+    pub(super) unreported: Vec<Meeting>,
+    pub(super) scale: Scale,
+    pub(super) bustle: Bustle,
+    pub(super) needs: Needs,
+    /// The roster's epoch when `scale` was measured.
+    pub(super) epoch: Option<u64>,
+    /// The [`fingerprint`] of the bodies, if nothing about them is left to resolve.
+    pub(super) resolved: Option<u64>,
+    /// Whether the last try at undoing overlap or stretch left some.
+    pub(super) jammed: bool,
+}
+
+impl Memory {
+    /// Whether no row carries a force.
+    pub(super) fn is_idle(&self) -> bool {
+        self.contacts.is_empty() && self.loads.is_empty()
+    }
+
+    /// Everything that a body rests against.
+    pub fn touching(&self, body: BodyId) -> impl Iterator<Item = Party> {
+        self.resting_on(body).map(|(party, _)| party).chain(self.crowd.touching(body))
+    }
+
+    /// The force on a body from each thing that it rests against.
+    pub fn contact_forces(&self, body: BodyId) -> impl Iterator<Item = (Party, DVec3)> {
+        self.resting_on(body).chain(self.crowd.contact_forces(body))
+    }
+
+    fn resting_on(&self, body: BodyId) -> impl Iterator<Item = (Party, DVec3)> {
+        let pairs = self.contacts.chunk_by(|a, b| a.pairing.key == b.pairing.key);
+        pairs.take_while(move |pair| pair[0].pairing.key.body <= body).filter_map(move |pair| {
+            let (key, force) = (pair[0].pairing.key, || pair.iter().map(|contact| contact.force).sum::<DVec3>());
+            if key.body == body {
+                Some((key.with, force()))
+            } else {
+                (key.with == Party::Body(body)).then(|| (Party::Body(key.body), -force()))
+            }
+        })
+    }
+
+    /// The force on a body from each rod, string and pin, with the link's set and index.
+    pub fn link_forces(&self, body: BodyId) -> impl Iterator<Item = ([u32; 2], DVec3)> {
+        self.loads.chunk_by(|a, b| a.key == b.key).filter_map(move |rows| {
+            let end = rows[0].ends.iter().position(|&end| end == Some(body))?;
+            Some((rows[0].key, rows.iter().map(|load| load.along[end] * load.tension).sum()))
+        })
+    }
+
+    /// The tension in a rod or string, by its set and index. A pushing rod's is negative.
+    pub fn tension(&self, link: [u32; 2]) -> f64 {
+        match self.loads[self.loads.partition_point(|load| load.key < link)..].chunk_by(|a, b| a.key == b.key).next() {
+            Some([only]) if only.key == link => only.tension,
+            Some(axes) if axes[0].key == link => axes.iter().map(|load| load.tension * load.tension).sum::<f64>().sqrt(),
+            _ => self.crowd.tension(link).unwrap_or(0.0),
+        }
+    }
+
+    /// The sum of the contact and link forces on each body, in the bodies' order.
+    pub fn reactions(&self, state: &State) -> Vec<DVec3> {
+        let mut sums = vec![DVec3::ZERO; state.bodies.len()];
+        let mut add = |ends: [Option<BodyId>; 2], forces: [DVec3; 2]| {
+            let rows = ends.map(|end| end.and_then(|id| state.bodies.row(id)));
+            let is_tracer = |row: &Option<usize>| row.is_some_and(|row| state.bodies.column(Column::MASS)[row] == 0.0);
+            for end in 0..2 {
+                // A tracer pushes nothing.
+                if let Some(row) = rows[end].filter(|_| is_tracer(&rows[end]) || !is_tracer(&rows[1 - end])) {
+                    sums[row] += forces[end];
+                }
+            }
+        };
+        for Contact { pairing: Pairing { key, .. }, force, .. } in self.contacts.iter() {
+            let second = if let Party::Body(id) = key.with { Some(id) } else { None };
+            add([Some(key.body), second], [*force, -*force]);
+        }
+        for load in self.loads.iter() {
+            add(load.ends, load.along.map(|along| along * load.tension));
+        }
+        self.crowd.reactions(state, &mut sums);
+        sums
+    }
+}
+
+/// The run of one pair's contacts in a sorted list. `rest` moves on past it, so ask for pairs in order.
+pub fn take_pair<'a>(rest: &mut &'a [Contact], key: Meeting) -> &'a [Contact] {
+    let start = rest.iter().take_while(|contact| contact.pairing.key < key).count();
+    let count = rest[start..].iter().take_while(|contact| contact.pairing.key == key).count();
+    let (pair, after) = rest[start..].split_at(count);
+    *rest = after;
+    pair
+}
+
+/// A hash of all that rules, inputs and merges can change about the bodies, by which the solver notices that they have.
+pub fn fingerprint(dimensions: usize, bodies: &Bodies) -> u64 {
+    let turning: [&[Column]; 2] =
+        if dimensions == 2 { [&[Column::ANGLE], &Column::SPIN[2..]] } else { [&Column::ORIENTATION, &Column::SPIN] };
+    let moving = [&Column::POSITION[..dimensions], &Column::VELOCITY[..dimensions], &[Column::RADIUS]];
+    let mix = |hash: u64, bits: u64| (hash ^ bits).wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(29);
+    let columns = moving.into_iter().chain(turning).flatten();
+    columns.fold(bodies.roster.epoch, |hash, &column| {
+        // Four lanes, since one would wait on each product in turn.
+        let (groups, rest) = bodies.column(column).as_chunks::<4>();
+        let lanes = groups.iter().fold([hash; 4], |lanes, group| std::array::from_fn(|k| mix(lanes[k], group[k].to_bits())));
+        lanes.into_iter().chain(rest.iter().map(|value| value.to_bits())).fold(!hash, mix)
+    })
+}

@@ -1,0 +1,186 @@
+//! The step that contacts, links and spin call for.
+
+use glam::DVec3;
+
+use super::scale::{COARSE, FINE};
+use super::strength::{Tally, gravity};
+use super::{Needs, Solver, rigid, springs};
+use crate::contact::Shape;
+use crate::model::{Model, Trigger};
+use crate::state::{Column, Mobility, State};
+
+/// The angle that the fastest link of a whipped chain may turn through in a step.
+const WHIP: f64 = 0.1;
+/// Steps, as a share of 1/ω for the fastest ripple that tension carries: the usual one, and the longest that is stable
+/// with room to spare.
+const RIPPLE: [f64; 2] = [0.5, 0.8];
+/// The share of its size that a body may move over a line or terrain in a step, since either may bend under it.
+const ROUGH: f64 = 0.01;
+/// The share of their size that the bodies of a heap may close by in a step.
+const CLOSING: f64 = 0.5;
+/// From this many bodies on, it pays to bounce them within a step.
+const MANY: usize = 32;
+/// How much a step may grow on the last, unless it is far too short. A step that keeps changing lets energy drift.
+const GROWTH: f64 = 1.0 + 1.0 / 2048.0;
+
+/// Whether bodies that nothing holds fly on exact parabolas that no rule watches, so that a bounce need not end a step.
+pub fn flies_freely(model: &Model, state: &State) -> bool {
+    state.bodies.len() >= MANY
+        && model.forces.is_empty()
+        && model.animations.is_empty()
+        && model.rates.is_empty()
+        && state.links.is_empty()
+        && state.grabbed.is_none()
+        && !model.rules.iter().any(|rule| matches!(rule.trigger, Trigger::When(_) | Trigger::Touches(_)))
+}
+
+impl Needs {
+    /// What to ask for next, when the motion now calls for `wanted`.
+    pub(super) fn followed_by(self, wanted: Self) -> Self {
+        Self { step: wanted.step.min((self.step * GROWTH).max(0.25 * wanted.step)), ..wanted }
+    }
+}
+
+impl Tally {
+    /// The angle that its fastest motion may turn through in a step.
+    fn angle(&self, busy: bool) -> f64 {
+        if busy { COARSE } else { (FINE * self.bodies as f64 / 3.0).clamp(FINE, COARSE) }
+    }
+}
+
+impl Solver {
+    /// What the present rows call for. `last` is the state that the last step began at, and its length.
+    pub(super) fn pace(&mut self, model: &Model, state: &State, last: Option<(&State, f64)>) -> Needs {
+        let mut needs = Needs { verlet: !self.system.rows.is_empty(), ..Needs::default() };
+        if needs.verlet {
+            if last.is_none() {
+                self.survey(model, state);
+            }
+            for island in 0..self.islands.count() {
+                self.pace_links(model, state, island, &mut needs);
+                self.pace_contacts(model, state, island, last, &mut needs);
+            }
+        }
+        if springs::off_centre(model, state).next().is_some() {
+            let angle = if model.world.large { COARSE } else { FINE };
+            needs.verlet = true;
+            needs.step = needs.step.min(angle / springs::rate_squared(model, state).sqrt());
+        }
+        if !model.world.large {
+            self.pace_bodies(model, state, &mut needs);
+        }
+        needs
+    }
+
+    fn pace_links(&self, model: &Model, state: &State, island: usize, needs: &mut Needs) {
+        let (system, tally) = (&self.system, &self.tallies[island]);
+        // All three are squared rates.
+        let (mut swing, mut ripple, mut curvature) = (0.0_f64, 0.0_f64, 0.0_f64);
+        let links = self.islands.blocks(island).iter().take_while(|&&block| block < self.first_contact);
+        for k in links.flat_map(|&block| system.blocks[block].rows.clone()) {
+            let (tie, row, tension) = (&system.ties[k], &system.rows[k], self.loads[k].tension.abs());
+            let bend = tie.radius.recip();
+            let mut weight = 2.0 * (row.sides[0].give + row.sides[1].give) * bend;
+            curvature = curvature.max(bend);
+            swing = swing.max(system.swing_speed_squared(k, tie.can_slacken && tension == 0.0) * bend * bend);
+            for (side, arm) in row.sides.iter().zip(&tie.arms).filter(|(_, arm)| **arm != DVec3::ZERO) {
+                let (mover, arm) = (&system.movers.list[side.slot as usize], arm.length());
+                swing = swing.max(system.movers.twists[side.slot as usize].angular.length_squared());
+                if mover.moments != DVec3::ZERO {
+                    weight += arm * (1.0 + arm * bend) * side.give / mover.moments.min_element();
+                    curvature = curvature.max(arm.recip());
+                }
+            }
+            ripple = ripple.max(tension * weight);
+        }
+        if curvature == 0.0 && swing == 0.0 {
+            return;
+        }
+        let angle = tally.angle(model.world.large);
+        let mut turning = angle / swing.sqrt();
+        if tally.driven.is_some() || angle > 2.0 * FINE {
+            // In gravity, a whip's crack is not followed at more than ten times the cost of a swing.
+            let fall = (gravity(model, state) * curvature).sqrt();
+            if fall > 0.0 {
+                turning = turning.max((WHIP / swing.sqrt()).min(0.1 * angle / fall));
+            }
+        }
+        needs.step = needs.step.min(turning).min(angle / (tally.acceleration * curvature).sqrt()).min(RIPPLE[0] / ripple.sqrt());
+        needs.limit = needs.limit.min(RIPPLE[1] / ripple.sqrt());
+    }
+
+    fn pace_contacts(&self, model: &Model, state: &State, island: usize, last: Option<(&State, f64)>, needs: &mut Needs) {
+        let (system, tally, memory) = (&self.system, &self.tallies[island], &state.solver);
+        let angle = tally.angle(memory.bustle.is_busy());
+        // The square of the number of steps in a unit of time.
+        let mut steps = 0.0_f64;
+        for (block, contact) in self.islands.blocks(island).iter().filter_map(|&block| Some((block, self.contact_of(block)?))) {
+            let [first, second] = system.lead_row(block).sides.map(|side| side.slot as usize);
+            let length = memory.scale.stride(contact.pairing.size);
+            let mut actual = 0.0_f64;
+            for slot in [first, second].into_iter().filter(|&slot| slot != 0) {
+                let (mover, twist) = (&system.movers.list[slot], &system.movers.twists[slot]);
+                let change = last.map(|(from, step)| twist.linear.distance(from.bodies.vector(Column::VELOCITY, mover.row)) / step);
+                actual = actual.max(change.unwrap_or(f64::INFINITY).min(tally.acceleration));
+                if !mover.is_ball {
+                    steps = steps.max(twist.angular.length_squared() / (angle * angle));
+                }
+            }
+            steps = steps.max((actual / (angle * angle)).max(tally.acceleration / (COARSE * COARSE)) / length);
+            let speed = system.movers.twists[first].linear.distance_squared(system.movers.twists[second].linear);
+            if second != 0 {
+                let distance = system.movers.list[first].position.distance_squared(system.movers.list[second].position);
+                let angle = if memory.bustle.is_busy() { WHIP } else { angle };
+                steps = steps.max(speed / (distance.max(contact.pairing.size.powi(2)) * angle * angle));
+            } else if !contact.pairing.is_flat(model) {
+                steps = steps.max(speed / (length * ROUGH.max(angle)).powi(2));
+            }
+        }
+        needs.step = needs.step.min(steps.sqrt().recip());
+    }
+
+    /// What bodies call for whether they have rows or not.
+    fn pace_bodies(&self, model: &Model, state: &State, needs: &mut Needs) {
+        let (dimensions, bodies, memory) = (model.world.dimensions, &state.bodies, &state.solver);
+        let busy = memory.bustle.is_busy();
+        for row in bodies.column(Column::HALF_SIZE[0]).iter().enumerate().filter(|(_, half)| **half > 0.0).map(|(row, _)| row) {
+            let driven = bodies.roster.mobility[row] == Mobility::Driven;
+            let spin = bodies.vector(Column::SPIN, row).length();
+            if driven || (spin > 0.0 && !rigid::is_round(rigid::moments(dimensions, bodies, row))) {
+                needs.verlet = true;
+                needs.step = needs.step.min(if busy { COARSE } else { FINE } / spin);
+            }
+        }
+        if busy || (flies_freely(model, state) && Self::anything_meets(model, state)) {
+            let (speed, acceleration, size) = fastest(state);
+            let spacing = 0.25 * memory.scale.extent / libm::pow(bodies.len() as f64, 1.0 / dimensions as f64);
+            let length = if busy { CLOSING * memory.scale.stride(size) } else { spacing.clamp(size, 8.0 * size) };
+            needs.verlet = true;
+            needs.step = needs.step.min(length / speed).min(0.25 * (length / acceleration).sqrt());
+        }
+    }
+
+    /// Keeps count of the impacts.
+    pub(super) fn note_bustle(&self, state: &mut State, impact: bool) {
+        if impact || !state.solver.bustle.is_calm() {
+            let step = if self.system.rows.is_empty() && !state.solver.bustle.is_busy() {
+                let (speed, acceleration, size) = fastest(state);
+                FINE * (size / speed).min((size / acceleration).sqrt())
+            } else {
+                state.solver.needs.step
+            };
+            state.solver.bustle.note(state.t, step, impact, state.bodies.len() + self.system.rows.len());
+        }
+    }
+}
+
+/// The highest speed and acceleration of any body, and the bodies' mean size.
+pub fn fastest(state: &State) -> (f64, f64, f64) {
+    let (bodies, mut speed, mut acceleration, mut sizes) = (&state.bodies, 0.0_f64, 0.0_f64, 0.0);
+    for row in 0..bodies.len() {
+        speed = speed.max(bodies.vector(Column::VELOCITY, row).length_squared());
+        acceleration = acceleration.max(bodies.vector(Column::ACCELERATION, row).length_squared());
+        sizes += state.solver.scale.size(Shape::of(bodies, row));
+    }
+    (speed.sqrt(), acceleration.sqrt(), sizes / bodies.len().max(1) as f64)
+}

@@ -1,0 +1,147 @@
+//! Settles one instant: overlap, then impacts, then which contacts are left at rest.
+
+use std::sync::Arc;
+
+use glam::DVec3;
+
+use super::blow::Outcome;
+use super::contacts::{LOOKOUT, Search};
+use super::memory::{Contact, fingerprint, take_pair};
+use super::rows::Rank;
+use super::{Meeting, Solver};
+use crate::model::Model;
+use crate::state::{Column, State};
+
+impl Solver {
+    /// What `resolved` holds for a state that is. A large scene's links are not worth a pass over all its bodies.
+    pub(super) fn seal(model: &Model, state: &State) -> Option<u64> {
+        Some(if model.world.large { state.bodies.roster.epoch } else { fingerprint(model.world.dimensions, &state.bodies) })
+    }
+
+    /// Resolves a state that something other than a smooth step has changed. Returns whether it changed it further.
+    pub(super) fn resolve_afresh(&mut self, model: &Model, state: &mut State, meetings: &mut Vec<Meeting>) -> bool {
+        if state.solver.epoch != Some(state.bodies.roster.epoch) && !state.bodies.is_empty() {
+            let mut scale = state.solver.scale;
+            scale.measure(model, state);
+            (state.solver.scale, state.solver.epoch, state.solver.jammed) = (scale, Some(state.bodies.roster.epoch), false);
+        }
+        let old = Arc::clone(&state.solver.contacts);
+        self.look(model, state, &old);
+        meetings.append(&mut self.merging);
+        let mut changed = self.is_strained(state);
+        if changed {
+            self.separate(model, state, &old);
+            self.look(model, state, &old);
+        }
+        state.solver.jammed = changed && self.is_strained(state);
+        self.find_rest_speeds(state);
+        self.report_meetings(&old, meetings);
+        let outcome = loop {
+            let duration = if state.solver.needs.step.is_finite() { state.solver.needs.step } else { self.pace(model, state, None).step };
+            match self.pass_blow(model, state, duration) {
+                Outcome::Snaps(link) => {
+                    Arc::make_mut(&mut state.links).remove(link);
+                    self.make_rows(model, state);
+                    changed = true;
+                }
+                outcome => break outcome,
+            }
+        };
+        let mut kept = (0..self.contacts.len()).map(|k| self.opening_speed(k) <= self.blow.rest_speeds[k]).collect::<Vec<_>>().into_iter();
+        self.contacts.iter().for_each(|contact| state.solver.scale.include(contact.touch.point));
+        self.contacts.retain(|_| kept.next() == Some(true));
+        self.make_rows(model, state);
+        self.note_bustle(state, outcome == Outcome::Struck);
+        let mut needs = self.pace(model, state, None);
+        if needs.step.is_finite() && !self.system.rows.is_empty() && !state.solver.bustle.is_busy() && !state.solver.jammed {
+            self.probe_forces(model, state, needs.step);
+            needs = self.pace(model, state, None);
+        }
+        self.remember(model, state, needs);
+        changed || outcome == Outcome::Struck
+    }
+
+    /// Makes the rows of whatever touches now.
+    fn look(&mut self, model: &Model, state: &State, old: &[Contact]) {
+        let lookout = if old.is_empty() { 0.0 } else { LOOKOUT };
+        self.find_pairings(model, state, |_, size| lookout * size);
+        self.find_contacts(model, state, Search { old, from: state, within: &|_| 0.0 });
+        self.make_rows(model, state);
+    }
+
+    /// Reports the pairs that touch, that did not rest before, and that are not on their way apart.
+    fn report_meetings(&self, mut old: &[Contact], meetings: &mut Vec<Meeting>) {
+        let mut start = 0;
+        for pair in self.contacts.chunk_by(|a, b| a.pairing.key == b.pairing.key) {
+            let arrives = (start..start + pair.len()).any(|k| self.opening_speed(k) <= self.noise);
+            if take_pair(&mut old, pair[0].pairing.key).is_empty() && arrives {
+                meetings.push(pair[0].pairing.key);
+            }
+            start += pair.len();
+        }
+    }
+
+    /// Finds the forces in the rows, from the impulses that a step of this length would need. They are what a sample
+    /// shows, where the next solve starts, and what bounds the next step.
+    fn probe_forces(&mut self, model: &Model, state: &State, length: f64) {
+        let system = &mut self.system;
+        let before = system.movers.twists.clone();
+        for k in 0..system.ties.len() {
+            let (tie, load) = (system.ties[k], &self.loads[k]);
+            let speed = system.rows[k].speed(&system.movers.twists);
+            let slack = tie.can_slacken && load.tension == 0.0 && (tie.gap > super::scale::TOUCHING * tie.size || speed > self.noise);
+            system.rows[k].pinned = slack;
+            system.rows[k].bias = 2.0 * system.curvature(k, length) - speed;
+        }
+        for (mover, twist) in system.movers.list.iter().zip(&mut system.movers.twists).filter(|(mover, _)| mover.rank != Rank::Fixed) {
+            twist.linear += state.bodies.vector(Column::ACCELERATION, mover.row) * length;
+        }
+        self.warm_start(length);
+        self.survey(model, state);
+        for island in 0..self.islands.count() {
+            self.soften(island, length, length);
+            self.system.solve(self.islands.blocks(island), self.goal(model, island, length));
+        }
+        self.record_forces(length, 1.0);
+        self.system.movers.twists = before;
+    }
+
+    /// Gives each row the impulse that its last force would have over `duration`.
+    pub(super) fn warm_start(&mut self, duration: f64) {
+        let system = &mut self.system;
+        for (row, load) in system.rows.iter_mut().zip(&self.loads).filter(|(row, _)| !row.pinned) {
+            row.push(&mut system.movers.twists, load.tension * duration - row.impulse);
+        }
+        for (block, contact) in system.blocks[self.first_contact..].iter().zip(&self.contacts).filter(|(_, contact)| contact.rested) {
+            for row in &mut system.rows[block.rows.clone()] {
+                row.push(&mut system.movers.twists, contact.force.dot(row.sides[0].along) * duration - row.impulse);
+            }
+        }
+    }
+
+    /// Takes the rows' forces from their impulses over `duration`. `trust` is the share of the change to believe.
+    pub(super) fn record_forces(&mut self, duration: f64, trust: f64) {
+        let blend = |old: f64, new: f64| if new == 0.0 { 0.0 } else { old + (new - old) * trust };
+        for (load, row) in self.loads.iter_mut().zip(&self.system.rows) {
+            load.tension = blend(load.tension, row.impulse / duration);
+        }
+        for (k, contact) in self.contacts.iter_mut().enumerate() {
+            let force = self.system.impulse_of(self.first_contact + k) / duration;
+            contact.force = if force == DVec3::ZERO { force } else { contact.force.lerp(force, trust) };
+        }
+    }
+
+    /// Stores the rows in the state, and marks it as resolved.
+    pub(super) fn remember(&mut self, model: &Model, state: &mut State, needs: super::Needs) {
+        self.contacts.iter_mut().for_each(|contact| contact.rested = true);
+        let memory = &mut state.solver;
+        if !(self.contacts.is_empty() && memory.contacts.is_empty()) {
+            memory.contacts = Arc::new(self.contacts.clone());
+        }
+        if !(self.loads.is_empty() && memory.loads.is_empty()) {
+            memory.loads = Arc::new(self.loads.clone());
+        }
+        memory.needs = memory.needs.followed_by(needs);
+        state.solver.resolved = Self::seal(model, state);
+    }
+}

@@ -1,0 +1,154 @@
+//! Rows: the one form in which rods, strings, pins, contacts and friction are solved.
+
+mod islands;
+mod movers;
+mod row;
+mod sweep;
+mod ties;
+
+use std::ops::Range;
+
+use glam::DVec3;
+pub use islands::Islands;
+pub use movers::{Mover, Movers, Rank, Twist, WORLD};
+pub use row::{Row, Source};
+pub use sweep::Goal;
+pub use ties::{Tie, held_links};
+
+use crate::contact::Touch;
+use crate::state::Work;
+
+/// Rows that are solved together, exactly, within a sweep.
+#[derive(Clone, Debug)]
+pub struct Block {
+    pub rows: Range<usize>,
+    pub kind: Kind,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Kind {
+    /// Rods end to end. Each shares a body with the next and with no other, so their matrix is tridiagonal.
+    Chain,
+    /// A row that can only push, then any friction rows.
+    Push { friction: f64 },
+}
+
+/// A set of rows, with the bodies that they act on.
+#[derive(Debug, Default)]
+pub struct System {
+    pub movers: Movers,
+    pub rows: Vec<Row>,
+    pub blocks: Vec<Block>,
+    /// The links' rows come first, one for each of these.
+    pub ties: Vec<Tie>,
+    /// By slot: one past the last link row that can move it.
+    last_tie: Vec<usize>,
+    /// The slot between the last two rods of the last chain.
+    joint: u32,
+    sweep: sweep::Scratch,
+    /// By row: its impulse, speed and driven speed when `mark` was called.
+    marks: Vec<[f64; 3]>,
+}
+
+impl System {
+    /// Empties it, ready for a state with this many bodies.
+    pub fn clear(&mut self, bodies: usize) {
+        self.movers.clear(bodies);
+        self.rows.clear();
+        self.blocks.clear();
+        self.ties.clear();
+        self.last_tie.clear();
+    }
+
+    /// Adds a contact's rows, and returns their block's index.
+    pub fn add_contact(&mut self, dimensions: usize, slots: [u32; 2], touch: &Touch, friction: f64) -> usize {
+        let source = if slots[1] == WORLD { Source::Surface } else { Source::Bodies };
+        let ends = slots.map(|slot| &self.movers.list[slot as usize]);
+        let arm = |end: &Mover| {
+            let turns = end.moments != DVec3::ZERO || end.rank == Rank::Driven;
+            if turns { touch.point - end.position } else { DVec3::ZERO }
+        };
+        let row = |direction: DVec3, [a, b]: [DVec3; 2]| {
+            Row::new(&self.movers, source, slots, [direction, -direction], [a.cross(direction), direction.cross(b)])
+        };
+        let first = self.rows.len();
+        // A ball's normal goes through its centre; round-off must not set it turning.
+        self.rows.push(row(touch.normal, ends.map(|end| if end.is_ball { DVec3::ZERO } else { arm(end) })));
+        if friction > 0.0 && dimensions == 2 {
+            self.rows.push(row(DVec3::Z.cross(touch.normal), ends.map(arm)));
+        } else if friction > 0.0 {
+            let (across, over) = touch.normal.any_orthonormal_pair();
+            self.rows.extend([across, over].map(|tangent| row(tangent, ends.map(arm))));
+        }
+        self.blocks.push(Block { rows: first..self.rows.len(), kind: Kind::Push { friction } });
+        self.blocks.len() - 1
+    }
+
+    /// The first row of a block: a contact's normal.
+    pub fn lead_row(&self, block: usize) -> &Row {
+        &self.rows[self.blocks[block].rows.start]
+    }
+
+    /// A contact's impulse on its first body.
+    pub fn impulse_of(&self, block: usize) -> DVec3 {
+        self.rows[self.blocks[block].rows.clone()].iter().map(|row| row.sides[0].along * row.impulse).sum()
+    }
+
+    /// The rows of some blocks.
+    pub fn rows_of<'a>(&'a self, blocks: &'a [usize]) -> impl Iterator<Item = &'a Row> {
+        blocks.iter().flat_map(|&block| &self.rows[self.blocks[block].rows.clone()])
+    }
+
+    /// Changes each row of some blocks, given its index.
+    #[inline]
+    pub fn edit(&mut self, blocks: &[usize], mut change: impl FnMut(usize, &mut Row)) {
+        for &block in blocks {
+            self.blocks[block].rows.clone().for_each(|k| change(k, &mut self.rows[k]));
+        }
+    }
+
+    /// Notes the impulses of some blocks, and their speeds under `twists` (by default the present ones), for `book`.
+    pub fn mark(&mut self, blocks: &[usize], twists: Option<&[Twist]>) {
+        let twists = twists.unwrap_or(&self.movers.twists);
+        self.marks.resize(self.rows.len(), [0.0; 3]);
+        for k in blocks.iter().flat_map(|&block| self.blocks[block].rows.clone()) {
+            let row = &self.rows[k];
+            self.marks[k] = [row.impulse, row.speed(twists), row.driven_speed(&self.movers, twists)];
+        }
+    }
+
+    /// A row's speed when it was marked.
+    pub fn marked_speed(&self, row: usize) -> f64 {
+        self.marks[row][1]
+    }
+
+    /// Counts the impulses of some marked rows from zero again, and leaves the bodies as they are.
+    pub fn restart(&mut self, rows: Range<usize>) {
+        rows.for_each(|k| (self.rows[k].impulse, self.marks[k][0]) = (0.0, 0.0));
+    }
+
+    /// Takes the impulses of some blocks back from the bodies.
+    pub fn retract(&mut self, blocks: &[usize]) {
+        for k in blocks.iter().flat_map(|&block| self.blocks[block].rows.clone()) {
+            let row = &mut self.rows[k];
+            row.push(&mut self.movers.twists, -row.impulse);
+        }
+    }
+
+    /// Enters the work of the impulses added since `mark`: each one times the mean of its row's speeds then and now.
+    pub fn book(&self, blocks: &[usize], work: &mut Work) {
+        let twists = &self.movers.twists;
+        for k in blocks.iter().flat_map(|&block| self.blocks[block].rows.clone()) {
+            let (row, [impulse, speed, driven_speed]) = (&self.rows[k], self.marks[k]);
+            let half = 0.5 * (row.impulse - impulse);
+            if half == 0.0 || !row.has_mass(&self.movers) {
+                continue;
+            }
+            work.drives -= half * (driven_speed + row.driven_speed(&self.movers, twists));
+            if row.lossy {
+                let account = if row.source == Source::Link { &mut work.links } else { &mut work.contacts };
+                *account += half * (speed + row.speed(twists));
+            }
+        }
+    }
+}
