@@ -6,6 +6,7 @@ use super::scale::{COARSE, FINE};
 use super::strength::{Tally, gravity};
 use super::{Needs, Solver, rigid, springs};
 use crate::contact::Shape;
+use crate::forces::flex;
 use crate::model::{Model, Trigger};
 use crate::state::{Column, Mobility, State};
 
@@ -14,6 +15,8 @@ const WHIP: f64 = 0.1;
 /// Steps, as a share of 1/ω for the fastest ripple that tension carries: the usual one, and the longest that is stable
 /// with room to spare.
 const RIPPLE: [f64; 2] = [0.5, 0.8];
+/// The longest step, as a share of 1/ω for the fastest ringing of a stiff rope or cloth. Verlet is stable up to 2.
+const RINGING: f64 = 1.2;
 /// The share of its size that a body may move over a line or terrain in a step, since either may bend under it.
 const ROUGH: f64 = 0.01;
 /// The share of their size that the bodies of a heap may close by in a step.
@@ -66,6 +69,7 @@ impl Solver {
             needs.verlet = true;
             needs.step = needs.step.min(angle / springs::rate_squared(model, state).sqrt());
         }
+        needs.limit = needs.limit.min(RINGING / flex::highest_rate(model));
         if !model.world.large {
             self.pace_bodies(model, state, &mut needs);
         }

@@ -18,9 +18,9 @@ pub fn kicks(model: &Model, state: &State, duration: f64) -> Vec<(usize, DVec3)>
     let mut kicks = Vec::new();
     for link in off_centre(model, state) {
         let Some(pull) = spring::pull(&Moment::of(model, state), link) else { continue };
-        for ((end, arm), sign) in link.ends.iter().zip(pull.arms).zip([1.0, -1.0]) {
-            if let Some(row) = end.body.and_then(|id| state.bodies.row(id)) {
-                let torque = arm.cross(pull.direction) * (sign * pull.tension);
+        for ((row, arm), sign) in pull.rows.into_iter().zip(pull.arms).zip([1.0, -1.0]) {
+            if let Some(row) = row {
+                let torque = arm.cross(pull.direction) * (sign * pull.tension());
                 kicks.push((row, Mover::of(model.world.dimensions, &state.bodies, row).inverse_inertia() * torque * duration));
             }
         }
