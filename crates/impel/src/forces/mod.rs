@@ -3,6 +3,7 @@
 mod catalogue;
 mod closure;
 mod drag;
+pub mod flex;
 mod formula;
 mod grab;
 mod gravitation;
