@@ -1,0 +1,66 @@
+//! Contacts and links in small scenes, against closed forms and conservation laws.
+
+mod hardship;
+mod impacts;
+mod links;
+mod random;
+mod rest;
+mod ropes;
+
+use impel::internal::{Compiled, Inspect};
+use impel::{Scene, Simulation};
+
+const G: f64 = 9.81;
+const GRAVITY: &str = "[world]; gravity = [0, -9.81]";
+const FLOOR: &str = "[[surface]]; name = 'floor'; type = 'plane'; normal = [0, 1]";
+
+/// A simulation that is read through formulas.
+struct Trial {
+    scene: Scene,
+    simulation: Simulation,
+}
+
+impl Trial {
+    /// From a scene's tables, in which "; " stands for a new line.
+    fn new(tables: &[&str]) -> Self {
+        let scene = Scene::parse(&tables.join("\n").replace("; ", "\n")).unwrap_or_else(|error| panic!("{error}"));
+        Self { simulation: Simulation::new(&scene).unwrap(), scene }
+    }
+
+    fn at(&mut self, t: f64) -> &mut Self {
+        self.simulation.advance_to(t).unwrap_or_else(|error| panic!("{error}"));
+        self
+    }
+
+    fn get(&mut self, formula: &str) -> f64 {
+        let (compiled, mut value) = (self.scene.formula("test", formula).unwrap_or_else(|error| panic!("{error}")), [0.0]);
+        assert!(self.simulation.frame().evaluate(&compiled, None, &mut value), "{formula} names a body that is gone");
+        value[0]
+    }
+
+    #[track_caller]
+    fn near(&mut self, formula: &str, expected: f64, tolerance: f64) -> &mut Self {
+        let (value, t) = (self.get(formula), self.simulation.time());
+        assert!((value - expected).abs() <= tolerance, "at {t}, {formula} is {value}, not {expected} ± {tolerance}");
+        self
+    }
+
+    #[track_caller]
+    fn below(&mut self, formula: &str, most: f64) -> &mut Self {
+        let (value, t) = (self.get(formula), self.simulation.time());
+        assert!(value <= most, "at {t}, {formula} is {value}, above {most}");
+        self
+    }
+
+    fn work(&mut self, account: &str) -> f64 {
+        let energy = self.simulation.summary().energy.unwrap();
+        energy.work.iter().find(|(name, _)| name == account).map_or(0.0, |(_, work)| *work)
+    }
+
+    #[track_caller]
+    fn balances(&mut self, tolerance: f64) -> &mut Self {
+        let energy = self.simulation.summary().energy.unwrap();
+        assert!(energy.error.abs() <= tolerance, "the ledger is out by more than {tolerance}: {energy:?}");
+        self
+    }
+}

@@ -1,0 +1,63 @@
+//! Properties of seeded random scenes.
+
+use super::Trial;
+
+const BODIES: usize = 6;
+
+/// Balls and boxes in a ring, thrown inward, with lengths times `scale`, turned by `angle` and moved by `shift`.
+fn crowd(seed: u64, [scale, angle, shift]: [f64; 3]) -> String {
+    let bodies = [("ball", "radius = 'scale*random(0.3, 0.6)'; inertia = 'disc'", 0), ("box", "size = ['scale*random(0.5, 1.2)', 'scale*0.6']", 1)];
+    let tables = bodies.map(|(name, shape, offset)| {
+        format!(
+            "[[body]]; name = '{name}'; count = {}; let = {{ way = '{angle:?} + (2*i + {offset})*2*pi/{BODIES}' }}; {shape}
+            position = '[{shift:?}, 0] + polar(scale*random(2, 3), way)'; velocity = 'polar(-scale*random(1, 3), way + random(-0.3, 0.3))'
+            angle = '{angle:?} + random(0, 6)'; spin = 'random(-2, 2)'; mass = 'exp(random(-2, 2))'
+            restitution = 'clamp(random(-0.3, 1.3), 0, 1)'; friction = 'max(random(-0.3, 1), 0)'",
+            BODIES / 2
+        )
+    });
+    format!("[params]; scale = {scale:?}; [world]; seed = {seed}; GRAVITY; {}", tables.join("; "))
+}
+
+fn names() -> impl Iterator<Item = String> {
+    (0..BODIES).map(|k| format!("{}[{}]", ["ball", "box"][k % 2], k / 2))
+}
+
+#[test]
+fn free_collisions_keep_momentum_and_never_add_energy() {
+    for seed in 0..40 {
+        let mut trial = Trial::new(&[&crowd(seed, [1.0, 0.0, 0.0]).replace("GRAVITY", "")]);
+        let before = trial.simulation.summary().momentum;
+        trial.at(3.0).balances(1e-3);
+        let after = trial.simulation.summary().momentum;
+        assert!(before.iter().zip(&after).all(|(a, b)| (a - b).abs() < 1e-9), "seed {seed}: {before:?} became {after:?}");
+        assert!(trial.work("contacts") < 1e-6, "seed {seed} gained energy");
+    }
+}
+
+#[test]
+fn nobody_ends_outside_the_walls_and_the_ledger_balances() {
+    for seed in 0..20 {
+        let scene = crowd(seed, [1.0, 0.0, 0.0]).replace("GRAVITY", "gravity = [0, -9.81]");
+        let mut trial = Trial::new(&[&scene, "[[surface]]; type = 'walls'; min = [-4, -4]; max = [4, 4]"]);
+        trial.at(4.0).balances(0.02);
+        assert!(trial.work("contacts") < 1e-3, "seed {seed} gained energy");
+        for name in names() {
+            trial.below(&format!("max(abs({name}.x), abs({name}.y))"), 3.751);
+        }
+    }
+}
+
+#[test]
+fn a_scaled_turned_and_shifted_scene_moves_the_same() {
+    for seed in 0..12 {
+        let mut plain = Trial::new(&[&crowd(seed, [1.0, 0.0, 0.0]).replace("GRAVITY", "")]);
+        for [scale, angle, shift] in [[1e-6, 0.0, 0.0], [1.5e11, 1.0, 0.0], [1.0, 2.0, 1e4]] {
+            let mut other = Trial::new(&[&crowd(seed, [scale, angle, shift]).replace("GRAVITY", "")]);
+            for name in names() {
+                let along = format!("dot({name}.pos - [{shift:?}, 0], polar(1, {angle:?})) / scale");
+                other.at(2.0).near(&along, plain.at(2.0).get(&format!("{name}.x")), 1e-4);
+            }
+        }
+    }
+}
