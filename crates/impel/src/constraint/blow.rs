@@ -123,12 +123,13 @@ impl Solver {
             self.is_tight(block) && self.contact_of(block).is_none_or(|contact| contact.pairing.restitution == 0.0)
         });
         self.islands = islands;
-        let outcome = self.stop_islands(state, duration).and_then(|()| self.bounce_pairs(state, duration)).and_then(|()| {
-            let mut islands = std::mem::take(&mut self.islands);
-            islands.build(&self.system, |block| self.is_tight(block));
-            self.islands = islands;
-            self.stop_islands(state, duration)
-        });
+        let outcome =
+            self.stop_islands(state, duration).and_then(|()| self.bounce_pairs(state, duration)).and_then(|()| {
+                let mut islands = std::mem::take(&mut self.islands);
+                islands.build(&self.system, |block| self.is_tight(block));
+                self.islands = islands;
+                self.stop_islands(state, duration)
+            });
         self.system.movers.scatter(model.world.dimensions, &mut state.bodies);
         outcome.map_or_else(Outcome::Snaps, |()| Outcome::Struck)
     }
@@ -140,7 +141,8 @@ impl Solver {
             None => {
                 let k = self.system.blocks[block].rows.start;
                 let (tie, load) = (&self.system.ties[k], &self.loads[k]);
-                load.yielding == 0.0 && (!tie.can_slacken || load.tension > 0.0 || tie.gap <= scale::TOUCHING * tie.size)
+                load.yielding == 0.0
+                    && (!tie.can_slacken || load.tension > 0.0 || tie.gap <= scale::TOUCHING * tie.size)
             }
         }
     }
@@ -181,9 +183,13 @@ impl Solver {
     fn strike(&mut self, state: &mut State, pair: usize, restitution: f64, duration: f64) -> Result<(), usize> {
         let (system, blocks) = (&mut self.system, &self.blow.blocks);
         compress(system, blocks);
-        let ties = blocks.iter().flat_map(|&block| system.blocks[block].rows.clone()).filter(|&k| k < system.ties.len());
-        let overload = |k: usize| (1.0 + restitution) * system.rows[k].impulse / state.links[system.ties[k].link].breaks_at;
-        if let Some(weakest) = ties.filter(|&k| overload(k) > duration).max_by(|&a, &b| overload(a).total_cmp(&overload(b))) {
+        let ties =
+            blocks.iter().flat_map(|&block| system.blocks[block].rows.clone()).filter(|&k| k < system.ties.len());
+        let overload =
+            |k: usize| (1.0 + restitution) * system.rows[k].impulse / state.links[system.ties[k].link].breaks_at;
+        if let Some(weakest) =
+            ties.filter(|&k| overload(k) > duration).max_by(|&a, &b| overload(a).total_cmp(&overload(b)))
+        {
             system.retract(blocks);
             return Err(system.ties[weakest].link);
         }

@@ -60,17 +60,32 @@ impl Solver {
                 if self.engulfed[pairing.row].min(self.engulfed[row]) >= MOST_ENGULFED {
                     continue;
                 }
-                [pairing.row, row].into_iter().for_each(|row| self.engulfed[row] = self.engulfed[row].saturating_add(1));
+                [pairing.row, row]
+                    .into_iter()
+                    .for_each(|row| self.engulfed[row] = self.engulfed[row].saturating_add(1));
             }
             let is_ball = |placed: &Placed| matches!(placed.shape, Shape::Ball { .. });
             let one_touch = second.is_some_and(|second| is_ball(&first) && is_ball(&second));
             let (start, mut clear) = (self.contacts.len(), if one_touch { f64::INFINITY } else { margin });
             for touch in &self.touches {
                 let earlier = predecessor(touch, old, &self.touches);
-                let holds = earlier.is_some_and(|old| old.force + old.given != DVec3::ZERO || touch.gap <= NEGLIGIBLE * pairing.size);
+                let holds = earlier
+                    .is_some_and(|old| old.force + old.given != DVec3::ZERO || touch.gap <= NEGLIGIBLE * pairing.size);
                 if holds || touch.gap <= open {
-                    let fresh = Contact { pairing: *pairing, touch: *touch, force: DVec3::ZERO, given: DVec3::ZERO, yielding: 0.0, rested: false, clear };
-                    self.contacts.push(earlier.map_or(fresh, |old| Contact { pairing: *pairing, touch: *touch, ..*old }));
+                    let fresh = Contact {
+                        pairing: *pairing,
+                        touch: *touch,
+                        force: DVec3::ZERO,
+                        given: DVec3::ZERO,
+                        yielding: 0.0,
+                        rested: false,
+                        clear,
+                    };
+                    self.contacts.push(earlier.map_or(fresh, |old| Contact {
+                        pairing: *pairing,
+                        touch: *touch,
+                        ..*old
+                    }));
                 } else {
                     clear = clear.min(touch.gap);
                 }
@@ -90,7 +105,8 @@ impl Solver {
             let link = &state.links[tie.link];
             let key = [link.set, link.index];
             while old.next_if(|load| load.key < key).is_some() {}
-            let (tension, yielding) = old.next_if(|load| load.key == key).map_or((0.0, 0.0), |load| (load.tension, load.yielding));
+            let (tension, yielding) =
+                old.next_if(|load| load.key == key).map_or((0.0, 0.0), |load| (load.tension, load.yielding));
             let (ends, along) = (link.ends.map(|end| end.body), [row.sides[0].along, row.sides[1].along]);
             self.loads.push(Load { key, ends, along, tension, yielding });
         }

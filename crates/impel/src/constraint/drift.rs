@@ -25,17 +25,30 @@ impl Solver {
     ///
     /// `to` arrives as `from` after the first kick, but with driven bodies already where and as fast as they are at the
     /// step's end. It leaves with the free bodies moved and turned, and with the velocities that the second kick adds to.
-    pub fn drift(&mut self, model: &Model, from: &State, to: &mut State, stride: Stride, kinks: &mut Vec<Kink>) -> Drift {
+    pub fn drift(
+        &mut self,
+        model: &Model,
+        from: &State,
+        to: &mut State,
+        stride: Stride,
+        kinks: &mut Vec<Kink>,
+    ) -> Drift {
         self.handover.jumped = drives::any_jumps(model, from, to, stride.length);
         if self.handover.jumped && !stride.partial {
             let ordinary = Some(from.solver.needs.step).filter(|step| step.is_finite()).unwrap_or(0.0);
-            if stride.length > (JUMP_PRECISION[0] * ordinary).max(JUMP_PRECISION[1] * to.t.abs().max(ordinary)) && from.t + 0.5 * stride.length > from.t {
+            if stride.length > (JUMP_PRECISION[0] * ordinary).max(JUMP_PRECISION[1] * to.t.abs().max(ordinary))
+                && from.t + 0.5 * stride.length > from.t
+            {
                 return Drift::Retry(0.5 * stride.length);
             }
         }
-        springs::apply(springs::kicks(model, from, stride.lead * stride.length), &mut to.bodies);
+        springs::Kicks::of(model, from, stride.lead * stride.length).apply(to);
         self.choose_contacts(model, from, to, stride);
-        let held = if model.world.large { self.hold_large(model, from, to, stride) } else { self.hold_small(model, from, to, stride) };
+        let held = if model.world.large {
+            self.hold_large(model, from, to, stride)
+        } else {
+            self.hold_small(model, from, to, stride)
+        };
         if !held {
             return Drift::Retry(0.5 * stride.length);
         }
@@ -53,7 +66,8 @@ impl Solver {
             self.contacts.clone_from(&memory.contacts);
             for contact in &mut self.contacts {
                 // Materials follow the params.
-                contact.pairing = Pairing::new(model, from, contact.pairing.row, contact.pairing.other).unwrap_or(contact.pairing);
+                contact.pairing =
+                    Pairing::new(model, from, contact.pairing.row, contact.pairing.other).unwrap_or(contact.pairing);
             }
             return;
         }
@@ -62,13 +76,18 @@ impl Solver {
             Shape::Cuboid { half } => bodies.vector(Column::SPIN, row).length() * half.length(),
             Shape::Ball { .. } => 0.0,
         };
-        self.find_pairings(model, from, |row, size| (velocity(row).length() + whirl(row)) * stride.length + LOOKOUT * size);
+        self.find_pairings(model, from, |row, size| {
+            (velocity(row).length() + whirl(row)) * stride.length + LOOKOUT * size
+        });
         let grain = memory.bustle.grain();
         let within = |pairing: &Pairing| {
             let second = pairing.second_row();
-            let speed = velocity(pairing.row).distance(second.map_or(DVec3::ZERO, velocity)) + whirl(pairing.row) + second.map_or(0.0, whirl);
+            let speed = velocity(pairing.row).distance(second.map_or(DVec3::ZERO, velocity))
+                + whirl(pairing.row)
+                + second.map_or(0.0, whirl);
             let weight = bodies.vector(Column::ACCELERATION, pairing.row).length();
-            let lands = pairing.restitution < 1.0 && (pairing.restitution * speed).powi(2) <= 2.0 * weight * grain * pairing.size;
+            let lands = pairing.restitution < 1.0
+                && (pairing.restitution * speed).powi(2) <= 2.0 * weight * grain * pairing.size;
             if lands && !pairing.merges { speed * stride.length + grain * pairing.size } else { f64::NEG_INFINITY }
         };
         self.find_contacts(model, from, Search { old: &memory.contacts, from, within: &within });
@@ -119,7 +138,14 @@ impl Solver {
     }
 
     /// Finds the impacts of the drift just made, and returns where the step should end instead, if anywhere.
-    fn fly(&mut self, model: &Model, from: &State, to: &mut State, stride: Stride, kinks: &mut Vec<Kink>) -> Option<f64> {
+    fn fly(
+        &mut self,
+        model: &Model,
+        from: &State,
+        to: &mut State,
+        stride: Stride,
+        kinks: &mut Vec<Kink>,
+    ) -> Option<f64> {
         self.pairings.clear();
         let meets = if model.world.large { !self.crowd.bouncy().is_empty() } else { Self::anything_meets(model, from) };
         if !meets {
@@ -129,7 +155,9 @@ impl Solver {
             let twist = match (from.bodies.roster.mobility[row], self.system.movers.find(row)) {
                 (Mobility::Driven, _) => drives::pace(model, from, to, row, stride.length).unwrap_or_else(|jump| jump),
                 (Mobility::Free, Some(slot)) if !model.world.large => self.system.movers.twists[slot],
-                (Mobility::Free, None) if !model.world.large => Twist { angular: from.bodies.vector(Column::SPIN, row), ..Twist::of(&to.bodies, row) },
+                (Mobility::Free, None) if !model.world.large => {
+                    Twist { angular: from.bodies.vector(Column::SPIN, row), ..Twist::of(&to.bodies, row) }
+                }
                 _ => Twist::of(&to.bodies, row),
             };
             (twist.linear, twist.angular)
@@ -152,7 +180,8 @@ impl Solver {
             return None;
         }
         let is_held = |row| self.system.movers.find(row).is_some();
-        let leg = Leg { model, from, stride, policy, pairings: &self.pairings, contacts: &self.contacts, is_held: &is_held };
+        let leg =
+            Leg { model, from, stride, policy, pairings: &self.pairings, contacts: &self.contacts, is_held: &is_held };
         self.flight.fly(&leg, to, kinks)
     }
 }

@@ -15,7 +15,8 @@ const SLIGHT_TURN: f64 = 1e-6;
 /// jumped, and the error holds the twist that they do give.
 pub fn pace(model: &Model, from: &State, to: &State, row: usize, length: f64) -> Result<Twist, Twist> {
     let (before, after) = (Twist::of(&from.bodies, row), Twist::of(&to.bodies, row));
-    let mut mean = Twist { linear: before.linear.midpoint(after.linear), angular: before.angular.midpoint(after.angular) };
+    let mut mean =
+        Twist { linear: before.linear.midpoint(after.linear), angular: before.angular.midpoint(after.angular) };
     let [start, end] = [from, to].map(|state| state.bodies.vector(Column::POSITION, row));
     let unexplained = (end - start - mean.linear * length).length();
     if unexplained > LOOKOUT * from.solver.scale.size(Shape::of(&from.bodies, row)) {

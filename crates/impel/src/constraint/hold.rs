@@ -33,7 +33,9 @@ pub enum Held {
 /// The length of an ordinary step from a state.
 pub fn ordinary(model: &Model, state: &State, stride: Stride) -> f64 {
     let needs = state.solver.needs;
-    Some(model.world.step.unwrap_or(needs.step).min(needs.limit)).filter(|length| length.is_finite()).unwrap_or(stride.length)
+    Some(model.world.step.unwrap_or(needs.step).min(needs.limit))
+        .filter(|length| length.is_finite())
+        .unwrap_or(stride.length)
 }
 
 /// How far a step's forces are to be believed. In a sliver of a step, a residual looks like a great force.
@@ -74,7 +76,9 @@ impl Solver {
                 }
                 // The flat rows alone always have a tame answer.
                 self.system.retract(self.islands.blocks(island));
-                self.system.edit(self.islands.blocks(island), |k, row| row.bias = self.aims.get(k).copied().unwrap_or(row.bias));
+                self.system.edit(self.islands.blocks(island), |k, row| {
+                    row.bias = self.aims.get(k).copied().unwrap_or(row.bias)
+                });
                 self.system.solve(self.islands.blocks(island), self.goal(model, island, stride.length));
             }
         }
@@ -99,7 +103,8 @@ impl Solver {
                 let (tie, tension) = (&system.ties[k], self.loads[k].tension);
                 let (stretch, most) = (elasticity * tie.size * tension, CORRECTABLE * tie.size);
                 let slack = tie.can_slacken && tension == 0.0 && tie.gap > 0.0;
-                self.aims[k] = if slack { tie.gap } else { (tie.gap + stretch).clamp(-most, most) * share - stretch } / length;
+                self.aims[k] =
+                    if slack { tie.gap } else { (tie.gap + stretch).clamp(-most, most) * share - stretch } / length;
                 let jerked = system.marked_speed(k).abs() * length > scale::TOUCHING * tie.size;
                 system.rows[k].lossy = jerked || self.loads[k].yielding > 0.0;
             }
@@ -155,7 +160,8 @@ impl Solver {
     /// The link that is most overloaded, if any is.
     fn weakest_link(&self, model: &Model, from: &State, stride: Stride) -> Option<usize> {
         let (system, trust) = (&self.system, trust(model, from, stride));
-        let breakable = system.ties.iter().enumerate().filter(|(_, tie)| from.links[tie.link].breaks_at < f64::INFINITY);
+        let breakable =
+            system.ties.iter().enumerate().filter(|(_, tie)| from.links[tie.link].breaks_at < f64::INFINITY);
         let overloads = breakable.map(|(k, tie)| {
             let (row, before) = (&system.rows[k], self.loads[k].tension);
             let tension = if tie.can_slacken && before == 0.0 && row.lossy && row.impulse > 0.0 {
@@ -180,7 +186,9 @@ impl Solver {
             for &block in self.islands.blocks(island) {
                 match block.checked_sub(self.first_contact) {
                     Some(contact) => self.contacts[contact].yielding = tally.yielding,
-                    None => self.loads[self.system.blocks[block].rows.clone()].iter_mut().for_each(|load| load.yielding = tally.yielding),
+                    None => self.loads[self.system.blocks[block].rows.clone()]
+                        .iter_mut()
+                        .for_each(|load| load.yielding = tally.yielding),
                 }
             }
         }

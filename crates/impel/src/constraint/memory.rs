@@ -63,6 +63,11 @@ pub struct Memory {
 }
 
 impl Memory {
+    /// About how much memory it holds.
+    pub fn bytes(&self) -> usize {
+        size_of_val(self.contacts.as_slice()) + size_of_val(self.loads.as_slice())
+    }
+
     /// Whether no row carries a force.
     pub(super) fn is_idle(&self) -> bool {
         self.contacts.is_empty() && self.loads.is_empty()
@@ -102,7 +107,9 @@ impl Memory {
     pub fn tension(&self, link: [u32; 2]) -> f64 {
         match self.loads[self.loads.partition_point(|load| load.key < link)..].chunk_by(|a, b| a.key == b.key).next() {
             Some([only]) if only.key == link => only.tension,
-            Some(axes) if axes[0].key == link => axes.iter().map(|load| load.tension * load.tension).sum::<f64>().sqrt(),
+            Some(axes) if axes[0].key == link => {
+                axes.iter().map(|load| load.tension * load.tension).sum::<f64>().sqrt()
+            }
             _ => self.crowd.tension(link).unwrap_or(0.0),
         }
     }
@@ -151,7 +158,8 @@ pub fn fingerprint(dimensions: usize, bodies: &Bodies) -> u64 {
     columns.fold(bodies.roster.epoch, |hash, &column| {
         // Four lanes, since one would wait on each product in turn.
         let (groups, rest) = bodies.column(column).as_chunks::<4>();
-        let lanes = groups.iter().fold([hash; 4], |lanes, group| std::array::from_fn(|k| mix(lanes[k], group[k].to_bits())));
+        let lanes =
+            groups.iter().fold([hash; 4], |lanes, group| std::array::from_fn(|k| mix(lanes[k], group[k].to_bits())));
         lanes.into_iter().chain(rest.iter().map(|value| value.to_bits())).fold(!hash, mix)
     })
 }

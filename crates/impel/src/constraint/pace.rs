@@ -109,22 +109,33 @@ impl Solver {
                 turning = turning.max((WHIP / swing.sqrt()).min(0.1 * angle / fall));
             }
         }
-        needs.step = needs.step.min(turning).min(angle / (tally.acceleration * curvature).sqrt()).min(RIPPLE[0] / ripple.sqrt());
+        needs.step =
+            needs.step.min(turning).min(angle / (tally.acceleration * curvature).sqrt()).min(RIPPLE[0] / ripple.sqrt());
         needs.limit = needs.limit.min(RIPPLE[1] / ripple.sqrt());
     }
 
-    fn pace_contacts(&self, model: &Model, state: &State, island: usize, last: Option<(&State, f64)>, needs: &mut Needs) {
+    fn pace_contacts(
+        &self,
+        model: &Model,
+        state: &State,
+        island: usize,
+        last: Option<(&State, f64)>,
+        needs: &mut Needs,
+    ) {
         let (system, tally, memory) = (&self.system, &self.tallies[island], &state.solver);
         let angle = tally.angle(memory.bustle.is_busy());
         // The square of the number of steps in a unit of time.
         let mut steps = 0.0_f64;
-        for (block, contact) in self.islands.blocks(island).iter().filter_map(|&block| Some((block, self.contact_of(block)?))) {
+        for (block, contact) in
+            self.islands.blocks(island).iter().filter_map(|&block| Some((block, self.contact_of(block)?)))
+        {
             let [first, second] = system.lead_row(block).sides.map(|side| side.slot as usize);
             let length = memory.scale.stride(contact.pairing.size);
             let mut actual = 0.0_f64;
             for slot in [first, second].into_iter().filter(|&slot| slot != 0) {
                 let (mover, twist) = (&system.movers.list[slot], &system.movers.twists[slot]);
-                let change = last.map(|(from, step)| twist.linear.distance(from.bodies.vector(Column::VELOCITY, mover.row)) / step);
+                let change = last
+                    .map(|(from, step)| twist.linear.distance(from.bodies.vector(Column::VELOCITY, mover.row)) / step);
                 actual = actual.max(change.unwrap_or(f64::INFINITY).min(tally.acceleration));
                 if !mover.is_ball {
                     steps = steps.max(twist.angular.length_squared() / (angle * angle));
@@ -147,7 +158,9 @@ impl Solver {
     fn pace_bodies(&self, model: &Model, state: &State, needs: &mut Needs) {
         let (dimensions, bodies, memory) = (model.world.dimensions, &state.bodies, &state.solver);
         let busy = memory.bustle.is_busy();
-        for row in bodies.column(Column::HALF_SIZE[0]).iter().enumerate().filter(|(_, half)| **half > 0.0).map(|(row, _)| row) {
+        for row in
+            bodies.column(Column::HALF_SIZE[0]).iter().enumerate().filter(|(_, half)| **half > 0.0).map(|(row, _)| row)
+        {
             let driven = bodies.roster.mobility[row] == Mobility::Driven;
             let spin = bodies.vector(Column::SPIN, row).length();
             if driven || (spin > 0.0 && !rigid::is_round(rigid::moments(dimensions, bodies, row))) {

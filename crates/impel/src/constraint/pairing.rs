@@ -83,13 +83,21 @@ impl Pairing {
     }
 
     /// Fills `out` with the touches within `margin`. `hint` is a place on the first body's side of a thin line.
-    pub fn touches(&self, model: &Model, sides: (&Placed, Option<&Placed>), hint: DVec3, margin: f64, out: &mut Vec<Touch>) {
+    pub fn touches(
+        &self,
+        model: &Model,
+        sides: (&Placed, Option<&Placed>),
+        hint: DVec3,
+        margin: f64,
+        out: &mut Vec<Touch>,
+    ) {
         let dimensions = model.world.dimensions;
         out.clear();
         match (sides, self.surface(model)) {
             ((first, Some(second)), _) => {
                 contact::between(dimensions, first, second, margin, out);
-                if let ([only], Shape::Ball { .. }, Shape::Ball { .. }) = (out.as_mut_slice(), first.shape, second.shape)
+                if let ([only], Shape::Ball { .. }, Shape::Ball { .. }) =
+                    (out.as_mut_slice(), first.shape, second.shape)
                     && first.position == second.position
                 {
                     only.normal = self.parting(dimensions);

@@ -15,7 +15,11 @@ use crate::state::{Column, State};
 impl Solver {
     /// What `resolved` holds for a state that is. A large scene's links are not worth a pass over all its bodies.
     pub(super) fn seal(model: &Model, state: &State) -> Option<u64> {
-        Some(if model.world.large { state.bodies.roster.epoch } else { fingerprint(model.world.dimensions, &state.bodies) })
+        Some(if model.world.large {
+            state.bodies.roster.epoch
+        } else {
+            fingerprint(model.world.dimensions, &state.bodies)
+        })
     }
 
     /// Resolves a state that something other than a smooth step has changed. Returns whether it changed it further.
@@ -23,7 +27,8 @@ impl Solver {
         if state.solver.epoch != Some(state.bodies.roster.epoch) && !state.bodies.is_empty() {
             let mut scale = state.solver.scale;
             scale.measure(model, state);
-            (state.solver.scale, state.solver.epoch, state.solver.jammed) = (scale, Some(state.bodies.roster.epoch), false);
+            (state.solver.scale, state.solver.epoch, state.solver.jammed) =
+                (scale, Some(state.bodies.roster.epoch), false);
         }
         let old = Arc::clone(&state.solver.contacts);
         self.look(model, state, &old);
@@ -37,7 +42,11 @@ impl Solver {
         self.find_rest_speeds(state);
         self.report_meetings(&old, meetings);
         let outcome = loop {
-            let duration = if state.solver.needs.step.is_finite() { state.solver.needs.step } else { self.pace(model, state, None).step };
+            let duration = if state.solver.needs.step.is_finite() {
+                state.solver.needs.step
+            } else {
+                self.pace(model, state, None).step
+            };
             match self.pass_blow(model, state, duration) {
                 Outcome::Snaps(link) => {
                     Arc::make_mut(&mut state.links).remove(link);
@@ -47,13 +56,20 @@ impl Solver {
                 outcome => break outcome,
             }
         };
-        let mut kept = (0..self.contacts.len()).map(|k| self.opening_speed(k) <= self.blow.rest_speeds[k]).collect::<Vec<_>>().into_iter();
+        let mut kept = (0..self.contacts.len())
+            .map(|k| self.opening_speed(k) <= self.blow.rest_speeds[k])
+            .collect::<Vec<_>>()
+            .into_iter();
         self.contacts.iter().for_each(|contact| state.solver.scale.include(contact.touch.point));
         self.contacts.retain(|_| kept.next() == Some(true));
         self.make_rows(model, state);
         self.note_bustle(state, outcome == Outcome::Struck);
         let mut needs = self.pace(model, state, None);
-        if needs.step.is_finite() && !self.system.rows.is_empty() && !state.solver.bustle.is_busy() && !state.solver.jammed {
+        if needs.step.is_finite()
+            && !self.system.rows.is_empty()
+            && !state.solver.bustle.is_busy()
+            && !state.solver.jammed
+        {
             self.probe_forces(model, state, needs.step);
             needs = self.pace(model, state, None);
         }
@@ -89,11 +105,15 @@ impl Solver {
         for k in 0..system.ties.len() {
             let (tie, load) = (system.ties[k], &self.loads[k]);
             let speed = system.rows[k].speed(&system.movers.twists);
-            let slack = tie.can_slacken && load.tension == 0.0 && (tie.gap > super::scale::TOUCHING * tie.size || speed > self.noise);
+            let slack = tie.can_slacken
+                && load.tension == 0.0
+                && (tie.gap > super::scale::TOUCHING * tie.size || speed > self.noise);
             system.rows[k].pinned = slack;
             system.rows[k].bias = 2.0 * system.curvature(k, length) - speed;
         }
-        for (mover, twist) in system.movers.list.iter().zip(&mut system.movers.twists).filter(|(mover, _)| mover.rank != Rank::Fixed) {
+        for (mover, twist) in
+            system.movers.list.iter().zip(&mut system.movers.twists).filter(|(mover, _)| mover.rank != Rank::Fixed)
+        {
             twist.linear += state.bodies.vector(Column::ACCELERATION, mover.row) * length;
         }
         self.warm_start(length);
@@ -112,7 +132,9 @@ impl Solver {
         for (row, load) in system.rows.iter_mut().zip(&self.loads).filter(|(row, _)| !row.pinned) {
             row.push(&mut system.movers.twists, load.tension * duration - row.impulse);
         }
-        for (block, contact) in system.blocks[self.first_contact..].iter().zip(&self.contacts).filter(|(_, contact)| contact.rested) {
+        for (block, contact) in
+            system.blocks[self.first_contact..].iter().zip(&self.contacts).filter(|(_, contact)| contact.rested)
+        {
             for row in &mut system.rows[block.rows.clone()] {
                 row.push(&mut system.movers.twists, contact.force.dot(row.sides[0].along) * duration - row.impulse);
             }

@@ -26,7 +26,8 @@ const SOFTNESS: f64 = 1e-3;
 impl Solver {
     /// The worst of the rows' errors, each as a share of its size, and their sum.
     fn errors(&self) -> (f64, f64) {
-        let links = self.system.ties.iter().map(|tie| if tie.can_slacken { -tie.gap } else { tie.gap.abs() } / tie.size);
+        let links =
+            self.system.ties.iter().map(|tie| if tie.can_slacken { -tie.gap } else { tie.gap.abs() } / tie.size);
         let contacts = self.contacts.iter().map(|contact| -contact.touch.gap / contact.pairing.size);
         links.chain(contacts).fold((0.0, 0.0), |(worst, sum), error| (error.max(worst), sum + error.max(0.0)))
     }
@@ -79,13 +80,16 @@ impl Solver {
         }
         let goal = Goal::for_rows(system.rows_of(blocks).count(), 1e-6, 0.0);
         if !system.solve(blocks, goal) {
-            let surfaces: Vec<_> = blocks.iter().copied().filter(|&b| system.lead_row(b).source == Source::Surface).collect();
+            let surfaces: Vec<_> =
+                blocks.iter().copied().filter(|&b| system.lead_row(b).source == Source::Surface).collect();
             system.solve(&surfaces, goal);
         }
         // The rows are only right for small moves.
         let sides = || system.rows_of(blocks).flat_map(|row| &row.sides);
         let moves = sides().map(|side| &system.movers.twists[side.slot as usize]);
-        let excess = moves.map(|shift| (shift.linear.length() / trust).max(shift.angular.length() / MOST_TURN)).fold(1.0, f64::max);
+        let excess = moves
+            .map(|shift| (shift.linear.length() / trust).max(shift.angular.length() / MOST_TURN))
+            .fold(1.0, f64::max);
         for k in blocks.iter().flat_map(|&block| system.blocks[block].rows.clone()).filter(|_| excess > 1.0) {
             let row = &mut system.rows[k];
             row.push(&mut system.movers.twists, row.impulse * (excess.recip() - 1.0));
@@ -103,7 +107,10 @@ impl Solver {
                 bodies.set(Column::ANGLE, row, bodies.column(Column::ANGLE)[row] + shift.angular.z);
             } else if shift.angular != glam::DVec3::ZERO {
                 let turned = (DQuat::from_scaled_axis(shift.angular) * mover.rotation).normalize();
-                Column::ORIENTATION.into_iter().zip(turned.to_array()).for_each(|(column, value)| bodies.set(column, row, value));
+                Column::ORIENTATION
+                    .into_iter()
+                    .zip(turned.to_array())
+                    .for_each(|(column, value)| bodies.set(column, row, value));
             }
         }
         let pushed = self.system.rows[self.system.ties.len()..].iter().any(|row| row.impulse > 0.0);

@@ -31,7 +31,7 @@ pub struct Handover {
 impl Solver {
     /// The second solve, after the second kick (for Euler, straight after the drift).
     pub fn settle(&mut self, model: &Model, from: &State, to: &mut State, stride: Stride) {
-        springs::apply(springs::kicks(model, to, (1.0 - stride.lead) * stride.length), &mut to.bodies);
+        springs::Kicks::of(model, to, (1.0 - stride.lead) * stride.length).apply(to);
         if model.world.large {
             self.crowd.settle(model, from, to, stride);
             self.pairings.clear();
@@ -44,7 +44,8 @@ impl Solver {
         let needs = self.pace(model, to, Some((from, stride.length)));
         let strained = self.is_strained(to);
         to.solver.jammed &= strained;
-        self.contacts.retain(|contact| contact.force != DVec3::ZERO || contact.touch.gap <= NEGLIGIBLE * contact.pairing.size);
+        self.contacts
+            .retain(|contact| contact.force != DVec3::ZERO || contact.touch.gap <= NEGLIGIBLE * contact.pairing.size);
         self.note_bustle(to, landed);
         self.remember(model, to, needs);
         if met || strained || self.handover.jumped {
@@ -63,7 +64,10 @@ impl Solver {
                 first.push(Contact { given, ..*contact });
             }
         }
-        for pair in first.chunk_by(|a, b| a.pairing.key == b.pairing.key).filter(|pair| !pair.iter().any(|contact| contact.rested)) {
+        for pair in first
+            .chunk_by(|a, b| a.pairing.key == b.pairing.key)
+            .filter(|pair| !pair.iter().any(|contact| contact.rested))
+        {
             to.solver.unreported.push(pair[0].pairing.key);
             landed = true;
         }
@@ -74,7 +78,13 @@ impl Solver {
         let met = self.contacts.len() < found || !self.merging.is_empty();
 
         self.handover.links.clear();
-        self.handover.links.extend(self.system.rows.iter().zip(&self.loads).map(|(row, load)| (load.key, row.impulse, row.lossy, load.yielding)));
+        self.handover.links.extend(
+            self.system
+                .rows
+                .iter()
+                .zip(&self.loads)
+                .map(|(row, load)| (load.key, row.impulse, row.lossy, load.yielding)),
+        );
         std::mem::swap(&mut self.system.movers, &mut self.handover.movers);
         self.make_rows(model, to);
         let mut given = self.handover.links.iter().peekable();
@@ -91,9 +101,11 @@ impl Solver {
         }
         self.handover.twists.clear();
         self.handover.twists.push(Twist::default());
-        self.handover.twists.extend(self.system.movers.list[1..].iter().map(|mover| match self.handover.movers.find(mover.row) {
-            Some(slot) => self.handover.movers.twists[slot],
-            None => Twist::of(&from.bodies, mover.row),
+        self.handover.twists.extend(self.system.movers.list[1..].iter().map(|mover| {
+            match self.handover.movers.find(mover.row) {
+                Some(slot) => self.handover.movers.twists[slot],
+                None => Twist::of(&from.bodies, mover.row),
+            }
         }));
         (met, landed)
     }

@@ -2,36 +2,55 @@
 
 use glam::DVec3;
 
-use super::rows::{Mover, held_links};
+use super::rows::{Mover, Rank, held_links};
 use crate::forces::spring;
 use crate::model::{Link, LinkKind, Model};
-use crate::state::{Bodies, Column, Moment, State};
+use crate::state::{Column, Moment, State};
 
 /// The springs that have an end away from a body's centre.
 pub fn off_centre<'a>(model: &'a Model, state: &'a State) -> impl Iterator<Item = &'a Link> {
-    let links = held_links(model, state).map(|(_, link)| link).filter(|link| matches!(link.kind, LinkKind::Spring { .. }));
+    let links =
+        held_links(model, state).map(|(_, link)| link).filter(|link| matches!(link.kind, LinkKind::Spring { .. }));
     links.filter(|link| link.ends.iter().any(|end| end.body.is_some() && end.at != DVec3::ZERO))
 }
 
-/// The spin that their torques at a state add to each body over `duration`.
-pub fn kicks(model: &Model, state: &State, duration: f64) -> Vec<(usize, DVec3)> {
-    let mut kicks = Vec::new();
-    for link in off_centre(model, state) {
-        let Some(pull) = spring::pull(&Moment::of(model, state), link) else { continue };
-        for ((row, arm), sign) in pull.rows.into_iter().zip(pull.arms).zip([1.0, -1.0]) {
-            if let Some(row) = row {
-                let torque = arm.cross(pull.direction) * (sign * pull.tension());
-                kicks.push((row, Mover::of(model.world.dimensions, &state.bodies, row).inverse_inertia() * torque * duration));
-            }
-        }
-    }
-    kicks
+/// What their torques do over some time.
+#[derive(Debug, Default)]
+pub struct Kicks {
+    /// Each body's row, and the spin that it gains.
+    spins: Vec<(usize, DVec3)>,
+    /// The work of the dampers, and of turning driven bodies against the springs.
+    damped: f64,
+    driven: f64,
 }
 
-/// Gives the bodies those spins.
-pub fn apply(kicks: Vec<(usize, DVec3)>, bodies: &mut Bodies) {
-    for (row, more) in kicks {
-        bodies.set_vector(Column::SPIN, row, bodies.vector(Column::SPIN, row) + more);
+impl Kicks {
+    /// From the torques at a state.
+    pub fn of(model: &Model, state: &State, duration: f64) -> Self {
+        let mut kicks = Self::default();
+        for pull in off_centre(model, state).filter_map(|link| spring::pull(&Moment::of(model, state), link)) {
+            for ((row, arm), sign) in pull.rows.into_iter().zip(pull.arms).zip([duration, -duration]) {
+                let Some(row) = row else { continue };
+                let (mover, twist) =
+                    (Mover::of(model.world.dimensions, &state.bodies, row), arm.cross(pull.direction) * sign);
+                let turn = twist.dot(state.bodies.vector(Column::SPIN, row));
+                kicks.damped += pull.viscous * turn;
+                if mover.rank == Rank::Massive && mover.moments != DVec3::ZERO {
+                    kicks.spins.push((row, mover.inverse_inertia() * twist * pull.tension()));
+                } else {
+                    kicks.driven -= pull.tension() * turn;
+                }
+            }
+        }
+        kicks
+    }
+
+    pub fn apply(self, state: &mut State) {
+        for (row, more) in self.spins {
+            state.bodies.set_vector(Column::SPIN, row, state.bodies.vector(Column::SPIN, row) + more);
+        }
+        state.work.links += self.damped;
+        state.work.drives += self.driven;
     }
 }
 
@@ -42,7 +61,8 @@ pub fn rate_squared(model: &Model, state: &State) -> f64 {
         let ends = link.ends.iter().filter_map(|end| Some((end.at, state.bodies.row(end.body?)?)));
         let movers = ends.map(|(at, row)| (at, Mover::of(model.world.dimensions, &state.bodies, row)));
         let turning = movers.filter(|(_, mover)| mover.moments != DVec3::ZERO);
-        let weight: f64 = turning.map(|(at, mover)| at.length_squared() * mover.give / mover.moments.min_element()).sum();
+        let weight: f64 =
+            turning.map(|(at, mover)| at.length_squared() * mover.give / mover.moments.min_element()).sum();
         (stiffness * weight).max((damping * weight).powi(2))
     };
     off_centre(model, state).map(rate).fold(0.0, f64::max)

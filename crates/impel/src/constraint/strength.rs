@@ -51,7 +51,10 @@ pub struct Tally {
 /// The size of the scene's uniform gravity.
 pub fn gravity(model: &Model, state: &State) -> f64 {
     let at = Moment::of(model, state);
-    model.gravity.as_ref().map_or(0.0, |gravity| glam::DVec3::from_array(gravity.vector(|input| at.read(input, 0))).length())
+    model
+        .gravity
+        .as_ref()
+        .map_or(0.0, |gravity| glam::DVec3::from_array(gravity.vector(|input| at.read(input, 0))).length())
 }
 
 impl Solver {
@@ -67,7 +70,9 @@ impl Solver {
             if let Some(tally) = self.islands.of(slot as u32).map(|island| &mut self.tallies[island]) {
                 tally.bodies += 1;
                 tally.mass += mover.mass;
-                tally.kinetic += 0.5 * mover.mass * (twist.linear.length_squared() + mover.moments.z * twist.angular.length_squared());
+                tally.kinetic += 0.5
+                    * mover.mass
+                    * (twist.linear.length_squared() + mover.moments.z * twist.angular.length_squared());
                 tally.acceleration = tally.acceleration.max(squared(mover.row));
             }
         }
@@ -83,18 +88,26 @@ impl Solver {
                         None => (system.ties[k].size, self.loads[k].yielding),
                     };
                     (size, tally.yielding) = (size.min(own_size), tally.yielding.max(yielding));
-                    for slot in system.rows[k].sides.iter().filter(|side| side.give == 0.0).map(|side| side.slot as usize) {
+                    for slot in
+                        system.rows[k].sides.iter().filter(|side| side.give == 0.0).map(|side| side.slot as usize)
+                    {
                         tally.anchors += 1;
                         if system.movers.list[slot].rank == Rank::Driven {
                             let twist = &system.movers.twists[slot];
-                            tally.driven = Some(tally.driven.unwrap_or(0.0).max(twist.linear.length() + twist.angular.length() * own_size));
+                            tally.driven = Some(
+                                tally
+                                    .driven
+                                    .unwrap_or(0.0)
+                                    .max(twist.linear.length() + twist.angular.length() * own_size),
+                            );
                             tally.acceleration = tally.acceleration.max(squared(system.movers.list[slot].row));
                         }
                     }
                 }
             }
             tally.acceleration = tally.acceleration.sqrt();
-            let gravity = if tally.driven.is_some() { *weight.get_or_insert_with(|| gravity(model, state)) } else { 0.0 };
+            let gravity =
+                if tally.driven.is_some() { *weight.get_or_insert_with(|| gravity(model, state)) } else { 0.0 };
             tally.weigh(size, state.solver.jammed, if gravity > 0.0 { gravity.max(forced) } else { f64::INFINITY });
         }
     }
@@ -127,7 +140,8 @@ impl Solver {
         if tally.most == f64::INFINITY && tally.yielding == 0.0 {
             return false;
         }
-        let overload = self.system.rows_of(blocks).map(|row| row.impulse.abs()).fold(0.0, f64::max) / (duration * tally.most);
+        let overload =
+            self.system.rows_of(blocks).map(|row| row.impulse.abs()).fold(0.0, f64::max) / (duration * tally.most);
         let speed = self.system.rows_of(blocks).map(|row| row.bias.abs()).fold(tally.driven.unwrap_or(0.0), f64::max);
         // With this much, rows in series could all take up that speed at the largest force.
         let least = speed / (tally.most * tally.rows as f64);

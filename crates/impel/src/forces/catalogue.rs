@@ -1,6 +1,7 @@
 //! Which laws a scene has.
 
 use super::drag::Drag;
+use super::flex::Flex;
 use super::formula::Typed;
 use super::grab::Grab;
 use super::gravitation::Gravitation;
@@ -59,6 +60,7 @@ pub fn terms(model: &Model, closures: &[Closure], spare: &mut Spare) -> Vec<Term
     if !model.link_sets.is_empty() {
         terms.extend([Springs::elastic(), Springs::viscous()].map(|half| Term::new(Cause::Springs, Box::new(half))));
     }
+    terms.extend(Flex::new(model).map(|flex| Term::new(Cause::Bending, Box::new(flex))));
     terms.push(Term::new(Cause::Grab, Box::new(Grab::new(model))));
     terms
 }

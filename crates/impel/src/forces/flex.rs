@@ -125,7 +125,9 @@ impl Flex {
         self.moments.clear();
         for (hinge, [near, far, inverse]) in self.rows.windows(3).zip(&thread.factors) {
             let kink = match *hinge {
-                [Some(a), Some(b), Some(c)] => (at.position_of(a) - at.position_of(b)) + (at.position_of(c) - at.position_of(b)),
+                [Some(a), Some(b), Some(c)] => {
+                    (at.position_of(a) - at.position_of(b)) + (at.position_of(c) - at.position_of(b))
+                }
                 _ => DVec3::ZERO,
             };
             (before, last) = (last, kink - last * *near - before * *far);
@@ -139,7 +141,8 @@ impl Flex {
             }
         }
         for (k, row) in self.rows.iter().enumerate().filter_map(|(k, row)| Some((k, (*row)?))) {
-            let moment = |back: usize| k.checked_sub(back).and_then(|k| self.moments.get(k)).copied().unwrap_or(DVec3::ZERO);
+            let moment =
+                |back: usize| k.checked_sub(back).and_then(|k| self.moments.get(k)).copied().unwrap_or(DVec3::ZERO);
             push(row, (2.0 * moment(1) - moment(0) - moment(2)) * share(at, mass, row));
         }
         energy
@@ -161,7 +164,9 @@ fn shear(cloth: &Cloth, at: &Moment, push: &mut impl FnMut(usize, DVec3)) -> f64
     let mut energy = 0.0;
     for first in (0..cloth.rows - 1).flat_map(|row| row * cloth.columns..(row + 1) * cloth.columns - 1) {
         let corner = |offset: usize| at.state.bodies.row(BodyId(cloth.ids.start + (first + offset) as u32));
-        let [Some(a), Some(b), Some(c), Some(d)] = [0, 1, cloth.columns, cloth.columns + 1].map(corner) else { continue };
+        let [Some(a), Some(b), Some(c), Some(d)] = [0, 1, cloth.columns, cloth.columns + 1].map(corner) else {
+            continue;
+        };
         // The product of the mean edges is a quarter of the difference of the diagonals' squares.
         let (falling, rising) = (at.position_of(d) - at.position_of(a), at.position_of(b) - at.position_of(c));
         let strain = (0.25 * (falling.length_squared() - rising.length_squared()) - rest) * per_area;

@@ -35,5 +35,6 @@ impl State {
             + unless_shared(&self.links, earlier.map(|that| &that.links), size_of_val(self.links.as_slice()))
             + unless_shared(&self.heirs, earlier.map(|that| &that.heirs), 32 * self.heirs.len())
             + self.loads.bytes()
+            + self.solver.bytes()
     }
 }

@@ -1,1 +1,3 @@
 //! The engine, tested from outside against closed forms and conservation laws.
+
+mod solver;

@@ -31,7 +31,9 @@ impl Flight {
                 return false;
             }
             // The last bounces are without rebound, and only surfaces get a few more, so that nobody leaves the world.
-            Policy::Bounce if bounces >= most + MOST_BOUNCES[0] * u32::from(pairing.second_row().is_none()) + 1 => return false,
+            Policy::Bounce if bounces >= most + MOST_BOUNCES[0] * u32::from(pairing.second_row().is_none()) + 1 => {
+                return false;
+            }
             Policy::Bounce if bounces >= most => 0.0,
             _ => pairing.restitution,
         };
@@ -52,7 +54,12 @@ impl Flight {
         }
         for ((row, before), path) in paths.into_iter().flatten() {
             self.divert(leg, to, row, &before, path);
-            kinks.push(Kink { row, after: time, position: path.position, velocities: [before.twist.linear, path.velocity] });
+            kinks.push(Kink {
+                row,
+                after: time,
+                position: path.position,
+                velocities: [before.twist.linear, path.velocity],
+            });
         }
         to.work.contacts += work.contacts;
         to.work.drives += work.drives;
@@ -76,12 +83,17 @@ impl Flight {
         system.clear(bodies.len());
         let slots = sides.map(|side| {
             side.map_or(WORLD, |(row, Moving { placed, twist, .. })| {
-                let mover = Mover { position: placed.position, rotation: placed.rotation, ..Mover::of(dimensions, bodies, row) };
+                let mover = Mover {
+                    position: placed.position,
+                    rotation: placed.rotation,
+                    ..Mover::of(dimensions, bodies, row)
+                };
                 system.movers.insert(mover, twist)
             })
         });
         self.blocks.clear();
-        self.blocks.extend(self.touches.iter().map(|touch| system.add_contact(dimensions, slots, touch, pairing.friction)));
+        self.blocks
+            .extend(self.touches.iter().map(|touch| system.add_contact(dimensions, slots, touch, pairing.friction)));
         let speeds = self.blocks.iter().map(|&block| system.lead_row(block).speed(&system.movers.twists));
         let approach = -speeds.reduce(f64::min).filter(|&speed| speed < 0.0)?;
         let acceleration = first.acceleration - second.map_or(DVec3::ZERO, |second| second.acceleration);

@@ -91,7 +91,11 @@ impl Moving {
             }
             _ => (turn.rotation, turn.spin),
         };
-        Self { placed: Placed { shape: turn.shape, position, rotation }, twist: Twist { linear, angular }, acceleration }
+        Self {
+            placed: Placed { shape: turn.shape, position, rotation },
+            twist: Twist { linear, angular },
+            acceleration,
+        }
     }
 
     /// The spin that moves its outline, which a ball's does not.

@@ -124,7 +124,8 @@ impl Flight {
     }
 
     fn predict(&mut self, leg: &Leg, pairing: &Pairing, rows: &[Contact], during: [f64; 2]) {
-        let sweep = Sweep { model: leg.model, paths: &self.paths, turns: &self.turns, grain: leg.from.solver.bustle.grain() };
+        let sweep =
+            Sweep { model: leg.model, paths: &self.paths, turns: &self.turns, grain: leg.from.solver.bustle.grain() };
         if let Some(hit) = sweep.time_of_impact(pairing, rows, during, &mut self.touches) {
             self.queue.push(Reverse((hit.time.to_bits(), self.events.len())));
             self.events.push(Event { pairing: *pairing, hit, bounces: self.bounces_of(pairing) });

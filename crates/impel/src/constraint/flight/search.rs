@@ -119,13 +119,20 @@ impl Sweep<'_> {
     }
 
     /// The first meeting of a pair from `start` to `end`, leaving out the contacts in `rows`, which the solver keeps.
-    pub fn time_of_impact(&self, pairing: &Pairing, rows: &[Contact], [start, end]: [f64; 2], touches: &mut Vec<Touch>) -> Option<Hit> {
+    pub fn time_of_impact(
+        &self,
+        pairing: &Pairing,
+        rows: &[Contact],
+        [start, end]: [f64; 2],
+        touches: &mut Vec<Touch>,
+    ) -> Option<Hit> {
         let mut at = self.approach(pairing, start);
         if rows.first().is_some_and(|contact| at.travel(end - start) < contact.clear) {
             return None;
         }
         let is_ball = |side: &Moving| matches!(side.placed.shape, Shape::Ball { .. });
-        let sees_all = pairing.is_flat(self.model) || at.second.is_some_and(|second| is_ball(&at.first) && is_ball(&second));
+        let sees_all =
+            pairing.is_flat(self.model) || at.second.is_some_and(|second| is_ball(&at.first) && is_ball(&second));
         let blind = if sees_all { f64::INFINITY } else { BLIND_TRAVEL * pairing.size };
         let (mut time, mut safe, mut longest, mut hint) = (start, start, f64::INFINITY, at.first.placed.position);
         if let Some(Contact { touch, .. }) = rows.first() {
@@ -159,21 +166,30 @@ impl Sweep<'_> {
                     time = safe + longest;
                 }
                 Some((gap, rate, pull)) => {
-                    let landing = if rate < 0.0 && gap > 0.0 { safe_time(gap, rate, pull.min(0.0), 0.0, left) } else { 0.0 };
+                    let landing =
+                        if rate < 0.0 && gap > 0.0 { safe_time(gap, rate, pull.min(0.0), 0.0, left) } else { 0.0 };
                     let depth = (self.grain * pairing.size).min(pairing.deepest(self.model, &at.first.placed));
-                    let sink = |depth: f64| safe_time(depth, rate.min(0.0), pull.min(0.0) - at.whirl, at.jerk, self.paths.length());
+                    let sink = |depth: f64| {
+                        safe_time(depth, rate.min(0.0), pull.min(0.0) - at.whirl, at.jerk, self.paths.length())
+                    };
                     let shortest = sink(if pairing.merges { touching } else { depth.max(touching) });
                     return Some(Hit { time: time + landing, grace: sink(0.5 * touching), shortest, hint });
                 }
                 None if left <= 0.0 || (sees_all && advance >= left) || distance > travel => return None,
                 None => {
-                    (safe, hint) = (time, if rows.is_empty() && distance > 0.0 { at.first.placed.position } else { hint });
+                    (safe, hint) =
+                        (time, if rows.is_empty() && distance > 0.0 { at.first.placed.position } else { hint });
                     time = (time + advance.min(longest)).max(time.next_up()).min(end);
                 }
             }
             at = self.approach(pairing, time);
         }
-        Some(Hit { time: safe, grace: 0.0, shortest: at.time_to_travel(BLIND_TRAVEL * self.grain * pairing.size, end), hint })
+        Some(Hit {
+            time: safe,
+            grace: 0.0,
+            shortest: at.time_to_travel(BLIND_TRAVEL * self.grain * pairing.size, end),
+            hint,
+        })
     }
 }
 

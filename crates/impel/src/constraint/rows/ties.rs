@@ -59,7 +59,8 @@ impl System {
     /// Adds a row for every rod and string, and one for each axis of every pin. A pin's errors are measured by `size`.
     pub fn add_links(&mut self, model: &Model, state: &State, size: f64) {
         let dimensions = model.world.dimensions;
-        for (place, link) in held_links(model, state).filter(|(_, link)| !matches!(link.kind, LinkKind::Spring { .. })) {
+        for (place, link) in held_links(model, state).filter(|(_, link)| !matches!(link.kind, LinkKind::Spring { .. }))
+        {
             let (mut slots, mut arms, mut points) = ([WORLD; 2], [DVec3::ZERO; 2], link.ends.map(|end| end.at));
             for (k, end) in link.ends.iter().enumerate() {
                 let Some(row) = end.body.and_then(|id| state.bodies.row(id)) else { continue };
@@ -74,7 +75,8 @@ impl System {
                 continue;
             }
             let (length, can_slacken) = (link.length, link.kind == LinkKind::String);
-            let tie = Tie { link: place, gap: 0.0, size: length, radius: length, can_slacken, arms, route: Route::Axis };
+            let tie =
+                Tie { link: place, gap: 0.0, size: length, radius: length, can_slacken, arms, route: Route::Axis };
             let run = |from: DVec3, to: DVec3| (to - from, from.distance(to));
             let inward = |(span, length): (DVec3, f64)| if length > 0.0 { span * -length.recip() } else { DVec3::X };
             let via = &model.link_sets[link.set as usize].via;

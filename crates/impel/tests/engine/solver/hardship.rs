@@ -6,13 +6,17 @@ const CHAIN: &str = "[[rope]]; name = 'chain'; from = 'handle'; to = [0, -2]; li
 
 fn is_whole(trial: &mut Trial, fastest: f64) {
     for k in 1..20 {
-        trial.near(&format!("len(chain[{k}].pos - chain[{}].pos)", k + 1), 0.1, 1e-4).below(&format!("chain[{k}].speed"), fastest);
+        trial
+            .near(&format!("len(chain[{k}].pos - chain[{}].pos)", k + 1), 0.1, 1e-4)
+            .below(&format!("chain[{k}].speed"), fastest);
     }
 }
 
 #[test]
 fn a_handle_that_jumps_drags_its_chain_along() {
-    let keys = |ease: &str| format!("ease = '{ease}'; keys = [{{ t = 0.2, position = [0, 0] }}, {{ t = 0.200001, position = [5, 0] }}]");
+    let keys = |ease: &str| {
+        format!("ease = '{ease}'; keys = [{{ t = 0.2, position = [0, 0] }}, {{ t = 0.200001, position = [5, 0] }}]")
+    };
     for motion in ["path = '[if(t < 0.2, 0, 5), 0]'".to_owned(), keys("smooth"), keys("linear")] {
         let mut trial = Trial::new(&[GRAVITY, &format!("[[body]]; name = 'handle'; {motion}"), CHAIN]);
         is_whole(trial.at(0.6).below("len(chain[20].pos - handle.pos)", 2.001), 50.0);
@@ -29,13 +33,17 @@ fn a_chain_pulled_past_its_length_stretches_and_recovers() {
 
 #[test]
 fn a_straight_rope_between_two_pins_sags_by_a_trace() {
-    let mut trial = Trial::new(&[GRAVITY, "[[rope]]; name = 'rope'; from = [0, 0]; to = [2, 0]; links = 10; pin = [0, 10]"]);
+    let mut trial =
+        Trial::new(&[GRAVITY, "[[rope]]; name = 'rope'; from = [0, 0]; to = [2, 0]; links = 10; pin = [0, 10]"]);
     trial.at(1.0).near("rope[5].y", 0.0, 0.01).near("len(rope[5].pos - rope[6].pos)", 0.2, 1e-5);
 }
 
 #[test]
 fn a_rod_of_the_wrong_length_is_put_right_without_speed() {
-    let mut trial = Trial::new(&["[[body]]; name = 'bob'; position = [3, 0]", "[[link]]; type = 'rod'; between = [[0, 0], 'bob']; length = 1"]);
+    let mut trial = Trial::new(&[
+        "[[body]]; name = 'bob'; position = [3, 0]",
+        "[[link]]; type = 'rod'; between = [[0, 0], 'bob']; length = 1",
+    ]);
     trial.near("bob.x", 1.0, 1e-9).at(1.0).near("bob.speed", 0.0, 1e-9);
 }
 
@@ -56,6 +64,10 @@ fn a_crushed_ball_stays_in_the_world() {
 
 #[test]
 fn a_ball_wider_than_its_box_stays_put() {
-    let mut trial = Trial::new(&[GRAVITY, "[[body]]; name = 'ball'; radius = 1", "[[surface]]; type = 'walls'; min = [-0.8, -5]; max = [0.8, 5]"]);
+    let mut trial = Trial::new(&[
+        GRAVITY,
+        "[[body]]; name = 'ball'; radius = 1",
+        "[[surface]]; type = 'walls'; min = [-0.8, -5]; max = [0.8, 5]",
+    ]);
     trial.at(0.5).below("abs(ball.x)", 0.21).below("abs(ball.vx)", 1e-3);
 }

@@ -12,7 +12,11 @@ fn an_elastic_ball_bounces_for_ever() {
 fn a_lossy_ball_comes_to_rest_at_any_scale() {
     for size in [1e-6, 1.0, 1e6] {
         let world = format!("[world]; gravity = [0, {}]", -G * size);
-        let ball = format!("[[body]]; name = 'ball'; position = [0, {}]; radius = {}; restitution = 0.8", 1.1 * size, 0.1 * size);
+        let ball = format!(
+            "[[body]]; name = 'ball'; position = [0, {}]; radius = {}; restitution = 0.8",
+            1.1 * size,
+            0.1 * size
+        );
         let mut trial = Trial::new(&[&world, FLOOR, &ball]);
         trial.at(1.8 * (2.0 / G).sqrt()).near("ball.y", 0.74 * size, 1e-9 * size);
         trial.at(4.1).near("ball.y", 0.1 * size, 1e-9 * size).near("ball.vy", 0.0, 1e-9 * size);
@@ -29,7 +33,10 @@ fn the_smaller_restitution_holds_between_unequal_masses() {
 
 #[test]
 fn a_paddle_does_work_and_is_not_pushed_back() {
-    let mut trial = Trial::new(&["[[body]]; path = '[t, 0]'; radius = 0.5", "[[body]]; name = 'puck'; position = [2, 0]; radius = 0.5"]);
+    let mut trial = Trial::new(&[
+        "[[body]]; path = '[t, 0]'; radius = 0.5",
+        "[[body]]; name = 'puck'; position = [2, 0]; radius = 0.5",
+    ]);
     trial.at(3.0).near("puck.x", 6.0, 1e-8).balances(1e-12);
     assert!((trial.work("drives") - 2.0).abs() < 1e-12);
 }
@@ -37,9 +44,19 @@ fn a_paddle_does_work_and_is_not_pushed_back() {
 #[test]
 fn a_cradle_passes_on_the_gentlest_blow_even_on_a_floor() {
     for speed in [2.0, 1e-3] {
-        let striker = format!("[[body]]; name = 'striker'; position = [-1.001, 0.5]; velocity = [{speed}, 0]; radius = 0.5");
-        let mut trial = Trial::new(&[GRAVITY, FLOOR, &striker, "[[body]]; name = 'ball'; count = 4; position = ['i', 0.5]; radius = 0.5"]);
-        trial.at(1.5).near("ball[3].vx", speed, 1e-9 * speed).near("abs(striker.vx) + abs(ball[2].vx)", 0.0, 1e-9 * speed);
+        let striker =
+            format!("[[body]]; name = 'striker'; position = [-1.001, 0.5]; velocity = [{speed}, 0]; radius = 0.5");
+        let mut trial = Trial::new(&[
+            GRAVITY,
+            FLOOR,
+            &striker,
+            "[[body]]; name = 'ball'; count = 4; position = ['i', 0.5]; radius = 0.5",
+        ]);
+        trial.at(1.5).near("ball[3].vx", speed, 1e-9 * speed).near(
+            "abs(striker.vx) + abs(ball[2].vx)",
+            0.0,
+            1e-9 * speed,
+        );
     }
 }
 
@@ -60,7 +77,11 @@ fn two_blocks_count_the_digits_of_pi() {
 fn nothing_tunnels_at_a_games_step() {
     for radius in [0.05, 0.0] {
         let bullet = format!("[[body]]; name = 'bullet'; velocity = [500, 0]; radius = {radius}");
-        let mut trial = Trial::new(&["[world]; step = '1/60'", &bullet, "[[surface]]; type = 'line'; points = [[20, -5], [20, 5]]"]);
+        let mut trial = Trial::new(&[
+            "[world]; step = '1/60'",
+            &bullet,
+            "[[surface]]; type = 'line'; points = [[20, -5], [20, 5]]",
+        ]);
         trial.at(1.0).near("bullet.x", 2.0 * (20.0 - radius) - 500.0, 1e-6);
     }
 }
@@ -81,7 +102,8 @@ fn an_elastic_gas_keeps_its_heat_with_and_without_a_rule_watching() {
 
 #[test]
 fn a_box_that_lands_flat_rebounds_flat() {
-    let mut trial = Trial::new(&[GRAVITY, FLOOR, "[[body]]; name = 'box'; position = [0, 1.5]; size = [2, 1]; restitution = 0.5"]);
+    let mut trial =
+        Trial::new(&[GRAVITY, FLOOR, "[[body]]; name = 'box'; position = [0, 1.5]; size = [2, 1]; restitution = 0.5"]);
     trial.at(1.5 * (2.0 / G).sqrt()).near("box.y", 0.75, 1e-8).near("box.spin", 0.0, 1e-9);
 }
 
@@ -100,7 +122,11 @@ fn a_tumbling_elastic_box_keeps_its_energy() {
 fn overlap_at_birth_gives_no_speed() {
     let mut trial = Trial::new(&["[[body]]; name = 'twin'; count = 7; radius = 0.5"]);
     for k in 1..7 {
-        trial.at(1.0).below(&format!("1 - len(twin[0].pos - twin[{k}].pos)"), 1e-6).near(&format!("twin[{k}].speed"), 0.0, 1e-9);
+        trial.at(1.0).below(&format!("1 - len(twin[0].pos - twin[{k}].pos)"), 1e-6).near(
+            &format!("twin[{k}].speed"),
+            0.0,
+            1e-9,
+        );
     }
 }
 

@@ -4,7 +4,8 @@ use super::{FLOOR, G, GRAVITY, Trial};
 
 /// The period of a pendulum, by the arithmetic–geometric mean.
 fn period(length: f64, amplitude: f64) -> f64 {
-    let (mean, _) = (0..8).fold((1.0, (0.5 * amplitude).cos()), |(a, b): (f64, f64), _| (0.5 * (a + b), (a * b).sqrt()));
+    let (mean, _) =
+        (0..8).fold((1.0, (0.5 * amplitude).cos()), |(a, b): (f64, f64), _| (0.5 * (a + b), (a * b).sqrt()));
     TAU * (length / G).sqrt() / mean
 }
 
@@ -13,7 +14,11 @@ fn a_pendulum_keeps_its_period_and_shows_its_tension() {
     let rod = "[[link]]; name = 'rod'; type = 'rod'; between = [[0, 0], 'bob']";
     let mut trial = Trial::new(&[GRAVITY, "[[body]]; name = 'bob'; position = 'polar(2, radians(30))'", rod]);
     trial.near("rod.tension", -0.5 * G, 1e-6);
-    trial.at(100.25 * period(2.0, TAU / 3.0)).near("bob.x", 0.0, 2e-3).near("len(bob.pos)", 2.0, 1e-9).near("rod.tension", 4.0 * G, 1e-3);
+    trial.at(100.25 * period(2.0, TAU / 3.0)).near("bob.x", 0.0, 2e-3).near("len(bob.pos)", 2.0, 1e-9).near(
+        "rod.tension",
+        4.0 * G,
+        1e-3,
+    );
     assert_eq!(trial.balances(1e-4).work("links"), 0.0);
 }
 
@@ -83,7 +88,11 @@ fn a_cradle_on_strings_sends_off_its_last_ball() {
         "[[body]]; name = 'ball'; count = 5; radius = 0.1; position = '[0.2*i, 0] + if(i == 0, polar(1, -pi/2 - 0.5), [0, -1])'",
         "[[link]]; type = 'string'; count = 5; between = [['0.2*i', 0], 'ball[i]']",
     ]);
-    trial.at(4.5 * period(1.0, 0.5)).near("ball[4].x", 0.8 + 0.5_f64.sin(), 1e-4).near("ball[0].speed + ball[2].speed", 0.0, 1e-4);
+    trial.at(4.5 * period(1.0, 0.5)).near("ball[4].x", 0.8 + 0.5_f64.sin(), 1e-4).near(
+        "ball[0].speed + ball[2].speed",
+        0.0,
+        1e-4,
+    );
 }
 
 #[test]
@@ -92,7 +101,11 @@ fn a_frame_with_a_rod_too_many_falls_and_stands() {
     let rods = [(0, 1), (1, 3), (3, 2), (2, 0), (0, 3), (1, 2)].map(|(a, b)| rod(a, b)).join("; ");
     let joints = "[[body]]; name = 'joint'; count = 4; position = ['mod(i, 2)', '1 + floor(i/2) + 0.1*mod(i, 2)']; restitution = 0; friction = 1";
     let mut trial = Trial::new(&[GRAVITY, FLOOR, joints, &rods]);
-    trial.at(3.0).near("len(joint[0].pos - joint[3].pos)", 1.1_f64.hypot(1.0), 1e-6).near("joint[3].speed", 0.0, 1e-6).balances(1e-3);
+    trial
+        .at(3.0)
+        .near("len(joint[0].pos - joint[3].pos)", 1.1_f64.hypot(1.0), 1e-6)
+        .near("joint[3].speed", 0.0, 1e-6)
+        .balances(1e-3);
 }
 
 #[test]

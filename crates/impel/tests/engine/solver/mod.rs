@@ -33,7 +33,8 @@ impl Trial {
     }
 
     fn get(&mut self, formula: &str) -> f64 {
-        let (compiled, mut value) = (self.scene.formula("test", formula).unwrap_or_else(|error| panic!("{error}")), [0.0]);
+        let (compiled, mut value) =
+            (self.scene.formula("test", formula).unwrap_or_else(|error| panic!("{error}")), [0.0]);
         assert!(self.simulation.frame().evaluate(&compiled, None, &mut value), "{formula} names a body that is gone");
         value[0]
     }

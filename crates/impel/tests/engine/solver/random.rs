@@ -6,7 +6,10 @@ const BODIES: usize = 6;
 
 /// Balls and boxes in a ring, thrown inward, with lengths times `scale`, turned by `angle` and moved by `shift`.
 fn crowd(seed: u64, [scale, angle, shift]: [f64; 3]) -> String {
-    let bodies = [("ball", "radius = 'scale*random(0.3, 0.6)'; inertia = 'disc'", 0), ("box", "size = ['scale*random(0.5, 1.2)', 'scale*0.6']", 1)];
+    let bodies = [
+        ("ball", "radius = 'scale*random(0.3, 0.6)'; inertia = 'disc'", 0),
+        ("box", "size = ['scale*random(0.5, 1.2)', 'scale*0.6']", 1),
+    ];
     let tables = bodies.map(|(name, shape, offset)| {
         format!(
             "[[body]]; name = '{name}'; count = {}; let = {{ way = '{angle:?} + (2*i + {offset})*2*pi/{BODIES}' }}; {shape}
@@ -30,7 +33,10 @@ fn free_collisions_keep_momentum_and_never_add_energy() {
         let before = trial.simulation.summary().momentum;
         trial.at(3.0).balances(1e-3);
         let after = trial.simulation.summary().momentum;
-        assert!(before.iter().zip(&after).all(|(a, b)| (a - b).abs() < 1e-9), "seed {seed}: {before:?} became {after:?}");
+        assert!(
+            before.iter().zip(&after).all(|(a, b)| (a - b).abs() < 1e-9),
+            "seed {seed}: {before:?} became {after:?}"
+        );
         assert!(trial.work("contacts") < 1e-6, "seed {seed} gained energy");
     }
 }

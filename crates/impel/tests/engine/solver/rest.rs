@@ -6,18 +6,34 @@ fn slope(angle: f64) -> String {
 
 #[test]
 fn friction_stops_holds_and_lets_go() {
-    let puck = |speed: f64| format!("[[body]]; name = 'puck'; position = [0, 0.1]; velocity = [{speed}, 0]; mass = 3; radius = 0.1; friction = 0.5");
+    let puck = |speed: f64| {
+        format!(
+            "[[body]]; name = 'puck'; position = [0, 0.1]; velocity = [{speed}, 0]; mass = 3; radius = 0.1; friction = 0.5"
+        )
+    };
     let mut trial = Trial::new(&[GRAVITY, FLOOR, &puck(5.0)]);
-    trial.at(0.5).near("contact_force(puck, floor).x", -1.5 * G, 1e-6).near("contact_force(puck, floor).y", 3.0 * G, 1e-6);
+    trial.at(0.5).near("contact_force(puck, floor).x", -1.5 * G, 1e-6).near(
+        "contact_force(puck, floor).y",
+        3.0 * G,
+        1e-6,
+    );
     trial.at(3.0).near("puck.x", 25.0 / G, 1e-6).near("puck.speed", 0.0, 1e-12).balances(1e-6);
     Trial::new(&[&slope(0.46), FLOOR, &puck(0.0)]).at(10.0).near("puck.x", 0.0, 1e-10);
-    Trial::new(&[&slope(0.6), FLOOR, &puck(0.0)]).at(2.0).near("puck.x", 2.0 * G * (0.6_f64.sin() - 0.5 * 0.6_f64.cos()), 1e-8);
+    Trial::new(&[&slope(0.6), FLOOR, &puck(0.0)]).at(2.0).near(
+        "puck.x",
+        2.0 * G * (0.6_f64.sin() - 0.5 * 0.6_f64.cos()),
+        1e-8,
+    );
 }
 
 #[test]
 fn the_normal_force_is_known_from_the_start() {
     let ball = "[[body]]; name = 'ball'; position = [0, 0.5]; radius = 0.5; mass = 2";
-    Trial::new(&[GRAVITY, FLOOR, ball]).near("contact_force(ball, floor).y", 2.0 * G, 1e-9).near("len(ball.acc)", 0.0, 1e-9);
+    Trial::new(&[GRAVITY, FLOOR, ball]).near("contact_force(ball, floor).y", 2.0 * G, 1e-9).near(
+        "len(ball.acc)",
+        0.0,
+        1e-9,
+    );
 }
 
 #[test]
@@ -33,9 +49,21 @@ fn friction_in_3d_points_against_the_sliding() {
 #[test]
 fn balls_roll_as_their_inertia_says() {
     for (inertia, factor) in [("solid-sphere", 0.4), ("hoop", 1.0)] {
-        let ball = |speed: f64| format!("[[body]]; name = 'ball'; position = [0, 0.2]; velocity = [{speed}, 0]; radius = 0.2; friction = 0.5; inertia = '{inertia}'");
-        Trial::new(&[&slope(0.3), FLOOR, &ball(0.0)]).at(2.0).near("ball.x", 2.0 * G * 0.3_f64.sin() / (1.0 + factor), 1e-8);
-        Trial::new(&[GRAVITY, FLOOR, &ball(7.0)]).at(2.0).near("ball.vx", 7.0 / (1.0 + factor), 1e-9).near("ball.spin", -35.0 / (1.0 + factor), 1e-8);
+        let ball = |speed: f64| {
+            format!(
+                "[[body]]; name = 'ball'; position = [0, 0.2]; velocity = [{speed}, 0]; radius = 0.2; friction = 0.5; inertia = '{inertia}'"
+            )
+        };
+        Trial::new(&[&slope(0.3), FLOOR, &ball(0.0)]).at(2.0).near(
+            "ball.x",
+            2.0 * G * 0.3_f64.sin() / (1.0 + factor),
+            1e-8,
+        );
+        Trial::new(&[GRAVITY, FLOOR, &ball(7.0)]).at(2.0).near("ball.vx", 7.0 / (1.0 + factor), 1e-9).near(
+            "ball.spin",
+            -35.0 / (1.0 + factor),
+            1e-8,
+        );
     }
 }
 
@@ -66,7 +94,11 @@ fn a_stack_stands_under_a_thousand_times_its_weight() {
         "[[body]]; name = 'box'; count = 5; position = ['0.05*mod(i, 2)', 'i + 0.5', 0]; size = [1, 1, 1]; friction = 0.5; restitution = 0
         mass = 'if(i == 4, 1000, 1)'",
     ]);
-    trial.at(3.0).near("len(box[4].pos - [0, 4.5, 0])", 0.0, 1e-4).near("contact_force(box[0], floor).y", 1004.0 * G, 1.0);
+    trial.at(3.0).near("len(box[4].pos - [0, 4.5, 0])", 0.0, 1e-4).near(
+        "contact_force(box[0], floor).y",
+        1004.0 * G,
+        1.0,
+    );
 }
 
 #[test]

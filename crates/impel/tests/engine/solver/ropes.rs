@@ -17,7 +17,10 @@ fn a_heavy_load_does_not_stretch_a_light_rope() {
         "[[rope]]; name = 'rope'; from = [0, 0]; to = 'weight'; links = 20; pin = [0]",
     ]);
     for frame in 1..40 {
-        trial.at(0.05 * f64::from(frame)).near("len(rope[9].pos - rope[10].pos)", 0.1, 1e-7).below("len(weight.pos)", 2.0 + 1e-6);
+        trial
+            .at(0.05 * f64::from(frame))
+            .near("len(rope[9].pos - rope[10].pos)", 0.1, 1e-7)
+            .below("len(weight.pos)", 2.0 + 1e-6);
     }
     trial.balances(1e-3 * 2000.0 * G);
 }
@@ -50,10 +53,12 @@ fn a_dropped_rope_lies_still_on_the_floor() {
 #[test]
 fn bend_is_the_frequency_of_a_clamped_rope_at_any_resolution() {
     for links in [12, 30] {
-        let rope = format!("[[rope]]; name = 'rope'; from = [0, 0]; to = [1, 0]; links = {links}; pin = [0, 1]; bend = 2");
+        let rope =
+            format!("[[rope]]; name = 'rope'; from = [0, 0]; to = [1, 0]; links = {links}; pin = [0, 1]; bend = 2");
         let mut trial = Trial::new(&["[world]; gravity = [0, -0.5]", &rope]);
         // The tip of a cantilever droops by 3.516²·g / 8ω², and swings to twice that in half a period.
-        let (tip, droop) = (format!("rope[{links}].y"), 3.516_f64.powi(2) * 0.5 / (8.0 * (2.0 * std::f64::consts::TAU).powi(2)));
+        let (tip, droop) =
+            (format!("rope[{links}].y"), 3.516_f64.powi(2) * 0.5 / (8.0 * (2.0 * std::f64::consts::TAU).powi(2)));
         trial.at(0.25).near(&tip, -2.0 * droop, 0.1 * droop).at(0.5).near(&tip, 0.0, 0.1 * droop).balances(1e-5);
     }
 }
@@ -61,7 +66,9 @@ fn bend_is_the_frequency_of_a_clamped_rope_at_any_resolution() {
 #[test]
 fn shear_is_the_frequency_at_which_a_sheet_sways() {
     for grid in [6, 12] {
-        let cloth = format!("[[cloth]]; name = 'cloth'; corner = [0, 0]; across = [1, 0]; down = [0, -1]; grid = [{grid}, {grid}]; shear = 2; pin = 'y > -0.01'");
+        let cloth = format!(
+            "[[cloth]]; name = 'cloth'; corner = [0, 0]; across = [1, 0]; down = [0, -1]; grid = [{grid}, {grid}]; shear = 2; pin = 'y > -0.01'"
+        );
         let mut trial = Trial::new(&["[world]; gravity = [0.5, 0]", &cloth]);
         // A sheared strip's edge moves by π²·g / 8ω². The rim's whole masses add 3/grid to that.
         let (edge, shift) = (format!("cloth[{}].x", grid * (grid - 1)), 0.5 / 128.0);
@@ -75,7 +82,11 @@ fn a_small_cloth_hangs_without_stretching() {
     let cloth = "[[cloth]]; name = 'cloth'; corner = [0, 0, 0]; across = [0, 0, 0.7]; down = [0.7, 0, 0]; grid = [8, 8]; pin = [0, 7]";
     let mut trial = Trial::new(&["[world]; dimensions = 3; gravity = [0, -9.81, 0]", cloth]);
     for frame in 1..10 {
-        trial.at(0.1 * f64::from(frame)).near("len(cloth[0].pos - cloth[8].pos)", 0.1, 1e-4).near("len(cloth[3].pos - cloth[4].pos)", 0.1, 1e-4);
+        trial.at(0.1 * f64::from(frame)).near("len(cloth[0].pos - cloth[8].pos)", 0.1, 1e-4).near(
+            "len(cloth[3].pos - cloth[4].pos)",
+            0.1,
+            1e-4,
+        );
     }
     trial.balances(0.02);
 }
