@@ -6,12 +6,15 @@ use glam::Vec3;
 use super::Other;
 use super::cast::{Actor, shares};
 use super::grip::{Found, Grip, Kinds, Law, Status, Worst, bits};
-use super::lanes::{Lanes, TINY, Twist, Twists, Vector, WIDTH, Wide, each_lane, gather, set_lane, splat, wide};
+use super::lanes::{Lanes, TINY, Twist, Twists, Vector, WIDTH, Wide, each_lane, gather, lane_of, set_lane, splat, wide};
 use super::pairs::Site;
 use super::tree::{Held, Part};
 
 /// Two balls that move apart or together by more than this share of their reach in a step may pass each other in it.
 const BRISK: f32 = 0.1;
+
+/// Two balls whose gap is more than this share of their reach start afresh in a new layout.
+const PARTED: f32 = 0.02;
 
 /// Two balls that are born in one place count as this share of their reach apart.
 const NUDGE: f32 = 1e-4;
@@ -45,16 +48,18 @@ impl BallRows {
         kinds: Kinds { bouncy: 0, merging: 0 },
     };
 
-    #[inline]
-    pub fn fill(&mut self, lane: usize, ends: [(&Site, &Actor); 2], unit: f64, material: (f64, f64), merging: bool) {
+    /// Puts a pair in a lane. `scale` is one over the unit of length.
+    #[inline(always)]
+    pub fn fill(&mut self, lane: usize, ends: [(&Site, &Actor); 2], scale: f64, merging: bool) {
         let [(a, first), (b, second)] = ends;
+        let material = first.material.against(second.material);
         let shares = shares([first.inverse_mass, second.inverse_mass]);
         for (end, (site, actor)) in ends.into_iter().enumerate() {
             self.slots[end][lane] = site.slot;
             self.shares[end][lane] = shares[end];
             self.turns[end][lane] = shares[end] * actor.turn;
         }
-        let (mut offset, reach) = (((a.position - b.position) * (1.0 / unit)).as_vec3(), a.core + b.core);
+        let (mut offset, reach) = (((a.position - b.position) * scale).as_vec3(), a.core + b.core);
         if offset == Vec3::ZERO {
             offset = scattered(a.row, b.row) * (NUDGE * reach);
         }
@@ -64,9 +69,16 @@ impl BallRows {
         self.kinds.merging |= u8::from(merging) << lane;
     }
 
-    /// Whether a lane's balls overlapped when the layout was made, and should merge.
-    pub fn merges_now(&self, lane: usize) -> bool {
-        self.kinds.merging >> lane & 1 == 1 && super::lanes::lane_of(&self.offset, lane).length() < self.reach[lane]
+    /// The lanes whose balls overlapped when the layout was made, and should merge.
+    pub fn merging_now(&self) -> impl Iterator<Item = usize> {
+        each_lane(self.kinds.merging).filter(|&lane| lane_of(&self.offset, lane).length() < self.reach[lane])
+    }
+
+    /// The lanes that may be among the last step's contacts.
+    #[inline(always)]
+    pub fn close<S: Simd>(&self, simd: S) -> u8 {
+        let (offset, within) = (Vector::<S, 3>::load(simd, &self.offset), wide(simd, &self.reach) * (1.0 + PARTED));
+        bits(offset.dot(offset).simd_lt(within * within))
     }
 
     #[inline(always)]

@@ -8,6 +8,9 @@ use crate::constraint::rigid;
 use crate::model::{Collisions, Material, Model};
 use crate::state::{Bodies, Column, Mobility, Roster, State};
 
+/// A box rests on several touches, each swept twice, so it bears a longer step than a ball.
+const BOX_FIRMNESS: f64 = 3.0;
+
 /// Tells when the bodies, or some of their columns, have changed.
 #[derive(Clone, Debug)]
 pub struct Seal {
@@ -48,41 +51,50 @@ pub struct Actor {
     pub radius: f64,
     /// Its radius, or half of its least side.
     pub size: f64,
-    /// A ball's m r² / I; zero if it does not turn.
+    /// m radius² / I, about a box's first axis; zero if it does not turn.
     pub turn: f32,
     pub marks: u8,
     pub mobility: Mobility,
     pub is_box: bool,
     /// Whether it can meet other bodies at all.
     pub solid: bool,
+    /// Whether it simply bounces off every other plain body that shares no mark with it.
+    pub plain: bool,
+    pub material: Material,
 }
 
 impl Actor {
     fn new(model: &Model, bodies: &Bodies, row: usize) -> Self {
         let (mobility, mass) = (bodies.roster.mobility[row], bodies.column(Column::MASS)[row]);
-        let (half, factor) = (bodies.vector(Column::HALF_SIZE, row), bodies.column(Column::INERTIA_FACTOR)[row]);
+        let (half, moment) = (bodies.vector(Column::HALF_SIZE, row), rigid::moments(model.world.dimensions, bodies, row).x);
         let (is_box, free) = (half != DVec3::ZERO, mobility == Mobility::Free);
         let (radius, size) = match (is_box, model.world.dimensions) {
             (true, 2) => (half.truncate().length(), half.truncate().min_element()),
             (true, _) => (half.length(), half.min_element()),
             (false, _) => (bodies.column(Column::RADIUS)[row], bodies.column(Column::RADIUS)[row]),
         };
+        let group = bodies.roster.group[row];
+        let woven = model.ropes.binary_search_by_key(&group, |rope| rope.group).is_ok()
+            || model.cloths.binary_search_by_key(&group, |cloth| cloth.group).is_ok();
+        let collisions = model.groups[group as usize].collisions;
         let marks = [(radius == 0.0, mark::POINT), (!free, mark::IMMOVABLE), (free && mass == 0.0, mark::TRACER)];
         Self {
             inverse_mass: if free { 1.0 / mass } else { 0.0 },
             radius,
             size,
-            turn: if factor > 0.0 && radius > 0.0 { (1.0 / factor) as f32 } else { 0.0 },
+            turn: if moment > 0.0 { (radius * radius / moment) as f32 } else { 0.0 },
             marks: marks.iter().filter(|(marked, _)| *marked).map(|(_, mark)| mark).sum(),
             mobility,
             is_box,
-            solid: model.groups[bodies.roster.group[row] as usize].collisions != Collisions::None,
+            solid: collisions != Collisions::None,
+            plain: collisions == Collisions::Bounce && !woven,
+            material: bodies.material(row),
         }
     }
 
     /// What its spin is multiplied by to give the speed of its rim; zero for a free ball that slides without turning.
     pub fn rim(&self) -> f64 {
-        if self.is_box || self.turn > 0.0 || self.mobility != Mobility::Free { self.radius } else { 0.0 }
+        if self.turn > 0.0 || self.mobility != Mobility::Free { self.radius } else { 0.0 }
     }
 }
 
@@ -112,6 +124,8 @@ pub struct Cast {
     pub driven: Vec<usize>,
     /// The size of a smallish free body, if any has a size.
     pub size: Option<f64>,
+    /// How much stiffer than a ball's its contacts are.
+    pub firmness: f64,
     /// Whether anything can touch anything.
     pub touches: bool,
     /// Whether any free body can turn.
@@ -140,6 +154,7 @@ impl Cast {
             seal: Seal::new(bodies, &watched),
             materials: state.surface_materials.clone(),
             size: (!sizes.is_empty()).then(|| *sizes.select_nth_unstable_by(quartile, f64::total_cmp).1),
+            firmness: if moving().filter(|actor| actor.is_box).count() > 3 * quartile { BOX_FIRMNESS } else { 1.0 },
             touches: obstacles && free.contains(&true),
             turns: moving().any(|actor| actor.rim() > 0.0),
             driven: rows(|actor| actor.mobility == Mobility::Driven),

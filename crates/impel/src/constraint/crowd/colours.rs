@@ -29,7 +29,7 @@ impl Packer {
                 self.taken.clear();
                 self.taken.resize(slots, [0; TIERS]);
             }
-            let [a, b] = ends.map(|end| end as usize);
+            let (a, b) = (ends[0] as usize, ends[1] as usize);
             let free = !(self.taken[a][tier] | self.taken[b][tier]);
             let lowest = free & free.wrapping_neg();
             self.taken[a][tier] |= lowest;

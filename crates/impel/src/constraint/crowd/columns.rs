@@ -1,11 +1,13 @@
 //! Passes over the state's columns, in tiles that threads share.
 
+use std::ops::Range;
 use std::sync::Arc;
 
+use fearless_simd::{Simd, SimdBase};
 use glam::{DQuat, DVec3};
 
 use super::cast::Cast;
-use super::lanes::{Twist, vectorized};
+use super::lanes::{Twist, WIDTH, gather, vectorized};
 use super::tree::both;
 use crate::constraint::rigid;
 use crate::state::{Bodies, Column, Mobility, State};
@@ -77,21 +79,30 @@ pub struct Changes<'a> {
 }
 
 impl Changes<'_> {
-    /// Adds `N` numbers of one quad of each body's change, from the `start`th on and scaled, to some columns.
-    pub fn add<const N: usize>(
-        self,
-        bodies: &mut Bodies,
-        columns: [Column; N],
-        (quad, start): (usize, usize),
-        scale: f64,
-    ) {
-        in_tiles(bodies, columns, &|first, mut columns| {
-            for (row, &slot) in self.slot_of[first..][..columns[0].len()].iter().enumerate() {
-                let change = &self.twists[slot as usize].0[quad][start..start + N];
-                for (column, &change) in columns.iter_mut().zip(change) {
-                    column[row] += f64::from(change) * scale;
-                }
+    /// The first three numbers of one quad of the change of each body in a tile.
+    #[inline(always)]
+    fn tile<S: Simd>(self, simd: S, rows: Range<usize>, quad: usize) -> [[f32; TILE]; 3] {
+        let (mut tile, (batches, rest)) = ([[0.0; TILE]; 3], self.slot_of[rows].as_chunks::<WIDTH>());
+        let last = std::array::from_fn(|lane| rest.get(lane).copied().unwrap_or(0));
+        for (slots, start) in batches.iter().chain([&last]).zip((0..TILE).step_by(WIDTH)) {
+            for (values, lanes) in tile.iter_mut().zip(gather(simd, *slots, |slot| &self.twists[slot].0[quad & 1])) {
+                lanes.store_slice(&mut values[start..start + WIDTH]);
             }
+        }
+        tile
+    }
+
+    /// Adds the numbers of one quad of each body's change, from the `start`th on and scaled, to some columns.
+    pub fn add<const N: usize>(self, bodies: &mut Bodies, columns: [Column; N], (quad, start): (usize, usize), scale: f64) {
+        in_tiles(bodies, columns, &|first, columns| {
+            vectorized!(simd => {
+                let tile = self.tile(simd, first..first + columns[0].len(), quad);
+                for (column, changes) in columns.into_iter().zip(&tile[start..]) {
+                    for (value, &change) in column.iter_mut().zip(changes) {
+                        *value += f64::from(change) * scale;
+                    }
+                }
+            });
             0.0
         });
     }
@@ -100,28 +111,26 @@ impl Changes<'_> {
     pub fn accelerate<const D: usize>(self, bodies: &mut Bodies, speed: f64, before: Before) -> f64 {
         let shared = |column: Column| bodies.columns[usize::from(column.0)].clone();
         let (mass, position) = (shared(Column::MASS), Column::POSITION.map(shared));
-        in_tiles::<D>(bodies, std::array::from_fn(|axis| Column::VELOCITY[axis]), &|first, velocity| {
-            let rows = first..first + velocity[0].len();
-            let (mut changes, mut gains) = ([[0.0f32; TILE]; D], [0.0; TILE]);
-            for (row, &slot) in self.slot_of[rows.clone()].iter().enumerate().take(TILE) {
-                for (changes, change) in changes.iter_mut().zip(self.twists[slot as usize].0[0]) {
-                    changes[row] = change;
-                }
-            }
-            vectorized!(_simd => {
-                for (axis, (velocity, changes)) in velocity.into_iter().zip(&changes).enumerate() {
-                    let (ends, starts, [of_end, of_start]) = match before {
-                        Before::Start(from) => (&mass[..], from.column(Column::VELOCITY[axis]), [0.0, -1.0]),
-                        Before::Drift(from, time) => (&position[axis][..], from.column(Column::POSITION[axis]), [1.0, 1.0 / time]),
-                    };
-                    let earlier = ends[rows.clone()].iter().zip(&starts[rows.clone()]);
-                    for (((velocity, &change), (end, start)), gain) in velocity.iter_mut().zip(changes).zip(earlier).zip(&mut gains) {
-                        let change = f64::from(change) * speed;
-                        *velocity += change;
-                        *gain += change * (*velocity + (end * of_end - start) * of_start);
+        // Either way, the velocity before is (end - start) * scale.
+        let ends = |axis: usize| match before {
+            Before::Start(from) => (from.column(Column::VELOCITY[axis]), &[0.0; TILE][..], 1.0),
+            Before::Drift(from, time) => (&position[axis][..], from.column(Column::POSITION[axis]), 1.0 / time),
+        };
+        in_tiles::<D>(bodies, std::array::from_fn(|axis| Column::VELOCITY[axis]), &|first, velocities| {
+            let (len, mut gains) = (velocities[0].len().min(TILE), [0.0; TILE]);
+            vectorized!(simd => {
+                let tile = self.tile(simd, first..first + len, 0);
+                for (axis, (velocity, changes)) in velocities.into_iter().zip(&tile).enumerate() {
+                    let (end, start, scale) = ends(axis);
+                    let start = if matches!(before, Before::Start(_)) { &start[..len] } else { &start[first..][..len] };
+                    let (velocity, end) = (&mut velocity[..len], &end[first..][..len]);
+                    for row in 0..len {
+                        let change = f64::from(changes[row]) * speed;
+                        velocity[row] += change;
+                        gains[row] += change * (velocity[row] + (end[row] - start[row]) * scale);
                     }
                 }
-                0.5 * dot(&mass[rows], &gains)
+                0.5 * dot(&gains[..len], &mass[first..])
             })
         })
     }

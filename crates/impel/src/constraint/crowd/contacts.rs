@@ -7,9 +7,9 @@ use glam::{DVec3, Vec3};
 use super::Other;
 use super::colours::unpack;
 use super::grip::{Grip, Status};
-use super::lanes::{WIDTH, each_lane, lane_of, set_lane};
+use super::lanes::{WIDTH, each_lane, lane_of, set_lane, vectorized};
 use super::layout::{Layout, NOBODY, Patch};
-use super::manifold::Manifold;
+
 use super::tree::Held;
 use crate::model::Party;
 use crate::state::{Bodies, BodyId, Column};
@@ -71,7 +71,8 @@ impl Contacts {
                         index.add(a, Other::Row(b), number, batch * WIDTH as u32 + lane as u32, true);
                     }
                 }
-                for ((pair, manifold), place) in patch.pairs.iter().zip(&held.manifolds).zip(0..) {
+                for (manifold, place) in held.manifolds.iter().zip(0..) {
+ let pair = &patch.pairs[manifold.pair as usize];
                     if manifold.points[0] != manifold.points[1] {
                         index.add(pair.row, pair.other, number, place, false);
                     }
@@ -160,10 +161,9 @@ pub fn carry(patch: &Patch, held: &mut Held, old: Option<&Contacts>, bodies: &Bo
     grips.resize(patch.balls.len(), Grip::default());
     began.clear();
     for (((balls, rows), status), grip) in patch.balls.iter().zip(&patch.ball_rows).zip(status).zip(grips) {
-        for (lane, &[a, b]) in rows.iter().enumerate().filter(|(_, rows)| rows[0] != NOBODY) {
-            if balls.merges_now(lane) {
-                began.push((a, Other::Row(b)));
-            }
+        began.extend(balls.merging_now().map(|lane| (rows[lane][0], Other::Row(rows[lane][1]))));
+        for lane in each_lane(vectorized!(simd => balls.close(simd))) {
+            let [a, b] = rows[lane];
             let Some((held, place)) = old.and_then(|old| old.find(bodies, a, Other::Row(b), true)) else { continue };
             let (batch, from) = unpack(place);
             if status.live == 0 {
@@ -179,14 +179,11 @@ pub fn carry(patch: &Patch, held: &mut Held, old: Option<&Contacts>, bodies: &Bo
     }
     points.clear();
     manifolds.clear();
-    manifolds.extend(patch.pairs.iter().map(|pair| {
-        let Some((held, place)) = old.and_then(|old| old.find(bodies, pair.row, pair.other, false)) else {
-            return Manifold::default();
-        };
-        let position = bodies.vector(Column::POSITION, pair.row as usize);
+    manifolds.extend(patch.pairs.iter().zip(0..).filter_map(|(pair, index)| {
+        let (held, place) = old?.find(bodies, pair.row, pair.other, false)?;
         let mut manifold = held.manifolds[place as usize].moved(&held.points, points);
-        manifold.excused *= rescale;
-        manifold.expire(position);
-        manifold
+        (manifold.pair, manifold.excused) = (index, manifold.excused * rescale);
+        manifold.expire(bodies.vector(Column::POSITION, pair.row as usize));
+        Some(manifold)
     }));
 }

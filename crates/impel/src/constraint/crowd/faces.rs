@@ -1,31 +1,31 @@
 //! Contacts with boxes, driven bodies and surfaces. Each step packs their touches into batches of eight afresh.
 
 use fearless_simd::{Simd, SimdBase, SimdFloat};
-use glam::{DMat3, Vec3};
+use glam::{DMat3, DQuat, DVec3, Vec3};
 
 use super::Other;
 use super::cast::Actor;
 use super::colours::{Packer, unpack};
 use super::grip::{Found, Grip, Kinds, Law, Status, Worst};
 use super::lanes::{Axial, Lanes, Twist, Twists, Vector, WIDTH, Wide, set_lane, splat, wide};
-use super::manifold::{Manifold, Pair, Pose};
+use super::manifold::{Manifold, Pair, Point, Pose};
 use super::solve::Pass;
-use super::tree::{Held, Part};
+use super::tree::{Held, Part, Slots};
 use crate::constraint::rigid;
-use crate::contact::{Placed, Touch};
+use crate::contact::{Placed, Shape, Touch};
 use crate::state::{Column, Mobility};
 
 /// Sweeps in a solve. The touches of one box pull against each other, which takes more than one.
 const SWEEPS: usize = 2;
 
 /// A box's touch is solved if it is within this many steps' travel, and this share of the pair's size.
-const LOOK_AHEAD: f64 = 1.5;
-const NEAR: f64 = 0.04;
+const LOOK_AHEAD: f32 = 1.5;
+const NEAR: f32 = 0.04;
 
 /// One touch, on its way into a batch.
 #[derive(Clone, Copy, Debug)]
 struct Row {
-    pair: u32,
+    manifold: u32,
     point: u32,
     gap: f32,
     normal: Vec3,
@@ -64,80 +64,116 @@ pub struct Faces {
 
 /// Brings the manifolds up to date, and batches the touches that matter in this step.
 pub fn find<const D: usize>(part: &mut Part, old: &Held, pass: &Pass) {
-    let Held { manifolds, points, .. } = &mut *part.held;
-    let faces = &mut part.scratch.faces;
+    let (Held { manifolds, points, .. }, faces) = (&mut *part.held, &mut part.scratch.faces);
     manifolds.clear();
     points.clear();
     faces.rows.clear();
-    let (bodies, actors) = (&pass.state.bodies, &pass.layout.cast.actors);
-    for ((pair, manifold), index) in part.patch.pairs.iter().zip(&old.manifolds).zip(0..) {
-        let (first, second) = (&actors[pair.row as usize], pair.other.row().map(|row| &actors[row as usize]));
-        let needed = needed::<D>(pair, [Some(first), second], part.slots.given, pass);
-        if let (Some(second), Other::Row(row)) = (second, pair.other) {
-            let [a, b] = [pair.row, row].map(|row| bodies.vector(Column::POSITION, row as usize));
-            let reach = first.radius + second.radius + needed;
-            if pair.merging || a.distance_squared(b) > reach * reach {
-                manifolds.push(Manifold::default());
-                continue;
+    let (mut known, unit) = (old.manifolds.iter().peekable(), pass.layout.unit);
+    let mut columns = None;
+    for (pair, index) in part.patch.pairs.iter().zip(0..) {
+        let known = known.next_if(|manifold| manifold.pair == index);
+        let Some(needed) = needed::<D>(pair, &part.slots, &pass.law) else { continue };
+        let columns = columns.get_or_insert_with(|| Columns::new(pass));
+        let pose = Pose::new(columns.placed::<D>(pair.row), pair.other.row().map(|row| columns.placed::<D>(row)));
+        let (first, lengths) = (&columns.actors[pair.row as usize], [pair.size, needed].map(|x| f64::from(x) * unit));
+        let manifold = match known {
+            Some(known) if known.serves(&pose, first.radius, lengths) => known.moved(&old.points, points),
+            _ => {
+                let (known, lists) = (known.copied().unwrap_or(Manifold::new(index)), (&old.points[..], &mut *points));
+                known.renewed((pass.model, pair.other, &pose), lengths, lists, &mut faces.touches)
             }
-        }
-        let placed = |row: u32| Placed::of(D, bodies, row as usize);
-        let pose = Pose::new(placed(pair.row), pair.other.row().map(placed));
-        let manifold = if manifold.serves(pair, &pose, first.radius, needed) {
-            manifold.moved(&old.points, points)
-        } else {
-            manifold.renewed((pass.model, pair, &pose), needed, (&old.points, points), &mut faces.touches)
         };
         let mut inertias = None;
         for place in manifold.points[0]..manifold.points[1] {
             let point = &mut points[place as usize];
-            let gap = point.normal.dot(pose.position + pose.rotation * point.arm) - point.level;
+            let gap = ((point.normal.dot(pose.position + pose.rotation * point.arm) - point.level) / unit) as f32;
             if gap > needed {
                 point.impulse = Vec3::ZERO;
                 continue;
             }
-            let normal = pose.second.map_or(point.normal, |second| second.rotation * point.normal);
-            let arm = if first.is_box { pose.first.rotation * point.arm } else { normal * -first.radius };
-            let other_arm = match (second, &pose.second) {
-                (Some(actor), Some(placed)) if actor.is_box => {
-                    (arm + pose.first.position - placed.position) / actor.radius
-                }
-                _ => normal,
-            };
-            faces.rows.push(Row {
-                pair: index,
-                point: place,
-                gap: (gap / pass.layout.unit) as f32,
-                normal: normal.as_vec3(),
-                arms: [if first.is_box { arm / first.radius } else { -normal }.as_vec3(), other_arm.as_vec3()],
-                inertias: *inertias.get_or_insert_with(|| both_inertias::<D>(pair, &pose, pass)),
-            });
+            let (normal, arms) = arms(pair, &pose, point, columns.actors);
+            let inertias = *inertias.get_or_insert_with(|| both_inertias::<D>(pair, &pose, pass));
+            faces.rows.push(Row { manifold: manifolds.len() as u32, point: place, gap, normal, arms, inertias });
         }
         manifolds.push(manifold);
     }
-    faces.batch(part.patch.slots, &part.patch.pairs, part.held, pass);
+    faces.batch(part.patch.slots, &part.patch.pairs, part.held);
 }
 
-/// The widest gap that a pair could close in this step.
-///
-/// A small ball could be knocked through a thin wall in one step, so it looks as far as it could ever go.
-#[inline]
-fn needed<const D: usize>(pair: &Pair, actors: [Option<&Actor>; 2], given: &[Twist], pass: &Pass) -> f64 {
-    let [a, b] = pair.slots.map(|slot| &given[slot as usize]);
-    let mut speed = (a.velocity::<D>() - b.velocity::<D>()).length();
-    for (actor, twist) in actors.into_iter().zip([a, b]) {
-        if actor.is_some_and(|actor| actor.is_box) {
-            speed += twist.spin::<D>().length();
+/// The columns that say where a body is.
+struct Columns<'a> {
+    actors: &'a [Actor],
+    position: [&'a [f64]; 3],
+    half: [&'a [f64]; 3],
+    angle: &'a [f64],
+    orientation: [&'a [f64]; 4],
+}
+
+impl<'a> Columns<'a> {
+    fn new(pass: &Pass<'a>) -> Self {
+        let column = |column| pass.state.bodies.column(column);
+        Self {
+            actors: &pass.layout.cast.actors,
+            position: Column::POSITION.map(column),
+            half: Column::HALF_SIZE.map(column),
+            angle: column(Column::ANGLE),
+            orientation: Column::ORIENTATION.map(column),
         }
     }
-    let travel = LOOK_AHEAD * f64::from(speed * pass.law.step) * pass.layout.unit + NEAR * pair.size;
-    if actors[0].is_some_and(|actor| actor.is_box) && !pass.law.parting { travel } else { travel.max(pair.skin) }
+
+    #[inline(always)]
+    fn placed<const D: usize>(&self, row: u32) -> Placed {
+        let (row, [x, y, z, w]) = (row as usize, self.orientation);
+        let vector = |[x, y, z]: [&[f64]; 3]| DVec3::new(x[row], y[row], z[row]);
+        let (shape, rotation) = match self.actors[row] {
+            Actor { is_box: false, radius, .. } => (Shape::Ball { radius }, DQuat::IDENTITY),
+            _ if D == 2 => (Shape::Cuboid { half: vector(self.half) }, DQuat::from_rotation_z(self.angle[row])),
+            _ => (Shape::Cuboid { half: vector(self.half) }, DQuat::from_xyzw(x[row], y[row], z[row], w[row])),
+        };
+        Placed { shape, position: vector(self.position), rotation }
+    }
 }
 
+/// The widest gap that a pair could close in this step, unless it is plainly further apart.
+///
+/// A small ball could be knocked through a thin wall in one step, so it looks as far as it could ever go.
+#[inline(always)]
+fn needed<const D: usize>(pair: &Pair, slots: &Slots, law: &Law) -> Option<f32> {
+    let (a, b) = (pair.slots[0] as usize, pair.slots[1] as usize);
+    let (first, second) = (&slots.given[a], &slots.given[b]);
+    let speed = (first.velocity::<D>() - second.velocity::<D>()).length();
+    let mut needed = LOOK_AHEAD * law.step * speed + NEAR * pair.size;
+    if !pair.boxes[0] || law.parting {
+        needed = needed.max(pair.skin);
+    }
+    let apart = pair.offset + Vec3::from_slice(&slots.shifts[a]) - Vec3::from_slice(&slots.shifts[b]);
+    if pair.merging || apart.length_squared() > (pair.reach + needed) * (pair.reach + needed) {
+        return None;
+    }
+    let turning = |is_box: bool, twist: &Twist| if is_box { twist.spin::<D>().length() } else { 0.0 };
+    Some(needed + LOOK_AHEAD * law.step * (turning(pair.boxes[0], first) + turning(pair.boxes[1], second)))
+}
+
+/// A touch's normal in world axes, and the way to it from each centre over that body's rim.
+#[inline(always)]
+fn arms(pair: &Pair, pose: &Pose, point: &Point, actors: &[Actor]) -> (Vec3, [Vec3; 2]) {
+    let normal = pose.second.map_or(point.normal, |second| second.rotation * point.normal);
+    let radius = actors[pair.row as usize].radius;
+    let first = if pair.boxes[0] { pose.first.rotation * point.arm * (1.0 / radius) } else { -normal };
+    let second = match (pair.other, &pose.second) {
+        (Other::Row(row), Some(second)) if pair.boxes[1] => {
+            (first * radius + (pose.first.position - second.position)) * (1.0 / actors[row as usize].radius)
+        }
+        _ => normal,
+    };
+    (normal.as_vec3(), [first.as_vec3(), second.as_vec3()])
+}
+
+#[inline(always)]
 fn both_inertias<const D: usize>(pair: &Pair, pose: &Pose, pass: &Pass) -> [[f32; 6]; 2] {
     let inertia = |row: u32, placed: &Placed, share: f32| {
         let actor = &pass.layout.cast.actors[row as usize];
-        if !actor.is_box || share == 0.0 {
+        if pass.layout.cast.steady[row as usize] || share == 0.0 {
             let turn = actor.turn * share;
             return [turn, turn, turn, 0.0, 0.0, 0.0];
         }
@@ -153,21 +189,18 @@ fn both_inertias<const D: usize>(pair: &Pair, pose: &Pose, pass: &Pass) -> [[f32
 }
 
 impl Faces {
-    fn batch(&mut self, slots: usize, pairs: &[Pair], held: &Held, pass: &Pass) {
-        let is_free = |row: u32| pass.layout.cast.actors[row as usize].mobility == Mobility::Free;
+    fn batch(&mut self, slots: usize, pairs: &[Pair], held: &Held) {
         let ends = self.rows.iter().map(|row| {
-            let pair = &pairs[row.pair as usize];
-            let free = [is_free(pair.row), pair.other.row().is_some_and(is_free)];
-            (usize::from(free != [true; 2]), [0, 1].map(|end| if free[end] { pair.slots[end] } else { 0 }))
+            let Pair { free, slots, .. } = &pairs[held.manifolds[row.manifold as usize].pair as usize];
+            (usize::from(*free != [true; 2]), [slots[0] * u32::from(free[0]), slots[1] * u32::from(free[1])])
         });
         let grip = Grip { gap: [1.0; WIDTH], ..Grip::default() };
         let count = self.packer.pack(slots, ends);
         self.batches.clear();
         self.batches.resize(count, Batch { size: [1.0; WIDTH], grip, ..Batch::default() });
         for (row, &place) in self.rows.iter().zip(&self.packer.places) {
-            let (pair, manifold) = (&pairs[row.pair as usize], &held.manifolds[row.pair as usize]);
-            let (batch, lane) = unpack(place);
-            let batch = &mut self.batches[batch];
+            let (manifold, (batch, lane)) = (&held.manifolds[row.manifold as usize], unpack(place));
+            let (pair, batch) = (&pairs[manifold.pair as usize], &mut self.batches[batch]);
             for end in 0..2 {
                 (batch.slots[end][lane], batch.shares[end][lane]) = (pair.slots[end], pair.shares[end]);
                 set_lane(&mut batch.arms[end], lane, row.arms[end]);
@@ -175,7 +208,7 @@ impl Faces {
                     entries[lane] = entry;
                 }
             }
-            (batch.friction[lane], batch.size[lane]) = (pair.friction, (pair.size / pass.layout.unit) as f32);
+            (batch.friction[lane], batch.size[lane]) = (pair.friction, pair.size);
             (batch.grip.gap[lane], batch.grip.excused[lane]) = (row.gap, manifold.excused);
             set_lane(&mut batch.grip.normal, lane, row.normal);
             set_lane(&mut batch.grip.rub, lane, held.points[row.point as usize].impulse);
@@ -309,9 +342,11 @@ pub fn sweep<S: Simd, const D: usize>(simd: S, part: &mut Part, law: &Law, first
 pub fn note(part: &mut Part) {
     let (faces, Held { manifolds, began, .. }) = (&part.scratch.faces, &mut *part.held);
     let mut rows = faces.rows.iter().zip(&faces.packer.places).peekable();
-    for ((pair, manifold), index) in part.patch.pairs.iter().zip(manifolds).zip(0..) {
+    let mut manifolds = manifolds.iter_mut().zip(0..).peekable();
+    for (pair, index) in part.patch.pairs.iter().zip(0..) {
         let (mut touching, mut excused, mut count, mut loose) = (false, 0.0f32, 0, false);
-        while let Some((_, &place)) = rows.next_if(|(row, _)| row.pair == index) {
+        let found = manifolds.next_if(|(manifold, _)| manifold.pair == index);
+        while let Some((_, &place)) = rows.next_if(|(row, _)| found.as_ref().is_some_and(|found| found.1 == row.manifold)) {
             let (batch, lane) = unpack(place);
             let batch = &faces.batches[batch];
             touching |= batch.status.touching >> lane & 1 == 1;
@@ -319,10 +354,12 @@ pub fn note(part: &mut Part) {
             excused = excused.max(batch.grip.excused[lane]);
             count += 1;
         }
-        if touching && !manifold.touching {
-            began.push((pair.row, pair.other));
+        if let Some((manifold, _)) = found {
+            if touching && !manifold.touching {
+                began.push((pair.row, pair.other));
+            }
+            (manifold.touching, manifold.excused) = (touching, excused);
         }
-        (manifold.touching, manifold.excused) = (touching, excused);
         if pair.merging || (pair.bouncy && (loose || count == 0)) {
             part.scratch.bouncy.push(match pair.other {
                 Other::Row(row) if pair.shares[0] == 0.0 => (row, Other::Row(pair.row)),
@@ -335,12 +372,19 @@ pub fn note(part: &mut Part) {
 /// Books the work that driven bodies did in a solve, and keeps its impulses if asked to.
 pub fn account<const D: usize>(part: &mut Part, pass: &Pass, keep: bool) {
     let (faces, cast) = (&part.scratch.faces, &pass.layout.cast);
+    if !keep && cast.driven.is_empty() {
+ return;
+ }
     for (row, &place) in faces.rows.iter().zip(&faces.packer.places) {
-        let (pair, (batch, lane)) = (&part.patch.pairs[row.pair as usize], unpack(place));
+        let (batch, lane) = unpack(place);
         let impulse = faces.batches[batch].grip.impulse(lane);
         if keep {
             part.held.points[row.point as usize].impulse = impulse;
         }
+        if cast.driven.is_empty() {
+            continue;
+        }
+        let pair = &part.patch.pairs[part.held.manifolds[row.manifold as usize].pair as usize];
         let Other::Row(other) = pair.other else { continue };
         for (end, body, sign) in [(0, pair.row, -1.0), (1, other, 1.0)] {
             if cast.actors[body as usize].mobility == Mobility::Driven {

@@ -219,14 +219,6 @@ impl Twist {
     pub fn spin<const D: usize>(&self) -> Vec3 {
         if D == 2 { Vec3::new(0.0, 0.0, self.0[0][2]) } else { Vec3::from_slice(&self.0[1]) }
     }
-
-    /// Adds a multiple of another.
-    #[inline(always)]
-    pub fn add<const D: usize>(&mut self, other: &Self, factor: f32) {
-        for (own, other) in self.0.iter_mut().zip(&other.0).take(D - 1) {
-            *own = std::array::from_fn(|k| own[k] + other[k] * factor);
-        }
-    }
 }
 
 /// The twists of eight bodies.
@@ -275,7 +267,7 @@ pub fn gather<'a, S: Simd>(simd: S, slots: [u32; WIDTH], quad: impl Fn(usize) ->
 }
 
 #[inline(always)]
-fn quads<S: Simd>(simd: S, [x, y, z]: [Wide<S>; 3]) -> [f32x4<S>; WIDTH] {
+pub fn quads<S: Simd>(simd: S, [x, y, z]: [Wide<S>; 3]) -> [f32x4<S>; WIDTH] {
     let [p, q, r, s] = transpose(simd, [x, y, z, splat(simd, 0.0)]);
     let [(a, e), (b, f), (c, g), (d, h)] =
         [simd.split_f32x8(p), simd.split_f32x8(q), simd.split_f32x8(r), simd.split_f32x8(s)];

@@ -8,7 +8,7 @@
 
 use std::sync::Arc;
 
-use glam::DVec3;
+use glam::{DVec3, Vec3};
 
 use super::Other;
 use super::balls::BallRows;
@@ -18,44 +18,30 @@ use super::lanes::WIDTH;
 use super::manifold::Pair;
 use super::pairs::{Bounds, Site, near_pairs};
 use super::tree::both;
-use crate::constraint::rigid;
+use super::seats::Seats;
 use crate::contact::{self, Placed, Shape};
 use crate::model::{Collisions, Model};
-use crate::state::{Bodies, Column, Mobility, State};
+use crate::state::{ Column, Mobility, State};
 
 /// The most bodies in a patch. A box counts as several.
 const PATCH: usize = 768;
 const BOX_WEIGHT: usize = 4;
 
 /// The skin of a body at rest, as a share of its size.
-const THIN_SKIN: f64 = 0.15;
+const THIN_SKIN: f64 = 0.2;
 
 /// Skins are made to last about this many steps, at the cost of at most this share of a body's size more.
-const SKIN_STEPS: f64 = 8.0;
-const THICK_SKIN: f64 = 0.6;
+const SKIN_STEPS: f64 = 20.0;
+const THICK_SKIN: f64 = 0.9;
 
 /// However fast a body is, its skin lasts this many steps.
 const LEAST_SKIN_STEPS: f64 = 2.5;
 
 /// A body may soon be struck, so it counts as moving at least at this share of the top speed in its patch.
-const CONTAGION: f64 = 0.5;
+const CONTAGION: f64 = 0.3;
 
 /// Pairs within this share of their size are batched apart from the rest, whose batches can mostly be skipped.
 const CLOSE: f64 = 0.02;
-
-/// A body's place in a patch.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Seat {
-    /// Where it was when the layout was made.
-    pub origin: DVec3,
-    pub row: u32,
-    /// This and the next are in the layout's unit.
-    pub skin: f32,
-    /// See [`Actor::rim`].
-    pub rim: f32,
-    /// I / (m rim²), or NaN if that depends on the axis.
-    pub inertia: f32,
-}
 
 /// A patch or a seam. Slots count from the start of the part of the tree below it.
 #[derive(Debug, Default)]
@@ -63,8 +49,7 @@ pub struct Patch {
     /// How many slots that part has.
     pub slots: usize,
     /// From slot 1 on: a patch's free bodies, then its own copies of the immovable ones nearby. Slot 0 is the world.
-    pub seats: Vec<Seat>,
-    pub free: usize,
+    pub seats: Vec<Seats>,
     /// Pairs of balls.
     pub balls: Vec<BallRows>,
     /// Their rows, the lower first; [`NOBODY`] in empty lanes.
@@ -87,7 +72,7 @@ pub struct Layout {
     /// The slot of each free body, and 0 for the others.
     pub slot_of: Vec<u32>,
     /// Every immovable body that others can meet.
-    pub blocks: Vec<Seat>,
+    pub blocks: Vec<Seats>,
 }
 
 struct Builder<'a> {
@@ -111,7 +96,7 @@ impl Layout {
                 weight += if actor.is_box { BOX_WEIGHT } else { 1 };
                 sites.push(site);
             } else if actor.solid {
-                let skin = (THIN_SKIN * unit.min(actor.size)).max(unit * 1e-3) + SKIN_STEPS * site.reach;
+                let skin = (THIN_SKIN * unit.min(actor.size)).max(unit * 1e-3) + 2.0 * LEAST_SKIN_STEPS * site.reach;
                 builder.blocks.push(Site { reach: actor.radius + skin, ..site });
             }
         }
@@ -122,18 +107,8 @@ impl Layout {
         for site in &sites {
             slot_of[site.row as usize] = site.slot;
         }
-        let blocks = builder.blocks.iter().map(|site| builder.seat(site)).collect();
+        let blocks = builder.seat(&builder.blocks);
         Self { cast, unit, patches, slot_of, blocks }
-    }
-
-    /// Whether any body is outside its skin.
-    pub fn is_left(&self, bodies: &Bodies) -> bool {
-        let mut seats = self.patches.iter().flat_map(|patch| &patch.seats[..patch.free]).chain(&self.blocks);
-        let [x, y, z] = Column::POSITION.map(|column| bodies.column(column));
-        seats.any(|seat| {
-            let (row, skin) = (seat.row as usize, f64::from(seat.skin) * self.unit);
-            DVec3::new(x[row], y[row], z[row]).distance_squared(seat.origin) > skin * skin
-        })
     }
 
     pub fn slots(&self) -> usize {
@@ -186,8 +161,8 @@ impl Builder<'_> {
         let bounds = Bounds::of(sites, |site| site.reach);
         let near = self.blocks.iter().filter(|block| bounds.meets(block)).zip(sites.len() as u32 + 1..);
         let mut all: Vec<_> = sites.iter().copied().chain(near.map(|(block, slot)| Site { slot, ..*block })).collect();
-        let seats = all.iter().map(|site| self.seat(site)).collect();
-        let mut patch = Patch { slots: all.len() + 1, seats, free: sites.len(), ..Patch::default() };
+        let seats = self.seat(&all);
+        let mut patch = Patch { slots: seats.len() * WIDTH, seats, ..Patch::default() };
         all.retain(|site| self.actor(site).solid);
         self.join(&all, &mut patch);
         for (surface, index) in self.model.surfaces.iter().zip(0..) {
@@ -207,54 +182,51 @@ impl Builder<'_> {
         site.reach - self.actor(site).radius
     }
 
-    fn seat(&self, site: &Site) -> Seat {
-        let actor = self.actor(site);
-        let inertia = if actor.is_box {
-            let moments = rigid::moments(self.model.world.dimensions, &self.state.bodies, site.row as usize);
-            if rigid::is_round(moments) { (moments.x / (actor.radius * actor.radius)) as f32 } else { f32::NAN }
-        } else if actor.turn > 0.0 {
-            1.0 / actor.turn
-        } else {
-            0.0
-        };
-        let (skin, rim) = ((self.skin(site) / self.unit) as f32, (actor.rim() / self.unit) as f32);
-        Seat { origin: site.position, row: site.row, skin, rim, inertia }
+    fn seat(&self, sites: &[Site]) -> Vec<Seats> {
+        Seats::of(sites, &self.cast.actors, self.unit, self.model.world.dimensions, &self.state.bodies)
     }
 
     /// Gives a patch or a seam the pairs among some sites.
     fn join(&self, sites: &[Site], patch: &mut Patch) {
-        let bodies = &self.state.bodies;
+        let actors: Vec<_> = sites.iter().map(|site| *self.actor(site)).collect();
+        let ends = |pair: [u32; 2]| {
+            let [a, b] = [pair[0] as usize, pair[1] as usize];
+            [(&sites[a], &actors[a]), (&sites[b], &actors[b])]
+        };
         let mut balls = near_pairs(sites, self.unit);
-        balls.retain_mut(|pair| {
-            if sites[pair[0] as usize].row > sites[pair[1] as usize].row {
-                pair.reverse();
-            }
-            let [a, b] = pair.map(|place| &sites[place as usize]);
-            let meeting = contact::meeting(self.model, bodies, a.row as usize, b.row as usize);
-            let round = |site| !self.actor(site).is_box && self.actor(site).mobility != Mobility::Driven;
-            if meeting != Collisions::None && !(round(a) && round(b)) {
+        balls.retain(|&pair| {
+            let [(a, first), (b, second)] = ends(pair);
+            let meeting = self.meeting(ends(pair));
+            let round = |actor: &Actor| !actor.is_box && actor.mobility != Mobility::Driven;
+            if meeting != Collisions::None && !(round(first) && round(second)) {
                 patch.pairs.push(self.between(a, b, meeting));
                 return false;
             }
             meeting != Collisions::None
         });
         let mut packer = Packer::default();
-        let batches = packer.pack(patch.slots, balls.iter().map(|pair| self.tier(pair.map(|k| &sites[k as usize]))));
+        let batches = packer.pack(patch.slots, balls.iter().map(|&[a, b]| self.tier(&sites[a as usize], &sites[b as usize])));
         patch.balls = vec![BallRows::EMPTY; batches];
         patch.ball_rows = vec![[[NOBODY; 2]; WIDTH]; batches];
-        let merges = self.model.groups.iter().any(|group| group.collisions == Collisions::Merge);
-        for (pair, &place) in balls.iter().zip(&packer.places) {
-            let ([a, b], (batch, lane)) = (pair.map(|k| &sites[k as usize]), unpack(place));
-            let rows = [a.row as usize, b.row as usize];
-            let material = bodies.material(rows[0]).against(bodies.material(rows[1]));
-            let merging = merges && contact::meeting(self.model, bodies, rows[0], rows[1]) == Collisions::Merge;
-            patch.ball_rows[batch][lane] = [a.row, b.row];
-            patch.balls[batch].fill(lane, [(a, self.actor(a)), (b, self.actor(b))], self.unit, material, merging);
+        for (&pair, &place) in balls.iter().zip(&packer.places) {
+            let (ends, (batch, lane)) = (ends(pair), unpack(place));
+            patch.ball_rows[batch][lane] = [ends[0].0.row, ends[1].0.row];
+            patch.balls[batch].fill(lane, ends, 1.0 / self.unit, self.meeting(ends) == Collisions::Merge);
+        }
+    }
+
+    #[inline(always)]
+    fn meeting(&self, [(a, first), (b, second)]: [(&Site, &Actor); 2]) -> Collisions {
+        if first.plain && second.plain {
+            Collisions::Bounce
+        } else {
+            contact::meeting(self.model, &self.state.bodies, a.row as usize, b.row as usize)
         }
     }
 
     /// Far pairs are swept first, then close ones, and last those with an immovable side.
-    fn tier(&self, [a, b]: [&Site; 2]) -> (usize, [u32; 2]) {
+    #[inline(always)]
+    fn tier(&self, a: &Site, b: &Site) -> (usize, [u32; 2]) {
         let slot = |site: &Site| if site.marks & mark::IMMOVABLE == 0 { site.slot } else { 0 };
         let close = f64::from(a.core + b.core) * self.unit * (1.0 + CLOSE);
         let tier = match (a.marks | b.marks) & mark::IMMOVABLE {
@@ -266,16 +238,20 @@ impl Builder<'_> {
 
     fn between(&self, a: &Site, b: &Site, meeting: Collisions) -> Pair {
         let (a, b) = if self.actor(a).is_box && !self.actor(b).is_box { (b, a) } else { (a, b) };
-        let (first, second, bodies) = (self.actor(a), self.actor(b), &self.state.bodies);
-        let (restitution, friction) = bodies.material(a.row as usize).against(bodies.material(b.row as usize));
+        let (first, second) = (self.actor(a), self.actor(b));
+        let (restitution, friction) = first.material.against(second.material);
         let size = [first.size, second.size].into_iter().filter(|&size| size > 0.0).fold(f64::INFINITY, f64::min);
         Pair {
             row: a.row,
             other: Other::Row(b.row),
             slots: [a.slot, b.slot],
             shares: shares([first.inverse_mass, second.inverse_mass]),
-            size,
-            skin: self.skin(a) + self.skin(b),
+            offset: ((a.position - b.position) / self.unit).as_vec3(),
+            reach: ((first.radius + second.radius) / self.unit) as f32,
+            boxes: [first.is_box, second.is_box],
+            free: [first, second].map(|actor| actor.mobility == Mobility::Free),
+            size: (size / self.unit) as f32,
+            skin: ((self.skin(a) + self.skin(b)) / self.unit) as f32,
             friction: friction as f32,
             bouncy: restitution > 0.0,
             merging: meeting == Collisions::Merge,
@@ -283,15 +259,19 @@ impl Builder<'_> {
     }
 
     fn against(&self, site: &Site, surface: u32) -> Pair {
-        let material = self.state.bodies.material(site.row as usize);
+        let material = self.actor(site).material;
         let (restitution, friction) = material.against(self.state.surface_materials[surface as usize]);
         Pair {
             row: site.row,
             other: Other::Surface(surface),
             slots: [site.slot, 0],
             shares: [1.0, 0.0],
-            size: Some(self.actor(site).size).filter(|&size| size > 0.0).unwrap_or(self.unit),
-            skin: self.skin(site),
+            offset: Vec3::ZERO,
+            reach: f32::INFINITY,
+            boxes: [self.actor(site).is_box, false],
+            free: [true, false],
+            size: if site.core > 0.0 { site.core } else { 1.0 },
+            skin: (self.skin(site) / self.unit) as f32,
             friction: friction as f32,
             bouncy: restitution > 0.0,
             merging: false,

@@ -20,10 +20,17 @@ pub struct Pair {
     pub other: Other,
     pub slots: [u32; 2],
     pub shares: [f32; 2],
-    /// The smaller one's.
-    pub size: f64,
+    /// From the second centre to the first when the layout was made, and how far apart they can be and yet touch,
+    /// both in the layout's unit.
+    pub offset: Vec3,
+    pub reach: f32,
+    /// Which of the two are boxes, and which are free.
+    pub boxes: [bool; 2],
+    pub free: [bool; 2],
+    /// This and the next are in the layout's unit too. The smaller one's.
+    pub size: f32,
     /// Both bodies' together.
-    pub skin: f64,
+    pub skin: f32,
     pub friction: f32,
     pub bouncy: bool,
     pub merging: bool,
@@ -32,6 +39,8 @@ pub struct Pair {
 /// A pair's touches, and how the first body lay in the second's axes when they were found.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Manifold {
+    /// Its place among the patch's pairs.
+    pub pair: u32,
     position: DVec3,
     rotation: DQuat,
     /// How far they were looked for; zero if they never were.
@@ -87,6 +96,11 @@ impl Pose {
 }
 
 impl Manifold {
+    /// One that has not been looked for yet.
+    pub fn new(pair: u32) -> Self {
+        Self { pair, ..Self::default() }
+    }
+
     pub fn of<'a>(&self, points: &'a [Point]) -> &'a [Point] {
         &points[self.points[0] as usize..self.points[1] as usize]
     }
@@ -109,26 +123,25 @@ impl Manifold {
 
     /// Whether it still has every touch whose gap is at most `needed`.
     #[inline]
-    pub fn serves(&self, pair: &Pair, pose: &Pose, radius: f64, needed: f64) -> bool {
+    pub fn serves(&self, pose: &Pose, radius: f64, [size, needed]: [f64; 2]) -> bool {
         let mut moved = pose.position.distance(self.position);
         if pose.is_box() {
             // Two rotations that differ by a small angle are half of that angle apart as quaternions.
             moved += 2.0 * radius * (pose.rotation - self.rotation).length();
         }
-        moved + needed <= self.margin && (self.points[0] == self.points[1] || moved <= STALE * pair.size)
+        moved + needed <= self.margin && (self.points[0] == self.points[1] || moved <= STALE * size)
     }
 
     /// Finds the touches afresh and appends them to `points`. Those that were among the old points keep their impulses.
     pub fn renewed(
         &self,
-        (model, pair, pose): (&Model, &Pair, &Pose),
-        needed: f64,
+        (model, other, pose): (&Model, Other, &Pose), [size, needed]: [f64; 2],
         (old, points): (&[Point], &mut Vec<Point>),
         touches: &mut Vec<Touch>,
     ) -> Self {
-        let (dimensions, first, margin) = (model.world.dimensions, &pose.first, needed + SPARE * pair.size);
+        let (dimensions, first, margin) = (model.world.dimensions, &pose.first, needed + SPARE * size);
         touches.clear();
-        match (pair.other, &pose.second) {
+        match (other, &pose.second) {
             (Other::Surface(surface), _) => {
                 let home = self.home.unwrap_or(first.position);
                 contact::against_from(
@@ -153,7 +166,7 @@ impl Manifold {
             let same = |point: &&Point| point.feature == touch.feature || (old.len() == 1 && touches.len() == 1);
             let impulse = old.iter().find(same).map_or(Vec3::ZERO, |point| point.impulse);
             points.push(Point { normal, arm, level, feature: touch.feature, impulse });
-            home += touch.normal * (STALE * pair.size - touch.gap).max(0.0);
+            home += touch.normal * (STALE * size - touch.gap).max(0.0);
         }
         let points = [start, points.len() as u32];
         let (home, leash) = (Some(home), 2.0 * margin + home.distance(first.position));

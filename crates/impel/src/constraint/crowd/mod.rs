@@ -17,6 +17,7 @@ mod manifold;
 mod pace;
 mod pairs;
 mod pile;
+mod seats;
 mod solve;
 mod tree;
 

@@ -124,15 +124,16 @@ impl Pace {
             ((acceleration / size).sqrt() / fall).max(speed.max(driven_speed) / (TRAVEL * spacing))
         };
         let edges = model.cloths.iter().map(|cloth| cloth.across.length().min(cloth.down.length()));
-        let mut fastest = edges.map(|edge| rate(edge, edge, knob("CFALL", 0.02))).fold(0.0, f64::max);
+        let mut fastest = edges.map(|edge| rate(edge, 2.0 * edge, knob("CFALL", 0.03))).fold(0.0, f64::max);
         if let Some(size) = cast.size.or(self.grain).filter(|_| cast.touches) {
             // Looking is dear, so it waits until the speed could matter.
-            if !self.pressed || speed.max(driven_speed) > TRAVEL * size * rate(size, f64::INFINITY, knob("FALL", 0.02))
+            if !self.pressed || speed.max(driven_speed) > TRAVEL * size * rate(size, f64::INFINITY, knob("FALL", 0.015))
             {
                 self.spacing = spacing(bodies);
             }
             let spacing = self.spacing.max(2.0 * size);
-            fastest = fastest.max(rate(if self.pressed { size } else { 0.5 * spacing }, spacing, knob("FALL", 0.02)));
+            let firm = size * cast.firmness;
+            fastest = fastest.max(rate(if self.pressed { firm } else { firm.max(0.5 * spacing) }, spacing, knob("FALL", 0.015)));
             if self.pressed {
                 fastest = fastest.max(driven_speed / (TRAVEL * size));
             }

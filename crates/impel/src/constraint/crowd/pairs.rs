@@ -62,7 +62,7 @@ struct Sweep {
     order: Vec<(f32, u32)>,
 }
 
-/// The places of every two sites that reach each other and share no mark.
+/// The places of every two sites that reach each other and share no mark, the one with the lower row first.
 pub fn near_pairs(sites: &[Site], unit: f64) -> Vec<[u32; 2]> {
     if sites.len() < 2 || sites.iter().fold(u8::MAX, |shared, site| shared & site.marks) != 0 {
         return Vec::new();
@@ -117,7 +117,8 @@ impl Sweep {
                 let unmarked = (u32x8::from_slice(simd, &marks[next..next + WIDTH]) & marks[own]).simd_eq(0);
                 for lane in each_lane(bits(squared.simd_le(within * within) & unmarked)) {
                     let Some(&(_, other)) = order.get(next + lane) else { break };
-                    pairs.push([place, other]);
+                    let ordered = sites[place as usize].row < sites[other as usize].row;
+                    pairs.push(if ordered { [place, other] } else { [other, place] });
                     if squared[lane] < (2.0 * DEEP * core) * (2.0 * DEEP * core) {
                         let ratio = sites[other as usize].core / core;
                         deep += u32::from((DEEP..1.0 / DEEP).contains(&ratio));

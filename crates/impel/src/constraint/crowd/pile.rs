@@ -8,7 +8,7 @@ use super::contacts::{Contacts, carry};
 use super::grip::Law;
 use super::layout::Layout;
 use super::pace::Pace;
-use super::solve::{Bench, Pass};
+use super::solve::{self, Bench, Pass};
 use super::tree::{Order, Tally, both};
 use super::{Beat, Other, Spares, knob};
 use crate::constraint::Meeting;
@@ -90,7 +90,7 @@ impl Pile {
         old: Option<&Contacts>,
         travel: &(dyn Fn(usize) -> f64 + Sync),
     ) -> Arc<Contacts> {
-        let unit = stage.pace.unit(stage.cast);
+        let unit = stage.pace.unit(stage.cast); 
         let (layout, _) =
             both(|| Layout::new(stage.model, state, stage.cast.clone(), unit, travel), || old.map(Contacts::prepare));
         let (strength, rescale) = old.map_or((0.0, 1.0), |old| (old.strength, (old.layout.unit / unit) as f32));
@@ -172,7 +172,7 @@ impl Pile {
             if tally.strayed[0].max(tally.strayed[1]) <= 1.0 || retries.next().is_none() {
                 return Underway { old, new, law, tally };
             }
-            law.excuse |= tally.strayed[0] > 1.0;
+             law.excuse |= tally.strayed[0] > 1.0;
             self.spares.share(new);
             let changes = self.bench.given.iter().map(|change| change.velocity::<D>().length()).collect::<Vec<_>>();
             let travel = |row: usize| {
@@ -192,14 +192,14 @@ impl Pile {
             Some(contacts) if !memory.worn => (contacts, false),
             current => {
                 let travel = |row| speed(&to.bodies, row) * beat.usual;
-                let jumped = current.is_some_and(|contacts| contacts.layout.is_left(&from.bodies));
+                let jumped = current.is_some_and(|contacts| solve::is_left::<D>(stage.model, &contacts.layout, from));
                 (self.lay_out(stage, from, memory.contacts.as_deref(), &travel), jumped)
             }
         };
         let law = Law {
             step: beat.share(),
-            recovery: knob("BETA", 0.05) as f32,
-            keep: 1.0 / (1.0 + knob("SOFT", 0.03) as f32),
+            recovery: knob("BETA", 0.1) as f32,
+            keep: 1.0 / (1.0 + knob("SOFT", 0.036) as f32),
             acceleration: (stage.pace.acceleration * beat.usual * beat.usual / old.layout.unit) as f32,
             calm: CALM,
             excuse: excuse || jumped,
@@ -233,7 +233,7 @@ impl Pile {
             let (layout, speed) = (&*old.layout, old.layout.unit / beat.usual);
             let pass = Pass { model, layout, state: to, moving: &to.bodies, law, speed, drift: None };
             let kept = beat.short.then_some(&*old);
-            let settled = self.bench.settle::<D>(&pass, &mut new, beat.second_kick.into(), kept);
+            let settled = self.bench.settle::<D>(&pass, &mut new, beat.second_kick, kept);
             self.apply::<D>(layout, to, settled, beat, Before::Drift(&from.bodies, beat.length));
         }
         if beat.short {

@@ -1,17 +1,14 @@
 //! One solve over a whole layout: load the bodies, warm start, sweep, and work out what changed.
 
-use glam::{DVec3, Vec3};
-
-use super::columns::drift_velocity;
 use super::contacts::Contacts;
 use super::grip::Law;
-use super::lanes::{Quad, Twist, vectorized};
-use super::layout::{Layout, Seat};
+use super::lanes::{Quad, Twist, WIDTH, vectorized};
+use super::layout::Layout;
+use super::seats::{self, Seats};
 use super::tree::{Order, Part, Scratch, Slots, Span, Tally};
 use super::{Other, balls, faces};
-use crate::constraint::rigid;
 use crate::model::Model;
-use crate::state::{Bodies, Column, Mobility, State};
+use crate::state::{Bodies, State};
 
 /// Sweeps, after the first, in a round of parting.
 const PARTING_SWEEPS: usize = 3;
@@ -67,8 +64,7 @@ impl Bench {
             part.scratch.tally = Tally::default();
             part.scratch.bouncy.clear();
             part.held.began.clear();
-            place::<D>(&mut part, pass);
-            load::<D>(&mut part, pass, 0.0);
+            load::<D>(&part.patch.seats, &mut part.slots, pass, None);
             let old = &old.held[part.index];
             faces::find::<D>(&mut part, old, pass);
             vectorized!(simd => {
@@ -94,21 +90,19 @@ impl Bench {
                 }
             });
         }
-        self.tally().and(&blocks_strayed(pass))
+        self.tally().and(&strayed::<D>(&pass.layout.blocks, pass))
     }
 
-    /// The second solve. It starts from `warm` times the first's impulses, and keeps its own unless `old` is given.
+    /// The second solve. If `warm` it starts from the first's impulses, and keeps its own unless `old` is given.
     pub fn settle<const D: usize>(
         &mut self,
         pass: &Pass,
-        new: &mut Contacts,
-        warm: f32,
-        old: Option<&Contacts>,
+        new: &mut Contacts, warm: bool, old: Option<&Contacts>,
     ) -> Tally {
         let mut span = self.span(new);
         span.walk(Order::SeamsLast, &|mut part| {
             part.scratch.tally = Tally::default();
-            load::<D>(&mut part, pass, warm);
+            load::<D>(&part.patch.seats, &mut part.slots, pass, Some(warm));
         });
         span.walk(Order::SeamsFirst, &|mut part| {
             relax::<D>(&mut part, &pass.law);
@@ -132,112 +126,44 @@ fn sweep_faces<const D: usize>(part: &mut Part, law: &Law, first: bool) {
     vectorized!(simd => faces::sweep::<_, D>(simd, part, law, first));
 }
 
-/// Reads three columns as vectors.
-#[inline(always)]
-fn reader<const D: usize>(bodies: &Bodies, columns: [Column; 3]) -> impl Fn(&Seat) -> DVec3 {
-    let [x, y, z] = columns.map(|column| bodies.column(column));
-    let (y, z) = (&y[..x.len()], &z[..x.len()]);
-    move |seat| {
-        let row = seat.row as usize;
-        DVec3::new(x[row], y[row], if D == 3 { z[row] } else { 0.0 })
-    }
-}
-
-/// Loads where a patch's bodies are.
-fn place<const D: usize>(part: &mut Part, pass: &Pass) {
-    let (position, scale) = (reader::<D>(&pass.state.bodies, Column::POSITION), 1.0 / pass.layout.unit);
-    part.slots.shifts[0] = Quad::default();
-    for (seat, shift) in part.patch.seats.iter().zip(&mut part.slots.shifts[1..]) {
-        *shift = ((position(seat) - seat.origin) * scale).as_vec3().extend(0.0).into();
-    }
-}
-
-/// Loads how a patch's bodies move, and adds `warm` times what the last solve changed.
-fn load<const D: usize>(part: &mut Part, pass: &Pass, warm: f32) {
-    let (Slots { twists, given, .. }, seats) = (&mut part.slots, &part.patch.seats);
-    (twists[0], given[0]) = Default::default();
-    let (velocity, spin) = (reader::<D>(pass.moving, Column::VELOCITY), reader::<3>(pass.moving, Column::SPIN));
-    let (scale, time) = if pass.law.parting { (0.0, 0.0) } else { (1.0 / pass.speed, pass.layout.unit / pass.speed) };
-    let twist = |seat: &Seat, velocity: DVec3| {
-        Twist::new::<D>((velocity * scale).as_vec3(), (spin(seat) * time).as_vec3() * seat.rim)
-    };
-    for (seat, given) in seats.iter().zip(&mut given[1..]) {
-        *given = twist(seat, velocity(seat));
-    }
-    for (seat, given) in seats.iter().zip(&mut given[1..]).skip(part.patch.free) {
-        *given = twist(seat, block_velocity(seat, pass));
-    }
-    for (twist, given) in twists[1..=seats.len()].iter_mut().zip(&given[1..]) {
-        let change = std::mem::replace(twist, *given);
-        if warm != 0.0 {
-            twist.add::<D>(&change, warm);
+/// Loads some bodies for the first solve, or for a second that is warm or not.
+#[inline(never)]
+fn load<const D: usize>(seats: &[Seats], slots: &mut Slots, pass: &Pass, warm: Option<bool>) {
+    vectorized!(simd => {
+        if warm.is_none() {
+            seats::place::<_, D>(simd, seats, slots.shifts, pass);
         }
-    }
+        seats::load::<_, D>(simd, seats, slots, pass, warm == Some(true));
+    });
 }
 
-fn block_velocity(seat: &Seat, pass: &Pass) -> DVec3 {
-    let row = seat.row as usize;
-    match (pass.layout.cast.actors[row].mobility, pass.drift) {
-        (Mobility::Driven, Some(time)) => drift_velocity(&pass.state.bodies, pass.moving, row, time),
-        (Mobility::Driven, None) => pass.moving.vector(Column::VELOCITY, row),
-        _ => DVec3::ZERO,
-    }
+#[inline(never)]
+fn stray<const D: usize>(seats: &[Seats], slots: &Slots, pass: &Pass) -> Tally {
+    vectorized!(simd => seats::stray::<_, D>(simd, seats, slots, pass.law.step))
 }
 
-/// See [`Tally::strayed`].
-#[inline(always)]
-fn stray(strayed: &mut [f32; 3], seat: &Seat, shift: Vec3, travel: Vec3) {
-    let scale = 1.0 / (seat.skin * seat.skin);
-    for (most, place) in strayed.iter_mut().zip([shift, shift + travel, shift + travel * 2.2]) {
-        let used = place.length_squared() * scale;
-        *most = if used > *most { used } else { *most };
-    }
-}
-
-fn blocks_strayed(pass: &Pass) -> Tally {
-    let (mut tally, position) = (Tally::default(), reader::<3>(&pass.state.bodies, Column::POSITION));
-    for seat in &pass.layout.blocks {
-        let [shift, travel] = [position(seat) - seat.origin, block_velocity(seat, pass) * pass.drift.unwrap_or(0.0)];
-        stray(&mut tally.strayed, seat, (shift / pass.layout.unit).as_vec3(), (travel / pass.layout.unit).as_vec3());
-    }
-    tally
-}
-
-/// Turns a patch's twists into their changes, once nothing will touch them again.
+#[inline(never)]
 fn finish<const D: usize>(part: &mut Part, pass: &Pass) {
-    let (Slots { twists, given, shifts }, tally) = (&mut part.slots, &mut part.scratch.tally);
-    let (seats, mass) = (&part.patch.seats, pass.moving.column(Column::MASS));
     if pass.drift.is_some() || pass.law.parting {
-        let mut strayed = tally.strayed;
-        for ((seat, twist), shift) in seats.iter().zip(&twists[1..]).zip(&shifts[1..]) {
-            let shift = Vec3::new(shift[0], shift[1], if D == 3 { shift[2] } else { 0.0 });
-            stray(&mut strayed, seat, shift, twist.velocity::<D>() * pass.law.step);
-        }
-        tally.strayed = strayed;
+        part.scratch.tally = part.scratch.tally.and(&stray::<D>(&part.patch.seats, &part.slots, pass));
     }
-    let mut work = 0.0;
-    for ((seat, twist), given) in seats.iter().zip(&mut twists[1..]).zip(&mut given[1..]) {
-        let mean = (twist.spin::<D>() + given.spin::<D>()) * 0.5;
-        twist.add::<D>(given, -1.0);
-        *given = *twist;
-        if seat.rim > 0.0 {
-            let change = twist.spin::<D>();
-            let gain = if seat.inertia.is_nan() {
-                tumbling(seat, change, mean, pass)
-            } else {
-                seat.inertia * change.dot(mean)
-            };
-            work += mass[seat.row as usize] * f64::from(gain);
-            *given = Twist::new::<D>(twist.velocity::<D>(), change * (1.0 / seat.rim));
-        }
-    }
-    tally.spin_work += work;
+    vectorized!(simd => seats::finish::<_, D>(simd, part, pass));
 }
 
-/// The work, for each unit of mass, of a change in the spin of a box whose moments differ.
-fn tumbling(seat: &Seat, change: Vec3, mean: Vec3, pass: &Pass) -> f32 {
-    let (bodies, row) = (&pass.state.bodies, seat.row as usize);
-    let (back, radius) = (bodies.orientation(3, row).conjugate(), pass.layout.cast.actors[row].radius);
-    let product = (back * change.as_dvec3()) * (back * mean.as_dvec3());
-    (rigid::moments(3, bodies, row).dot(product) / (radius * radius)) as f32
+/// How far some bodies have strayed, by themselves.
+fn strayed<const D: usize>(seats: &[Seats], pass: &Pass) -> Tally {
+    let (mut twists, mut given, mut shifts) = <([Twist; 32], [Twist; 32], [Quad; 32])>::default();
+    let batches = twists.len() / WIDTH;
+    let mut slots = Slots { twists: &mut twists, given: &mut given, shifts: &mut shifts };
+    seats.chunks(batches).fold(Tally::default(), |tally, seats| {
+        load::<D>(seats, &mut slots, pass, None);
+        tally.and(&stray::<D>(seats, &slots, pass))
+    })
+}
+
+/// Whether any body is outside its skin, where only a rule or an impact can have put it.
+pub fn is_left<const D: usize>(model: &Model, layout: &Layout, state: &State) -> bool {
+    let pass = Pass { model, layout, state, moving: &state.bodies, law: Law::default(), speed: f64::INFINITY, drift: None };
+    let mut seats = layout.patches.iter().map(|patch| &patch.seats).chain([&layout.blocks]);
+    seats.any(|seats| strayed::<D>(seats, &pass).strayed[0] > 1.0)
 }
