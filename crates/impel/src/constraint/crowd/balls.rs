@@ -6,7 +6,9 @@ use glam::Vec3;
 use super::Other;
 use super::cast::{Actor, shares};
 use super::grip::{Found, Grip, Kinds, Law, Status, Worst, bits};
-use super::lanes::{Lanes, TINY, Twist, Twists, Vector, WIDTH, Wide, each_lane, gather, lane_of, set_lane, splat, wide};
+use super::lanes::{
+    Lanes, TINY, Twist, Twists, Vector, WIDTH, Wide, each_lane, gather, lane_of, set_lane, splat, wide,
+};
 use super::pairs::Site;
 use super::tree::{Held, Part};
 

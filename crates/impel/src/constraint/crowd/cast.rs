@@ -66,7 +66,8 @@ pub struct Actor {
 impl Actor {
     fn new(model: &Model, bodies: &Bodies, row: usize) -> Self {
         let (mobility, mass) = (bodies.roster.mobility[row], bodies.column(Column::MASS)[row]);
-        let (half, moment) = (bodies.vector(Column::HALF_SIZE, row), rigid::moments(model.world.dimensions, bodies, row).x);
+        let (half, moment) =
+            (bodies.vector(Column::HALF_SIZE, row), rigid::moments(model.world.dimensions, bodies, row).x);
         let (is_box, free) = (half != DVec3::ZERO, mobility == Mobility::Free);
         let (radius, size) = match (is_box, model.world.dimensions) {
             (true, 2) => (half.truncate().length(), half.truncate().min_element()),

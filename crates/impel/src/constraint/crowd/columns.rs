@@ -93,7 +93,13 @@ impl Changes<'_> {
     }
 
     /// Adds the numbers of one quad of each body's change, from the `start`th on and scaled, to some columns.
-    pub fn add<const N: usize>(self, bodies: &mut Bodies, columns: [Column; N], (quad, start): (usize, usize), scale: f64) {
+    pub fn add<const N: usize>(
+        self,
+        bodies: &mut Bodies,
+        columns: [Column; N],
+        (quad, start): (usize, usize),
+        scale: f64,
+    ) {
         in_tiles(bodies, columns, &|first, columns| {
             vectorized!(simd => {
                 let tile = self.tile(simd, first..first + columns[0].len(), quad);

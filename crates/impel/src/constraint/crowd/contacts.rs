@@ -72,7 +72,7 @@ impl Contacts {
                     }
                 }
                 for (manifold, place) in held.manifolds.iter().zip(0..) {
- let pair = &patch.pairs[manifold.pair as usize];
+                    let pair = &patch.pairs[manifold.pair as usize];
                     if manifold.points[0] != manifold.points[1] {
                         index.add(pair.row, pair.other, number, place, false);
                     }

@@ -346,7 +346,9 @@ pub fn note(part: &mut Part) {
     for (pair, index) in part.patch.pairs.iter().zip(0..) {
         let (mut touching, mut excused, mut count, mut loose) = (false, 0.0f32, 0, false);
         let found = manifolds.next_if(|(manifold, _)| manifold.pair == index);
-        while let Some((_, &place)) = rows.next_if(|(row, _)| found.as_ref().is_some_and(|found| found.1 == row.manifold)) {
+        while let Some((_, &place)) =
+            rows.next_if(|(row, _)| found.as_ref().is_some_and(|found| found.1 == row.manifold))
+        {
             let (batch, lane) = unpack(place);
             let batch = &faces.batches[batch];
             touching |= batch.status.touching >> lane & 1 == 1;
@@ -373,8 +375,8 @@ pub fn note(part: &mut Part) {
 pub fn account<const D: usize>(part: &mut Part, pass: &Pass, keep: bool) {
     let (faces, cast) = (&part.scratch.faces, &pass.layout.cast);
     if !keep && cast.driven.is_empty() {
- return;
- }
+        return;
+    }
     for (row, &place) in faces.rows.iter().zip(&faces.packer.places) {
         let (batch, lane) = unpack(place);
         let impulse = faces.batches[batch].grip.impulse(lane);

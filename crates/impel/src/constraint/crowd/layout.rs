@@ -17,11 +17,11 @@ use super::colours::{Packer, unpack};
 use super::lanes::WIDTH;
 use super::manifold::Pair;
 use super::pairs::{Bounds, Site, near_pairs};
-use super::tree::both;
 use super::seats::Seats;
+use super::tree::both;
 use crate::contact::{self, Placed, Shape};
 use crate::model::{Collisions, Model};
-use crate::state::{ Column, Mobility, State};
+use crate::state::{Column, Mobility, State};
 
 /// The most bodies in a patch. A box counts as several.
 const PATCH: usize = 768;
@@ -205,7 +205,8 @@ impl Builder<'_> {
             meeting != Collisions::None
         });
         let mut packer = Packer::default();
-        let batches = packer.pack(patch.slots, balls.iter().map(|&[a, b]| self.tier(&sites[a as usize], &sites[b as usize])));
+        let batches =
+            packer.pack(patch.slots, balls.iter().map(|&[a, b]| self.tier(&sites[a as usize], &sites[b as usize])));
         patch.balls = vec![BallRows::EMPTY; batches];
         patch.ball_rows = vec![[[NOBODY; 2]; WIDTH]; batches];
         for (&pair, &place) in balls.iter().zip(&packer.places) {

@@ -135,7 +135,8 @@ impl Manifold {
     /// Finds the touches afresh and appends them to `points`. Those that were among the old points keep their impulses.
     pub fn renewed(
         &self,
-        (model, other, pose): (&Model, Other, &Pose), [size, needed]: [f64; 2],
+        (model, other, pose): (&Model, Other, &Pose),
+        [size, needed]: [f64; 2],
         (old, points): (&[Point], &mut Vec<Point>),
         touches: &mut Vec<Touch>,
     ) -> Self {

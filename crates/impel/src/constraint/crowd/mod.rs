@@ -33,14 +33,6 @@ use cloth::{Loom, Tension, Turn};
 use pace::{Load, Pace};
 use pile::{Pile, Stage};
 
-pub fn knob(name: &str, default: f64) -> f64 {
-    static KNOBS: std::sync::OnceLock<Vec<(String, f64)>> = std::sync::OnceLock::new();
-    let knobs = KNOBS.get_or_init(|| {
-        std::env::vars().filter_map(|(k, v)| Some((k.strip_prefix("K_")?.to_string(), v.parse().ok()?))).collect()
-    });
-    knobs.iter().find(|knob| knob.0 == name).map_or(default, |knob| knob.1)
-}
-
 /// What the crowd carries from step to step. A clone shares everything.
 #[derive(Clone, Debug, Default)]
 pub struct Memory {

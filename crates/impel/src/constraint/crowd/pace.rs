@@ -6,9 +6,13 @@ use glam::DVec3;
 
 use super::cast::Cast;
 use super::columns::dot;
-use super::knob;
+
 use crate::model::{Model, SurfaceShape};
 use crate::state::{Bodies, Column};
+
+/// The step, over √(size / acceleration): for contacts, and for cloth.
+const FALL: f64 = 0.015;
+const CLOTH_FALL: f64 = 0.029;
 
 /// In a step, a typical body goes at most this share of the way to its neighbours, and a driven one this share of a
 /// body's size.
@@ -124,16 +128,15 @@ impl Pace {
             ((acceleration / size).sqrt() / fall).max(speed.max(driven_speed) / (TRAVEL * spacing))
         };
         let edges = model.cloths.iter().map(|cloth| cloth.across.length().min(cloth.down.length()));
-        let mut fastest = edges.map(|edge| rate(edge, 2.0 * edge, knob("CFALL", 0.03))).fold(0.0, f64::max);
+        let mut fastest = edges.map(|edge| rate(edge, 2.0 * edge, CLOTH_FALL)).fold(0.0, f64::max);
         if let Some(size) = cast.size.or(self.grain).filter(|_| cast.touches) {
             // Looking is dear, so it waits until the speed could matter.
-            if !self.pressed || speed.max(driven_speed) > TRAVEL * size * rate(size, f64::INFINITY, knob("FALL", 0.015))
-            {
+            if !self.pressed || speed.max(driven_speed) > TRAVEL * size * rate(size, f64::INFINITY, FALL) {
                 self.spacing = spacing(bodies);
             }
             let spacing = self.spacing.max(2.0 * size);
             let firm = size * cast.firmness;
-            fastest = fastest.max(rate(if self.pressed { firm } else { firm.max(0.5 * spacing) }, spacing, knob("FALL", 0.015)));
+            fastest = fastest.max(rate(if self.pressed { firm } else { firm.max(0.5 * spacing) }, spacing, FALL));
             if self.pressed {
                 fastest = fastest.max(driven_speed / (TRAVEL * size));
             }

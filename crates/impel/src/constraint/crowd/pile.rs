@@ -10,10 +10,14 @@ use super::layout::Layout;
 use super::pace::Pace;
 use super::solve::{self, Bench, Pass};
 use super::tree::{Order, Tally, both};
-use super::{Beat, Other, Spares, knob};
+use super::{Beat, Other, Spares};
 use crate::constraint::Meeting;
 use crate::model::Model;
 use crate::state::{Bodies, Column, State};
+
+/// See [`Law`]. A pile sinks in proportion to (1/KEEP − 1)/RECOVERY, and below about 0.3 it no longer stops ringing.
+const RECOVERY: f32 = 0.1;
+const KEEP: f32 = 0.965;
 
 /// A bounce is negligible if it rises by less than this share of the pair's size.
 const CALM: f32 = 0.002;
@@ -90,7 +94,7 @@ impl Pile {
         old: Option<&Contacts>,
         travel: &(dyn Fn(usize) -> f64 + Sync),
     ) -> Arc<Contacts> {
-        let unit = stage.pace.unit(stage.cast); 
+        let unit = stage.pace.unit(stage.cast);
         let (layout, _) =
             both(|| Layout::new(stage.model, state, stage.cast.clone(), unit, travel), || old.map(Contacts::prepare));
         let (strength, rescale) = old.map_or((0.0, 1.0), |old| (old.strength, (old.layout.unit / unit) as f32));
@@ -172,7 +176,7 @@ impl Pile {
             if tally.strayed[0].max(tally.strayed[1]) <= 1.0 || retries.next().is_none() {
                 return Underway { old, new, law, tally };
             }
-             law.excuse |= tally.strayed[0] > 1.0;
+            law.excuse |= tally.strayed[0] > 1.0;
             self.spares.share(new);
             let changes = self.bench.given.iter().map(|change| change.velocity::<D>().length()).collect::<Vec<_>>();
             let travel = |row: usize| {
@@ -198,8 +202,8 @@ impl Pile {
         };
         let law = Law {
             step: beat.share(),
-            recovery: knob("BETA", 0.1) as f32,
-            keep: 1.0 / (1.0 + knob("SOFT", 0.036) as f32),
+            recovery: RECOVERY,
+            keep: KEEP,
             acceleration: (stage.pace.acceleration * beat.usual * beat.usual / old.layout.unit) as f32,
             calm: CALM,
             excuse: excuse || jumped,

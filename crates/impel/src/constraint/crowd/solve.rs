@@ -97,7 +97,9 @@ impl Bench {
     pub fn settle<const D: usize>(
         &mut self,
         pass: &Pass,
-        new: &mut Contacts, warm: bool, old: Option<&Contacts>,
+        new: &mut Contacts,
+        warm: bool,
+        old: Option<&Contacts>,
     ) -> Tally {
         let mut span = self.span(new);
         span.walk(Order::SeamsLast, &|mut part| {
@@ -163,7 +165,8 @@ fn strayed<const D: usize>(seats: &[Seats], pass: &Pass) -> Tally {
 
 /// Whether any body is outside its skin, where only a rule or an impact can have put it.
 pub fn is_left<const D: usize>(model: &Model, layout: &Layout, state: &State) -> bool {
-    let pass = Pass { model, layout, state, moving: &state.bodies, law: Law::default(), speed: f64::INFINITY, drift: None };
+    let pass =
+        Pass { model, layout, state, moving: &state.bodies, law: Law::default(), speed: f64::INFINITY, drift: None };
     let mut seats = layout.patches.iter().map(|patch| &patch.seats).chain([&layout.blocks]);
     seats.any(|seats| strayed::<D>(seats, &pass).strayed[0] > 1.0)
 }

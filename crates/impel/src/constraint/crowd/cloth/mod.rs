@@ -1,5 +1,6 @@
 //! Cloth in a large scene: its edges, and tethers to its pins.
 
+mod columns;
 mod rows;
 mod weave;
 
@@ -9,12 +10,16 @@ use fearless_simd::{Simd, SimdBase};
 use glam::DVec3;
 
 use super::columns::drift_velocity;
-use super::lanes::{WIDTH, splat, vectorized};
-use super::{Beat, Spares, knob};
+use super::lanes::{WIDTH, splat, vectorized, wide};
+use super::{Beat, Spares};
 use crate::model::Cloth;
 use crate::state::{Bodies, Column, State};
-use rows::{Field, Pulls, Stiffness, load, pull};
+use rows::{Field, Pulls, Stiffness, batches, pull};
 use weave::Weave;
+
+/// See [`Stiffness`]. Much stiffer edges would bear tensions that a step cannot follow.
+const RECOVERY: f32 = 0.5;
+const KEEP: [f32; 2] = [0.87, 0.91];
 
 /// What a cloth carries from step to step.
 #[derive(Debug)]
@@ -39,8 +44,7 @@ impl Tension {
             return Arc::new(Self { weave: Arc::new(weave), pulls, change, ..**old });
         }
         let weave = Arc::new(Weave::new(cloth, bodies));
-        let pulls =
-            Pulls { edges: vec![[0.0; WIDTH]; weave.edges.len()], tethers: vec![[0.0; WIDTH]; weave.tethers.len()] };
+        let pulls = Pulls { edges: vec![0.0; weave.edges.len()], tethers: vec![[0.0; WIDTH]; weave.tethers.len()] };
         let change = Field([(); 3].map(|()| vec![0.0; weave.rows.len()]));
         Arc::new(Self { weave, link_set: cloth.link_set, pulls, change, strength: 0.0 })
     }
@@ -53,7 +57,7 @@ impl Tension {
             None => self.weave.edge([index % (columns - 1), index / (columns - 1)], 0),
             Some(index) => self.weave.edge([index / (rows - 1), index % (rows - 1)], 1),
         };
-        Some(f64::from(*self.pulls.edges.as_flattened().get(lane)?) * self.strength * self.weave.mass)
+        Some(f64::from(*self.pulls.edges.get(lane)?) * self.strength * self.weave.mass)
     }
 
     /// Adds the force of the edges and tethers on each particle, in the bodies' order.
@@ -79,9 +83,8 @@ impl Tension {
 impl Pulls {
     /// The impulse of its edges on a particle.
     fn on(&self, weave: &Weave, place: usize, position: &dyn Fn(usize) -> DVec3) -> DVec3 {
-        let pull = |(lane, other)| {
-            (position(other) - position(place)).normalize_or_zero() * f64::from(self.edges.as_flattened()[lane])
-        };
+        let pull =
+            |(lane, other)| (position(other) - position(place)).normalize_or_zero() * f64::from(self.edges[lane]);
         weave.edges_at(place).map(|edge: (usize, usize)| pull(edge)).sum()
     }
 
@@ -137,13 +140,11 @@ impl Loom {
             let (mut pulls, mut change) = spare.map(|spare| (spare.pulls, spare.change)).unwrap_or_default();
             let strength = speed / beat.kick;
             let scale = (old.strength / strength) as f32;
-            for (new, old) in [(&mut pulls.edges, &old.pulls.edges), (&mut pulls.tethers, &old.pulls.tethers)] {
+            pulls.tethers.clear();
+            pulls.tethers.extend(old.pulls.tethers.iter().map(|lanes| lanes.map(|pull| pull * scale)));
+            for (new, old) in change.0.iter_mut().zip(&old.change.0).chain([(&mut pulls.edges, &old.pulls.edges)]) {
                 new.clear();
-                new.extend(old.iter().map(|lanes| lanes.map(|pull| pull * scale)));
-            }
-            for (new, old) in change.0.iter_mut().zip(&old.change.0) {
-                new.clear();
-                new.extend(old.iter().map(|change| change * scale));
+                new.extend(old.iter().map(|value| value * scale));
             }
             self.underway = Some(Tension { weave: old.weave.clone(), link_set: old.link_set, pulls, change, strength });
             weave.read::<D>(&turn.from.bodies, Column::VELOCITY, speed, &mut self.before);
@@ -156,14 +157,14 @@ impl Loom {
         if !turn.first {
             if beat.second_kick {
                 new.change.0.iter_mut().for_each(|change| change.fill(0.0));
-                let unused = Stiffness { step: 1.0, recovery: 0.0, keep: [1.0; 2] };
+                let unused = Stiffness::default();
                 vectorized!(simd => pull::<_, D, false>(simd, (weave, &self.position), unused, &mut new.pulls, &mut new.change));
             } else {
                 return;
             }
         }
         if turn.shared {
-            weave.add::<D>(&new.change, None, speed, &mut to.bodies);
+            weave.add::<D>(&new.change, speed, &mut to.bodies);
         }
     }
 
@@ -184,15 +185,18 @@ impl Loom {
             velocity
                 .extend(given.iter().zip(change).map(|(given, change)| if applied { *given } else { given + change }));
         }
-        let soft = |name, softness| if turn.first { 1.0 / (1.0 + knob(name, softness) as f32) } else { 1.0 };
-        let recovery = if turn.first { knob("CBETA", 0.2) as f32 } else { 0.0 };
-        let stiffness = Stiffness { step: beat.share(), recovery, keep: [soft("CSOFT", 0.2), soft("TSOFT", 0.2)] };
+        let step = beat.share();
+        let stiffness = if turn.first {
+            Stiffness { step, recovery: RECOVERY, swing: 0.5 * step, keep: KEEP }
+        } else {
+            Stiffness { step, recovery: 0.0, swing: 0.0, keep: [1.0; 2] }
+        };
         let booked = (turn.first || beat.second_kick, applied);
         let work = vectorized!(simd => {
             self.strain = pull::<_, D, true>(simd, (weave, &self.position), stiffness, &mut new.pulls, &mut self.velocity);
             self.account::<_, D>(simd, weave, &mut new.change, booked)
         });
-        weave.add::<D>(&self.velocity, Some(&self.given), speed, &mut to.bodies);
+        weave.add::<D>(if applied { &self.given } else { &new.change }, speed, &mut to.bodies);
         let drives = if turn.first && !beat.second_kick { 0.0 } else { self.drive_work(weave, &new.pulls) };
         let energy = weave.mass * speed * speed;
         to.work.links += (work - drives) * energy;
@@ -200,23 +204,29 @@ impl Loom {
         self.underway = Some(new);
     }
 
-    /// Brings `change` up to date with the sweep, and returns the work of the sweep and, if asked, of the warm start.
+    /// Brings `change` up to date with the sweep, leaves the sweep's own part in `given` if the rest is applied,
+    /// and returns the work of the sweep and, if asked, of the warm start.
     #[inline(always)]
     fn account<S: Simd, const D: usize>(
-        &self,
+        &mut self,
         simd: S,
         weave: &Weave,
         change: &mut Field,
         (warm, applied): (bool, bool),
     ) -> f64 {
-        let mut work = splat(simd, 0.0);
-        for place in (0..weave.rows.len()).step_by(WIDTH) {
-            let velocity = self.velocity.load::<S, D>(simd, place);
-            let swept = velocity - self.given.load(simd, place);
-            let whole = if applied { swept + change.load(simd, place) } else { swept };
-            change.store(place, whole);
-            let gain = if warm { whole } else { swept }.dot(velocity + self.before.load(simd, place));
-            work += gain * load(simd, &weave.masses, place);
+        let (mut work, count) = (splat(simd, 0.0), weave.rows.len() / WIDTH);
+        let (after, mut given) = (self.velocity.batches(0, count), self.given.all_mut(count));
+        let (before, mut change) = (self.before.batches(0, count), change.all_mut(count));
+        for (batch, masses) in batches(&weave.masses, 0, count).iter().enumerate() {
+            let velocity = after.load::<S, D>(simd, batch);
+            let swept = velocity - given.load(simd, batch);
+            let mut whole = swept;
+            if applied {
+                whole = swept + change.load(simd, batch);
+                given.store(batch, swept);
+            }
+            change.store(batch, whole);
+            work += if warm { whole } else { swept }.dot(velocity + before.load(simd, batch)) * wide(simd, masses);
         }
         0.5 * work.to_array().into_iter().map(f64::from).sum::<f64>()
     }
@@ -224,7 +234,7 @@ impl Loom {
     /// The work that the driven pins do against the rows.
     fn drive_work(&self, weave: &Weave, pulls: &Pulls) -> f64 {
         let (position, velocity) =
-            (|place| self.position.get(place).as_dvec3(), |place| self.given.get(place).as_dvec3());
+            (|place| self.position.get(place).as_dvec3(), |place| self.velocity.get(place).as_dvec3());
         let moves = |pin| velocity(pin) != DVec3::ZERO;
         if !weave.driven.iter().any(|&pin| moves(pin)) {
             return 0.0;
@@ -237,66 +247,5 @@ impl Loom {
     /// The tension after a step's second solve.
     pub fn finish(&mut self) -> Option<Arc<Tension>> {
         self.underway.take().map(|tension| self.spares.share(tension))
-    }
-}
-
-impl Weave {
-    /// Copies three columns into a field, in some unit. Positions count from the first particle.
-    fn read<const D: usize>(&self, bodies: &Bodies, columns: [Column; 3], unit: f64, field: &mut Field) {
-        let scale = 1.0 / unit;
-        field.0.iter_mut().for_each(|values| values.resize(self.rows.len(), 0.0));
-        for (column, values) in columns.into_iter().zip(&mut field.0).take(D) {
-            let (source, first) = (bodies.column(column), self.rows.iter().find_map(|&row| row));
-            let origin = first.filter(|_| columns == Column::POSITION).map_or(0.0, |row| source[row as usize]);
-            let narrow = |value: f64| ((value - origin) * scale) as f32;
-            let Some(first) = self.whole else {
-                for (value, row) in values.iter_mut().zip(&self.rows) {
-                    *value = row.map_or(0.0, |row| narrow(source[row as usize]));
-                }
-                continue;
-            };
-            vectorized!(_simd => for (line, values) in source[first..].chunks_exact(self.grid[0]).zip(self.lines(values)) {
-                let ((pairs, last), (even, odd)) = (line.as_chunks::<2>(), values);
-                for ((even, odd), pair) in even.iter_mut().zip(odd).zip(pairs) {
-                    (*even, *odd) = (narrow(pair[0]), narrow(pair[1]));
-                }
-                if let [last] = last {
-                    even[pairs.len()] = narrow(*last);
-                }
-            });
-        }
-    }
-
-    /// The even and the odd columns of each row.
-    #[inline(always)]
-    fn lines<'a>(&self, values: &'a mut [f32]) -> impl Iterator<Item = (&'a mut [f32], &'a mut [f32])> {
-        let half = self.place([1, 0]);
-        values.chunks_exact_mut(2 * half).map(move |line| line.split_at_mut(half))
-    }
-
-    /// Adds a field, less another, to the particles' velocities.
-    fn add<const D: usize>(&self, field: &Field, less: Option<&Field>, unit: f64, bodies: &mut Bodies) {
-        let (half, factor) = (self.place([1, 0]), f32::from(less.is_some()));
-        for (axis, column) in Column::VELOCITY.into_iter().enumerate().take(D) {
-            let (target, values, less) = (bodies.column_mut(column), &field.0[axis], &less.unwrap_or(field).0[axis]);
-            let widen = |value: f32, less: f32| f64::from(value - less * factor) * unit;
-            let Some(first) = self.whole else {
-                for (place, row) in self.rows.iter().enumerate().filter_map(|(place, row)| Some((place, (*row)?))) {
-                    target[row as usize] += widen(values[place], less[place]);
-                }
-                continue;
-            };
-            let lines = values.chunks_exact(2 * half).zip(less.chunks_exact(2 * half));
-            vectorized!(_simd => for (line, (values, less)) in target[first..].chunks_exact_mut(self.grid[0]).zip(lines) {
-                let (pairs, last) = line.as_chunks_mut::<2>();
-                let [even, odd] = [0, half].map(|start| values[start..].iter().zip(&less[start..]));
-                for ((pair, even), odd) in pairs.iter_mut().zip(even).zip(odd) {
-                    *pair = [pair[0] + widen(*even.0, *even.1), pair[1] + widen(*odd.0, *odd.1)];
-                }
-                if let [last] = last {
-                    *last += widen(values[pairs.len()], less[pairs.len()]);
-                }
-            });
-        }
     }
 }

@@ -1,9 +1,9 @@
 //! A cloth's grid as the solver stores it, with its edges and tethers.
 //!
-//! Each row of the grid is stored as its even columns and then its odd ones, both padded to whole batches. Then every
-//! colour of edges joins runs of consecutive places, and nothing has to be gathered.
+//! The grid is stored as four lattices, for the even and odd columns of its even and odd rows. Then every colour of edges
+//! joins one run of consecutive places to another, and nothing has to be gathered.
 //!
-//! One sweep cannot carry a load along a hundred edges. So each particle is also tethered to two nearby pins: it may be
+//! One sweep cannot carry a load along a hundred edges. So every other particle is also tethered to two nearby pins: it may be
 //! no further from them than it is in the flat cloth (Kim, Chentanez and Müller, "Long range attachments", 2012).
 
 use crate::constraint::crowd::cast::Seal;
@@ -18,8 +18,7 @@ const SLACK: f32 = 1e15;
 #[derive(Clone, Copy, Debug)]
 pub struct Run {
     pub starts: [usize; 2],
-    pub batches: usize,
-    /// Its first batch among all the edges'.
+    /// Where it starts among all the edges.
     pub first: usize,
     /// At rest.
     pub length: f32,
@@ -40,8 +39,11 @@ pub struct Weave {
     pub seal: Seal,
     /// Columns and rows.
     pub grid: [usize; 2],
-    /// The places in half a row.
+    /// The places in a row of a lattice, and in the batches that hold a lattice's particles.
     half: usize,
+    pub filled: usize,
+    /// The places in a lattice, with room for its runs to start a row late.
+    lattice: usize,
     /// The units of length and mass.
     pub length: f64,
     pub mass: f64,
@@ -54,8 +56,8 @@ pub struct Weave {
     pub masses: Vec<f32>,
     /// In the order of the sweep: along the rows and then down the columns, each in two colours.
     pub runs: Vec<Run>,
-    /// The edges' reduced masses, by batch; zero where there is no edge.
-    pub edges: Vec<Lanes>,
+    /// The reduced mass of the edge from each place along its row, then down its column; zero where there is none.
+    pub edges: Vec<f32>,
     pub tethers: Vec<Tethers>,
     /// The places of the driven particles.
     pub driven: Vec<usize>,
@@ -63,13 +65,17 @@ pub struct Weave {
 
 impl Weave {
     pub fn new(cloth: &Cloth, bodies: &Bodies) -> Self {
-        let (half, mass) = (cloth.columns.div_ceil(2).next_multiple_of(WIDTH), bodies.column(Column::MASS));
+        let (half, mass) = (cloth.columns.div_ceil(2), bodies.column(Column::MASS));
         let members = bodies.roster.ranges[cloth.group as usize].clone();
-        let places = 2 * half * cloth.rows + WIDTH;
+        let filled = (half * cloth.rows.div_ceil(2)).next_multiple_of(WIDTH);
+        let lattice = filled + half.next_multiple_of(WIDTH);
+        let places = 4 * lattice;
         let mut weave = Self {
             seal: Seal::new(bodies, &[Column::MASS]),
             grid: [cloth.columns, cloth.rows],
             half,
+            filled,
+            lattice,
             length: cloth.across.length().min(cloth.down.length()),
             mass: mass[members].iter().copied().fold(f64::MIN_POSITIVE, f64::max),
             rows: vec![None; places],
@@ -121,24 +127,21 @@ impl Weave {
 
     /// Where the particle of a column and a row is stored.
     pub fn place(&self, [column, row]: [usize; 2]) -> usize {
-        (2 * row + column % 2) * self.half + column / 2
+        (row % 2 * 2 + column % 2) * self.lattice + row / 2 * self.half + column / 2
     }
 
     /// The column and the row of a place.
     pub fn at(&self, place: usize) -> [usize; 2] {
-        [place % self.half * 2 + place / self.half % 2, place / (2 * self.half)]
+        let (lattice, within) = (place / self.lattice, place % self.lattice);
+        [within % self.half * 2 + lattice % 2, within / self.half * 2 + lattice / 2]
     }
 
-    /// Where the edge from a particle to the next along an axis is among the edges' lanes.
+    /// Where the edge from a particle to the next along an axis is among the edges.
     pub fn edge(&self, at: [usize; 2], axis: usize) -> usize {
-        let ([column, row], rows) = (at, self.grid[1]);
-        match axis {
-            0 => (column % 2 * rows + row) * self.half + column / 2,
-            _ => 2 * self.half * (rows + row % 2 * (rows / 2) + row / 2) + self.place([column, 0]),
-        }
+        axis * self.rows.len() + self.place(at)
     }
 
-    /// The edges at a place: each one's lane among the edges, and its other end.
+    /// The edges at a place: each one's place among the edges, and its other end.
     pub fn edges_at(&self, place: usize) -> impl Iterator<Item = (usize, usize)> {
         let at = self.at(place);
         [(0, false), (0, true), (1, false), (1, true)].into_iter().filter_map(move |(axis, onward)| {
@@ -149,29 +152,22 @@ impl Weave {
     }
 
     fn join(&mut self, cloth: &Cloth) {
-        let rows = cloth.rows;
-        let along = (0..2 * rows).map(|k| ([k / rows, k % rows], 0, cloth.across));
-        let down = (0..rows - 1).step_by(2).chain((1..rows - 1).step_by(2)).map(|row| ([0, row], 1, cloth.down));
-        for (at, axis, rest) in along.chain(down) {
+        self.edges = vec![0.0; 2 * self.rows.len()];
+        for place in (0..self.rows.len()).filter(|&place| self.rows[place].is_some()) {
+            for (edge, other) in self.edges_at(place).collect::<Vec<_>>() {
+                let inverse = self.inverse_masses[place] + self.inverse_masses[other];
+                if self.rows[other].is_some() && inverse > 0.0 {
+                    self.edges[edge] = 1.0 / inverse;
+                }
+            }
+        }
+        let along = [[0, 0], [0, 1], [1, 0], [1, 1]].map(|at| (at, 0, cloth.across));
+        let down = [[0, 0], [1, 0], [0, 1], [1, 1]].map(|at| (at, 1, cloth.down));
+        for (at, axis, rest) in along.into_iter().chain(down) {
             let mut next = at;
             next[axis] += 1;
-            let (starts, batches) = ([self.place(at), self.place(next)], (axis + 1) * self.half / WIDTH);
-            self.runs.push(Run {
-                starts,
-                batches,
-                first: self.edges.len(),
-                length: (rest.length() / self.length) as f32,
-            });
-            for batch in 0..batches {
-                let lanes = std::array::from_fn(|lane| {
-                    let ends = starts.map(|start| start + batch * WIDTH + lane);
-                    let exists = self.at(ends[0])[axis] + 1 < self.grid[axis]
-                        && ends.iter().all(|&end| self.rows[end].is_some());
-                    let inverse = self.inverse_masses[ends[0]] + self.inverse_masses[ends[1]];
-                    if exists && inverse > 0.0 { 1.0 / inverse } else { 0.0 }
-                });
-                self.edges.push(lanes);
-            }
+            let (starts, length) = ([self.place(at), self.place(next)], (rest.length() / self.length) as f32);
+            self.runs.push(Run { starts, first: self.edge(at, axis), length });
         }
     }
 
@@ -186,7 +182,7 @@ impl Weave {
         let pins: Vec<_> = pins.iter().copied().filter(|&pin| self.edges_at(self.place(pin)).any(is_free)).collect();
         let holes = Holes::new(self);
         let mut all = Vec::new();
-        for batch in 0..self.rows.len() / WIDTH - 1 {
+        for batch in [0, 3 * self.lattice].into_iter().flat_map(|start| start / WIDTH..(start + self.filled) / WIDTH) {
             let mut taken = None;
             for end in [0, WIDTH - 1] {
                 let [column, row] = self.at(batch * WIDTH + end);
