@@ -138,12 +138,14 @@ impl Engine {
         Bounds { tolerance, length, shortest: (t + shortest) - t, t }
     }
 
-    /// When the first impact happens on the planned polynomials, or a condition turns.
+    /// When the first impact happens on the planned polynomials, a pair crosses its cutoff, or a condition turns.
     fn first_event(&mut self, length: f64) -> Option<f64> {
         let (model, Run { state: from, radau, .. }) = (&*self.lens.model, &self.run);
-        let Parts { dynamics, layout, stage, solver, watches, search, .. } = &mut self.parts;
+        let Parts { dynamics, layout, stage, solver, watches, search, traits, .. } = &mut self.parts;
         let curves = Curves { radau, shape: &layout.shape, from };
         let impact = dynamics.solid.then(|| solver.first_impact(model, from, &curves)).flatten();
+        let edge = traits.cut_off.then(|| dynamics.forces.first_edge(&Moment::of(model, from), &curves));
+        let impact = impact.into_iter().chain(edge.flatten()).reduce(f64::min);
         let reach = impact.unwrap_or(length);
         if reach == 0.0 || !watches.is_keen(model, from, Precision::Everything) {
             return impact;

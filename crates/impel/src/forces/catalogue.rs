@@ -5,6 +5,7 @@ use super::flex::Flex;
 use super::formula::Typed;
 use super::grab::Grab;
 use super::gravitation::Gravitation;
+use super::pair::Pairwise;
 use super::spring::Springs;
 use super::term::{Cause, Term};
 use super::weight::Weight;
@@ -21,7 +22,7 @@ fn law(model: &Model, force: &Force) -> Box<dyn Law> {
         ForceKind::Potential(potential) => Box::new(Typed::potential(model, potential)),
         ForceKind::Drag(drag) => Box::new(Drag::new(drag)),
         ForceKind::Gravitation(law) => Box::new(Gravitation::new(model, &force.on, law)),
-        ForceKind::Pair(_) => unimplemented!(),
+        ForceKind::Pair(pair) => Box::new(Pairwise::new(pair)),
     }
 }
 

@@ -53,7 +53,7 @@ fn unless_tracer(graph: &mut Graph<Input>, value: Node) -> Node {
 
 /// Whether a potential that reads this input can change only as the body itself moves, or in ways that the ledger
 /// measures elsewhere.
-fn holds_still(input: Input, start: &Moment) -> bool {
+pub(super) fn holds_still(input: Input, start: &Moment) -> bool {
     match input {
         Input::Param(_) | Input::GroupSize => true,
         Input::Own(column) => Column::POSITION.contains(&column) || !column.is_motion(),

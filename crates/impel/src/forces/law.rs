@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use glam::DVec3;
 
+use crate::integrate::Paths;
 use crate::state::Moment;
 
 /// Sorted ranges of rows that do not overlap.
@@ -47,6 +48,11 @@ pub trait Law: Send + Sync {
     /// step that Verlet chooses.
     fn stiffness_rate(&mut self, _at: &Moment) -> f64 {
         0.0
+    }
+
+    /// How long after its start an adaptive step has to end, because the law changes its form there.
+    fn first_edge(&mut self, _start: &Moment, _on: &Rows, _paths: &dyn Paths) -> Option<f64> {
+        None
     }
 
     /// A copy for another thread, if each body's acceleration depends on no other body.

@@ -8,6 +8,7 @@ mod formula;
 mod grab;
 mod gravitation;
 mod law;
+mod pair;
 pub mod spring;
 mod sum;
 mod term;

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use glam::DVec3;
 
 use super::{Accelerations, Cause, Closure, Resistance, Term, axes, catalogue, power};
+use crate::integrate::Paths;
 use crate::model::Model;
 use crate::state::{Account, BodyId, Mobility, Moment, Roster, Spare, State};
 
@@ -122,6 +123,12 @@ impl Forces {
     pub fn stiffness_rate(&mut self, at: &Moment) -> f64 {
         let active = self.terms.iter_mut().filter(|term| !term.rows.is_empty());
         active.map(|term| term.law.stiffness_rate(at)).fold(0.0, f64::max)
+    }
+
+    /// How long after its start the first law changes its form along a step's paths.
+    pub fn first_edge(&mut self, start: &Moment, paths: &dyn Paths) -> Option<f64> {
+        let active = self.terms.iter_mut().filter(|term| !term.rows.is_empty());
+        active.filter_map(|term| term.law.first_edge(start, &term.rows, paths)).reduce(f64::min)
     }
 
     /// Hands `take` each drag on each body, with the drag's place among the drags.

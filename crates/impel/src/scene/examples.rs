@@ -23,4 +23,4 @@ macro_rules! examples {
 }
 
 /// Every example, the classics first.
-pub const EXAMPLES: &[Example] = examples!["projectile",];
+pub const EXAMPLES: &[Example] = examples!["projectile", "charges", "gas",];

@@ -1,3 +1,4 @@
 //! The engine, tested from outside against closed forms and conservation laws.
 
+mod pairs;
 mod solver;

@@ -1,0 +1,100 @@
+//! A pair's formula, compiled to run on blocks of pairs.
+
+use impel_formula::{BLOCK, Evaluator, Graph, Node, Source, Variable};
+
+use crate::model::{Formula, Input, Pair};
+use crate::state::Moment;
+
+/// One number for each pair. In its formula, [`Input::Distance`] stands for r².
+#[derive(Clone)]
+pub struct Kernel {
+    formula: Formula,
+    evaluator: Evaluator<Input>,
+    /// What it reads of the two bodies, with room for a block's values.
+    gathered: Vec<(Input, [f64; BLOCK])>,
+}
+
+/// Up to a block of pairs, as numbers of members.
+pub struct Block<'a> {
+    pub earlier: &'a [u32],
+    pub later: &'a [u32],
+    pub distance_squared: &'a [f64],
+}
+
+impl Kernel {
+    /// f/r, by which the line between the two is multiplied.
+    pub fn force(pair: &Pair) -> Self {
+        Self::derived(pair, |graph, given, r| {
+            let push = if pair.is_potential {
+                let slope = graph.derivative(given, Input::Distance);
+                graph.neg(slope)
+            } else {
+                given
+            };
+            let (zero, one) = (graph.constant(0.0), graph.constant(1.0));
+            // Two bodies in one place have no line between them: a finite push gives nothing, and an infinite one NaN.
+            let (coincide, reciprocal) = (graph.equal(r, zero), graph.div(one, r));
+            let per_length = graph.select(coincide, zero, reciprocal);
+            graph.mul(push, per_length)
+        })
+    }
+
+    /// U(r), less its value at the cutoff.
+    pub fn potential(pair: &Pair) -> Self {
+        Self::derived(pair, |graph, energy, _| match pair.cutoff {
+            Some(cutoff) => {
+                let cutoff = graph.constant(cutoff);
+                let at_cutoff = with_distance(graph, energy, cutoff);
+                graph.sub(energy, at_cutoff)
+            }
+            None => energy,
+        })
+    }
+
+    /// `derive` is given the pair's formula and r.
+    fn derived(pair: &Pair, derive: impl FnOnce(&mut Graph<Input>, Node, Node) -> Node) -> Self {
+        let mut graph = Graph::new();
+        let (given, distance) = (graph.import(&pair.formula)[0], graph.input(Input::Distance));
+        let (derived, root) = (derive(&mut graph, given, distance), graph.sqrt(distance));
+        let output = with_distance(&mut graph, derived, root);
+        let formula = graph.compile(&[output]);
+        let of_bodies = formula.inputs().iter().filter(|&&input| !input.is_uniform() && input != Input::Distance);
+        Self {
+            gathered: of_bodies.map(|&input| (input, [0.0; BLOCK])).collect(),
+            evaluator: formula.evaluator(),
+            formula,
+        }
+    }
+
+    pub fn inputs(&self) -> &[Input] {
+        self.formula.inputs()
+    }
+
+    /// Reads what is the same for every pair.
+    pub fn begin(&mut self, at: &Moment) {
+        self.evaluator.set_uniforms(|input| at.read(input, 0));
+    }
+
+    /// The number for each pair. `rows` are those of the members.
+    pub fn eval(&mut self, at: &Moment, rows: &[u32], pairs: Block) -> &[f64] {
+        for (input, values) in &mut self.gathered {
+            let members = if matches!(input, Input::Other(_)) { pairs.later } else { pairs.earlier };
+            let slots = values.iter_mut().zip(members.iter().map(|&member| rows[member as usize] as usize));
+            if let Input::Own(column) | Input::Other(column) = *input {
+                let column = at.column(column);
+                slots.for_each(|(value, row)| *value = column[row]);
+            } else {
+                slots.for_each(|(value, row)| *value = at.read(*input, row));
+            }
+        }
+        self.evaluator.eval(pairs.later.len(), |input| {
+            let gathered = self.gathered.iter().find(|(known, _)| *known == input);
+            Source::Column(gathered.map_or(pairs.distance_squared, |(_, values)| values))
+        });
+        self.evaluator.output(0)
+    }
+}
+
+fn with_distance(graph: &mut Graph<Input>, node: Node, distance: Node) -> Node {
+    graph.substitute(&[node], |_, input| (input == Input::Distance).then_some(distance))[0]
+}
