@@ -1,19 +1,20 @@
 //! The `impel` command: a module for each verb, and below them what the verbs share.
-#![allow(dead_code)]
 
 mod check;
 mod examples;
+mod fit;
+mod run;
 mod solve;
+mod sweep;
 
 mod console;
 mod failure;
 mod flags;
 mod load;
-mod output {
-    mod file;
-    mod interrupt;
-    pub use file::{OutputFile, abandon_drafts};
-}
+mod output;
+mod playback;
+mod schedule;
+mod table;
 mod words;
 
 use std::process::ExitCode;
@@ -41,6 +42,8 @@ struct Cli {
 
 #[derive(Subcommand, Debug)]
 enum Verb {
+    /// Simulate a scene, print a summary and write outputs
+    Run(run::Args),
     /// Report a scene's errors without running it
     Check(check::Args),
     /// List the built-in examples
@@ -49,6 +52,10 @@ enum Verb {
     New(examples::New),
     /// Solve a constant-acceleration problem
     Solve(solve::Args),
+    /// Run a scene many times, over a grid of params
+    Sweep(sweep::Args),
+    /// Find the params that best fit measurements
+    Fit(fit::Args),
     /// Print the JSON Schema of scene files, for editors
     #[command(after_help = "Example:\n  impel schema > impel.schema.json")]
     Schema,
@@ -60,10 +67,13 @@ enum Verb {
 fn main() -> ExitCode {
     let _drafts = Tidy;
     let outcome = match Cli::parse().verb {
+        Verb::Run(args) => run::main(&args),
         Verb::Check(args) => check::main(&args),
         Verb::Examples(args) => examples::list(&args),
         Verb::New(args) => examples::new(&args),
         Verb::Solve(args) => solve::main(&args),
+        Verb::Sweep(args) => sweep::main(&args),
+        Verb::Fit(args) => fit::main(&args),
         Verb::Schema => console::print(impel::internal::schema()),
         Verb::Completions { shell } => completions(shell),
     };

@@ -4,7 +4,7 @@ use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use impel::Scene;
-use impel::internal::{Column, Compiled, Inspect, Members, Mobility};
+use impel::internal::{Column, Compiled, Control, Members, Mobility, Moment};
 
 use super::measurements::Measurements;
 use crate::failure::{Failure, Result};
@@ -27,16 +27,16 @@ pub struct Track<'a> {
 /// The one body that `--body` names, or else the only one that moves.
 pub fn measured_body(scene: &Scene, name: Option<&str>) -> Result<Members> {
     let (model, bodies) = (scene.model(), scene.start().bodies);
-    let name_of = |row: usize| model.body_name(bodies.roster.group[row], bodies.column(Column::INDEX)[row] as u32);
     let rows: Vec<_> = match name {
         Some(name) => bodies.rows_of(load::find_bodies(model, name, "--body")?).take(2).collect(),
         None => (0..bodies.len()).filter(|&row| bodies.roster.mobility[row] != Mobility::Fixed).take(2).collect(),
     };
     match rows[..] {
         [row] => Ok(bodies.member(row)),
-        [row, _] => {
-            Err(Failure::BadInput(format!("say which one body was measured, as in --body \"{}\"", name_of(row))))
-        }
+        [row, _] => Err(Failure::BadInput(format!(
+            "say which one body was measured, as in --body \"{}\"",
+            model.name_of_members(bodies.member(row))
+        ))),
         _ => Err(Failure::bad_input("--body must name a body that is there at the start")),
     }
 }
@@ -54,22 +54,16 @@ impl<'a> Track<'a> {
         let (mut fresh, is_first) = (None, !self.has_run.swap(true, Ordering::Relaxed));
         let (simulation, _) = playback::restart(&mut fresh, self.scene, &params, None)?;
         let (mut latest, mut ended) = (vec![0.0; self.columns.len()], None);
+        let budget = self.step_budget.get().copied().unwrap_or(u64::MAX);
         for (&t, row) in times.iter().zip(out.chunks_mut(self.columns.len())) {
             if ended.is_none() {
-                simulation.advance_to(t).map_err(playback::one_line)?;
-                if self.step_budget.get().is_some_and(|&budget| simulation.steps() > budget) {
-                    return Err("the run takes too many steps".into());
+                while simulation.step_toward(t).map_err(playback::one_line)? {
+                    if simulation.steps() > budget {
+                        return Err("the run takes too many steps".into());
+                    }
                 }
-                let frame = simulation.frame();
-                let bodies = &frame.state().bodies;
-                let place = bodies.rows_of(self.body).next();
-                if let Some(place) = place {
-                    latest
-                        .iter_mut()
-                        .zip(&self.columns)
-                        .for_each(|(value, &column)| *value = bodies.column(column)[place]);
-                }
-                ended = (place.is_none() || simulation.has_stopped()).then(|| frame.time());
+                let is_there = simulation.peek(|moment| self.read(moment, &mut latest));
+                ended = (!is_there || simulation.has_stopped()).then(|| simulation.time());
             }
             row.copy_from_slice(&latest);
         }
@@ -77,5 +71,12 @@ impl<'a> Track<'a> {
             _ = self.step_budget.set(MOST_SLOWER * (simulation.steps() + times.len() as u64) + SPARE_STEPS);
         }
         Ok(ended)
+    }
+
+    /// False if the body is gone.
+    fn read(&self, moment: &Moment, values: &mut [f64]) -> bool {
+        let Some(row) = moment.state.bearer(self.body) else { return false };
+        values.iter_mut().zip(&self.columns).for_each(|(value, &column)| *value = moment.column(column)[row]);
+        true
     }
 }

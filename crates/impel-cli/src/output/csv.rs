@@ -104,8 +104,7 @@ impl Cast {
         let mut names = Vec::new();
         let member = |row: usize| {
             let start = names.len();
-            let (group, index) = (bodies.roster.group[row], bodies.column(Column::INDEX)[row]);
-            table::push_text(&mut names, &model.body_name(group, index as u32));
+            table::push_text(&mut names, &model.name_of_members(bodies.member(row)));
             (row, start..names.len())
         };
         let members = layout.rows(bodies).into_iter().map(member).collect();
