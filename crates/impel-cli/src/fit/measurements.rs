@@ -59,6 +59,13 @@ impl Measurements {
         }
         let start = start.unwrap_or_else(|| times.iter().copied().fold(f64::INFINITY, f64::min));
         let is_measured = |row: usize| columns.iter().any(|column| !column[row].is_nan());
+        if let Some(row) = (0..table.len()).find(|&row| times[row].is_nan() && is_measured(row)) {
+            console::warning(table.problem(
+                row,
+                chosen[0].1,
+                "rows with values but no time, like this one, are left out",
+            ));
+        }
         let mut rows: Vec<_> = (0..table.len()).filter(|&row| times[row] >= start && is_measured(row)).collect();
         if let Some(pair) = rows.windows(2).find(|pair| times[pair[1]] < times[pair[0]]) {
             console::warning(table.problem(

@@ -76,6 +76,9 @@ fn exports_of_lab_programs_give_the_same_answer() {
         })
         .into(),
         table("\"Time (s)\";\"Distance (cm)\"", |[t, x, _]| comma(format!("{t:E};{:E}", 100.0 * x))).into(),
+        table("time_s;Cart position, mm", |[t, x, _]| format!("{t:.6};{:.4}", 1e3 * x)).into(),
+        table("t,pos_x_cm", |[t, x, _]| format!("{t:.6},{:.4}", 100.0 * x)).into(),
+        table("Time（s）,Position（cm）", |[t, x, _]| format!("{t:.6},{:.4}", 100.0 * x)).into(),
         utf16(table("Zeit / s\tx / m", |[t, x, _]| format!("{t:.6}\t{x:.6}\n\t").replace('-', "−"))),
     ];
     let want = here.json("fit spring.toml plain.csv --vary k,b")["params"]["b"]["value"].as_f64().unwrap();

@@ -2,6 +2,9 @@
 
 use impel_formula::Unit;
 
+/// A unit without brackets is looked for after this many words at most.
+const MOST_WORDS: usize = 8;
+
 /// A column's heading, taken apart.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Header {
@@ -14,19 +17,24 @@ pub struct Header {
 }
 
 impl Header {
-    /// Understands `x (cm)`, `x [cm]`, `x / cm` and `x in cm`; and `x_cm`, where `x` is a known name.
+    /// Understands `x (cm)`, `x [cm]`, `x / cm` and `x in cm`; and `x_cm`, `x, cm` and `cart x cm`, where `x` is a known name.
     pub(super) fn parse(text: &str, known: &[&str]) -> Self {
         let is_known = |name: &str| known.iter().any(|known| known.to_lowercase() == name.trim().to_lowercase());
         let bare = text.trim_start_matches(['#', '%', ' ']).trim_end_matches(':');
         let bare = bare.rsplit_once(": ").filter(|_| !is_known(bare)).map_or(bare, |(_, heading)| heading);
         let bare = bare.split_once(" Run #").map_or(bare, |(heading, _)| heading);
-        let bracketed = [('(', ')'), ('[', ']')].into_iter().filter_map(|(open, close)| {
+        let bracketed = [('(', ')'), ('[', ']'), ('（', '）')].into_iter().filter_map(|(open, close)| {
             let (name, rest) = bare.split_once(open)?;
             Some((name, rest.rsplit_once(close)?.0))
         });
-        let joined = ["/", " in ", "_", " "].into_iter().filter_map(|joint| bare.split_once(joint));
-        let mut joined = joined.filter(|(name, unit)| is_known(name) && Unit::parse(unit.trim()).is_ok());
-        let parts = bracketed.min_by_key(|(name, _)| name.len()).or_else(|| joined.next());
+        let splits = |joint| {
+            bare.match_indices(joint).take(MOST_WORDS).map(|(at, joint)| (&bare[..at], &bare[at + joint.len()..]))
+        };
+        let has_known = |name: &str| is_known(name) || name.split([' ', '_', '-']).any(is_known);
+        let joined = ["/", " in ", ",", "_", " "].into_iter().flat_map(splits);
+        let joined = joined.filter(|(name, unit)| has_known(name) && Unit::parse(unit.trim()).is_ok());
+        let parts =
+            bracketed.min_by_key(|(name, _)| name.len()).or_else(|| joined.min_by_key(|(name, _)| name.trim().len()));
         let (name, unit) = parts.filter(|_| !is_known(bare)).unwrap_or((bare, ""));
         Self {
             text: text.to_owned(),
