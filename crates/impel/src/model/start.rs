@@ -141,8 +141,8 @@ impl Model {
         }
     }
 
-    /// Works out again the start values that a change of params or of the seed reaches. Returns whether there were any.
-    pub(crate) fn restage(&self, state: &mut State, before: &[f64], reseeded: bool) -> Result<bool, Fault> {
+    /// Works out again the start values that a change of params or of the seed reaches.
+    pub(crate) fn restage(&self, state: &mut State, before: &[f64], reseeded: bool) -> Result<(), Fault> {
         let mut any = false;
         for stage in self.stages.iter() {
             let is_stale = |input: &Input| match input {
@@ -155,7 +155,7 @@ impl Model {
                 any = true;
             }
         }
-        Ok(any)
+        Ok(())
     }
 
     /// A new member's value in each of the scene's columns, and what moves it.
@@ -183,5 +183,14 @@ impl Model {
             return Ok((values, Mobility::Fixed));
         }
         Ok((values, template.mobility))
+    }
+}
+
+impl Bodies {
+    /// Whether two starts of one model differ at most in restitution and friction.
+    pub(crate) fn same_but_for_materials(&self, other: &Self) -> bool {
+        let is_material = |place| [Column::RESTITUTION, Column::FRICTION].contains(&Column(place));
+        let mut columns = (0..).zip(self.columns.iter().zip(&other.columns));
+        columns.all(|(place, (own, other))| is_material(place) || Arc::ptr_eq(own, other) || own == other)
     }
 }

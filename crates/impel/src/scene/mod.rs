@@ -1,5 +1,6 @@
 //! Scenes: from text, through one definition of the format, to a model and its start state.
 
+mod builder;
 mod compile;
 mod definition;
 mod examples;
@@ -13,6 +14,7 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 use std::sync::Arc;
 
+pub use builder::{KeyValue, Part, SceneBuilder};
 use compile::{Baked, Context};
 pub use definition::{reference, schema};
 pub use examples::{EXAMPLES, Example};
@@ -157,7 +159,8 @@ impl Scene {
         model.follow_params(before, &mut start.params).ok()?;
         let is_kept = |&slot: &u32| before[slot as usize].to_bits() == start.params[slot as usize].to_bits();
         origin.baked_params.iter().all(is_kept).then_some(())?;
-        model.restage(start, before, reseeded).ok().filter(|&restaged| !(restaged && origin.baked_start))?;
+        model.restage(start, before, reseeded).ok()?;
+        (!origin.baked_start || start.bodies.same_but_for_materials(&self.start.bodies)).then_some(())?;
         model.follow(start, before).ok()?;
         Some(scene)
     }

@@ -91,10 +91,7 @@ impl Overrides {
             .iter()
             .map(|(key, text)| (*key, Node { value: Value::Text(text.clone()), span: report.texts.add(key, text) }));
         for (key, node) in texts.chain(seed) {
-            if root.get("world").is_none() {
-                root.put("world", Node { value: Value::Table(Vec::new()), span: 0..0 });
-            }
-            root.get_mut("world").into_iter().for_each(|world| world.put(key, node.clone()));
+            root.table_mut("world").into_iter().for_each(|world| world.put(key, node.clone()));
         }
     }
 }

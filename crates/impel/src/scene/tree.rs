@@ -124,6 +124,14 @@ impl Node {
         }
     }
 
+    /// The table under a key, which is made if it is not there.
+    pub fn table_mut(&mut self, key: &str) -> Option<&mut Node> {
+        if self.get(key).is_none() {
+            self.put(key, Node { value: Value::Table(Vec::new()), span: 0..0 });
+        }
+        self.get_mut(key)
+    }
+
     pub fn remove(&mut self, key: &str) {
         if let Value::Table(entries) = &mut self.value {
             entries.retain(|entry| entry.key != key);

@@ -176,7 +176,8 @@ fn find_header(sheet: &Sheet, known: &[&str]) -> Option<usize> {
     let names = |&row: &usize| sheet.cells(row).filter(|cell| Header::parse(cell, known).is_among(known)).count();
     let is_data = |&row: &usize| sheet.has_numbers(row) && !sheet.is_comment(row);
     let widest = top.clone().filter(is_data).map(|row| sheet.width(row)).max().unwrap_or(0);
-    let data = top.clone().find(|row| is_data(row) && sheet.width(*row) == widest).unwrap_or(top.end);
+    let numbers = |&row: &usize| sheet.cells(row).filter(|cell| number::is_number(cell)).count();
+    let data = top.clone().filter(is_data).rev().max_by_key(numbers).unwrap_or(top.end);
     let is_wide = |&row: &usize| sheet.width(row) >= widest;
     let named =
         top.filter(|row| names(row) > usize::from(is_data(row))).rev().max_by_key(|row| (is_wide(row), names(row)));

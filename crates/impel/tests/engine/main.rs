@@ -1,4 +1,5 @@
 //! The engine, tested from outside against closed forms and conservation laws.
 
 mod pairs;
+mod scene;
 mod solver;

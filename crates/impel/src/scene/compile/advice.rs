@@ -2,13 +2,13 @@
 
 use super::Context;
 use super::field::Field;
-use crate::model::{Collisions, ForceKind, Material, Method, Selection, shown};
+use crate::model::{Collisions, ForceKind, Integrator, Material, Method, Selection, shown};
 use crate::state::{Column, State};
 
 /// Summing this many pairs of masses takes about a second.
 const MANY_PULLS: f64 = 1e9;
 /// A formula is slower, and so is this many.
-const MANY_PAIRS: f64 = 1e8;
+const MANY_PAIRS: f64 = 5e7;
 
 pub fn give(cx: Context, root: Field, start: &State) {
     materials(cx, root, start);
@@ -70,14 +70,15 @@ fn materials(cx: Context, root: Field, start: &State) {
 fn all_pairs(cx: Context, root: Field, start: &State) {
     let count =
         |selection: &Selection| start.bodies.select(selection).iter().map(|rows| rows.len() as f64).sum::<f64>();
+    let is_exact = !cx.model.world.large || cx.model.world.integrator == Integrator::Adaptive;
     for (table, force) in root.key("force").items().zip(&cx.model.forces) {
         let bodies = count(&force.on);
         let (key, advice) = match &force.kind {
-            ForceKind::Gravitation(law)
-                if law.method == Method::Direct && bodies * count(&law.sources) > 2.0 * MANY_PULLS =>
-            {
-                ("method", "leave `method` out, or make it \"multipole\"")
-            }
+            ForceKind::Gravitation(law) if bodies * count(&law.sources) > 2.0 * MANY_PULLS => match law.method {
+                Method::Direct => ("method", "leave `method` out, or make it \"multipole\""),
+                Method::Auto if is_exact => ("type", "the world asks for exactness, so set `method = \"multipole\"`"),
+                _ => continue,
+            },
             ForceKind::Pair(law) if law.cutoff.is_none() && bodies * bodies > 2.0 * MANY_PAIRS => {
                 ("type", "give it a `cutoff`, or for an inverse square use `type = \"gravitation\"`")
             }

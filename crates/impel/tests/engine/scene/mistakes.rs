@@ -1,0 +1,233 @@
+//! Every kind of mistake is refused, at its place, with what to do about it.
+
+use impel::internal::Compiled;
+use impel::{Overrides, Problem, Scene};
+
+use super::{EVERYTHING, parsed};
+
+/// Lines are separated by `;;`, and `@` stands before the place that the one problem must point at.
+#[track_caller]
+fn assert_found(case: &str, words: &str, problems: impl Fn(&str) -> Vec<Problem>) {
+    let marked = case.replace("BALL", "[[body]];;name = 'ball'").replace(";;", "\n");
+    let (at, text) = (marked.find('@').unwrap(), marked.replace('@', ""));
+    let found = problems(&text);
+    let said: Vec<String> = found.iter().map(Problem::to_string).collect();
+    let is_right =
+        found.len() == 1 && found[0].place().unwrap().span().start == at && found[0].message().contains(words);
+    assert!(is_right, "{case}\nwants \"{words}\", but gives\n{}", said.join("\n"));
+}
+
+#[track_caller]
+fn assert_refused(cases: &[(&str, &str)]) {
+    let problems = |text: &str| Scene::parse(text).err().map(|error| error.problems().to_vec()).unwrap_or_default();
+    cases.iter().for_each(|(case, words)| assert_found(case, words, problems));
+}
+
+#[test]
+fn slips_in_the_toml() {
+    assert_refused(&[
+        ("[[body]];;name = @“ball”", "curly quotes"),
+        ("BALL;;mass = @1,5", "write 1.5"),
+        ("BALL;;mass = @.5", "0.5"),
+        ("BALL;;mass = @10 kg # heavy", "write \"10 kg\""),
+        ("BALL;;position = @(1, 2)", "[1, 2]"),
+        ("BALL;;position = @[2*3, 0]", "in quotes"),
+        ("BALL;;fixed = @True", "`true`"),
+        ("BALL;;mass = 1;;@mass = 2", "twice"),
+        ("@[body];;name = 'ball'", "[[body]]"),
+        ("[body];;[@body]", "[[body]]"),
+        ("[[@world]]", "[world]"),
+        ("format = @99;;nonsense = 1", "99"),
+    ]);
+}
+
+#[test]
+fn unknown_and_misplaced_keys() {
+    assert_refused(&[
+        ("[world];;@gravty = [0, -9.81]", "`gravity`"),
+        ("[[@bodies]]", "`body`"),
+        ("BALL;;@vx = 1", "`velocity`"),
+        ("BALL;;@gravity = [0, -1]", "belongs in `[world]`"),
+        ("[[force]];;type = @'darg';;linear = 1", "`drag`"),
+        ("[[force]];;@linear = 1", "type = \"drag\""),
+        ("[[surface]];;type = 'plane';;@norml = [0, 1]", "`normal`"),
+        ("@[[surface]];;type = 'plane'", "needs `normal`"),
+        ("@[[force]]", "`potential`"),
+        ("[[force]];;force = [1, 0];;@potential = 'x'", "not both"),
+        ("BALL;;radius = 1;;@size = [1, 1]", "not both"),
+        ("BALL;;@ease = 'linear'", "without `keys`"),
+        ("[params];;k = { value = 1, @mni = 0 }", "`min`"),
+        ("[view];;arrows = [@'velocty']", "`velocity`"),
+        ("[view];;arrows = @'velocity'", "[\"velocity\"]"),
+    ]);
+}
+
+#[test]
+fn wrong_values() {
+    assert_refused(&[
+        ("BALL;;mass = @-1", "0 or more"),
+        ("BALL;;mass = @nan", "not a number"),
+        ("BALL;;mass = @true", "takes a number"),
+        ("BALL;;count = 3;;radius = @'1 - i'", "-1 for `ball[2]`"),
+        ("BALL;;count = @2.5", "whole number"),
+        ("BALL;;radius = '3 @kg'", "length"),
+        ("BALL;;mass = '@1,5 kg'", "1.5"),
+        ("BALL;;position = @[1, 2, 3]", "dimensions"),
+        ("BALL;;position = @'[1, 2, x + 3]'", "dimensions"),
+        ("BALL;;size = [1, @0]", "more than 0"),
+        ("BALL;;radius = 1;;inertia = @'disk'", "`disc`"),
+        ("BALL;;inertia = @'disc'", "`radius`"),
+        ("BALL;;color = @'organge'", "`orange`"),
+        ("BALL;;color = @'#12345'", "#rrggbb"),
+        ("BALL;;color = @'rgb(255, 0, 0)'", "from 0 to 1"),
+        ("[world];;gravity = @-9.81", "[0, -9.81]"),
+        ("[world];;dimensions = @4", "2 or 3"),
+        ("[world];;step = @0", "more than 0"),
+        ("[params];;k = { value = 1, min = 2, max = @1 }", "more than `min`"),
+        ("[params];;k = { choices = ['a', 'b'], value = @2 }", "from 0 to 1"),
+        ("[[force]];;type = 'gravitation';;accuracy = @1e-12", "from 1e-6 to 0.1"),
+        ("[[force]];;type = 'pair';;force = 1;;cutoff = @-1", "more than 0"),
+        ("[[surface]];;type = 'plane';;normal = @[0, 0]", "zero"),
+        ("[[surface]];;type = 'walls';;min = [0, 0];;max = @[1, -1]", "inside out"),
+        ("[[surface]];;type = 'line';;points = @[[0, 0], [0, 0]]", "two different points"),
+        ("[[surface]];;type = 'terrain';;min = 0;;max = 1;;height = @'ln(x)'", "at x = 0"),
+        ("BALL;;keys = [{ t = 1, angle = 0 }, { t = @1, angle = 1 }]", "order"),
+        ("[[input]];;t = 2;;mouse_down = true;;[[input]];;t = @1;;mouse_down = false", "order"),
+        ("BALL;;file = @'nowhere.csv'", "nowhere.csv"),
+    ]);
+}
+
+#[test]
+fn mistakes_in_formulas() {
+    assert_refused(&[
+        ("[params];;delay = 1;;[[force]];;force = '[@dealy, 0]'", "`delay`"),
+        ("[params];;g = 1;;[[force]];;force = '[0, -@mg]'", "m*g"),
+        ("[[force]];;force = \"[\\u0031,\\t@nope]\"", "unknown name"),
+        ("[[force]];;force = \"\"\";;[1, \\;;   @nope]\"\"\"", "unknown name"),
+        ("[[force]];;force = @'-x'", "vector"),
+        ("[[force]];;force = [1, 0];;where = @'x'", "condition"),
+        ("[[force]];;force = '[@random(0, 1), 0]'", "noise"),
+        ("[[force]];;let = { kick = 'random(0, 1)' };;force = '[@kick, 0]'", "noise"),
+        ("[[force]];;force = '[@r, 0]'", "pair force"),
+        ("BALL;;[[force]];;force = '@ball.acc'", "plots"),
+        ("BALL;;mass = '100 - 2*@t'", "rates"),
+        ("BALL;;let = { age = 't' };;mass = '@age'", "rates"),
+        ("BALL;;path = @'pos + [t, 0]'", "write it in `t`"),
+        ("[world];;gravity = '[0, -@y]'", "no one body"),
+        ("BALL;;count = 2;;[[force]];;force = '@ball.pos'", "`ball[0]`"),
+        ("BALL;;count = 2;;[[force]];;force = '@ball[2].pos'", "to `ball[1]`"),
+        ("BALL;;vars = { q = 1 };;[[body]];;[[force]];;force = '[@self.q, 0]'", "`body2` has no var"),
+        ("[[force]];;type = 'pair';;potential = @'other.x - x'", "only through `r`"),
+        ("[params];;@first = 'second';;second = 'first'", "`first` uses `second`, which uses `first`"),
+        ("[[force]];;let = { @a = 'a' };;force = '[a, 0]'", "cycle"),
+        ("BALL;;mass = @'self.radius';;radius = 'm'", "`ball.mass` uses `ball.radius`"),
+    ]);
+}
+
+#[test]
+fn wrong_names() {
+    assert_refused(&[
+        ("BALL;;[[body]];;name = @'ball'", "`ball` already"),
+        ("[[body]];;name = @'pos'", "another name"),
+        ("[params];;@t = 1", "another name"),
+        ("[params];;@my-param = 1", "letters"),
+        ("BALL;;vars = { @speed = 1 }", "another name"),
+        ("BALL;;rates = { @mass = 1 }", "`m`"),
+        ("[[force]];;name = @'contacts';;force = [1, 0]", "ledger"),
+        ("BALL;;[[force]];;on = '@bal';;force = [1, 0]", "`ball`"),
+        ("BALL;;[[rule]];;touches = @'bll';;stop = true", "`ball`"),
+        ("BALL;;[[rule]];;at = 1;;set = { @velocity = [0, 0] }", "`vel`"),
+        ("BALL;;[[rule]];;at = 1;;set = { x = 1, @pos = [0, 0] }", "twice"),
+        ("BALL;;[[rule]];;at = 1;;spawn = 'ball';;set = { x = '@x' }", "no one body"),
+        ("BALL;;[[rule]];;at = 1;;@every = 2;;stop = true", "not both"),
+        ("[params];;wind = 1;;[[input]];;t = 0;;params = { @wnd = 1 }", "`wind`"),
+    ]);
+}
+
+#[test]
+fn wrong_links_and_ropes() {
+    assert_refused(&[
+        ("BALL;;[[link]];;type = 'rod';;between = ['ball', '@bal']", "`ball`"),
+        ("BALL;;[[link]];;type = 'rod';;between = ['ball', @'ball']", "itself"),
+        ("BALL;;[[link]];;type = 'rod';;between = @['ball']", "two ends"),
+        ("BALL;;count = 2;;[[link]];;type = 'rod';;count = 2;;between = ['ball[i]', @'ball[i+1]']", "i = 1"),
+        ("[[rope]];;from = [0, 0];;to = [1, 0];;links = 4;;pin = [@5]", "to `rope1[4]`"),
+        ("[[rope]];;from = [0, 0];;to = [1, 0];;links = 4;;pin = [0, 4];;length = @0.5", "too short"),
+        ("[[rope]];;from = [0, 0];;to = [1, 0];;pin = 'y == 0';;length = @0.5", "too short"),
+        ("[[cloth]];;across = [1, 0];;down = @[2, 0]", "different directions"),
+    ]);
+}
+
+#[test]
+fn input_past_a_limit() {
+    assert_refused(&[
+        ("BALL;;count = @1000000000000", "limit"),
+        ("BALL;;count = 9e6;;[[body]];;count = @9e6", "limit"),
+        ("[[cloth]];;across = [1, 0];;down = [0, 1];;grid = @[1e6, 1e6]", "limit"),
+        ("[view];;size = @[1000000, 1000000]", "limit"),
+        (
+            "[world];;dimensions = 3;;[[surface]];;type = 'terrain';;min = [0, 0];;max = [1, 1];;height = 0;;tiles = @1e5",
+            "limit",
+        ),
+    ]);
+    let nested = |open: &str, close: &str| format!("{}1{}", open.repeat(100_000), close.repeat(100_000));
+    for value in
+        [format!("'{}'", nested("(", ")")), format!("'{}'", nested("1+", "")), nested("[", "]"), " ".repeat(17 << 20)]
+    {
+        let said = Scene::parse(&format!("[[body]]\nmass = {value}")).unwrap_err().to_string();
+        assert!(said.contains("limit") && said.len() < 1000, "{said}");
+    }
+}
+
+#[test]
+fn all_mistakes_come_together_in_the_order_of_the_text() {
+    let error =
+        Scene::parse("[[force]]\nforce = '[a, b]'\n[[body]]\nmas = 1\nradius = 1,5\nfriction = -1\n").unwrap_err();
+    let places = error.problems().iter().filter_map(Problem::place);
+    assert_eq!(
+        places.map(|at| (at.line(), at.column())).collect::<Vec<_>>(),
+        [(2, 11), (2, 14), (4, 1), (5, 10), (6, 12)]
+    );
+    let shown = "scene:4:1: unknown key `mas`: did you mean `mass`?\n  4 | mas = 1\n    | ^^^";
+    assert_eq!(error.problems()[2].to_string(), shown);
+    let many = Scene::parse(&"[[body]]\nmas = 1\n".repeat(500)).unwrap_err();
+    assert!(many.to_string().ends_with("400 more, past the limit of 100 shown"));
+}
+
+#[test]
+fn what_has_no_effect_gets_a_warning() {
+    for (case, words) in [
+        ("BALL;;restitution = @0.9;;[[surface]];;type = 'plane';;normal = [0, 1];;restitution = 0.5", "smaller"),
+        ("BALL;;fixed = true;;velocity = @[1, 0]", "never moves"),
+        ("BALL;;path = '[t, 0]';;position = @[1, 0]", "no effect"),
+        ("BALL;;radius = 1;;spin = @1", "`inertia`"),
+        ("[world];;integrator = 'adaptive';;step = @1", "no effect"),
+        ("BALL;;count = 1e5;;[[force]];;type = 'gravitation';;method = @'direct'", "multipole"),
+        ("BALL;;count = 1e5;;[[force]];;type = @'pair';;force = 1", "`cutoff`"),
+        ("BALL;;[[link]];;type = 'rod';;between = [[0, 1], 'ball'];;length = @2", "1 apart"),
+    ] {
+        assert_found(case, words, |text| parsed(text).warnings().to_vec());
+    }
+}
+
+#[test]
+fn settings_and_plotted_formulas_are_checked_like_the_file() {
+    let scene = parsed(EVERYTHING);
+    for (overrides, words) in [
+        (Overrides::new().set("lfit", "2"), "did you mean `lift`?"),
+        (Overrides::new().set("stiffness", "3 kg"), "a stiffness"),
+        (Overrides::new().set("field", "1"), "vector of 3"),
+        (Overrides::new().set("law", "1/r"), "`1/d`"),
+        (Overrides::new().set_number("lift", f64::NAN), "not a number"),
+        (Overrides::new().set_number("stiffness", -1.0), "0 or more"),
+        (Overrides::new().integrator("verlt"), "`verlet`"),
+        (Overrides::new().duration("2 m"), "a time"),
+    ] {
+        let said = scene.with(&overrides).unwrap_err().to_string();
+        assert!(said.contains(words), "{said}");
+    }
+    assert!(scene.formula("plot", "1 + crat.y").unwrap_err().to_string().starts_with("plot:1:5: unknown name `crat`"));
+    assert!(scene.formula("plot", "y").unwrap_err().to_string().contains("name the body"));
+    assert_eq!(scene.formula("plot", "bead[beads - 1].acc").unwrap().outputs(), 2);
+    assert_eq!(scene.number("flag", "lift/4", None), Ok(0.5));
+}
