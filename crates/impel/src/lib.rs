@@ -35,8 +35,8 @@ pub use body::Body;
 pub use error::RunError;
 pub use frame::Frame;
 pub use ledger::{Energy, Event, Summary};
-pub use simulation::Simulation;
 pub use scene::{GreyImage, KeyValue, Loader, NoFiles, Overrides, Part, Scene, SceneBuilder};
+pub use simulation::Simulation;
 pub use source::{Place, Problem, SceneError};
 pub use timeline::Timeline;
 

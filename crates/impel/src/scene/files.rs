@@ -179,7 +179,9 @@ impl BodyFile {
 
     fn take(&mut self, table: &Table, place: usize, &(name, column, unit): &Heading) -> Result<(), SceneError> {
         let Some(column) = column else {
-            let names = MemberNames::new((0..table.len()).map(|row| table.text(row, place).into_owned()).collect());
+            let names = MemberNames::new(
+                (0..table.len()).map(|row| table.text(row, place).replace(char::is_control, " ")).collect(),
+            );
             let twins = |[first, second]: [usize; 2]| {
                 table.problem(second, place, format!("the body on line {} has this name already", table.line(first)))
             };

@@ -37,7 +37,18 @@ pub fn decode(bytes: &[u8]) -> Result<String, &'static str> {
     if text.match_indices('\r').any(|(at, _)| !text[at + 1..].starts_with('\n')) {
         text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace('\r', "\n");
     }
+    unfence(&mut text);
     Ok(text)
+}
+
+/// Blanks the marks that stand around a block of Markdown, where they were copied along with it.
+fn unfence(text: &mut String) {
+    let (first, last) = (text.len() - text.trim_start().len(), text.trim_end().len());
+    let opening = text[first..].lines().next().unwrap_or_default().len();
+    if text[first..].starts_with("```") && text[first + opening..].trim_end().ends_with("\n```") {
+        text.replace_range(last - 3..last, "   ");
+        text.replace_range(first..first + opening, &" ".repeat(opening));
+    }
 }
 
 /// UTF-16 shows itself by its mark, or by the zero halves of its ASCII letters.

@@ -73,9 +73,14 @@ impl Table {
         data
     }
 
-    /// Sets aside a remark such as "Source: NASA" under a table of numbers.
+    /// Sets aside a row of totals, or a remark such as "Source: NASA", under a table of numbers.
     fn drop_footnotes(&mut self) {
-        let is_remark = |&&row: &&u32| self.sheet.width(row as usize) == 1 && !self.sheet.has_numbers(row as usize);
+        const SUMMARIES: [&str; 6] = ["total", "totals", "grand total", "sum", "average", "mean"];
+        let is_remark = |&&row: &&u32| {
+            let (row, sheet) = (row as usize, &self.sheet);
+            let label = sheet.cell(row, 0).trim_end_matches(':').to_lowercase();
+            SUMMARIES.contains(&label.as_str()) || (sheet.width(row) == 1 && !sheet.has_numbers(row))
+        };
         let kept = self.rows.len() - self.rows.iter().rev().take_while(is_remark).count();
         if let Some(&row) = self.rows.get(kept).filter(|_| kept > 0 && self.headers.len() > 1) {
             self.warnings.push(self.sheet.problem(

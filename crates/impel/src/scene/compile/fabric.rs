@@ -268,7 +268,7 @@ impl<'a> Fabric<'a> {
                 format!("one link cannot sag, and the ends are {} apart: give it more `links`", shown(span)),
             );
         } else if length > span * (1.0 + SAME_LENGTH) {
-            return Some(sag::arc(from, to, length, links as usize, compiler.down()));
+            return Some(sag::hang(from, to, length, links as usize, compiler.down()));
         } else if length < span * (1.0 - SAME_LENGTH) {
             match [(0, 0, from), (1, links, to)]
                 .map(|(end, index, at)| self.ends[end].is_some() || self.pins_at(compiler, index, at))

@@ -363,7 +363,7 @@ static ROPE: Table = table(
         .or(Required),
         key("to", Either(&[Name, Vector]), "The other end.").unit(LENGTH).or(Required),
         key("links", Whole, "How many rods.").bounds(AtLeast(1.0)).or(Is("20")),
-        amount("length", LENGTH, "A rope longer than the distance starts sagging.")
+        amount("length", LENGTH, "A rope longer than the distance starts sagging, as it would hang at rest.")
             .bounds(Positive)
             .or(Means("the distance")),
         SHARED_MASS,

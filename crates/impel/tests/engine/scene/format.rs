@@ -76,6 +76,7 @@ fn a_scene_reads_the_same_however_it_is_saved_or_typeset() {
         clean.chars().map(|letter| letter as u8).collect(),
         clean.replace('-', "−").replace("2*3", "2 × 3").into_bytes(),
         clean.replace(' ', "\u{a0}").into_bytes(),
+        format!("```toml\n{clean}```\n").into_bytes(),
     ] {
         let scene = Scene::load("scene", &bytes, &NoFiles, &Overrides::new()).unwrap_or_else(|error| panic!("{error}"));
         assert_eq!(start_of(&scene), want);

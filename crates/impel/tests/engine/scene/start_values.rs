@@ -93,6 +93,15 @@ fn a_slack_rope_starts_sagging_with_every_link_at_its_length() {
 }
 
 #[test]
+fn a_slack_rope_starts_as_a_catenary() {
+    let scene =
+        parsed("[[rope]]\nfrom = [-1, 'cosh(1)']\nto = [2, 'cosh(2)']\nlength = 'sinh(1) + sinh(2)'\nlinks = 400");
+    for (x, y) in column(&scene, X).into_iter().zip(column(&scene, Y)) {
+        assert!((y - x.cosh()).abs() < 1e-4, "{y} at {x}");
+    }
+}
+
+#[test]
 fn a_short_rope_keeps_its_held_end() {
     let scene = parsed(
         "[[rope]]\nfrom = [0, 0]\nto = [4, 0]\nlength = 2\nlinks = 2\npin = [2]\n[[body]]\nposition = 'rope1[0].pos'",

@@ -22,7 +22,9 @@ fn a_file_of_bodies_reads_the_same_however_it_is_saved() {
         CLEAN.replace(',', ";").replace("1000.5", "1 000.5").replace('.', ","),
         CLEAN.replace("1000.5", "\"1,000.5\"").replace('\n', ",,\n"),
         format!("sep=|\n{}", CLEAN.replace(',', "|")),
-        format!("My planets,,,,\nMade in,2024\n\n Name , MASS,X,Y,Charge\n,,,,\n{rows}\n\nSource: a book\n"),
+        format!(
+            "My planets,,,,\nMade in,2024\n\n Name , MASS,X,Y,Charge\n,,,,\n{rows}\nTotal,3.5,,,0.25\nSource: a book\n"
+        ),
         format!("# name,m,x,y,charge\n# a remark\n{rows}"),
         "name,mass (g),x [cm],y_mm,charge\nSöl,2500,100050,-2000,0.25\nMother Terra,1000,300,4000,0".to_owned(),
         "name,mass,x,y,charge\n,g,m,m,\nSöl,2500,1.0005 km,-2,0.25\nMother Terra,1000,3,4,0".to_owned(),
