@@ -65,7 +65,7 @@ pub struct Memory {
 impl Memory {
     /// About how much memory it holds.
     pub fn bytes(&self) -> usize {
-        size_of_val(self.contacts.as_slice()) + size_of_val(self.loads.as_slice())
+        size_of_val(self.contacts.as_slice()) + size_of_val(self.loads.as_slice()) + self.crowd.bytes()
     }
 
     /// Whether no row carries a force.

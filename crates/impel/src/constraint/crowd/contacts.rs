@@ -53,6 +53,16 @@ impl Contacts {
         Self { layout, held, strength, index: OnceLock::new() }
     }
 
+    /// Roughly, with the layout.
+    pub fn bytes(&self) -> usize {
+        let of_patch = |(patch, held): (&Patch, &Held)| {
+            let laid = size_of_val(&*patch.seats) + size_of_val(&*patch.balls) + size_of_val(&*patch.ball_rows);
+            let faces = size_of_val(&*patch.pairs) + size_of_val(&*held.manifolds) + size_of_val(&*held.points);
+            laid + faces + size_of_val(&*held.grips)
+        };
+        self.layout.patches.iter().zip(&self.held).map(of_patch).sum()
+    }
+
     /// Makes the index now, so that looking things up need not wait for it.
     pub fn prepare(&self) {
         self.index();

@@ -305,3 +305,29 @@ fearless_simd::kernel!(
         [low.into(), high.into()]
     }
 );
+
+#[cfg(test)]
+mod tests {
+    use super::BASELINE;
+    use crate::{Scene, Simulation};
+
+    #[test]
+    fn every_instruction_set_gives_the_same_bits() {
+        let scene = "[world]\nquality = 'realtime'\ndimensions = 3\ngravity = [0, -9.81, 0]
+            [[body]]\ncount = 40\nradius = 0.3\ninertia = 0.4\nposition = ['sin(i)', '0.3 + i/20', 'cos(i)']
+            [[body]]\ncount = 5\nsize = [0.5, 0.3, 0.2]\nposition = ['i/2 - 1', 3, 0]\nspin = [1, 2, 3]
+            [[cloth]]\ncorner = [-1, 2.7, -1]\nacross = [2, 0, 0]\ndown = [0, 0, 2]\ngrid = [9, 9]\npin = [0, 8]
+            [[surface]]\ntype = 'plane'\nnormal = [0, 1, 0]";
+        let scene = Scene::parse(&scene.replace("count", "friction = 0.4\nrestitution = 0\ncount")).unwrap();
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap();
+        let digest = |baseline| {
+            pool.install(|| {
+                BASELINE.set(baseline);
+                let mut simulation = Simulation::new(&scene).unwrap();
+                simulation.advance_to(1.0).unwrap();
+                simulation.frame().digest()
+            })
+        };
+        assert_eq!(digest(true), digest(false));
+    }
+}

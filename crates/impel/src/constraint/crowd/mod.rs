@@ -69,6 +69,12 @@ impl Memory {
         }
     }
 
+    /// Roughly how much memory it keeps alive.
+    pub fn bytes(&self) -> usize {
+        self.pile.contacts.as_ref().map_or(0, |contacts| contacts.bytes())
+            + self.cloths.iter().map(|cloth| cloth.bytes()).sum::<usize>()
+    }
+
     /// Takes in the bodies that were born, removed or changed in `state`.
     fn follow(&mut self, model: &Model, state: &State) -> Arc<Cast> {
         if let Some(cast) = self.cast.as_ref().filter(|cast| cast.fits(state)) {

@@ -1,7 +1,8 @@
-//! Contacts and links in small scenes, against closed forms and conservation laws.
+//! Contacts and links, against closed forms and conservation laws.
 
 mod hardship;
 mod impacts;
+mod large;
 mod links;
 mod random;
 mod rest;

@@ -49,6 +49,11 @@ impl Tension {
         Arc::new(Self { weave, link_set: cloth.link_set, pulls, change, strength: 0.0 })
     }
 
+    /// Without the weave, which all of a run's states share.
+    pub fn bytes(&self) -> usize {
+        size_of_val(&*self.pulls.edges) + size_of_val(&*self.pulls.tethers) + 3 * size_of_val(&*self.change.0[0])
+    }
+
     /// The tension in an edge, by its link's set and index, if it is one of this cloth's.
     pub fn of(&self, [set, index]: [u32; 2]) -> Option<f64> {
         let ([columns, rows], index) = (self.weave.grid, index as usize);

@@ -1,0 +1,92 @@
+//! Many bodies.
+
+use super::{FLAT, FLOOR, G, Trial, WEIGHTLESS, pile};
+
+#[test]
+fn a_pile_comes_to_rest_on_its_bin() {
+    for stepping in ["", "integrator = 'euler'", "[[rule]]; every = 0.0731; set = { vx = 'vx' }"] {
+        let mut trial = Trial::new(&[FLAT, stepping, &pile(300, 20)]);
+        assert!(trial.at(8.0).closest("ball") > 0.99 && trial.top_speed("ball") < 0.05, "{stepping}");
+        let borne: f64 = (0..300).map(|i| trial.get(&format!("contact_force(ball[{i}], bin).y"))).sum();
+        assert!((borne / (300.0 * G) - 1.0).abs() < 0.01, "{stepping}: the bin bears {borne}");
+        let lost = -trial.work("contacts");
+        trial.balances(0.02 * lost);
+    }
+}
+
+#[test]
+fn a_bouncy_pile_comes_to_rest_too() {
+    let mut trial = Trial::new(&[FLAT, &pile(200, 20).replace("restitution = 0", "restitution = 0.5")]);
+    assert!(trial.at(10.0).closest("ball") > 0.99 && trial.top_speed("ball") < 0.05);
+    let lost = -trial.work("contacts");
+    trial.balances(0.01 * lost);
+}
+
+#[test]
+fn an_elastic_gas_keeps_its_heat() {
+    let gas =
+        "[[body]]; name = 'atom'; count = 1600; radius = 0.2; position = ['mod(i, 40) + 0.5', 'floor(i/40) + 0.5']
+               velocity = 'polar(5, random(0, 2*pi))'; [[surface]]; type = 'walls'; min = [0, 0]; max = [40, 40]";
+    let mut trial = Trial::new(&[WEIGHTLESS, gas]);
+    trial.at(3.0).all("atom", |at| (at.x - 20.0).abs().max((at.y - 20.0).abs()) < 19.801);
+    let heat = trial.simulation.summary().energy.unwrap().kinetic / (1600.0 * 12.5);
+    assert!((heat - 1.0).abs() < 1e-4 && trial.closest("atom") > 0.399 && trial.top_speed("atom") > 8.0, "{heat}");
+}
+
+#[test]
+fn a_heap_born_in_one_place_parts_without_speed() {
+    for (shape, apart) in [("radius = 0.5", 0.99), ("size = [1, 1]", 0.98)] {
+        for restitution in [0, 1] {
+            let heap = format!("[[body]]; name = 'b'; count = 60; {shape}; restitution = {restitution}");
+            let mut trial = Trial::new(&[WEIGHTLESS, "step = 0.01", &heap]);
+            let closest = trial.at(3.0).closest("b");
+            assert!(closest > apart && trial.top_speed("b") < 1e-3, "{heap}: {closest}, {}", trial.top_speed("b"));
+        }
+    }
+}
+
+#[test]
+fn a_ball_born_deep_in_the_ground_is_lifted_out() {
+    let ball = "[[body]]; name = 'b'; radius = 0.1; position = [0, -30]; restitution = 0";
+    Trial::new(&[FLAT, ball, FLOOR]).at(0.1).near("b.y", 0.1, 1e-3).near("b.vy", 0.0, 1e-3);
+}
+
+#[test]
+fn bodies_come_and_go_on_a_pile() {
+    let rules = "[[body]]; name = 'drop'; count = 0; radius = 0.4; position = ['random(1, 10)', 3]; restitution = 0; friction = 0.3
+                 [[rule]]; every = 0.1; spawn = 'drop'; where = 't < 3'
+                 [[rule]]; on = 'ball'; when = 't > 1 + i/25 and mod(i, 2) < 1'; remove = true";
+    let mut trial = Trial::new(&[FLAT, &pile(50, 10), rules]);
+    for t in 1..=40 {
+        let fastest = trial.at(f64::from(t) / 4.0).top_speed("drop");
+        assert!(fastest < 9.0, "{fastest} after {t} quarters");
+    }
+    assert_eq!((trial.positions("ball").len(), trial.positions("drop").len()), (25, 29));
+    assert!(trial.closest("ball") > 0.99 && trial.closest("drop") > 0.79 && trial.top_speed("ball") < 0.05);
+}
+
+#[test]
+fn a_squeeze_throws_nothing_out_of_the_world() {
+    let press = "[[body]]; size = [30, 2]; keys = [{ t = 0, position = [5, 9] }, { t = 2, position = [5, 2] }, { t = 3, position = [5, 30] }]";
+    let mut trial = Trial::new(&[FLAT, &pile(50, 10), press]);
+    for t in [1.5, 2.0, 2.5, 4.0] {
+        trial.at(t).all("ball", |at| (-0.5..12.0).contains(&at.x) && (-0.5..500.0).contains(&at.y));
+    }
+}
+
+#[test]
+fn a_boulder_rests_on_grains() {
+    let boulder =
+        "[[body]]; name = 'boulder'; radius = 40; mass = 300; position = [55, 47]; restitution = 0; friction = 0.3";
+    let mut trial = Trial::new(&[FLAT, &pile(500, 100), boulder]);
+    let (centre, grains) = (trial.at(4.0).positions("boulder")[0], trial.positions("ball"));
+    let nearest = grains.iter().map(|grain| grain.distance(centre)).fold(f64::INFINITY, f64::min);
+    assert!((40.45..40.51).contains(&nearest) && centre.y > 41.0, "{nearest} from {centre}");
+}
+
+#[test]
+fn a_rule_may_put_a_body_inside_a_pile() {
+    let rule = "[[rule]]; on = 'ball[49]'; at = 3; set = { pos = '[5, 1]' }";
+    let mut trial = Trial::new(&[FLAT, &pile(50, 10), rule]);
+    assert!(trial.at(3.05).top_speed("ball") < 1.0 && trial.at(6.0).closest("ball") > 0.99);
+}
