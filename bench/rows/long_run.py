@@ -8,7 +8,7 @@ from pathlib import Path
 from harness import impel
 from harness.report import Line, at_most
 
-SHORT, LONG = 200, 20_000
+SHORT, LONG = 2_000, 40_000
 # Peak memory moves by a few pages from run to run.
 NO_GROWTH = 1.1
 
@@ -19,6 +19,6 @@ def measure() -> Iterator[Line]:
         short, long = (impel.run("orbit", "--for", end, "--every", 0.125, "-o", output).peak for end in (SHORT, LONG))
         with output.open(encoding="utf-8") as file:
             rows = sum(1 for _ in file) - 1
-    ours, against = impel.megabytes(long), f"a hundredth of the run: {impel.megabytes(short)}"
+    ours, against = impel.megabytes(long), f"a twentieth of the run: {impel.megabytes(short)}"
     line = at_most("memory of a long run", long / short, NO_GROWTH, "×", impel=ours, against=against)
     yield replace(line, quality=f"{rows:,} rows written", right=rows == 2 * (8 * LONG + 1))

@@ -52,6 +52,7 @@ pub const EXAMPLES: &[Example] = examples![
     "fountain",
     "figure-eight",
     "solar-system",
+    "galaxies",
     "charges",
     "gas",
     "pile",
