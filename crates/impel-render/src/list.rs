@@ -1,9 +1,10 @@
 //! The draw list: what a picture shows, back to front, in pixels from its top left corner.
 
-use glam::{DVec2, Vec2};
+use glam::{DVec2, Vec2, Vec3};
 use vello_cpu::kurbo::{BezPath, Point, Shape};
 
 use crate::color::Rgba;
+use crate::solids::Solids;
 
 /// How far a flattened curve may stray, in pixels.
 const FLATNESS: f64 = 0.05;
@@ -24,6 +25,7 @@ pub enum Item {
     Text(Text),
     Discs(Vec<Disc>),
     Light(Light),
+    Solids(Solids),
 }
 
 /// How a line is drawn. Its ends and joins are round.
@@ -97,7 +99,8 @@ pub enum Finish {
 /// A crowd of bodies smaller than a pixel. They add up: as light on a dark picture, and as ink on a light one.
 #[derive(Clone, Debug)]
 pub struct Light {
-    pub sparks: Vec<(Vec2, Rgba)>,
+    /// Each one's pixel and nearness, so that solids can hide it.
+    pub sparks: Vec<(Vec3, Rgba)>,
     /// What one spark adds. A pixel that holds 1 is half way to white.
     pub strength: f32,
     /// The width of the glow, in pixels.
@@ -120,6 +123,12 @@ impl DrawList {
         let path = shape.into_path(FLATNESS);
         if !path.elements().is_empty() {
             self.items.push(Item::Stroke(path, pen));
+        }
+    }
+
+    pub fn discs(&mut self, discs: Vec<Disc>) {
+        if !discs.is_empty() {
+            self.items.push(Item::Discs(discs));
         }
     }
 

@@ -37,7 +37,7 @@ impl Axis {
     }
 
     fn between(low: f64, high: f64, ticks: f64) -> Self {
-        let step = round_step((high - low) / ticks.max(2.5));
+        let step = round_step((high - low) / ticks.max(5.0));
         let (first, last) = ((low / step - 1e-6).ceil(), (high / step + 1e-6).floor());
         let size = low.abs().max(high.abs());
         let coarse = 10_f64.powi(decade(step) + 2);

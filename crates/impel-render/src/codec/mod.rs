@@ -3,11 +3,13 @@
 mod gif;
 mod mp4;
 mod palette;
+mod reel;
 
 use std::io::{self, Write};
 
 pub use self::gif::Gif;
 pub use self::mp4::Mp4;
+pub use self::reel::Reel;
 use crate::raster::Image;
 
 /// A film that is written as its frames come.

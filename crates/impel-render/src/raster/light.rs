@@ -63,12 +63,15 @@ impl Grid {
 }
 
 impl Exposure {
-    pub(super) fn paint(&mut self, light: &Light, on_dark: bool, image: &mut Image) {
+    pub(super) fn paint(&mut self, light: &Light, on_dark: bool, depths: &[f32], image: &mut Image) {
         self.sharp.clear(image, 1.0);
         self.glow.clear(image, 1.0 / light.glow.max(2.0));
         let size = Vec2::new(image.width as f32, image.height as f32);
-        for &(at, color) in &light.sparks {
-            if at.cmpge(Vec2::ZERO).all() && at.cmplt(size).all() {
+        for &(spark, color) in &light.sparks {
+            let at = spark.truncate();
+            let hidden =
+                || depths.get(at.y as usize * image.width + at.x as usize).is_some_and(|&solid| solid > spark.z);
+            if at.cmpge(Vec2::ZERO).all() && at.cmplt(size).all() && !hidden() {
                 let color = color.to_unit();
                 let light = (color * color).extend(1.0) * light.strength;
                 self.sharp.add(at, light);

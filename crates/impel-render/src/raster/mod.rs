@@ -2,6 +2,7 @@
 
 mod discs;
 mod light;
+mod solids;
 
 use glam::Vec3;
 use vello_cpu::color::AlphaColor;
@@ -35,12 +36,23 @@ pub struct Canvas {
     resources: Resources,
     /// Whether `paths` holds anything that is not in the image yet.
     pending: bool,
-    film: light::Exposure,
+    exposure: light::Exposure,
+    /// Each pixel's nearness; empty until solids are painted.
+    depths: Vec<f32>,
+    /// Paints the maps of shadows.
+    understudy: Option<Box<Canvas>>,
 }
 
 impl Default for Canvas {
     fn default() -> Self {
-        Self { paths: RenderContext::new(1, 1), resources: Resources::new(), pending: false, film: Default::default() }
+        Self {
+            paths: RenderContext::new(1, 1),
+            resources: Resources::new(),
+            pending: false,
+            exposure: Default::default(),
+            depths: Vec::new(),
+            understudy: None,
+        }
     }
 }
 
@@ -52,6 +64,7 @@ impl Canvas {
         image.pixels.clear();
         image.pixels.resize(image.width * image.height, list.background.with_opacity(1.0).0);
         self.paths.reset_and_resize(width, height);
+        self.depths.clear();
         for item in &list.items {
             match item {
                 Item::Fill(path, color) => self.fill(path, *color),
@@ -63,7 +76,16 @@ impl Canvas {
                 }
                 Item::Light(light) => {
                     self.flush(image);
-                    self.film.paint(light, list.background.is_dark(), image);
+                    self.exposure.paint(light, list.background.is_dark(), &self.depths, image);
+                }
+                Item::Solids(solids) => {
+                    self.flush(image);
+                    let shadow = solids.shadow.as_ref().map(|shadow| {
+                        let mut map = Image::default();
+                        self.understudy.get_or_insert_default().paint(&shadow.map, &mut map);
+                        solids::ShadowMap::new(&map, shadow.place)
+                    });
+                    solids::paint(solids, shadow.as_ref(), image, &mut self.depths);
                 }
             }
         }

@@ -1,0 +1,238 @@
+//! Labelled arrows for velocity, acceleration and each force.
+
+use glam::{DVec2, DVec3, dvec2};
+use impel::Frame;
+use impel::internal::{Arrows, Cause, Column, Inspect, LinkKind, Mobility, Party};
+use vello_cpu::kurbo::{BezPath, Rect};
+
+use super::captions::card;
+use super::{Sight, girth, woven};
+use crate::color::{Rgba, Theme};
+use crate::font;
+use crate::list::{Align, DrawList, Pen, Text, add_polygon, point};
+
+/// At most this many bodies get arrows.
+const MOST_BODIES: usize = 200;
+/// With more arrowed bodies than this, a legend takes the place of labels.
+const LABELLED_BODIES: usize = 4;
+/// In units of lettering: the usual longest arrow of a quantity, and the length at which any is cut.
+const LENGTH: f64 = 105.0;
+const LONGEST: f64 = 2.5 * LENGTH;
+const LABEL_SIZE: f64 = 16.0;
+/// A force this much smaller than the greatest on its body is round-off.
+const NEGLIGIBLE: f64 = 1e-6;
+
+/// Arrows of one quantity share a scale.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Quantity {
+    Velocity,
+    Acceleration,
+    Force,
+}
+
+impl Quantity {
+    pub const ALL: [Self; 3] = [Self::Velocity, Self::Acceleration, Self::Force];
+}
+
+pub(crate) struct Arrow<'a> {
+    pub quantity: Quantity,
+    pub vector: DVec3,
+    row: usize,
+    label: &'a str,
+    hue: Hue,
+}
+
+/// A place in the theme's series, or its ink.
+type Hue = Option<usize>;
+
+const VELOCITY: Hue = Some(2);
+const ACCELERATION: Hue = Some(6);
+const WEIGHT: Hue = None;
+const NORMAL: Hue = Some(0);
+const FRICTION: Hue = Some(1);
+const TENSION: Hue = Some(4);
+/// For the scene's own forces, in turn.
+const FORCES: [usize; 4] = [3, 5, 4, 1];
+
+/// The arrows on the bodies that can move, ropes and cloth aside.
+pub(crate) fn arrows_on(frame: &Frame, wanted: Arrows) -> Vec<Arrow<'_>> {
+    let (bodies, mut arrows) = (&frame.state().bodies, Vec::new());
+    if wanted == Arrows::default() {
+        return arrows;
+    }
+    let groups = bodies.roster.ranges.iter().zip(woven(frame.model())).filter(|(_, woven)| !woven);
+    let rows = groups.flat_map(|(rows, _)| rows.clone()).filter(|&row| bodies.roster.mobility[row] != Mobility::Fixed);
+    for row in rows.take(MOST_BODIES) {
+        let mut add = |quantity, (label, hue, vector): (_, Hue, DVec3)| {
+            if vector.is_finite() && vector != DVec3::ZERO {
+                arrows.push(Arrow { quantity, vector, row, label, hue });
+            }
+        };
+        if wanted.forces {
+            forces_on(frame, row).into_iter().for_each(|force| add(Quantity::Force, force));
+        }
+        if wanted.acceleration {
+            add(Quantity::Acceleration, ("acceleration", ACCELERATION, frame.accelerations()[row]));
+        }
+        if wanted.velocity {
+            add(Quantity::Velocity, ("velocity", VELOCITY, bodies.vector(Column::VELOCITY, row)));
+        }
+    }
+    arrows
+}
+
+/// A body's free-body diagram. A contact's force is split into its normal force and its friction.
+fn forces_on(frame: &Frame, row: usize) -> Vec<(&str, Hue, DVec3)> {
+    let (model, mut forces) = (frame.model(), Vec::new());
+    for (cause, force) in frame.forces_on(row) {
+        match cause {
+            Cause::Weight => forces.push(("weight", WEIGHT, force)),
+            Cause::Force(k) => {
+                forces.push((&*model.forces[k as usize].name, Some(FORCES[k as usize % FORCES.len()]), force))
+            }
+            Cause::Link([set, index]) => {
+                let links = &frame.state().links;
+                let link = links.binary_search_by_key(&[set, index], |link| [link.set, link.index]);
+                let spring = link.is_ok_and(|k| matches!(links[k].kind, LinkKind::Spring { .. }));
+                forces.push((if spring { "spring" } else { "tension" }, TENSION, force));
+            }
+            Cause::Contact(party) => match contact_normal(frame, row, party) {
+                Some(normal) => {
+                    let pressing = force.project_onto_normalized(normal);
+                    forces.extend([("normal", NORMAL, pressing), ("friction", FRICTION, force - pressing)]);
+                }
+                None => forces.push(("contact", NORMAL, force)),
+            },
+            Cause::Bending => forces.push(("bending", TENSION, force)),
+            Cause::Grab => forces.push(("hand", Some(FORCES[0]), force)),
+        }
+    }
+    let greatest = forces.iter().map(|force| force.2.length()).fold(0.0, f64::max);
+    forces.retain(|force| force.2.length() > NEGLIGIBLE * greatest);
+    forces
+}
+
+/// The direction in which a body and another party press on each other, if there is just one.
+fn contact_normal(frame: &Frame, row: usize, party: Party) -> Option<DVec3> {
+    use impel::internal::{Placed, against, apart};
+    let (bodies, dimensions) = (&frame.state().bodies, frame.model().world.dimensions);
+    let body = Placed::of(dimensions, bodies, row);
+    let surface = match party {
+        Party::Body(other) => {
+            return Some(apart(dimensions, &body, &Placed::of(dimensions, bodies, bodies.row(other)?)).normal);
+        }
+        Party::Surface(k) => &frame.model().surfaces[k as usize].shape,
+    };
+    let (margin, mut touches) =
+        (1e-2 * body.shape.bounding_radius() + 1e-9 * (1.0 + body.position.length()), Vec::new());
+    against(dimensions, &body, surface, margin, &mut touches);
+    let normal = touches.first()?.normal;
+    touches.iter().all(|touch| touch.normal.dot(normal) > 0.999).then_some(normal)
+}
+
+/// An arrow in the picture.
+struct Shaft<'a> {
+    tail: DVec2,
+    tip: DVec2,
+    label: &'a str,
+    color: Rgba,
+}
+
+pub(super) fn draw(sight: &Sight, wanted: Arrows, list: &mut DrawList) {
+    let (arrows, camera) = (arrows_on(sight.frame, wanted), sight.camera);
+    let by_body = || arrows.chunk_by(|a, b| a.row == b.row);
+    let labelled = by_body().count() <= LABELLED_BODIES;
+    let largest = arrows.iter().map(|arrow| girth(sight.bodies, arrow.row)).fold(0.0, f64::max) * camera.scale;
+    let length =
+        (LENGTH * camera.unit * if labelled { 1.0 } else { 0.6 }).max((1.8 * largest).min(0.3 * camera.size.y));
+    let full = Quantity::ALL.map(|quantity| {
+        let now = arrows.iter().filter(|arrow| arrow.quantity == quantity).map(|arrow| arrow.vector.length());
+        Some(sight.stage.peaks.arrows[quantity as usize])
+            .filter(|&peak| peak > 0.0)
+            .unwrap_or_else(|| now.fold(0.0, f64::max))
+    });
+    let weight = camera.unit * if labelled { 1.0 } else { 0.65 };
+    let mut shafts = Vec::new();
+    for arrows in by_body() {
+        let centre = sight.bodies.vector(Column::POSITION, arrows[0].row);
+        let first = shafts.len();
+        for arrow in arrows.iter().filter(|_| camera.shows(camera.see(centre), 0.0)) {
+            let pixels =
+                (arrow.vector * (length / full[arrow.quantity as usize])).clamp_length_max(LONGEST / LENGTH * length);
+            let ends = camera.project(centre).zip(camera.project(centre + pixels / camera.scale_at(centre)));
+            if let Some((tail, tip)) = ends.filter(|(tail, tip)| tail.distance(*tip) > 2.0 * weight) {
+                let color = arrow.hue.map_or(sight.theme.tone(0.88), |k| sight.theme.series(k));
+                shafts.push(Shaft { tail, tip, label: arrow.label, color });
+            }
+        }
+        // A short arrow stays in sight over a long one that points the same way.
+        shafts[first..].sort_by(|a, b| b.tip.distance(b.tail).total_cmp(&a.tip.distance(a.tail)));
+    }
+    for shaft in &shafts {
+        let outline = outline(shaft.tail, shaft.tip, weight);
+        list.stroke(outline.clone(), Pen::new(sight.theme.background.with_opacity(0.85), 2.2 * weight));
+        list.fill(outline, shaft.color);
+    }
+    if labelled { label(sight, &shafts, list) } else { legend(sight, &shafts, list) }
+}
+
+fn outline(tail: DVec2, tip: DVec2, weight: f64) -> BezPath {
+    let (along, length) = (tip - tail).normalize_and_length();
+    let size = weight * (length / (22.0 * weight)).min(1.0);
+    let (neck, side) = (tip - along * 13.0 * size, along.perp() * size);
+    let half =
+        |sign: f64| [tail + side * 1.7 * sign, neck + side * 1.7 * sign, neck + (side * 6.2 * sign - along * size)];
+    let mut path = BezPath::new();
+    add_polygon(&mut path, half(1.0).into_iter().chain([tip]).chain(half(-1.0).into_iter().rev()));
+    path
+}
+
+/// Words in an arrow's colour are drawn nearer the ink, to be legible.
+fn lettered(theme: &Theme, color: Rgba) -> Rgba {
+    color.mix(theme.ink, 0.22)
+}
+
+/// Puts each label past its arrow's tip or, if something is in the way, beside it.
+fn label(sight: &Sight, shafts: &[Shaft], list: &mut DrawList) {
+    let (size, unit) = (LABEL_SIZE * sight.camera.unit, sight.camera.unit);
+    let picture = Rect::new(0.0, 0.0, sight.camera.size.x, sight.camera.size.y);
+    let mut taken: Vec<Rect> = Vec::new();
+    for shaft in shafts.iter().filter(|shaft| shaft.tip.distance(shaft.tail) > 8.0 * unit) {
+        let words = font::fit(shaft.label, size, 0.4 * picture.width());
+        let (half, along) = (dvec2(0.5 * font::width(&words, size), 0.55 * size), (shaft.tip - shaft.tail).normalize());
+        let beside = |from: DVec2, way: DVec2| {
+            from + way * ((half / way.abs()).min_element().min(half.dot(way.abs())) + 9.0 * unit)
+        };
+        let side = if along.perp().dot(dvec2(1.0, -1.0)) > 0.0 { along.perp() } else { -along.perp() };
+        let shoulder = shaft.tip - along * 8.0 * unit;
+        let places = [beside(shaft.tip, along), beside(shoulder, side), beside(shoulder, -side)];
+        let area = |at: DVec2| Rect::from_points(point(at - half), point(at + half));
+        let trouble = |at: &DVec2| {
+            let area = area(*at);
+            let crosses = |other: &&Shaft| {
+                (0..=12).any(|k| area.contains(point(other.tail.lerp(other.tip, f64::from(k) / 12.0))))
+            };
+            let covers = taken.iter().filter(|other| other.overlaps(area)).count();
+            shafts.iter().filter(crosses).count() + 2 * covers + 4 * usize::from(!picture.contains_rect(area))
+        };
+        let at = places.into_iter().min_by_key(trouble).unwrap_or(shaft.tip);
+        taken.push(area(at));
+        let text = Text::new(words, at, size, lettered(&sight.theme, shaft.color), Align::Middle);
+        list.text(Text { halo: Some(sight.theme.background.with_opacity(0.85)), ..text });
+    }
+}
+
+fn legend(sight: &Sight, shafts: &[Shaft], list: &mut DrawList) {
+    let (size, unit) = (LABEL_SIZE * sight.camera.unit, sight.camera.unit);
+    let mut entries: Vec<(&str, [u8; 4])> = shafts.iter().map(|shaft| (shaft.label, shaft.color.0)).collect();
+    entries.sort_unstable();
+    entries.dedup();
+    let labels: Vec<String> = entries.iter().map(|entry| font::fit(entry.0, size, 0.3 * sight.camera.size.x)).collect();
+    let width = 38.0 * unit + labels.iter().map(|label| font::width(label, size)).fold(0.0, f64::max);
+    for ((label, (_, color)), at) in
+        labels.into_iter().zip(entries.iter()).zip(card(sight, Align::End, width, entries.len(), list))
+    {
+        list.fill(outline(at, at + DVec2::X * 28.0 * unit, 0.8 * unit), Rgba(*color));
+        list.text(Text::new(label, at + DVec2::X * 38.0 * unit, size, sight.theme.ink, Align::Start));
+    }
+}

@@ -1,0 +1,91 @@
+//! How each body is to be shown, in 2D and 3D alike.
+
+use glam::{DQuat, DVec3, Vec3};
+use impel::internal::{Bodies, Column, Mobility, Model};
+
+use super::Sight;
+use crate::color::Rgba;
+use crate::list::{Item, Light};
+
+/// In a group this large, a body smaller than `SPARK` units of lettering in radius is a spark of light.
+const CROWD: usize = 2000;
+const SPARK: f64 = 0.9;
+/// A crowd of this many sparks has a strength of 1. More are each fainter, and together a little brighter.
+const FULL_EXPOSURE: f32 = 14_000.0;
+
+/// For each group, whether its bodies are the particles of a rope or cloth.
+pub(crate) fn woven(model: &Model) -> Vec<bool> {
+    let mut woven = vec![false; model.groups.len()];
+    let groups = model.ropes.iter().map(|rope| rope.group).chain(model.cloths.iter().map(|cloth| cloth.group));
+    groups.for_each(|group| woven[group as usize] = true);
+    woven
+}
+
+/// The radius of a ball that fits in a body.
+pub(crate) fn girth(bodies: &Bodies, row: usize) -> f64 {
+    let sides = bodies.vector(Column::HALF_SIZE, row).to_array().into_iter().filter(|&half| half > 0.0);
+    sides.reduce(f64::min).unwrap_or(bodies.column(Column::RADIUS)[row])
+}
+
+/// A body that is not a spark.
+pub(super) struct Figure {
+    pub centre: DVec3,
+    /// The centre, as the camera sees it.
+    pub seen: DVec3,
+    pub color: Rgba,
+    pub form: Form,
+}
+
+pub(super) enum Form {
+    /// Its radius is in pixels. It has an orientation if it can turn.
+    Ball { radius: f64, turned: Option<DQuat> },
+    /// From its centre to the middles of three sides.
+    Box { arms: [DVec3; 3] },
+}
+
+/// Visits the figures, in view or not, and gives the light of the rest.
+pub(super) fn figures(sight: &Sight, mut visit: impl FnMut(Figure)) -> Option<Item> {
+    let (bodies, camera, dimensions) = (sight.bodies, sight.camera, sight.model.world.dimensions);
+    let column = |column| bodies.column(column);
+    let ([x, y, z], half, radii) =
+        (Column::POSITION.map(column), Column::HALF_SIZE.map(column), column(Column::RADIUS));
+    let (mut sparks, mut crowd): (Vec<(Vec3, Rgba)>, usize) = (Vec::new(), 0);
+    for ((rows, woven), &peak) in bodies.roster.ranges.iter().zip(woven(sight.model)).zip(&sight.stage.peaks.members) {
+        let members = peak.max(rows.len());
+        // The more bodies there are, the smaller the dot that stands for one too small to see.
+        let dot = camera.unit * (7.0 / (members.max(bodies.len() / 8).max(1) as f64).powf(0.2)).clamp(1.3, 6.0);
+        let spark = if members >= CROWD && !woven { SPARK * camera.unit } else { 0.0 };
+        crowd += if spark > 0.0 { members } else { 0 };
+        for row in rows.clone() {
+            let centre = DVec3::new(x[row], y[row], z[row]);
+            let (seen, mut color) = (camera.see(centre), sight.colors[row]);
+            let (half, radius) = (half.map(|half| half[row]), radii[row] * camera.scale / seen.z);
+            let form = if woven {
+                if bodies.roster.mobility[row] != Mobility::Fixed {
+                    continue;
+                }
+                color = sight.theme.tone(0.7);
+                Form::Ball { radius: (1.2 * radius).max(4.0 * camera.unit), turned: None }
+            } else if half[0] > 0.0 {
+                let turned = bodies.orientation(dimensions, row);
+                Form::Box { arms: [0, 1, 2].map(|axis| turned * (DVec3::AXES[axis] * half[axis])) }
+            } else if radius < spark {
+                if camera.shows(seen, 0.0) {
+                    sparks.push((camera.deep_pixel(seen), color));
+                }
+                continue;
+            } else {
+                let turns =
+                    column(Column::INERTIA_FACTOR)[row] > 0.0 || bodies.vector(Column::SPIN, row) != DVec3::ZERO;
+                let turned = (turns && radius > 3.0).then(|| bodies.orientation(dimensions, row));
+                // A ball grows smoothly out of its dot, and from a few pixels on is true to scale.
+                Form::Ball { radius: if radius > 0.0 { radius.max(0.6 * dot) } else { dot }, turned }
+            };
+            visit(Figure { centre, seen, color, form });
+        }
+    }
+    // Light is shared out by area, so that a picture looks the same at any size.
+    let height = camera.size.y as f32 / 720.0;
+    let strength = (FULL_EXPOSURE / crowd as f32).powf(0.8).min(3.0) * height * height;
+    (!sparks.is_empty()).then_some(Item::Light(Light { sparks, strength, glow: 3.0 * height }))
+}

@@ -1,0 +1,139 @@
+//! A 2D scene, painted back to front.
+
+mod regions;
+mod scenery;
+mod trails;
+
+use glam::{DVec2, DVec3, Vec3};
+use impel::internal::{Cloth, Column};
+use vello_cpu::kurbo::BezPath;
+
+use super::bodies::{Figure, Form, figures};
+use super::cords::{Fitting, Rigging};
+use super::{Layers, Sight, clip};
+use crate::color::Rgba;
+use crate::list::{Disc, DrawList, Finish, Pen, add_line, add_polygon};
+
+/// A disc's edge is only exact up to this radius, in pixels; a larger one is drawn as a polygon.
+const VAST: f64 = 1e5;
+
+pub(super) fn draw(sight: &Sight, layers: &Layers, list: &mut DrawList) {
+    if layers.guides {
+        scenery::grid(sight, list);
+    }
+    regions::draw(sight, list);
+    scenery::surfaces(sight, list);
+    if let Some(trails) = layers.trails {
+        trails::draw(sight, trails, list);
+    }
+    sight.model.cloths.iter().for_each(|cloth| self::cloth(sight, cloth, list));
+    let rigging = Rigging::of(sight);
+    fittings(sight, &rigging.wheels, Finish::Ball, list);
+    for cord in &rigging.cords {
+        let width = (2.0 * cord.radius * sight.camera.scale).min(sight.camera.size.y);
+        list.stroke(sight.lines(cord.points.iter().copied()), Pen::new(cord.color, width));
+    }
+    fittings(sight, &rigging.pivots, Finish::Flat, list);
+    bodies(sight, list);
+}
+
+impl Sight<'_> {
+    /// What is in view of a line in the world.
+    fn lines(&self, points: impl Iterator<Item = DVec3>) -> BezPath {
+        let mut path = BezPath::new();
+        self.stretches(points).into_iter().for_each(|stretch| add_line(&mut path, stretch));
+        path
+    }
+
+    /// What is in view of a polygon in the world.
+    fn area(&self, corners: impl IntoIterator<Item = DVec3>) -> BezPath {
+        let seen = corners.into_iter().map(|corner| (self.camera.see(corner), Vec3::ZERO)).collect();
+        let mut path = BezPath::new();
+        add_polygon(&mut path, clip::polygon(self.camera, seen).into_iter().map(|corner| self.camera.pixel(corner.0)));
+        path
+    }
+}
+
+fn disc(centre: DVec2, radius: f64, color: Rgba, finish: Finish) -> Disc {
+    Disc { centre: centre.as_vec2(), radius: radius as f32, color, finish }
+}
+
+fn fittings(sight: &Sight, fittings: &[Fitting], finish: Finish, list: &mut DrawList) {
+    let camera = sight.camera;
+    let discs = fittings
+        .iter()
+        .filter_map(|one| Some(disc(camera.project(one.centre)?, one.radius * camera.scale, one.color, finish)));
+    list.discs(discs.collect());
+}
+
+fn bodies(sight: &Sight, list: &mut DrawList) {
+    let camera = sight.camera;
+    let (mut balls, mut spokes, mut boxes) = (Vec::new(), BezPath::new(), DrawList::new(list.size, list.background));
+    let light = figures(sight, |Figure { centre, seen, color, form }| match form {
+        Form::Ball { radius, .. } if !camera.shows(seen, radius) => {}
+        Form::Ball { radius, .. } if radius > VAST => boxes.fill(sight.area(horizon(sight, centre, radius)), color),
+        Form::Ball { radius, turned } => {
+            let at = camera.pixel(seen);
+            balls.push(disc(at, radius, color, if radius > 2.5 { Finish::Ball } else { Finish::Flat }));
+            if let Some(turned) = turned {
+                let along = camera.facing(turned * DVec3::X).truncate() * radius;
+                let (tip, hub, rim) = (at + 0.86 * along, 0.025 * along.perp(), 0.1 * along.perp());
+                add_polygon(&mut spokes, [at - hub, tip - rim, tip + rim, at + hub]);
+            }
+        }
+        Form::Box { arms: [across, up, _] } => {
+            let outline = |inset: f64| {
+                let [across, up] = [across, up].map(|arm| arm.clamp_length_max((arm.length() - inset).max(0.0)));
+                sight.area([across + up, up - across, -across - up, across - up].map(|corner| centre + corner))
+            };
+            let rim = (0.06 * across.length().min(up.length())).min(1.5 / camera.scale) + 0.5 / camera.scale;
+            boxes.fill(outline(0.0), color.mix(Rgba::BLACK, 0.28));
+            boxes.fill(outline(rim), color.mix(Rgba::WHITE, 0.06));
+        }
+    });
+    list.items.extend(light);
+    if sight.glows(balls.len()) {
+        list.discs(balls.iter().map(|ball| sight.glow(ball)).collect());
+    }
+    list.items.append(&mut boxes.items);
+    list.discs(balls);
+    list.fill(spokes, Rgba::WHITE.with_opacity(0.85));
+}
+
+/// The wedge of a vast disc that faces the picture.
+fn horizon(sight: &Sight, centre: DVec3, pixels: f64) -> impl Iterator<Item = DVec3> {
+    const PIECES: i32 = 16;
+    let toward = (sight.camera.target - centre).truncate().normalize_or(DVec2::X) * (pixels / sight.camera.scale);
+    let step = sight.camera.size.length() / pixels / f64::from(PIECES);
+    let rim = (-PIECES..=PIECES).map(move |k| DVec2::from_angle(f64::from(k) * step).rotate(toward));
+    rim.chain([-toward.perp(), -toward, toward.perp()].into_iter().rev()).map(move |arm| centre + arm.extend(0.0))
+}
+
+/// A tinted sheet with its threads.
+fn cloth(sight: &Sight, cloth: &Cloth, list: &mut DrawList) {
+    let rows: Vec<Option<usize>> = cloth.ids.clone().map(|id| sight.bodies.row(impel::internal::BodyId(id))).collect();
+    let place = |row: usize| sight.bodies.vector(Column::POSITION, row);
+    let Some(&first) = rows.iter().flatten().next() else { return };
+    let (mut threads, mut sheet, mut color) = (BezPath::new(), BezPath::new(), sight.colors[first]);
+    for k in (0..rows.len() - cloth.columns).filter(|k| (k + 1) % cloth.columns != 0) {
+        if let [Some(a), Some(b), Some(c), Some(d)] =
+            [k, k + 1, k + 1 + cloth.columns, k + cloth.columns].map(|k| rows[k])
+        {
+            if sight.colors[a] != color {
+                list.fill(std::mem::take(&mut sheet), color.with_opacity(0.3));
+                color = sight.colors[a];
+            }
+            sheet.extend(sight.area([a, b, c, d].map(place)));
+        }
+    }
+    list.fill(sheet, color.with_opacity(0.3));
+    let columns: Vec<Vec<_>> =
+        (0..cloth.columns).map(|k| rows[k..].iter().step_by(cloth.columns).copied().collect()).collect();
+    for thread in rows.chunks(cloth.columns).chain(columns.iter().map(Vec::as_slice)) {
+        thread
+            .split(Option::is_none)
+            .for_each(|run| threads.extend(sight.lines(run.iter().flatten().copied().map(place))));
+    }
+    let width = (0.12 * cloth.across.length() * sight.camera.scale).min(1.5 * sight.camera.unit);
+    list.stroke(threads, Pen::new(sight.colors[first], width));
+}

@@ -1,0 +1,168 @@
+//! A 3D scene, as solids for the z-buffer.
+
+mod cloth;
+mod ground;
+mod shadow;
+
+use glam::{DVec3, Vec3};
+
+use super::bodies::{Figure, Form, figures};
+use super::clip::{self, Corner};
+use super::cords::Rigging;
+use super::{Layers, Sight, trail_radius};
+use crate::camera::Camera;
+use crate::color::Rgba;
+use crate::list::{Disc, DrawList, Finish, Item};
+use crate::solids::{Lamp, Piece, Solids};
+use crate::trails::Trails;
+use shadow::Casters;
+
+/// Solids in the making.
+struct Space<'a> {
+    sight: &'a Sight<'a>,
+    camera: &'a Camera,
+    solids: Solids,
+    /// None if there is nothing for shadows to fall on.
+    casters: Option<Casters>,
+    glows: Vec<Disc>,
+}
+
+pub(super) fn draw(sight: &Sight, layers: &Layers, list: &mut DrawList) {
+    let camera = sight.camera;
+    let level_back = camera.back.reject_from_normalized(camera.zenith).normalize_or(camera.down);
+    let sun = camera.facing((0.76 * camera.zenith - 0.42 * camera.right + 0.5 * level_back).normalize()).as_vec3();
+    let lamp = Lamp { sky: camera.facing(camera.zenith).as_vec3(), sun, glint: (sun + Vec3::Z).normalize_or_zero() };
+    let focal = (camera.scale * camera.distance) as f32;
+    let solids = Solids { pieces: Vec::new(), grounds: Vec::new(), shadow: None, lamp, focal };
+    let mut space = Space { sight, camera, solids, casters: None, glows: Vec::new() };
+
+    sight.model.surfaces.iter().for_each(|surface| space.surface(surface));
+    space.casters = space.solids.grounds.iter().any(|ground| ground.shadowed).then(|| Casters::new(camera));
+    let light = figures(sight, |figure| space.figure(figure));
+    space.rigging(&Rigging::of(sight));
+    sight.model.cloths.iter().for_each(|cloth| space.cloth(cloth));
+    if let Some(trails) = layers.trails {
+        space.trails(trails);
+    }
+    space.solids.shadow = space.casters.and_then(|casters| casters.shadow(camera));
+    if sight.glows(space.glows.len()) && space.solids.grounds.is_empty() {
+        list.discs(space.glows.iter().map(|ball| sight.glow(ball)).collect());
+    }
+    list.items.push(Item::Solids(space.solids));
+    list.items.extend(light);
+}
+
+impl Space<'_> {
+    fn figure(&mut self, Figure { centre, color, form, .. }: Figure) {
+        match form {
+            Form::Ball { radius, turned } => {
+                let planes =
+                    turned.map(|turned| [DVec3::X, DVec3::Y].map(|axis| self.camera.facing(turned * axis).as_vec3()));
+                self.ball(centre, radius.abs() / self.camera.scale_at(centre), color, planes);
+            }
+            Form::Box { arms } => {
+                for (axis, sign) in (0..3).flat_map(|axis| [(axis, 1.0), (axis, -1.0)]) {
+                    let (out, u, v) = (arms[axis] * sign, arms[(axis + 1) % 3], arms[(axis + 2) % 3] * sign);
+                    let corners = [u + v, v - u, -u - v, u - v].map(|corner| centre + out + corner);
+                    if out.dot(self.camera.eye() - corners[0]) > 0.0 {
+                        let lit = color.to_unit() * self.brightness(out.normalize_or_zero());
+                        self.face(corners.map(|corner| (self.camera.see(corner), lit)));
+                    }
+                    if let Some(casters) =
+                        self.casters.as_mut().filter(|_| out.dot(self.camera.zenith) > -0.3 * out.length())
+                    {
+                        casters.quad(corners);
+                    }
+                }
+            }
+        }
+    }
+
+    fn brightness(&self, normal: DVec3) -> f32 {
+        self.solids.lamp.brightness(self.camera.facing(normal).as_vec3())
+    }
+
+    fn ball(&mut self, centre: DVec3, radius: f64, color: Rgba, quarters: Option<[Vec3; 2]>) {
+        let seen = self.camera.see(centre);
+        let pixels = radius * self.camera.scale / seen.z;
+        if self.camera.shows(seen, pixels) {
+            let (centre, radius) = (self.camera.deep_pixel(seen), pixels as f32);
+            self.solids.pieces.push(Piece::Ball { centre, radius, color, quarters });
+            if self.sight.glows(self.glows.len()) {
+                self.glows.push(Disc { centre: centre.truncate(), radius, color, finish: Finish::Glow });
+            }
+        }
+        if let Some(casters) = &mut self.casters {
+            casters.ball(centre, radius);
+        }
+    }
+
+    /// A convex polygon, with a colour at each corner.
+    fn face<const N: usize>(&mut self, corners: [Corner; N]) {
+        self.polygon(&corners, |corners, colors| Piece::Face { corners, colors: colors.map(Rgba::from_unit) });
+    }
+
+    /// Adds what is in view of a convex polygon, as a fan of triangles.
+    fn polygon(&mut self, corners: &[Corner], piece: impl Fn([Vec3; 3], [Vec3; 3]) -> Piece) {
+        let sides = corners.iter().map(|corner| clip::outside(self.camera, corner.0));
+        let (any, all) = sides.fold((0, u8::MAX), |(any, all), side| (any | side, all & side));
+        let clipped;
+        let corners = match (any, all) {
+            (0, _) => corners,
+            (_, 0) => {
+                clipped = clip::polygon(self.camera, corners.to_vec());
+                &clipped
+            }
+            _ => return,
+        };
+        for k in 2..corners.len() {
+            let triangle = [corners[0], corners[k - 1], corners[k]];
+            self.solids
+                .pieces
+                .push(piece(triangle.map(|corner| self.camera.deep_pixel(corner.0)), triangle.map(|corner| corner.1)));
+        }
+    }
+
+    /// A segment whose radius in pixels, at an end, is `radius` of how the camera sees that end.
+    fn rod(&mut self, ends: [DVec3; 2], color: Rgba, lit: bool, radius: impl Fn(usize, DVec3) -> f64) {
+        if let Some(seen) = clip::segment(self.camera, ends.map(|end| self.camera.see(end))) {
+            let (ends, radii) =
+                (seen.map(|end| self.camera.deep_pixel(end)), [0, 1].map(|k| radius(k, seen[k]) as f32));
+            self.solids.pieces.push(Piece::Rod { ends, radii, color, lit });
+        }
+    }
+
+    fn rigging(&mut self, rigging: &Rigging) {
+        for cord in &rigging.cords {
+            let pixels = cord.radius * self.camera.scale;
+            cord.points
+                .windows(2)
+                .for_each(|ends| self.rod([ends[0], ends[1]], cord.color, true, |_, seen| pixels / seen.z));
+            if let Some(casters) = &mut self.casters {
+                casters.cord(&cord.points, cord.radius);
+            }
+        }
+        rigging.wheels.iter().chain(&rigging.pivots).for_each(|one| self.ball(one.centre, one.radius, one.color, None));
+    }
+
+    /// Flat lines that narrow with age, and fade into the background.
+    fn trails(&mut self, trails: &Trails) {
+        let (sight, scale) = (self.sight, self.camera.scale);
+        for (id, path) in trails.paths() {
+            let radius = trail_radius(sight, trails, path).min(2.0 * self.camera.unit);
+            path.trace(id, sight.frame, scale, &mut |marks| {
+                let mut from = 0;
+                for to in 1..marks.len() {
+                    if to + 1 == marks.len() || marks[from].0.distance(marks[to].0) * scale > 2.0 {
+                        let (ends, color) = (
+                            [marks[from], marks[to]],
+                            path.color.mix(sight.theme.background, 0.35 + 0.55 * marks[to].1 as f32),
+                        );
+                        self.rod(ends.map(|mark| mark.0), color, false, |k, _| (radius * (1.0 - ends[k].1)).max(0.5));
+                        from = to;
+                    }
+                }
+            });
+        }
+    }
+}
