@@ -77,6 +77,11 @@ impl Theme {
         self.background.mix(self.ink, strength)
     }
 
+    /// The same toward a slate blue, for floors and walls.
+    pub fn stone(&self, strength: f32) -> Rgba {
+        self.background.mix(Rgba::hex(if self.dark { 0x9db4d6 } else { 0x2f4f7f }), strength)
+    }
+
     /// The `k`th of the colours that tell things apart. They repeat.
     pub fn series(&self, k: usize) -> Rgba {
         let colors = if self.dark { ON_DARK } else { ON_LIGHT };

@@ -60,18 +60,6 @@ pub struct Gauge {
     pub at_eye: f32,
 }
 
-impl Gauge {
-    #[inline]
-    pub(crate) fn rate(&self, pixel: Vec2) -> f32 {
-        self.along_ray.x * pixel.x + (self.along_ray.y * pixel.y + self.along_ray.z)
-    }
-
-    #[inline]
-    pub(crate) fn at(&self, pixel: Vec2, distance: f32) -> f32 {
-        self.at_eye + distance * self.rate(pixel)
-    }
-}
-
 /// The light: a sky, and a sun over the viewer's left shoulder.
 #[derive(Clone, Copy, Debug)]
 pub struct Lamp {

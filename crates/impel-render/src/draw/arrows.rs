@@ -83,12 +83,12 @@ pub(crate) fn arrows_on(frame: &Frame, wanted: Arrows) -> Vec<Arrow<'_>> {
 
 /// A body's free-body diagram. A contact's force is split into its normal force and its friction.
 fn forces_on(frame: &Frame, row: usize) -> Vec<(&str, Hue, DVec3)> {
-    let (model, mut forces) = (frame.model(), Vec::new());
+    let mut forces = Vec::new();
     for (cause, force) in frame.forces_on(row) {
         match cause {
             Cause::Weight => forces.push(("weight", WEIGHT, force)),
             Cause::Force(k) => {
-                forces.push((&*model.forces[k as usize].name, Some(FORCES[k as usize % FORCES.len()]), force))
+                forces.push((frame.force_name(k as usize), Some(FORCES[k as usize % FORCES.len()]), force))
             }
             Cause::Link([set, index]) => {
                 let links = &frame.state().links;

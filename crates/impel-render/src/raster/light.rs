@@ -9,11 +9,11 @@ use crate::color::Rgba;
 use crate::list::Light;
 
 /// The shares of a spark's light that go to its own pixels, to the glow near it, and to the haze far around it.
-const SHARES: [f32; 3] = [0.62, 0.24, 0.22];
+const SHARES: [f32; 3] = [0.6, 0.5, 0.3];
 /// How much wider the haze is than the glow, in cells of the glow's grid.
 const HAZE_REACH: usize = 6;
 /// The share of each channel's light that spills into the others, so that the brightest parts go white.
-const SPILL: f32 = 0.035;
+const SPILL: f32 = 0.012;
 
 /// Summed light: red, green and blue in linear units, and then the plain amount.
 #[derive(Debug, Default)]

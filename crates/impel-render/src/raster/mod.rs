@@ -1,6 +1,7 @@
 //! A draw list becomes anti-aliased pixels.
 
 mod discs;
+mod lanes;
 mod light;
 mod solids;
 
@@ -160,23 +161,27 @@ fn blur<T>(cells: &mut [T], width: usize, reach: usize)
 where
     T: Copy + Default + std::ops::AddAssign + std::ops::SubAssign + std::ops::Mul<f32, Output = T>,
 {
-    let (height, share) = (cells.len() / width, 1.0 / (2 * reach + 1) as f32);
-    let mut padded = Vec::new();
-    let mut blur_line = |first: usize, stride: usize, len: usize| {
-        for _ in 0..3 {
-            padded.clear();
-            padded.resize(reach, T::default());
-            padded.extend(cells[first..].iter().step_by(stride).take(len));
-            padded.resize(len + 2 * reach, T::default());
+    let share = 1.0 / (2 * reach + 1) as f32;
+    let (mut across, mut sums) = (cells.to_vec(), vec![T::default(); width]);
+    for _ in 0..3 {
+        for (from, to) in cells.chunks(width).zip(across.chunks_mut(width)) {
             let mut sum = T::default();
-            padded[..2 * reach].iter().for_each(|&cell| sum += cell);
-            for (cell, window) in cells[first..].iter_mut().step_by(stride).zip(padded.windows(2 * reach + 1)) {
-                sum += window[2 * reach];
-                *cell = sum * share;
-                sum -= window[0];
+            from.iter().take(reach).for_each(|&cell| sum += cell);
+            for (k, to) in to.iter_mut().enumerate() {
+                sum += from.get(k + reach).copied().unwrap_or_default();
+                *to = sum * share;
+                sum -= from.get(k.wrapping_sub(reach)).copied().unwrap_or_default();
             }
         }
-    };
-    (0..height).for_each(|row| blur_line(row * width, 1, width));
-    (0..width).for_each(|column| blur_line(column, width, height));
+        let row = |k: usize| across.chunks(width).nth(k).unwrap_or_default();
+        sums.fill(T::default());
+        (0..reach).for_each(|k| sums.iter_mut().zip(row(k)).for_each(|(sum, &cell)| *sum += cell));
+        for (k, to) in cells.chunks_mut(width).enumerate() {
+            sums.iter_mut().zip(row(k + reach)).for_each(|(sum, &cell)| *sum += cell);
+            to.iter_mut().zip(&sums).for_each(|(to, &sum)| *to = sum * share);
+            sums.iter_mut()
+                .zip(k.checked_sub(reach).map(row).unwrap_or_default())
+                .for_each(|(sum, &cell)| *sum -= cell);
+        }
+    }
 }

@@ -50,34 +50,39 @@ pub(super) struct Survey {
 impl Survey {
     pub(super) fn take(simulation: &mut Simulation, foresight: Foresight, must_frame: bool) -> Self {
         let mut survey = Self::default();
-        let (start, first_step) = (simulation.frame(), simulation.steps());
+        let start = simulation.frame();
         survey.glance(&start, foresight.arrows);
         let needed = must_frame || foresight.arrows != Arrows::default();
         let effort = if needed { foresight.effort } else { 0.05 * foresight.effort };
         let (mut t, mut bodies) = (start.time(), start.state().bodies.len());
-        let interval = (foresight.until - t) / GLANCES as f64;
-        // The first strides are short, so that a costly scene is found out early.
-        let mut stride = interval / 4096.0;
-        while t < foresight.until && t + stride > t && !simulation.has_stopped() {
-            if (simulation.steps() - first_step + 1) as f64 * (bodies as f64 + STEP_OVERHEAD) > effort {
-                break;
-            }
+        let stride = (foresight.until - t) / GLANCES as f64;
+        let mut spent = 0.0;
+        while t < foresight.until && t + stride > t && spent < effort && !simulation.has_stopped() {
             // Uneven strides cannot fall in step with an oscillation.
             let uneven = 0.75 + 0.5 * (survey.followed.len() as f64 * 0.618_034).fract();
             t = (t + stride * uneven).min(foresight.until);
-            stride = interval.min(4.0 * stride);
-            if simulation.advance_to(t).is_err() {
-                break;
+            loop {
+                // A glance costs about as much as a step.
+                spent += bodies as f64 + STEP_OVERHEAD;
+                match simulation.step_toward(t) {
+                    Ok(true) if spent < effort => {}
+                    Ok(_) => break,
+                    Err(_) => return survey.conclude(),
+                }
             }
             let frame = simulation.frame();
             bodies = frame.state().bodies.len();
             survey.glance(&frame, foresight.arrows);
         }
-        for (peak, seen) in survey.peaks.arrows.iter_mut().zip(&mut survey.arrows) {
+        survey.conclude()
+    }
+
+    fn conclude(mut self) -> Self {
+        for (peak, seen) in self.peaks.arrows.iter_mut().zip(&mut self.arrows) {
             seen.sort_by(|a, b| b.total_cmp(a));
             *peak = seen.get((OUTLIERS * seen.len() as f64) as usize).copied().unwrap_or(0.0);
         }
-        survey
+        self
     }
 
     fn glance(&mut self, frame: &Frame, arrows: Arrows) {

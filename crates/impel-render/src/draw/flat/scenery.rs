@@ -25,14 +25,14 @@ pub(super) fn grid(sight: &Sight, list: &mut DrawList) {
             lines.extend(Rect::new(from.x, from.y, to.x, to.y).path_elements(0.0));
         }
     }
-    list.fill(lines, sight.theme.tone(0.045));
+    list.fill(lines, sight.theme.stone(0.06));
 }
 
 pub(super) fn surfaces(sight: &Sight, list: &mut DrawList) {
     let (theme, edge) = (&sight.theme, EDGE * sight.camera.unit);
     // A solid's fill and its outline.
     let colors = |color: Option<Rgba>| {
-        color.map_or([theme.tone(0.1), theme.tone(0.48)], |color| [color, color.mix(theme.ink, 0.3)])
+        color.map_or([theme.stone(0.14), theme.stone(0.62)], |color| [color, color.mix(theme.ink, 0.3)])
     };
     let mut solids = Vec::new();
     for surface in &sight.model.surfaces {
@@ -41,7 +41,7 @@ pub(super) fn surfaces(sight: &Sight, list: &mut DrawList) {
             SurfaceShape::Line { points } => {
                 list.stroke(
                     sight.lines(points.iter().copied()),
-                    Pen::new(color.unwrap_or(theme.tone(0.55)), 1.5 * edge),
+                    Pen::new(color.unwrap_or(theme.stone(0.66)), 1.5 * edge),
                 );
             }
             SurfaceShape::Terrain(terrain) => self::terrain(sight, terrain, colors(color), list),

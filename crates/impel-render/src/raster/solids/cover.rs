@@ -2,9 +2,12 @@
 
 use std::ops::Range;
 
+use fearless_simd::prelude::*;
+use fearless_simd::{i32x8, mask32x8};
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
 use super::{ACROSS, Band, FULL_LIGHT, GROUND, LIGHT_BITS, LINES};
+use crate::raster::lanes::{Floats, LANES, counting};
 use crate::raster::{at_least, at_most};
 use crate::solids::Piece;
 
@@ -21,71 +24,94 @@ pub(super) fn gradient([a, b, c]: [Vec3; 3], [at_a, at_b, at_c]: [f32; 3]) -> Ve
 }
 
 impl Band {
-    pub(super) fn cover(&mut self, piece: &Piece, tag: u32, focal: f32) {
-        match *piece {
-            Piece::Ball { centre, radius, .. } => self.dome(centre, radius, 1.0 / focal, tag),
-            Piece::Rod { ends, radii, .. } => {
-                let side = (ends[1] - ends[0]).xy().normalize_or(Vec2::X).perp().extend(0.0);
-                let [[a, b], [c, d]] = [0, 1].map(|k| {
-                    if radii[k] > CAPLESS {
-                        self.dome(ends[k], radii[k], 0.0, tag);
-                    }
-                    let front = ends[k].with_z(ends[k].z * (1.0 + TUBE_FRONT * radii[k] / focal));
-                    [front - side * radii[k], front + side * radii[k]]
-                });
-                self.triangle([a, b, c], tag, None);
-                self.triangle([b, c, d], tag, None);
+    #[inline(always)]
+    pub(super) fn cover<S: Simd>(&mut self, simd: S, piece: &Piece, tag: i32, focal: f32) {
+        let (corners, tag, light): (&[Vec3], _, _) = match piece {
+            &Piece::Ball { centre, radius, .. } => return self.dome(simd, centre, radius, 1.0 / focal, tag),
+            &Piece::Rod { ends, radii, .. } => {
+                for end in (0..2).filter(|&end| radii[end] > CAPLESS) {
+                    self.dome(simd, ends[end], radii[end], 0.0, tag);
+                }
+                (&side_of(ends, radii, focal), tag, None)
             }
-            Piece::Face { corners, .. } => self.triangle(corners, tag, None),
+            Piece::Face { corners, .. } => (corners, tag, None),
             Piece::Patch { corners, ground, light } => {
-                self.triangle(corners, GROUND | u32::from(ground) << LIGHT_BITS, Some(light));
+                (corners, GROUND | i32::from(*ground) << LIGHT_BITS, Some(*light))
             }
+        };
+        for strip in corners.windows(3) {
+            self.triangle(simd, [strip[0], strip[1], strip[2]], tag, light);
         }
     }
 
     /// This band's lines from one height down to another.
-    #[inline]
+    #[inline(always)]
     fn lines_between(&self, top: f32, bottom: f32) -> Range<usize> {
-        let line = |y: f32| ((y * LINES as f32 + 0.5) as usize).clamp(self.lines.start, self.lines.end);
+        let [first, end] = [self.lines.start as i32 as f32, self.lines.end as i32 as f32];
+        let line = |y: f32| at_most(at_least(y * LINES as f32 + 0.5, first), end) as i32 as usize;
         line(top)..line(bottom)
     }
 
-    /// A line's samples between two places, and the x of the first.
-    #[inline]
-    fn span(&mut self, line: usize, left: f32, right: f32) -> (f32, impl Iterator<Item = (&mut f32, &mut u32)>) {
-        let across = ACROSS[line % LINES];
-        let column = |x: f32| at_most(at_least(x + (1.0 - across), 0.0), self.width as f32) as i32 as usize;
-        let (first, start) = (column(left), (line - self.lines.start) * self.width);
-        let span = start + first..start + column(right).max(first);
-        (first as i32 as f32 + across, self.nearness[span.clone()].iter_mut().zip(&mut self.tags[span]))
+    /// The first column of each block that holds some of a line's samples between two places.
+    #[inline(always)]
+    fn blocks(&self, left: f32, right: f32) -> impl Iterator<Item = usize> + use<> {
+        let column = |x: f32| at_most(at_least(x, 0.0), self.width as i32 as f32) as i32 as usize;
+        (column(left) / LANES..column(right + 1.0).div_ceil(LANES)).map(|block| block * LANES)
+    }
+
+    /// Keeps, of a block of samples, those that are `covered` and nearer than what was there.
+    #[inline(always)]
+    fn put<S: Simd>(
+        &mut self,
+        simd: S,
+        line: usize,
+        column: usize,
+        covered: mask32x8<S>,
+        nearness: Floats<S>,
+        tags: i32x8<S>,
+    ) {
+        let start = (line - self.lines.start) * self.stride + column;
+        let (nearest, owners) = (&mut self.nearness[start..start + LANES], &mut self.tags[start..start + LANES]);
+        let before = Floats::from_slice(simd, nearest);
+        let wins = covered & nearness.simd_gt(before);
+        wins.select(nearness, before).store_slice(nearest);
+        wins.select(tags, i32x8::from_slice(simd, owners)).store_slice(owners);
     }
 
     /// A disc that bulges toward the viewer, by `bulge` of its distance for each pixel of height.
-    fn dome(&mut self, centre: Vec3, radius: f32, bulge: f32, tag: u32) {
+    #[inline(always)]
+    fn dome<S: Simd>(&mut self, simd: S, centre: Vec3, radius: f32, bulge: f32, tag: i32) {
         for line in self.lines_between(centre.y - radius, centre.y + radius) {
             let dy = height_of(line) - centre.y;
-            let half_squared = at_least(radius * radius - dy * dy, 0.0);
-            let (first, samples) = self.span(line, centre.x - half_squared.sqrt(), centre.x + half_squared.sqrt());
-            for (k, sample) in samples.enumerate() {
-                let dx = first - centre.x + k as i32 as f32;
-                let height = at_least(half_squared - dx * dx, 0.0).sqrt();
-                keep_nearer(sample, centre.z / at_least(1.0 - bulge * height, 0.01), tag);
+            for column in self.blocks(centre.x - radius, centre.x + radius) {
+                let dx = places(simd, line, column) - centre.x;
+                let height_squared = -(dx * dx) + (radius * radius - dy * dy);
+                let distance = (height_squared.max(0.0).sqrt() * -bulge + 1.0).max(0.01);
+                self.put(
+                    simd,
+                    line,
+                    column,
+                    height_squared.simd_gt(0.0),
+                    Floats::splat(simd, centre.z) / distance,
+                    tag.simd_into(simd),
+                );
             }
         }
     }
 
     /// Two triangles that share an edge work it out alike, from its upper end, and so leave no gap.
-    fn triangle(&mut self, corners: [Vec3; 3], tag: u32, light: Option<[f32; 3]>) {
-        let origin = corners[0];
-        let slope = gradient(corners, corners.map(|corner| corner.z));
+    #[inline(always)]
+    fn triangle<S: Simd>(&mut self, simd: S, corners: [Vec3; 3], tag: i32, light: Option<[f32; 3]>) {
+        let [origin, second, third] = corners;
+        let slope = gradient(corners, [origin.z, second.z, third.z]);
         if !slope.is_finite() {
             return;
         }
         let (light, light_slope) = light.map_or((0.0, Vec2::ZERO), |light| (light[0], gradient(corners, light)));
-        let light_step = (light_slope.x * FULL_LIGHT) as i32 as u32;
-        let mut sorted = corners;
-        sorted.sort_unstable_by(|a, b| a.y.total_cmp(&b.y));
-        let [top, middle, bottom] = sorted;
+        let order = |a: Vec3, b: Vec3| if a.y <= b.y { (a, b) } else { (b, a) };
+        let (high, low) = order(origin, second);
+        let (low, bottom) = order(low, third);
+        let (top, middle) = order(high, low);
         let run = |from: Vec3, to: Vec3| (to.x - from.x) / (to.y - from.y);
         let long_run = run(top, bottom);
         for (from, to) in [(top, middle), (middle, bottom)] {
@@ -93,28 +119,40 @@ impl Band {
             for line in self.lines_between(from.y, to.y) {
                 let y = height_of(line);
                 let (a, b) = (top.x + (y - top.y) * long_run, from.x + (y - from.y) * short_run);
-                let (first, samples) = self.span(line, at_most(a, b), at_least(a, b));
-                let offset = Vec2::new(first - origin.x, y - origin.y);
-                let near = origin.z + slope.dot(offset);
-                let mut tag = tag | (at_most(at_least(light + light_slope.dot(offset), 0.0), 2.0) * FULL_LIGHT) as u32;
-                for (k, sample) in samples.enumerate() {
-                    keep_nearer(sample, near + slope.x * k as i32 as f32, tag);
-                    tag = tag.wrapping_add(light_step);
+                let (left, right) = (at_most(a, b), at_least(a, b));
+                let (near, light) = (origin.z + slope.y * (y - origin.y), light + light_slope.y * (y - origin.y));
+                for column in self.blocks(left, right) {
+                    let x = places(simd, line, column);
+                    let light = ((x - origin.x) * light_slope.x + light).max(0.0).min(2.0) * FULL_LIGHT;
+                    let tags = light.to_int::<i32x8<S>>() | tag;
+                    self.put(
+                        simd,
+                        line,
+                        column,
+                        x.simd_ge(left) & x.simd_lt(right),
+                        (x - origin.x) * slope.x + near,
+                        tags,
+                    );
                 }
             }
         }
     }
 }
 
-#[inline]
+/// A rod's side, as a strip of two triangles.
+fn side_of(ends: [Vec3; 2], radii: [f32; 2], focal: f32) -> [Vec3; 4] {
+    let across = (ends[1] - ends[0]).xy().normalize_or(Vec2::X).perp().extend(0.0);
+    [(0, -1.0), (0, 1.0), (1, -1.0), (1, 1.0)]
+        .map(|(k, side)| ends[k].with_z(ends[k].z * (1.0 + TUBE_FRONT * radii[k] / focal)) + across * (side * radii[k]))
+}
+
+#[inline(always)]
 fn height_of(line: usize) -> f32 {
     (line as i32 as f32 + 0.5) / LINES as f32
 }
 
-/// Written with a mask, and no branch, so that it vectorises.
-#[inline]
-fn keep_nearer((nearest, owner): (&mut f32, &mut u32), nearness: f32, tag: u32) {
-    let wins = u32::from(nearness > *nearest).wrapping_neg();
-    *owner ^= (*owner ^ tag) & wins;
-    *nearest = at_least(nearness, *nearest);
+/// The x of a block of samples.
+#[inline(always)]
+fn places<S: Simd>(simd: S, line: usize, column: usize) -> Floats<S> {
+    counting(simd, column as i32 as f32 + ACROSS[line % LINES])
 }

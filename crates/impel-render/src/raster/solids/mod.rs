@@ -2,13 +2,19 @@
 //! then works out colours: once for each shape that shows in a pixel.
 
 mod cover;
+mod ground;
 mod shade;
 
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, i32x8};
+use glam::Vec2;
 use rayon::prelude::*;
 
 use super::Image;
+use super::lanes::{Floats, LANES};
 use crate::solids::{Piece, Solids};
-pub(super) use shade::ShadowMap;
+pub(super) use ground::ShadowMap;
+use shade::Block;
 
 /// Rows to a band: few enough that its samples stay in cache.
 const ROWS: usize = 8;
@@ -16,9 +22,9 @@ const ROWS: usize = 8;
 const ACROSS: [f32; 4] = [0.375, 0.875, 0.125, 0.625];
 const LINES: usize = ACROSS.len();
 
-/// A sample's tag is 0 for nothing, or 1 + a piece's index, or this bit with a ground's index above `LIGHT_BITS` bits
+/// A sample's tag is 0 for nothing, or 1 + a piece's index, or this sign bit with a ground's index above `LIGHT_BITS` bits
 /// of light. So a ground's many patches meet without a seam.
-const GROUND: u32 = 1 << 31;
+const GROUND: i32 = i32::MIN;
 const LIGHT_BITS: u32 = 24;
 const FULL_LIGHT: f32 = (1 << (LIGHT_BITS - 2)) as f32;
 
@@ -26,10 +32,12 @@ const FULL_LIGHT: f32 = (1 << (LIGHT_BITS - 2)) as f32;
 #[derive(Default)]
 struct Band {
     width: usize,
+    /// From line to line. It leaves room for a whole block at the last sample.
+    stride: usize,
     /// Which of the picture's lines it holds.
     lines: std::ops::Range<usize>,
     nearness: Vec<f32>,
-    tags: Vec<u32>,
+    tags: Vec<i32>,
 }
 
 /// Paints the solids over the image, and leaves each pixel's nearness in `depths`.
@@ -44,19 +52,22 @@ pub(super) fn paint(solids: &Solids, shadow: Option<&ShadowMap>, image: &mut Ima
     depths.clear();
     depths.resize(image.pixels.len(), 0.0);
     let bands = image.pixels.par_chunks_mut(ROWS * width).zip(depths.par_chunks_mut(ROWS * width)).zip(bins);
-    let scratch = || (Band::default(), shade::Shader::new(solids, shadow));
-    bands.enumerate().for_each_init(scratch, |(band, shader), (k, ((pixels, depths), bin))| {
-        if bin.is_empty() {
-            return;
-        }
-        band.clear(width, k * ROWS, pixels.len() / width);
-        bin.iter().for_each(|&index| band.cover(&solids.pieces[index as usize], index + 1, solids.focal));
-        for (row, (pixels, depths)) in pixels.chunks_mut(width).zip(depths.chunks_mut(width)).enumerate() {
-            let samples = band.row(row);
-            depths.copy_from_slice(samples.nearness[1]);
-            shader.row(&samples, k * ROWS + row, pixels);
-        }
-    });
+    let level = Level::new();
+    bands.enumerate().filter(|(_, (_, bin))| !bin.is_empty()).for_each_init(
+        Band::default,
+        |band, (k, ((pixels, depths), bin))| {
+            band.clear(width, k * ROWS, pixels.len() / width);
+            dispatch!(level, simd => {
+                for &index in &bin {
+                    band.cover(simd, &solids.pieces[index as usize], index as i32 + 1, solids.focal);
+                }
+                band.shade(simd, solids, shadow, pixels);
+            });
+            for (depths, samples) in depths.chunks_mut(width).zip(band.nearness.chunks(LINES * band.stride)) {
+                depths.copy_from_slice(&samples[..width]);
+            }
+        },
+    );
 }
 
 /// The top and bottom of a piece.
@@ -70,26 +81,32 @@ fn extent(piece: &Piece) -> [f32; 2] {
     }
 }
 
-/// The four lines of samples of one row.
-struct Samples<'a> {
-    nearness: [&'a [f32]; LINES],
-    tags: [&'a [u32]; LINES],
-}
-
 impl Band {
     fn clear(&mut self, width: usize, top: usize, rows: usize) {
-        (self.width, self.lines) = (width, top * LINES..(top + rows) * LINES);
+        (self.width, self.stride, self.lines) = (width, width + LANES, top * LINES..(top + rows) * LINES);
         self.nearness.clear();
-        self.nearness.resize(self.lines.len() * width, 0.0);
+        self.nearness.resize(self.lines.len() * self.stride, 0.0);
         self.tags.clear();
-        self.tags.resize(self.lines.len() * width, 0);
+        self.tags.resize(self.lines.len() * self.stride, 0);
     }
 
-    fn row(&self, row: usize) -> Samples<'_> {
-        let line = |k: usize| (row * LINES + k) * self.width..(row * LINES + k + 1) * self.width;
-        Samples {
-            nearness: std::array::from_fn(|k| &self.nearness[line(k)]),
-            tags: std::array::from_fn(|k| &self.tags[line(k)]),
+    #[inline(always)]
+    fn shade<S: Simd>(&self, simd: S, solids: &Solids, shadow: Option<&ShadowMap>, pixels: &mut [[u8; 4]]) {
+        for (row, pixels) in pixels.chunks_mut(self.width).enumerate() {
+            let y = (self.lines.start / LINES + row) as i32 as f32 + 0.5;
+            for x in (0..self.width).step_by(LANES) {
+                let first = Vec2::new(x as i32 as f32 + 0.5, y);
+                let mut block =
+                    Block { first, nearness: [Floats::splat(simd, 0.0); LINES], tags: [i32x8::splat(simd, 0); LINES] };
+                for line in 0..LINES {
+                    let start = (row * LINES + line) * self.stride + x;
+                    block.nearness[line] = Floats::from_slice(simd, &self.nearness[start..start + LANES]);
+                    block.tags[line] = i32x8::from_slice(simd, &self.tags[start..start + LANES]);
+                }
+                if (block.tags[0] | block.tags[1] | block.tags[2] | block.tags[3]).simd_eq(0).any_false() {
+                    block.shade(simd, solids, shadow, &mut pixels[x..]);
+                }
+            }
         }
     }
 }
