@@ -3,6 +3,7 @@
 mod check;
 mod examples;
 mod fit;
+mod plot;
 mod run;
 mod solve;
 mod sweep;
@@ -50,6 +51,8 @@ enum Verb {
     Examples(examples::List),
     /// Start a scene file
     New(examples::New),
+    /// Graph formulas, or the energy ledger
+    Plot(plot::Args),
     /// Solve a constant-acceleration problem
     Solve(solve::Args),
     /// Run a scene many times, over a grid of params
@@ -71,6 +74,7 @@ fn main() -> ExitCode {
         Verb::Check(args) => check::main(&args),
         Verb::Examples(args) => examples::list(&args),
         Verb::New(args) => examples::new(&args),
+        Verb::Plot(args) => plot::main(&args),
         Verb::Solve(args) => solve::main(&args),
         Verb::Sweep(args) => sweep::main(&args),
         Verb::Fit(args) => fit::main(&args),

@@ -23,7 +23,7 @@ pub use codec::{Film, Gif, Mp4, Reel};
 pub use color::{Rgba, Theme};
 pub use draw::Layers;
 pub use font::FONT;
-pub use list::{Align, Disc, DrawList, Finish, Item, Light, Pen, Text};
+pub use list::{Align, Disc, DrawList, Finish, Item, Light, Pen, Spark, Text};
 pub use number::show;
 pub use raster::{Canvas, Image};
 pub use shoot::Shoot;

@@ -99,12 +99,20 @@ pub enum Finish {
 /// A crowd of bodies smaller than a pixel. They add up: as light on a dark picture, and as ink on a light one.
 #[derive(Clone, Debug)]
 pub struct Light {
-    /// Each one's pixel and nearness, so that solids can hide it.
-    pub sparks: Vec<(Vec3, Rgba)>,
-    /// What one spark adds. A pixel that holds 1 is half way to white.
+    pub sparks: Vec<Spark>,
+    /// What a spark of brightness 1 adds. A pixel that holds 1 is half way to white.
     pub strength: f32,
     /// The width of the glow, in pixels.
     pub glow: f32,
+}
+
+/// One body of a crowd.
+#[derive(Clone, Copy, Debug)]
+pub struct Spark {
+    /// Its pixel and its nearness, so that solids can hide it.
+    pub at: Vec3,
+    pub color: Rgba,
+    pub brightness: f32,
 }
 
 impl DrawList {

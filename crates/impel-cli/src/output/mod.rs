@@ -4,12 +4,15 @@ mod chart;
 mod csv;
 mod file;
 mod interrupt;
+mod pictures;
 
+use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
 
 pub use chart::ChartFile;
 pub use file::{OutputFile, abandon_drafts, partial_path};
 use impel::{Frame, Scene, Simulation};
+use impel_render::Stage;
 
 use crate::failure::{Failure, Result};
 use crate::schedule::Schedule;
@@ -51,6 +54,9 @@ pub struct Options {
     /// (3D), and vars [default: position and velocity]
     #[arg(long, value_name = "X,VY", value_delimiter = ',')]
     pub columns: Vec<String>,
+    /// The size of pictures and films, in pixels, in place of view.size
+    #[arg(long, value_name = "WxH", value_parser = pictures::size)]
+    pub size: Option<[u32; 2]>,
 }
 
 /// What a sink knows before the run.
@@ -60,12 +66,14 @@ pub struct Job<'a> {
     pub simulation: &'a Simulation,
     pub schedule: &'a Schedule,
     pub options: &'a Options,
+    /// The view that its pictures share, once one has needed it.
+    pub stage: OnceCell<Stage>,
 }
 
 type Open = fn(OutputFile, &Job) -> Result<Box<dyn Sink>>;
 
 /// Each extension but `csv`, whose rows are kept even if the run fails.
-const FORMATS: &[(&str, Open)] = &[];
+const FORMATS: &[(&str, Open)] = &[("png", pictures::png), ("gif", pictures::gif), ("mp4", pictures::mp4)];
 
 /// A run's sinks, and the files to commit when they have finished.
 #[derive(Default)]

@@ -52,7 +52,13 @@ pub fn main(args: &Args) -> Result<()> {
 
     let options = Options { ledger: wants_summary, finer: false };
     let mut simulation = Simulation::with_options(&scene, options).map_err(Failure::failed)?;
-    let job = Job { scene: &scene, simulation: &simulation, schedule: &schedule, options: &args.output };
+    let job = Job {
+        scene: &scene,
+        simulation: &simulation,
+        schedule: &schedule,
+        options: &args.output,
+        stage: Default::default(),
+    };
     let Outputs { mut sinks, files } = Outputs::open(&job, &inputs)?;
     let mut twin = args.verify.then(|| Twin::new(&scene, schedule.end)).transpose()?;
 

@@ -3,6 +3,7 @@
 mod docs;
 mod files;
 mod fit;
+mod pictures;
 mod run;
 mod scenes;
 mod solve;

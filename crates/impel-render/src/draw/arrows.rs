@@ -87,9 +87,7 @@ fn forces_on(frame: &Frame, row: usize) -> Vec<(&str, Hue, DVec3)> {
     for (cause, force) in frame.forces_on(row) {
         match cause {
             Cause::Weight => forces.push(("weight", WEIGHT, force)),
-            Cause::Force(k) => {
-                forces.push((frame.force_name(k as usize), Some(FORCES[k as usize % FORCES.len()]), force))
-            }
+            Cause::Force(k) => forces.push((frame.force_name(k), Some(FORCES[k % FORCES.len()]), force)),
             Cause::Link([set, index]) => {
                 let links = &frame.state().links;
                 let link = links.binary_search_by_key(&[set, index], |link| [link.set, link.index]);
@@ -103,6 +101,7 @@ fn forces_on(frame: &Frame, row: usize) -> Vec<(&str, Hue, DVec3)> {
                 }
                 None => forces.push(("contact", NORMAL, force)),
             },
+            Cause::Springs => forces.push(("spring", TENSION, force)),
             Cause::Bending => forces.push(("bending", TENSION, force)),
             Cause::Grab => forces.push(("hand", Some(FORCES[0]), force)),
         }

@@ -1,17 +1,17 @@
 //! How each body is to be shown, in 2D and 3D alike.
 
-use glam::{DQuat, DVec3, Vec3};
+use glam::{DQuat, DVec3};
 use impel::internal::{Bodies, Column, Mobility, Model};
 
 use super::Sight;
 use crate::color::Rgba;
-use crate::list::{Item, Light};
+use crate::list::{Item, Light, Spark};
 
 /// In a group this large, a body smaller than `SPARK` units of lettering in radius is a spark of light.
 const CROWD: usize = 2000;
 const SPARK: f64 = 0.9;
 /// A crowd of this many sparks has a strength of 1. More are each fainter, and together a little brighter.
-const FULL_EXPOSURE: f32 = 14_000.0;
+const FULL_EXPOSURE: f32 = 26_000.0;
 
 /// For each group, whether its bodies are the particles of a rope or cloth.
 pub(crate) fn woven(model: &Model) -> Vec<bool> {
@@ -25,6 +25,16 @@ pub(crate) fn woven(model: &Model) -> Vec<bool> {
 pub(crate) fn girth(bodies: &Bodies, row: usize) -> f64 {
     let sides = bodies.vector(Column::HALF_SIZE, row).to_array().into_iter().filter(|&half| half > 0.0);
     sides.reduce(f64::min).unwrap_or(bodies.column(Column::RADIUS)[row])
+}
+
+/// A number from 0 to 1 that seems random, so that a lattice of bodies gets no stripes (Knuth's multiplicative hash).
+pub(crate) fn scatter(index: u32) -> f32 {
+    (index.wrapping_mul(0x9e37_79b1) >> 16) as f32 / 65_536.0
+}
+
+/// Like stars, most sparks are faint and a few are bright. The mean is 1.
+fn magnitude(id: u32) -> f32 {
+    0.6 + 0.4 * 17.0 * scatter(id).powi(16)
 }
 
 /// A body that is not a spark.
@@ -49,7 +59,7 @@ pub(super) fn figures(sight: &Sight, mut visit: impl FnMut(Figure)) -> Option<It
     let column = |column| bodies.column(column);
     let ([x, y, z], half, radii) =
         (Column::POSITION.map(column), Column::HALF_SIZE.map(column), column(Column::RADIUS));
-    let (mut sparks, mut crowd): (Vec<(Vec3, Rgba)>, usize) = (Vec::new(), 0);
+    let (mut sparks, mut crowd) = (Vec::new(), 0);
     for ((rows, woven), &peak) in bodies.roster.ranges.iter().zip(woven(sight.model)).zip(&sight.stage.peaks.members) {
         let members = peak.max(rows.len());
         // The more bodies there are, the smaller the dot that stands for one too small to see.
@@ -71,7 +81,8 @@ pub(super) fn figures(sight: &Sight, mut visit: impl FnMut(Figure)) -> Option<It
                 Form::Box { arms: [0, 1, 2].map(|axis| turned * (DVec3::AXES[axis] * half[axis])) }
             } else if radius < spark {
                 if camera.shows(seen, 0.0) {
-                    sparks.push((camera.deep_pixel(seen), color));
+                    let brightness = if sight.theme.dark { magnitude(bodies.roster.ids[row].0) } else { 1.0 };
+                    sparks.push(Spark { at: camera.deep_pixel(seen), color, brightness });
                 }
                 continue;
             } else {

@@ -18,7 +18,7 @@ use crate::list::{Disc, DrawList, Finish};
 use crate::stage::{Stage, vector};
 use crate::trails::{Path, Trails};
 pub(crate) use arrows::{Quantity, arrows_on};
-pub(crate) use bodies::{girth, woven};
+pub(crate) use bodies::{girth, scatter, woven};
 pub(crate) use cords::{hermite, wheels};
 
 /// What to draw besides the scene itself.

@@ -6,7 +6,7 @@ use rayon::prelude::*;
 
 use super::{Image, blur, pack};
 use crate::color::Rgba;
-use crate::list::Light;
+use crate::list::{Light, Spark};
 
 /// The shares of a spark's light that go to its own pixels, to the glow near it, and to the haze far around it.
 const SHARES: [f32; 3] = [0.6, 0.5, 0.3];
@@ -67,13 +67,13 @@ impl Exposure {
         self.sharp.clear(image, 1.0);
         self.glow.clear(image, 1.0 / light.glow.max(2.0));
         let size = Vec2::new(image.width as f32, image.height as f32);
-        for &(spark, color) in &light.sparks {
+        for &Spark { at: spark, color, brightness } in &light.sparks {
             let at = spark.truncate();
             let hidden =
                 || depths.get(at.y as usize * image.width + at.x as usize).is_some_and(|&solid| solid > spark.z);
             if at.cmpge(Vec2::ZERO).all() && at.cmplt(size).all() && !hidden() {
                 let color = color.to_unit();
-                let light = (color * color).extend(1.0) * light.strength;
+                let light = (color * color).extend(1.0) * (brightness * light.strength);
                 self.sharp.add(at, light);
                 self.glow.add(at, light);
             }

@@ -67,10 +67,7 @@ impl Tints {
                 (None, Tint::ShadesOf(k)) => {
                     let shade = |step: u32| theme.series(k).mix(Rgba::WHITE, 0.4 * step as f32 / SHADES as f32);
                     let shades: Vec<Rgba> = (0..SHADES).map(shade).collect();
-                    // Knuth's multiplicative hash: a lattice of bodies gets no stripes.
-                    colors.extend(
-                        indices.map(|index| shades[((index.wrapping_mul(0x9e37_79b1) >> 16) % SHADES) as usize]),
-                    );
+                    colors.extend(indices.map(|index| shades[(crate::draw::scatter(index) * SHADES as f32) as usize]));
                 }
             }
         }
