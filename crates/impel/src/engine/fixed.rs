@@ -35,7 +35,7 @@ impl Engine {
             self.refresh()?;
         }
         let mut end = self.choose_end(needs)?;
-        if can_fuse && !is_keen && end.t <= horizon {
+        if can_fuse && !is_keen && !self.parts.watches.is_lax() && end.t <= horizon {
             return self.fuse_in_place(end);
         }
         let mut taken = self.take_until_accepted(&mut end)?;
@@ -168,29 +168,31 @@ impl Engine {
     }
 
     /// The state at a moment within a planned step, by taking that much of it.
-    pub(super) fn retake(&mut self, plan: &Plan, when: When) -> Result<State, RunError> {
+    pub(super) fn retake(&mut self, plan: &Plan, when: When) -> Result<Taken, RunError> {
         let sliver = SLIVER * plan.intended;
-        let near = match &plan.fixed {
-            Some((to, _)) if when.after >= plan.end.after - sliver => to,
-            _ if when.after <= sliver => &self.run.state,
-            _ => return Ok(self.take_part(when)?.0),
+        let (near, kinks) = match &plan.fixed {
+            Some((to, kinks)) if when.after >= plan.end.after - sliver => (to, kinks.clone()),
+            _ if when.after <= sliver => (&self.run.state, Vec::new()),
+            _ => return self.take_part(when),
         };
-        Ok(State { t: when.t, ..near.clone() })
+        Ok((State { t: when.t, ..near.clone() }, kinks))
     }
 
     pub(super) fn commit_fixed(&mut self, mut plan: Plan, when: When) -> Result<(), RunError> {
         if self.corners.is_some() {
             self.report_kinks(&plan, when.after);
         }
-        let to = match plan.fixed.take_if(|_| when.t == plan.end.t) {
-            Some((to, _)) => to,
+        let (to, kinks) = match plan.fixed.take_if(|_| when.t == plan.end.t) {
+            Some(taken) => taken,
             None => self.retake(&plan, when)?,
         };
         let model = &*self.lens.model;
         let keeps_none = model.world.integrator == Integrator::Euler && model.world.step.is_some();
         self.run.fresh = !(keeps_none && fused::applies(model, &self.parts.dynamics, &self.run.state));
-        self.parts.verlet.recycle(std::mem::replace(&mut self.run.state, to));
+        let from = std::mem::replace(&mut self.run.state, to);
         self.count_step(when);
+        self.fire_late(&from, &kinks, when.after)?;
+        self.parts.verlet.recycle(from);
         Ok(())
     }
 

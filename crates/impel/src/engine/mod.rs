@@ -7,6 +7,7 @@ mod adaptive;
 mod diagnose;
 mod fixed;
 mod history;
+mod late;
 mod sample;
 mod settle;
 

@@ -98,7 +98,7 @@ impl Engine {
     /// A small scene takes a part of a fixed step again, since a rope between two of its places is stretched.
     fn sample(&mut self, plan: &Plan, when: When, roughly: bool) -> State {
         let Some((to, kinks)) = &plan.fixed else { return self.adaptive_track().state(when) };
-        (!roughly).then(|| self.retake(plan, when).ok()).flatten().unwrap_or_else(|| {
+        (!roughly).then(|| Some(self.retake(plan, when).ok()?.0)).flatten().unwrap_or_else(|| {
             let chord = Chord { from: &self.run.state, to, kinks, length: plan.end.after };
             interpolate(&self.lens.model, &mut self.parts.dynamics, &chord, when)
         })

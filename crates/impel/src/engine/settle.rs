@@ -102,7 +102,8 @@ impl Engine {
         let (before, mut changed) = (acts.then(|| self.energy()).flatten(), false);
         for alike in firings.chunk_by(|a, b| a.0 == b.0) {
             let (model, place) = (&*self.lens.model, alike[0].0);
-            if self.parts.rules.fire(model, &mut self.run.state, &mut self.run.agenda, alike)? {
+            let firers: Vec<_> = alike.iter().map(|&(_, body)| (body, self.run.state.t)).collect();
+if self.parts.rules.fire(model, &mut self.run.state, &mut self.run.agenda, place, &firers)? {
                 changed |= model.rules[place].acts();
                 self.run.stopped |= model.rules[place].stop;
                 if !fired.contains(&place) {
@@ -158,12 +159,12 @@ impl Engine {
     }
 
     /// Kinetic and potential energy together, if a ledger is kept.
-    fn energy(&mut self) -> Option<f64> {
+    pub(super) fn energy(&mut self) -> Option<f64> {
         self.options.ledger.then(|| ledger::total(&self.lens.model, &mut self.parts.dynamics.forces, &self.run.state))
     }
 
     /// Follows a change through, and enters the energy that it added.
-    fn enter(&mut self, before: Option<f64>, account: fn(&mut Work) -> &mut f64) {
+    pub(super) fn enter(&mut self, before: Option<f64>, account: fn(&mut Work) -> &mut f64) {
         self.after_change();
         if let Some((before, after)) = before.and_then(|before| Some((before, self.energy()?))) {
             *account(&mut self.run.state.work) += after - before;

@@ -22,6 +22,7 @@ pub struct Rules {
 
 /// One firing, worked out but not yet applied.
 struct Effect {
+    t: f64,
     row: Option<usize>,
     /// The outputs of each assignment in turn.
     values: Vec<f64>,
@@ -81,35 +82,36 @@ impl Rules {
         Self { reads: model.rules.iter().map(reads).collect() }
     }
 
-    /// Fires one rule for what triggered it. Every formula sees the state from before. Returns whether it fired at all.
+    /// Fires one rule for the bodies that triggered it, each at its time, or for none if a timer or a click did. Every
+    /// formula sees the state from before. Returns whether it fired at all.
     pub fn fire(
         &self,
         model: &Model,
         state: &mut State,
         agenda: &mut Agenda,
-        firings: &[(usize, Option<BodyId>)],
+        place: usize, firers: &[(Option<BodyId>, f64)],
     ) -> Result<bool, RunError> {
-        let place = firings[0].0;
         let (rule, (names, reads_body)) = (&model.rules[place], &self.reads[place]);
         if !names.iter().all(|&name| state.bearer(name).is_some()) {
             return Ok(false);
         }
-        let (rows, most): (Vec<Option<usize>>, usize) = match firings[0].1 {
-            Some(_) => (firings.iter().filter_map(|&(_, id)| state.bodies.row(id?)).map(Some).collect(), usize::MAX),
-            None if rule.fires_once() && !reads_body => (vec![None], 1),
-            None => {
+        let most = if firers[0].0.is_none() && rule.fires_once() { 1 } else { usize::MAX };
+        let rows: Vec<(Option<usize>, f64)> = match firers[0] {
+            (Some(_), _) => firers.iter().filter_map(|&(id, t)| Some((Some(state.bodies.row(id?)?), t))).collect(),
+            (None, t) if rule.fires_once() && !reads_body => vec![(None, t)],
+            (None, t) => {
                 let rows = state.bodies.select(rule.on.as_ref().unwrap_or(&Selection::All));
-                (rows.into_iter().flatten().map(Some).collect(), if rule.fires_once() { 1 } else { usize::MAX })
+                rows.into_iter().flatten().map(|row| (Some(row), t)).collect()
             }
         };
         let at = Moment::of(model, state);
-        let effects = rows.into_iter().filter_map(|row| {
+        let effects = rows.into_iter().filter_map(|(row, t)| {
             agenda.triggered[place] += 1;
-            work_out(&at, place, row, agenda.triggered[place] - 1)
+            work_out(&Moment { t, ..at }, place, row, agenda.triggered[place] - 1)
         });
         let effects: Vec<Effect> = effects.take(most).collect();
-        for effect in effects.iter().filter(|_| rule.named) {
-            agenda.record(Firing { t: state.t, rule: place, body: effect.row.map(|row| state.bodies.member(row)) });
+        for &Effect { t, row, .. } in effects.iter().filter(|_| rule.named) {
+            agenda.record(Firing { t, rule: place, body: row.map(|row| state.bodies.member(row)) });
         }
         if !effects.is_empty() && rule.acts() {
             let outcome = apply(model, state, agenda, rule, &effects);
@@ -131,7 +133,7 @@ fn work_out(at: &Moment, place: usize, row: Option<usize>, count: u64) -> Option
     }
     let values = rule.set.iter().flat_map(|set| set.value.vector(read).into_iter().take(set.value.outputs())).collect();
     let impulse = rule.impulse.as_ref().map_or(DVec3::ZERO, |impulse| impulse.vector(read).into());
-    Some(Effect { row, values, impulse })
+    Some(Effect { t: at.t, row, values, impulse })
 }
 
 fn apply(model: &Model, state: &mut State, agenda: &mut Agenda, rule: &Rule, effects: &[Effect]) -> Result<(), String> {

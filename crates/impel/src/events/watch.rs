@@ -230,6 +230,25 @@ impl Watches {
         }
     }
 
+    /// The rules whose `when` is looked at only when a step has ended.
+    pub fn lax_rules(&self) -> Vec<usize> {
+        let rule = |watch: &Watch| if let Role::Rule(rule) = watch.role { Some(rule) } else { None };
+        self.list.iter().filter(|watch| !watch.exact).filter_map(rule).collect()
+    }
+
+    /// Brings one rule's `when` up to date, and returns the rows for which it has turned true.
+    pub fn update_rule(&mut self, rule: usize, model: &Model, state: &mut State) -> Vec<usize> {
+        let Some(watch) = self.list.iter_mut().find(|watch| watch.role == Role::Rule(rule)) else { return Vec::new() };
+        latch(watch, model, state, &mut self.turned);
+        self.turned.iter().filter(|(_, holds)| *holds).map(|&(row, _)| row).collect()
+    }
+
+    /// Whether a rule's `when` holds for one body.
+    pub fn holds(&mut self, rule: usize, at: &Moment, row: usize) -> bool {
+        let watch = self.list.iter_mut().find(|watch| watch.role == Role::Rule(rule));
+        watch.and_then(|watch| watch.truth.as_mut()).is_some_and(|(truth, _)| truth.one(at, row)[0] == 1.0)
+    }
+
     /// Takes out the springs that are pulled too hard. Returns the energy that they held, if any broke.
     #[inline]
     pub fn break_springs(&mut self, model: &Model, state: &mut State) -> Option<f64> {
