@@ -82,7 +82,15 @@ impl Watch {
 
 /// Whether an input can change during a step.
 fn varies(input: Input) -> bool {
-    !matches!(input, Input::Own(Column::INDEX) | Input::GroupSize | Input::Mouse(_) | Input::MouseDown | Input::Draw(_))
+    !matches!(
+        input,
+        Input::Own(Column::INDEX)
+            | Input::GroupSize
+            | Input::SizeOf(_)
+            | Input::Mouse(_)
+            | Input::MouseDown
+            | Input::Draw(_)
+    )
 }
 
 fn can_break(link: &Link) -> bool {

@@ -55,7 +55,7 @@ fn unless_tracer(graph: &mut Graph<Input>, value: Node) -> Node {
 /// measures elsewhere.
 pub(super) fn holds_still(input: Input, start: &Moment) -> bool {
     match input {
-        Input::Param(_) | Input::GroupSize => true,
+        Input::Param(_) | Input::GroupSize | Input::SizeOf(_) => true,
         Input::Own(column) => Column::POSITION.contains(&column) || !column.is_motion(),
         Input::Named { group, index, column } => {
             let row = start.state.bearer(Members { group, index: Some(index) });

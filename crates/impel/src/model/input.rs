@@ -19,6 +19,8 @@ pub enum Input {
     Own(Column),
     /// `n`, the size of that body's group.
     GroupSize,
+    /// How many members a group that the formula names has now.
+    SizeOf(u32),
     /// Of the second body, in a pair force.
     Other(Column),
     /// `r`, in a pair force.
@@ -46,7 +48,10 @@ pub enum Input {
 impl impel_formula::Variable for Input {
     fn is_uniform(&self) -> bool {
         use Input::*;
-        matches!(self, Time | Param(_) | Mouse(_) | MouseDown | Named { .. } | Tension(_) | ContactForce { .. })
+        matches!(
+            self,
+            Time | Param(_) | Mouse(_) | MouseDown | SizeOf(_) | Named { .. } | Tension(_) | ContactForce { .. }
+        )
     }
 }
 

@@ -82,6 +82,7 @@ impl<'a> Moment<'a> {
             Input::Mouse(axis) => self.state.mouse[usize::from(axis)],
             Input::MouseDown => f64::from(self.state.mouse_down),
             Input::GroupSize => bodies.roster.ranges[bodies.roster.group[self.first + row] as usize].len() as f64,
+            Input::SizeOf(group) => bodies.roster.ranges[group as usize].len() as f64,
             Input::Named { group, index, column } => {
                 let bearer = self.state.bearer(Members { group, index: Some(index) });
                 bearer.map_or(f64::NAN, |row| self.column(column)[row - self.first])

@@ -55,7 +55,7 @@ impl Access {
             Input::Own(column) if column == Column::POSITION[0] || column == Column::POSITION[2] => Self::GROUND,
             Input::Own(_) => Self::OWN,
             Input::Other(_) | Input::Distance => Self::PAIR,
-            Input::Named { .. } => Self::NAMED,
+            Input::Named { .. } | Input::SizeOf(_) => Self::NAMED,
             Input::Draw(_) => Self::DRAWS,
             Input::Touching(_) => Self::TOUCHING,
             Input::Tension(_) | Input::ContactForce { .. } => Self::RESULTS,
@@ -66,10 +66,9 @@ impl Access {
     pub fn excuse(self, key: &str, held: Self) -> (String, &'static str) {
         let once = format!("`{key}` is worked out once, at the start");
         match self {
-            Self::TIME if held.has(Self::OWN) && key != "position" && key != "velocity" => (
-                once,
-                "to change a mass or a var smoothly give `rates`, such as `rates = { m = -2 }`; to change it at a stroke, a rule",
-            ),
+            Self::TIME if held.has(Self::OWN) && key != "position" && key != "velocity" => {
+                (once, "a mass or a var can change by `rates`, such as `rates = { m = -2 }`, or at a stroke by a rule")
+            }
             Self::TIME if held.has(Self::OWN) => (once, "to steer a body give it a `path`, or a force"),
             Self::TIME if key == "gravity" => (once, "use a `[[force]]` with `acceleration`, or a param with `keys`"),
             Self::TIME => (once, "forces, rules, `path`, `rates`, `color` and a param's `keys` can change with time"),

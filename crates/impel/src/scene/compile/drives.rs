@@ -42,7 +42,17 @@ fn path(workshop: &mut Workshop, table: Field, group: u32, draft: &mut Draft) ->
             "a `path` says where the body is, so it cannot use its position or velocity: write it in `t`",
         );
     }
+    // For the start values of other bodies.
+    let velocity = workshop.graph.rates(&nodes, |graph, input| match input {
+        Input::Time => Some(graph.constant(1.0)),
+        Input::Named { group, index, column } => {
+            let column = Column::VELOCITY[Column::POSITION.iter().position(|&axis| axis == column)?];
+            Some(graph.input(Input::Named { group, index, column }))
+        }
+        _ => None,
+    });
     draft.put(&Column::POSITION, Some(nodes), field);
+    draft.put(&Column::VELOCITY, Some(velocity), Field { name: "velocity", ..field });
     Some(vec![Drive { bodies: Members { group, index: None }, course: Course::Path(formula) }])
 }
 

@@ -14,6 +14,7 @@ use crate::limits;
 use crate::model::{
     Anchor, Bounds, Cloth, Formula, Input, Link, LinkKind, Members, Output, Rider, Rope, Stream, shown,
 };
+use crate::scene::tree::Value;
 use crate::state::{BodyId, Column, Mobility};
 
 /// Lengths that differ by less than this share are the same.
@@ -33,9 +34,7 @@ pub struct Fabric<'a> {
     layout: Formula,
     /// The bodies that stand in for a rope's end particles.
     ends: [Option<Body>; 2],
-    pins: Vec<u32>,
-    pinned_where: Option<Formula>,
-    carrier: Option<Body>,
+    pins: Pins,
     /// In hertz: bend, then shear.
     stiffness: [f64; 2],
     /// Once it is laid: the vector of a rod along a row, and of one down a column. A rope's has only a length.
@@ -67,7 +66,7 @@ impl Compiler<'_> {
             let row = |body: Option<Body>| {
                 self.report.placed(fabric.table.span(), self.context().start_row(&self.start, body?))
             };
-            let [from, to, carrier] = [fabric.ends[0], fabric.ends[1], fabric.carrier].map(row);
+            let [from, to, carrier] = [fabric.ends[0], fabric.ends[1], fabric.pins.carrier].map(row);
             let rows = self.start.bodies.roster.ranges[fabric.group as usize].clone();
             let Fabric { group, link_set, stiffness: [bend, shear], rods: [across, down], .. } = *fabric;
             if let Some([columns, count]) = fabric.grid {
@@ -120,12 +119,13 @@ impl Compiler<'_> {
     fn pin(&mut self, fabric: &Fabric, carrier: Option<usize>) {
         let listed = fabric
             .pins
+            .indices
             .iter()
             .flat_map(|&index| self.start.bodies.rows_of(Members { group: fabric.group, index: Some(index) }));
         let rows: Vec<usize> = listed
-            .chain(fabric.pinned_where.iter().flat_map(|condition| self.rows_where(fabric.group, condition)))
+            .chain(fabric.pins.condition.iter().flat_map(|condition| self.rows_where(fabric.group, condition)))
             .collect();
-        if rows.is_empty() && fabric.pinned_where.is_some() && fabric.table.key("pin").node.text().is_some() {
+        if rows.is_empty() && fabric.pins.condition.is_some() && fabric.table.key("pin").node.text().is_some() {
             self.report.warn(fabric.table.key("pin").span(), "this condition holds for no particle, so none is pinned");
         }
         for row in rows {
@@ -162,6 +162,33 @@ fn particles(workshop: &mut Workshop, table: Field, draft: &mut Draft) {
     bodies::looks(workshop, table, draft);
 }
 
+/// Which particles are held, and by what.
+struct Pins {
+    indices: Vec<u32>,
+    condition: Option<Formula>,
+    carrier: Option<Body>,
+}
+
+impl Pins {
+    fn read(workshop: &mut Workshop, table: Field, group: u32) -> Self {
+        let (pin, cx) = (table.key("pin"), workshop.cx);
+        let index = |field: Field| {
+            let index = workshop.number(field)?;
+            cx.report.placed(field.span(), workshop.indexed(Members { group, index: None }, index))?.index
+        };
+        let mut indices: Vec<u32> = pin.items().filter_map(index).collect();
+        indices.sort_unstable();
+        indices.dedup();
+        let condition = if matches!(pin.node.value, Value::List(_)) { None } else { workshop.condition_formula(pin) };
+        condition.iter().for_each(|condition| cx.bake(condition.inputs()));
+        let carrier = workshop.body(table.key("pin_to"));
+        if carrier.is_some_and(|(owner, _)| owner == group) {
+            cx.report.error(table.key("pin_to").span(), "the pins cannot ride on one of their own particles");
+        }
+        Self { indices, condition, carrier }
+    }
+}
+
 impl<'a> Fabric<'a> {
     fn read(workshop: &mut Workshop, table: Field<'a>, [group, link_set]: [u32; 2], draft: &mut Draft) -> Self {
         let own = std::mem::replace(&mut workshop.still, Access::NAMED.and(Access::DRAWS));
@@ -184,35 +211,9 @@ impl<'a> Fabric<'a> {
             draft.items.push(Item { nodes: nodes.clone(), is_laid: true, output, span: table.span().clone() });
         }
         let stiffness = ["bend", "shear"].map(|key| workshop.number(table.key(key)).unwrap_or(0.0));
-        let pin = table.key("pin");
-        let index = |field: Field| {
-            let index = workshop.number(field)?;
-            workshop.cx.report.placed(field.span(), workshop.indexed(Members { group, index: None }, index))?.index
-        };
-        let mut pins: Vec<u32> = pin.items().filter_map(index).collect();
-        pins.sort_unstable();
-        pins.dedup();
-        let carrier = workshop.body(table.key("pin_to"));
-        if carrier.is_some_and(|(owner, _)| owner == group) {
-            workshop.cx.report.error(table.key("pin_to").span(), "the pins cannot ride on one of their own particles");
-        }
         workshop.still = own;
-        let is_list = matches!(pin.node.value, crate::scene::tree::Value::List(_));
-        let pinned_where = if is_list { None } else { workshop.condition_formula(pin) };
-        pinned_where.iter().for_each(|condition| workshop.cx.bake(condition.inputs()));
-        Self {
-            table,
-            group,
-            link_set,
-            grid,
-            layout,
-            ends,
-            pins,
-            pinned_where,
-            carrier,
-            stiffness,
-            rods: [DVec3::ZERO; 2],
-        }
+        let pins = Pins::read(workshop, table, group);
+        Self { table, group, link_set, grid, layout, ends, pins, stiffness, rods: [DVec3::ZERO; 2] }
     }
 
     /// Puts the particles in their places.
@@ -220,7 +221,7 @@ impl<'a> Fabric<'a> {
         let Compiler { model, start, report, .. } = &*compiler;
         let mut values = vec![0.0; self.layout.outputs()];
         let read = |input| match input {
-            Input::Named { .. } => model.read_start(input, start, 0),
+            Input::Named { .. } | Input::SizeOf(_) => model.read_start(input, start, 0),
             _ => model.read_fixed(input, &start.params, Stream::Group(self.group), 0),
         };
         self.layout.eval(read, &mut values);
@@ -290,7 +291,8 @@ impl<'a> Fabric<'a> {
             Input::Own(column) if Column::POSITION.contains(&column) => at[usize::from(column.0)],
             _ => compiler.model.read_start(input, &compiler.start, row),
         };
-        self.pins.contains(&index) || self.pinned_where.as_ref().is_some_and(|condition| condition.scalar(read) != 0.0)
+        self.pins.indices.contains(&index)
+            || self.pins.condition.as_ref().is_some_and(|condition| condition.scalar(read) != 0.0)
     }
 }
 

@@ -11,7 +11,11 @@ use super::field::Field;
 use super::naming::Reference;
 use super::workshop::Workshop;
 use crate::model::{Anchor, Follower, Follows, Formula, Input, Link, LinkKind, Members, Stream, shown};
-use crate::state::State;
+use crate::state::{Column, State};
+
+/// A rod or string whose ends start farther than this share of its length from fitting gets a warning. The rounding of
+/// typed positions explains less.
+const MISFIT: f64 = 0.01;
 
 /// One end of each of a table's links.
 struct End<'a> {
@@ -102,7 +106,7 @@ impl Planner<'_> {
     fn formula(&mut self, nodes: &[Node]) -> Formula {
         let (cx, nodes) = (self.workshop.cx, self.workshop.with_size(nodes, self.count as usize));
         let nodes = self.workshop.graph.substitute(&nodes, |graph, input| match input {
-            Input::Named { .. } => Some(graph.constant(cx.model.read_start(input, self.start?, 0))),
+            Input::Named { .. } | Input::SizeOf(_) => Some(graph.constant(cx.model.read_start(input, self.start?, 0))),
             Input::Draw(_) => {
                 cx.bake(&[input]);
                 None
@@ -121,21 +125,8 @@ impl Planner<'_> {
 
     fn link(&self, plan: &Plan, index: u32) -> Option<Link> {
         let (cx, table) = (self.workshop.cx, plan.table);
-        let which = if table.has("count") { format!(" (where i = {index})") } else { String::new() };
-        let checked = |field: Field, result: Result<f64, String>| {
-            cx.report.placed(field.span(), result.map_err(|why| why + &which))
-        };
-        let value = |formula: &Formula| {
-            formula.vector(|input| cx.model.read_fixed(input, cx.params, Stream::Link(plan.set), index))
-        };
-        let bodies = plan.ends.each_ref().map(|end| {
-            let Some((members, formula)) = &end.body else { return Some(None) };
-            let member =
-                formula.as_ref().map_or(Ok(*members), |formula| self.workshop.indexed(*members, value(formula)[0]));
-            cx.report
-                .placed(end.field.span(), member.and_then(|member| cx.one(member)).map_err(|why| why + &which))
-                .map(Some)
-        });
+        let one = OneLink { workshop: &self.workshop, plan, index };
+        let bodies = plan.ends.each_ref().map(|end| one.body(end));
         let bodies = [bodies[0]?, bodies[1]?];
         if bodies[0] == bodies[1] {
             let why = if bodies[0].is_some() {
@@ -143,54 +134,66 @@ impl Planner<'_> {
             } else {
                 "one end at least must be a body"
             };
-            return cx.report.fail(plan.ends[1].field.span(), format!("{why}{which}"));
+            return one.placed(plan.ends[1].field, Err(why.to_owned()));
         }
-        let start = self.start?;
-        let mut ends = [Anchor { body: None, at: DVec3::ZERO }; 2];
-        let mut places = [DVec3::ZERO; 2];
-        for (k, end) in plan.ends.iter().enumerate() {
-            let at = value(&end.at);
-            at.iter().try_for_each(|&part| checked(end.field, end.field.bounds.check("between", part)).map(|_| ()))?;
-            (ends[k].at, places[k]) = (at.into(), at.into());
-            if let Some(body) = bodies[k] {
-                let row = cx.report.placed(end.field.span(), cx.start_row(start, body))?;
-                ends[k].body = Some(start.bodies.roster.ids[row]);
-                places[k] = start.bodies.vector(crate::state::Column::POSITION, row)
-                    + start.bodies.orientation(cx.dimensions(), row) * ends[k].at;
-            }
-        }
-        let route = || [places[0]].into_iter().chain(plan.via.iter().copied()).chain([places[1]]);
+        let [first, second] = [0, 1].map(|end| one.anchor(&plan.ends[end], bodies[end], self.start?));
+        let ((first, from), (second, to)) = (first?, second?);
+        let route = || [from].into_iter().chain(plan.via.iter().copied()).chain([to]);
         let span: f64 = route().zip(route().skip(1)).map(|(from, to)| from.distance(to)).sum();
-        let given = |key, formula: &Option<Formula>, otherwise| match formula {
-            Some(formula) => checked(table.key(key), table.key(key).bounds.check(key, value(formula)[0])),
-            None => Some(otherwise),
+        let length = one.number("length", plan.length.as_ref(), span)?;
+        let breaks_at = one.number("breaks_at", plan.breaks_at.as_ref(), f64::INFINITY)?;
+        let (kind, misfit) = match (&plan.spring, table.word("type")) {
+            (Some(spring), _) => {
+                (one.placed(table.key("stiffness"), cx.model.spring(spring, cx.params, [plan.set, index]))?, 0.0)
+            }
+            (None, "string") => (LinkKind::String, span - length),
+            (None, _) => (if length == 0.0 { LinkKind::Pin } else { LinkKind::Rod }, (span - length).abs()),
         };
-        let (length, breaks_at) =
-            (given("length", &plan.length, span)?, given("breaks_at", &plan.breaks_at, f64::INFINITY)?);
-        let kind = match (&plan.spring, table.word("type")) {
-            (Some(spring), _) => cx
-                .report
-                .placed(table.key("stiffness").span(), cx.model.spring(spring, cx.params, [plan.set, index]))?,
-            (None, "string") => LinkKind::String,
-            (None, _) if length == 0.0 => LinkKind::Pin,
-            (None, _) => LinkKind::Rod,
-        };
-        check_fit(self, table, kind, length, span);
-        Some(Link { kind, ends, length, breaks_at, set: plan.set, index })
+        if misfit > MISFIT * length {
+            let message = format!("the ends start {} apart, so they will be moved to fit this length", shown(span));
+            cx.report.warn(table.key("length").span(), message);
+        }
+        Some(Link { kind, ends: [first, second], length, breaks_at, set: plan.set, index })
     }
 }
 
-/// Points out a rod or string whose ends must jump at the start.
-fn check_fit(planner: &Planner, table: Field, kind: LinkKind, length: f64, span: f64) {
-    /// As a share of the length: more than the rounding of typed positions explains.
-    const MISFIT: f64 = 0.01;
-    let misfit = match kind {
-        LinkKind::Rod | LinkKind::Pin => (span - length).abs(),
-        LinkKind::String => span - length,
-        LinkKind::Spring { .. } => 0.0,
-    };
-    if misfit > MISFIT * length {
-        let message = format!("the ends start {} apart, so they will be moved to fit this length", shown(span));
-        planner.workshop.cx.report.warn(table.key("length").span(), message);
+/// The link of a plan that has a given `i`.
+struct OneLink<'a> {
+    workshop: &'a Workshop<'a>,
+    plan: &'a Plan<'a>,
+    index: u32,
+}
+
+impl OneLink<'_> {
+    fn placed<T>(&self, field: Field, result: Result<T, String>) -> Option<T> {
+        let which = |why| if self.plan.table.has("count") { format!("{why} (where i = {})", self.index) } else { why };
+        self.workshop.cx.report.placed(field.span(), result.map_err(which))
+    }
+
+    fn value(&self, formula: &Formula) -> [f64; 3] {
+        let cx = self.workshop.cx;
+        formula.vector(|input| cx.model.read_fixed(input, cx.params, Stream::Link(self.plan.set), self.index))
+    }
+
+    fn number(&self, key: &str, formula: Option<&Formula>, otherwise: f64) -> Option<f64> {
+        let field = self.plan.table.key(key);
+        formula.map_or(Some(otherwise), |formula| self.placed(field, field.bounds.check(key, self.value(formula)[0])))
+    }
+
+    /// The group and index of an end's body, if it has one.
+    fn body(&self, end: &End) -> Option<Option<(u32, u32)>> {
+        let Some((members, index)) = &end.body else { return Some(None) };
+        let member = index.as_ref().map_or(Ok(*members), |index| self.workshop.indexed(*members, self.value(index)[0]));
+        self.placed(end.field, member.and_then(|member| self.workshop.cx.one(member))).map(Some)
+    }
+
+    /// An end, and where it starts.
+    fn anchor(&self, end: &End, body: Option<(u32, u32)>, start: &State) -> Option<(Anchor, DVec3)> {
+        let (cx, at) = (self.workshop.cx, DVec3::from_array(self.value(&end.at)));
+        self.placed(end.field, end.field.bounds.check("between", at.element_sum()))?;
+        let Some(body) = body else { return Some((Anchor { body: None, at }, at)) };
+        let (row, bodies) = (self.placed(end.field, cx.start_row(start, body))?, &start.bodies);
+        let place = bodies.vector(Column::POSITION, row) + bodies.orientation(cx.dimensions(), row) * at;
+        Some((Anchor { body: Some(bodies.roster.ids[row]), at }, place))
     }
 }

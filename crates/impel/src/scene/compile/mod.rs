@@ -21,6 +21,7 @@ mod sag;
 mod scope;
 mod staging;
 mod surfaces;
+mod terrain;
 mod workshop;
 mod world;
 

@@ -28,17 +28,12 @@ fn rule<'a>(workshop: &mut Workshop<'a>, table: Field<'a>, place: u32, templates
     let triggers = triggers(workshop, table);
     let fires_once = on.is_none() && table.has("spawn") && !table.has("when") && !table.has("touches");
     workshop.live = if fires_once { Access::WORLD } else { Access::BODY }.and(Access::DRAWS);
-    let spawn = workshop.members(table.key("spawn")).and_then(|members| {
-        let why = "`spawn` takes the name of a `[[body]]`, which `count = 0` makes a template";
-        Some(members)
-            .filter(|members| members.index.is_none() && members.group < templates)
-            .or_else(|| workshop.cx.report.fail(table.key("spawn").span(), why))
-    });
+    let (report, spawn) = (workshop.cx.report, workshop.members(table.key("spawn")));
+    if spawn.is_some_and(|members| members.index.is_some() || members.group >= templates) {
+        report.error(table.key("spawn").span(), "`spawn` takes the name of a `[[body]]`, such as one with `count = 0`");
+    }
     if fires_once && table.node.flag("remove") {
-        workshop
-            .cx
-            .report
-            .error(table.key("remove").span(), "this rule is about no body: say with `on` which to remove");
+        report.error(table.key("remove").span(), "this rule is about no body: say with `on` which to remove");
     }
     let changed = if table.has("spawn") {
         Selection::Listed(spawn.into_iter().collect())
@@ -46,17 +41,7 @@ fn rule<'a>(workshop: &mut Workshop<'a>, table: Field<'a>, place: u32, templates
         workshop.scope.subjects.clone()
     };
     let guard = workshop.condition_formula(table.key("where"));
-    let mut set: Vec<Assignment> = Vec::new();
-    for (field, key_span) in table.key("set").entries() {
-        let Some(assignment) = assignment(workshop, field, key_span, &changed) else { continue };
-        if set.iter().any(|earlier| earlier.columns.iter().any(|column| assignment.columns.contains(column))) {
-            workshop
-                .cx
-                .report
-                .error(key_span, format!("this rule sets `{}` twice, by itself and as part of a vector", field.name));
-        }
-        set.push(assignment);
-    }
+    let set = assignments(workshop, table, &changed);
     let impulse = workshop.vector_formula(table.key("impulse"));
     let rule = |trigger| Rule {
         name: if table.has("name") { table.word("name").to_owned() } else { format!("rule{}", place + 1) },
@@ -90,6 +75,20 @@ fn triggers(workshop: &mut Workshop, table: Field) -> Vec<Trigger> {
     triggers.extend(workshop.number(table.key("every")).map(Trigger::Every));
     triggers.extend(table.node.flag("click").then_some(Trigger::Click));
     triggers
+}
+
+/// A rule's `set`, which changes these bodies.
+fn assignments(workshop: &mut Workshop, table: Field, changed: &Selection) -> Vec<Assignment> {
+    let mut set: Vec<Assignment> = Vec::new();
+    for (field, key_span) in table.key("set").entries() {
+        let Some(assignment) = assignment(workshop, field, key_span, changed) else { continue };
+        if set.iter().any(|earlier| earlier.columns.iter().any(|column| assignment.columns.contains(column))) {
+            let message = format!("this rule sets `{}` twice, by itself and as part of a vector", field.name);
+            workshop.cx.report.error(key_span, message);
+        }
+        set.push(assignment);
+    }
+    set
 }
 
 fn assignment(workshop: &mut Workshop, field: Field, key_span: &Span, changed: &Selection) -> Option<Assignment> {

@@ -97,10 +97,8 @@ impl Vocabulary<'_> {
             ("acc", _) => columns(&Column::ACCELERATION[..axes]),
             ("i", _) => columns(&[Column::INDEX]),
             ("n", Owner::Own) => read(graph, &[Input::GroupSize]),
-            ("n", Owner::Named { group, .. }) if !self.cx.model.groups[group as usize].spawned => {
-                Value::Scalar(graph.constant(self.cx.model.groups[group as usize].indices.len() as f64))
-            }
-            ("n", _) => return Err(Refusal::because("this group's size is not known here", "use `n` or a param")),
+            ("n", Owner::Named { group, .. }) => read(graph, &[Input::SizeOf(group)]),
+            ("n", Owner::Other) => return Err(Refusal::because("`other` has no `n`", "name its group, as in `ion.n`")),
             _ => match settable(member, axes) {
                 Some((own, _)) => columns(own),
                 None => columns(&[self.var(member, owner)?]),
@@ -209,7 +207,9 @@ impl Scope<Input> for Vocabulary<'_> {
             ("other", _) if owner.index.is_none() => self.of_body(graph, Owner::Other, member),
             (_, Some(set)) => self.tension(graph, owner, set),
             _ => {
-                let (group, index) = self.cx.one(self.members_named(graph, owner)?).map_err(plain)?;
+                let members = self.members_named(graph, owner)?;
+                let (group, index) =
+                    if member == "n" { (members.group, 0) } else { self.cx.one(members).map_err(plain)? };
                 self.of_body(graph, Owner::Named { group, index }, member)
             }
         }?;

@@ -143,7 +143,9 @@ impl Compiler<'_> {
             let source = |input| match input {
                 Input::Own(column) => places.get(&(own, column)),
                 // A template's members are born later, when every other body is there already.
-                Input::Named { group, column, .. } if !draft.group.indices.is_empty() => places.get(&(group, column)),
+                Input::Named { group, column, .. } if item.is_laid || !draft.group.indices.is_empty() => {
+                    places.get(&(group, column))
+                }
                 _ => None,
             };
             let used: Vec<usize> = draft.graph.inputs(&item.nodes).into_iter().filter_map(source).copied().collect();

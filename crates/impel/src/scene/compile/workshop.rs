@@ -94,6 +94,12 @@ impl<'a> Workshop<'a> {
     }
 
     fn text(&mut self, field: Field, text: &str) -> Option<Value> {
+        let param = self.cx.model.param_index(text).filter(|_| !self.scope.helpers.contains_key(text));
+        if let Some((is, wanted)) = param.and_then(|param| self.cx.model.params[param].unit).zip(field.unit)
+            && is != wanted
+        {
+            self.cx.report.warn(field.span(), format!("`{text}` is {is}, but `{}` is {wanted}", field.name));
+        }
         let is_name = |word: &str| {
             self.scope.helpers.contains_key(word)
                 || self.cx.model.param_index(word).is_some()
@@ -128,21 +134,25 @@ impl<'a> Workshop<'a> {
     pub fn components(&mut self, field: Field, count: usize) -> Option<Vec<Node>> {
         let value = self.value(field)?;
         let (name, dimensions) = (field.name, self.cx.dimensions());
-        let is_formula = field.node.text().is_some();
+        let (found, is_formula) = (value.nodes().len(), field.node.text().is_some());
+        let wanted = if count == 1 { "a number" } else { ["a vector of 2", "a vector of 3"][count - 2] };
         let message = match value {
-            Value::Condition(_) => format!("`{name}` takes {}, but this is a condition: use `if(…, a, b)`", wanted(count)),
-            _ if value.nodes().len() == count => return Some(value.nodes().to_vec()),
-            Value::Vector3([x, y, z]) if count == 2 && dimensions == 2 && is_formula && self.vanishes(z) => return Some(vec![x, y]),
+            Value::Condition(_) => format!("`{name}` takes {wanted}, but this is a condition: use `if(…, a, b)`"),
+            _ if found == count => return Some(value.nodes().to_vec()),
+            Value::Vector3([x, y, z]) if count == 2 && dimensions == 2 && is_formula && self.vanishes(z) => {
+                return Some(vec![x, y]);
+            }
             Value::Scalar(_) => {
                 let written = field.node.text().map_or_else(|| field.node.inline(), str::to_owned);
-                let example = if written.len() < 30 { written } else { "…".to_owned() };
-                format!("`{name}` takes a vector, but this is one number: write \"[{example}{}]\"", ", 0".repeat(count - 1))
+                let first = if written.len() < 30 { &written } else { "…" };
+                let rest = ", 0".repeat(count - 1);
+                format!("`{name}` takes a vector, but this is one number: write \"[{first}{rest}]\"")
             }
             _ if count == 1 => format!("`{name}` takes a number in {dimensions} dimensions, but this is a vector"),
             Value::Vector3(_) if dimensions == 2 => {
-                "this has 3 components, but the scene has 2 dimensions: drop one, or set `dimensions = 3` under `[world]`".to_owned()
+                "this has 3 components, but the scene has 2 dimensions: drop one, or set `dimensions = 3`".to_owned()
             }
-            _ => format!("`{name}` takes {} in {dimensions} dimensions, but this has {}", wanted(count), value.nodes().len()),
+            _ => format!("`{name}` takes {wanted} in {dimensions} dimensions, but this has {found}"),
         };
         self.cx.report.fail(field.span(), message)
     }
@@ -248,10 +258,6 @@ impl<'a> Workshop<'a> {
     pub fn count(&mut self, field: Field, limit: usize, things: &str) -> Option<usize> {
         self.counts(field, 1, limit, things).map(|counts| counts[0])
     }
-}
-
-fn wanted(count: usize) -> String {
-    if count == 1 { "a number".to_owned() } else { format!("a vector of {count}") }
 }
 
 /// Up to three components, and zero for the rest.

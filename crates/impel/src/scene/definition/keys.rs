@@ -94,8 +94,8 @@ static PARAM: Table = Table {
     any_of: &["value", "choices", "keys"],
     ..table(
         "a param",
-        "Under `[params]`, write `name = VALUE`, or `name = { … }` with these keys. A param is a slider, and a name for \
-         formulas, `--set`, `sweep` and `fit`. Params may use each other, in any order. When one changes during a run, \
+        "Under `[params]`, write `name = VALUE`, or `name = { … }` with these keys. A param is a slider, and a name \
+         for formulas, `--set`, `sweep` and `fit`. Params may use each other, in any order. When one changes during a run, \
          live keys, gravity, materials, `G` and springs follow at once; start values wait for a restart.",
         &[
             key("value", VALUE, "A number or a vector. With `choices`, one of them, or its place from 0."),

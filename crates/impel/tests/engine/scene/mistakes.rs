@@ -198,6 +198,7 @@ fn all_mistakes_come_together_in_the_order_of_the_text() {
 fn what_has_no_effect_gets_a_warning() {
     for (case, words) in [
         ("BALL;;restitution = @0.9;;[[surface]];;type = 'plane';;normal = [0, 1];;restitution = 0.5", "smaller"),
+        ("[params];;load = '3 kg';;BALL;;radius = @'load'", "`load` is a mass"),
         ("BALL;;fixed = true;;velocity = @[1, 0]", "never moves"),
         ("BALL;;path = '[t, 0]';;position = @[1, 0]", "no effect"),
         ("BALL;;radius = 1;;spin = @1", "`inertia`"),

@@ -20,6 +20,22 @@ fn start_values_use_each_other_in_any_order() {
 }
 
 #[test]
+fn start_values_may_use_a_path_and_the_size_of_a_group() {
+    let scene = parsed(
+        "[[body]]\nvelocity = 'cart.vel*crowd.n'\n[[body]]\nname = 'cart'\npath = '[2*t, 0]'\n\
+         [[body]]\nname = 'crowd'\ncount = 3",
+    );
+    assert_eq!(column(&scene, Column::VELOCITY[0])[0], 6.0);
+}
+
+#[test]
+fn a_rope_of_one_link_waits_for_its_end_bodies() {
+    let scene =
+        parsed("[[body]]\n[[body]]\nposition = ['y', '2*m']\n[[rope]]\nfrom = 'body1'\nto = 'body2'\nlinks = 1");
+    assert_eq!(scene.start().links[0].length, 8.0_f64.sqrt());
+}
+
+#[test]
 fn a_long_chain_of_params_needs_no_deep_stack() {
     let chain: String = (0..3000).map(|k| format!("p{k} = 'p{} + 1'\n", k + 1)).collect();
     assert_eq!(parsed(&format!("[params]\n{chain}p3000 = 0")).param("p0"), Some([3000.0].as_slice()));
