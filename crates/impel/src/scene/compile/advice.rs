@@ -2,6 +2,7 @@
 
 use super::Context;
 use super::field::Field;
+use crate::contact::Shape;
 use crate::model::{Collisions, ForceKind, Integrator, Material, Method, Selection, shown};
 use crate::state::{Column, State};
 
@@ -9,10 +10,13 @@ use crate::state::{Column, State};
 const MANY_PULLS: f64 = 1e9;
 /// A formula is slower, and so is this many.
 const MANY_PAIRS: f64 = 5e7;
+/// Among more attracting points than this, some pair is always passing too closely for the step.
+const CROWD_OF_POINTS: usize = 1000;
 
 pub fn give(cx: Context, root: Field, start: &State) {
     materials(cx, root, start);
     all_pairs(cx, root, start);
+    hard_points(cx, root, start);
 }
 
 /// One side of a possible contact.
@@ -67,6 +71,27 @@ fn materials(cx: Context, root: Field, start: &State) {
     }
 }
 
+/// The rows of a selection that have mass.
+fn massive<'a>(start: &'a State, selection: &Selection) -> impl Iterator<Item = usize> + use<'a> {
+    start.bodies.select(selection).into_iter().flatten().filter(|&row| start.bodies.column(Column::MASS)[row] != 0.0)
+}
+
+/// Points out a crowd of attracting points whose author has not thought of softening.
+fn hard_points(cx: Context, root: Field, start: &State) {
+    let is_point = |&row: &usize| Shape::of(&start.bodies, row).is_point();
+    for (table, force) in root.key("force").items().zip(&cx.model.forces) {
+        if let ForceKind::Gravitation(law) = &force.kind
+            && cx.model.world.large
+            && !table.gives("softening")
+            && massive(start, &law.sources).filter(is_point).count() > CROWD_OF_POINTS
+        {
+            let message = "among so many points, close passes will make the steps tiny and fling bodies away: give a \
+                           `softening` near the spacing of the bodies, or `softening = 0` to accept that";
+            cx.report.warn(table.key("type").span(), message.to_owned());
+        }
+    }
+}
+
 fn all_pairs(cx: Context, root: Field, start: &State) {
     let count =
         |selection: &Selection| start.bodies.select(selection).iter().map(|rows| rows.len() as f64).sum::<f64>();
@@ -74,11 +99,15 @@ fn all_pairs(cx: Context, root: Field, start: &State) {
     for (table, force) in root.key("force").items().zip(&cx.model.forces) {
         let bodies = count(&force.on);
         let (key, advice) = match &force.kind {
-            ForceKind::Gravitation(law) if bodies * count(&law.sources) > 2.0 * MANY_PULLS => match law.method {
-                Method::Direct => ("method", "leave `method` out, or make it \"multipole\""),
-                Method::Auto if is_exact => ("type", "the world asks for exactness, so set `method = \"multipole\"`"),
-                _ => continue,
-            },
+            ForceKind::Gravitation(law) if bodies * massive(start, &law.sources).count() as f64 > 2.0 * MANY_PULLS => {
+                match law.method {
+                    Method::Direct => ("method", "leave `method` out, or make it \"multipole\""),
+                    Method::Auto if is_exact => {
+                        ("type", "the world asks for exactness, so set `method = \"multipole\"`")
+                    }
+                    _ => continue,
+                }
+            }
             ForceKind::Pair(law) if law.cutoff.is_none() && bodies * bodies > 2.0 * MANY_PAIRS => {
                 ("type", "give it a `cutoff`, or for an inverse square use `type = \"gravitation\"`")
             }

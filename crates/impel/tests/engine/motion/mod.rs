@@ -2,6 +2,7 @@
 
 mod drives;
 mod forces;
+mod gravitation;
 mod hard_cases;
 mod library;
 mod merging;

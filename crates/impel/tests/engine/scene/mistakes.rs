@@ -203,7 +203,8 @@ fn what_has_no_effect_gets_a_warning() {
         ("BALL;;path = '[t, 0]';;position = @[1, 0]", "no effect"),
         ("BALL;;radius = 1;;spin = @1", "`inertia`"),
         ("[world];;integrator = 'adaptive';;step = @1", "no effect"),
-        ("BALL;;count = 1e5;;[[force]];;type = 'gravitation';;method = @'direct'", "multipole"),
+        ("BALL;;count = 1e5;;[[force]];;type = 'gravitation';;softening = 1;;method = @'direct'", "multipole"),
+        ("BALL;;count = 2000;;[[force]];;type = @'gravitation'", "`softening`"),
         ("BALL;;count = 1e5;;[[force]];;type = @'pair';;force = 1", "`cutoff`"),
         ("BALL;;[[link]];;type = 'rod';;between = [[0, 1], 'ball'];;length = @2", "1 apart"),
     ] {
