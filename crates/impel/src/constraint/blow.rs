@@ -16,6 +16,8 @@ use crate::state::{Column, Mobility, State, Work};
 
 /// An impact's residual, as a share of its speed.
 const TOLERANCE: f64 = 1e-13;
+/// In a busy scene, an impact on more rows than this gets the fewest sweeps, and the next step does the rest.
+const HEAP: usize = 32;
 /// Speeds below this share of the hardest impact's are what its residuals leave behind.
 const NOISE: f64 = 1e-10;
 /// A pair that still closes at this share of its speed, after it should have stopped, is jammed and does not rebound.
@@ -24,11 +26,16 @@ const JAMMED: f64 = 0.01;
 /// rebound, which is where an endless run of lossy impacts leads anyway.
 const BUDGET: [usize; 2] = [2_000_000, 20_000];
 
+fn goal(system: &System, blocks: &[usize], busy: bool, speed: f64) -> Goal {
+    let rows = system.rows_of(blocks).count();
+    if busy && rows > HEAP { Goal::for_rows(usize::MAX, scale::CORRECTABLE, speed) } else { Goal::for_rows(rows, TOLERANCE, speed) }
+}
+
 /// Brings the rows of some blocks to a common speed.
-pub fn compress(system: &mut System, blocks: &[usize]) {
+pub fn compress(system: &mut System, blocks: &[usize], busy: bool) {
     system.edit(blocks, |_, row| row.impulse = 0.0);
     system.mark(blocks, None);
-    system.solve(blocks, Goal::for_rows(system.rows_of(blocks).count(), TOLERANCE, 0.0));
+    system.solve(blocks, goal(system, blocks, busy, 0.0));
 }
 
 /// Follows `compress`: the first `pair` of the blocks spring back, and the work of both halves is entered.
@@ -49,7 +56,7 @@ pub fn rebound(system: &mut System, blocks: &[usize], pair: usize, restitution: 
             system.rows[rows.start].pinned = true;
         }
     }
-    system.solve(blocks, Goal::for_rows(system.rows_of(blocks).count(), TOLERANCE, closed_at));
+    system.solve(blocks, goal(system, blocks, false, closed_at));
     system.book(blocks, work);
     system.edit(&blocks[..pair], |_, row| row.pinned = false);
 }
@@ -182,7 +189,7 @@ impl Solver {
     /// One impact on `blow.blocks`, of which the first `pair` rebound.
     fn strike(&mut self, state: &mut State, pair: usize, restitution: f64, duration: f64) -> Result<(), usize> {
         let (system, blocks) = (&mut self.system, &self.blow.blocks);
-        compress(system, blocks);
+        compress(system, blocks, state.solver.bustle.is_busy());
         let ties =
             blocks.iter().flat_map(|&block| system.blocks[block].rows.clone()).filter(|&k| k < system.ties.len());
         let overload =

@@ -43,20 +43,20 @@ impl Solver {
             let first = Placed::of(dimensions, &state.bodies, pairing.row);
             let second = pairing.second_row().map(|row| Placed::of(dimensions, &state.bodies, row));
             let open = (search.within)(pairing).max(scale::touching(pairing.size, first.position));
-            let margin = if old.is_empty() { open } else { open.max(LOOKOUT * pairing.size) };
+            let margin = open + if old.is_empty() { NEGLIGIBLE } else { LOOKOUT } * pairing.size;
             let hint = match old.first() {
                 Some(Contact { touch, .. }) => touch.point + touch.normal * (LOOKOUT * pairing.size),
                 None => search.from.bodies.vector(Column::POSITION, pairing.row),
             };
             pairing.touches(model, (&first, second.as_ref()), hint, margin, &mut self.touches);
-            if self.touches.is_empty() {
+            if old.is_empty() && self.touches.iter().all(|touch| touch.gap > open) {
                 continue;
             }
             if pairing.merges {
                 self.merging.push(pairing.key);
                 continue;
             }
-            if let Some(row) = pairing.second_row().filter(|_| self.touches[0].gap < -0.5 * pairing.size) {
+            if let Some(row) = pairing.second_row().filter(|_| self.touches.iter().any(|touch| touch.gap < -0.5 * pairing.size)) {
                 if self.engulfed[pairing.row].min(self.engulfed[row]) >= MOST_ENGULFED {
                     continue;
                 }
@@ -71,7 +71,7 @@ impl Solver {
                 let earlier = predecessor(touch, old, &self.touches);
                 let holds = earlier
                     .is_some_and(|old| old.force + old.given != DVec3::ZERO || touch.gap <= NEGLIGIBLE * pairing.size);
-                if holds || touch.gap <= open {
+                if holds || touch.gap <= open || is_flush(touch, &self.touches, open, pairing.size) {
                     let fresh = Contact {
                         pairing: *pairing,
                         touch: *touch,
@@ -138,4 +138,10 @@ fn predecessor<'a>(touch: &Touch, old: &'a [Contact], touches: &[Touch]) -> Opti
                 && touch.gap <= gone.gap.max(0.0) + scale::CORRECTABLE * pairing.size
         })
     })
+}
+
+/// Whether a touch lies on one face with another that is within `open`, and is itself as good as closed. A face that
+/// lands flat but for round-off would otherwise land corner by corner, and start to spin.
+pub fn is_flush(touch: &Touch, touches: &[Touch], open: f64, size: f64) -> bool {
+    touch.gap <= NEGLIGIBLE * size && touches.iter().any(|other| other.gap <= open && other.normal.dot(touch.normal) > SAME_NORMAL)
 }

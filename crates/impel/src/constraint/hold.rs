@@ -5,6 +5,7 @@
 
 use super::rows::Twist;
 use super::scale::{self, CORRECTABLE};
+use super::strength::SOFTENINGS;
 use super::{Solver, Stride, drives};
 use crate::model::Model;
 use crate::state::State;
@@ -15,10 +16,8 @@ const ROUNDS: [usize; 2] = [8, 2];
 const TOLERANCE: [f64; 2] = [1e-11, 1e-8];
 /// The error above which a step has failed.
 const FAILURE: f64 = 1e-5;
-/// How often a solve is done again with softer rows.
-const SOFTENINGS: usize = 6;
 /// A failing or breaking step is cut until it is this share of an ordinary one.
-const SHORTEST: f64 = 1.0 / 64.0;
+pub const SHORTEST: f64 = 1.0 / 64.0;
 
 /// How a first solve went.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -69,7 +68,7 @@ impl Solver {
         let may_cut = !stride.partial && stride.length > SHORTEST * ordinary(model, from, stride);
         self.aims.resize(self.system.ties.len(), 0.0);
         for island in 0..self.islands.count() {
-            self.aim(island, stride.length, (10.0 * stride.length / ordinary(model, from, stride)).min(1.0));
+            self.aim(island, stride.length, from.solver.jammed, (10.0 * stride.length / ordinary(model, from, stride)).min(1.0));
             if !self.hold_island(model, island, stride) {
                 if may_cut {
                     return Held::Badly;
@@ -90,12 +89,13 @@ impl Solver {
     }
 
     /// Sets the speed that each of an island's rows aims at. An open gap may close in full; of an error, this `share`.
-    fn aim(&mut self, island: usize, length: f64, share: f64) {
+    fn aim(&mut self, island: usize, length: f64, jammed: bool, share: f64) {
         let (system, elasticity) = (&mut self.system, self.tallies[island].elasticity);
         for &block in self.islands.blocks(island) {
             let rows = system.blocks[block].rows.clone();
             if let Some(contact) = block.checked_sub(self.first_contact).map(|contact| &self.contacts[contact]) {
-                let gap = contact.touch.gap.max(-CORRECTABLE * contact.pairing.size);
+                // Where overlap cannot be undone, pushing at it would only make the bodies rattle.
+ let gap = contact.touch.gap.max(if jammed { 0.0 } else { -CORRECTABLE * contact.pairing.size });
                 system.rows[rows.start].bias = gap * if contact.rested || gap < 0.0 { share } else { 1.0 } / length;
                 continue;
             }
@@ -114,17 +114,24 @@ impl Solver {
     /// Returns whether Newton's method converged.
     fn hold_island(&mut self, model: &Model, island: usize, stride: Stride) -> bool {
         let (duration, goal) = (stride.lead * stride.length, self.goal(model, island, stride.length));
-        let mut solved = false;
         for _ in 0..SOFTENINGS {
             self.soften(island, duration, stride.length);
             self.bend(island, stride.length);
-            solved = self.system.solve(self.islands.blocks(island), goal);
+            let solved = self.system.solve(self.islands.blocks(island), goal);
             if !self.give_way(island, duration) {
-                break;
+                let converged = self.refine(model, island, stride, solved);
+                if !converged || !self.give_way(island, duration) {
+                    return converged;
+                }
             }
             self.system.retract(self.islands.blocks(island));
-            self.system.edit(self.islands.blocks(island), |_, row| row.lossy = true);
         }
+        false
+    }
+
+    /// Newton's method, after a first solve that met its goal or not.
+    fn refine(&mut self, model: &Model, island: usize, stride: Stride, mut solved: bool) -> bool {
+        let goal = self.goal(model, island, stride.length);
         let (tolerance, mut last) = (TOLERANCE[usize::from(self.tallies[island].bodies > 8)], f64::INFINITY);
         for round in 0..ROUNDS[usize::from(model.world.large)] {
             let error = self.bend(island, stride.length);
@@ -182,14 +189,9 @@ impl Solver {
         }
         self.system.book(self.islands.all(), &mut to.work);
         self.system.movers.scatter(model.world.dimensions, &mut to.bodies);
-        for (island, tally) in self.tallies.iter().enumerate() {
-            for &block in self.islands.blocks(island) {
-                match block.checked_sub(self.first_contact) {
-                    Some(contact) => self.contacts[contact].yielding = tally.yielding,
-                    None => self.loads[self.system.blocks[block].rows.clone()]
-                        .iter_mut()
-                        .for_each(|load| load.yielding = tally.yielding),
-                }
+        for island in 0..self.islands.count() {
+            if self.tallies[island].yielding > 0.0 {
+                self.set_yielding(island, self.tallies[island].yielding);
             }
         }
     }

@@ -54,6 +54,8 @@ pub struct Memory {
     pub(super) scale: Scale,
     pub(super) bustle: Bustle,
     pub(super) needs: Needs,
+    /// For how many steps there has been room for one twice as long.
+    pub(super) roomy: u32,
     /// The roster's epoch when `scale` was measured.
     pub(super) epoch: Option<u64>,
     /// The [`fingerprint`] of the bodies, if nothing about them is left to resolve.

@@ -4,7 +4,7 @@ use glam::DVec3;
 
 use super::scale::{COARSE, FINE};
 use super::strength::{Tally, gravity};
-use super::{Needs, Solver, rigid, springs};
+use super::{Memory, Needs, Solver, rigid, springs};
 use crate::contact::Shape;
 use crate::forces::flex;
 use crate::model::{Model, Trigger};
@@ -18,13 +18,15 @@ const RIPPLE: [f64; 2] = [0.5, 0.8];
 /// The longest step, as a share of 1/ω for the fastest ringing of a stiff rope or cloth. Verlet is stable up to 2.
 const RINGING: f64 = 1.2;
 /// The share of its size that a body may move over a line or terrain in a step, since either may bend under it.
-const ROUGH: f64 = 0.01;
+const ROUGH: f64 = 0.02;
 /// The share of their size that the bodies of a heap may close by in a step.
 const CLOSING: f64 = 0.5;
 /// From this many bodies on, it pays to bounce them within a step.
 const MANY: usize = 32;
-/// How much a step may grow on the last, unless it is far too short. A step that keeps changing lets energy drift.
-const GROWTH: f64 = 1.0 + 1.0 / 2048.0;
+/// The steps for which there must be room before the step doubles: two swings of a few rows, and of many.
+const PATIENCE: [u32; 2] = [4096, 256];
+/// A step that is this many times too short grows at once.
+const FAR_TOO_SHORT: f64 = 4.0;
 
 /// Whether bodies that nothing holds fly on exact parabolas that no rule watches, so that a bounce need not end a step.
 pub fn flies_freely(model: &Model, state: &State) -> bool {
@@ -37,10 +39,17 @@ pub fn flies_freely(model: &Model, state: &State) -> bool {
         && !model.rules.iter().any(|rule| matches!(rule.trigger, Trigger::When(_) | Trigger::Touches(_)))
 }
 
-impl Needs {
-    /// What to ask for next, when the motion now calls for `wanted`.
-    pub(super) fn followed_by(self, wanted: Self) -> Self {
-        Self { step: wanted.step.min((self.step * GROWTH).max(0.25 * wanted.step)), ..wanted }
+impl Memory {
+    /// Takes in what the motion now calls for. The step shrinks at once and grows reluctantly, since Verlet keeps energy
+    /// only at a steady step.
+    pub(super) fn adopt(&mut self, wanted: Needs, rows: usize) {
+        let room = wanted.step / self.needs.step;
+        self.roomy = if room >= 2.0 { self.roomy + 1 } else { 0 };
+        let mut step = self.needs.step.min(wanted.step).max(wanted.step / FAR_TOO_SHORT);
+        if self.roomy > PATIENCE[usize::from(rows > 8)] {
+            (step, self.roomy) = (2.0 * step, 0);
+        }
+        self.needs = Needs { step: step.min(wanted.step), ..wanted };
     }
 }
 
@@ -148,7 +157,10 @@ impl Solver {
                 let angle = if memory.bustle.is_busy() { WHIP } else { angle };
                 steps = steps.max(speed / (distance.max(contact.pairing.size.powi(2)) * angle * angle));
             } else if !contact.pairing.is_flat(model) {
-                steps = steps.max(speed / (length * ROUGH.max(angle)).powi(2));
+                // A point turns no corners: it flies off them.
+ let is_point = Shape::of(&state.bodies, contact.pairing.row).is_point();
+ let size = if is_point { length } else { contact.pairing.size };
+ steps = steps.max(speed / (size * ROUGH.max(angle)).powi(2));
             }
         }
         needs.step = needs.step.min(steps.sqrt().recip());

@@ -163,7 +163,7 @@ impl Solver {
         if !(self.loads.is_empty() && memory.loads.is_empty()) {
             memory.loads = Arc::new(self.loads.clone());
         }
-        memory.needs = memory.needs.followed_by(needs);
+        memory.adopt(needs, self.system.rows.len());
         state.solver.resolved = Self::seal(model, state);
     }
 }

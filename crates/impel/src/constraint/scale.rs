@@ -56,7 +56,7 @@ impl Scale {
         let shortest = lengths.reduce(f64::min);
         let scenery = model.surfaces.iter().map(|surface| span(&surface.shape)).fold(0.0, f64::max);
         // One point at rest on a plane has no length at all, and moves the same whichever is chosen.
-        let choices = [extent.max(shortest.unwrap_or(0.0)), scenery, flight];
+        let choices = [extent.max(shortest.unwrap_or(0.0)).max(scenery), flight];
         self.extent = choices.into_iter().find(|length| length.is_normal()).unwrap_or(1.0);
         self.largest_point = shortest.map_or(f64::INFINITY, |length| 0.1 * length);
         self.point = (POINT * self.extent).min(self.largest_point);

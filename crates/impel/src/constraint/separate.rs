@@ -12,10 +12,11 @@ use super::scale::{CORRECTABLE, TOUCHING};
 use crate::model::Model;
 use crate::state::{Column, State};
 
-/// The rounds of one try, and of a try that follows a failed one.
+/// The rounds of one try, and of a try that follows a failed one. A first try has one more for each link, since a far
+/// move of a chain's end is passed on by a link a round.
 const ROUNDS: [usize; 2] = [100, 2];
-/// A try ends once this many rounds have each failed to take a hundredth off the errors.
-const PATIENCE: usize = 4;
+/// A try has stalled once a round moves nothing by this share of the largest error.
+const STALLED: f64 = 0.01;
 /// How far ahead, as a share of a size, a round looks for what its bodies may be pushed into.
 const LOOK_AHEAD: f64 = 0.25;
 /// The most that a round turns a body, in radians.
@@ -24,12 +25,13 @@ const MOST_TURN: f64 = 0.3;
 const SOFTNESS: f64 = 1e-3;
 
 impl Solver {
-    /// The worst of the rows' errors, each as a share of its size, and their sum.
+    /// The worst of the rows' errors, as a share of its size and as a length.
     fn errors(&self) -> (f64, f64) {
-        let links =
-            self.system.ties.iter().map(|tie| if tie.can_slacken { -tie.gap } else { tie.gap.abs() } / tie.size);
-        let contacts = self.contacts.iter().map(|contact| -contact.touch.gap / contact.pairing.size);
-        links.chain(contacts).fold((0.0, 0.0), |(worst, sum), error| (error.max(worst), sum + error.max(0.0)))
+        let links = self.system.ties.iter().map(|tie| (if tie.can_slacken { -tie.gap } else { tie.gap.abs() }, tie.size));
+        let contacts = self.contacts.iter().map(|contact| (-contact.touch.gap, contact.pairing.size));
+        links.chain(contacts).fold((0.0, 0.0), |(share, length), (error, size)| {
+            (if error > share * size { error / size } else { share }, error.max(length))
+        })
     }
 
     /// Whether the rows hold more error than steps should put right.
@@ -40,24 +42,25 @@ impl Solver {
     /// Moves the bodies until no row has an error, or until that gets no better. `old` are the resting contacts.
     pub(super) fn separate(&mut self, model: &Model, state: &mut State, old: &[Contact]) {
         let enough = if state.solver.bustle.is_busy() { 0.5 * state.solver.bustle.grain() } else { 0.1 * TOUCHING };
-        let (mut last_sum, mut idle, from) = (f64::INFINITY, 0, state.clone());
-        for _ in 0..ROUNDS[usize::from(state.solver.jammed)] {
+        let from = state.clone();
+        for _ in 0..if state.solver.jammed { ROUNDS[1] } else { ROUNDS[0] + self.system.ties.len().min(10 * ROUNDS[0]) } {
             self.find_pairings(model, state, |_, size| LOOK_AHEAD * size);
             self.find_contacts(model, state, Search { old, from: &from, within: &|pairing| LOOK_AHEAD * pairing.size });
             self.contacts.iter_mut().for_each(|contact| contact.pairing.friction = 0.0);
             self.make_rows(model, state);
-            let (worst, sum) = self.errors();
-            idle = if sum > 0.99 * last_sum { idle + 1 } else { 0 };
-            if worst <= enough || idle >= PATIENCE {
+            let (worst, largest) = self.errors();
+            if worst <= enough {
                 break;
             }
-            last_sum = sum.min(last_sum);
             self.system.movers.twists.fill(Twist::default());
             self.islands.build(&self.system, |_| true);
             for island in 0..self.islands.count() {
                 self.find_shifts(island, worst);
             }
             self.shift(model, state);
+            if self.system.movers.twists.iter().all(|shift| shift.linear.length() <= STALLED * largest) {
+                break;
+            }
         }
     }
 

@@ -6,10 +6,11 @@
 use glam::DVec3;
 
 use super::contacts::Search;
-use super::hold::trust;
+use super::hold::{SHORTEST, trust};
 use super::memory::Contact;
 use super::rows::{Movers, Twist};
 use super::scale::{NEGLIGIBLE, TOUCHING};
+use super::strength::SOFTENINGS;
 use super::{Solver, Stride, springs};
 use crate::model::Model;
 use crate::state::State;
@@ -41,7 +42,8 @@ impl Solver {
             self.solve_end(model, to, stride);
             self.record_forces(stride.length, trust(model, from, stride));
         }
-        let needs = self.pace(model, to, Some((from, stride.length)));
+        let mut needs = self.pace(model, to, Some((from, stride.length)));
+        needs.limit = needs.limit.min(self.time_to_break(from, to, stride).max(SHORTEST * needs.step.min(stride.length / SHORTEST)));
         let strained = self.is_strained(to);
         to.solver.jammed &= strained;
         self.contacts
@@ -110,19 +112,36 @@ impl Solver {
         (met, landed)
     }
 
+    /// Half of the time that the first link to break would take, were its tension to go on rising as it does.
+    fn time_to_break(&self, from: &State, to: &State, stride: Stride) -> f64 {
+        let limits = self.system.ties.iter().map(|tie| to.links[tie.link].breaks_at);
+        let times = self.loads.iter().zip(limits).filter(|(_, limit)| limit.is_finite()).filter_map(|(load, limit)| {
+            let rise = load.tension - from.solver.tension(load.key);
+            (rise > 0.0).then(|| 0.5 * stride.length * ((limit - load.tension) / rise - 0.5))
+        });
+        times.fold(f64::INFINITY, f64::min)
+    }
+
     fn solve_end(&mut self, model: &Model, to: &mut State, stride: Stride) {
         self.survey(model, to);
         self.system.mark(self.islands.all(), Some(&self.handover.twists));
-        for island in 0..self.islands.count() {
-            self.soften(island, stride.length, stride.length);
-        }
-        // A soft row keeps, for the whole step, the force that the first solve found.
-        self.system.rows.iter_mut().for_each(|row| row.bias = -row.softness * row.impulse / stride.lead);
+        self.system.note_kick();
         self.warm_start(stride.length);
         for island in 0..self.islands.count() {
-            self.system.solve(self.islands.blocks(island), self.goal(model, island, stride.length));
+            for _ in 0..SOFTENINGS {
+                self.soften(island, stride.length, stride.length);
+                if self.tallies[island].is_soft() {
+                    self.system.keep_marked_forces(self.islands.blocks(island), stride.lead);
+                }
+                self.system.solve(self.islands.blocks(island), self.goal(model, island, stride.length));
+                if !self.give_way(island, stride.length) {
+                    break;
+                }
+            }
         }
+        self.firm_up(stride.length);
         self.system.book(self.islands.all(), &mut to.work);
+        self.system.book_kick(&mut to.work);
         self.system.movers.scatter(model.world.dimensions, &mut to.bodies);
     }
 }

@@ -22,8 +22,12 @@ const SWINGS: f64 = 4.0;
 const MOST_GRAVITIES: f64 = 1e4;
 /// How much stiffer than the other rows a surface stays, so that nothing is pushed out of the world.
 const SURFACE_STIFFNESS: f64 = 1e3;
-/// A step's residual, as a share of the speed that the forces add in it.
-const TOLERANCE: f64 = 1e-7;
+/// A step's residual, as a share of the speed that the forces add in it: for a few bodies, and for a heap.
+const TOLERANCE: [f64; 2] = [1e-7, 1e-4];
+/// A step's solves visit this share of the rows that an impact's may, since the next step goes on where they stop.
+const EFFORT: f64 = 0.3;
+/// How often a solve is done again with softer rows.
+pub const SOFTENINGS: usize = 8;
 /// The sweeps of each solve in a large scene.
 const LARGE_SWEEPS: usize = 4;
 
@@ -115,6 +119,9 @@ impl Solver {
     /// Sets the softness of an island's rows, whose impulses act over `duration` in a step of `length`.
     pub(super) fn soften(&mut self, island: usize, duration: f64, length: f64) {
         let Tally { elasticity, yielding, .. } = self.tallies[island];
+        if elasticity + yielding == 0.0 {
+ return;
+ }
         let system = &mut self.system;
         for k in self.islands.blocks(island).iter().flat_map(|&block| system.blocks[block].rows.clone()) {
             let row = &mut system.rows[k];
@@ -129,33 +136,61 @@ impl Solver {
     /// When the solve of an island in a step of this length is good enough.
     pub(super) fn goal(&self, model: &Model, island: usize, length: f64) -> Goal {
         let tally = &self.tallies[island];
-        let goal = Goal::for_rows(tally.rows, TOLERANCE, tally.acceleration * length);
+        let tolerance = (TOLERANCE[0] * (tally.bodies as f64 / 3.0).powi(3)).clamp(TOLERANCE[0], TOLERANCE[1]);
+let goal = Goal::for_rows((tally.rows as f64 / EFFORT) as usize, tolerance, tally.acceleration * length);
         if model.world.large { Goal { sweeps: LARGE_SWEEPS, ..goal } } else { goal }
     }
 
-    /// Adjusts how an island gives way, after a solve whose impulses act over `duration`. Returns whether its forces
-    /// were so large that the solve must be done again.
+    /// An island's largest force over the most that it bears, and the speed that asks for it.
+    fn overload(&self, island: usize, duration: f64) -> (f64, f64) {
+        let (tally, rows) = (&self.tallies[island], || self.system.rows_of(self.islands.blocks(island)));
+        let force = rows().map(|row| row.impulse.abs()).fold(0.0, f64::max) / duration;
+        (force / tally.most, rows().map(|row| row.bias.abs()).fold(tally.driven.unwrap_or(0.0), f64::max))
+    }
+
+    /// Softens an island whose impulses over `duration` are far more than it bears. Returns whether it did, so that the
+    /// solve must be done again.
     pub(super) fn give_way(&mut self, island: usize, duration: f64) -> bool {
-        let (tally, blocks) = (&mut self.tallies[island], self.islands.blocks(island));
-        if tally.most == f64::INFINITY && tally.yielding == 0.0 {
+        if self.tallies[island].most == f64::INFINITY {
             return false;
         }
-        let overload =
-            self.system.rows_of(blocks).map(|row| row.impulse.abs()).fold(0.0, f64::max) / (duration * tally.most);
-        let speed = self.system.rows_of(blocks).map(|row| row.bias.abs()).fold(tally.driven.unwrap_or(0.0), f64::max);
-        // With this much, rows in series could all take up that speed at the largest force.
-        let least = speed / (tally.most * tally.rows as f64);
-        tally.yielding *= overload.max(0.5);
+        let ((overload, speed), tally) = (self.overload(island, duration), &mut self.tallies[island]);
         if overload > 2.0 {
-            tally.yielding = tally.yielding.max(least);
-        } else if overload < 0.5 && tally.yielding * tally.most * overload <= 1e-3 * speed {
-            tally.yielding = 0.0;
+            // With the second, rows in series could take up that speed between them at the largest force.
+            tally.yielding = (tally.yielding * overload).max(speed / (tally.most * tally.rows as f64));
+            self.system.edit(self.islands.blocks(island), |_, row| row.lossy = true);
         }
         overload > 2.0
+    }
+
+    /// Notes in each row how its island is to give way next, after impulses over `duration`: less, where it can.
+    pub(super) fn firm_up(&mut self, duration: f64) {
+        for island in 0..self.islands.count() {
+            let Tally { yielding, most, .. } = self.tallies[island];
+            if yielding == 0.0 {
+                continue;
+            }
+            let (overload, speed) = self.overload(island, duration);
+            let is_firm = most == f64::INFINITY || (overload < 0.5 && yielding * most * overload <= 1e-3 * speed);
+            self.set_yielding(island, if is_firm { 0.0 } else { yielding * overload.max(0.5) });
+        }
+    }
+
+    pub(super) fn set_yielding(&mut self, island: usize, yielding: f64) {
+        for &block in self.islands.blocks(island) {
+            match block.checked_sub(self.first_contact) {
+                Some(contact) => self.contacts[contact].yielding = yielding,
+                None => self.loads[self.system.blocks[block].rows.clone()].iter_mut().for_each(|load| load.yielding = yielding),
+            }
+        }
     }
 }
 
 impl Tally {
+    pub fn is_soft(&self) -> bool {
+        self.elasticity + self.yielding > 0.0
+    }
+
     /// Works out the elasticity and the largest force, given the shortest of its links and radii.
     fn weigh(&mut self, size: f64, jammed: bool, gravity: f64) {
         let (weight, swing) = (self.mass * self.acceleration, self.kinetic / size);

@@ -4,6 +4,7 @@ use glam::DVec3;
 
 use super::course::Moving;
 use super::{Event, Flight, Leg, Parabola, Policy, Sweep};
+use crate::constraint::contacts::is_flush;
 use crate::constraint::rows::{Mover, WORLD};
 use crate::constraint::scale::{self, NEGLIGIBLE};
 use crate::constraint::{Kink, blow, rigid};
@@ -77,7 +78,7 @@ impl Flight {
         let (first, second) = sweep.moving(pairing, event.hit.time);
         let margin = scale::touching(pairing.size, first.placed.position);
         let placed = (&first.placed, second.as_ref().map(|second| &second.placed));
-        pairing.touches(leg.model, placed, event.hit.hint, margin, &mut self.touches);
+        pairing.touches(leg.model, placed, event.hit.hint, margin + NEGLIGIBLE * pairing.size, &mut self.touches);
         let sides = [Some((pairing.row, first)), pairing.second_row().zip(second)];
         let system = &mut self.system;
         system.clear(bodies.len());
@@ -92,8 +93,8 @@ impl Flight {
             })
         });
         self.blocks.clear();
-        self.blocks
-            .extend(self.touches.iter().map(|touch| system.add_contact(dimensions, slots, touch, pairing.friction)));
+        let closed = self.touches.iter().filter(|touch| touch.gap <= margin || is_flush(touch, &self.touches, margin, pairing.size));
+self.blocks.extend(closed.map(|touch| system.add_contact(dimensions, slots, touch, pairing.friction)));
         let speeds = self.blocks.iter().map(|&block| system.lead_row(block).speed(&system.movers.twists));
         let approach = -speeds.reduce(f64::min).filter(|&speed| speed < 0.0)?;
         let acceleration = first.acceleration - second.map_or(DVec3::ZERO, |second| second.acceleration);
@@ -103,7 +104,7 @@ impl Flight {
             return None;
         }
         let mut work = Work::default();
-        blow::compress(system, &self.blocks);
+        blow::compress(system, &self.blocks, false);
         blow::rebound(system, &self.blocks, self.blocks.len(), restitution, &mut work);
         Some((sides, work))
     }

@@ -48,6 +48,8 @@ pub struct System {
     sweep: sweep::Scratch,
     /// By row: its impulse, speed and driven speed when `mark` was called.
     marks: Vec<[f64; 3]>,
+    /// The lossy rows, each with the speed that a step's second kick gave it.
+    kicks: Vec<(usize, f64)>,
 }
 
 impl System {
@@ -135,6 +137,29 @@ impl System {
         }
     }
 
+    /// Biases soft rows so that they keep, for a whole step, the force that gave their marked impulse in this share of it.
+    pub fn keep_marked_forces(&mut self, blocks: &[usize], share: f64) {
+        for k in blocks.iter().flat_map(|&block| self.blocks[block].rows.clone()) {
+            self.rows[k].bias = -self.rows[k].softness * self.marks[k][0] / share;
+        }
+    }
+
+    /// Notes what a kick has added to the rows' speeds since they were marked, for `book_kick`.
+    pub fn note_kick(&mut self) {
+        let lossy = self.rows.iter().enumerate().filter(|(_, row)| row.lossy && row.has_mass(&self.movers));
+        self.kicks.clear();
+        self.kicks.extend(lossy.map(|(k, row)| (k, row.speed(&self.movers.twists) - self.marks[k][1])));
+    }
+
+    /// Enters the work that a row does against the forces when a step's two impulses differ, as they do where it lifts
+    /// a body out of an overlap.
+    pub fn book_kick(&self, work: &mut Work) {
+        for &(k, kick) in &self.kicks {
+            let row = &self.rows[k];
+            *row.account(work) += 0.5 * kick * (row.impulse - 2.0 * self.marks[k][0]);
+        }
+    }
+
     /// Enters the work of the impulses added since `mark`: each one times the mean of its row's speeds then and now.
     pub fn book(&self, blocks: &[usize], work: &mut Work) {
         let twists = &self.movers.twists;
@@ -146,8 +171,7 @@ impl System {
             }
             work.drives -= half * (driven_speed + row.driven_speed(&self.movers, twists));
             if row.lossy {
-                let account = if row.source == Source::Link { &mut work.links } else { &mut work.contacts };
-                *account += half * (speed + row.speed(twists));
+                *row.account(work) += half * (speed + row.speed(twists));
             }
         }
     }

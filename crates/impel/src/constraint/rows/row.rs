@@ -6,6 +6,7 @@
 use glam::DVec3;
 
 use super::movers::{Movers, Rank, Twist};
+use crate::state::Work;
 
 /// What a row belongs to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -48,7 +49,7 @@ pub struct Row {
 
 impl Row {
     /// A row that pushes each body along its own direction, with this lever about its centre.
-    #[inline]
+    #[inline(always)]
     pub fn new(movers: &Movers, source: Source, slots: [u32; 2], along: [DVec3; 2], lever: [DVec3; 2]) -> Self {
         let ends = [&movers.list[slots[0] as usize], &movers.list[slots[1] as usize]];
         let lowest = ends[0].rank.min(ends[1].rank);
@@ -65,7 +66,7 @@ impl Row {
     }
 
     /// J·v
-    #[inline]
+    #[inline(always)]
     pub fn speed(&self, twists: &[Twist]) -> f64 {
         let [a, b] = &self.sides;
         let (first, second) = (&twists[a.slot as usize], &twists[b.slot as usize]);
@@ -79,13 +80,13 @@ impl Row {
         driven.map(|side| side.speed(&twists[side.slot as usize])).sum()
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn residual(&self, twists: &[Twist]) -> f64 {
         self.speed(twists) + self.bias + self.softness * self.impulse
     }
 
     /// Adds to the impulse, and gives the addition to the bodies.
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, twists: &mut [Twist], more: f64) {
         self.impulse += more;
         for side in &self.sides {
@@ -95,6 +96,11 @@ impl Row {
                 twist.angular += side.swing * more;
             }
         }
+    }
+
+    /// Where the ledger enters its losses.
+    pub fn account<'a>(&self, work: &'a mut Work) -> &'a mut f64 {
+        if self.source == Source::Link { &mut work.links } else { &mut work.contacts }
     }
 
     /// Whether it moves anything with mass.

@@ -112,7 +112,9 @@ impl System {
     fn accelerate(&mut self, blocks: &[usize], momentum: f64) {
         for k in blocks.iter().flat_map(|&block| self.blocks[block].rows.clone()) {
             let more = if momentum > 0.0 { momentum * self.sweep.directions[k] } else { 0.0 };
-            self.rows[k].push(&mut self.movers.twists, more);
+            if more != 0.0 {
+ self.rows[k].push(&mut self.movers.twists, more);
+ }
             self.sweep.directions[k] = more + self.sweep.changes[k];
         }
     }
@@ -159,6 +161,9 @@ fn relax_contact(rows: &mut [Row], friction: f64, changes: &mut [f64], twists: &
     } else {
         (-normal.residual(twists) / (normal.weight + normal.softness)).max(-normal.impulse)
     };
+    if changes[0] == 0.0 && normal.impulse == 0.0 && tangents.iter().all(|tangent| tangent.impulse == 0.0) {
+        return changes.fill(0.0);
+    }
     normal.push(twists, changes[0]);
     let most = friction * normal.impulse.max(0.0);
     match tangents {

@@ -59,6 +59,8 @@ fn bend_is_the_frequency_of_a_clamped_rope_at_any_resolution() {
         // The tip of a cantilever droops by 3.516²·g / 8ω², and swings to twice that in half a period.
         let (tip, droop) =
             (format!("rope[{links}].y"), 3.516_f64.powi(2) * 0.5 / (8.0 * (2.0 * std::f64::consts::TAU).powi(2)));
+        // The last particle lies half a link short of the tip of the mass that it stands for.
+        let droop = droop * (1.0 - 2.0 / (3.0 * f64::from(links)));
         trial.at(0.25).near(&tip, -2.0 * droop, 0.1 * droop).at(0.5).near(&tip, 0.0, 0.1 * droop).balances(1e-5);
     }
 }
