@@ -28,7 +28,11 @@ const BUDGET: [usize; 2] = [2_000_000, 20_000];
 
 fn goal(system: &System, blocks: &[usize], busy: bool, speed: f64) -> Goal {
     let rows = system.rows_of(blocks).count();
-    if busy && rows > HEAP { Goal::for_rows(usize::MAX, scale::CORRECTABLE, speed) } else { Goal::for_rows(rows, TOLERANCE, speed) }
+    if busy && rows > HEAP {
+        Goal::for_rows(usize::MAX, scale::CORRECTABLE, speed)
+    } else {
+        Goal::for_rows(rows, TOLERANCE, speed)
+    }
 }
 
 /// Brings the rows of some blocks to a common speed.

@@ -56,7 +56,9 @@ impl Solver {
                 self.merging.push(pairing.key);
                 continue;
             }
-            if let Some(row) = pairing.second_row().filter(|_| self.touches.iter().any(|touch| touch.gap < -0.5 * pairing.size)) {
+            if let Some(row) =
+                pairing.second_row().filter(|_| self.touches.iter().any(|touch| touch.gap < -0.5 * pairing.size))
+            {
                 if self.engulfed[pairing.row].min(self.engulfed[row]) >= MOST_ENGULFED {
                     continue;
                 }
@@ -143,5 +145,6 @@ fn predecessor<'a>(touch: &Touch, old: &'a [Contact], touches: &[Touch]) -> Opti
 /// Whether a touch lies on one face with another that is within `open`, and is itself as good as closed. A face that
 /// lands flat but for round-off would otherwise land corner by corner, and start to spin.
 pub fn is_flush(touch: &Touch, touches: &[Touch], open: f64, size: f64) -> bool {
-    touch.gap <= NEGLIGIBLE * size && touches.iter().any(|other| other.gap <= open && other.normal.dot(touch.normal) > SAME_NORMAL)
+    touch.gap <= NEGLIGIBLE * size
+        && touches.iter().any(|other| other.gap <= open && other.normal.dot(touch.normal) > SAME_NORMAL)
 }

@@ -68,7 +68,12 @@ impl Solver {
         let may_cut = !stride.partial && stride.length > SHORTEST * ordinary(model, from, stride);
         self.aims.resize(self.system.ties.len(), 0.0);
         for island in 0..self.islands.count() {
-            self.aim(island, stride.length, from.solver.jammed, (10.0 * stride.length / ordinary(model, from, stride)).min(1.0));
+            self.aim(
+                island,
+                stride.length,
+                from.solver.jammed,
+                (10.0 * stride.length / ordinary(model, from, stride)).min(1.0),
+            );
             if !self.hold_island(model, island, stride) {
                 if may_cut {
                     return Held::Badly;
@@ -95,7 +100,7 @@ impl Solver {
             let rows = system.blocks[block].rows.clone();
             if let Some(contact) = block.checked_sub(self.first_contact).map(|contact| &self.contacts[contact]) {
                 // Where overlap cannot be undone, pushing at it would only make the bodies rattle.
- let gap = contact.touch.gap.max(if jammed { 0.0 } else { -CORRECTABLE * contact.pairing.size });
+                let gap = contact.touch.gap.max(if jammed { 0.0 } else { -CORRECTABLE * contact.pairing.size });
                 system.rows[rows.start].bias = gap * if contact.rested || gap < 0.0 { share } else { 1.0 } / length;
                 continue;
             }

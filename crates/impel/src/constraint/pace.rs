@@ -158,9 +158,9 @@ impl Solver {
                 steps = steps.max(speed / (distance.max(contact.pairing.size.powi(2)) * angle * angle));
             } else if !contact.pairing.is_flat(model) {
                 // A point turns no corners: it flies off them.
- let is_point = Shape::of(&state.bodies, contact.pairing.row).is_point();
- let size = if is_point { length } else { contact.pairing.size };
- steps = steps.max(speed / (size * ROUGH.max(angle)).powi(2));
+                let is_point = Shape::of(&state.bodies, contact.pairing.row).is_point();
+                let size = if is_point { length } else { contact.pairing.size };
+                steps = steps.max(speed / (size * ROUGH.max(angle)).powi(2));
             }
         }
         needs.step = needs.step.min(steps.sqrt().recip());

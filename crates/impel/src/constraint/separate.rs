@@ -27,7 +27,8 @@ const SOFTNESS: f64 = 1e-3;
 impl Solver {
     /// The worst of the rows' errors, as a share of its size and as a length.
     fn errors(&self) -> (f64, f64) {
-        let links = self.system.ties.iter().map(|tie| (if tie.can_slacken { -tie.gap } else { tie.gap.abs() }, tie.size));
+        let links =
+            self.system.ties.iter().map(|tie| (if tie.can_slacken { -tie.gap } else { tie.gap.abs() }, tie.size));
         let contacts = self.contacts.iter().map(|contact| (-contact.touch.gap, contact.pairing.size));
         links.chain(contacts).fold((0.0, 0.0), |(share, length), (error, size)| {
             (if error > share * size { error / size } else { share }, error.max(length))
@@ -43,7 +44,8 @@ impl Solver {
     pub(super) fn separate(&mut self, model: &Model, state: &mut State, old: &[Contact]) {
         let enough = if state.solver.bustle.is_busy() { 0.5 * state.solver.bustle.grain() } else { 0.1 * TOUCHING };
         let from = state.clone();
-        for _ in 0..if state.solver.jammed { ROUNDS[1] } else { ROUNDS[0] + self.system.ties.len().min(10 * ROUNDS[0]) } {
+        for _ in 0..if state.solver.jammed { ROUNDS[1] } else { ROUNDS[0] + self.system.ties.len().min(10 * ROUNDS[0]) }
+        {
             self.find_pairings(model, state, |_, size| LOOK_AHEAD * size);
             self.find_contacts(model, state, Search { old, from: &from, within: &|pairing| LOOK_AHEAD * pairing.size });
             self.contacts.iter_mut().for_each(|contact| contact.pairing.friction = 0.0);

@@ -43,7 +43,9 @@ impl Solver {
             self.record_forces(stride.length, trust(model, from, stride));
         }
         let mut needs = self.pace(model, to, Some((from, stride.length)));
-        needs.limit = needs.limit.min(self.time_to_break(from, to, stride).max(SHORTEST * needs.step.min(stride.length / SHORTEST)));
+        needs.limit = needs
+            .limit
+            .min(self.time_to_break(from, to, stride).max(SHORTEST * needs.step.min(stride.length / SHORTEST)));
         let strained = self.is_strained(to);
         to.solver.jammed &= strained;
         self.contacts

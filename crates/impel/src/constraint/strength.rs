@@ -120,8 +120,8 @@ impl Solver {
     pub(super) fn soften(&mut self, island: usize, duration: f64, length: f64) {
         let Tally { elasticity, yielding, .. } = self.tallies[island];
         if elasticity + yielding == 0.0 {
- return;
- }
+            return;
+        }
         let system = &mut self.system;
         for k in self.islands.blocks(island).iter().flat_map(|&block| system.blocks[block].rows.clone()) {
             let row = &mut system.rows[k];
@@ -137,7 +137,7 @@ impl Solver {
     pub(super) fn goal(&self, model: &Model, island: usize, length: f64) -> Goal {
         let tally = &self.tallies[island];
         let tolerance = (TOLERANCE[0] * (tally.bodies as f64 / 3.0).powi(3)).clamp(TOLERANCE[0], TOLERANCE[1]);
-let goal = Goal::for_rows((tally.rows as f64 / EFFORT) as usize, tolerance, tally.acceleration * length);
+        let goal = Goal::for_rows((tally.rows as f64 / EFFORT) as usize, tolerance, tally.acceleration * length);
         if model.world.large { Goal { sweeps: LARGE_SWEEPS, ..goal } } else { goal }
     }
 
@@ -180,7 +180,9 @@ let goal = Goal::for_rows((tally.rows as f64 / EFFORT) as usize, tolerance, tall
         for &block in self.islands.blocks(island) {
             match block.checked_sub(self.first_contact) {
                 Some(contact) => self.contacts[contact].yielding = yielding,
-                None => self.loads[self.system.blocks[block].rows.clone()].iter_mut().for_each(|load| load.yielding = yielding),
+                None => self.loads[self.system.blocks[block].rows.clone()]
+                    .iter_mut()
+                    .for_each(|load| load.yielding = yielding),
             }
         }
     }

@@ -93,8 +93,11 @@ impl Flight {
             })
         });
         self.blocks.clear();
-        let closed = self.touches.iter().filter(|touch| touch.gap <= margin || is_flush(touch, &self.touches, margin, pairing.size));
-self.blocks.extend(closed.map(|touch| system.add_contact(dimensions, slots, touch, pairing.friction)));
+        let closed = self
+            .touches
+            .iter()
+            .filter(|touch| touch.gap <= margin || is_flush(touch, &self.touches, margin, pairing.size));
+        self.blocks.extend(closed.map(|touch| system.add_contact(dimensions, slots, touch, pairing.friction)));
         let speeds = self.blocks.iter().map(|&block| system.lead_row(block).speed(&system.movers.twists));
         let approach = -speeds.reduce(f64::min).filter(|&speed| speed < 0.0)?;
         let acceleration = first.acceleration - second.map_or(DVec3::ZERO, |second| second.acceleration);

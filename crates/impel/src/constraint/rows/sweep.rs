@@ -113,8 +113,8 @@ impl System {
         for k in blocks.iter().flat_map(|&block| self.blocks[block].rows.clone()) {
             let more = if momentum > 0.0 { momentum * self.sweep.directions[k] } else { 0.0 };
             if more != 0.0 {
- self.rows[k].push(&mut self.movers.twists, more);
- }
+                self.rows[k].push(&mut self.movers.twists, more);
+            }
             self.sweep.directions[k] = more + self.sweep.changes[k];
         }
     }
