@@ -36,7 +36,19 @@ def step_by_loop(x: Array, y: Array, vx: Array, vy: Array) -> None:
         y[i] += STEP * vy[i]
 
 
-def step_by_arrays(x: Array, y: Array, vx: Array, vy: Array) -> None:
+def step_as_typed(x: Array, y: Array, vx: Array, vy: Array) -> None:
+    """The scene's formula, term for term."""
+    dx, dy = x - CENTRE_X, y - CENTRE_Y
+    cube = np.maximum(np.sqrt(dx * dx + dy * dy), 0.1) ** 3
+    speed = np.sqrt(vx * vx + vy * vy)
+    vx += STEP * (-K * dx / cube - 0.1 * vx * speed)
+    vy += STEP * (-K * dy / cube - 0.1 * vy * speed)
+    x += STEP * vx
+    y += STEP * vy
+
+
+def step_by_hand(x: Array, y: Array, vx: Array, vy: Array) -> None:
+    """With the power multiplied out and the shared factors gathered, as Impel does by itself."""
     dx, dy = x - CENTRE_X, y - CENTRE_Y
     distance = np.maximum(np.sqrt(dx * dx + dy * dy), 0.1)
     pull = -K / (distance * distance * distance)
@@ -66,7 +78,8 @@ def measure() -> Iterator[Line]:
     compiled = numba.njit(error_model="numpy")(step_by_loop)
     for peer, step, target in (
         (peers.named("numba", "numba"), compiled, 1 / 2.5),
-        (peers.named("NumPy", "numpy"), step_by_arrays, 5.0),
+        (peers.named("NumPy", "numpy"), step_as_typed, 5.0),
+        (peers.named("NumPy", "numpy") + ", tuned by hand", step_by_hand, None),
     ):
         theirs, state = with_peer(step, start)
         difference = float(np.abs(state - end).max())

@@ -30,6 +30,7 @@ mod source;
 mod state;
 mod table;
 mod timeline;
+mod wide;
 
 pub use body::Body;
 pub use error::RunError;

@@ -4,6 +4,7 @@ mod build;
 mod derivative;
 mod edges;
 mod op;
+mod regroup;
 mod rewrite;
 
 use std::collections::{BinaryHeap, HashMap};

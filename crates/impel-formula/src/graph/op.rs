@@ -58,6 +58,10 @@ pub(crate) enum Op {
     Dot,
     /// a·b − c·d
     Cross,
+    /// √(a·b + c)
+    RootMulAdd,
+    /// √(a·b + c·d)
+    RootDot,
     /// A field at (a, b, c). The evaluators work this out themselves.
     Call,
 }
@@ -117,6 +121,8 @@ impl Op {
             Self::MulDiv => a * b() / c(),
             Self::Dot => a * b() + c() * d(),
             Self::Cross => a * b() - c() * d(),
+            Self::RootMulAdd => (a * b() + c()).sqrt(),
+            Self::RootDot => (a * b() + c() * d()).sqrt(),
             Self::Call => unreachable!("a call needs its field"),
         }
     }

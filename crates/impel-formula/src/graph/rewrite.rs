@@ -75,7 +75,7 @@ impl<I: Variable> Graph<I> {
     }
 
     /// A term of `source`, or of this graph, over the copies of its operands.
-    fn rebuild(&mut self, source: Option<&Self>, term: Term<I>, copies: &Visited<Node>) -> Node {
+    pub(super) fn rebuild(&mut self, source: Option<&Self>, term: Term<I>, copies: &Visited<Node>) -> Node {
         let copied = |operands: [Node; 3]| operands.map(|operand| copies.get(operand));
         match term {
             Term::Constant(_) | Term::Input(_) => self.intern(term),

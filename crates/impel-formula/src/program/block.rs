@@ -9,7 +9,7 @@ use crate::elementary::{Cos, Elementary, Exp, Ln, Sin};
 use crate::graph::Op;
 
 /// The most bodies in a block.
-pub const BLOCK: usize = 64;
+pub const BLOCK: usize = 128;
 
 /// The bodies in one vector.
 const WIDTH: usize = 8;
@@ -69,7 +69,10 @@ impl<I: Variable> Evaluator<I> {
         }
         code.run(&code.instructions[..code.uniform_instructions], &mut self.scalars);
         for &register in &code.broadcast {
-            self.lanes[register as usize].0.fill(self.scalars[register as usize]);
+            let (Lanes(lanes), value) = (&mut self.lanes[register as usize], self.scalars[register as usize]);
+            if lanes[0].to_bits() != value.to_bits() {
+                lanes.fill(value);
+            }
         }
     }
 
@@ -136,10 +139,7 @@ impl Machine<'_> {
                 (|$($operand:ident),+| $value:expr) => {{
                     let [$($operand,)+ ..] = instruction.operands;
                     $(let $operand = self.places[$operand as usize].0;)+
-                    for start in (0..BLOCK).step_by(WIDTH) {
-                        if start >= self.len {
-                            break;
-                        }
+                    for start in (0..self.len.div_ceil(WIDTH)).map(|vector| vector * WIDTH) {
                         // SAFETY: the vector at `start` lies within every place and every register's lanes.
                         unsafe {
                             $(let $operand = f64x8::load_array(simd, $operand.add(start).cast::<[f64; WIDTH]>().read());)+
@@ -179,6 +179,8 @@ impl Machine<'_> {
                 Op::MulDiv => each!(|a, b, c| a * b / c),
                 Op::Dot => each!(|a, b, c, d| a * b + c * d),
                 Op::Cross => each!(|a, b, c, d| a * b - c * d),
+                Op::RootMulAdd => each!(|a, b, c| (a * b + c).sqrt()),
+                Op::RootDot => each!(|a, b, c, d| (a * b + c * d).sqrt()),
                 _ => self.one_at_a_time(instruction, result),
             }
         }
@@ -195,8 +197,8 @@ impl Machine<'_> {
             all_usual &= F::is_usual(x);
         }
         if all_usual {
-            // SAFETY: a register's lanes hold a whole block.
-            unsafe { result.cast::<[f64; BLOCK]>().write(values) };
+            // SAFETY: a register's lanes hold a whole block, and are not `values`.
+            unsafe { result.copy_from_nonoverlapping(values.as_ptr(), self.len) };
         } else {
             self.one_at_a_time(instruction, result);
         }

@@ -55,7 +55,7 @@ impl<'a, I: Variable> Compiler<'a, I> {
     fn finish(mut self, roots: &[Node]) -> (Vec<I>, Code) {
         let inputs = self.place_leaves();
         let (hoisted, varying): (Vec<Step>, Vec<Step>) =
-            self.steps().into_iter().partition(|step| self.uniform[step.node.index()]);
+            self.steps(roots).into_iter().partition(|step| self.uniform[step.node.index()]);
         self.code.uniform_instructions = hoisted.len();
         hoisted.iter().chain(&varying).for_each(|step| self.emit(step));
 
@@ -84,22 +84,20 @@ impl<'a, I: Variable> Compiler<'a, I> {
         inputs.into_iter().map(|(_, input)| input).collect()
     }
 
-    /// The operations, in order. Users are visited first, so that each can absorb the products that only it reads.
-    fn steps(&self) -> Vec<Step> {
+    /// The operations, in order. Users are visited first, so that each can absorb what only it reads.
+    fn steps(&self, roots: &[Node]) -> Vec<Step> {
         let mut needed = vec![false; self.graph.len()];
-        let mut absorbed = needed.clone();
+        roots.iter().for_each(|root| needed[root.index()] = true);
         let mut steps = Vec::new();
         for &node in self.order.iter().rev() {
             let term = self.graph.term(node);
             let (op, operands) = match term {
-                Term::Constant(_) | Term::Input(_) => continue,
-                _ if absorbed[node.index()] && !needed[node.index()] => continue,
-                Term::Call { .. } => (Op::Call, term.operands().to_vec()),
-                Term::Apply { op, operands: [a, b, _], .. } => {
+                Term::Call { .. } if needed[node.index()] => (Op::Call, term.operands().to_vec()),
+                Term::Apply { op, operands: [a, b, _], .. } if needed[node.index()] => {
                     self.fuse(node, op, a, b).unwrap_or_else(|| (op, term.operands().to_vec()))
                 }
+                _ => continue,
             };
-            term.operands().iter().for_each(|operand| absorbed[operand.index()] = true);
             operands.iter().for_each(|operand| needed[operand.index()] = true);
             steps.push(Step { node, op, operands });
         }
@@ -107,15 +105,22 @@ impl<'a, I: Variable> Compiler<'a, I> {
         steps
     }
 
-    fn fuse(&self, user: Node, op: Op, left: Node, right: Node) -> Option<(Op, Vec<Node>)> {
-        let factors = |node: Node| match self.graph.term(node) {
-            Term::Apply { op: Op::Mul, operands: [a, b, _], .. }
-                if self.readers[node.index()] == 1 && self.uniform[node.index()] == self.uniform[user.index()] =>
-            {
-                Some([a, b])
-            }
+    /// The operands of a node, if it is that operation and the user can absorb it.
+    fn absorb(&self, user: Node, wanted: Op, node: Node) -> Option<[Node; 2]> {
+        let is_private = self.readers[node.index()] == 1 && self.uniform[node.index()] == self.uniform[user.index()];
+        match self.graph.term(node) {
+            Term::Apply { op, operands: [a, b, _], .. } if op == wanted && is_private => Some([a, b]),
             _ => None,
-        };
+        }
+    }
+
+    fn fuse(&self, user: Node, op: Op, left: Node, right: Node) -> Option<(Op, Vec<Node>)> {
+        if op == Op::Sqrt {
+            let [a, b] = self.absorb(user, Op::Add, left)?;
+            let (sum, operands) = self.fuse(user, Op::Add, a, b)?;
+            return Some((if sum == Op::Dot { Op::RootDot } else { Op::RootMulAdd }, operands));
+        }
+        let factors = |node| self.absorb(user, Op::Mul, node);
         Some(match (op, factors(left), factors(right)) {
             (Op::Add, Some([a, b]), Some([c, d])) => (Op::Dot, vec![a, b, c, d]),
             (Op::Sub, Some([a, b]), Some([c, d])) => (Op::Cross, vec![a, b, c, d]),

@@ -30,6 +30,8 @@ const TEMPLATES: &[&str] = &[
     "atan2(#, #)",
     "unit([#, #]).y",
     "noise(#, #)",
+    "len([#, #])",
+    "len([#, #, #])",
     "if(# < # and not # == #, #, #)",
     "if(# >= # or # > #, #, #)",
 ];
@@ -109,4 +111,20 @@ fn elementary_functions_are_within_two_units_of_the_last_place() {
             assert!(close || same(found, truth), "{x}: {found} for {truth}");
         }
     }
+}
+
+#[test]
+fn regrouping_changes_only_the_rounding() {
+    let (mut random, mut changed) = (Random(7), 0);
+    for _ in 0..300 {
+        let [a, b, c] = [0; 3].map(|_| random.formula(&["#*#", "#/#", "# + #"], 2));
+        let text = random.pick(&["A*pos/B*C + pos/B", "A*(B*pos)*C", "[A, B, 1]/C", "A*A*pos/C/C"]);
+        let (mut graph, value) = lower(&text.replace('A', &a).replace('B', &b).replace('C', &c));
+        let regrouped = graph.regroup(value.nodes());
+        changed += usize::from(regrouped != value.nodes());
+        let inputs = at([0; 3].map(|_| random.between(0.5, 2.0)));
+        let [before, after] = [value.nodes(), &regrouped].map(|nodes| graph.compile(nodes).vector(&inputs));
+        assert!((0..3).all(|k| (after[k] - before[k]).abs() <= 1e-14 * before[k]), "{text}: {a}, {b}, {c}");
+    }
+    assert!(changed > 200);
 }

@@ -43,9 +43,8 @@ impl Neighbours {
                 Reach::Each(radii) => Sphere { centre, radius: radii[row], aloof: Shape::of(bodies, row).is_point() },
             }
         };
-        if std::mem::replace(&mut self.epoch, bodies.roster.epoch) != self.epoch {
-            self.spheres.clear();
-            self.pairs = Pairs::default();
+        if self.epoch != bodies.roster.epoch {
+            *self = Self { epoch: bodies.roster.epoch, ..Self::default() };
         }
         self.refresh(bodies.len(), now, skin)
     }

@@ -104,7 +104,7 @@ impl Engine {
         for rate in &model.rates {
             let (values, mut rows) =
                 (state.bodies.column(rate.column), state.bodies.roster.ranges[rate.group as usize].clone());
-            is_finite &= crate::state::all_finite(&values[rows.clone()]);
+            is_finite &= crate::wide::all_finite(&values[rows.clone()]);
             if let Some(row) = rows.find(|&row| rate.column == Column::MASS && values[row] < 0.0) {
                 return Err(RunError::MassUsedUp { t: state.t, body: model.name_of(state, row) });
             }

@@ -11,7 +11,8 @@ use crate::integrate::verlet::Stepping;
 use crate::integrate::{fused, pace};
 use crate::model::Integrator;
 use crate::period::Period;
-use crate::state::{Column, Moment, State, all_finite};
+use crate::state::{Column, Moment, State};
+use crate::wide::all_finite;
 
 /// A finer run's steps, as a share of the usual ones.
 const FINER: f64 = 0.25;

@@ -31,9 +31,9 @@ use crate::state::{Spare, State};
 
 /// From this many bodies on, the loop runs within the thread pool, where forking is cheap.
 const CROWD: usize = 2000;
-/// A cutoff is a jump in the force on every pair that crosses it, and the adaptive stepper creeps over each. It does so
-/// for up to this many bodies.
-const FEW_PAIRED: usize = 8;
+/// A cutoff is a jump in the force on every pair that crosses it, and an adaptive step ends at each. Beyond this many
+/// bodies, Verlet is the quicker.
+const FEW_PAIRED: usize = 100;
 const UNHINDERED: Needs = Needs { verlet: false, step: f64::INFINITY, limit: f64::INFINITY };
 
 /// How a run is made, beyond what its scene says.

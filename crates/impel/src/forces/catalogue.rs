@@ -17,8 +17,8 @@ use crate::state::Spare;
 /// The law of each type of force.
 fn law(model: &Model, force: &Force) -> Box<dyn Law> {
     match &force.kind {
-        ForceKind::Force(force) => Box::new(Typed::force(force)),
-        ForceKind::Acceleration(acceleration) => Box::new(Typed::acceleration(acceleration)),
+        ForceKind::Force(force) => Box::new(Typed::force(model, force)),
+        ForceKind::Acceleration(acceleration) => Box::new(Typed::acceleration(model, acceleration)),
         ForceKind::Potential(potential) => Box::new(Typed::potential(model, potential)),
         ForceKind::Drag(drag) => Box::new(Drag::new(drag)),
         ForceKind::Gravitation(law) => Box::new(Gravitation::new(model, &force.on, law)),

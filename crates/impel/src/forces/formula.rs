@@ -6,6 +6,7 @@ use super::{Accelerations, Law, Rows};
 use crate::batch::{Batch, reads_any};
 use crate::model::{Formula, Input, Members, Model};
 use crate::state::{Column, Mobility, Moment};
+use crate::wide::add_scaled;
 
 #[derive(Clone)]
 pub struct Typed {
@@ -14,12 +15,15 @@ pub struct Typed {
 }
 
 impl Typed {
-    pub fn acceleration(acceleration: &Formula) -> Self {
-        Self { acceleration: Batch::new(acceleration.clone()), potential: None }
+    pub fn acceleration(model: &Model, acceleration: &Formula) -> Self {
+        Self {
+            acceleration: Batch::derived(acceleration, |graph, vector| economise(model, graph, vector)),
+            potential: None,
+        }
     }
 
-    pub fn force(force: &Formula) -> Self {
-        Self { acceleration: Batch::derived(force, per_mass), potential: None }
+    pub fn force(model: &Model, force: &Formula) -> Self {
+        Self { acceleration: Batch::derived(force, |graph, force| per_mass(model, graph, force)), potential: None }
     }
 
     pub fn potential(model: &Model, potential: &Formula) -> Self {
@@ -29,14 +33,20 @@ impl Typed {
                 graph.neg(slope)
             };
             let force = Column::POSITION[..model.world.dimensions].iter().map(downhill).collect();
-            per_mass(graph, force)
+            per_mass(model, graph, force)
         });
         let energy = Batch::derived(potential, |graph, energy| vec![unless_tracer(graph, energy[0])]);
         Self { acceleration, potential: Some(energy) }
     }
 }
 
-fn per_mass(graph: &mut Graph<Input>, force: Vec<Node>) -> Vec<Node> {
+/// A small scene rounds as its formulas are written. A large one saves what arithmetic it can.
+fn economise(model: &Model, graph: &mut Graph<Input>, vector: Vec<Node>) -> Vec<Node> {
+    if model.world.large { graph.regroup(&vector) } else { vector }
+}
+
+fn per_mass(model: &Model, graph: &mut Graph<Input>, force: Vec<Node>) -> Vec<Node> {
+    let force = economise(model, graph, force);
     let mass = graph.input(Input::Own(Column::MASS));
     let divide = |component| {
         let acceleration = graph.div(component, mass);
@@ -70,7 +80,7 @@ impl Law for Typed {
         let axes = self.acceleration.outputs();
         self.acceleration.each(at, on, |rows, outputs| {
             for (axis, out) in out.iter_mut().enumerate().take(axes) {
-                out[rows.clone()].iter_mut().zip(outputs.get(axis)).for_each(|(sum, part)| *sum += part);
+                add_scaled(&mut out[rows.clone()], outputs.get(axis), 1.0);
             }
         });
     }

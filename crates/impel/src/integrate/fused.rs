@@ -7,9 +7,10 @@ use rayon::prelude::*;
 
 use super::Dynamics;
 use crate::constraint::Stride;
-use crate::forces::{Accelerations, Law, Rows, SHARE, Term, clip, power};
+use crate::forces::{Accelerations, Law, SHARE, Term, clip, power};
 use crate::model::Model;
 use crate::state::{Column, Moment, State};
+use crate::wide::{add_scaled_on, all_finite};
 
 /// How many bodies are stepped at a time. Their columns and working memory fit the first-level cache.
 const TILE: usize = 256;
@@ -115,10 +116,10 @@ impl<'a> Worker<'a> {
             for axis in (0..dimensions).filter(|_| !euler) {
                 let (x, v) = (&mut position[axis][tile.clone()], &mut velocity[axis][tile.clone()]);
                 let (a, foreseen) = (&acceleration[axis][tile.clone()], &mut self.foreseen[axis][..tile.len()]);
-                add_scaled(v, a, 0.5 * h, &self.free);
-                add_scaled(x, v, h, &self.free);
+                add_scaled_on(v, a, 0.5 * h, &self.free);
+                add_scaled_on(x, v, h, &self.free);
                 foreseen.copy_from_slice(v);
-                add_scaled(foreseen, a, 0.5 * h, &self.free);
+                add_scaled_on(foreseen, a, 0.5 * h, &self.free);
             }
             let [position_now, velocity_now] = [&*position, &*velocity].map(|columns| {
                 std::array::from_fn(|axis| {
@@ -128,9 +129,9 @@ impl<'a> Worker<'a> {
             self.sum_forces(rows, position_now, euler.then_some(velocity_now), &mut powers)?;
             for axis in 0..dimensions {
                 let (v, a) = (&mut velocity[axis][tile.clone()], &self.sum[axis][..tile.len()]);
-                add_scaled(v, a, if euler { h } else { 0.5 * h }, &self.free);
+                add_scaled_on(v, a, if euler { h } else { 0.5 * h }, &self.free);
                 if euler {
-                    add_scaled(&mut position[axis][tile.clone()], v, h, &self.free);
+                    add_scaled_on(&mut position[axis][tile.clone()], v, h, &self.free);
                 }
                 if let Some(kept) = acceleration.get_mut(axis) {
                     kept[tile.clone()].copy_from_slice(a);
@@ -164,21 +165,13 @@ impl<'a> Worker<'a> {
             sum.iter_mut()
                 .zip(&part)
                 .take(at.dimensions())
-                .for_each(|(sum, part)| add_scaled(sum, part, 1.0, &self.on));
+                .for_each(|(sum, part)| add_scaled_on(sum, part, 1.0, &self.on));
         }
-        sum[..at.dimensions()].iter().all(|axis| crate::state::all_finite(axis)).then_some(())
+        sum[..at.dimensions()].iter().all(|axis| all_finite(axis)).then_some(())
     }
 }
 
 fn blank(buffer: &mut [[f64; TILE]; 3], dimensions: usize, len: usize) -> Accelerations<'_> {
     buffer[..dimensions].fill(ZEROS);
     buffer.each_mut().map(|axis| &mut axis[..len])
-}
-
-/// Adds `scale` times the rates to the values, on some rows.
-#[inline]
-pub fn add_scaled(values: &mut [f64], rates: &[f64], scale: f64, on: &Rows) {
-    for rows in on {
-        values[rows.clone()].iter_mut().zip(&rates[rows.clone()]).for_each(|(value, rate)| *value += scale * rate);
-    }
 }

@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use glam::DVec3;
 
-use super::fused::add_scaled;
 use super::{Dynamics, apply_rates, resist};
 use crate::constraint::{Drift, Kink, Solver, Stride};
 use crate::forces::{Drags, Resistance, Rows, axes};
 use crate::model::Model;
 use crate::state::{Account, Column, Moment, State};
+use crate::wide::add_scaled_on;
 
 /// What was found along with a state's accelerations, and the next kick needs.
 #[derive(Clone, Debug, Default)]
@@ -123,7 +123,7 @@ impl Stepping<'_> {
 fn advance(model: &Model, state: &mut State, [values, rates]: [[Column; 3]; 2], free: &Rows, time: f64) {
     for axis in 0..model.world.dimensions {
         let (values, rates) = state.bodies.column_mut_beside(values[axis], rates[axis]);
-        add_scaled(values, rates, time, free);
+        add_scaled_on(values, rates, time, free);
     }
 }
 

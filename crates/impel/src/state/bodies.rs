@@ -171,12 +171,3 @@ impl Bodies {
         Material { restitution: given(Column::RESTITUTION), friction: given(Column::FRICTION) }
     }
 }
-
-/// Whether no value is infinite or NaN.
-#[inline]
-pub fn all_finite(values: &[f64]) -> bool {
-    // Without an early exit, and in lanes, this compiles to vector instructions.
-    let (lanes, rest) = values.as_chunks::<8>();
-    let zeros = lanes.iter().fold([0.0; 8], |sums, lane| std::array::from_fn(|k| sums[k] + 0.0 * lane[k]));
-    zeros.iter().chain(rest).all(|value| value.is_finite())
-}

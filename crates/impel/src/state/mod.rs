@@ -10,7 +10,7 @@ mod work;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-pub use bodies::{Bodies, BodyId, Column, Mobility, Roster, all_finite};
+pub use bodies::{Bodies, BodyId, Column, Mobility, Roster};
 use glam::DVec3;
 pub use lookup::joined;
 pub use moment::Moment;

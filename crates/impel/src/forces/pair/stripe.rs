@@ -43,9 +43,11 @@ impl Stripe {
         force.begin(at);
         queue.each_block(members, earlier.clone(), |pairs| {
             let (firsts, seconds) = (pairs.earlier, pairs.later);
-            let (squares, mut finite) = (pairs.distance_squared, [0.0; BLOCK]);
+            let squares = pairs.distance_squared;
+            let mut finite;
             let mut per_length = force.eval(at, &members.rows, pairs);
             if !members.moved.is_empty() {
+                finite = [0.0; BLOCK];
                 // Beyond the cutoff the formula need not be a number.
                 for ((finite, &found), &square) in finite.iter_mut().zip(per_length).zip(squares) {
                     *finite = if found.is_finite() || square < members.limit() { found } else { 0.0 };

@@ -1,0 +1,41 @@
+//! Loops over columns, in the widest instructions that the CPU has. The choice changes no bit.
+
+use std::ops::Range;
+
+use fearless_simd::{Level, dispatch};
+
+/// A shorter loop is over before the choice would pay.
+const SHORTEST: usize = 32;
+
+/// Adds `scale` times the rates to the values.
+#[inline]
+pub fn add_scaled(values: &mut [f64], rates: &[f64], scale: f64) {
+    #[inline(always)]
+    fn plain(values: &mut [f64], rates: &[f64], scale: f64) {
+        values.iter_mut().zip(rates).for_each(|(value, rate)| *value += scale * rate);
+    }
+    fn wide(values: &mut [f64], rates: &[f64], scale: f64) {
+        dispatch!(Level::new(), _ => plain(values, rates, scale));
+    }
+    if values.len() < SHORTEST { plain(values, rates, scale) } else { wide(values, rates, scale) }
+}
+
+/// The same, on some rows.
+#[inline]
+pub fn add_scaled_on(values: &mut [f64], rates: &[f64], scale: f64, on: &[Range<usize>]) {
+    on.iter().for_each(|rows| add_scaled(&mut values[rows.clone()], &rates[rows.clone()], scale));
+}
+
+/// Whether no value is infinite or NaN.
+#[inline]
+pub fn all_finite(values: &[f64]) -> bool {
+    /// Zero times a finite number is zero, of either sign. With no early exit, this becomes vector instructions.
+    #[inline(always)]
+    fn plain(values: &[f64]) -> bool {
+        values.iter().fold(0, |bits, value| bits | (0.0 * value).to_bits()) << 1 == 0
+    }
+    fn wide(values: &[f64]) -> bool {
+        dispatch!(Level::new(), _ => plain(values))
+    }
+    if values.len() < SHORTEST { plain(values) } else { wide(values) }
+}
