@@ -191,7 +191,7 @@ impl Crowd {
     /// The first solve: changes the velocities in `to` so that the drift keeps the rows.
     pub fn hold(&mut self, model: &Model, from: &State, to: &mut State, stride: Stride) {
         let (memory, length) = (&mut to.solver.crowd, stride.length);
-        let (cast, short) = (&memory.follow(model, from), memory.pace.begin(length));
+        let (cast, short) = (&memory.follow(model, from), memory.pace.begin(model, length));
         let (pace, second_kick) = (memory.pace, stride.lead < 1.0);
         self.beat = Beat { length, usual: pace.usual, kick: length * stride.lead, second_kick, short };
         self.pile.abandon();

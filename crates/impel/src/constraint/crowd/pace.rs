@@ -29,6 +29,9 @@ const TOO_LONG: f64 = 1.1;
 const TOO_SHORT: f64 = 1.25;
 const GROWTH: f64 = 1.03;
 
+/// In a shorter step, the usual one shrinks by this share of that step, or by this share of itself if that is more.
+const FORGETTING: [f64; 2] = [0.125, 0.02];
+
 /// Heavy loads call for shorter steps. The step is cut while the worst overlap or stretch is above the first of these
 /// shares, and let out again below the second, but it is never cut by more than the factor.
 const STRAINED: f32 = 0.25;
@@ -80,8 +83,9 @@ impl Pace {
     }
 
     /// Notes the length of the step that begins. Returns whether it is too short to measure forces in.
-    pub fn begin(&mut self, length: f64) -> bool {
-        self.usual = length.max(self.usual - length / 8.0);
+    pub fn begin(&mut self, model: &Model, length: f64) -> bool {
+        let shrunk = (self.usual - length * FORGETTING[0]).min(self.usual * (1.0 - FORGETTING[1]));
+        self.usual = length.max(shrunk.min(model.world.step.unwrap_or(self.step())));
         length < 0.5 * self.usual
     }
 

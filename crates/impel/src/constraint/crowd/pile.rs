@@ -28,8 +28,12 @@ const RETRIES: usize = 3;
 /// Overlap from birth is gone once it is less than this share of a pair's size.
 const PARTED: f32 = 2e-4;
 
-/// The most rounds of parting before a run's first step. Later, there is one a step.
-const FIRST_ROUNDS: usize = 60;
+/// Rounds of parting times the number of bodies: before a run's first step, and between two steps.
+const PARTING_BUDGET: [usize; 2] = [2_000_000, 10_000];
+const MOST_ROUNDS: usize = 1000;
+
+/// Between two steps, parting goes on while each round leaves less than this share of the worst overlap.
+const PROGRESS: f32 = 0.99;
 
 /// What the contacts carry from step to step.
 #[derive(Clone, Debug, Default)]
@@ -116,9 +120,10 @@ impl Pile {
         });
         memory.contacts = Some(old.clone());
         memory.report(&state.bodies, meetings);
-        let mut moved = false;
-        for _ in 0..if stage.pace.usual > 0.0 { 1 } else { FIRST_ROUNDS } {
-            if !memory.parting {
+        let (started, mut moved, mut worst) = (stage.pace.usual > 0.0, false, [f32::MAX, f32::INFINITY]);
+        for _ in 0..(PARTING_BUDGET[usize::from(started)] / state.bodies.len()).clamp(1, MOST_ROUNDS) {
+            // Bodies that have no room must not cost the whole budget at every step.
+            if !memory.parting || (started && worst[0] > PROGRESS * worst[1]) {
                 break;
             }
             let law = Law { step: 1.0, recovery: 1.0, keep: 1.0, excuse: true, parting: true, ..Law::default() };
@@ -128,7 +133,7 @@ impl Pile {
                 self.displace::<D>(&new.layout, state, unit);
                 moved = true;
             }
-            (old, memory.parting) = (laid, tally.excused > PARTED);
+            (old, memory.parting, worst) = (laid, tally.excused > PARTED, [tally.excused, worst[0]]);
             self.spares.share(new);
         }
         memory.contacts = Some(old);
