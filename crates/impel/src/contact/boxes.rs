@@ -1,10 +1,7 @@
-//! A box against a box: parry finds the axis that separates them best, and the two faces that look along it are
+//! A box against a box: of fifteen axes, the one that separates them best is found, and the two faces along it are
 //! clipped against each other (Sutherland and Hodgman, 1974).
 
 use glam::{DMat3, DVec2, DVec3};
-use parry3d_f64::math::Pose;
-use parry3d_f64::query::sat;
-use parry3d_f64::shape::Cuboid;
 
 use super::frame::Frame;
 use super::{Placed, ROUND_OFF, Touch};
@@ -60,11 +57,11 @@ impl Pair {
     fn within(dimensions: usize, first: &Placed, second: &Placed, margin: f64) -> Option<Self> {
         let (a, b) = (Frame::of(dimensions, first), Frame::of(dimensions, second));
         let offset = b.place(a.centre);
-        let turn = second.rotation.conjugate() * first.rotation;
+        let turn = DMat3::from_quat(second.rotation.conjugate() * first.rotation);
         let size = a.half.element_sum() + b.half.element_sum();
         let noise = ROUND_OFF * (size + offset.abs().max_element());
 
-        let spread = DMat3::from_quat(turn).abs();
+        let spread = turn.abs();
         let flat = DVec3::Z * if dimensions == 2 { f64::MAX } else { 0.0 };
         let faces = [
             offset.abs() - b.half - spread * a.half - flat,
@@ -75,22 +72,17 @@ impl Pair {
             return None;
         }
         let (mut separation, mut axis) = if of_a > of_b + noise {
-            (of_a, turn * DVec3::AXES[faces[1].max_position()])
+            (of_a, turn.col(faces[1].max_position()))
         } else {
             (of_b, DVec3::AXES[faces[0].max_position()])
         };
         if axis.dot(offset) < 0.0 {
             axis = -axis;
         }
-        if dimensions == 3 {
-            let (across, normal) = sat::cuboid_cuboid_find_local_separating_edge_twoway(
-                &Cuboid::new(b.half / size),
-                &Cuboid::new(a.half / size),
-                &Pose::from_parts(offset / size, turn),
-            );
-            if across * size > separation + noise {
-                (separation, axis) = (across * size, normal);
-            }
+        if dimensions == 3
+            && let Some(edges) = across_edges(turn, [a.half, b.half], offset, separation + noise)
+        {
+            (separation, axis) = edges;
         }
         (separation <= margin).then_some(Self { a, b, axis, separation, noise })
     }
@@ -150,6 +142,25 @@ impl Pair {
         }
         nearest
     }
+}
+
+/// Of the axes that are square to an edge of each box, the one that separates them best, if by more than `least`.
+///
+/// `turn` and `offset` place the first box in the second's axes, which the result is in too.
+#[inline]
+fn across_edges(turn: DMat3, [a, b]: [DVec3; 2], offset: DVec3, mut least: f64) -> Option<(f64, DVec3)> {
+    let (back, mut best) = (turn.transpose(), None);
+    for DVec3 { x, y, z } in [turn.x_axis, turn.y_axis, turn.z_axis] {
+        for axis in [DVec3::new(0.0, -z, y), DVec3::new(z, 0.0, -x), DVec3::new(-y, x, 0.0)] {
+            let (along, length) = (axis.dot(offset), axis.length_squared().sqrt());
+            let separation = along.abs() - axis.abs().dot(b) - (back * axis).abs().dot(a);
+            if separation > least * length && length > ROUND_OFF {
+                least = separation / length;
+                best = Some((least, axis / length.copysign(along)));
+            }
+        }
+    }
+    best
 }
 
 /// A face of a box, in the box's axes.

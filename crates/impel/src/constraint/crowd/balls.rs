@@ -16,7 +16,7 @@ use super::tree::{Held, Part};
 const BRISK: f32 = 0.1;
 
 /// Two balls whose gap is more than this share of their reach start afresh in a new layout.
-const PARTED: f32 = 0.02;
+const APART: f32 = 0.02;
 
 /// Two balls that are born in one place count as this share of their reach apart.
 const NUDGE: f32 = 1e-4;
@@ -79,7 +79,7 @@ impl BallRows {
     /// The lanes that may be among the last step's contacts.
     #[inline(always)]
     pub fn close<S: Simd>(&self, simd: S) -> u8 {
-        let (offset, within) = (Vector::<S, 3>::load(simd, &self.offset), wide(simd, &self.reach) * (1.0 + PARTED));
+        let (offset, within) = (Vector::<S, 3>::load(simd, &self.offset), wide(simd, &self.reach) * (1.0 + APART));
         bits(offset.dot(offset).simd_lt(within * within))
     }
 

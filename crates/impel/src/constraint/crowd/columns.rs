@@ -64,11 +64,11 @@ pub fn dot(a: &[f64], b: &[f64]) -> f64 {
 /// An impulse's work is measured at the mean of this and the velocity after the solve. Only then does a body at rest,
 /// which each kick sets moving and each solve stops, have no work done on it.
 #[derive(Clone, Copy)]
-pub enum Before<'a> {
-    /// That of the step's start.
-    Start(&'a Bodies),
-    /// That of the drift, from these bodies, over this long.
-    Drift(&'a Bodies, f64),
+pub struct Before<'a> {
+    /// Whose velocities to start from, if not the bodies' own just before the change.
+    pub bodies: Option<&'a Bodies>,
+    /// For how long the accelerations have acted on those since.
+    pub kicked: f64,
 }
 
 /// The changes that a solve found, by slot.
@@ -116,24 +116,22 @@ impl Changes<'_> {
     /// Adds the changes to the velocities, and returns the work that they did.
     pub fn accelerate<const D: usize>(self, bodies: &mut Bodies, speed: f64, before: Before) -> f64 {
         let shared = |column: Column| bodies.columns[usize::from(column.0)].clone();
-        let (mass, position) = (shared(Column::MASS), Column::POSITION.map(shared));
-        // Either way, the velocity before is (end - start) * scale.
-        let ends = |axis: usize| match before {
-            Before::Start(from) => (from.column(Column::VELOCITY[axis]), &[0.0; TILE][..], 1.0),
-            Before::Drift(from, time) => (&position[axis][..], from.column(Column::POSITION[axis]), 1.0 / time),
-        };
+        let (mass, accelerations) = (shared(Column::MASS), Column::ACCELERATION.map(shared));
         in_tiles::<D>(bodies, std::array::from_fn(|axis| Column::VELOCITY[axis]), &|first, velocities| {
-            let (len, mut gains) = (velocities[0].len().min(TILE), [0.0; TILE]);
+            let (len, mut gains, mut earlier) = (velocities[0].len().min(TILE), [0.0; TILE], [0.0; TILE]);
             vectorized!(simd => {
                 let tile = self.tile(simd, first..first + len, 0);
                 for (axis, (velocity, changes)) in velocities.into_iter().zip(&tile).enumerate() {
-                    let (end, start, scale) = ends(axis);
-                    let start = if matches!(before, Before::Start(_)) { &start[..len] } else { &start[first..][..len] };
-                    let (velocity, end) = (&mut velocity[..len], &end[first..][..len]);
+                    let (velocity, acceleration) = (&mut velocity[..len], &accelerations[axis][first..][..len]);
+                    let earlier = &mut earlier[..len];
+                    earlier.copy_from_slice(match before.bodies {
+                        Some(bodies) => &bodies.column(Column::VELOCITY[axis])[first..][..len],
+                        None => velocity,
+                    });
                     for row in 0..len {
                         let change = f64::from(changes[row]) * speed;
                         velocity[row] += change;
-                        gains[row] += change * (velocity[row] + (end[row] - start[row]) * scale);
+                        gains[row] += change * (velocity[row] + earlier[row] - acceleration[row] * before.kicked);
                     }
                 }
                 0.5 * dot(&gains[..len], &mass[first..])

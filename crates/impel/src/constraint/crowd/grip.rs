@@ -20,6 +20,9 @@ const TOUCH: f32 = 0.005;
 /// A bouncy pair that overlaps by this share of its size is held, however fast it moves.
 const SUNK: f32 = 0.02;
 
+/// Overlap from birth is gone once it is less than this share of a pair's size.
+pub const PARTED: f32 = 2e-4;
+
 /// The share of an overlap from birth that is still excused after a step. Where there is no room to part, pressure
 /// slowly takes over.
 const PATIENCE: f32 = 0.999;
@@ -131,7 +134,8 @@ impl Grip {
         let (mut gap, mut loose) = (found.gap, kinds.merging);
         if law.excuse || bits(wide(simd, &self.excused).simd_gt(zero)) != 0 {
             let overlap = mask(simd, kinds.merging).select(zero, (-gap).max(zero));
-            let mut excused = (wide(simd, &self.excused) * PATIENCE).min(overlap);
+            let before = wide(simd, &self.excused);
+            let mut excused = (before * PATIENCE).max(before.min(found.size * PARTED)).min(overlap);
             if law.excuse {
                 excused = loaded.select(excused, overlap);
             }

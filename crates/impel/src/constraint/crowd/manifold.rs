@@ -8,7 +8,7 @@ use crate::contact::{self, Placed, Shape, Touch};
 use crate::model::Model;
 
 /// Touches are found again once a body has moved by this share of the pair's size.
-const STALE: f64 = 0.02;
+const STALE: f64 = 0.05;
 
 /// Touches are looked for this much further than they are needed, as a share of the pair's size.
 const SPARE: f64 = 0.1;

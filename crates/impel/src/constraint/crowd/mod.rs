@@ -117,6 +117,8 @@ struct Beat {
     usual: f64,
     /// How long the forces act before each solve.
     kick: f64,
+    /// See [`Pace::cut`]. Rows recover no faster in a step that is cut.
+    cut: f32,
     /// Without one, the second solve goes on where the first stopped.
     second_kick: bool,
     /// Too short to measure forces in, so the last step's are kept.
@@ -193,7 +195,8 @@ impl Crowd {
         let (memory, length) = (&mut to.solver.crowd, stride.length);
         let (cast, short) = (&memory.follow(model, from), memory.pace.begin(model, length));
         let (pace, second_kick) = (memory.pace, stride.lead < 1.0);
-        self.beat = Beat { length, usual: pace.usual, kick: length * stride.lead, second_kick, short };
+        self.beat =
+            Beat { length, usual: pace.usual, kick: length * stride.lead, cut: pace.cut() as f32, second_kick, short };
         self.pile.abandon();
         self.looms.resize_with(model.cloths.len(), Loom::default);
         let (stage, beat) = (Stage { model, cast, pace }, self.beat);
@@ -219,10 +222,16 @@ impl Crowd {
     /// The second solve.
     pub fn settle(&mut self, model: &Model, from: &State, to: &mut State, stride: Stride) {
         let (beat, mut tally) = (self.beat, tree::Tally::default());
+        let kicked = (!model.cloths.is_empty() && to.solver.crowd.cast.as_ref().is_some_and(|cast| cast.touches))
+            .then(|| to.bodies.clone());
         match model.world.dimensions {
             _ if stride.length <= 0.0 => return,
-            2 => self.solve::<2>(from, to, false, |pile, to| tally = pile.settle::<2>(model, from, to, beat)),
-            _ => self.solve::<3>(from, to, false, |pile, to| tally = pile.settle::<3>(model, from, to, beat)),
+            2 => {
+                self.solve::<2>(from, to, false, |pile, to| tally = pile.settle::<2>(model, kicked.as_ref(), to, beat))
+            }
+            _ => {
+                self.solve::<3>(from, to, false, |pile, to| tally = pile.settle::<3>(model, kicked.as_ref(), to, beat))
+            }
         }
         let Memory { cast: Some(cast), pace, cloths, .. } = &mut to.solver.crowd else { return };
         for (cloth, loom) in cloths.iter_mut().zip(&mut self.looms) {
@@ -231,7 +240,12 @@ impl Crowd {
             }
         }
         let strain = self.looms.iter().map(|loom| loom.strain).fold(tally.overlap, f32::max);
-        pace.review(model, &to.bodies, cast, Load { pressed: tally.live, strain });
+        pace.review(
+            model,
+            &to.bodies,
+            cast,
+            Load { pressed: tally.live && pace.is_pressing(cast, tally.overlap), strain },
+        );
     }
 
     /// Every warm start comes before any sweep that shares a body with it.

@@ -14,6 +14,12 @@ use crate::state::{Bodies, Column};
 const FALL: f64 = 0.015;
 const CLOTH_FALL: f64 = 0.029;
 
+/// While nothing presses on anything, the step is this many times longer, and the size is half the bodies' spacing.
+const FREE_FALL: f64 = 3.0;
+
+/// A contact presses if it overlaps by this share of a h². A body's own weight gives several times as much.
+const PRESSING: f64 = 0.005;
+
 /// In a step, a typical body goes at most this share of the way to its neighbours, and a driven one this share of a
 /// body's size.
 const TRAVEL: f64 = 0.3;
@@ -60,7 +66,7 @@ pub struct Pace {
     cut: f64,
     /// Steps until the next look.
     wait: u32,
-    /// Whether any contact was held at the last look.
+    /// Whether any contact pressed at the last look.
     pressed: bool,
 }
 
@@ -77,9 +83,20 @@ impl Pace {
         self.step.unwrap_or(f64::INFINITY)
     }
 
+    /// How many times shorter heavy loads have made the step.
+    pub fn cut(&self) -> f64 {
+        self.cut + 1.0
+    }
+
     /// The length that contacts are measured in.
     pub fn unit(&self, cast: &Cast) -> f64 {
         cast.size.or(self.grain).unwrap_or(1.0)
+    }
+
+    /// Whether an overlap, as a share of the size, shows that a contact bears a good part of a body's weight. Bodies
+    /// that touch in orbit do not, and need no shorter step.
+    pub fn is_pressing(&self, cast: &Cast, overlap: f32) -> bool {
+        f64::from(overlap) * self.unit(cast) > PRESSING * self.acceleration * self.usual * self.usual
     }
 
     /// Notes the length of the step that begins. Returns whether it is too short to measure forces in.
@@ -110,7 +127,7 @@ impl Pace {
         } else if load.strain < EASED {
             self.cut = ((self.cut + 1.0) / GROWTH - 1.0).max(0.0);
         }
-        let wanted = 1.0 / (self.rate(model, bodies, cast) * (self.cut + 1.0));
+        let wanted = 1.0 / self.rate(model, bodies, cast);
         self.step = Some(match self.step {
             Some(step) if wanted > step * TOO_SHORT => step * GROWTH,
             Some(step) if wanted * TOO_LONG > step => step,
@@ -128,8 +145,10 @@ impl Pace {
         self.acceleration = root_mean_square(Column::ACCELERATION);
         let (speed, driven_speed) = (root_mean_square(Column::VELOCITY), most(Column::VELOCITY));
         let acceleration = self.acceleration.max(most(Column::ACCELERATION));
+        // Only the first term is cut. Rows undo their errors at speeds that follow the step, and would chase it to zero.
+        let cut = self.cut();
         let rate = |size: f64, spacing: f64, fall: f64| {
-            ((acceleration / size).sqrt() / fall).max(speed.max(driven_speed) / (TRAVEL * spacing))
+            (cut * (acceleration / size).sqrt() / fall).max(speed.max(driven_speed) / (TRAVEL * spacing))
         };
         let edges = model.cloths.iter().map(|cloth| cloth.across.length().min(cloth.down.length()));
         let mut fastest = edges.map(|edge| rate(edge, 2.0 * edge, CLOTH_FALL)).fold(0.0, f64::max);
@@ -140,7 +159,8 @@ impl Pace {
             }
             let spacing = self.spacing.max(2.0 * size);
             let firm = size * cast.firmness;
-            fastest = fastest.max(rate(if self.pressed { firm } else { firm.max(0.5 * spacing) }, spacing, FALL));
+            let (reach, fall) = if self.pressed { (firm, FALL) } else { (0.5 * spacing, FREE_FALL * FALL) };
+            fastest = fastest.max(rate(reach, spacing, fall));
             if self.pressed {
                 fastest = fastest.max(driven_speed / (TRAVEL * size));
             }

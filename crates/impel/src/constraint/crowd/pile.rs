@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::cast::Cast;
 use super::columns::{Before, Changes};
 use super::contacts::{Contacts, carry};
-use super::grip::Law;
+use super::grip::{Law, PARTED};
 use super::layout::Layout;
 use super::pace::Pace;
 use super::solve::{self, Bench, Pass};
@@ -25,9 +25,6 @@ const CALM: f32 = 0.002;
 /// How often a solve is repeated on a new layout because it threw a body out of its skin.
 const RETRIES: usize = 3;
 
-/// Overlap from birth is gone once it is less than this share of a pair's size.
-const PARTED: f32 = 2e-4;
-
 /// Rounds of parting times the number of bodies: before a run's first step, and between two steps.
 const PARTING_BUDGET: [usize; 2] = [2_000_000, 10_000];
 const MOST_ROUNDS: usize = 1000;
@@ -43,6 +40,8 @@ pub struct Memory {
     worn: bool,
     /// Some bodies may overlap by no fault of the solver's.
     parting: bool,
+    /// Bodies have been parted since the last step.
+    parted: bool,
     /// The contacts that began have not been reported.
     news: bool,
 }
@@ -76,7 +75,10 @@ pub struct Stage<'a> {
 impl Memory {
     /// Reports the contacts that began since it was last asked.
     pub fn report(&mut self, bodies: &Bodies, meetings: &mut Vec<Meeting>) {
-        let Some(contacts) = self.contacts.as_ref().filter(|_| std::mem::take(&mut self.news)) else { return };
+        let news = std::mem::take(&mut self.news);
+        let Some(contacts) = self.contacts.as_ref().filter(|contacts| news && contacts.layout.cast.watched) else {
+            return;
+        };
         let lives = |row: u32| bodies.row(contacts.id(row)).is_some();
         let began = contacts.held.iter().flat_map(|held| &held.began);
         let began = began.filter(|(row, other)| lives(*row) && other.row().is_none_or(lives));
@@ -120,6 +122,7 @@ impl Pile {
         });
         memory.contacts = Some(old.clone());
         memory.report(&state.bodies, meetings);
+        memory.parted |= memory.parting;
         let (started, mut moved, mut worst) = (stage.pace.usual > 0.0, false, [f32::MAX, f32::INFINITY]);
         for _ in 0..(PARTING_BUDGET[usize::from(started)] / state.bodies.len()).clamp(1, MOST_ROUNDS) {
             // Bodies that have no room must not cost the whole budget at every step.
@@ -196,7 +199,7 @@ impl Pile {
     pub fn hold<const D: usize>(&mut self, stage: Stage, from: &State, to: &mut State, beat: Beat) {
         let memory = &from.solver.crowd.pile;
         let current = memory.current(stage.cast);
-        let excuse = memory.parting || current.is_none();
+        let excuse = memory.parting || memory.parted || current.is_none();
         let (old, jumped) = match current {
             Some(contacts) if !memory.worn => (contacts, false),
             current => {
@@ -207,8 +210,8 @@ impl Pile {
         };
         let law = Law {
             step: beat.share(),
-            recovery: RECOVERY,
-            keep: KEEP,
+            recovery: RECOVERY / beat.cut,
+            keep: 1.0 - (1.0 - KEEP) / beat.cut,
             acceleration: (stage.pace.acceleration * beat.usual * beat.usual / old.layout.unit) as f32,
             calm: CALM,
             excuse: excuse || jumped,
@@ -222,7 +225,7 @@ impl Pile {
             // One kick's impulse is booked once, when it is whole.
             let drives = if beat.second_kick { underway.tally.drive_work } else { 0.0 };
             let tally = Tally { drive_work: drives, ..underway.tally };
-            self.apply::<D>(&underway.new.layout, to, tally, beat, Before::Start(&from.bodies));
+            self.apply::<D>(&underway.new.layout, to, tally, beat, Before { bodies: Some(&from.bodies), kicked: 0.0 });
         }
         self.underway = Some(underway);
     }
@@ -236,20 +239,29 @@ impl Pile {
     }
 
     /// The second solve. Returns what the first one found.
-    pub fn settle<const D: usize>(&mut self, model: &Model, from: &State, to: &mut State, beat: Beat) -> Tally {
+    ///
+    /// `kicked` has the velocities just after the second kick, if anything has changed them since.
+    pub fn settle<const D: usize>(
+        &mut self,
+        model: &Model,
+        kicked: Option<&Bodies>,
+        to: &mut State,
+        beat: Beat,
+    ) -> Tally {
         let Some(Underway { old, mut new, law, tally }) = self.underway.take() else { return Tally::default() };
         if tally.live {
             let (layout, speed) = (&*old.layout, old.layout.unit / beat.usual);
             let pass = Pass { model, layout, state: to, moving: &to.bodies, law, speed, drift: None };
             let kept = beat.short.then_some(&*old);
             let settled = self.bench.settle::<D>(&pass, &mut new, beat.second_kick, kept);
-            self.apply::<D>(layout, to, settled, beat, Before::Drift(&from.bodies, beat.length));
+            self.apply::<D>(layout, to, settled, beat, Before { bodies: kicked, kicked: beat.length - beat.kick });
         }
         if beat.short {
             new.strength = old.strength;
         }
         let (worn, parting) = (tally.strayed[2] > 1.0, tally.excused > PARTED);
-        to.solver.crowd.pile = Memory { contacts: Some(self.spares.share(new)), worn, parting, news: true };
+        to.solver.crowd.pile =
+            Memory { contacts: Some(self.spares.share(new)), worn, parting, parted: false, news: true };
         tally
     }
 

@@ -21,6 +21,9 @@ use weave::Weave;
 const RECOVERY: f32 = 0.5;
 const KEEP: [f32; 2] = [0.87, 0.91];
 
+/// However far a pin has jumped, a stretch is undone at no more than this many edges a step.
+const FASTEST: f32 = 0.25;
+
 /// What a cloth carries from step to step.
 #[derive(Debug)]
 pub struct Tension {
@@ -192,9 +195,9 @@ impl Loom {
         }
         let step = beat.share();
         let stiffness = if turn.first {
-            Stiffness { step, recovery: RECOVERY, swing: 0.5 * step, keep: KEEP }
+            Stiffness { step, recovery: RECOVERY, fastest: FASTEST / beat.cut, swing: 0.5 * step, keep: KEEP }
         } else {
-            Stiffness { step, recovery: 0.0, swing: 0.0, keep: [1.0; 2] }
+            Stiffness { step, keep: [1.0; 2], ..Stiffness::default() }
         };
         let booked = (turn.first || beat.second_kick, applied);
         let work = vectorized!(simd => {

@@ -6,9 +6,6 @@ use glam::Vec3;
 use super::weave::{Run, Weave};
 use crate::constraint::crowd::lanes::{Lanes, Vector, WIDTH, splat, wide};
 
-/// However far a pin has jumped, a stretch is undone at no more than this many edges a step.
-const FASTEST_RECOVERY: f32 = 0.5;
-
 /// A vector at each place of a weave.
 #[derive(Clone, Debug, Default)]
 pub struct Field(pub [Vec<f32>; 3]);
@@ -20,6 +17,8 @@ pub struct Stiffness {
     pub step: f32,
     /// The share of a stretch that is undone in a usual step.
     pub recovery: f32,
+    /// The greatest speed at which it is undone.
+    pub fastest: f32,
     /// Half the length of the drift that follows, if one does.
     pub swing: f32,
     /// The share of its impulse that an edge keeps in a sweep, and that a taut tether does.
@@ -132,7 +131,7 @@ pub fn pull<S: Simd, const D: usize, const SWEEP: bool>(
                 // An edge that turns in the drift lengthens by the square of the angle.
                 let swing = relative.dot(relative) * (stiffness.swing / rest);
                 let excess =
-                    relative.dot(span) * per_length + (stretch * stiffness.recovery + swing).min(FASTEST_RECOVERY);
+                    relative.dot(span) * per_length + (stretch * stiffness.recovery + swing).min(stiffness.fastest);
                 let wanted = (change + excess * mass) * stiffness.keep[0];
                 (pulls[batch], change) = (wanted.into(), wanted - change);
                 worst = worst.max(mass.simd_gt(0.0).select(stretch * (1.0 / rest), splat(simd, 0.0)));
@@ -149,7 +148,7 @@ pub fn pull<S: Simd, const D: usize, const SWEEP: bool>(
 fn pull_tethers<S: Simd, const D: usize, const SWEEP: bool>(
     simd: S,
     (weave, position): (&Weave, &Field),
-    Stiffness { step, recovery, keep, .. }: Stiffness,
+    Stiffness { step, recovery, fastest, keep, .. }: Stiffness,
     pulls: &mut [Lanes],
     velocity: &mut Field,
 ) {
@@ -164,7 +163,7 @@ fn pull_tethers<S: Simd, const D: usize, const SWEEP: bool>(
             let stretch = length - wide(simd, &tethers.lengths);
             let rate = (own - velocity.splat(simd, tethers.pin)).dot(span) * per_length;
             let slack = stretch.simd_le(0.0);
-            let excess = rate + slack.select(stretch * (1.0 / step), (stretch * recovery).min(FASTEST_RECOVERY));
+            let excess = rate + slack.select(stretch * (1.0 / step), (stretch * recovery).min(fastest));
             let wanted = ((change + excess) * slack.select(splat(simd, 1.0), splat(simd, keep[1]))).max(0.0);
             (*pull, change) = (wanted.into(), wanted - change);
         }

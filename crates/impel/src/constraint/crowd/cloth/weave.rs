@@ -11,6 +11,9 @@ use crate::constraint::crowd::lanes::{Lanes, WIDTH};
 use crate::model::Cloth;
 use crate::state::{Bodies, BodyId, Column, Mobility};
 
+/// Tethers are this much longer than the flat cloth, which leaves light loads to the edges.
+const GIVE: f64 = 1.001;
+
 /// The length of a tether that is not there.
 const SLACK: f32 = 1e15;
 
@@ -196,7 +199,7 @@ impl Weave {
                 let lengths: Lanes = std::array::from_fn(|lane| {
                     let place = batch * WIDTH + lane;
                     let held = self.inverse_masses[place] > 0.0 && !holes.any_between(self.at(place), pin);
-                    if held { distance(self.at(place), pin) as f32 } else { SLACK }
+                    if held { (distance(self.at(place), pin) * GIVE) as f32 } else { SLACK }
                 });
                 if lengths != [SLACK; WIDTH] {
                     all.push((end, Tethers { batch, pin: self.place(pin), lengths }));
