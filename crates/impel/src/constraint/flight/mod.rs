@@ -81,8 +81,11 @@ impl Flight {
         self.turns.clear();
         for row in 0..bodies.len() {
             let (position, (mean, spin)) = (bodies.vector(Column::POSITION, row), arrival(row));
-            let straight = stride.lead == 1.0 && model.world.large;
-            let velocity = if straight { mean } else { bodies.vector(Column::VELOCITY, row) };
+            let start = bodies.vector(Column::VELOCITY, row);
+            // A crowd's impulses are sudden. Spread over the step, one that stops a body would turn it round.
+            let kick = bodies.vector(Column::ACCELERATION, row) * (0.5 * length);
+            let pushed = || (mean - start).distance_squared(kick) > 0.25 * kick.length_squared();
+            let velocity = if model.world.large && (stride.lead == 1.0 || pushed()) { mean } else { start };
             let acceleration = (mean - velocity) * (2.0 / length);
             self.paths.list.push(Parabola { since: 0.0, position, velocity, acceleration });
             let mut turn = Turn::of(model.world.dimensions, bodies, row);
