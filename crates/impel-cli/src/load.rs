@@ -68,12 +68,17 @@ pub struct Loaded {
 impl SceneArgs {
     /// Loads the scene, prints its warnings, and sets the number of threads.
     pub fn load(&self) -> Result<Loaded> {
-        if let Some(threads) = self.threads {
-            let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).use_current_thread().build_global();
-            pool.map_err(|error| Failure::Failed(format!("cannot start {threads} threads: {error}")))?;
-        }
+        // With this thread in the pool, a step's many short parallel loops need not each wake another to begin.
+        let threads = self.thread_count();
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).use_current_thread().build_global();
+        pool.map_err(|error| {
+            Failure::Failed(format!("cannot start {threads} threads ({error}); try fewer --threads"))
+        })?;
         let loaded = load(&self.scene, &self.overrides()?)?;
         loaded.scene.warnings().iter().for_each(console::warning);
+        if loaded.scene.model().groups.is_empty() {
+            console::warning(format_args!("{} has no bodies; add a [[body]] table", self.scene.display()));
+        }
         Ok(loaded)
     }
 

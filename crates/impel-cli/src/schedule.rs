@@ -28,7 +28,7 @@ pub struct Sampling {
     #[arg(long, value_name = "DT", value_parser = flags::interval, allow_hyphen_values = true, conflicts_with = "fps")]
     pub every: Option<f64>,
     /// Take samples at these times, and end at the last
-    #[arg(long, value_name = "T1,T2,…", allow_hyphen_values = true, conflicts_with_all = ["duration", "fps", "every"])]
+    #[arg(long, value_name = "T1,T2,…", allow_hyphen_values = true, conflicts_with_all = ["fps", "every"])]
     pub at: Vec<String>,
 }
 

@@ -169,4 +169,8 @@ impl Sink for Rows {
         }
         Ok(())
     }
+
+    fn finish(&mut self, _last: &Frame) -> Result<()> {
+        self.tables.flush()
+    }
 }

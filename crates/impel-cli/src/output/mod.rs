@@ -5,6 +5,7 @@ mod csv;
 mod file;
 mod interrupt;
 mod pictures;
+mod tables;
 
 use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
@@ -13,6 +14,7 @@ pub use chart::ChartFile;
 pub use file::{OutputFile, abandon_drafts, partial_path};
 use impel::{Frame, Scene, Simulation};
 use impel_render::Stage;
+pub use tables::Tables;
 
 use crate::failure::{Failure, Result};
 use crate::schedule::Schedule;
@@ -105,35 +107,6 @@ impl Outputs {
             outputs.sinks.push(Box::new(csv::Rows::new(layout, tables, job.schedule)?));
         }
         Ok(outputs)
-    }
-}
-
-/// The places that one CSV text goes to.
-pub struct Tables {
-    pub files: Vec<OutputFile>,
-    to_stdout: bool,
-    outlives_pipe: bool,
-}
-
-impl Tables {
-    /// Files keep the first `kept` bytes of their partial files. A closed pipe ends the job, unless that would lose a
-    /// file: one of these, or the job's `other_outputs`.
-    pub fn create(paths: &[&Path], inputs: &[PathBuf], kept: u64, other_outputs: bool) -> Result<Self> {
-        let named = paths.iter().filter(|path| !is_stdout(path));
-        let files: Vec<_> = named.map(|path| OutputFile::create_rows(path, inputs, kept)).collect::<Result<_>>()?;
-        Ok(Self { to_stdout: files.len() < paths.len(), outlives_pipe: other_outputs || !files.is_empty(), files })
-    }
-
-    /// Writes whole rows.
-    pub fn write(&mut self, rows: &[u8]) -> Result<()> {
-        self.files.iter_mut().try_for_each(|file| std::io::Write::write_all(file, rows))?;
-        if self.to_stdout {
-            match crate::console::write(rows) {
-                Err(Failure::ClosedPipe) if self.outlives_pipe => self.to_stdout = false,
-                written => written?,
-            }
-        }
-        Ok(())
     }
 }
 

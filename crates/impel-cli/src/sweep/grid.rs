@@ -61,20 +61,19 @@ impl Axis {
             Values::Even { to, count, .. } if k == count - 1 => to,
             Values::Even { from, to, count } => {
                 let step = (to - from) / (count - 1) as f64;
-                tidy(from + step * k as f64, from.abs().max(to.abs()), step.abs())
+                tidy(from + step * k as f64, from.abs().max(to.abs()))
             }
         }
     }
 }
 
-/// Rounds to 15 digits of the range's `size`, so that 0.2 and two steps of 0.2 make 0.6.
-fn tidy(value: f64, size: f64, step: f64) -> f64 {
+/// The short decimal that a value is but for round-off, if there is one: 0.2 and two steps of 0.2 make 0.6. `size` is
+/// that of the range's ends.
+fn tidy(value: f64, size: f64) -> f64 {
     // Powers of ten are exact up to 10²², and so is each product on the way there.
-    let scales = std::iter::successors(Some(1.0), |scale| Some(scale * 10.0)).take(23);
-    match scales.into_iter().find(|scale| size * scale >= 1e14) {
-        Some(scale) if step * scale > 1e3 && size * scale < 1e15 => (value * scale).round() / scale + 0.0,
-        _ => value,
-    }
+    let mut scales = std::iter::successors(Some(1.0), |scale| Some(scale * 10.0)).take(23);
+    let short = scales.find(|scale| size * scale >= 1e11).map(|scale| (value * scale).round() / scale + 0.0);
+    short.filter(|short| (short - value).abs() <= 2.0 * f64::EPSILON * size).unwrap_or(value)
 }
 
 /// Every combination of the axes' values, the last varying fastest.

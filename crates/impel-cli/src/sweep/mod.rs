@@ -17,7 +17,7 @@ use self::grid::{Axis, Grid, Shard};
 use self::trial::{Batch, Measure, Trials};
 use crate::console::{self, Progress};
 use crate::failure::{Failure, Result};
-use crate::load::{self, Loaded, SceneArgs};
+use crate::load::{self, Loaded, SceneArgs, Seed};
 use crate::output::{self, ChartFile, OutputFile, Tables};
 use crate::{flags, words};
 
@@ -82,9 +82,10 @@ pub fn main(args: &Args) -> Result<()> {
         },
     )?;
     drop(progress);
+    tables.flush()?;
 
     charts.into_iter().try_for_each(|file| file.save(&plot::chart(&trials, &tally.values)))?;
-    OutputFile::commit_all(tables.files)?;
+    OutputFile::commit_all(tables.files.clone())?;
     if let Some((run, why)) = &tally.first_failure {
         let all = words::count(tally.runs, "run", "runs");
         console::warning(format_args!(
@@ -102,6 +103,9 @@ impl Args {
         let mut fixed = set.filter(|name| axes.iter().any(|axis| axis.name == *name));
         if let Some(name) = fixed.next() {
             return Err(Failure::BadInput(format!("`{name}` is both set and varied; keep one")));
+        }
+        if self.scene.seed == Some(Seed::Random) && (self.resume || self.shard.is_some()) {
+            return Err(Failure::bad_input("the parts of a sweep need the same seed; give --seed a number"));
         }
         let measures = self.measure.iter().map(|text| Measure::new(scene, text)).collect::<Result<_>>()?;
         let shard = self.shard.unwrap_or(Shard::WHOLE);
@@ -140,7 +144,14 @@ fn axis(scene: &Scene, text: &str) -> Result<Axis> {
         Some(choice) => Ok(choice as f64),
         None => Ok(scene.number(&format!("--vary {name}"), text, param.unit)?),
     };
-    Axis::new(name, Some(index), values, &value)
+    let axis = Axis::new(name, Some(index), values, &value)?;
+    let is_outside = |value| param.min.is_some_and(|min| value < min) || param.max.is_some_and(|max| value > max);
+    let has_no_units = param.unit.is_some() && !values.contains(char::is_alphabetic);
+    if has_no_units && [0, axis.count() - 1].into_iter().any(|k| is_outside(axis.value(k))) {
+        let advice = "plain numbers are in SI units and radians, so add a unit if you meant another";
+        console::warning(format_args!("--vary {text} goes past the param's min or max; {advice}"));
+    }
+    Ok(axis)
 }
 
 /// What is remembered of the finished runs.

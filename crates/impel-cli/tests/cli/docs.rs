@@ -82,7 +82,7 @@ fn try_command(folder: &Folder, command: &str, shown: &[&str]) -> Option<String>
     };
     let shown = shown.join("\n");
     let (shown, lines): (Vec<_>, Vec<_>) = (shown.trim_end().lines().collect(), printed.trim_end().lines().collect());
-    let shows_an_error = shown.iter().any(|line| line.contains("error") || line.contains(".toml:"));
+    let shows_an_error = shown.iter().any(|line| line.contains("error") || line.contains("^"));
     let agrees = (succeeded || shows_an_error) && (shown.is_empty() || lines_match(&shown, &lines));
     (!agrees).then(|| format!("$ {command}\n{printed}"))
 }
@@ -98,9 +98,19 @@ fn lines_match(shown: &[&str], printed: &[&str]) -> bool {
 }
 
 fn line_matches(shown: &str, printed: &str) -> bool {
-    let Some((start, rest)) = shown.split_once('…') else { return shown == printed };
+    let Some((start, rest)) = shown.split_once('…') else { return rows_match(shown, printed) };
     let any_end = |tail: &str| (0..=tail.len()).filter_map(|at| tail.get(at..)).any(|end| line_matches(rest, end));
     printed.strip_prefix(start).is_some_and(any_end)
+}
+
+/// A scene's last bits may change from release to release, so the numbers of a CSV row are compared to 12 digits.
+fn rows_match(shown: &str, printed: &str) -> bool {
+    let cells_match = |(want, got): (&str, &str)| match (want.parse::<f64>(), got.parse::<f64>()) {
+        (Ok(want), Ok(got)) => (want - got).abs() <= 1e-12 * want.abs().max(got.abs()),
+        _ => want == got,
+    };
+    shown.matches(',').count() == printed.matches(',').count()
+        && shown.split(',').zip(printed.split(',')).all(cells_match)
 }
 
 fn pages(folder: &Path) -> Vec<PathBuf> {
@@ -131,6 +141,7 @@ fn every_example_in_the_manual_works() {
 
 #[test]
 fn a_wrong_example_is_caught() {
+    assert!(rows_match("1,a,5.0", "1,a,5.000000000000004") && !rows_match("1,a,5.0", "1,a,5.0000001"));
     let count = |page: &str| faults(page).len();
     assert_eq!(count("```toml\n[[body]]\nmas = 1\n```\n```toml,fragment\nmas = 1\n```\n"), 1);
     assert_eq!(count("```console\n$ impel solve F=6 m=2\n...\n  a = … = 3 m/s²…\n```\n"), 0);

@@ -29,9 +29,10 @@ fn an_output_replaces_an_older_file_and_leaves_nothing_else() {
 #[test]
 fn a_failed_run_keeps_the_older_file_and_the_rows_so_far() {
     let here = folder();
-    let said = here.ends_with(1, "run fading.toml --every 0.3 -o out.csv", &["fading", "probe"]);
+    let said = here.ends_with(1, "run fading.toml --every 0.3 -o out.csv -o film.gif -o -", &["fading", "probe"]);
     assert_only_the_partial_file_is_new(&here, &said);
     assert_eq!(numbers(&here.read("out.partial.csv"), "t"), [0.0, 0.3, 0.6, 0.9]);
+    assert_eq!(said.out, here.read("out.partial.csv"));
 }
 
 #[test]
@@ -100,7 +101,9 @@ mod unix {
             let here = folder();
             let child = here.command("run spring.toml --set b=0 --at 0,1e12 -o out.csv").spawn().unwrap();
             let has_rows = || fs::read_to_string(here.path("out.partial.csv")).is_ok_and(|text| text.contains("cart"));
-            _ = (0..3000).find(|_| has_rows() || (std::thread::sleep(Duration::from_millis(10)), false).1);
+            for _ in (0..3000).take_while(|_| !has_rows()) {
+                std::thread::sleep(Duration::from_millis(10));
+            }
             let rival = here.impel("run spring.toml -o out.csv");
             Command::new("sh").arg("-c").arg(format!("kill -{signal} {}", child.id())).status().unwrap();
             assert_only_the_partial_file_is_new(&here, &child.wait_with_output().unwrap().into());

@@ -40,6 +40,11 @@ fn check_gives_every_mistake_its_place() {
 }
 
 #[test]
+fn an_empty_scene_is_pointed_out() {
+    Folder::with(&[("a.toml", "")]).ends_with(0, "run a.toml", &["no bodies"]);
+}
+
+#[test]
 fn a_resolved_scene_moves_as_the_original_does() {
     let here = Folder::with(&[("throw.toml", THROW)]);
     here.write("resolved.toml", here.ok("check throw.toml --resolved"));

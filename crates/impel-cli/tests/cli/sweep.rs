@@ -19,6 +19,14 @@ fn rows_follow_the_grid_and_the_closed_form() {
 }
 
 #[test]
+fn angles_keep_every_digit_and_degrees_without_a_unit_get_a_warning() {
+    let here = Folder::with(&[("a.toml", &THROW.replace("\"45 deg\"", "{ value = '45 deg', max = '90 deg' }"))]);
+    let said = here.impel("sweep a.toml --vary 'angle=0:90 deg:3' --measure t");
+    assert_eq!((numbers(&said.out, "angle")[1], said.err.as_str()), (std::f64::consts::FRAC_PI_4, ""));
+    here.ends_with(0, "sweep a.toml --vary angle=20:70:2 --measure t", &["radians"]);
+}
+
+#[test]
 fn each_row_is_what_a_run_gives_on_any_number_of_threads() {
     let here = folder();
     here.write("dice.toml", "[params]\nc = 0\n[[body]]\nname = 'die'\nvelocity = ['random(1, 2)', 0]\n[[force]]\ntype = 'drag'\nquadratic = 'c'\n");
@@ -104,6 +112,7 @@ fn bad_sweeps_are_refused() {
         ("--vary angle=0:1:1e6 --vary speed=0:1:1e6", "limit"),
         ("--vary angle=1 --shard 2/2", "less than N"),
         ("--vary angle=1 --measure y=bal.y", "ball"),
+        ("--vary angle=1 --shard 0/2 --seed random", "same seed"),
         ("--vary angle=1 --resume", "FILE.csv"),
     ] {
         here.refuses(&format!("sweep throw.toml --measure x=ball.x {flags}"), &[phrase]);
