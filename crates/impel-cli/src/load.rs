@@ -7,7 +7,7 @@ use std::io::{self, Cursor, Read};
 use std::num::NonZero;
 use std::path::{Path, PathBuf};
 
-use impel::internal::{EXAMPLES, Members, Model, limits};
+use impel::internal::{Compiled, EXAMPLES, Members, Model, limits};
 use impel::{GreyImage, Loader, NoFiles, Overrides, Scene, SceneError};
 
 use crate::failure::{Failure, Result, cause};
