@@ -20,7 +20,7 @@ const MOST_THREADS: u64 = 1024;
 #[derive(clap::Args, Clone, Debug)]
 pub struct SceneArgs {
     /// A scene file, or the name of a built-in example
-    #[arg(value_name = "SCENE")]
+    #[arg(value_name = "SCENE", help_heading = None)]
     pub scene: PathBuf,
     /// Give a param another value. Repeatable
     #[arg(long, value_name = "NAME=VALUE", help_heading = "Scene")]

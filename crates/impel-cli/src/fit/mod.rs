@@ -135,8 +135,8 @@ fn solve(problem: &mut Problem, data: &Measurements) -> Result<Minimum> {
         balance(problem, data, &scatter);
         minimum = search::refine(problem, &minimum.values).map_err(cannot_run)?;
     }
-    if !minimum.converged {
-        return Err(not_converged("the params were still changing when the search ran out of steps"));
+    if let Some(obstacle) = &minimum.obstacle {
+        return Err(not_converged(obstacle));
     }
     if problem.unexplained(&minimum.residuals) > HOPELESS && problem.leaves_a_pattern(&minimum.residuals) {
         return Err(not_converged("the best motion found is no closer to the data than their mean is"));

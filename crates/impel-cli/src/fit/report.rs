@@ -28,9 +28,7 @@ pub struct Report<'a> {
 impl Report<'_> {
     pub fn json(&self) -> Value {
         let param = |(k, name): (usize, &&str)| {
-            let error =
-                if let Certainty::StandardError(error) = self.uncertainty.params[k] { Some(error) } else { None };
-            (name.to_string(), json!({ "value": self.minimum.values[k], "error": error }))
+            (name.to_string(), json!({ "value": self.minimum.values[k], "error": self.error(k) }))
         };
         let columns = self.data.channels.iter().enumerate().map(|(column, channel)| {
             (channel.name.to_string(), json!({ "heading": channel.heading, "rms": rms(self.residuals(column)) }))
@@ -56,12 +54,14 @@ impl Report<'_> {
         text
     }
 
+    fn error(&self, k: usize) -> Option<f64> {
+        if let Certainty::StandardError(error) = self.uncertainty.params[k] { Some(error) } else { None }
+    }
+
     fn result(&self, k: usize) -> String {
-        match self.uncertainty.params[k] {
-            Certainty::StandardError(error) => {
-                format!("{} = {}", self.names[k], words::with_error(self.minimum.values[k], error))
-            }
-            Certainty::Entangled | Certainty::Unseen => format!("{} is not determined", self.names[k]),
+        match self.error(k) {
+            Some(error) => format!("{} = {}", self.names[k], words::with_error(self.minimum.values[k], error)),
+            None => format!("{} is not determined", self.names[k]),
         }
     }
 
@@ -100,7 +100,8 @@ impl Report<'_> {
                 "the data can hardly tell {a} and {b} apart (correlation {correlation}), so both errors are wide"
             ));
         }
-        for ((name, unknown), value) in self.names.iter().zip(self.problem.unknowns).zip(&self.minimum.values) {
+        for k in (0..self.names.len()).filter(|&k| self.error(k).is_some()) {
+            let (name, unknown, value) = (self.names[k], &self.problem.unknowns[k], &self.minimum.values[k]);
             let bounds = [("min", unknown.bounds.start()), ("max", unknown.bounds.end())];
             if let Some((side, _)) = bounds.iter().find(|(_, bound)| *bound == value) {
                 warnings.push(format!(

@@ -21,6 +21,12 @@ const FINE: f64 = 1e-9;
 const ROUGH: f64 = 1e-2;
 /// A minimum that leaves more than this of the data's spread may be a false one, pattern or not.
 const CONVINCING: f64 = 0.3;
+/// A pattern is put down to the model once this many other descents have ended in the same minimum.
+const CONFIRMATIONS: usize = 3;
+/// Minima whose sums of squares differ by less than this, relatively, are the same.
+const AS_LOW: f64 = 1e-6;
+/// A descent gives up after this many failed runs: the minimum lies where the scene cannot go.
+const MOST_FAILURES: usize = 6;
 const MOST_ITERATIONS: usize = 200;
 const TRIALS_PER_PARAM: usize = 48;
 const RESTARTS: usize = 8;
@@ -34,7 +40,8 @@ const FAILED: f64 = 1e6;
 pub struct Minimum {
     pub values: Vec<f64>,
     pub residuals: Vec<f64>,
-    pub converged: bool,
+    /// Why the descent ended short of a true minimum, if it did.
+    pub obstacle: Option<String>,
 }
 
 impl Minimum {
@@ -46,27 +53,29 @@ impl Minimum {
 /// The lowest minimum found, or why the model could not be run at all.
 pub fn minimum(problem: &Problem, report: &(dyn Fn(f64) + Sync)) -> Result<Minimum, String> {
     let guess: Vec<_> = problem.unknowns.iter().map(|unknown| unknown.guess).collect();
-    let is_convincing = |found: &Minimum| {
-        found.converged
-            && !problem.leaves_a_pattern(&found.residuals)
+    let is_convincing = |found: &Minimum, confirmations: usize| {
+        found.obstacle.is_none()
             && problem.unexplained(&found.residuals) < CONVINCING
+            && (confirmations >= CONFIRMATIONS || !problem.leaves_a_pattern(&found.residuals))
     };
     let mut best = follow(problem, guess.clone());
-    if best.as_ref().is_ok_and(is_convincing) {
+    if best.as_ref().is_ok_and(|best| is_convincing(best, 0)) {
         return best;
     }
-    let mut starts = promising_starts(problem);
+    let (mut starts, mut costs) = (promising_starts(problem), Vec::new());
     starts.insert(0, guess);
     for (done, start) in starts.iter().enumerate() {
         report((done + 1) as f64 / (starts.len() + 1) as f64);
         let (direct, gradual) =
             rayon::join(|| refine(problem, start), || (done > 0).then(|| follow(problem, start.clone())));
         for found in [Some(direct), gradual].into_iter().flatten().flatten() {
+            costs.push(found.cost());
             if best.as_ref().ok().is_none_or(|best| is_better(&found, best)) {
                 best = Ok(found);
             }
         }
-        if best.as_ref().is_ok_and(is_convincing) {
+        let confirmations = |best: &Minimum| costs.iter().filter(|&&cost| cost <= best.cost() * (1.0 + AS_LOW)).count();
+        if best.as_ref().is_ok_and(|best| is_convincing(best, confirmations(best))) {
             break;
         }
     }
@@ -75,8 +84,7 @@ pub fn minimum(problem: &Problem, report: &(dyn Fn(f64) + Sync)) -> Result<Minim
 
 /// Of two minima that are as low, the earlier stays, since it came from the user's own guess.
 fn is_better(found: &Minimum, best: &Minimum) -> bool {
-    const AS_LOW: f64 = 1e-6;
-    let margin = if found.converged && !best.converged { AS_LOW } else { -AS_LOW };
+    let margin = if found.obstacle.is_none() && best.obstacle.is_some() { AS_LOW } else { -AS_LOW };
     found.cost() < best.cost() * (1.0 + margin)
 }
 
@@ -100,7 +108,7 @@ fn follow(problem: &Problem, mut values: Vec<f64>) -> Result<Minimum, String> {
 pub fn refine(problem: &Problem, start: &[f64]) -> Result<Minimum, String> {
     let mut descent = Descent::new(problem, start, problem.rows());
     let found = descent.run();
-    match descent.failure {
+    match descent.failures.pop() {
         Some(failure) if found.residuals[0] == descent.failed_residual => Err(failure),
         _ => Ok(found),
     }
@@ -147,7 +155,7 @@ struct Descent<'a> {
     limits: Vec<MPPar>,
     config: MPConfig,
     failed_residual: f64,
-    failure: Option<String>,
+    failures: Vec<String>,
 }
 
 impl<'a> Descent<'a> {
@@ -170,7 +178,7 @@ impl<'a> Descent<'a> {
             scales,
             config: MPConfig { ftol, step_factor: 1.0, max_iter: MOST_ITERATIONS, ..MPConfig::new() },
             failed_residual: FAILED * extent,
-            failure: None,
+            failures: Vec::new(),
         }
     }
 
@@ -185,24 +193,32 @@ impl<'a> Descent<'a> {
 
     fn run(&mut self) -> Minimum {
         let mut scaled = vec![1.0; self.start.len()];
-        let (mut residuals, converged) = match self.mpfit(&mut scaled) {
-            Ok(status) => (status.resid, status.success != MPSuccess::MaxIter),
+        let (mut residuals, ending) = match self.mpfit(&mut scaled) {
+            Ok(status) => (status.resid, status.success),
             Err(error) => {
-                self.failure = Some(error.to_string());
-                (vec![self.failed_residual; self.cells], false)
+                self.failures.push(error.to_string());
+                (vec![self.failed_residual; self.cells], MPSuccess::MaxIter)
             }
         };
+        let obstacle = match self.failures.get(MOST_FAILURES - 1) {
+            Some(why) => Some(format!(
+                "the data lead to values at which the scene fails ({why}), so a param may need a min or a max"
+            )),
+            None => (ending == MPSuccess::MaxIter).then(|| "the params were still changing after many steps".into()),
+        };
         residuals.truncate(self.cells);
-        Minimum { values: self.values(&scaled), residuals, converged }
+        Minimum { values: self.values(&scaled), residuals, obstacle }
     }
 }
 
 impl MPFitter for Descent<'_> {
     fn eval(&mut self, scaled: &[f64], deviates: &mut [f64]) -> MPResult<()> {
         let (residuals, tethers) = deviates.split_at_mut(self.cells);
-        if let Err(failure) = self.problem.residuals(&self.values(scaled), residuals) {
+        if self.failures.len() >= MOST_FAILURES {
             residuals.fill(self.failed_residual);
-            self.failure = Some(failure);
+        } else if let Err(failure) = self.problem.residuals(&self.values(scaled), residuals) {
+            residuals.fill(self.failed_residual);
+            self.failures.push(failure);
         }
         for (pull, at) in tethers.iter_mut().zip(scaled) {
             *pull = self.tether * (at - 1.0);

@@ -10,10 +10,10 @@ use super::measurements::Measurements;
 use crate::failure::{Failure, Result};
 use crate::{load, playback};
 
-/// A trial may take this many times the steps and rows of the first run, which is the guess's, plus `SPARE_STEPS`. A search can stray to values
-/// so stiff that the run would never end.
-const MOST_SLOWER: u64 = 100;
-const SPARE_STEPS: u64 = 20_000;
+/// A trial may take this many times the steps and rows of the first run, which is the guess's, plus `SPARE_STEPS`. A search
+/// can stray to values so stiff that the run would never end.
+const MOST_SLOWER: u64 = 30;
+const SPARE_STEPS: u64 = 5000;
 
 pub struct Track<'a> {
     scene: &'a Scene,
@@ -59,7 +59,7 @@ impl<'a> Track<'a> {
             if ended.is_none() {
                 while simulation.step_toward(t).map_err(playback::one_line)? {
                     if simulation.steps() > budget {
-                        return Err("the run takes too many steps".into());
+                        return Err("it takes far more steps than with the first guess".into());
                     }
                 }
                 let is_there = simulation.peek(|moment| self.read(moment, &mut latest));

@@ -158,14 +158,21 @@ fn bounds_hold_and_are_pointed_out() {
 #[test]
 fn a_fit_that_finds_nothing_prints_no_result() {
     let here = folder();
-    here.write("ramp.csv", table("t,x", |[t, ..]| format!("{t},{}", 5.0 + t.sin())));
-    for arguments in ["ramp.csv --vary b", "plain.csv --vary unused", "plain.csv --vary k --map y=x"] {
+    here.write("ramp.csv", table("t,x", |[t, ..]| format!("{t},{}", 5.0 + t)));
+    for arguments in ["ramp.csv --vary x0", "plain.csv --vary unused", "plain.csv --vary k --map y=x"] {
         assert_eq!(
             here.ends_with(1, &format!("fit spring.toml {arguments} -o fit.svg"), &["did not converge"]).out,
             ""
         );
     }
     assert_eq!(here.files(), ["plain.csv", "ramp.csv", "spring.toml"]);
+}
+
+#[test]
+fn a_minimum_that_the_scene_cannot_reach_is_no_result() {
+    let scene = "[params]\nv = 4\n[[body]]\nvelocity = ['1 + sqrt(v - 1)', 0]\n";
+    let here = Folder::with(&[("a.toml", scene), ("slow.csv", "t,x\n0,0\n1,0.9\n2,1.8\n3,2.7\n")]);
+    here.ends_with(1, "fit a.toml slow.csv --vary v", &["did not converge", "a min or a max"]);
 }
 
 #[test]
