@@ -109,7 +109,7 @@ impl Solver {
             while old.next_if(|load| load.key < key).is_some() {}
             let (tension, yielding) =
                 old.next_if(|load| load.key == key).map_or((0.0, 0.0), |load| (load.tension, load.yielding));
-            let (ends, along) = (link.ends.map(|end| end.body), [row.sides[0].along, row.sides[1].along]);
+            let (ends, along) = ([link.ends[0].body, link.ends[1].body], [row.sides[0].along, row.sides[1].along]);
             self.loads.push(Load { key, ends, along, tension, yielding });
         }
         self.first_contact = system.blocks.len();

@@ -98,7 +98,9 @@ impl Solver {
     /// Solves a small scene's rows and moves its bodies. Returns false if the step is too long.
     fn hold_small(&mut self, model: &Model, from: &State, to: &mut State, stride: Stride) -> bool {
         let mut start = Cow::Borrowed(from);
-        loop {
+        self.system.clear(from.bodies.len());
+        self.handover.stranded = self.hold_strands(model, from, to, stride);
+        while !self.handover.stranded {
             self.begin_hold(model, &start, to, stride);
             match self.hold(model, &start, stride) {
                 Held::Well => break,

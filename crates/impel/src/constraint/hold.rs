@@ -11,7 +11,7 @@ use crate::model::Model;
 use crate::state::State;
 
 /// The rounds of Newton's method, in a small scene and in a large one.
-const ROUNDS: [usize; 2] = [8, 2];
+pub const ROUNDS: [usize; 2] = [8, 2];
 /// The error in a link's length that ends them, as a share of it: for a few links, and for a chain.
 const TOLERANCE: [f64; 2] = [1e-11, 1e-8];
 /// The error above which a step has failed.
@@ -40,6 +40,16 @@ pub fn ordinary(model: &Model, state: &State, stride: Stride) -> f64 {
 /// How far a step's forces are to be believed. In a sliver of a step, a residual looks like a great force.
 pub fn trust(model: &Model, from: &State, stride: Stride) -> f64 {
     (stride.length / (0.5 * SHORTEST * ordinary(model, from, stride))).min(1.0)
+}
+
+/// The share of its rows' errors that a step puts right. A sliver of a step would need great speeds to do it all.
+pub fn error_share(model: &Model, from: &State, stride: Stride) -> f64 {
+    (10.0 * stride.length / ordinary(model, from, stride)).min(1.0)
+}
+
+/// The strain that ends Newton's method, in an island of this many bodies.
+pub fn tolerance(bodies: usize) -> f64 {
+    TOLERANCE[usize::from(bodies > 8)]
 }
 
 impl Solver {
@@ -72,8 +82,7 @@ impl Solver {
                 island,
                 stride.length,
                 from.solver.jammed,
-                (10.0 * stride.length / ordinary(model, from, stride)).min(1.0),
-            );
+                error_share(model, from, stride));
             if !self.hold_island(model, island, stride) {
                 if may_cut {
                     return Held::Badly;
@@ -137,7 +146,7 @@ impl Solver {
     /// Newton's method, after a first solve that met its goal or not.
     fn refine(&mut self, model: &Model, island: usize, stride: Stride, mut solved: bool) -> bool {
         let goal = self.goal(model, island, stride.length);
-        let (tolerance, mut last) = (TOLERANCE[usize::from(self.tallies[island].bodies > 8)], f64::INFINITY);
+        let (tolerance, mut last) = (tolerance(self.tallies[island].bodies), f64::INFINITY);
         for round in 0..ROUNDS[usize::from(model.world.large)] {
             let error = self.bend(island, stride.length);
             if error <= tolerance || (!solved && round > 0 && error <= FAILURE) {

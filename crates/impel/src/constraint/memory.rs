@@ -6,6 +6,7 @@ use glam::DVec3;
 
 use super::pairing::Pairing;
 use super::scale::{Bustle, Scale};
+use super::strands::Strand;
 use super::{Meeting, Needs, crowd};
 use crate::contact::Touch;
 use crate::model::Party;
@@ -49,6 +50,10 @@ pub struct Memory {
     pub(super) contacts: Arc<Vec<Contact>>,
     /// In the order of their keys.
     pub(super) loads: Arc<Vec<Load>>,
+    /// The links, where they are nothing but chains that swing freely.
+    pub(super) strands: Option<Arc<[Strand]>>,
+    /// Whether any spring is fastened away from a body's centre.
+    pub(super) twisted: bool,
     /// Meetings within a step, which the next `resolve` reports.
     pub(super) unreported: Vec<Meeting>,
     pub(super) scale: Scale,

@@ -21,6 +21,7 @@ mod scale;
 mod separate;
 mod settle;
 mod springs;
+mod strands;
 mod strength;
 
 use glam::DVec3;
@@ -113,6 +114,8 @@ pub struct Solver {
     /// Speeds below this are the residuals of an instant's impacts.
     noise: f64,
 
+    /// By strand.
+    packed: Vec<strands::Packed>,
     /// What a step's first solve hands to its second.
     handover: settle::Handover,
 }

@@ -3,7 +3,7 @@
 use glam::DVec3;
 
 use super::scale::{COARSE, FINE};
-use super::strength::{Tally, gravity};
+use super::strength::gravity;
 use super::{Memory, Needs, Solver, rigid, springs};
 use crate::contact::Shape;
 use crate::forces::flex;
@@ -53,10 +53,48 @@ impl Memory {
     }
 }
 
-impl Tally {
-    /// The angle that its fastest motion may turn through in a step.
-    fn angle(&self, busy: bool) -> f64 {
-        if busy { COARSE } else { (FINE * self.bodies as f64 / 3.0).clamp(FINE, COARSE) }
+/// The angle that the fastest motion of an island of this many bodies may turn through in a step.
+fn angle(bodies: usize, coarse: bool) -> f64 {
+    if coarse { COARSE } else { (FINE * bodies as f64 / 3.0).clamp(FINE, COARSE) }
+}
+
+/// How fast an island's links move.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Swing {
+    pub bodies: usize,
+    pub driven: bool,
+    /// The largest that the forces give.
+    pub acceleration: f64,
+    /// One over the shortest radius that anything swings on.
+    pub curvature: f64,
+    /// The squares of the fastest rate of turning, and of the highest angular frequency of a ripple.
+    pub turning: f64,
+    pub ripple: f64,
+}
+
+impl Swing {
+    #[inline]
+    pub fn include(&mut self, curvature: f64, turning: f64, ripple: f64) {
+        let larger = |old: f64, new: f64| if new > old { new } else { old };
+        self.curvature = larger(self.curvature, curvature);
+        self.turning = larger(self.turning, turning);
+        self.ripple = larger(self.ripple, ripple);
+    }
+
+    /// Shortens the step to suit.
+    pub fn limit(&self, model: &Model, state: &State, needs: &mut Needs) {
+        let (angle, rate, ripple) = (angle(self.bodies, model.world.large), self.turning.sqrt(), self.ripple.sqrt());
+        let mut step = angle / rate;
+        if self.driven || angle > 2.0 * FINE {
+            // In gravity, a whip's crack is not followed at more than ten times the cost of a swing.
+            let fall = (gravity(model, state) * self.curvature).sqrt();
+            if fall > 0.0 {
+                step = step.max((WHIP / rate).min(0.1 * angle / fall));
+            }
+        }
+        needs.verlet = true;
+        needs.step = needs.step.min(step).min(angle / (self.acceleration * self.curvature).sqrt()).min(RIPPLE[0] / ripple);
+        needs.limit = needs.limit.min(RIPPLE[1] / ripple);
     }
 }
 
@@ -73,7 +111,7 @@ impl Solver {
                 self.pace_contacts(model, state, island, last, &mut needs);
             }
         }
-        if springs::off_centre(model, state).next().is_some() {
+        if state.solver.twisted {
             let angle = if model.world.large { COARSE } else { FINE };
             needs.verlet = true;
             needs.step = needs.step.min(angle / springs::rate_squared(model, state).sqrt());
@@ -87,40 +125,23 @@ impl Solver {
 
     fn pace_links(&self, model: &Model, state: &State, island: usize, needs: &mut Needs) {
         let (system, tally) = (&self.system, &self.tallies[island]);
-        // All three are squared rates.
-        let (mut swing, mut ripple, mut curvature) = (0.0_f64, 0.0_f64, 0.0_f64);
+        let mut swing = Swing { bodies: tally.bodies, driven: tally.driven.is_some(), acceleration: tally.acceleration, ..Swing::default() };
         let links = self.islands.blocks(island).iter().take_while(|&&block| block < self.first_contact);
         for k in links.flat_map(|&block| system.blocks[block].rows.clone()) {
             let (tie, row, tension) = (&system.ties[k], &system.rows[k], self.loads[k].tension.abs());
             let bend = tie.radius.recip();
             let mut weight = 2.0 * (row.sides[0].give + row.sides[1].give) * bend;
-            curvature = curvature.max(bend);
-            swing = swing.max(system.swing_speed_squared(k, tie.can_slacken && tension == 0.0) * bend * bend);
             for (side, arm) in row.sides.iter().zip(&tie.arms).filter(|(_, arm)| **arm != DVec3::ZERO) {
                 let (mover, arm) = (&system.movers.list[side.slot as usize], arm.length());
-                swing = swing.max(system.movers.twists[side.slot as usize].angular.length_squared());
+                swing.include(0.0, system.movers.twists[side.slot as usize].angular.length_squared(), 0.0);
                 if mover.moments != DVec3::ZERO {
                     weight += arm * (1.0 + arm * bend) * side.give / mover.moments.min_element();
-                    curvature = curvature.max(arm.recip());
+                    swing.include(arm.recip(), 0.0, 0.0);
                 }
             }
-            ripple = ripple.max(tension * weight);
+            swing.include(bend, system.swing_speed_squared(k, tie.can_slacken && tension == 0.0) * bend * bend, tension * weight);
         }
-        if curvature == 0.0 && swing == 0.0 {
-            return;
-        }
-        let angle = tally.angle(model.world.large);
-        let mut turning = angle / swing.sqrt();
-        if tally.driven.is_some() || angle > 2.0 * FINE {
-            // In gravity, a whip's crack is not followed at more than ten times the cost of a swing.
-            let fall = (gravity(model, state) * curvature).sqrt();
-            if fall > 0.0 {
-                turning = turning.max((WHIP / swing.sqrt()).min(0.1 * angle / fall));
-            }
-        }
-        needs.step =
-            needs.step.min(turning).min(angle / (tally.acceleration * curvature).sqrt()).min(RIPPLE[0] / ripple.sqrt());
-        needs.limit = needs.limit.min(RIPPLE[1] / ripple.sqrt());
+        swing.limit(model, state, needs);
     }
 
     fn pace_contacts(
@@ -132,7 +153,7 @@ impl Solver {
         needs: &mut Needs,
     ) {
         let (system, tally, memory) = (&self.system, &self.tallies[island], &state.solver);
-        let angle = tally.angle(memory.bustle.is_busy());
+        let angle = angle(tally.bodies, memory.bustle.is_busy());
         // The square of the number of steps in a unit of time.
         let mut steps = 0.0_f64;
         for (block, contact) in

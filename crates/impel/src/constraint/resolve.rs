@@ -8,7 +8,7 @@ use super::blow::Outcome;
 use super::contacts::{LOOKOUT, Search};
 use super::memory::{Contact, fingerprint, take_pair};
 use super::rows::Rank;
-use super::{Meeting, Solver};
+use super::{Meeting, Solver, springs};
 use crate::model::Model;
 use crate::state::{Column, State};
 
@@ -30,6 +30,8 @@ impl Solver {
             (state.solver.scale, state.solver.epoch, state.solver.jammed) =
                 (scale, Some(state.bodies.roster.epoch), false);
         }
+        let twisted = springs::off_centre(model, state).next().is_some();
+ state.solver.twisted = twisted;
         let old = Arc::clone(&state.solver.contacts);
         self.look(model, state, &old);
         meetings.append(&mut self.merging);
@@ -73,6 +75,7 @@ impl Solver {
             self.probe_forces(model, state, needs.step);
             needs = self.pace(model, state, None);
         }
+        state.solver.strands = self.find_strands(model, state);
         self.remember(model, state, needs);
         changed || outcome == Outcome::Struck
     }
@@ -163,7 +166,7 @@ impl Solver {
         if !(self.loads.is_empty() && memory.loads.is_empty()) {
             memory.loads = Arc::new(self.loads.clone());
         }
-        memory.adopt(needs, self.system.rows.len());
+        memory.adopt(needs, self.contacts.len() + self.loads.len());
         state.solver.resolved = Self::seal(model, state);
     }
 }

@@ -81,6 +81,10 @@ pub fn turn(dimensions: usize, bodies: &mut Bodies, row: usize, time: f64) {
 
 /// Turns every free body for `time`. The adaptive stepper moves centres only, and leaves the turning to this.
 pub fn turn_all(dimensions: usize, bodies: &mut Bodies, time: f64) {
+    let spins = &Column::SPIN[if dimensions == 2 { 2 } else { 0 }..];
+    if spins.iter().all(|&column| bodies.column(column).iter().fold(true, |still, &spin| still & (spin == 0.0))) {
+ return;
+ }
     for row in 0..bodies.len() {
         if bodies.roster.mobility[row] == Mobility::Free {
             turn(dimensions, bodies, row, time);

@@ -11,7 +11,7 @@ use super::memory::Contact;
 use super::rows::{Movers, Twist};
 use super::scale::{NEGLIGIBLE, TOUCHING};
 use super::strength::SOFTENINGS;
-use super::{Solver, Stride, springs};
+use super::{Needs, Solver, Stride, springs};
 use crate::model::Model;
 use crate::state::State;
 
@@ -20,6 +20,8 @@ use crate::state::State;
 pub struct Handover {
     /// Whether a driven body jumped.
     pub jumped: bool,
+    /// Whether the links were solved as strands.
+    pub stranded: bool,
     contacts: Vec<Contact>,
     /// Each link row's key, impulse, whether it is lossy, and how it gives way.
     links: Vec<([u32; 2], f64, bool, f64)>,
@@ -37,24 +39,38 @@ impl Solver {
             self.crowd.settle(model, from, to, stride);
             self.pairings.clear();
         }
+        let (needs, unresolved) = if self.handover.stranded {
+            self.find_contacts(model, to, Search { old: &[], from, within: &|_| 0.0 });
+            let met = self.contacts.drain(..).count() + self.merging.len() > 0;
+            let mut needs = self.pace(model, to, None);
+            let strained = self.settle_strands(model, from, to, stride, &mut needs);
+            self.note_bustle(to, false);
+            (needs, met || strained)
+        } else {
+            self.settle_rows(model, from, to, stride)
+        };
+        self.remember(model, to, needs);
+        if unresolved || self.handover.jumped {
+            to.solver.resolved = None;
+        }
+    }
+
+    /// Returns what the next step needs, and whether anything is left for `resolve`.
+    fn settle_rows(&mut self, model: &Model, from: &State, to: &mut State, stride: Stride) -> (Needs, bool) {
         let (met, landed) = self.carry_rows_over(model, from, to);
         if !self.system.rows.is_empty() {
             self.solve_end(model, to, stride);
             self.record_forces(stride.length, trust(model, from, stride));
         }
         let mut needs = self.pace(model, to, Some((from, stride.length)));
-        needs.limit = needs
-            .limit
-            .min(self.time_to_break(from, to, stride).max(SHORTEST * needs.step.min(stride.length / SHORTEST)));
+        let shortest = (SHORTEST * needs.step).min(stride.length);
+        needs.limit = needs.limit.min(self.time_to_break(from, to, stride).max(shortest));
         let strained = self.is_strained(to);
         to.solver.jammed &= strained;
-        self.contacts
-            .retain(|contact| contact.force != DVec3::ZERO || contact.touch.gap <= NEGLIGIBLE * contact.pairing.size);
         self.note_bustle(to, landed);
-        self.remember(model, to, needs);
-        if met || strained || self.handover.jumped {
-            to.solver.resolved = None;
-        }
+        to.solver.strands = self.find_strands(model, to);
+        self.contacts.retain(|contact| contact.force != DVec3::ZERO || contact.touch.gap <= NEGLIGIBLE * contact.pairing.size);
+        (needs, met || strained)
     }
 
     /// Makes the rows of the step's end, each with the impulse that the first solve gave it. Returns whether anything

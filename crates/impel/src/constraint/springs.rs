@@ -28,6 +28,9 @@ impl Kicks {
     /// From the torques at a state.
     pub fn of(model: &Model, state: &State, duration: f64) -> Self {
         let mut kicks = Self::default();
+        if !state.solver.twisted {
+            return kicks;
+        }
         for pull in off_centre(model, state).filter_map(|link| spring::pull(&Moment::of(model, state), link)) {
             for ((row, arm), sign) in pull.rows.into_iter().zip(pull.arms).zip([duration, -duration]) {
                 let Some(row) = row else { continue };

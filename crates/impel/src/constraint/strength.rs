@@ -189,6 +189,11 @@ impl Solver {
 }
 
 impl Tally {
+    /// Whether it hangs from one fixed place at most, and so can always keep its rows.
+    pub fn swings_freely(&self) -> bool {
+        self.anchors <= 1 && self.driven.is_none() && !self.is_soft()
+    }
+
     pub fn is_soft(&self) -> bool {
         self.elasticity + self.yielding > 0.0
     }

@@ -5,7 +5,7 @@
 
 use glam::DVec3;
 
-use super::movers::{Movers, Rank, Twist};
+use super::movers::{Mover, Movers, Rank, Twist};
 use crate::state::Work;
 
 /// What a row belongs to.
@@ -54,12 +54,15 @@ impl Row {
         let ends = [&movers.list[slots[0] as usize], &movers.list[slots[1] as usize]];
         let lowest = ends[0].rank.min(ends[1].rank);
         let turns = lever != [DVec3::ZERO; 2];
-        let side = |k: usize| {
-            let give = if ends[k].rank == lowest { ends[k].give } else { 0.0 };
-            let swing = if turns && give > 0.0 { ends[k].inverse_inertia() * lever[k] } else { DVec3::ZERO };
-            Side { slot: slots[k], along: along[k], lever: lever[k], give, swing }
-        };
-        let sides = [side(0), side(1)];
+        let give = |end: &Mover| if end.rank == lowest { end.give } else { 0.0 };
+        let swing = DVec3::ZERO;
+        let mut sides = [
+            Side { slot: slots[0], along: along[0], lever: lever[0], give: give(ends[0]), swing },
+            Side { slot: slots[1], along: along[1], lever: lever[1], give: give(ends[1]), swing },
+        ];
+        for (side, end) in sides.iter_mut().zip(ends).filter(|(side, _)| turns && side.give > 0.0) {
+            side.swing = end.inverse_inertia() * side.lever;
+        }
         let weight = sides[0].coupling(&sides[0]) + sides[1].coupling(&sides[1]);
         let lossy = source != Source::Link;
         Self { sides, source, turns, lossy, pinned: false, weight, bias: 0.0, softness: 0.0, impulse: 0.0 }

@@ -52,6 +52,13 @@ pub struct Tie {
     route: Route,
 }
 
+impl Tie {
+    /// Whether it runs straight from one body's centre, or a fixed point, to another's.
+    pub fn is_between_centres(&self) -> bool {
+        matches!(self.route, Route::Straight(..)) && self.arms == [DVec3::ZERO; 2]
+    }
+}
+
 /// A string that has run up to a pulley is treated as swinging on this share of its length, not on nothing.
 const SHORTEST_RUN: f64 = 0.01;
 
@@ -61,7 +68,7 @@ impl System {
         let dimensions = model.world.dimensions;
         for (place, link) in held_links(model, state).filter(|(_, link)| !matches!(link.kind, LinkKind::Spring { .. }))
         {
-            let (mut slots, mut arms, mut points) = ([WORLD; 2], [DVec3::ZERO; 2], link.ends.map(|end| end.at));
+            let (mut slots, mut arms, mut points) = ([WORLD; 2], [DVec3::ZERO; 2], [link.ends[0].at, link.ends[1].at]);
             for (k, end) in link.ends.iter().enumerate() {
                 let Some(row) = end.body.and_then(|id| state.bodies.row(id)) else { continue };
                 slots[k] = self.movers.slot(dimensions, &state.bodies, row);
@@ -74,7 +81,7 @@ impl System {
             if !slots.iter().any(|&slot| self.movers.list[slot as usize].is_free()) {
                 continue;
             }
-            let (length, can_slacken) = (link.length, link.kind == LinkKind::String);
+            let (length, can_slacken) = (link.length, matches!(link.kind, LinkKind::String));
             let tie =
                 Tie { link: place, gap: 0.0, size: length, radius: length, can_slacken, arms, route: Route::Axis };
             let run = |from: DVec3, to: DVec3| (to - from, from.distance(to));
@@ -101,7 +108,7 @@ impl System {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn add_tie(&mut self, tie: Tie, slots: [u32; 2], along: [DVec3; 2]) {
         let lever = [tie.arms[0].cross(along[0]), tie.arms[1].cross(along[1])];
         let row = Row::new(&self.movers, Source::Link, slots, along, lever);
@@ -132,7 +139,7 @@ impl System {
     }
 
     /// How much faster link row `k`'s gap grows over a drift of `time` than J·v says, since the link turns meanwhile.
-    #[inline]
+    #[inline(always)]
     pub fn curvature(&self, k: usize, time: f64) -> f64 {
         let (tie, row) = (&self.ties[k], &self.rows[k]);
         let pace = |end: usize| {
