@@ -78,11 +78,7 @@ impl Solver {
         let may_cut = !stride.partial && stride.length > SHORTEST * ordinary(model, from, stride);
         self.aims.resize(self.system.ties.len(), 0.0);
         for island in 0..self.islands.count() {
-            self.aim(
-                island,
-                stride.length,
-                from.solver.jammed,
-                error_share(model, from, stride));
+            self.aim(island, stride.length, from.solver.jammed, error_share(model, from, stride));
             if !self.hold_island(model, island, stride) {
                 if may_cut {
                     return Held::Badly;

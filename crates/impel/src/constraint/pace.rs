@@ -93,7 +93,8 @@ impl Swing {
             }
         }
         needs.verlet = true;
-        needs.step = needs.step.min(step).min(angle / (self.acceleration * self.curvature).sqrt()).min(RIPPLE[0] / ripple);
+        needs.step =
+            needs.step.min(step).min(angle / (self.acceleration * self.curvature).sqrt()).min(RIPPLE[0] / ripple);
         needs.limit = needs.limit.min(RIPPLE[1] / ripple);
     }
 }
@@ -125,7 +126,12 @@ impl Solver {
 
     fn pace_links(&self, model: &Model, state: &State, island: usize, needs: &mut Needs) {
         let (system, tally) = (&self.system, &self.tallies[island]);
-        let mut swing = Swing { bodies: tally.bodies, driven: tally.driven.is_some(), acceleration: tally.acceleration, ..Swing::default() };
+        let mut swing = Swing {
+            bodies: tally.bodies,
+            driven: tally.driven.is_some(),
+            acceleration: tally.acceleration,
+            ..Swing::default()
+        };
         let links = self.islands.blocks(island).iter().take_while(|&&block| block < self.first_contact);
         for k in links.flat_map(|&block| system.blocks[block].rows.clone()) {
             let (tie, row, tension) = (&system.ties[k], &system.rows[k], self.loads[k].tension.abs());
@@ -139,7 +145,11 @@ impl Solver {
                     swing.include(arm.recip(), 0.0, 0.0);
                 }
             }
-            swing.include(bend, system.swing_speed_squared(k, tie.can_slacken && tension == 0.0) * bend * bend, tension * weight);
+            swing.include(
+                bend,
+                system.swing_speed_squared(k, tie.can_slacken && tension == 0.0) * bend * bend,
+                tension * weight,
+            );
         }
         swing.limit(model, state, needs);
     }

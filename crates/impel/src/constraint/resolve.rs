@@ -31,7 +31,7 @@ impl Solver {
                 (scale, Some(state.bodies.roster.epoch), false);
         }
         let twisted = springs::off_centre(model, state).next().is_some();
- state.solver.twisted = twisted;
+        state.solver.twisted = twisted;
         let old = Arc::clone(&state.solver.contacts);
         self.look(model, state, &old);
         meetings.append(&mut self.merging);

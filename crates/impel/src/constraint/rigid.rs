@@ -83,8 +83,8 @@ pub fn turn(dimensions: usize, bodies: &mut Bodies, row: usize, time: f64) {
 pub fn turn_all(dimensions: usize, bodies: &mut Bodies, time: f64) {
     let spins = &Column::SPIN[if dimensions == 2 { 2 } else { 0 }..];
     if spins.iter().all(|&column| bodies.column(column).iter().fold(true, |still, &spin| still & (spin == 0.0))) {
- return;
- }
+        return;
+    }
     for row in 0..bodies.len() {
         if bodies.roster.mobility[row] == Mobility::Free {
             turn(dimensions, bodies, row, time);

@@ -69,7 +69,8 @@ impl Solver {
         to.solver.jammed &= strained;
         self.note_bustle(to, landed);
         to.solver.strands = self.find_strands(model, to);
-        self.contacts.retain(|contact| contact.force != DVec3::ZERO || contact.touch.gap <= NEGLIGIBLE * contact.pairing.size);
+        self.contacts
+            .retain(|contact| contact.force != DVec3::ZERO || contact.touch.gap <= NEGLIGIBLE * contact.pairing.size);
         (needs, met || strained)
     }
 

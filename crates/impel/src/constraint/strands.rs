@@ -148,8 +148,11 @@ impl Solver {
     pub(super) fn find_strands(&self, model: &Model, state: &State) -> Option<Arc<[Strand]>> {
         let system = &self.system;
         let is_calm = !model.world.large && !state.solver.bustle.is_busy() && !state.solver.jammed;
-        let is_chains = self.contacts.is_empty() && !system.ties.is_empty() && self.islands.count() == system.blocks.len();
-        let is_plain = |k: usize| system.ties[k].is_between_centres() && state.links[system.ties[k].link].breaks_at == f64::INFINITY;
+        let is_chains =
+            self.contacts.is_empty() && !system.ties.is_empty() && self.islands.count() == system.blocks.len();
+        let is_plain = |k: usize| {
+            system.ties[k].is_between_centres() && state.links[system.ties[k].link].breaks_at == f64::INFINITY
+        };
         if !(is_calm && is_chains && self.tallies.iter().all(|tally| tally.swings_freely()))
             || system.blocks.iter().any(|block| block.kind != Kind::Chain || !block.rows.clone().all(is_plain))
             || system.movers.list.iter().any(|mover| mover.rank == Rank::Tracer)
@@ -164,7 +167,8 @@ impl Solver {
             };
             let first = block.rows.start;
             let start = usize::from(block.rows.len() > 1 && slots(first + 1).contains(&slots(first)[0]));
-            let (mut strand, mut joint) = (Strand { nodes: vec![node(first, start)], rods: Vec::new(), first }, slots(first)[start]);
+            let (mut strand, mut joint) =
+                (Strand { nodes: vec![node(first, start)], rods: Vec::new(), first }, slots(first)[start]);
             for k in block.rows.clone() {
                 let far = usize::from(slots(k)[0] == joint);
                 strand.nodes.push(node(k, far));
@@ -183,7 +187,9 @@ impl Solver {
         self.packed.resize_with(strands.len(), Packed::default);
         for (strand, packed) in strands.iter().zip(&mut self.packed) {
             packed.gather(strand, &from.bodies, &to.bodies);
-            for ((rod, (size, _)), load) in packed.rods.iter_mut().zip(&strand.rods).zip(&from.solver.loads[strand.first..]) {
+            for ((rod, (size, _)), load) in
+                packed.rods.iter_mut().zip(&strand.rods).zip(&from.solver.loads[strand.first..])
+            {
                 rod.aim = (size - rod.distance) * share;
                 (rod.impulse, rod.residual) = (0.0, load.tension * stride.lead * length);
             }
@@ -197,12 +203,22 @@ impl Solver {
                 return false;
             }
         }
-        strands.iter().zip(&self.packed).for_each(|(strand, packed)| packed.scatter(strand, model.world.dimensions, &mut to.bodies));
+        strands
+            .iter()
+            .zip(&self.packed)
+            .for_each(|(strand, packed)| packed.scatter(strand, model.world.dimensions, &mut to.bodies));
         true
     }
 
     /// The second solve, which leaves the forces in `loads` and its wishes in `needs`. Returns whether any rod is strained.
-    pub(super) fn settle_strands(&mut self, model: &Model, from: &State, to: &mut State, stride: Stride, needs: &mut Needs) -> bool {
+    pub(super) fn settle_strands(
+        &mut self,
+        model: &Model,
+        from: &State,
+        to: &mut State,
+        stride: Stride,
+        needs: &mut Needs,
+    ) -> bool {
         let (trust, per_time, mut strained) = (trust(model, from, stride), stride.length.recip(), false);
         self.loads.clone_from(&from.solver.loads);
         for (strand, packed) in from.solver.strands.iter().flat_map(|strands| strands.iter()).zip(&mut self.packed) {
@@ -218,12 +234,21 @@ impl Solver {
                 load.tension += (rod.impulse * per_time - load.tension) * trust;
                 load.along = if reversed { [-rod.along, rod.along] } else { [rod.along, -rod.along] };
                 let bend = size.recip();
-                swing.include(bend, a.velocity.distance_squared(b.velocity) * bend * bend, 2.0 * load.tension.abs() * (a.give + b.give) * bend);
+                swing.include(
+                    bend,
+                    a.velocity.distance_squared(b.velocity) * bend * bend,
+                    2.0 * load.tension.abs() * (a.give + b.give) * bend,
+                );
                 strained |= (rod.distance - size).abs() > CORRECTABLE * size;
             }
             let [x, y, z] = Column::ACCELERATION.map(|column| to.bodies.column(column));
-            let free = strand.nodes.iter().zip(&packed.nodes).filter_map(|(place, node)| place.ok().filter(|_| node.give > 0.0));
-            swing.acceleration = free.map(|row| x[row] * x[row] + y[row] * y[row] + z[row] * z[row]).fold(0.0, f64::max).sqrt();
+            let free = strand
+                .nodes
+                .iter()
+                .zip(&packed.nodes)
+                .filter_map(|(place, node)| place.ok().filter(|_| node.give > 0.0));
+            swing.acceleration =
+                free.map(|row| x[row] * x[row] + y[row] * y[row] + z[row] * z[row]).fold(0.0, f64::max).sqrt();
             swing.limit(model, to, needs);
         }
         strained

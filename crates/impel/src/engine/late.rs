@@ -68,7 +68,9 @@ impl Engine {
         let (model, state) = (&*self.lens.model, &mut self.run.state);
         let (id, end) = (state.bodies.roster.ids[row], motion(state, row));
         let mut body = Rewound { id, lag: 0.0, then: end, end };
-        let Some(origin) = chord.to.bodies.row(id).filter(|&origin| motion(chord.to, origin) == end) else { return body };
+        let Some(origin) = chord.to.bodies.row(id).filter(|&origin| motion(chord.to, origin) == end) else {
+            return body;
+        };
         let mut too_far = chord.length;
         for _ in 0..BISECTIONS {
             let lag = 0.5 * (body.lag + too_far);

@@ -103,7 +103,7 @@ impl Engine {
         for alike in firings.chunk_by(|a, b| a.0 == b.0) {
             let (model, place) = (&*self.lens.model, alike[0].0);
             let firers: Vec<_> = alike.iter().map(|&(_, body)| (body, self.run.state.t)).collect();
-if self.parts.rules.fire(model, &mut self.run.state, &mut self.run.agenda, place, &firers)? {
+            if self.parts.rules.fire(model, &mut self.run.state, &mut self.run.agenda, place, &firers)? {
                 changed |= model.rules[place].acts();
                 self.run.stopped |= model.rules[place].stop;
                 if !fired.contains(&place) {

@@ -89,7 +89,8 @@ impl Rules {
         model: &Model,
         state: &mut State,
         agenda: &mut Agenda,
-        place: usize, firers: &[(Option<BodyId>, f64)],
+        place: usize,
+        firers: &[(Option<BodyId>, f64)],
     ) -> Result<bool, RunError> {
         let (rule, (names, reads_body)) = (&model.rules[place], &self.reads[place]);
         if !names.iter().all(|&name| state.bearer(name).is_some()) {

@@ -21,8 +21,14 @@ fn keys_ease_as_they_say_and_hold_still_outside() {
         (position(&frame, "p").x, velocity(&frame, "p").x)
     };
     assert_eq!([keyed("smooth", 1.25), keyed("smooth", 2.0)], [(0.15625, 1.125), (1.0, 0.0)]);
-    assert_eq!([keyed("linear", 1.0), keyed("linear", 2.5), keyed("linear", 3.0)], [(0.0, 1.0), (1.5, 1.0), (2.0, 0.0)]);
-    assert_eq!([keyed("spline", 0.5), keyed("spline", 2.0), keyed("spline", 9.0)], [(0.0, 0.0), (1.0, 1.0), (2.0, 0.0)]);
+    assert_eq!(
+        [keyed("linear", 1.0), keyed("linear", 2.5), keyed("linear", 3.0)],
+        [(0.0, 1.0), (1.5, 1.0), (2.0, 0.0)]
+    );
+    assert_eq!(
+        [keyed("spline", 0.5), keyed("spline", 2.0), keyed("spline", 9.0)],
+        [(0.0, 0.0), (1.0, 1.0), (2.0, 0.0)]
+    );
 }
 
 #[test]

@@ -18,7 +18,9 @@ fn weight_counts_once_and_only_forces_care_about_mass() {
         }
         close(frame.accelerations()[1], [4.0, -9.8], 1e-12);
         let arrows = [(Cause::Weight, DVec3::new(0.0, -98.0, 0.0)), (Cause::Force(0), DVec3::new(0.0, 98.0, 0.0))];
-        assert!(frame.forces_on(0).iter().zip(arrows).all(|(got, want)| got.0 == want.0 && got.1.distance(want.1) < 1e-12));
+        assert!(
+            frame.forces_on(0).iter().zip(arrows).all(|(got, want)| got.0 == want.0 && got.1.distance(want.1) < 1e-12)
+        );
     }
 }
 
@@ -173,7 +175,8 @@ fn a_force_that_names_a_removed_body_is_off() {
 #[test]
 fn a_crowd_of_free_bodies_moves_as_each_would_alone() {
     let crowd = |count: usize, world: &str| {
-        let bodies = format!("body = [{{ name = 'p', count = {count}, position = '[sin(i), cos(2*i)]', fixed = 'i == 3' }}]");
+        let bodies =
+            format!("body = [{{ name = 'p', count = {count}, position = '[sin(i), cos(2*i)]', fixed = 'i == 3' }}]");
         with(&format!("{bodies}\nforce = [{{ potential = 'x^4 + y^2' }}, {{ force = '[t, 0] - 0.1*vel' }}]"), world)
     };
     for world in ["step = 0.01; gravity = [0, -1]", "step = 0.01; integrator = 'euler'"] {

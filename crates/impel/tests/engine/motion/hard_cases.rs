@@ -29,7 +29,8 @@ fn a_crowds_fault_names_its_body() {
 fn nonsense_where_a_force_is_off_or_a_rule_has_stopped_the_run_does_no_harm() {
     let falling = "body = [{ name = 'p', position = [0, 1], velocity = [0, -1] }]";
     let gated = format!("{falling}\nforce = [{{ force = '[sqrt(y), 0]', where = 'y > 0' }}]");
-    let stopped = format!("{falling}\nforce = [{{ force = '[sqrt(y), 0]' }}]\nrule = [{{ when = 'y < 0', stop = true }}]");
+    let stopped =
+        format!("{falling}\nforce = [{{ force = '[sqrt(y), 0]' }}]\nrule = [{{ when = 'y < 0', stop = true }}]");
     for (text, tolerance) in [(gated.clone(), 1e-9), (with(&gated, "step = 0.003"), 1e-4), (stopped, 1e-9)] {
         near(velocity(&at(&text, 3.0), "p").x, 2.0 / 3.0, tolerance);
     }

@@ -149,7 +149,8 @@ fn a_failed_run_can_be_rewound() {
 
 #[test]
 fn a_watcher_sees_both_sides_of_each_jump() {
-    let mut simulation = run("body = [{ name = 'p', velocity = [1, 0] }]\nrule = [{ when = 'abs(x) > 1', set = { vx = '-vx' } }]", 0.0);
+    let mut simulation =
+        run("body = [{ name = 'p', velocity = [1, 0] }]\nrule = [{ when = 'abs(x) > 1', set = { vx = '-vx' } }]", 0.0);
     let mut seen = Vec::new();
     simulation.advance_watching(4.0, &mut |frame| seen.push((frame.time().round(), velocity(frame, "p").x))).unwrap();
     assert_eq!(seen, [(1.0, 1.0), (1.0, -1.0), (3.0, -1.0), (3.0, 1.0)]);

@@ -24,7 +24,8 @@ fn a_merge_keeps_mass_momentum_centre_and_volume() {
 
 #[test]
 fn bodies_too_fast_to_be_seen_overlapping_merge() {
-    let text = merging("{ name = 'a', radius = 0.1 }, { position = [-5.25, 0, 0], velocity = [100, 0, 0], radius = 0.1 }");
+    let text =
+        merging("{ name = 'a', radius = 0.1 }, { position = [-5.25, 0, 0], velocity = [100, 0, 0], radius = 0.1 }");
     for world in ["integrator = 'auto'", "step = 0.1"] {
         close(position(&at(&with(&text, world), 0.1), "a"), [2.375, 0.0], 1e-9);
     }
@@ -32,13 +33,15 @@ fn bodies_too_fast_to_be_seen_overlapping_merge() {
 
 #[test]
 fn many_merge_at_once_and_tracers_merge_too() {
-    let ring = "count = 24, mass = 0.01, radius = 0.01, position = '2*[cos(i*pi/12), sin(i*pi/12), 0]', velocity = '-pos/2'";
+    let ring =
+        "count = 24, mass = 0.01, radius = 0.01, position = '2*[cos(i*pi/12), sin(i*pi/12), 0]', velocity = '-pos/2'";
     let frame = at(&merging(&format!("{{ name = 'a', radius = 1 }}, {{ {ring} }}")), 2.0);
     assert_eq!(frame.bodies().len(), 1);
     near(frame.body("a").unwrap().mass(), 1.24, 1e-12);
     close(velocity(&frame, "a"), [0.0], 1e-9);
 
-    let tracers = "{ name = 'a', mass = 0, radius = 1 }, { mass = 0, radius = 1, position = [3, 0, 0], velocity = [-1, 0, 0] }";
+    let tracers =
+        "{ name = 'a', mass = 0, radius = 1 }, { mass = 0, radius = 1, position = [3, 0, 0], velocity = [-1, 0, 0] }";
     close(velocity(&at(&merging(tracers), 2.0), "a"), [-0.5], 1e-12);
 }
 

@@ -22,7 +22,9 @@ pub fn point_masses(orbit: &Value) -> String {
 
 #[test]
 fn published_orbits_end_where_they_should() {
-    for name in ["figure_eight", "pythagorean_t10", "kepler_e09", "benchmarks_game", "three_body_3_3_700", "butterfly_I"] {
+    for name in
+        ["figure_eight", "pythagorean_t10", "kepler_e09", "benchmarks_game", "three_body_3_3_700", "butterfly_I"]
+    {
         let orbit = published(name);
         let frame = at(&point_masses(&orbit), orbit["t"].as_f64().unwrap());
         for (body, want) in frame.bodies().zip(orbit["end_positions"].as_array().unwrap()) {
@@ -33,7 +35,8 @@ fn published_orbits_end_where_they_should() {
 
 #[test]
 fn euler_gives_the_benchmarks_games_energies() {
-    let mut simulation = run(&with(&point_masses(&published("benchmarks_game")), "integrator = 'euler'; step = 0.01"), 10.0);
+    let mut simulation =
+        run(&with(&point_masses(&published("benchmarks_game")), "integrator = 'euler'; step = 0.01"), 10.0);
     let summary = simulation.summary();
     let energy = summary.energy.unwrap();
     assert_eq!(summary.steps, 1000);

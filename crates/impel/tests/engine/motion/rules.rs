@@ -66,7 +66,9 @@ fn recorded_input_blows_and_spawns() {
 
 #[test]
 fn a_condition_is_found_however_briefly_it_holds() {
-    let watched = |when: &str| format!("body = [{{ velocity = [1, 0] }}]\nrule = [{{ name = 'r', when = '{when}', set = {{ m = 1 }} }}]");
+    let watched = |when: &str| {
+        format!("body = [{{ velocity = [1, 0] }}]\nrule = [{{ name = 'r', when = '{when}', set = {{ m = 1 }} }}]")
+    };
     for (when, moment) in [
         ("abs(x - 50) < 1e-6", 50.0 - 1e-6),
         ("len(pos - [70, 6e-4]) < 1e-3", 70.0 - 8e-4),
@@ -87,7 +89,8 @@ fn a_condition_is_found_however_briefly_it_holds() {
 
 #[test]
 fn a_brief_force_is_never_stepped_over() {
-    let pushed = |force: &str| velocity(&at(&format!("body = [{{ name = 'p' }}]\nforce = [{{ {force} }}]"), 100.0), "p").x;
+    let pushed =
+        |force: &str| velocity(&at(&format!("body = [{{ name = 'p' }}]\nforce = [{{ {force} }}]"), 100.0), "p").x;
     near(pushed("force = [1000, 0], where = 't > 50 and t < 50.001'"), 1.0, 1e-9);
     near(pushed("force = '[if(t > 50 and t < 50.001, 1000, 0), 0]'"), 1.0, 1e-7);
     near(pushed("force = '[exp(-(t - 50)^2), 0]'"), std::f64::consts::PI.sqrt(), 1e-9);
