@@ -21,6 +21,9 @@ pub const TERRAIN_TILES: usize = 4096 * 4096;
 /// Params in a scene.
 pub const PARAMS: usize = 10_000;
 
+/// Helpers in one table's `let`.
+pub const HELPERS: usize = 1000;
+
 /// Different names under `vars` in a scene.
 pub const VARS: usize = 256;
 

@@ -7,6 +7,7 @@ use super::access::Access;
 use super::field::Field;
 use super::scope::{BARE, Vocabulary};
 use super::{Context, Graph, order};
+use crate::limits;
 use crate::model::{Formula, Input, Selection, Stream, shown, uniform};
 use crate::scene::tree::Value as Written;
 
@@ -51,6 +52,9 @@ impl<'a> Workshop<'a> {
                 self.cx.report.error(key_span, unusable(helper.name, "helper"));
             }
             self.scope.helpers.insert(helper.name, (place, None));
+        }
+        if let Some((_, span)) = helpers.get(limits::HELPERS) {
+            return self.cx.report.error(span, format!("this `let` is past the limit of {} helpers", limits::HELPERS));
         }
         let still = std::mem::replace(&mut self.still, Access::ALL);
         let cycles = order::settle(helpers.len(), |place| {

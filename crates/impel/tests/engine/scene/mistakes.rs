@@ -170,6 +170,10 @@ fn input_past_a_limit() {
             "limit",
         ),
     ]);
+    let helpers: String = (0..30_000).map(|k| format!("h{k} = 'h{} + x'\n", k + 1)).collect();
+    assert!(
+        Scene::parse(&format!("[[body]]\n[body.let]\n{helpers}")).unwrap_err().to_string().contains("1000 helpers")
+    );
     let nested = |open: &str, close: &str| format!("{}1{}", open.repeat(100_000), close.repeat(100_000));
     for value in
         [format!("'{}'", nested("(", ")")), format!("'{}'", nested("1+", "")), nested("[", "]"), " ".repeat(17 << 20)]
