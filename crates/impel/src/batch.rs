@@ -21,6 +21,7 @@ pub struct Batch {
     gathered: Vec<(Input, [f64; BLOCK])>,
     single: Vec<f64>,
     shared: bool,
+    constant: bool,
 }
 
 /// A formula's outputs for some consecutive rows.
@@ -45,10 +46,11 @@ impl Batch {
         let is_gathered = |input: &&Input| matches!(input, Input::GroupSize | Input::Touching(_));
         let gathered = formula.inputs().iter().filter(is_gathered).map(|&input| (input, [0.0; BLOCK])).collect();
         let mut single = vec![0.0; formula.outputs()];
-        if formula.inputs().is_empty() {
+        let constant = formula.inputs().is_empty();
+        if constant {
             formula.eval(|_| 0.0, &mut single);
         }
-        Self { shared: !reads_own(&formula), formula, blocks: None, gathered, single }
+        Self { shared: !reads_own(&formula), constant, formula, blocks: None, gathered, single }
     }
 
     /// Compiles what `derive` makes of a formula's outputs.
@@ -73,12 +75,17 @@ impl Batch {
     }
 
     /// The outputs for one body.
-    #[inline]
+    #[inline(always)]
     pub fn one(&mut self, at: &Moment, row: usize) -> &[f64] {
-        if !self.formula.inputs().is_empty() {
-            self.formula.eval(|input| at.read(input, row), &mut self.single);
+        if !self.constant {
+            self.evaluate(at, row);
         }
         &self.single
+    }
+
+    #[inline(never)]
+    fn evaluate(&mut self, at: &Moment, row: usize) {
+        self.formula.eval(|input| at.read(input, row), &mut self.single);
     }
 
     /// Hands `take` the outputs for all of `on`, some consecutive rows at a time and in order.

@@ -1,5 +1,22 @@
 //! Write down the forces, get the motion.
-#![allow(dead_code, unused_variables)]
+//!
+//! A [`Scene`] describes bodies and forces. A [`Simulation`] runs it, and a [`Frame`] shows it at one moment.
+//!
+//! ```
+//! use impel::{Scene, Simulation};
+//!
+//! let scene = Scene::parse("world.gravity = [0, -9.8]\nbody = [{ name = 'ball', mass = 2 }]")?;
+//! let mut simulation = Simulation::new(&scene)?;
+//! simulation.add_force("wind", |_body| [4.0, 0.0, 0.0])?;
+//! simulation.push("ball", [0.0, 19.6, 0.0])?;
+//! let checkpoint = simulation.clone();
+//! simulation.advance(2.0)?;
+//! let [x, y, _] = simulation.frame().body("ball").unwrap().position();
+//! assert!((x - 4.0).abs() < 1e-12 && y.abs() < 1e-12 && checkpoint.time() == 0.0);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! Advance by any time, at any rate: looking never changes a bit of the motion. A [`Timeline`] can also go back.
 
 mod batch;
 mod body;

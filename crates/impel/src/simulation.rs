@@ -283,7 +283,15 @@ impl Control for Simulation {
     fn apply(&mut self, gesture: Gesture) -> Result<(), RunError> {
         if !gesture.params.is_empty() {
             let (model, mut trial) = (self.model(), self.engine.run.state.clone());
-            let set = |(param, value): &(usize, Vec<f64>)| model.set_param(&mut trial, *param, value);
+            let set = |(param, value): &(usize, Vec<f64>)| {
+                if model.animations.iter().any(|keyed| keyed.param == *param) {
+                    return Err(format!(
+                        "`{}` follows its `keys`, so an input cannot set it",
+                        model.params[*param].name
+                    ));
+                }
+                model.set_param(&mut trial, *param, value)
+            };
             gesture.params.iter().try_for_each(set).map_err(RunError::Request)?;
         }
         self.engine.apply(gesture)

@@ -10,7 +10,7 @@ pub fn meeting(model: &Model, bodies: &Bodies, a: usize, b: usize) -> Collisions
     let choice = |row: usize| model.groups[bodies.roster.group[row] as usize].collisions;
     let choice = choice(a).max(choice(b));
     let never = choice == Collisions::None
-        || lacks(bodies, a) & lacks(bodies, b) != 0
+        || lacks(model, bodies, a) & lacks(model, bodies, b) != 0
         || (!(model.ropes.is_empty() && model.cloths.is_empty()) && are_joined(model, bodies, a, b));
     if never { Collisions::None } else { choice }
 }
@@ -20,7 +20,7 @@ pub fn any_can_meet(model: &Model, bodies: &Bodies) -> bool {
     let mut seen = 0u8;
     let groups = model.groups.iter().zip(&bodies.roster.ranges);
     groups.filter(|(group, _)| group.collisions != Collisions::None).flat_map(|(_, rows)| rows.clone()).any(|row| {
-        let own = lacks(bodies, row);
+        let own = lacks(model, bodies, row);
         let fresh = seen >> own & 1 == 0;
         let meets = (fresh || own == 0) && (0..8).any(|other| seen >> other & 1 == 1 && other & own == 0);
         seen |= 1 << own;
@@ -28,12 +28,13 @@ pub fn any_can_meet(model: &Model, bodies: &Bodies) -> bool {
     })
 }
 
-/// A bit each for size, freedom and mass. Two bodies that lack the same one never meet.
+/// A bit each for size, freedom and mass. Two bodies that lack the same one never meet, but merging takes no mass.
 #[inline]
-fn lacks(bodies: &Bodies, row: usize) -> u8 {
+fn lacks(model: &Model, bodies: &Bodies, row: usize) -> u8 {
+    let merges = || model.groups[bodies.roster.group[row] as usize].collisions == Collisions::Merge;
     u8::from(Shape::of(bodies, row).is_point())
         | u8::from(bodies.roster.mobility[row] != Mobility::Free) << 1
-        | u8::from(bodies.column(Column::MASS)[row] == 0.0) << 2
+        | u8::from(bodies.column(Column::MASS)[row] == 0.0 && !merges()) << 2
 }
 
 /// Whether two bodies are neighbours in a rope or a cloth, or exempt for having started inside one another.

@@ -35,10 +35,8 @@ impl Drives {
     pub fn pose(&mut self, model: &Model, state: &mut State, since: f64) {
         for animation in &model.animations {
             let [value, ..] = animation.keys.motion(state.t, since);
-            if !state.held_params.contains(&animation.param) {
-                let outcome = model.set_param(state, animation.param, &value.to_array()[..animation.width]);
-                state.fault = outcome.err().or(state.fault.take());
-            }
+            let outcome = model.set_param(state, animation.param, &value.to_array()[..animation.width]);
+            state.fault = outcome.err().or(state.fault.take());
         }
         for (drive, path) in model.drives.iter().zip(&mut self.paths) {
             for row in state.bodies.rows_of(drive.bodies) {

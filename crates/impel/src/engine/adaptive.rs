@@ -26,6 +26,9 @@ const FINER: f64 = 1.0 / 16384.0;
 const TINY: f64 = 1e-6;
 /// A rough step counts as this many smooth ones, unless it is longer than this share of the longest.
 const STRAIN: (u32, f64) = (8, 1e-4);
+/// What a noisy step counts as, and the share of the longest from which a smooth one shows that all is well.
+const NOISE_STRAIN: u32 = 4;
+const HALE: f64 = 0.01;
 /// The strain, beyond two for each body, at which a force is taken to flip without end.
 const MOST_STRAIN: u32 = 256;
 /// How many tiny steps in a row, beyond two for each body, rules may fire in.
@@ -81,7 +84,7 @@ impl Run {
         let health = &mut self.health;
         (health.leave, health.precision) = (FIRST_LEAVE << health.leaves.min(32), Some(precision));
         (health.leaves, health.strain, health.stiff, health.next) = (health.leaves + 1, 0, 0, health.longest);
-        self.pace.restart(health.top_speed);
+        self.pace.restart(health.top_speed, health.first / FIRST);
     }
 }
 
@@ -172,6 +175,11 @@ impl Engine {
             let grows = calm > 0.0 && acceleration >= 0.5 * peak;
             health.growth = if grows { [calm, peak.max(acceleration)] } else { [acceleration; 2] };
             health.longest = health.longest.max(length);
+            if report.noisy {
+                health.strain += NOISE_STRAIN;
+            } else if length > HALE * health.longest {
+                health.strain /= 2;
+            }
         }
         if (self.run.steps[0] + 1).is_multiple_of(STIFF.0) && self.lens.model.world.integrator == Integrator::Auto {
             let (at, mut rate) = (Moment::of(&self.lens.model, &self.run.state), 0.0f64);

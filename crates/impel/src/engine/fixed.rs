@@ -2,14 +2,14 @@
 
 use super::sample::FixedTrack;
 use super::{Engine, Parts, Plan, Run};
-use crate::constraint::{Drift, Kink, Needs, Stride};
+use crate::constraint::{Drift, Needs, Stride};
 use crate::error::RunError;
 use crate::events::Precision;
 use crate::integrate::adaptive::When;
 use crate::integrate::hermite::Chord;
-use crate::integrate::verlet::Stepping;
+use crate::integrate::verlet::{Stepping, Taken};
 use crate::integrate::{fused, pace};
-use crate::model::Integrator;
+use crate::model::{Integrator, Model};
 use crate::period::Period;
 use crate::state::{Column, Moment, State};
 use crate::wide::all_finite;
@@ -21,9 +21,6 @@ const FINER: f64 = 0.25;
 const SLIVER: f64 = 1e-9;
 /// How often a step is taken again before it has to do.
 const MOST_RETRIES: usize = 40;
-
-/// A step's last state, and the corners on the way there.
-pub(super) type Taken = (State, Vec<Kink>);
 
 impl Engine {
     pub(super) fn plan_fixed(&mut self, needs: Needs, horizon: f64) -> Result<(), RunError> {
@@ -95,10 +92,10 @@ impl Engine {
     }
 
     /// Takes the step, and again shorter for as long as the solver or the forces ask for that.
-    fn take_until_accepted(&mut self, end: &mut When) -> Result<Taken, RunError> {
+    fn take_until_accepted(&mut self, end: &mut When) -> Result<Box<Taken>, RunError> {
         for _ in 0..MOST_RETRIES {
             let shorter = match self.take(*end, false)? {
-                Ok(taken) => match self.review_pace(&taken.0, end.after) {
+                Ok(taken) => match self.review_pace(&taken.to, end.after) {
                     Some(shorter) => shorter,
                     None => return Ok(taken),
                 },
@@ -119,48 +116,49 @@ impl Engine {
     }
 
     /// Takes a part of a step that is already accepted.
-    pub(super) fn take_part(&mut self, end: When) -> Result<Taken, RunError> {
+    pub(super) fn take_part(&mut self, end: When) -> Result<Box<Taken>, RunError> {
         Ok(self.take(end, true)?.expect("the solver never cuts a partial step"))
     }
 
     /// One step from the state, or the length at which the solver wants it taken instead.
-    fn take(&mut self, end: When, partial: bool) -> Result<Result<Taken, f64>, RunError> {
+    fn take(&mut self, end: When, partial: bool) -> Result<Result<Box<Taken>, f64>, RunError> {
         let (stride, precision) = (self.stride(end.after, partial), self.run.health.precision());
-        let (model, from, Parts { dynamics, solver, verlet, watches, .. }) =
-            (&*self.lens.model, &self.run.state, &mut self.parts);
+        let (model, Parts { dynamics, solver, verlet, watches, .. }) = (&*self.lens.model, &mut self.parts);
         let steady = dynamics.forces.is_steady(model) && model.rates.is_empty();
-        let (mut to, mut kinks) = (verlet.copy(from, steady), Vec::new());
+        let mut taken = verlet.copy(&mut self.run.state, steady);
+        let (from, Taken { to, kinks }) = (&self.run.state, &mut *taken);
         if fused::applies(model, dynamics, from) && (stride.lead < 1.0 || model.world.step.is_some()) {
             to.loads.clone_from(&from.loads);
-            let is_finite = fused::step(model, dynamics, &mut to, stride, end.t);
-            return if is_finite { Ok(Ok((to, kinks))) } else { Err(self.diagnose(Some(&to))) };
+            let is_finite = fused::step(model, dynamics, to, stride, end.t);
+            return if is_finite { Ok(Ok(taken)) } else { Err(self.diagnose(Some(to))) };
         }
         to.t = end.t;
         let mut step = Stepping { model, dynamics, from, stride };
-        if let Drift::Retry(shorter) = step.open(solver, &mut to, &mut kinks) {
-            verlet.recycle(to);
+        if let Drift::Retry(shorter) = step.open(solver, to, kinks) {
+            verlet.recycle(taken);
             return Ok(Err(shorter));
         }
         if !steady {
-            watches.update_regions(model, &mut to, precision);
-            verlet.evaluate_end(&mut step, &mut to, &kinks);
-            // Beyond the edge of its region a force need not be a number.
-            if !is_finite(&to, Column::ACCELERATION) && watches.update_regions(model, &mut to, Precision::Nothing) {
-                verlet.evaluate_end(&mut step, &mut to, &kinks);
-            }
-            if !is_finite(&to, Column::ACCELERATION) {
-                return Err(self.diagnose(Some(&to)));
+            watches.update_regions(model, to, precision);
+            verlet.evaluate_end(&mut step, to, kinks);
+            if !is_finite(model, to, Column::ACCELERATION) {
+                // Beyond the edge of its region a force need not be a number.
+                watches.update_regions(model, to, Precision::Nothing);
+                verlet.evaluate_end(&mut step, to, kinks);
+                if !is_finite(model, to, Column::ACCELERATION) {
+                    return Err(self.diagnose(Some(to)));
+                }
             }
         }
-        step.close(solver, &mut to);
-        if !is_finite(&to, Column::POSITION) || !is_finite(&to, Column::VELOCITY) {
-            return Err(self.diagnose(Some(&to)));
+        step.close(solver, to);
+        if !is_finite(model, to, Column::POSITION) || !is_finite(model, to, Column::VELOCITY) {
+            return Err(self.diagnose(Some(to)));
         }
         kinks.sort_by_key(|kink| kink.row);
-        Ok(Ok((to, kinks)))
+        Ok(Ok(taken))
     }
 
-    fn first_turn(&mut self, (to, kinks): &Taken, length: f64, precision: Precision) -> Option<f64> {
+    fn first_turn(&mut self, Taken { to, kinks }: &Taken, length: f64, precision: Precision) -> Option<f64> {
         let (model, from) = (&*self.lens.model, &self.run.state);
         let Parts { dynamics, watches, search, probe, .. } = &mut self.parts;
         let rows = watches.seen(model, from).map_or_else(|| from.bodies.select(&Default::default()), <[_]>::to_vec);
@@ -169,31 +167,34 @@ impl Engine {
     }
 
     /// The state at a moment within a planned step, by taking that much of it.
-    pub(super) fn retake(&mut self, plan: &Plan, when: When) -> Result<Taken, RunError> {
+    pub(super) fn retake(&mut self, plan: &Plan, when: When) -> Result<Box<Taken>, RunError> {
         let sliver = SLIVER * plan.intended;
-        let (near, kinks) = match &plan.fixed {
-            Some((to, kinks)) if when.after >= plan.end.after - sliver => (to, kinks.clone()),
-            _ if when.after <= sliver => (&self.run.state, Vec::new()),
+        let mut near = match &plan.fixed {
+            Some(taken) if when.after >= plan.end.after - sliver => taken.clone(),
+            _ if when.after <= sliver => Box::new(Taken { to: self.run.state.clone(), kinks: Vec::new() }),
             _ => return self.take_part(when),
         };
-        Ok((State { t: when.t, ..near.clone() }, kinks))
+        near.to.t = when.t;
+        Ok(near)
     }
 
     pub(super) fn commit_fixed(&mut self, mut plan: Plan, when: When) -> Result<(), RunError> {
         if self.corners.is_some() {
             self.report_kinks(&plan, when.after);
         }
-        let (to, kinks) = match plan.fixed.take_if(|_| when.t == plan.end.t) {
+        let mut taken = match plan.fixed.take_if(|_| when.t == plan.end.t) {
             Some(taken) => taken,
             None => self.retake(&plan, when)?,
         };
         let model = &*self.lens.model;
         let keeps_none = model.world.integrator == Integrator::Euler && model.world.step.is_some();
         self.run.fresh = !(keeps_none && fused::applies(model, &self.parts.dynamics, &self.run.state));
-        let from = std::mem::replace(&mut self.run.state, to);
+        std::mem::swap(&mut self.run.state, &mut taken.to);
         self.count_step(when);
-        self.fire_late(&from, &kinks, when.after)?;
-        self.parts.verlet.recycle(from);
+        if self.parts.watches.is_lax() {
+            self.fire_late(&taken.to, &taken.kinks, when.after)?;
+        }
+        self.parts.verlet.recycle(taken);
         Ok(())
     }
 
@@ -204,6 +205,6 @@ impl Engine {
     }
 }
 
-pub(super) fn is_finite(state: &State, columns: [Column; 3]) -> bool {
-    columns.into_iter().all(|column| all_finite(state.bodies.column(column)))
+pub(super) fn is_finite(model: &Model, state: &State, columns: [Column; 3]) -> bool {
+    columns[..model.world.dimensions].iter().all(|&column| all_finite(state.bodies.column(column)))
 }

@@ -15,7 +15,7 @@ use std::sync::Arc;
 
 use self::adaptive::Health;
 pub use self::history::History;
-use crate::constraint::{Kink, Needs, Solver};
+use crate::constraint::{Needs, Solver};
 use crate::error::RunError;
 use crate::events::{Agenda, Rules, Search, Watches};
 use crate::forces::Closure;
@@ -24,7 +24,7 @@ use crate::integrate::Dynamics;
 use crate::integrate::adaptive::{Layout, When};
 use crate::integrate::pace::Pace;
 use crate::integrate::radau::{Radau, Stage};
-use crate::integrate::verlet::Verlet;
+use crate::integrate::verlet::{Taken, Verlet};
 use crate::ledger;
 use crate::model::{ForceKind, Gesture, Input, Integrator, Method, Model};
 use crate::state::{Spare, State};
@@ -86,7 +86,7 @@ struct Plan {
     /// How long it would have been without that event.
     intended: f64,
     /// A fixed step's last state and corners. An adaptive step's polynomials stay in the stepper.
-    fixed: Option<(State, Vec<Kink>)>,
+    fixed: Option<Box<Taken>>,
 }
 
 /// What is built from the model, and working memory. None of it affects a result.

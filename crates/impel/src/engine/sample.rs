@@ -7,6 +7,7 @@ use crate::integrate::Dynamics;
 use crate::integrate::adaptive::{Layout, When};
 use crate::integrate::hermite::Chord;
 use crate::integrate::radau::{Radau, Stage};
+use crate::integrate::verlet::Taken;
 use crate::ledger::{self, Energy};
 use crate::model::Model;
 use crate::state::{Moment, State, joined};
@@ -97,8 +98,8 @@ impl Engine {
 
     /// A small scene takes a part of a fixed step again, since a rope between two of its places is stretched.
     fn sample(&mut self, plan: &Plan, when: When, roughly: bool) -> State {
-        let Some((to, kinks)) = &plan.fixed else { return self.adaptive_track().state(when) };
-        (!roughly).then(|| Some(self.retake(plan, when).ok()?.0)).flatten().unwrap_or_else(|| {
+        let Some(Taken { to, kinks }) = plan.fixed.as_deref() else { return self.adaptive_track().state(when) };
+        (!roughly).then(|| Some(self.retake(plan, when).ok()?.to)).flatten().unwrap_or_else(|| {
             let chord = Chord { from: &self.run.state, to, kinks, length: plan.end.after };
             interpolate(&self.lens.model, &mut self.parts.dynamics, &chord, when)
         })
@@ -147,7 +148,7 @@ impl Engine {
 
     /// Reports the corners within the part of a fixed step that nobody has seen yet, up to `until` after its start.
     pub(super) fn report_kinks(&mut self, plan: &Plan, until: f64) {
-        let Some((_, kinks)) = &plan.fixed else { return };
+        let Some(Taken { kinks, .. }) = plan.fixed.as_deref() else { return };
         let (start, seen) = (self.run.state.t, self.run.now - self.run.state.t);
         let mut times: Vec<_> = kinks.iter().map(|kink| kink.after).filter(|&at| seen < at && at <= until).collect();
         times.sort_by(f64::total_cmp);

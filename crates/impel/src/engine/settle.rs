@@ -84,7 +84,7 @@ impl Engine {
     pub(super) fn refresh(&mut self) -> Result<(), RunError> {
         if !std::mem::replace(&mut self.run.fresh, true) {
             self.parts.verlet.refresh(&self.lens.model, &mut self.parts.dynamics, &mut self.run.state);
-            if !is_finite(&self.run.state, Column::ACCELERATION) {
+            if !is_finite(&self.lens.model, &self.run.state, Column::ACCELERATION) {
                 return Err(self.diagnose(None));
             }
         }
@@ -196,9 +196,6 @@ fn perform(model: &Model, state: &mut State, gesture: &Gesture) -> Result<(), St
     }
     for (param, value) in &gesture.params {
         model.set_param(state, *param, value)?;
-        if !state.held_params.contains(param) && model.animations.iter().any(|keyed| keyed.param == *param) {
-            state.held_params.push(*param);
-        }
     }
     if let Some((bodies, impulse)) = gesture.push {
         state.bodies.rows_of(bodies).for_each(|row| state.push(row, impulse));

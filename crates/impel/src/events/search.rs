@@ -41,6 +41,23 @@ struct Sample {
     slot: usize,
 }
 
+/// What the halvings that led to a span have shown.
+#[derive(Clone, Copy, Default)]
+struct Descent {
+    /// The doubt in the span that it is half of, and the largest in any before.
+    doubt: f64,
+    peak: f64,
+    /// How many of them did not lessen it, since it last grew as it does toward a spike.
+    stubborn: u32,
+}
+
+impl Descent {
+    fn on(self, doubt: f64) -> Self {
+        let stubborn = if doubt > 2.0 * self.peak { 0 } else { self.stubborn + u32::from(doubt > 0.7 * self.doubt) };
+        Self { doubt, peak: self.peak.max(doubt), stubborn }
+    }
+}
+
 struct Hunt<'a> {
     search: &'a mut Search,
     track: &'a mut dyn Track,
@@ -70,7 +87,7 @@ impl Search {
         let mut hunt =
             Hunt { search: self, track, watches, precision, resolution, width: 0, conditional: 0, samples: 0 };
         let span = [0.0, 0.5 * length, length].map(|after| hunt.sample(after));
-        hunt.scan(span, f64::INFINITY, 0)
+        hunt.scan(span, Descent::default())
     }
 
     /// Whether the last search found the sides hard to follow.
@@ -103,19 +120,18 @@ impl Hunt<'_> {
         self.sides(a)[sides.clone()].iter().zip(&self.sides(b)[sides]).any(|(&a, &b)| sign(a) != sign(b))
     }
 
-    /// Searches a span, given its ends and its middle, and how rough the span that it is half of was.
-    fn scan(&mut self, [start, middle, end]: [Sample; 3], roughness: f64, stubborn: u32) -> Option<f64> {
+    /// Searches a span, given its ends and its middle.
+    fn scan(&mut self, [start, middle, end]: [Sample; 3], descent: Descent) -> Option<f64> {
         let kept = self.search.values.len();
         let early = self.sample(0.5 * (start.after + middle.after));
         let late = self.sample(0.5 * (middle.after + end.after));
         let samples = [start, early, middle, late, end];
-        let doubt = self.doubt(samples);
-        let stubborn = stubborn + u32::from((0.7 * roughness..1.3 * roughness).contains(&doubt));
-        let can_halve = stubborn <= MOST_STUBBORN && self.samples < MOST_SAMPLES;
-        let found = if doubt > 0.0 && can_halve && end.after - start.after > 8.0 * self.resolution {
+        let descent = descent.on(self.doubt(samples));
+        let can_halve = descent.stubborn <= MOST_STUBBORN && self.samples < MOST_SAMPLES;
+        let found = if descent.doubt > 0.0 && can_halve && end.after - start.after > 8.0 * self.resolution {
             self.search.halvings += 1;
-            let first = self.scan([start, early, middle], doubt, stubborn);
-            first.or_else(|| self.scan([middle, late, end], doubt, stubborn))
+            let first = self.scan([start, early, middle], descent);
+            first.or_else(|| self.scan([middle, late, end], descent))
         } else {
             samples.windows(2).find_map(|pair| self.first_that_matters(pair[0], pair[1]))
         };

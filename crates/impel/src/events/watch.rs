@@ -9,7 +9,7 @@ use super::Firings;
 use crate::batch::{Batch, named_by, reads_time};
 use crate::forces::spring::{self, Sieve};
 use crate::forces::{Cause, Forces, Rows};
-use crate::model::{Course, ForceKind, Formula, Input, Link, Members, Model, Selection, Trigger};
+use crate::model::{Course, ForceKind, Formula, Input, Integrator, Link, Members, Model, Selection, Trigger};
 use crate::state::{Column, Moment, Roster, Spare, State};
 
 /// In a large scene, a condition on more bodies than this does not end a step.
@@ -93,6 +93,14 @@ fn varies(input: Input) -> bool {
     )
 }
 
+/// The condition m < 0.
+fn is_spent() -> Formula {
+    let mut graph = Graph::new();
+    let (mass, zero) = (graph.input(Input::Own(Column::MASS)), graph.constant(0.0));
+    let is_spent = graph.less(mass, zero);
+    graph.compile(&[is_spent])
+}
+
 fn can_break(link: &Link) -> bool {
     spring::is_spring(link) && link.breaks_at.is_finite()
 }
@@ -135,6 +143,10 @@ impl Watches {
         for (formula, bodies) in paths.chain(rates) {
             jumps.push(Watch::new(Role::Jump, formula, None, Selection::Listed(vec![bodies]), named_by([formula])));
         }
+        for rate in model.rates.iter().filter(|rate| rate.column == Column::MASS) {
+            let on = Selection::Listed(vec![Members { group: rate.group, index: None }]);
+            jumps.push(Watch::new(Role::Jump, &is_spent(), None, on, Vec::new()));
+        }
         list.extend(jumps.into_iter().filter(|jump| jump.sides.outputs() > 0));
         Self { list, known: None, seen: Vec::new(), breakable: Sieve::default(), turned: Vec::new() }
     }
@@ -150,7 +162,10 @@ impl Watches {
         for watch in &mut self.list {
             watch.rows = state.rows_while_present(&watch.on, &watch.names);
             let count: usize = watch.rows.iter().map(Range::len).sum();
-            watch.exact = !model.world.large || count <= FEW || watch.sides.is_shared();
+            watch.exact = !model.world.large
+                || model.world.integrator == Integrator::Adaptive
+                || count <= FEW
+                || watch.sides.is_shared();
             if watch.exact && watch.sides.outputs() > 0 {
                 let shared = watch.sides.is_shared() && watch.truth.as_ref().is_none_or(|(truth, _)| truth.is_shared());
                 self.seen.extend(watch.rows.iter().filter(|_| !shared).cloned());

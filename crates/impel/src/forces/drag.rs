@@ -23,6 +23,12 @@ pub struct Resistance {
 }
 
 impl Resistance {
+    #[inline]
+    fn new([linear, quadratic, x, y, z]: [f64; 5], mass: f64) -> Self {
+        let share = 1.0 / mass;
+        Self { linear: linear * share, quadratic: quadratic * share, flow: DVec3::new(x, y, z) }
+    }
+
     /// γ in a = −γ·u.
     #[inline]
     pub fn rate(&self, velocity: DVec3) -> f64 {
@@ -51,29 +57,37 @@ impl Drag {
     /// Hands `take` each row of `on` that has mass, with the drag on it.
     #[inline]
     pub fn resistances(&mut self, at: &Moment, on: &Rows, mut take: impl FnMut(usize, Resistance)) {
-        let mass = at.mass();
-        let mut give = |row: usize, [linear, quadratic, x, y, z]: [f64; 5]| {
-            if mass[row] != 0.0 {
-                let (share, flow) = (1.0 / mass[row], DVec3::new(x, y, z));
-                take(row, Resistance { linear: linear * share, quadratic: quadratic * share, flow });
-            }
-        };
-        if self.terms.is_shared() {
-            let terms = self.terms.one(at, 0);
-            let terms = std::array::from_fn(|k| terms[k]);
-            on.iter().for_each(|rows| rows.clone().for_each(|row| give(row, terms)));
-        } else {
-            self.terms.each(at, on, |rows, outputs| {
-                let terms: [&[f64]; 5] = std::array::from_fn(|k| outputs.get(k));
-                rows.enumerate().for_each(|(lane, row)| give(row, terms.map(|term| term[lane])));
-            });
+        if !self.terms.is_shared() {
+            return self.own_resistances(at, on, take);
         }
+        let (mass, &[linear, quadratic, x, y, z]) = (at.mass(), self.terms.one(at, 0)) else { return };
+        for rows in on {
+            for row in rows.clone().filter(|&row| mass[row] != 0.0) {
+                take(row, Resistance::new([linear, quadratic, x, y, z], mass[row]));
+            }
+        }
+    }
+
+    #[inline(never)]
+    fn own_resistances(&mut self, at: &Moment, on: &Rows, mut take: impl FnMut(usize, Resistance)) {
+        let mass = at.mass();
+        self.terms.each(at, on, |rows, outputs| {
+            let [b, c, x, y, z]: [&[f64]; 5] = std::array::from_fn(|k| outputs.get(k));
+            for (k, row) in rows.enumerate().filter(|&(_, row)| mass[row] != 0.0) {
+                take(row, Resistance::new([b[k], c[k], x[k], y[k], z[k]], mass[row]));
+            }
+        });
     }
 }
 
 impl Law for Drag {
     fn accelerate(&mut self, at: &Moment, on: &Rows, out: &mut Accelerations) {
-        self.resistances(at, on, |row, drag| add(out, row, drag.acceleration(at.velocity_of(row))));
+        self.resistances(
+            at,
+            on,
+            #[inline(always)]
+            |row, drag| add(out, row, drag.acceleration(at.velocity_of(row))),
+        );
     }
 
     fn reads_velocity(&self) -> bool {

@@ -78,12 +78,12 @@ impl Forces {
         model.animations.is_empty() && self.active().all(|term| term.cause == Cause::Weight)
     }
 
-    /// Overwrites `out` with the free bodies' accelerations, and with zero for the rest.
+    /// Fills `out`, which holds zeros, with the free bodies' accelerations.
     ///
     /// Unless `powers` is empty, each account in it gains the rate at which its forces work. That leaves every bit of
     /// `out` as it would be otherwise.
+    #[inline]
     pub fn accelerate(&mut self, at: &Moment, drags: Drags, out: &mut Accelerations, powers: &mut [f64]) {
-        out.iter_mut().for_each(|axis| axis.fill(0.0));
         for term in &mut self.terms {
             if term.rows.is_empty() || (drags == Drags::LeftOut && term.drag.is_some()) {
                 continue;
@@ -93,23 +93,13 @@ impl Forces {
                 term.accelerate(at, out);
                 continue;
             };
-            self.part.resize(3 * out[0].len(), 0.0);
-            let mut part = axes(&mut self.part, out[0].len());
-            term.isolate(at, &mut part);
-            for (out, part) in out.iter_mut().zip(&part).take(at.dimensions()) {
-                for rows in &term.moved {
-                    out[rows.clone()].iter_mut().zip(&part[rows.clone()]).for_each(|(sum, part)| *sum += part);
-                }
-            }
-            if !powers.is_empty() {
-                powers[account.place()] += power(at, &term.moved, &part);
-            }
+            add_apart(term, at, &mut self.part, out, powers.get_mut(account.place()));
         }
         if !self.driven.is_empty() && !powers.is_empty() {
             powers[Account::Drives.place()] -= power(at, &self.driven, out);
         }
-        for rows in self.fixed.iter().chain(&self.driven) {
-            out.iter_mut().for_each(|axis| axis[rows.clone()].fill(0.0));
+        for held in [&self.fixed, &self.driven] {
+            held.iter().for_each(|rows| out.iter_mut().for_each(|axis| axis[rows.clone()].fill(0.0)));
         }
     }
 
@@ -181,5 +171,21 @@ impl Forces {
             }
         });
         found
+    }
+}
+
+/// Works a term out by itself, adds it to `out` where it is on, and adds its power to `account`.
+#[inline(never)]
+fn add_apart(term: &mut Term, at: &Moment, part: &mut Vec<f64>, out: &mut Accelerations, account: Option<&mut f64>) {
+    part.resize(3 * out[0].len(), 0.0);
+    let mut part = axes(part, out[0].len());
+    term.isolate(at, &mut part);
+    for (out, part) in out.iter_mut().zip(&part).take(at.dimensions()) {
+        for rows in &term.moved {
+            out[rows.clone()].iter_mut().zip(&part[rows.clone()]).for_each(|(sum, part)| *sum += part);
+        }
+    }
+    if let Some(account) = account {
+        *account += power(at, &term.moved, &part);
     }
 }

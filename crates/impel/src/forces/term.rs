@@ -101,6 +101,7 @@ impl Term {
         }
     }
 
+    #[inline(never)]
     fn accelerate_on_threads(&self, at: &Moment, [x, y, z]: &mut Accelerations) {
         let shares = (x.par_chunks_mut(SHARE), y.par_chunks_mut(SHARE), z.par_chunks_mut(SHARE));
         shares.into_par_iter().enumerate().for_each_init(

@@ -131,7 +131,7 @@ pub struct Equations<'a> {
 }
 
 impl Equations<'_> {
-    /// Sets the bodies' part of `out`, and returns the powers' part.
+    /// Adds the forces and their powers to `out`, and returns the powers' part.
     #[inline(always)]
     fn sum_forces<'o>(&mut self, at: &Moment, out: &'o mut [f64]) -> &'o mut [f64] {
         let Layout { shape, work, flat, .. } = &mut *self.layout;
@@ -139,9 +139,7 @@ impl Equations<'_> {
         let (x, rest) = motion.split_at_mut(shape.rows);
         let (y, rest) = rest.split_at_mut(shape.rows);
         let z = if shape.axes == 3 { &mut rest[..shape.rows] } else { flat.as_mut_slice() };
-        if !powers.is_empty() {
-            powers.fill(0.0);
-        }
+
         self.dynamics.forces.accelerate(at, Drags::Included, &mut [x, y, z], powers);
         powers
     }

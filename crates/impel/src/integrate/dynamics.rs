@@ -76,7 +76,7 @@ impl Dynamics {
         if !rates.is_empty() {
             powers[Account::Rates.place()] += self.power_of_rates(at, rates);
         }
-        for animation in at.model.animations.iter().filter(|known| !at.state.held_params.contains(&known.param)) {
+        for animation in &at.model.animations {
             let [value, rate, _] = animation.keys.motion(at.t, since);
             let span = animation.keys.values.iter().fold(0.0, |span: f64, value| span.max(value.length()));
             powers[Account::Drives.place()] += self.potential_slope(at, span / rate.length(), |state, time| {

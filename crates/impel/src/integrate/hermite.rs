@@ -42,8 +42,14 @@ impl Chord<'_> {
         for axis in 0..3 {
             let columns = [Column::POSITION[axis], Column::VELOCITY[axis]];
             for rows in on {
-                let [[x0, v0], [x1, v1]] =
-                    [self.from, self.to].map(|end| columns.map(|column| &end.bodies.column(column)[rows.clone()]));
+                let (x0, v0) = (
+                    &self.from.bodies.column(columns[0])[rows.clone()],
+                    &self.from.bodies.column(columns[1])[rows.clone()],
+                );
+                let (x1, v1) = (
+                    &self.to.bodies.column(columns[0])[rows.clone()],
+                    &self.to.bodies.column(columns[1])[rows.clone()],
+                );
                 let (x, v) = (&mut position[axis][rows.clone()], &mut velocity[axis][rows.clone()]);
                 for k in 0..rows.len() {
                     [x[k], v[k]] = weights.blend([x0[k], v0[k]], [x1[k], v1[k]]);

@@ -10,6 +10,10 @@ const STIFF_TURN: [f64; 2] = [0.05, 0.5];
 /// A force that jumps would shorten the step without end. No step need be shorter than this share of the usual one for
 /// a motion with the same speeds and accelerations.
 const LEAST: f64 = 0.1;
+/// A speed that the acceleration would give in this share of the motion's time is no motion at all.
+const STILL: f64 = 1e-3;
+/// A wary step's share of the time that the motion seemed to take, and later of the time so far.
+const WARY: [[f64; 2]; 2] = [[0.003, 0.003], [0.01, 0.0004]];
 /// The step shrinks only once it should be less than this share of itself, and is taken again below the second.
 const SHRINK: f64 = 0.7;
 const RETRY: f64 = 0.25;
@@ -88,8 +92,11 @@ impl Pace {
     pub fn propose(&mut self, model: &Model, state: &State, solver: f64) -> f64 {
         if self.step == 0.0 {
             let scales = Scales::of(model, state);
-            self.timescale = scales.time();
-            self.speed = self.speed.max(scales.speed).max(LEAST * scales.acceleration * self.timescale);
+            let scales = Scales { speed: scales.speed.max(self.speed), ..scales };
+            // Once something has been seen to flip, a speed next to nothing is mere chatter.
+            let has_moved = self.timescale == 0.0 || scales.speed > STILL * scales.acceleration * self.timescale;
+            self.timescale = if has_moved { scales.time() } else { scales.time().max(self.timescale) };
+            self.speed = scales.speed.max(if has_moved { LEAST } else { 1.0 } * scales.acceleration * self.timescale);
             self.step = if solver.is_finite() { f64::INFINITY } else { turn(model) * self.timescale };
         }
         if self.step.is_infinite() && solver.is_infinite() {
@@ -98,9 +105,9 @@ impl Pace {
         self.step.min(solver)
     }
 
-    /// Starts afresh, after another stepper has met speeds up to this.
-    pub fn restart(&mut self, speed: f64) {
-        *self = Self { speed, ..Self::default() };
+    /// Starts afresh, after another stepper has met speeds up to this and a motion that seemed to take this long.
+    pub fn restart(&mut self, speed: f64, timescale: f64) {
+        *self = Self { speed: self.speed.max(speed), timescale: self.timescale.max(timescale), ..Self::default() };
     }
 
     /// Learns from a step how fast the forces change. Returns a shorter length if the step should be taken again.
@@ -150,8 +157,8 @@ impl Pace {
     /// The longest step for a scene that watches for something only at its steps' ends, or whose forces may stir at any
     /// time.
     pub fn wary_step(&self, model: &Model, t: f64) -> f64 {
-        let early = if model.world.large { 0.1 * self.timescale } else { self.timescale };
-        turn(model) * early.max(if model.world.large { 0.01 * t } else { t })
+        let [early, late] = WARY[usize::from(model.world.large)];
+        (early * self.timescale).max(late * t)
     }
 }
 

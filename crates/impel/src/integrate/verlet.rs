@@ -1,5 +1,6 @@
 //! Velocity Verlet with constraints, and the semi-implicit Euler method, which differs only in kicking once.
 
+use std::mem::take;
 use std::sync::Arc;
 
 use glam::DVec3;
@@ -39,6 +40,14 @@ impl Loads {
     }
 }
 
+/// A step's last state, and the corners on the way there.
+#[derive(Clone, Debug)]
+pub struct Taken {
+    pub to: State,
+    /// Sorted by row, then by time.
+    pub kinks: Vec<Kink>,
+}
+
 /// The stepper's working memory.
 #[derive(Default)]
 pub struct Verlet {
@@ -46,8 +55,8 @@ pub struct Verlet {
     sum: Vec<f64>,
     /// Likewise, the velocities that the forces at a step's end are told.
     foreseen: Vec<f64>,
-    /// A state that is no longer needed, whose columns the next copy reuses.
-    spent: Option<State>,
+    /// A step that is no longer needed, whose memory the next one reuses.
+    spent: Option<Box<Taken>>,
 }
 
 /// One step, and what it acts through.
@@ -67,7 +76,6 @@ impl Stepping<'_> {
             apply_rates(model, to, &from.loads.rates, stride.length);
         }
         self.dynamics.drives.pose(model, to, from.t);
-        kinks.clear();
         if self.dynamics.solid {
             return solver.drift(model, from, to, stride, kinks);
         }
@@ -128,26 +136,33 @@ fn advance(model: &Model, state: &mut State, [values, rates]: [[Column; 3]; 2], 
 }
 
 impl Verlet {
-    /// Keeps a state's memory for [`Verlet::copy`].
-    pub fn recycle(&mut self, spent: State) {
+    /// Keeps a step's memory for [`Verlet::copy`].
+    pub fn recycle(&mut self, spent: Box<Taken>) {
         self.spent = Some(spent);
     }
 
-    /// A copy of a state, whose moving columns are already its own.
-    pub fn copy(&mut self, from: &State, steady: bool) -> State {
-        let mut to = from.clone();
-        let Some(mut spent) = self.spent.take() else { return to };
+    /// A step that has not left this state yet. The columns that will move are its own already.
+    pub fn copy(&mut self, from: &mut State, steady: bool) -> Box<Taken> {
+        let Some(mut taken) = self.spent.take() else { return Box::new(Taken { to: from.clone(), kinks: Vec::new() }) };
+        taken.kinks.clear();
+        let (mut columns, loads) = (take(&mut taken.to.bodies.columns), Arc::clone(&taken.to.loads));
+        let source = take(&mut from.bodies.columns);
+        taken.to = from.clone();
+        columns.resize_with(source.len(), Arc::default);
         let moving = usize::from(if steady { Column::ACCELERATION[0] } else { Column::MASS }.0);
-        for (column, spare) in to.bodies.columns.iter_mut().zip(&mut spent.bodies.columns).take(moving) {
-            if let Some(values) = Arc::get_mut(spare) {
-                values.clone_from(column);
-                std::mem::swap(column, spare);
+        for (place, (column, source)) in columns.iter_mut().zip(&source).enumerate() {
+            if !Arc::ptr_eq(column, source) {
+                match Arc::get_mut(column).filter(|_| place < moving) {
+                    Some(values) => values.clone_from(source),
+                    None => *column = Arc::clone(source),
+                }
             }
         }
+        (taken.to.bodies.columns, from.bodies.columns) = (columns, source);
         if !steady {
-            to.loads = spent.loads;
+            taken.to.loads = loads;
         }
-        to
+        taken
     }
 
     /// Works out a state's accelerations and loads afresh.
@@ -180,11 +195,12 @@ impl Verlet {
 
     fn evaluate(&mut self, model: &Model, dynamics: &mut Dynamics, state: &mut State, since: f64, foreseen: bool) {
         let len = state.bodies.len();
-        let mut loads = Arc::get_mut(&mut state.loads).map(std::mem::take).unwrap_or_default();
+        let mut loads = Arc::get_mut(&mut state.loads).map(take).unwrap_or_default();
         let mut at = Moment::of(model, state);
         if foreseen {
             at.velocity = std::array::from_fn(|axis| &self.foreseen[axis * len..][..len]);
         }
+        self.sum.clear();
         self.sum.resize(3 * len, 0.0);
         let mut sum = axes(&mut self.sum, len);
         loads.powers.clear();

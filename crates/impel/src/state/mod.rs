@@ -27,8 +27,6 @@ pub struct State {
     pub t: f64,
     pub bodies: Bodies,
     pub params: Vec<f64>,
-    /// The params that an input has set, which follow their keys no more.
-    pub held_params: Vec<usize>,
     /// Why an animated param cannot have its present value, if it cannot.
     pub fault: Option<String>,
     pub mouse: DVec3,

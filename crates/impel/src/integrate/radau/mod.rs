@@ -7,6 +7,7 @@
 mod polynomial;
 mod table;
 
+use std::mem::take;
 use std::ops::Range;
 
 use glam::DVec4;
@@ -22,6 +23,13 @@ const LAST_TERM: f64 = 3.0;
 const LARGEST_LAST_TERM: f64 = 1e-2;
 /// The last coefficient b moves a body by b·h²/72. Four roundings of its position are lost in the noise.
 const NOISE: f64 = 4.0 * 72.0 * f64::EPSILON;
+/// The clock's rounding makes the acceleration wrong by its rate of change times that, and the last coefficient by about
+/// ten thousand times more.
+const CLOCK_NOISE: f64 = 1e4 * f64::EPSILON;
+/// The share of the tolerance that is left to the sweeps.
+const UNSWEPT: f64 = 0.2;
+/// A step is idle if the acceleration changes over it by less than this share of itself.
+const IDLE: f64 = 1e-3;
 /// A sweep's change in the last coefficient shows in the velocity about this much.
 const LAST_TERM_WEIGHT: f64 = 1e-5;
 const MOST_SWEEPS: usize = 12;
@@ -36,7 +44,7 @@ const ROUGH: f64 = 0.1;
 
 /// The equations to be integrated.
 pub trait System {
-    /// Sets `out` to every component's acceleration, `after` the step's start.
+    /// Adds every component's acceleration, `after` the step's start, to `out`, which holds zeros.
     fn accelerate(&mut self, after: f64, position: &[f64], velocity: &[f64], out: &mut [f64]);
 }
 
@@ -111,6 +119,8 @@ pub struct Report {
     pub acceleration: f64,
     /// The polynomial does not follow the acceleration, which jumps or is mere noise.
     pub rough: bool,
+    /// The acceleration hardly changes, yet is not smooth enough for the tolerance, as when it is rounded to `f32`.
+    pub noisy: bool,
 }
 
 /// The polynomials of the step under way.
@@ -153,14 +163,17 @@ impl Radau {
             (*position, *velocity) = (block.position.into(), block.velocity.into());
         }
         stage.evaluate(system, 0.0);
-        self.blocks.iter_mut().zip(&stage.acceleration).for_each(|(block, &start)| block.terms[0] = start.into());
+        self.blocks
+            .iter_mut()
+            .zip(&mut stage.acceleration)
+            .for_each(|(block, found)| block.terms[0] = take(found).into());
         if !self.blocks[..controlled(shape)].iter().all(|block| block.terms[0].is_finite()) {
             return None;
         }
         let mut length = bounds.length;
         loop {
             let converged = self.solve(system, shape, stage, length, bounds.tolerance);
-            let report = converged.then(|| self.judge(shape, bounds.tolerance));
+            let report = converged.then(|| self.judge(shape, bounds));
             let shorter = match report {
                 Some(report) if report.next >= REJECTION * length || length <= bounds.shortest => return Some(report),
                 Some(report) => report.next.max(length / (GROWTH * GROWTH)),
@@ -173,7 +186,7 @@ impl Radau {
                 // Steady acceleration carries the bodies over the edge, where a rule may act or the fault be named.
                 self.length = length;
                 let acceleration = largest(&self.blocks[shape.motion()], |block| block.terms[0]);
-                return Some(Report { next: GROWTH * length, acceleration, rough: true });
+                return Some(Report { next: GROWTH * length, acceleration, rough: true, noisy: false });
             }
             length = if shorter > bounds.shortest { (bounds.t + shorter) - bounds.t } else { bounds.shortest };
         }
@@ -234,7 +247,10 @@ impl Radau {
             }
         }
         stage.evaluate(system, NODES[NODE] * self.length);
-        self.blocks.iter_mut().zip(&stage.acceleration).for_each(|(block, &found)| block.fit::<NODE>(found.into()));
+        self.blocks
+            .iter_mut()
+            .zip(&mut stage.acceleration)
+            .for_each(|(block, found)| block.fit::<NODE>(take(found).into()));
     }
 
     /// How much the last sweep changed the polynomials, over the change that would not matter, and whether round-off
@@ -254,7 +270,7 @@ impl Radau {
             if !check.is_finite() {
                 return (f64::NAN, false);
             }
-            let (change, slack) = (change.max_element(), tolerance.max(f64::EPSILON) * size.max_element());
+            let (change, slack) = (change.max_element(), (UNSWEPT * tolerance).max(f64::EPSILON) * size.max_element());
             worst = worst.max(change / (slack + f64::MIN_POSITIVE));
             is_noise &= (change - slack) * self.length * self.length <= f64::EPSILON * reach.max_element();
         }
@@ -262,12 +278,17 @@ impl Radau {
     }
 
     /// Weighs each body's last coefficient against what is allowed.
-    fn judge(&self, shape: &Shape, tolerance: f64) -> Report {
+    fn judge(&self, shape: &Shape, Bounds { tolerance, t, .. }: Bounds) -> Report {
         let allowed = (LAST_TERM * tolerance.sqrt()).min(LARGEST_LAST_TERM);
         let size = |blocks: &[Block]| largest(blocks, |block| block.terms[0].abs().max(block.acceleration(1.0).abs()));
         let last = |blocks: &[Block]| largest(blocks, |block| block.terms[ORDER - 1]);
         let motion = &self.blocks[shape.motion()];
+        let slope = |blocks: &[Block]| largest(blocks, |block| block.terms[1]);
+        let slack = |blocks: &[Block], size: f64| {
+            allowed * size + CLOCK_NOISE * t / self.length * slope(blocks) + f64::MIN_POSITIVE
+        };
         let (acceleration, noise) = (size(motion), NOISE / (self.length * self.length));
+        let shared = slack(motion, acceleration);
         let mut excess: f64 = 0.0;
         for row in 0..shape.rows {
             let (mut term, mut reach): (f64, f64) = (0.0, 0.0);
@@ -276,16 +297,18 @@ impl Radau {
                 term = term.max(block.terms[ORDER - 1][lane].abs());
                 reach = reach.max(block.position[lane].abs() + self.length * block.velocity[lane].abs());
             }
-            excess = excess.max(term / (allowed * acceleration + noise * reach + f64::MIN_POSITIVE));
+            excess = excess.max(term / (shared + noise * reach));
         }
         let mut rough = last(motion) > ROUGH * acceleration;
         for rate in shape.rates.iter().map(|blocks| &self.blocks[blocks.clone()]) {
             let reach = self.length * largest(rate, |block| block.velocity);
-            excess = excess.max(last(rate) / (allowed * size(rate) + noise * reach + f64::MIN_POSITIVE));
+            excess = excess.max(last(rate) / (slack(rate, size(rate)) + noise * reach));
             rough |= last(rate) > ROUGH * size(rate);
         }
+        let change = || largest(motion, |block| block.acceleration(1.0) - block.terms[0]);
+        let noisy = last(motion) > allowed * acceleration && change() < IDLE * acceleration;
         // The excess goes as the seventh power of the step. Its eighth root is cheaper, and steadier.
-        Report { next: self.length * (1.0 / excess.sqrt().sqrt().sqrt()).min(GROWTH), acceleration, rough }
+        Report { next: self.length * (1.0 / excess.sqrt().sqrt().sqrt()).min(GROWTH), acceleration, rough, noisy }
     }
 
     /// Sets the stage to the motion `after` the step's start.

@@ -55,7 +55,7 @@ fn a_shaken_spring_resonates_and_the_drive_pays() {
 }
 
 #[test]
-fn an_animated_param_moves_what_follows_it_until_an_input_takes_over() {
+fn an_animated_param_moves_what_follows_it() {
     let text = "params.g = { keys = [{ t = 0, value = 0 }, { t = 2, value = 2 }], ease = 'linear' }
         params.twice = '2*g'
         world.gravity = [0, '-twice']
@@ -67,8 +67,7 @@ fn an_animated_param_moves_what_follows_it_until_an_input_takes_over() {
         near(work(&energy, "drives"), -8.0 / 3.0, tolerance);
         near(energy.error, 0.0, tolerance);
     }
-    let taken_over = format!("{text}\ninput = [{{ t = 1, params = {{ g = 0 }} }}]");
-    near(velocity(&at(&taken_over, 3.0), "p").y, -1.0, 1e-12);
+    assert!(run(text, 1.0).set_param("g", &[0.0]).unwrap_err().to_string().contains("`keys`"));
 }
 
 #[test]

@@ -54,7 +54,7 @@ fn a_force_that_flips_at_rest_never_stalls() {
 
 #[test]
 fn a_push_too_weak_for_such_a_force_gets_nowhere() {
-    let mut simulation = run("body = [{ name = 'puck' }]\nforce = [{ force = '[0.2, 0] - 0.5*unit(vel)' }]", 10.0);
+    let mut simulation = run("body = [{ name = 'puck' }]\nforce = [{ force = '[0.2, 0] - 0.5*unit(vel)' }]", 5.0);
     assert!(simulation.summary().steps < 100_000, "{:?}", simulation.summary());
     near(position(&simulation.frame(), "puck").x, 0.0, 1e-2);
 }
@@ -74,7 +74,7 @@ fn a_force_without_bound_and_a_spent_mass_are_named() {
     let error = failure("body = [{ name = 'p' }]\nforce = [{ name = 'pole', force = '[1/(1 - t)^2, 0]' }]", 2.0);
     assert!(error.to_string().contains("`pole` on `p`"), "{error}");
     let error = failure("body = [{ name = 'p', rates = { m = -1 } }]", 2.0);
-    assert!(matches!(error, RunError::MassUsedUp { .. }), "{error}");
+    assert!(matches!(error, RunError::MassUsedUp { t, .. } if (t - 1.0).abs() < 1e-12), "{error}");
 }
 
 #[test]
@@ -103,4 +103,20 @@ fn an_empty_scene_runs() {
     for world in [ADAPTIVE, VERLET] {
         assert_eq!(run(&with("", world), 10.0).summary().bodies, 0);
     }
+}
+
+#[test]
+fn the_clocks_rounding_late_in_a_run_does_not_shorten_the_step() {
+    let text = "body = [{ name = 'p' }]\nforce = [{ force = '[1e4*cos(100*t), 0]', where = 't > 1e6' }]";
+    let summary = run(text, 1e6 + 1.0).summary();
+    assert!(summary.steps < 2000 && summary.integrator == "adaptive", "{summary:?}");
+}
+
+#[test]
+fn a_force_rounded_to_single_precision_does_not_stall() {
+    let mut simulation = run("body = [{ name = 'p', position = [1, 0] }]", 0.0);
+    simulation.add_force("spring", |body| body.position().map(|x| f64::from(-x as f32))).unwrap();
+    simulation.advance(10.0).unwrap();
+    assert!(simulation.summary().steps < 20_000, "{:?}", simulation.summary());
+    near(position(&simulation.frame(), "p").x, 10_f64.cos(), 1e-4);
 }

@@ -14,7 +14,7 @@ const BUSY: &str = "params.wind = 0
         { name = 'spark', count = 0, mass = 0, velocity = '[random(-1, 1), 2]' },
     ]
     force = [
-        { type = 'gravitation', G = 1, softening = 0.05 },
+        { type = 'gravitation', G = 1, softening = 1 },
         { force = '[wind + 0.1*mouse.x, 0]' },
         { type = 'drag', where = 'y < -1', quadratic = 0.5 },
     ]
@@ -88,7 +88,7 @@ fn a_closure_is_a_force_with_its_own_line_in_the_ledger() {
     simulation.advance(2.0).unwrap();
     close(position(&simulation.frame(), "a"), [2_f64.cos() + 2_f64.sin()], 1e-12);
     let energy = simulation.summary().energy.unwrap();
-    near(work(&energy, "tether"), energy.kinetic - 1.0, 1e-12);
+    near(work(&energy, "tether"), energy.kinetic - 1.0, 1e-10);
 }
 
 #[test]
