@@ -16,9 +16,12 @@ pub enum RunError {
     #[error("at t = {t}, {cause} on `{body}` grows without bound. Limit it, or end the run before then")]
     Unbounded { t: f64, cause: String, body: String },
 
-    /// A fixed step was too long for the forces.
-    #[error("at t = {t}, the motion of `{body}` overflows. Make `step` shorter, or leave it out")]
-    Unstable { t: f64, body: String },
+    /// A body's speed or distance grew past the largest number.
+    #[error(
+        "at t = {t}, the motion of `{body}` overflows under {cause}. Check its sign, and if the scene has a `step`, make \
+         that shorter or leave it out"
+    )]
+    Unstable { t: f64, cause: String, body: String },
 
     /// Two points that attract each other met.
     #[error(

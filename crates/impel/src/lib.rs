@@ -22,6 +22,7 @@ mod batch;
 mod body;
 #[allow(missing_docs)]
 mod constraint;
+#[allow(missing_docs)]
 mod contact;
 mod drive;
 #[allow(missing_docs)]
@@ -79,3 +80,7 @@ pub mod internal {
         pub use crate::limits::*;
     }
 }
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/library.md")]
+struct LibraryPage;

@@ -72,6 +72,7 @@ impl Pairs {
         &self.seconds[start..self.ends[first]]
     }
 
+    #[cfg(test)]
     pub fn len(&self) -> usize {
         self.seconds.len()
     }

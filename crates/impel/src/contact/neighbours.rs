@@ -16,6 +16,7 @@ const SAFETY: f64 = 1e-12;
 #[derive(Clone, Copy, Debug)]
 pub enum Reach<'a> {
     /// For a force: half of its cutoff.
+    #[cfg(test)]
     Uniform(f64),
     /// For contacts: by row. Two points are never listed, since they never meet.
     Each(&'a [f64]),
@@ -39,6 +40,7 @@ impl Neighbours {
         let now = |row: usize| {
             let centre = DVec3::new(x[row], y[row], z[row]);
             match reach {
+                #[cfg(test)]
                 Reach::Uniform(radius) => Sphere { centre, radius, aloof: false },
                 Reach::Each(radii) => Sphere { centre, radius: radii[row], aloof: Shape::of(bodies, row).is_point() },
             }
@@ -96,10 +98,12 @@ impl Neighbours {
     }
 
     /// The number of pairs.
+    #[cfg(test)]
     pub fn len(&self) -> usize {
         self.pairs.len()
     }
 
+    #[cfg(test)]
     pub fn is_empty(&self) -> bool {
         self.len() == 0
     }

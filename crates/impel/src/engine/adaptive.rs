@@ -1,7 +1,7 @@
 //! Adaptive steps, and when to give them up.
 
 use super::sample::AdaptiveTrack;
-use super::{Engine, Parts, Plan, Run};
+use super::{Engine, Parts, Plan, Run, TINY};
 use crate::constraint::Needs;
 use crate::error::RunError;
 use crate::events::Precision;
@@ -22,8 +22,6 @@ const SHORTEST: f64 = 4.0 * f64::EPSILON;
 /// A finer run's tolerance, which about halves its steps.
 const FINER: f64 = 1.0 / 16384.0;
 
-/// A step that is this small a share of a usual one gets nowhere.
-const TINY: f64 = 1e-6;
 /// A rough step counts as this many smooth ones, unless it is longer than this share of the longest.
 const STRAIN: (u32, f64) = (8, 1e-4);
 /// What a noisy step counts as, and the share of the longest from which a smooth one shows that all is well.
@@ -109,7 +107,8 @@ impl Engine {
 
         let length = self.run.radau.length;
         self.review(report, length == appointment - t)?;
-        let end = match self.first_event(length) {
+        let (event, turns) = self.first_event(length);
+        let end = match event {
             Some(after) if after < length => When::after(t, after),
             _ if length == appointment - t => When { after: length, t: appointment },
             _ => When::after(t, length),
@@ -119,7 +118,10 @@ impl Engine {
             let ample = if end.after > TINY * length { (4.0 * end.after).clamp(0.5 * length, length) } else { length };
             health.next = health.next.min(ample);
         }
-        self.run.plan = Some(Plan { end: When { t: end.t.min(appointment), ..end }, intended: length, fixed: None });
+        let each = end.after * self.run.state.bodies.len() as f64;
+        let flickers = turns && each < IDLE * health.longest && each * report.acceleration < IDLE * health.top_speed;
+        let end = When { t: end.t.min(appointment), ..end };
+        self.run.plan = Some(Plan { end, intended: length, flickers, fixed: None });
         Ok(())
     }
 
@@ -141,8 +143,8 @@ impl Engine {
         Bounds { tolerance, length, shortest: (t + shortest) - t, t }
     }
 
-    /// When the first impact happens on the planned polynomials, a pair crosses its cutoff, or a condition turns.
-    fn first_event(&mut self, length: f64) -> Option<f64> {
+    /// When the first impact happens on the planned polynomials, a pair crosses its cutoff, or a condition turns, and whether it is the latter.
+    fn first_event(&mut self, length: f64) -> (Option<f64>, bool) {
         let (model, Run { state: from, radau, .. }) = (&*self.lens.model, &self.run);
         let Parts { dynamics, layout, stage, solver, watches, search, traits, .. } = &mut self.parts;
         let curves = Curves { radau, shape: &layout.shape, from };
@@ -151,10 +153,11 @@ impl Engine {
         let impact = impact.into_iter().chain(edge.flatten()).reduce(f64::min);
         let reach = impact.unwrap_or(length);
         if reach == 0.0 || !watches.is_keen(model, from, Precision::Everything) {
-            return impact;
+            return (impact, false);
         }
         let mut track = AdaptiveTrack { model, dynamics, layout, stage, radau, from };
-        search.first_turn(watches, Precision::Everything, &mut track, from.t, reach).or(impact)
+        let turn = search.first_turn(watches, Precision::Everything, &mut track, from.t, reach);
+        (turn.or(impact), turn.is_some())
     }
 
     /// Looks for the signs of a force that blows up, flips or is stiff.
@@ -201,11 +204,11 @@ impl Engine {
         self.run.grid = (when.t, 0);
     }
 
-    /// Sees that time goes on, after a step that covered this share of its length and set off these rules.
-    pub(super) fn mind_progress(&mut self, share: f64, fired: &[usize]) -> Result<(), RunError> {
+    /// Sees that time goes on, after a step that set off these rules.
+    pub(super) fn mind_progress(&mut self, is_tiny: bool, flickers: bool, fired: &[usize]) -> Result<(), RunError> {
         let (allowance, health) = (2 * self.run.state.bodies.len() as u32, &mut self.run.health);
         health.leave = health.leave.saturating_sub(1);
-        if share >= TINY {
+        if !is_tiny && !(flickers && fired.is_empty()) {
             (health.restless, health.strain) = (0, health.strain.saturating_sub(1));
         } else if fired.is_empty() {
             health.strain += 2;

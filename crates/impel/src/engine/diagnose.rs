@@ -25,7 +25,7 @@ impl Engine {
         }
         let size = |row| at.position_of(row).abs().max(at.velocity_of(row).abs()).max_element();
         if let Some(row) = rows().find(|&row| size(row) > ENORMOUS) {
-            return RunError::Unstable { t, body: name(row) };
+            return self.overflow(t, name(row));
         }
         // Forces that read a velocity which is already spoilt would all seem guilty.
         let velocity = Moment::of(&lens.model, &self.run.state).velocity;
@@ -45,9 +45,15 @@ impl Engine {
             _ => {
                 let spoilt =
                     |&row: &usize| !(at.position_of(row) + state.bodies.vector(Column::VELOCITY, row)).is_finite();
-                RunError::Unstable { t, body: rows().find(spoilt).map(name).unwrap_or_default() }
+                self.overflow(t, rows().find(spoilt).map(name).unwrap_or_default())
             }
         }
+    }
+
+    fn overflow(&mut self, t: f64, body: String) -> RunError {
+        let strongest = self.parts.dynamics.forces.strongest(&Moment::of(&self.lens.model, &self.run.state));
+        let cause = strongest.map_or("its contacts or links".into(), |(cause, ..)| self.describe(cause));
+        RunError::Unstable { t, cause, body }
     }
 
     /// Names the force that no step can follow.

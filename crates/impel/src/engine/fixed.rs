@@ -19,6 +19,8 @@ const FINER: f64 = 0.25;
 /// A step stretches by up to this share of itself to reach an appointment, and a moment this near one of its ends is
 /// that end. Either spares the solver a step of next to no length.
 const SLIVER: f64 = 1e-9;
+/// A `where` flickers if each body crosses its edge in less than this share of a step.
+const FLICKER: f64 = 0.05;
 /// How often a step is taken again before it has to do.
 const MOST_RETRIES: usize = 40;
 
@@ -44,7 +46,8 @@ impl Engine {
             end = When::after(t, after);
             taken = self.take_part(end)?;
         }
-        self.run.plan = Some(Plan { end, intended, fixed: Some(taken) });
+        let flickers = end.after * (self.run.state.bodies.len() as f64) < FLICKER * intended;
+        self.run.plan = Some(Plan { end, intended, flickers, fixed: Some(taken) });
         Ok(())
     }
 

@@ -34,6 +34,8 @@ const CROWD: usize = 2000;
 /// A cutoff is a jump in the force on every pair that crosses it, and an adaptive step ends at each. Beyond this many
 /// bodies, Verlet is the quicker.
 const FEW_PAIRED: usize = 100;
+/// A step gets nowhere if it is this small a share of the one intended, or the square of that of the time so far.
+const TINY: f64 = 1e-6;
 const UNHINDERED: Needs = Needs { verlet: false, step: f64::INFINITY, limit: f64::INFINITY };
 
 /// How a run is made, beyond what its scene says.
@@ -85,6 +87,8 @@ struct Plan {
     end: When,
     /// How long it would have been without that event.
     intended: f64,
+    /// Whether a condition that turns ends it so soon that, step after step, the run would hardly move.
+    flickers: bool,
     /// A fixed step's last state and corners. An adaptive step's polynomials stay in the stepper.
     fixed: Option<Box<Taken>>,
 }
@@ -340,7 +344,8 @@ impl Engine {
         let Some(plan) = self.run.plan.take() else { return Ok(()) };
         let when = if t < plan.end.t { When::at(self.run.state.t, t) } else { plan.end };
         let is_event = t == plan.end.t && when.after < plan.intended;
-        let share = when.after / plan.intended;
+        let is_tiny = is_event && when.after < (TINY * plan.intended).max(TINY * TINY * t);
+        let flickers = is_event && plan.flickers;
         self.run.steps[usize::from(plan.fixed.is_some())] += 1;
         match plan.fixed {
             Some(_) => self.commit_fixed(plan, when)?,
@@ -349,7 +354,7 @@ impl Engine {
         self.run.now = t;
         self.check_shifts()?;
         let fired = self.settle(Vec::new())?;
-        self.mind_progress(if is_event { share } else { 1.0 }, &fired)
+        self.mind_progress(is_tiny, flickers, &fired)
     }
 }
 

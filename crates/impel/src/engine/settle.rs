@@ -12,6 +12,8 @@ use crate::state::{BodyId, Column, State, Work};
 
 /// How many times rules may set each other off at one instant.
 const MOST_ROUNDS: usize = 1000;
+/// After this many rounds, births that have multiplied the bodies this many times over will never end.
+const SWARM: (usize, usize) = (16, 10_000);
 
 impl Engine {
     /// Resolves impacts, fires rules, merges bodies and breaks springs until nothing more happens. Returns the rules that
@@ -19,6 +21,7 @@ impl Engine {
     pub(super) fn settle(&mut self, mut firings: Firings) -> Result<Vec<usize>, RunError> {
         let before = self.corners.is_some().then(|| self.run.state.clone());
         let (mut fired, mut jumped) = (Vec::new(), self.keep_appointments(&mut firings));
+        let population = self.run.state.bodies.len();
         for round in 0.. {
             let (bounced, meetings) = self.resolve()?;
             let (model, state) = (&*self.lens.model, &mut self.run.state);
@@ -29,7 +32,8 @@ impl Engine {
             if !changed || self.run.stopped {
                 break;
             }
-            if round >= MOST_ROUNDS && !fired.is_empty() {
+            let swarms = round >= SWARM.0 && self.run.state.bodies.len() > SWARM.1 * (population + 1);
+            if (round >= MOST_ROUNDS || swarms) && !fired.is_empty() {
                 return Err(self.endless(&fired));
             }
         }
@@ -144,7 +148,7 @@ impl Engine {
         let gesture = self.gestures[self.run.gestures_done].clone();
         self.run.gestures_done += 1;
         let does_work = !gesture.params.is_empty() || gesture.push.is_some();
-        let before = does_work.then(|| self.energy()).flatten();
+        let before = (does_work || !self.lens.model.drives.is_empty()).then(|| self.energy()).flatten();
         let (model, state) = (&*self.lens.model, &mut self.run.state);
         let clicks = gesture.mouse_down == Some(true) && !state.mouse_down;
         let clicked =

@@ -9,8 +9,10 @@ use std::ops::Range;
 use super::{Precision, Watches};
 use crate::state::Moment;
 
-/// How often a span is halved although that makes a side no smoother, as at a jump or in noise.
-const MOST_STUBBORN: u32 = 4;
+/// How often a span is halved although that makes a side no smoother, as at a jump or in noise: at first, and once a
+/// search has taken more than a few samples. A jump leaves one half in doubt, and is cheap to follow; noise leaves both.
+const MOST_STUBBORN: [u32; 2] = [16, 4];
+const FEW_SAMPLES: usize = 128;
 /// The most times that the sides are sampled in one step.
 const MOST_SAMPLES: usize = 4096;
 /// A step that took more halvings than this should not grow.
@@ -127,7 +129,8 @@ impl Hunt<'_> {
         let late = self.sample(0.5 * (middle.after + end.after));
         let samples = [start, early, middle, late, end];
         let descent = descent.on(self.doubt(samples));
-        let can_halve = descent.stubborn <= MOST_STUBBORN && self.samples < MOST_SAMPLES;
+        let can_halve =
+            descent.stubborn <= MOST_STUBBORN[usize::from(self.samples > FEW_SAMPLES)] && self.samples < MOST_SAMPLES;
         let found = if descent.doubt > 0.0 && can_halve && end.after - start.after > 8.0 * self.resolution {
             self.search.halvings += 1;
             let first = self.scan([start, early, middle], descent);

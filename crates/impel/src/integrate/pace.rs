@@ -39,6 +39,7 @@ impl Scales {
             let span = places.iter().fold([f64::INFINITY, f64::NEG_INFINITY], |[a, b], &x| [a.min(x), b.max(x)]);
             extent = extent.max(span[1] - span[0]);
         }
+        let extent = if extent > 0.0 { extent } else { size(Column::POSITION) };
         Self { extent, speed: size(Column::VELOCITY), acceleration: size(Column::ACCELERATION) }
     }
 

@@ -72,8 +72,11 @@ impl State {
         roster.renumber(row);
         for (place, column) in self.bodies.columns.iter_mut().enumerate() {
             let born = births.iter().map(|birth| birth.values.get(place).copied().unwrap_or(0.0));
-            *column =
-                Arc::new(column[..row].iter().copied().chain(born).chain(column[row..].iter().copied()).collect());
+            let mut values = Vec::with_capacity(column.len() + births.len());
+            values.extend_from_slice(&column[..row]);
+            values.extend(born);
+            values.extend_from_slice(&column[row..]);
+            *column = Arc::new(values);
         }
         row
     }

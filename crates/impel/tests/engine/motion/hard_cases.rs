@@ -120,3 +120,15 @@ fn a_force_rounded_to_single_precision_does_not_stall() {
     assert!(simulation.summary().steps < 20_000, "{:?}", simulation.summary());
     near(position(&simulation.frame(), "p").x, 10_f64.cos(), 1e-4);
 }
+
+#[test]
+fn a_float_that_bobs_ever_faster_across_an_edge_comes_to_rest() {
+    let text = "world.gravity = [0, -10]
+        body = [{ name = 'cork', position = [0, 1] }]
+        force = [{ force = [0, 20], where = 'y < 0' }, { type = 'drag', linear = 10 }]";
+    for world in ["integrator = 'auto'", "step = 0.001"] {
+        let mut simulation = run(&with(text, world), 6.0);
+        assert!(simulation.summary().steps < 300_000, "{:?}", simulation.summary());
+        near(position(&simulation.frame(), "cork").y, 0.0, 1e-3);
+    }
+}

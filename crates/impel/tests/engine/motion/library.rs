@@ -110,7 +110,7 @@ fn a_bad_request_is_refused_and_the_run_goes_on() {
 #[test]
 fn seeking_gives_the_bits_of_playing_straight_through_within_any_budget() {
     for text in STEPPERS.map(|world| with(BUSY, world)) {
-        let times = [9.0, 2.5, 7.123, 0.0, 7.124, 12.0, 0.7];
+        let times = [5.0, 2.5, 4.123, 0.0, 4.124, 6.0, 0.7];
         let wanted = times.map(|t| at(&text, t).digest());
         for budget in [1 << 24, 20_000] {
             let mut timeline = Timeline::new(&scene(&text), budget).unwrap();

@@ -123,7 +123,11 @@ fn rules_that_never_let_time_pass_are_named() {
         rule = [{ name = 'ping', when = 'x > 0', set = { x = -1 } }, { name = 'pong', when = 'x < 0', set = { x = 1 } }]";
     let creeping = "world.gravity = [0, -1]\nbody = [{ position = [0, 2] }]
         rule = [{ name = 'ping', when = 'y < 1', set = { y = 1 } }]";
-    for text in [at_once, creeping, &with(creeping, "step = 0.01")] {
+    let bouncing = "world.gravity = [0, -10]\nbody = [{ position = [0, 1] }]
+        rule = [{ name = 'ping', when = 'y < 0', set = { y = 0, vy = '-0.8*vy' } }]";
+    let breeding = "body = [{ name = 'cell', count = 1 }]
+        rule = [{ name = 'ping', when = 'x < 1', spawn = 'cell' }, { when = 'y < 1', spawn = 'cell' }]";
+    for text in [at_once, creeping, &with(creeping, "step = 0.01"), bouncing, breeding] {
         let error = failure(text, 10.0);
         assert!(matches!(error, RunError::EndlessRules { .. }) && error.to_string().contains("`ping`"), "{error}");
     }
