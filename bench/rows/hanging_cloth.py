@@ -1,12 +1,10 @@
 """A cloth of 100 × 100 particles swings from two corners, against pypbd."""
 
-import time
 from collections.abc import Iterator
 
 import numpy as np
-import pypbd
 
-from harness import impel, peers, process
+from harness import impel, pbd, peers, process
 from harness.impel import Array
 from harness.piles import FRAME
 from harness.report import Line, versus
@@ -27,30 +25,13 @@ def stretch(particles: Array) -> float:
 
 def with_pypbd(start: Array) -> tuple[float, float]:
     """The time of a frame, and the worst stretch, with the same particles and edges."""
-    simulation = pypbd.Simulation.getCurrent()
-    simulation.initDefault()
-    model, stepper = simulation.getModel(), simulation.getTimeStep()
-    particles = model.getParticles()
-    for position in start:
-        particles.addVertex(position)
-    for pin in (0, SIDE - 1):
-        particles.setMass(pin, 0.0)
-    for index in range(SIDE * SIDE):
-        if (index + 1) % SIDE:
-            model.addDistanceConstraint(index, index + 1, 1.0)
-        if index + SIDE < SIDE * SIDE:
-            model.addDistanceConstraint(index, index + SIDE, 1.0)
-    stepper.setValueUInt(pypbd.TimeStepController.NUM_SUB_STEPS, SUBSTEPS)
-    stepper.setValueUInt(pypbd.TimeStepController.MAX_ITERATIONS, 1)
-    pypbd.TimeManager.getCurrent().setTimeStepSize(FRAME)
-    seconds, worst = 0.0, 0.0
-    for frame in range(1, FRAMES + 1):
-        before = time.process_time()
-        stepper.step(model)
-        seconds += time.process_time() - before
-        if frame in LOOKS:
-            worst = max(worst, stretch(np.array(particles.getVertices(), dtype=np.float64)))
-    return seconds / FRAMES, worst
+    count = SIDE * SIDE
+    edges = [
+        (k, k + step) for k in range(count) for step in (1, SIDE) if k + step < count and (step > 1 or (k + 1) % SIDE)
+    ]
+    masses = {0: 0.0, SIDE - 1: 0.0}
+    seconds, frames = pbd.play(start, masses, edges, SUBSTEPS, FRAMES, LOOKS)
+    return seconds, max(map(stretch, frames))
 
 
 def measure() -> Iterator[Line]:
