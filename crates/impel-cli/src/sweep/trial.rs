@@ -66,13 +66,13 @@ impl Trials<'_> {
 
     /// Does ranges of this shard's runs, all on one simulation, whose memory they reuse.
     pub fn worker(&self) -> impl FnMut(Range<u64>) -> Batch {
-        let mut simulation = None;
+        let (scene, mut simulation) = (self.scene.unshared(), None);
         let mut values = vec![0.0; self.columns().count()];
         move |places| {
             let mut batch = Batch { runs: places.end - places.start, ..Batch::default() };
             for run in places.map(|place| self.shard.run(place)) {
                 values.fill(f64::NAN);
-                let failure = self.measure(run, &mut simulation, &mut values).err();
+                let failure = self.measure(run, &scene, &mut simulation, &mut values).err();
                 self.grid.push_label(&mut batch.rows, run);
                 for &value in &values {
                     if value.is_finite() { table::push_number(&mut batch.rows, value) } else { batch.rows.push(b',') }
@@ -86,10 +86,16 @@ impl Trials<'_> {
         }
     }
 
-    fn measure(&self, run: u64, reused: &mut Option<Simulation>, mut values: &mut [f64]) -> Result<(), String> {
+    fn measure(
+        &self,
+        run: u64,
+        scene: &Scene,
+        reused: &mut Option<Simulation>,
+        mut values: &mut [f64],
+    ) -> Result<(), String> {
         let params: Vec<_> = self.grid.point(run).filter_map(|(axis, value)| Some((axis.param?, value))).collect();
         let seed = self.grid.point(run).find(|(axis, _)| axis.param.is_none()).map(|(_, seed)| seed as u64);
-        let (simulation, duration) = playback::restart(reused, self.scene, &params, seed)?;
+        let (simulation, duration) = playback::restart(reused, scene, &params, seed)?;
         simulation.advance_to(self.duration.unwrap_or(duration)).map_err(playback::one_line)?;
         let frame = simulation.frame();
         let mut outcome = Ok(());

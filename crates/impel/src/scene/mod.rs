@@ -249,6 +249,9 @@ pub trait Compiled {
     /// The scene with other numbers for some params, by their places in the model, and perhaps another seed.
     fn vary(&self, values: &[(usize, f64)], seed: Option<u64>) -> Result<Scene, SceneError>;
 
+    /// A copy for a thread that restarts it often. A clone would share its reference counts, which the cores then fight over.
+    fn unshared(&self) -> Scene;
+
     /// Compiles a formula for a plot or a measure. Messages call it `label`.
     fn formula(&self, label: &str, text: &str) -> Result<Formula, SceneError>;
 
@@ -275,6 +278,10 @@ impl Compiled for Scene {
     fn vary(&self, values: &[(usize, f64)], seed: Option<u64>) -> Result<Scene, SceneError> {
         self.restarted(values, seed.unwrap_or(self.seed()))
             .map_or_else(|| self.rebuild(&self.overrides(values, seed)), Ok)
+    }
+
+    fn unshared(&self) -> Scene {
+        self.rebuild(&Overrides::new()).unwrap_or_else(|_| self.clone())
     }
 
     fn formula(&self, label: &str, text: &str) -> Result<Formula, SceneError> {
