@@ -1,5 +1,7 @@
 //! The `impel` command: a module for each verb, and below them what the verbs share.
 
+mod bake;
+mod bones;
 mod check;
 mod examples;
 mod fit;
@@ -59,6 +61,10 @@ enum Verb {
     Sweep(sweep::Args),
     /// Find the params that best fit measurements
     Fit(fit::Args),
+    /// List a rig's bones, clips and likely chains
+    Bones(bones::Args),
+    /// Bake swinging tails, hair and chains into a rig
+    Bake(bake::Args),
     /// Print the JSON Schema of scene files, for editors
     #[command(after_help = "Example:\n  impel schema > impel.schema.json")]
     Schema,
@@ -78,6 +84,8 @@ fn main() -> ExitCode {
         Verb::Solve(args) => solve::main(&args),
         Verb::Sweep(args) => sweep::main(&args),
         Verb::Fit(args) => fit::main(&args),
+        Verb::Bones(args) => bones::main(&args),
+        Verb::Bake(args) => bake::main(&args),
         Verb::Schema => console::print(impel::internal::schema()),
         Verb::Completions { shell } => completions(shell),
     };

@@ -63,6 +63,7 @@ pub use timeline::Timeline;
 #[doc(hidden)]
 pub mod internal {
     pub use crate::contact::{Placed, against, apart};
+    pub use crate::constraint::tails;
     pub use crate::engine::Options;
     pub use crate::forces::Cause;
     pub use crate::frame::Inspect;
@@ -74,6 +75,11 @@ pub mod internal {
     pub use crate::state::*;
     pub use crate::table::{Grid, Header, Table};
     pub use glam;
+
+    /// TOML as people type it, and messages that point into it.
+    pub mod toml {
+        pub use crate::scene::toml::*;
+    }
 
     /// Every stated limit on input.
     pub mod limits {

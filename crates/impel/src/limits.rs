@@ -32,3 +32,18 @@ pub const PICTURE_SIDE: u32 = 8192;
 
 /// Mistakes reported for one file. The rest are counted.
 pub const PROBLEMS_SHOWN: usize = 100;
+
+/// Bytes in a glTF model with the files that it names: what a GLB file can hold.
+pub const MODEL_BYTES: usize = u32::MAX as usize;
+
+/// Nodes in a glTF model.
+pub const MODEL_NODES: usize = 1_000_000;
+
+/// Bones from a swinging chain's first to its last.
+pub const CHAIN_BONES: usize = 1000;
+
+/// Seconds in a clip that is baked.
+pub const CLIP_SECONDS: f64 = 36_000.0;
+
+/// Keys in one bake or export, over all bones, bodies and clips.
+pub const KEYS: usize = 100_000_000;

@@ -3,6 +3,7 @@
 mod chart;
 mod csv;
 mod file;
+mod glb;
 mod interrupt;
 mod pictures;
 mod tables;
@@ -75,7 +76,8 @@ pub struct Job<'a> {
 type Open = fn(OutputFile, &Job) -> Result<Box<dyn Sink>>;
 
 /// Each extension but `csv`, whose rows are kept even if the run fails.
-const FORMATS: &[(&str, Open)] = &[("png", pictures::png), ("gif", pictures::gif), ("mp4", pictures::mp4)];
+const FORMATS: &[(&str, Open)] =
+    &[("png", pictures::png), ("gif", pictures::gif), ("mp4", pictures::mp4), ("glb", glb::open)];
 
 /// A run's sinks, and the files to commit when they have finished.
 #[derive(Default)]

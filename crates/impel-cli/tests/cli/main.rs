@@ -1,5 +1,6 @@
 //! The `impel` command, tried as a user would try it.
 
+mod bake;
 mod docs;
 mod files;
 mod fit;

@@ -104,6 +104,11 @@ impl Stage {
         self.size
     }
 
+    /// The colour of every body, by row.
+    pub fn colors(&self, frame: &Frame) -> Vec<Rgba> {
+        self.tints.paint(frame, &self.theme)
+    }
+
     pub fn theme(&self) -> Theme {
         self.theme
     }

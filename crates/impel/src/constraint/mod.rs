@@ -23,6 +23,7 @@ mod settle;
 mod springs;
 mod strands;
 mod strength;
+pub mod tails;
 
 use glam::DVec3;
 pub use memory::Memory;

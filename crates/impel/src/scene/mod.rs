@@ -6,8 +6,11 @@ mod definition;
 mod examples;
 mod files;
 mod overrides;
+#[allow(missing_docs)]
 mod report;
 mod syntax;
+pub mod toml;
+#[allow(missing_docs)]
 mod tree;
 
 use std::collections::BTreeSet;

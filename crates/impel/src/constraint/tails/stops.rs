@@ -1,0 +1,154 @@
+//! The one-sided rows: angle limits, folds and colliders. Each lets its gap close within a step and no further, so
+//! nothing passes through however fast it comes.
+
+use glam::DVec3;
+
+use super::{Pose, Strand, TURN};
+use crate::constraint::rows::{Block, Kind, Row, Source, System};
+
+/// The cosine of the sharpest bend between two bones, unless the pose has a sharper one. A bone that doubled back
+/// would have no one shortest way to turn there, and would flip about its axis.
+const SHARPEST_FOLD: f64 = -0.5;
+/// A fold gets a row once its cosine is within this of the sharpest.
+const FOLD_MARGIN: f64 = 0.4;
+/// The share of the first bone, next to the anchor, that does not collide: it could not give way.
+const STUMP: f64 = 0.1;
+/// Where the anchor is inside a collider, the strand must come out this steeply.
+const WAY_OUT: f64 = 0.5;
+/// Strand lengths a second at which an overlap is undone.
+const RECOVERY: f64 = 4.0;
+/// As a share of a row's weight. It bounds the impulses of rows that cannot all be met.
+const SOFTNESS: f64 = 1e-3;
+
+/// What a row stops: a bone, and why.
+type Key = (usize, Reason);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Reason {
+    Limit,
+    Fold,
+    Collider(usize),
+}
+
+#[derive(Debug, Default)]
+pub struct Stops {
+    /// Every block of the system.
+    pub blocks: Vec<usize>,
+    /// One for each row after the rods, in order.
+    keys: Vec<Key>,
+    /// The last step's impulses, scaled to this step.
+    earlier: Vec<(Key, f64)>,
+    /// The sine and cosine of each bone's limit, and the cosine within which it needs no row.
+    cones: Vec<[f64; 3]>,
+    /// How deep the anchor is in each collider.
+    depths: Vec<f64>,
+    time: f64,
+    /// The most overlap that this step undoes.
+    recovery: f64,
+}
+
+impl Stops {
+    /// Adds a row with this `gap`, which would shrink by `closing` within the step if the particles stood still.
+    fn add(&mut self, system: &mut System, key: Key, slots: [usize; 2], along: [DVec3; 2], gap: f64, closing: f64) {
+        let mut row = Row::new(&system.movers, Source::Surface, slots.map(|slot| slot as u32), along, [DVec3::ZERO; 2]);
+        row.bias = (gap.max(-self.recovery) - closing) / self.time;
+        row.softness = SOFTNESS * row.weight;
+        if let Ok(found) = self.earlier.binary_search_by_key(&key, |earlier| earlier.0) {
+            row.push(&mut system.movers.twists, self.earlier[found].1);
+        }
+        self.blocks.push(system.blocks.len());
+        self.keys.push(key);
+        system
+            .blocks
+            .push(Block { rows: system.rows.len()..system.rows.len() + 1, kind: Kind::Push { friction: 0.0 } });
+        system.rows.push(row);
+    }
+}
+
+impl Strand {
+    /// Makes the rows that this step may need, and starts them off with their last forces.
+    pub(super) fn lay_stops(&mut self, to: &Pose, time: f64, size: f64) {
+        self.clear_stops(time, size);
+        let (mut head, mut run) = (self.pose.anchor.position, 0.0);
+        for k in 0..self.rods.len() {
+            self.limit(k, to);
+            self.fold(k, to);
+            if !to.colliders.is_empty() {
+                self.collide(k, to, head, run, size);
+                head += self.rods[k].direction * self.rods[k].length;
+                run += self.rods[k].length;
+            }
+        }
+    }
+
+    fn clear_stops(&mut self, time: f64, size: f64) {
+        let (stops, bones, ratio) = (&mut self.stops, &self.traits.bones, time / self.last_step);
+        if stops.cones.is_empty() {
+            let cone = |limit: f64| [libm::sin(limit), libm::cos(limit), libm::cos((limit - 1.5 * TURN[0]).max(0.0))];
+            stops.cones = bones.iter().map(|bone| cone(bone.limit)).collect();
+        }
+        stops.earlier.clear();
+        stops
+            .earlier
+            .extend(stops.keys.drain(..).zip(self.system.rows.drain(bones.len()..).map(|row| row.impulse * ratio)));
+        self.system.blocks.truncate(1);
+        stops.blocks.clear();
+        stops.blocks.push(0);
+        (stops.time, stops.recovery) = (time, RECOVERY * size * time);
+        let (anchor, radius) = (self.pose.anchor.position, bones[0].radius * size);
+        stops.depths.clear();
+        stops
+            .depths
+            .extend(self.pose.colliders.iter().map(|collider| radius - collider.approach(anchor, DVec3::ZERO).gap));
+    }
+
+    /// Keeps a bone within a cone about its direction in the pose.
+    #[inline]
+    fn limit(&mut self, k: usize, to: &Pose) {
+        let (rod, [sine, cosine, free]) = (&self.rods[k], self.stops.cones[k]);
+        let along = to.spans[k].dot(rod.direction);
+        if along > free * rod.next_length {
+            return;
+        }
+        let (inward, across) = (to.spans[k] - rod.direction * along).normalize_and_length();
+        if across > 0.0 {
+            // Length × sin(limit − angle). The pose's own turning is no overlap, and is followed in full.
+            let gap = sine * along - cosine * across;
+            let before = self.pose.spans[k];
+            let was = sine * before.dot(rod.direction) - cosine * before.cross(rod.direction).length();
+            self.stops.add(&mut self.system, (k, Reason::Limit), [k + 1, k], [inward, -inward], was, was - gap);
+        }
+    }
+
+    /// Keeps a bone's tail away from the head of the bone before it.
+    #[inline]
+    fn fold(&mut self, k: usize, to: &Pose) {
+        let [inner, outer] = [&self.rods[k.saturating_sub(1)], &self.rods[k]];
+        if inner.direction.dot(outer.direction) > SHARPEST_FOLD + FOLD_MARGIN {
+            return;
+        }
+        let (a, b) = (inner.length, outer.length);
+        let least = (a * a + b * b + 2.0 * a * b * SHARPEST_FOLD).sqrt().min((to.spans[k - 1] + to.spans[k]).length());
+        let (apart, distance) = (inner.direction * a + outer.direction * b).normalize_and_length();
+        self.stops.add(&mut self.system, (k, Reason::Fold), [k + 1, k - 1], [apart, -apart], distance - least, 0.0);
+    }
+
+    /// Keeps the whole of a bone, whose head is this `run` along the strand, clear of the colliders.
+    fn collide(&mut self, k: usize, to: &Pose, head: DVec3, run: f64, size: f64) {
+        let (rod, stump) = (self.rods[k], if k == 0 { STUMP } else { 0.0 });
+        let span = rod.direction * rod.length;
+        for (index, (collider, later)) in self.pose.colliders.iter().zip(&to.colliders).enumerate() {
+            let approach = collider.approach(head + span * stump, span * (1.0 - stump));
+            let along = stump + approach.along * (1.0 - stump);
+            let allowed = (self.stops.depths[index] - WAY_OUT * run).max(0.0);
+            let gap = approach.gap - self.traits.bones[k].radius * size + allowed;
+            let closing = collider.advance(later, &approach, head + span * along);
+            // However the bones turn, none of this one strays further from the anchor's own path.
+            let carried = approach.normal.dot(to.anchor.position - self.pose.anchor.position);
+            if gap + carried - closing < TURN[0] * (run + rod.length) {
+                let sides = [approach.normal * along, approach.normal * (1.0 - along)];
+                self.stops.add(&mut self.system, (k, Reason::Collider(index)), [k + 1, k], sides, gap, closing);
+            }
+        }
+    }
+}
