@@ -127,11 +127,16 @@ impl Solver {
     /// The same for a large scene, where the links' rows go round the crowd's.
     fn hold_large(&mut self, model: &Model, from: &State, to: &mut State, stride: Stride) -> bool {
         self.begin_hold(model, from, to, stride);
+        self.crowd.tugs.begin(self.system.movers.list.iter().filter(|mover| mover.is_free()).map(|mover| mover.row));
+        self.crowd.tugs.note(&to.bodies, -1.0);
         self.system.movers.scatter(model.world.dimensions, &mut to.bodies);
+        self.crowd.tugs.note(&to.bodies, 1.0);
         self.crowd.hold(model, from, to, stride);
+        self.crowd.tugs.note(&to.bodies, -1.0);
         self.system.movers.gather(&to.bodies);
         let held = self.hold(model, from, stride);
         self.end_hold(model, to);
+        self.crowd.tugs.note(&to.bodies, 1.0);
         if let Held::Breaks(link) = held {
             Arc::make_mut(&mut to.links).remove(link);
         }

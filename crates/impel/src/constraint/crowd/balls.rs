@@ -186,6 +186,7 @@ pub fn hold<S: Simd, const D: usize>(simd: S, part: &mut Part, law: &Law) {
             *status = grip.status(simd, before, found.size);
             grip.drift(simd, law, opening);
             live |= status.live;
+            loose |= rows.kinds.bouncy & !grip.laden(simd, law);
             for lane in each_lane(status.touching & !before.touching) {
                 let [a, b] = part.patch.ball_rows[batch][lane];
                 began.push((a, Other::Row(b)));

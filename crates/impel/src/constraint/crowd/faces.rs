@@ -51,6 +51,7 @@ struct Batch {
     kinds: Kinds,
     status: Status,
     loose: u8,
+    laden: u8,
 }
 
 /// The touches of one patch or seam in this step.
@@ -332,6 +333,7 @@ pub fn sweep<S: Simd, const D: usize>(simd: S, part: &mut Part, law: &Law, first
             if first && round == SWEEPS {
                 batch.status = batch.grip.status(simd, batch.status, wide(simd, &batch.size));
                 batch.grip.drift(simd, law, opening + push / mass);
+                batch.laden = batch.grip.laden(simd, law);
                 part.scratch.tally.live |= batch.status.live != 0;
             }
         }
@@ -344,7 +346,7 @@ pub fn note(part: &mut Part) {
     let mut rows = faces.rows.iter().zip(&faces.packer.places).peekable();
     let mut manifolds = manifolds.iter_mut().zip(0..).peekable();
     for (pair, index) in part.patch.pairs.iter().zip(0..) {
-        let (mut touching, mut excused, mut count, mut loose) = (false, 0.0f32, 0, false);
+        let (mut touching, mut excused, mut laden, mut loose) = (false, 0.0f32, false, false);
         let found = manifolds.next_if(|(manifold, _)| manifold.pair == index);
         while let Some((_, &place)) =
             rows.next_if(|(row, _)| found.as_ref().is_some_and(|found| found.1 == row.manifold))
@@ -354,7 +356,7 @@ pub fn note(part: &mut Part) {
             touching |= batch.status.touching >> lane & 1 == 1;
             loose |= batch.loose >> lane & 1 == 1;
             excused = excused.max(batch.grip.excused[lane]);
-            count += 1;
+            laden |= batch.laden >> lane & 1 == 1;
         }
         if let Some((manifold, _)) = found {
             if touching && !manifold.touching {
@@ -362,7 +364,7 @@ pub fn note(part: &mut Part) {
             }
             (manifold.touching, manifold.excused) = (touching, excused);
         }
-        if pair.merging || (pair.bouncy && (loose || count == 0)) {
+        if pair.merging || (pair.bouncy && (loose || !laden)) {
             part.scratch.bouncy.push(match pair.other {
                 Other::Row(row) if pair.shares[0] == 0.0 => (row, Other::Row(pair.row)),
                 other => (pair.row, other),

@@ -20,6 +20,9 @@ const TOUCH: f32 = 0.005;
 /// A bouncy pair that overlaps by this share of its size is held, however fast it moves.
 const SUNK: f32 = 0.02;
 
+/// A bouncy contact bears a load if its impulse is above this share of what the typical acceleration gives in a step.
+const LADEN: f32 = 0.005;
+
 /// Overlap from birth is gone once it is less than this share of a pair's size.
 pub const PARTED: f32 = 2e-4;
 
@@ -126,6 +129,12 @@ impl Grip {
         lane_of(&self.normal, lane) * self.push[lane] + lane_of(&self.rub, lane)
     }
 
+    /// The lanes that bear a load. The others may be held and yet bounce, which passes a blow along a row of balls.
+    #[inline(always)]
+    pub fn laden<S: Simd>(&self, simd: S, law: &Law) -> u8 {
+        bits(wide(simd, &self.push).simd_gt(LADEN * law.acceleration))
+    }
+
     /// Decides what gap each lane is held to in this step. Returns the lanes that are left to bounce or merge.
     #[inline(always)]
     pub fn engage<S: Simd>(&mut self, simd: S, law: &Law, found: Found<S>, kinds: Kinds, worst: &mut Worst<S>) -> u8 {
@@ -147,7 +156,9 @@ impl Grip {
             // A bounce that is over within a step or two is negligible too.
             let rise = (found.size * law.calm).max(2.0 * law.acceleration);
             let slow = (found.opening * found.opening).simd_lt(rise * (2.0 * law.acceleration));
-            loose |= kinds.bouncy & !bits(loaded | (slow & gap.simd_le(rise)) | gap.simd_lt(found.size * -SUNK));
+            loose |= kinds.bouncy
+                & !self.laden(simd, law)
+                & !bits((slow & gap.simd_le(rise)) | gap.simd_lt(found.size * -SUNK));
         }
         if loose != 0 {
             gap = mask(simd, loose).select(splat(simd, FAR), gap);

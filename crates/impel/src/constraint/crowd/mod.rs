@@ -20,6 +20,7 @@ mod pile;
 mod seats;
 mod solve;
 mod tree;
+mod tugs;
 
 use std::sync::Arc;
 
@@ -166,6 +167,7 @@ impl<T> Spares<T> {
 pub struct Crowd {
     pile: Pile,
     looms: Vec<Loom>,
+    pub tugs: tugs::Tugs,
     /// Of the step that is under way.
     beat: Beat,
 }
@@ -221,17 +223,26 @@ impl Crowd {
 
     /// The second solve.
     pub fn settle(&mut self, model: &Model, from: &State, to: &mut State, stride: Stride) {
+        if stride.length <= 0.0 {
+            return;
+        }
         let (beat, mut tally) = (self.beat, tree::Tally::default());
-        let kicked = (!model.cloths.is_empty() && to.solver.crowd.cast.as_ref().is_some_and(|cast| cast.touches))
-            .then(|| to.bodies.clone());
+        let touches = to.solver.crowd.cast.as_ref().is_some_and(|cast| cast.touches);
+        let tugged = beat.second_kick && !self.tugs.is_empty() && (touches || !model.cloths.is_empty());
+        let kicked = (touches && (tugged || !model.cloths.is_empty())).then(|| to.bodies.clone());
+        if tugged {
+            self.tugs.apply(&mut to.bodies, 1.0);
+        }
         match model.world.dimensions {
-            _ if stride.length <= 0.0 => return,
             2 => {
                 self.solve::<2>(from, to, false, |pile, to| tally = pile.settle::<2>(model, kicked.as_ref(), to, beat))
             }
             _ => {
                 self.solve::<3>(from, to, false, |pile, to| tally = pile.settle::<3>(model, kicked.as_ref(), to, beat))
             }
+        }
+        if tugged {
+            self.tugs.apply(&mut to.bodies, -1.0);
         }
         let Memory { cast: Some(cast), pace, cloths, .. } = &mut to.solver.crowd else { return };
         for (cloth, loom) in cloths.iter_mut().zip(&mut self.looms) {

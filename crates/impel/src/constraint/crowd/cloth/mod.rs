@@ -148,8 +148,8 @@ impl Loom {
             let (mut pulls, mut change) = spare.map(|spare| (spare.pulls, spare.change)).unwrap_or_default();
             let strength = speed / beat.kick;
             let scale = (old.strength / strength) as f32;
-            pulls.tethers.clear();
-            pulls.tethers.extend(old.pulls.tethers.iter().map(|lanes| lanes.map(|pull| pull * scale)));
+            pulls.tethers.clone_from(&old.pulls.tethers);
+            pulls.tethers.as_flattened_mut().iter_mut().for_each(|pull| *pull *= scale);
             for (new, old) in change.0.iter_mut().zip(&old.change.0).chain([(&mut pulls.edges, &old.pulls.edges)]) {
                 new.clear();
                 new.extend(old.iter().map(|value| value * scale));

@@ -138,3 +138,20 @@ fn a_landing_is_reported_once() {
     let rule = "[[rule]]; touches = 'floor'; set = { landings = 'self.landings + 1' }";
     Trial::new(&[FLAT, brick, FLOOR, rule]).at(2.0).near("b.landings", 1.0, 0.0);
 }
+
+#[test]
+fn a_blow_passes_along_balls_that_touch_on_the_floor() {
+    let balls = "[[body]]; name = 'b'; count = 5; radius = 0.5; position = ['if(i < 1, -1, i)', 0.5]; velocity = ['if(i < 1, 2, 0)', 0]";
+    Trial::new(&[FLAT, balls, FLOOR]).at(1.0).near("b[4].vx", 2.0, 1e-3).near("b[0].vx", 0.0, 1e-3);
+}
+
+#[test]
+fn a_string_that_presses_a_box_down_adds_to_its_friction() {
+    // The string pulls down with the weight of 3, so friction can bear 2 g and holds; without it the box would slide.
+    let bodies = "[[body]]; name = 'b'; size = [2, 1]; position = [0, 0.5]; friction = 0.5; restitution = 0
+                  [[body]]; name = 'w'; mass = 3; position = [0, -5]
+                  [[body]]; fixed = true; size = [20, 1]; position = [0, -0.5]
+                  [[link]]; type = 'string'; between = ['b', 'w']
+                  [[force]]; on = 'b'; force = '[15*min(t, 1), 0]'";
+    Trial::new(&[FLAT, bodies]).at(3.0).near("b.x", 0.0, 5e-3).near("b.y", 0.5, 2e-3).balances(0.05);
+}
