@@ -5,7 +5,7 @@ use glam::Vec3;
 
 use super::Other;
 use super::cast::{Actor, shares};
-use super::grip::{Found, Grip, Kinds, Law, Status, Worst, bits};
+use super::grip::{Found, Grip, Kinds, Law, Worst, bits};
 use super::lanes::{
     Lanes, TINY, Twist, Twists, Vector, WIDTH, Wide, each_lane, gather, lane_of, set_lane, splat, wide,
 };
@@ -117,13 +117,13 @@ impl BallRows {
         &self,
         simd: S,
         law: &Law,
-        grip: &mut Grip,
+        (grip, softness): (&mut Grip, f32),
         [a, b]: [Twists<S, D>; 2],
         twists: &mut [Twist],
     ) -> Wide<S> {
         let (normal, relative) = (Vector::load(simd, &grip.normal), a.velocity - b.velocity);
         let opening = relative.dot(normal);
-        let push = grip.press(simd, law, opening, splat(simd, 1.0));
+        let push = grip.press(simd, law, opening + wide(simd, &grip.push) * softness, splat(simd, 1.0));
         let mass = 1.0 / (wide(simd, &self.turns[0]) + wide(simd, &self.turns[1]) + 1.0);
         let slip = relative - (a.spin + b.spin).cross(normal);
         let friction = if law.parting { splat(simd, 0.0) } else { wide(simd, &self.friction) };
@@ -181,8 +181,8 @@ pub fn hold<S: Simd, const D: usize>(simd: S, part: &mut Part, law: &Law) {
             }
             normal.store(&mut grip.normal);
             loose = grip.engage(simd, law, found, rows.kinds, &mut worst);
-            let opening = rows.solve(simd, law, grip, ends, slots.twists);
-            let before = std::mem::replace(status, Status::default());
+            let opening = rows.solve(simd, law, (grip, law.softness), ends, slots.twists);
+            let before = *status;
             *status = grip.status(simd, before, found.size);
             grip.drift(simd, law, opening);
             live |= status.live;
@@ -223,7 +223,7 @@ fn aim<S: Simd, const D: usize>(apart: Vector<S, D>, travel: Vector<S, D>, reach
 pub fn relax<S: Simd, const D: usize>(simd: S, part: &mut Part, law: &Law) {
     for ((rows, status), grip) in part.patch.balls.iter().zip(&part.held.status).zip(&mut part.held.grips) {
         if status.live != 0 {
-            rows.solve::<S, D>(simd, law, grip, rows.gather(simd, part.slots.twists), part.slots.twists);
+            rows.solve::<S, D>(simd, law, (grip, 0.0), rows.gather(simd, part.slots.twists), part.slots.twists);
         }
     }
 }

@@ -1,9 +1,12 @@
 //! The law of one contact: no approach, and Coulomb friction.
 //!
 //! With u the speed at which a contact opens, g its gap and h the step, a sweep sets its impulse p to
+//! max(0, p − (u + r·g + c·p₀)), where p₀ is the impulse that the step began with.
 //!
-//! - max(0, p − (u + g/h)) while it is open, so that it can close but not overshoot;
-//! - max(0, k·(p − (u + β·g))) while it overlaps, which is a stiff, heavily damped spring.
+//! - While it is open r = 1/h, so that it can close but not overshoot.
+//! - While it overlaps r = β, and it comes to rest where β·g = −c·p: it is a stiff, heavily damped spring.
+//!
+//! The second solve of a step has neither β nor c.
 //!
 //! Impulses are for each unit of the pair's reduced mass, lengths are in the scene's typical size, and times are in its
 //! usual step. That keeps every scene within the range of f32.
@@ -40,8 +43,8 @@ pub struct Law {
     pub step: f32,
     /// β: the share of an overlap that is undone in a usual step.
     pub recovery: f32,
-    /// k: the share of its impulse that an overlapping contact keeps in a sweep.
-    pub keep: f32,
+    /// c.
+    pub softness: f32,
     /// The scene's typical acceleration.
     pub acceleration: f32,
     /// A bounce is negligible if it rises by less than this share of the pair's size.
@@ -168,14 +171,12 @@ impl Grip {
         loose
     }
 
-    /// Sweeps the impulse along the normal, and returns its change.
+    /// Sweeps the impulse along the normal, and returns its change. `opening` is u + c·p₀.
     #[inline(always)]
     pub fn press<S: Simd>(&mut self, simd: S, law: &Law, opening: Wide<S>, mass: Wide<S>) -> Wide<S> {
         let (gap, before) = (wide(simd, &self.gap), wide(simd, &self.push));
-        let open = gap.simd_ge(0.0);
-        let rate = open.select(splat(simd, 1.0 / law.step), splat(simd, law.recovery));
-        let keep = open.select(splat(simd, 1.0), splat(simd, law.keep));
-        let push = ((before - (opening + gap * rate) * mass) * keep).max(0.0);
+        let rate = gap.simd_ge(0.0).select(splat(simd, 1.0 / law.step), splat(simd, law.recovery));
+        let push = (before - (opening + gap * rate) * mass).max(0.0);
         self.push = push.into();
         push - before
     }

@@ -19,6 +19,7 @@ mod pairs;
 mod pile;
 mod seats;
 mod solve;
+mod touches;
 mod tree;
 mod tugs;
 

@@ -122,16 +122,18 @@ impl Pace {
             return;
         }
         (self.wait, self.pressed) = (REVIEW - 1, load.pressed);
+        let cut = self.cut;
         if load.strain > STRAINED {
-            self.cut = ((self.cut + 1.0) * TOO_LONG).min(MOST_CUT) - 1.0;
+            self.cut = (self.cut() * TOO_LONG).min(MOST_CUT) - 1.0;
         } else if load.strain < EASED {
-            self.cut = ((self.cut + 1.0) / GROWTH - 1.0).max(0.0);
+            self.cut = (self.cut() / GROWTH - 1.0).max(0.0);
         }
         let wanted = 1.0 / self.rate(model, bodies, cast);
         self.step = Some(match self.step {
-            Some(step) if wanted > step * TOO_SHORT => step * GROWTH,
-            Some(step) if wanted * TOO_LONG > step => step,
-            _ => wanted,
+            Some(step) if wanted > step * TOO_SHORT || (wanted > step && self.cut < cut) => wanted.min(step * GROWTH),
+            Some(step) if wanted * TOO_LONG > step && self.cut <= cut => step,
+            Some(step) => wanted.min(step),
+            None => wanted,
         });
     }
 

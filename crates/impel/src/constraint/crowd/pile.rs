@@ -15,9 +15,9 @@ use crate::constraint::Meeting;
 use crate::model::Model;
 use crate::state::{Bodies, Column, State};
 
-/// See [`Law`]. A pile sinks in proportion to (1/KEEP − 1)/RECOVERY, and below about 0.3 it no longer stops ringing.
+/// See [`Law`]. A pile sinks in proportion to SOFTNESS / RECOVERY, and below about 0.3 it no longer stops ringing.
 const RECOVERY: f32 = 0.1;
-const KEEP: f32 = 0.965;
+const SOFTNESS: f32 = 0.036;
 
 /// A bounce is negligible if it rises by less than this share of the pair's size.
 const CALM: f32 = 0.002;
@@ -129,7 +129,7 @@ impl Pile {
             if !memory.parting || (started && worst[0] > PROGRESS * worst[1]) {
                 break;
             }
-            let law = Law { step: 1.0, recovery: 1.0, keep: 1.0, excuse: true, parting: true, ..Law::default() };
+            let law = Law { step: 1.0, recovery: 1.0, excuse: true, parting: true, ..Law::default() };
             let unit = old.layout.unit;
             let Underway { old: laid, new, tally, .. } = self.solve::<D>(stage, old, [state, state], law, None);
             if tally.excused > PARTED {
@@ -211,7 +211,7 @@ impl Pile {
         let law = Law {
             step: beat.share(),
             recovery: RECOVERY / beat.cut,
-            keep: 1.0 - (1.0 - KEEP) / beat.cut,
+            softness: SOFTNESS / beat.cut,
             acceleration: (stage.pace.acceleration * beat.usual * beat.usual / old.layout.unit) as f32,
             calm: CALM,
             excuse: excuse || jumped,

@@ -6,7 +6,7 @@ use super::lanes::{Quad, Twist, WIDTH, vectorized};
 use super::layout::Layout;
 use super::seats::{self, Seats};
 use super::tree::{Order, Part, Scratch, Slots, Span, Tally};
-use super::{Other, balls, faces};
+use super::{Other, balls, faces, touches};
 use crate::model::Model;
 use crate::state::{Bodies, State};
 
@@ -66,7 +66,7 @@ impl Bench {
             part.held.began.clear();
             load::<D>(&part.patch.seats, &mut part.slots, pass, None);
             let old = &old.held[part.index];
-            faces::find::<D>(&mut part, old, pass);
+            touches::find::<D>(&mut part, old, pass);
             vectorized!(simd => {
                 balls::warm_start::<_, D>(simd, &mut part, old, warm);
                 faces::warm_start::<_, D>(simd, &mut part, warm);

@@ -150,8 +150,8 @@ fn a_string_that_presses_a_box_down_adds_to_its_friction() {
     // The string pulls down with the weight of 3, so friction can bear 2 g and holds; without it the box would slide.
     let bodies = "[[body]]; name = 'b'; size = [2, 1]; position = [0, 0.5]; friction = 0.5; restitution = 0
                   [[body]]; name = 'w'; mass = 3; position = [0, -5]
-                  [[body]]; fixed = true; size = [20, 1]; position = [0, -0.5]
+                  [[body]]; name = 'table'; fixed = true; size = [20, 1]; position = [0, -0.5]
                   [[link]]; type = 'string'; between = ['b', 'w']
                   [[force]]; on = 'b'; force = '[15*min(t, 1), 0]'";
-    Trial::new(&[FLAT, bodies]).at(3.0).near("b.x", 0.0, 5e-3).near("b.y", 0.5, 2e-3).balances(0.05);
+    Trial::new(&[FLAT, bodies]).at(3.0).near("b.x", 0.0, 5e-3).near("contact_force(b, table).y", 4.0 * G, 0.05);
 }
