@@ -52,7 +52,7 @@ def measure() -> Iterator[Line]:
     theirs = SHARE * peers.cpu_time(lambda: flights(angles, 1e-10))
     exact = flights(angles, 3e-14)
     our_error, their_error = (float(np.max(np.abs(found - exact))) for found in (ranges, flights(angles, 1e-10)))
-    quality = f"worst error in range {our_error:.0e} m, against {their_error:.0e} m"
+    quality = f"worst error in range {our_error:.1e} m, against {their_error:.1e} m"
     work, peer = "10,000 flights with drag", peers.named("SciPy", "scipy")
     yield versus(work, ours.cpu, peer, theirs, at_least=40, quality=quality, right=our_error <= their_error)
 
