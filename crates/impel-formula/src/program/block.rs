@@ -102,7 +102,9 @@ impl<I: Variable> Evaluator<I> {
                 Source::Uniform(value) => own[..padded].fill(value),
             }
         }
-        Machine { code, places: &self.places, lanes, len }.dispatch(self.level);
+        let columns = &self.places[code.constants..][code.uniform_inputs..inputs.len()];
+        let streams = if len == BLOCK { columns } else { &[] };
+        Machine { code, places: &self.places, streams, lanes, len }.dispatch(self.level);
     }
 
     /// An output's value for each body of the last block.
@@ -120,6 +122,8 @@ impl<I: Variable> Evaluator<I> {
 struct Machine<'a> {
     code: &'a Code,
     places: &'a [Place],
+    /// The inputs whose next block probably follows this one in memory.
+    streams: &'a [Place],
     lanes: *mut Lanes,
     len: usize,
 }
@@ -132,7 +136,8 @@ impl Machine<'_> {
     #[inline(always)]
     fn run<S: Simd>(self, simd: S) {
         let (zero, one) = (f64x8::splat(simd, 0.0), f64x8::splat(simd, 1.0));
-        for instruction in &self.code.instructions[self.code.uniform_instructions..] {
+        for (turn, instruction) in self.code.instructions[self.code.uniform_instructions..].iter().enumerate() {
+            self.prefetch(turn);
             let result: *mut f64 = self.lanes.wrapping_add(instruction.result as usize).cast();
             // A macro, since a closure might be compiled without the chosen instruction set.
             macro_rules! each {
@@ -186,6 +191,17 @@ impl Machine<'_> {
         }
     }
 
+    /// Each turn asks for half of one input's next block. The CPU's own guesses come too late for reads in bursts, and
+    /// asking for everything at once would stall it too.
+    #[inline(always)]
+    fn prefetch(self, turn: usize) {
+        const HALF: usize = BLOCK / 2;
+        if let Some(stream) = self.streams.get(turn / 2) {
+            let first = stream.0.wrapping_add(BLOCK + turn % 2 * HALF);
+            (0..HALF / WIDTH).for_each(|line| prefetch(first.wrapping_add(line * WIDTH)));
+        }
+    }
+
     #[inline(always)]
     fn elementary<F: Elementary>(self, instruction: &Instruction, result: *mut f64) {
         let operand = self.places[instruction.operands[0] as usize].0;
@@ -211,5 +227,14 @@ impl Machine<'_> {
             // SAFETY: `body` lies within every place and every register's lanes.
             unsafe { result.add(body).write(self.code.result(instruction, |k| places[k].add(body).read())) };
         }
+    }
+}
+
+#[inline(always)]
+fn prefetch(_address: *const f64) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: every x86-64 CPU has SSE, and a prefetch of any address is only a hint.
+    unsafe {
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(_address.cast());
     }
 }

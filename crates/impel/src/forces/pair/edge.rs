@@ -4,6 +4,9 @@ use super::Members;
 use crate::contact::Neighbours;
 use crate::integrate::Paths;
 
+/// A crossing is found in far fewer strides. A pair that needs more lingers at the edge, and is hurried on.
+const PATIENCE: u32 = 64;
+
 /// The first moment at which some pair has just crossed. `near` is working memory.
 pub fn first_crossing(members: &Members, cutoff: f64, paths: &dyn Paths, near: &mut Neighbours) -> Option<f64> {
     let length = paths.length();
@@ -24,10 +27,11 @@ pub fn first_crossing(members: &Members, cutoff: f64, paths: &dyn Paths, near: &
 }
 
 /// Follows s = r² − c² up to `until`, in strides within which it cannot change sign: |s̈| = 2·|v² + d·a| is bounded, where
-/// d, v and a are the pair's relative motion. The shortest stride doubles each time, which carries it over the edge.
+/// d, v and a are the pair's relative motion. The shortest stride doubles with use, to carry it over the edge.
 fn crossing(paths: &dyn Paths, [a, b]: [usize; 2], cutoff: f64, until: f64) -> Option<f64> {
     let jerk = paths.jerk_bound(a) + paths.jerk_bound(b);
     let (mut after, mut shortest, mut was_within) = (0.0, f64::EPSILON * paths.length(), None);
+    let mut strides = 0;
     loop {
         let (one, other) = (paths.motion(a, after), paths.motion(b, after));
         let [d, v, a] = [0, 1, 2].map(|k| one[k] - other[k]);
@@ -46,7 +50,10 @@ fn crossing(paths: &dyn Paths, [a, b]: [usize; 2], cutoff: f64, until: f64) -> O
         let bend = 2.0 * (speed * speed + (d.length() + span * speed) * acceleration);
         let root = (closing * closing + 2.0 * bend * gap).sqrt();
         let stride = if closing > 0.0 { 2.0 * gap / (closing + root) } else { (root - closing) / bend };
-        after = (after + stride.min(span).max(shortest)).min(until);
-        shortest *= 2.0;
+        let stride = stride.min(span).max(shortest);
+        (after, strides) = ((after + stride).min(until), strides + 1);
+        if stride == shortest || strides > PATIENCE {
+            shortest *= 2.0;
+        }
     }
 }
