@@ -189,7 +189,7 @@ fn branches_and_bones_of_no_length_swing() {
     let outcome = rig.moved(0, 2.0, sway).baked("");
     assert_eq!(outcome.baked.rotations.len(), 8);
     assert!(outcome.keys(3).iter().all(|key| *key == [0.0, 0.0, 0.0, 1.0]));
-    assert!(largest(outcome.keys(ends[0]).iter().map(|key| degrees_between(*key, [0.0, 0.0, 0.0, 1.0]))) > 1.0);
+    assert!(largest(outcome.keys(forks[0]).iter().map(|key| degrees_between(*key, [0.0, 0.0, 0.0, 1.0]))) > 1.0);
     let mirrored =
         |time| (outcome.place(ends[0], time) * DVec3::new(1.0, 1.0, -1.0)).distance(outcome.place(ends[1], time));
     assert!(largest(frames(2.0, 10.0).map(mirrored)) < 1e-6);

@@ -124,6 +124,7 @@ impl Strand {
     }
 
     /// A unit vector along each bone, from head to tail.
+    #[inline]
     pub fn directions(&self) -> impl Iterator<Item = DVec3> {
         self.rods.iter().map(|rod| rod.direction)
     }

@@ -84,7 +84,7 @@ impl Strand {
     fn clear_stops(&mut self, time: f64, size: f64) {
         let (stops, bones, ratio) = (&mut self.stops, &self.traits.bones, time / self.last_step);
         if stops.cones.is_empty() {
-            let cone = |limit: f64| [libm::sin(limit), libm::cos(limit), libm::cos((limit - 1.5 * TURN[0]).max(0.0))];
+            let cone = |limit: f64| [libm::sin(limit), libm::cos(limit), libm::cos((limit - TURN[1]).max(0.0))];
             stops.cones = bones.iter().map(|bone| cone(bone.limit)).collect();
         }
         stops.earlier.clear();
@@ -116,7 +116,19 @@ impl Strand {
             let gap = sine * along - cosine * across;
             let before = self.pose.spans[k];
             let was = sine * before.dot(rod.direction) - cosine * before.cross(rod.direction).length();
-            self.stops.add(&mut self.system, (k, Reason::Limit), [k + 1, k], [inward, -inward], was, was - gap);
+            // A tail that slides round the cone's rim goes straight within a step, and so outward.
+            let twists = &self.system.movers.twists;
+            let slide =
+                ((twists[k + 1].linear - twists[k].linear).dot(inward.cross(rod.direction)) * self.stops.time).abs();
+            let outward = (0.5 * slide * slide * cosine / (sine * rod.length)).min(slide).max(0.0);
+            self.stops.add(
+                &mut self.system,
+                (k, Reason::Limit),
+                [k + 1, k],
+                [inward, -inward],
+                was,
+                was - gap + outward,
+            );
         }
     }
 
