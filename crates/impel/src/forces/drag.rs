@@ -4,9 +4,9 @@ use glam::DVec3;
 use impel_formula::Graph;
 
 use super::{Accelerations, Law, Rows, add};
-use crate::batch::Batch;
+use crate::batch::{Batch, reads_any};
 use crate::model::{self, Formula};
-use crate::state::Moment;
+use crate::state::{Column, Moment};
 
 #[derive(Clone)]
 pub struct Drag {
@@ -52,6 +52,11 @@ impl Drag {
         };
         let terms = [padded(&drag.linear, 1), padded(&drag.quadratic, 1), padded(&drag.flow, 3)].concat();
         Self { terms: Batch::new(graph.compile(&terms)) }
+    }
+
+    /// Whether b, c or w themselves depend on a velocity.
+    pub fn terms_read_velocity(&self) -> bool {
+        reads_any(self.terms.formula(), &Column::VELOCITY)
     }
 
     /// Hands `take` each row of `on` that has mass, with the drag on it.

@@ -82,6 +82,11 @@ impl Term {
         self.rows = if self.mutual { on } else { self.moved.clone() };
     }
 
+    /// Whether what Verlet works out for it before a kick depends on a velocity.
+    pub fn needs_foresight(&self) -> bool {
+        self.drag.as_ref().map_or_else(|| self.law.reads_velocity(), Drag::terms_read_velocity)
+    }
+
     pub fn open_account(&mut self, start: &Moment) {
         let conserved = self.gate.is_none() && self.law.is_conservative(start, &self.rows);
         self.account = (!conserved).then_some(match self.cause {

@@ -7,7 +7,7 @@ use glam::DVec3;
 
 use super::{Dynamics, apply_rates, resist};
 use crate::constraint::{Drift, Kink, Solver, Stride};
-use crate::forces::{Drags, Resistance, Rows, axes};
+use crate::forces::{Drags, Resistance, Rows, Term, axes};
 use crate::model::Model;
 use crate::state::{Account, Column, Moment, State};
 use crate::wide::add_scaled_on;
@@ -177,8 +177,7 @@ impl Verlet {
     pub fn evaluate_end(&mut self, step: &mut Stepping, to: &mut State, kinks: &[Kink]) {
         let forces = &step.dynamics.forces;
         let felt = step.dynamics.accounts > 0 || !step.model.rates.is_empty();
-        let foresee = step.stride.lead < 1.0
-            && (felt || forces.active().any(|term| term.drag.is_none() && term.law.reads_velocity()));
+        let foresee = step.stride.lead < 1.0 && (felt || forces.active().any(Term::needs_foresight));
         if foresee {
             self.foreseen.resize(3 * to.bodies.len(), 0.0);
             for (foreseen, column) in axes(&mut self.foreseen, to.bodies.len()).into_iter().zip(Column::VELOCITY) {

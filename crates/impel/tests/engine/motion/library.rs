@@ -46,6 +46,15 @@ fn looking_changes_nothing() {
 }
 
 #[test]
+fn the_ledger_leaves_a_drag_that_varies_with_speed_as_it_is() {
+    let text = "world.step = 0.1
+        body = [{ velocity = [3, 1] }]
+        force = [{ type = 'drag', linear = 'sqrt(len(vel))' }]";
+    let quiet = Simulation::with_options(&scene(text), Options { ledger: false, finer: false }).unwrap();
+    assert_eq!(played(quiet, 9.0, 2.0), at(text, 2.0).digest());
+}
+
+#[test]
 fn a_crowd_is_the_same_at_any_frame_rate_and_thread_count() {
     let crowd = |more: &str| {
         let bodies = "world.step = 0.01\nbody = [{ count = 20000, position = '[sin(i), cos(i)]' }]";
