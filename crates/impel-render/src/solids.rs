@@ -74,6 +74,6 @@ impl Lamp {
     #[inline]
     pub(crate) fn brightness(&self, normal: Vec3) -> f32 {
         let facing = normal.dot(self.sun);
-        0.6 + 0.08 * normal.dot(self.sky) + 0.06 * facing + 0.19 * (facing + facing.abs())
+        0.66 + 0.07 * normal.dot(self.sky) + 0.06 * facing + 0.17 * (facing + facing.abs())
     }
 }

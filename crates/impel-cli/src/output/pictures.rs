@@ -40,13 +40,11 @@ fn stated_size(job: &Job) -> Option<[u32; 2]> {
 
 /// `share` scales the default size.
 fn shoot(job: &Job, share: f64) -> Shoot {
-    let (model, schedule) = (job.scene.model(), job.schedule);
-    // Stills of one scene at different times share a view.
-    let until = if schedule.listed.is_empty() { schedule.end } else { schedule.end.max(job.scene.duration()) };
-    let foresight = Foresight { until, effort: FORESIGHT, arrows: model.view.arrows };
+    let model = job.scene.model();
+    let foresight = Foresight { until: job.schedule.end, effort: FORESIGHT, arrows: model.view.arrows };
     let stage = job.stage.get_or_init(|| Stage::set(job.simulation, foresight));
     let size = stated_size(job).unwrap_or(stage.size().map(|side| (f64::from(side) * share).round() as u32));
-    Shoot::new(stage.clone(), Trails::new(model, until, false), size)
+    Shoot::new(stage.clone(), Trails::new(model, stage.duration(), false), size)
 }
 
 pub fn png(file: OutputFile, job: &Job) -> Result<Box<dyn Sink>> {

@@ -5,8 +5,8 @@ mod pace;
 
 use std::path::PathBuf;
 
-use impel::Simulation;
 use impel::internal::{Compiled, Control, Options};
+use impel::{Scene, Simulation};
 use impel_render::{Chart, Mark};
 
 use self::curves::Curves;
@@ -15,7 +15,7 @@ use crate::console::Progress;
 use crate::failure::{Failure, Result};
 use crate::load::{Loaded, SceneArgs};
 use crate::output::ChartFile;
-use crate::schedule::Sampling;
+use crate::schedule::{Sampling, Schedule};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -49,12 +49,30 @@ pub struct Args {
 pub fn main(args: &Args) -> Result<()> {
     let Loaded { scene, inputs } = args.scene.load()?;
     let schedule = args.sampling.schedule(scene.duration(), scene.model().view.speed)?;
-    let mut curves = Curves::new(&scene, &args.against, &args.formulas)?;
-    let mut pace = Pace::new(&args.sampling, &schedule, scene.start().bodies.len())?;
+    let fresh = || Curves::new(&scene, &args.against, &args.formulas);
+    let bodies = scene.start().bodies.len();
+    let (mut curves, pace) = (fresh()?, Pace::new(&args.sampling, &schedule, bodies)?);
     let file = ChartFile::create(&args.output, &inputs)?;
-    let options = Options { ledger: curves.has_ledger(), finer: false };
-    let mut simulation = Simulation::with_options(&scene, options).map_err(Failure::failed)?;
+    let picks_its_times = pace.most_events() > 0;
+    let stop = trace(&scene, &mut curves, pace, schedule.end)?;
+    // A run that stops long before its end has had too few samples.
+    if let Some(stop) = stop.filter(|&stop| picks_its_times && stop < 0.5 * schedule.end) {
+        let shorter = Schedule { end: stop, ..schedule.clone() };
+        curves = fresh()?;
+        trace(&scene, &mut curves, Pace::new(&args.sampling, &shorter, bodies)?, stop)?;
+    }
 
+    let mut panels = curves.into_panels(args.stacked);
+    for series in panels.iter_mut().flat_map(|panel| &mut panel.series).filter(|_| !schedule.listed.is_empty()) {
+        series.mark = Mark::LineAndPoints;
+    }
+    file.save(&Chart { title: scene.title().into(), x_label: args.against.clone(), panels })
+}
+
+/// Runs the scene into the curves. Gives the time at which a rule stopped it, if one did.
+fn trace(scene: &Scene, curves: &mut Curves, mut pace: Pace, end: f64) -> Result<Option<f64>> {
+    let options = Options { ledger: curves.has_ledger(), finer: false };
+    let mut simulation = Simulation::with_options(scene, options).map_err(Failure::failed)?;
     let progress = Progress::new("Plotting");
     while let Some(t) = pace.next() {
         // Both sides of each bounce keep its corner sharp.
@@ -64,16 +82,10 @@ pub fn main(args: &Args) -> Result<()> {
         };
         outcome.map_err(Failure::failed)?;
         pace.adapt(curves.add(&mut simulation));
-        progress.set(t / schedule.end);
+        progress.set(t / end);
         if simulation.has_stopped() {
-            break;
+            return Ok(Some(simulation.time()));
         }
     }
-    drop(progress);
-
-    let mut panels = curves.into_panels(args.stacked);
-    for series in panels.iter_mut().flat_map(|panel| &mut panel.series).filter(|_| !schedule.listed.is_empty()) {
-        series.mark = Mark::LineAndPoints;
-    }
-    file.save(&Chart { title: scene.title().into(), x_label: args.against.clone(), panels })
+    Ok(None)
 }

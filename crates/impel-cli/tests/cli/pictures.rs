@@ -116,3 +116,10 @@ fn a_fast_oscillation_is_not_mistaken_for_a_slow_one() {
     }
     assert!(columns.values().filter(|(top, bottom)| bottom - top > 330.0).count() > 190 && svg.len() < 120_000);
 }
+
+#[test]
+fn a_run_that_stops_early_is_plotted_in_full() {
+    let folder = Folder::with(&[("throw.toml", THROW)]);
+    folder.ok("plot throw.toml ball.y --for 1e7 -o a.svg");
+    assert!(curve(&folder.read("a.svg")).len() > 40);
+}

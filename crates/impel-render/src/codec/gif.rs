@@ -14,8 +14,8 @@ const SHORTEST_DELAY: u64 = 2;
 /// A pixel is badly served if it is this many levels off, and a palette is stale once it serves this many badly.
 const BADLY_OFF: u8 = 24;
 const STALE: usize = 24;
-/// A palette lasts at least this many frames, so that a film too colourful for any palette is still quick.
-const PALETTE_LIFE: usize = 6;
+/// A new palette that is stale from the start lasts this many frames, so that a film too colourful for any is still quick.
+const PATIENCE: usize = 8;
 
 /// Writes a GIF that loops.
 pub struct Gif<W: Write> {
@@ -23,7 +23,8 @@ pub struct Gif<W: Write> {
     /// The file's own palette, made for the poster, or a later one that each frame has to carry.
     palette: Palette,
     palette_is_local: bool,
-    palette_age: usize,
+    /// Frames to go before another palette may be made.
+    patience: usize,
     /// The last frame, as it was given and as it is shown.
     given: Vec<[u8; 4]>,
     shown: Vec<u8>,
@@ -42,7 +43,7 @@ impl<W: Write> Gif<W> {
             Encoder::new(out, poster.width as u16, poster.height as u16, &palette.table()).map_err(plain)?;
         encoder.set_repeat(Repeat::Infinite).map_err(plain)?;
         let (given, shown) = (vec![[0; 4]; poster.pixels.len()], vec![UNCHANGED; poster.pixels.len()]);
-        Ok(Self { encoder, palette, palette_is_local: false, palette_age: PALETTE_LIFE, given, shown, length: 0 })
+        Ok(Self { encoder, palette, palette_is_local: false, patience: 0, given, shown, length: 0 })
     }
 
     /// The columns and rows that hold every pixel which differs from the last frame's; one pixel if none does.
@@ -82,15 +83,15 @@ impl<W: Write> Gif<W> {
 
 impl<W: Write> Film for Gif<W> {
     fn add(&mut self, image: &Image, until: f64) -> io::Result<()> {
-        let mut area = self.changed(image);
-        let (mut places, badly_served) = self.update(image, &area);
-        self.palette_age += 1;
-        if badly_served > STALE && self.palette_age > PALETTE_LIFE {
-            (self.palette, self.palette_is_local, self.palette_age) = (Palette::of(&image.pixels), true, 0);
-            self.given.fill([0; 4]);
+        let area = self.changed(image);
+        let (mut places, mut badly_served) = self.update(image, &area);
+        self.patience = self.patience.saturating_sub(1);
+        if badly_served > STALE && self.patience == 0 {
+            (self.palette, self.palette_is_local) = (Palette::of(&image.pixels), true);
             self.shown.fill(UNCHANGED);
-            area = [0..image.width, 0..image.height];
-            places = self.update(image, &area).0;
+            area[1].clone().for_each(|y| self.given[y * image.width..][area[0].clone()].fill([0; 4]));
+            (places, badly_served) = self.update(image, &area);
+            self.patience = if badly_served > STALE { PATIENCE } else { 0 };
         }
         let delay = ((until * 100.0).round() as u64).saturating_sub(self.length).clamp(SHORTEST_DELAY, u16::MAX.into());
         self.length += delay;

@@ -16,9 +16,9 @@ const MOST_BODIES: usize = 200;
 /// With more arrowed bodies than this, a legend takes the place of labels.
 const LABELLED_BODIES: usize = 4;
 /// In units of lettering: the usual longest arrow of a quantity, and the length at which any is cut.
-const LENGTH: f64 = 105.0;
-const LONGEST: f64 = 2.5 * LENGTH;
-const LABEL_SIZE: f64 = 16.0;
+const LENGTH: f64 = 130.0;
+const LONGEST: f64 = 2.2 * LENGTH;
+const LABEL_SIZE: f64 = 18.0;
 /// A force this much smaller than the greatest on its body is round-off.
 const NEGLIGIBLE: f64 = 1e-6;
 
@@ -52,7 +52,7 @@ const NORMAL: Hue = Some(0);
 const FRICTION: Hue = Some(1);
 const TENSION: Hue = Some(4);
 /// For the scene's own forces, in turn.
-const FORCES: [usize; 4] = [3, 5, 4, 1];
+const FORCES: [usize; 4] = [3, 5, 7, 1];
 
 /// The arrows on the bodies that can move, ropes and cloth aside.
 pub(crate) fn arrows_on(frame: &Frame, wanted: Arrows) -> Vec<Arrow<'_>> {
@@ -135,6 +135,10 @@ struct Shaft<'a> {
     tip: DVec2,
     label: &'a str,
     color: Rgba,
+    /// Whether a link runs on past its tip.
+    along_link: bool,
+    /// The radius of its body.
+    body: f64,
 }
 
 pub(super) fn draw(sight: &Sight, wanted: Arrows, list: &mut DrawList) {
@@ -143,7 +147,7 @@ pub(super) fn draw(sight: &Sight, wanted: Arrows, list: &mut DrawList) {
     let labelled = by_body().count() <= LABELLED_BODIES;
     let largest = arrows.iter().map(|arrow| girth(sight.bodies, arrow.row)).fold(0.0, f64::max) * camera.scale;
     let length =
-        (LENGTH * camera.unit * if labelled { 1.0 } else { 0.6 }).max((1.8 * largest).min(0.3 * camera.size.y));
+        (LENGTH * camera.unit * if labelled { 1.0 } else { 0.6 }).max((3.0 * largest).min(0.3 * camera.size.y));
     let full = Quantity::ALL.map(|quantity| {
         let now = arrows.iter().filter(|arrow| arrow.quantity == quantity).map(|arrow| arrow.vector.length());
         Some(sight.stage.peaks.arrows[quantity as usize])
@@ -154,6 +158,7 @@ pub(super) fn draw(sight: &Sight, wanted: Arrows, list: &mut DrawList) {
     let mut shafts = Vec::new();
     for arrows in by_body() {
         let centre = sight.bodies.vector(Column::POSITION, arrows[0].row);
+        let body = girth(sight.bodies, arrows[0].row) * camera.scale_at(centre);
         let first = shafts.len();
         for arrow in arrows.iter().filter(|_| camera.shows(camera.see(centre), 0.0)) {
             let pixels =
@@ -161,7 +166,7 @@ pub(super) fn draw(sight: &Sight, wanted: Arrows, list: &mut DrawList) {
             let ends = camera.project(centre).zip(camera.project(centre + pixels / camera.scale_at(centre)));
             if let Some((tail, tip)) = ends.filter(|(tail, tip)| tail.distance(*tip) > 2.0 * weight) {
                 let color = arrow.hue.map_or(sight.theme.tone(0.88), |k| sight.theme.series(k));
-                shafts.push(Shaft { tail, tip, label: arrow.label, color });
+                shafts.push(Shaft { tail, tip, label: arrow.label, color, along_link: arrow.hue == TENSION, body });
             }
         }
         // A short arrow stays in sight over a long one that points the same way.
@@ -169,7 +174,7 @@ pub(super) fn draw(sight: &Sight, wanted: Arrows, list: &mut DrawList) {
     }
     for shaft in &shafts {
         let outline = outline(shaft.tail, shaft.tip, weight);
-        list.stroke(outline.clone(), Pen::new(sight.theme.background.with_opacity(0.85), 2.2 * weight));
+        list.stroke(outline.clone(), Pen::new(sight.theme.background.with_opacity(0.85), 1.8 * weight));
         list.fill(outline, shaft.color);
     }
     if labelled { label(sight, &shafts, list) } else { legend(sight, &shafts, list) }
@@ -178,9 +183,9 @@ pub(super) fn draw(sight: &Sight, wanted: Arrows, list: &mut DrawList) {
 fn outline(tail: DVec2, tip: DVec2, weight: f64) -> BezPath {
     let (along, length) = (tip - tail).normalize_and_length();
     let size = weight * (length / (22.0 * weight)).min(1.0);
-    let (neck, side) = (tip - along * 13.0 * size, along.perp() * size);
+    let (neck, side) = (tip - along * 15.0 * size, along.perp() * size);
     let half =
-        |sign: f64| [tail + side * 1.7 * sign, neck + side * 1.7 * sign, neck + (side * 6.2 * sign - along * size)];
+        |sign: f64| [tail + side * 2.0 * sign, neck + side * 2.0 * sign, neck + (side * 7.0 * sign - along * size)];
     let mut path = BezPath::new();
     add_polygon(&mut path, half(1.0).into_iter().chain([tip]).chain(half(-1.0).into_iter().rev()));
     path
@@ -203,8 +208,10 @@ fn label(sight: &Sight, shafts: &[Shaft], list: &mut DrawList) {
             from + way * ((half / way.abs()).min_element().min(half.dot(way.abs())) + 9.0 * unit)
         };
         let side = if along.perp().dot(dvec2(1.0, -1.0)) > 0.0 { along.perp() } else { -along.perp() };
-        let shoulder = shaft.tip - along * 8.0 * unit;
-        let places = [beside(shaft.tip, along), beside(shoulder, side), beside(shoulder, -side)];
+        let clear = |room: f64| shaft.tail + along * shaft.tip.distance(shaft.tail).max(shaft.body + room);
+        let shoulder = clear(half.dot(along.abs()) + 8.0 * unit) - along * 8.0 * unit;
+        let aside = |way: DVec2| beside(shoulder + way * if shaft.along_link { 8.0 * unit } else { 0.0 }, way);
+        let places = [beside(clear(0.0), along), aside(side), aside(-side)];
         let area = |at: DVec2| Rect::from_points(point(at - half), point(at + half));
         let trouble = |at: &DVec2| {
             let area = area(*at);
@@ -214,7 +221,7 @@ fn label(sight: &Sight, shafts: &[Shaft], list: &mut DrawList) {
             let covers = taken.iter().filter(|other| other.overlaps(area)).count();
             shafts.iter().filter(crosses).count() + 2 * covers + 4 * usize::from(!picture.contains_rect(area))
         };
-        let at = places.into_iter().min_by_key(trouble).unwrap_or(shaft.tip);
+        let at = places.into_iter().skip(shaft.along_link.into()).min_by_key(trouble).unwrap_or(shaft.tip);
         taken.push(area(at));
         let text = Text::new(words, at, size, lettered(&sight.theme, shaft.color), Align::Middle);
         list.text(Text { halo: Some(sight.theme.background.with_opacity(0.85)), ..text });

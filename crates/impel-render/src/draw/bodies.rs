@@ -10,6 +10,10 @@ use crate::list::{Item, Light, Spark};
 /// In a group this large, a body smaller than `SPARK` units of lettering in radius is a spark of light.
 const CROWD: usize = 2000;
 const SPARK: f64 = 0.9;
+/// Masses set the sizes of dots in scenes of up to this many bodies.
+const WEIGHED: usize = 64;
+/// A rope or cloth shows its pins if it has no more than this.
+const PINS_SHOWN: usize = 8;
 /// A crowd of this many sparks has a strength of 1. More are each fainter, and together a little brighter.
 const FULL_EXPOSURE: f32 = 26_000.0;
 
@@ -49,6 +53,8 @@ pub(super) struct Figure {
 pub(super) enum Form {
     /// Its radius is in pixels. It has an orientation if it can turn.
     Ball { radius: f64, turned: Option<DQuat> },
+    /// Stands for a body too small to see. Its radius is in pixels.
+    Dot(f64),
     /// From its centre to the middles of three sides.
     Box { arms: [DVec3; 3] },
 }
@@ -60,18 +66,29 @@ pub(super) fn figures(sight: &Sight, mut visit: impl FnMut(Figure)) -> Option<It
     let ([x, y, z], half, radii) =
         (Column::POSITION.map(column), Column::HALF_SIZE.map(column), column(Column::RADIUS));
     let (mut sparks, mut crowd) = (Vec::new(), 0);
+    // Among a few bodies, the dots of those that are far heavier are a little larger.
+    let masses = if bodies.len() <= WEIGHED { column(Column::MASS) } else { &[] };
+    let logs = || masses.iter().filter(|&&mass| mass > 0.0).map(|mass| mass.ln());
+    let usual = (logs().sum::<f64>() / logs().count() as f64).exp();
+    let heft = |row: usize| {
+        masses.get(row).filter(|&&mass| mass > 0.0).map_or(1.0, |mass| (mass / usual).powf(0.08).clamp(0.8, 2.6))
+    };
     for ((rows, woven), &peak) in bodies.roster.ranges.iter().zip(woven(sight.model)).zip(&sight.stage.peaks.members) {
         let members = peak.max(rows.len());
         // The more bodies there are, the smaller the dot that stands for one too small to see.
         let dot = camera.unit * (7.0 / (members.max(bodies.len() / 8).max(1) as f64).powf(0.2)).clamp(1.3, 6.0);
         let spark = if members >= CROWD && !woven { SPARK * camera.unit } else { 0.0 };
         crowd += if spark > 0.0 { members } else { 0 };
+        let is_fixed = |row: &usize| bodies.roster.mobility[*row] == Mobility::Fixed;
+        if woven && rows.clone().filter(is_fixed).count() > PINS_SHOWN {
+            continue;
+        }
         for row in rows.clone() {
             let centre = DVec3::new(x[row], y[row], z[row]);
             let (seen, mut color) = (camera.see(centre), sight.colors[row]);
             let (half, radius) = (half.map(|half| half[row]), radii[row] * camera.scale / seen.z);
             let form = if woven {
-                if bodies.roster.mobility[row] != Mobility::Fixed {
+                if !is_fixed(&row) {
                     continue;
                 }
                 color = sight.theme.tone(0.7);
@@ -89,8 +106,8 @@ pub(super) fn figures(sight: &Sight, mut visit: impl FnMut(Figure)) -> Option<It
                 let turns =
                     column(Column::INERTIA_FACTOR)[row] > 0.0 || bodies.vector(Column::SPIN, row) != DVec3::ZERO;
                 let turned = (turns && radius > 3.0).then(|| bodies.orientation(dimensions, row));
-                // A ball grows smoothly out of its dot, and from a few pixels on is true to scale.
-                Form::Ball { radius: if radius > 0.0 { radius.max(0.6 * dot) } else { dot }, turned }
+                let least = dot * heft(row) * if radius > 0.0 { 0.6 } else { 1.0 };
+                if radius < least { Form::Dot(least) } else { Form::Ball { radius, turned } }
             };
             visit(Figure { centre, seen, color, form });
         }

@@ -12,9 +12,9 @@ use crate::stage::vector;
 
 /// In units of lettering.
 const MARGIN: f64 = 18.0;
-const ROW: f64 = 26.0;
-const READOUT_SIZE: f64 = 17.0;
-const GUIDE_SIZE: f64 = 14.0;
+const ROW: f64 = 28.0;
+const READOUT_SIZE: f64 = 18.0;
+const GUIDE_SIZE: f64 = 15.0;
 const FINEST_GRID: f64 = 56.0;
 const FIGURES: i32 = 4;
 
@@ -37,7 +37,7 @@ pub(super) fn card(sight: &Sight, corner: Align, width: f64, rows: usize, list: 
         } else {
             sight.theme.background.mix(crate::Rgba::WHITE, 0.75)
         };
-        list.fill(panel, paper.with_opacity(0.9));
+        list.fill(panel, paper.with_opacity(0.94));
         list.stroke(panel, Pen::new(sight.theme.ink.with_opacity(0.13), 1.0));
     }
     (0..rows).map(|row| origin + padding + DVec2::Y * ROW * unit * (row as f64 + 0.5)).collect()
@@ -70,7 +70,7 @@ pub(super) fn readouts(sight: &Sight, list: &mut DrawList) {
 pub(super) fn scale_and_clock(sight: &Sight, list: &mut DrawList) {
     let (camera, color) = (sight.camera, sight.theme.tone(0.62));
     let (unit, size) = (camera.unit, GUIDE_SIZE * camera.unit);
-    let y = (camera.size.y - 14.0 * unit).floor() + 0.5;
+    let y = (camera.size.y - 15.0 * unit).floor() + 0.5;
     if sight.is_flat() {
         let step = grid_step(camera);
         let [left, right] = [0.0, step * camera.scale].map(|x| dvec2((MARGIN * unit + x).floor() + 0.5, y));

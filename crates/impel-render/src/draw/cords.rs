@@ -10,13 +10,13 @@ use super::Sight;
 use crate::color::Rgba;
 
 /// Radii, in units of lettering.
-const ROD: f64 = 1.9;
-const STRING: f64 = 1.0;
-const WIRE: f64 = 1.1;
-const COIL: f64 = 10.0;
+const ROD: f64 = 2.2;
+const STRING: f64 = 1.15;
+const WIRE: f64 = 1.25;
+const COIL: f64 = 15.0;
 const ROPE: f64 = 1.8;
-const PIVOT: f64 = 5.0;
-const PULLEY: f64 = 15.0;
+const PIVOT: f64 = 6.0;
+const PULLEY: f64 = 20.0;
 /// With more links than this, each is drawn thinner.
 const MANY: f64 = 60.0;
 
@@ -190,20 +190,22 @@ fn slack(from: DVec3, to: DVec3, length: f64, downhill: DVec3) -> Vec<DVec3> {
 fn coil(sight: &Sight, link: &Link, [from, to]: [DVec3; 2], widest: f64) -> Vec<DVec3> {
     const PIECES: usize = 20;
     let (along, span) = ((to - from).normalize_or(DVec3::X), from.distance(to));
-    let rest = if link.length > 0.0 { link.length } else { 12.0 * widest };
-    let radius = widest.min(0.14 * rest);
-    if radius * sight.camera.scale_at(from) < 1.5 {
+    let inside = |end: &Anchor| end.body.filter(|_| end.at == DVec3::ZERO).and_then(|id| sight.bodies.row(id));
+    let hidden = link.ends.each_ref().map(|end| inside(end).map_or(0.0, |row| super::girth(sight.bodies, row)));
+    // A spring of no length is drawn as if at rest, with a set number of turns.
+    let free = if link.length > 0.0 { link.length } else { span } - hidden[0] - hidden[1];
+    let radius = widest.min(0.14 * free);
+    if radius * sight.camera.scale_at(from) < 2.5 {
         return vec![from, to];
     }
-    let inside = |end: &Anchor| end.body.filter(|_| end.at == DVec3::ZERO).and_then(|id| sight.bodies.row(id));
-    let leads = link.ends.each_ref().map(|end| inside(end).map_or(0.0, |row| super::girth(sight.bodies, row)) + radius);
-    let turns = ((rest - leads[0] - leads[1]) / (1.2 * radius)).round().clamp(4.0, 16.0) + 0.5;
+    let leads = hidden.map(|hidden| hidden + radius);
+    let turns = if link.length > 0.0 { (free / radius - 2.0).round().clamp(4.0, 20.0) } else { 8.0 } + 0.5;
     let squeeze = (0.9 * span / (leads[0] + leads[1])).min(1.0);
     let (start, end) = (from + along * leads[0] * squeeze, to - along * leads[1] * squeeze);
     let side = along.cross(sight.stage.downhill).try_normalize().filter(|_| !sight.is_flat());
     let side = side.or(along.cross(DVec3::Z).try_normalize()).unwrap_or(DVec3::X);
     // Seen square on, a helix is a mere wave; a flat picture leans it a little.
-    let front = if sight.is_flat() { -0.42 * along } else { along.cross(side) };
+    let front = if sight.is_flat() { -0.45 * along } else { along.cross(side) };
     let count = (turns * PIECES as f64) as usize;
     let helix = (0..=count).map(|k| k as f64 / count as f64).map(|s| {
         let (sin, cos) = (TAU * turns * s).sin_cos();

@@ -139,5 +139,9 @@ fn half_spaces(shape: &SurfaceShape, dimensions: usize) -> Vec<(DVec3, DVec3)> {
 /// Half the width of a trail at its head, in pixels. The more trails there are, the finer each is.
 fn trail_radius(sight: &Sight, trails: &Trails, path: &Path) -> f64 {
     let unit = sight.camera.unit * (12.0 / trails.busiest() as f64).powf(0.2).clamp(0.45, 1.0);
-    if path.span.is_finite() { (0.45 * path.radius * sight.camera.scale).clamp(1.8 * unit, 4.5 * unit) } else { unit }
+    if path.span.is_finite() {
+        (0.45 * path.radius * sight.camera.scale).clamp(1.8 * unit, 4.0 * unit)
+    } else {
+        1.25 * unit
+    }
 }

@@ -44,7 +44,7 @@ pub struct Stage {
     pub(crate) downhill: DVec3,
     /// What to show: in the world, or about the followed point.
     bounds: Bounds,
-    /// Room to spare, as a share of the picture's shorter side.
+    /// Room to spare, in units of lettering.
     margin: f64,
     /// Where the followed point was last seen.
     last_followed: DVec3,
@@ -52,46 +52,39 @@ pub struct Stage {
     upright: DMat3,
     turn: DVec2,
     size: [u32; 2],
+    duration: f64,
 }
 
 impl Stage {
     /// Runs a copy of the simulation ahead, to see where things go. A run that fails is framed as far as it got.
     pub fn set(simulation: &Simulation, foresight: Foresight) -> Self {
-        let mut simulation = simulation.clone();
-        let start = simulation.frame();
+        let start = simulation.clone().frame();
         let (model, view) = (start.model(), &start.model().view);
         let flat = model.world.dimensions == 2;
         let given = view.min.zip(view.max).filter(|_| view.follow.is_none() || flat || view.offset.is_none());
         let framed = given.is_some() || !flat && view.follow.is_some() && view.offset.is_some();
-        let survey = Survey::take(&mut simulation, foresight, !framed);
+        let survey = Survey::take(simulation, foresight, !framed);
         let bounds = bounds::choose(&start, &survey.tracks, &survey.followed);
         let gravity = model.gravity.as_ref().and_then(|gravity| vector(&start, gravity)).and_then(DVec3::try_normalize);
         let (upright, turn) = standpoint(model, gravity, &bounds);
-        let arrows = view.arrows != Arrows::default();
+        let margin = match given {
+            None if view.arrows != Arrows::default() => 130.0,
+            None => 56.0,
+            // Scenery at the very edge would not show. A stated size keeps the scale exact instead.
+            Some(_) if view.size.is_none() && !model.surfaces.is_empty() => 32.0,
+            Some(_) => 0.0,
+        };
         Self {
             theme: Theme::on(view.background.map_or(Theme::PAPER, Rgba::from)),
             tints: Tints::choose(&start, &survey.peaks.members),
             wheels: crate::draw::wheels(&start),
             downhill: gravity.unwrap_or(-upright.y_axis),
-            margin: match given {
-                None => {
-                    if arrows {
-                        0.14
-                    } else {
-                        0.08
-                    }
-                }
-                // Scenery at the very edge would not show. A stated size keeps the scale exact instead.
-                Some(_) => {
-                    if view.size.is_none() && !model.surfaces.is_empty() {
-                        0.04
-                    } else {
-                        0.0
-                    }
-                }
-            },
+            margin,
             last_followed: survey.followed.iter().flatten().next_back().copied().unwrap_or_default(),
-            size: view.size.unwrap_or_else(|| given.filter(|_| flat).map_or(STANDARD, |_| shaped_like(&bounds))),
+            size: view
+                .size
+                .unwrap_or_else(|| given.filter(|_| flat).map_or(STANDARD, |_| shaped_like(&bounds, margin))),
+            duration: survey.stop.unwrap_or(foresight.until),
             peaks: survey.peaks,
             bounds,
             upright,
@@ -109,6 +102,11 @@ impl Stage {
         self.tints.paint(frame, &self.theme)
     }
 
+    /// How long the run lasts: as long as was foreseen, unless a rule was seen to stop it.
+    pub fn duration(&self) -> f64 {
+        self.duration
+    }
+
     pub fn theme(&self) -> Theme {
         self.theme
     }
@@ -124,7 +122,7 @@ impl Stage {
     pub fn camera(&self, frame: &Frame, size: [u32; 2], lettering: f64, viewpoint: &Viewpoint) -> Camera {
         let view = &frame.model().view;
         let size = DVec2::from(size.map(|side| f64::from(side.max(1))));
-        let room = 0.5 * size - self.margin * size.min_element();
+        let room = 0.5 * size - (self.margin * lettering).min(0.18 * size.min_element());
         let followed = view.follow.as_ref().map(|follow| vector(frame, follow).unwrap_or(self.last_followed));
         let mut target = followed.unwrap_or(self.bounds.middle()) + viewpoint.shift;
         let (scale, distance, [right, down, back]) = if frame.model().world.dimensions == 2 {
@@ -172,9 +170,9 @@ fn standpoint(model: &Model, gravity: Option<DVec3>, bounds: &Bounds) -> (DMat3,
     (upright, turn)
 }
 
-/// The largest picture of the bounds' shape that fits the standard one, but no sliver.
-fn shaped_like(bounds: &Bounds) -> [u32; 2] {
-    let shape = (bounds.half().x / bounds.half().y).clamp(0.5, 4.0);
-    let height = f64::from(STANDARD[1]).min(f64::from(STANDARD[0]) / shape);
-    [shape * height, height].map(|side| 2 * (0.5 * side).round() as u32)
+/// The largest picture that fits the standard one and has the shape of the bounds and their margin, but no sliver.
+fn shaped_like(bounds: &Bounds, margin: f64) -> [u32; 2] {
+    let shape = dvec2((bounds.half().x / bounds.half().y).clamp(0.5, 4.0), 1.0);
+    let room = DVec2::from(STANDARD.map(f64::from)) - 2.0 * margin;
+    (shape * (room / shape).min_element() + 2.0 * margin).to_array().map(|side| 2 * (0.5 * side).round() as u32)
 }

@@ -43,37 +43,57 @@ pub(super) struct Survey {
     /// The followed point at each glance.
     pub followed: Vec<Option<DVec3>>,
     pub peaks: Peaks,
+    /// When a rule stopped the run, if one did.
+    pub stop: Option<f64>,
     /// The longest arrow of each quantity at each glance.
     arrows: [Vec<f64>; 3],
 }
 
 impl Survey {
-    pub(super) fn take(simulation: &mut Simulation, foresight: Foresight, must_frame: bool) -> Self {
+    /// A run that stops long before `until` is looked at again, more closely.
+    pub(super) fn take(simulation: &Simulation, foresight: Foresight, must_frame: bool) -> Self {
+        let survey = Self::pass(&mut simulation.clone(), foresight, must_frame);
+        match survey.stop.filter(|&stop| stop < 0.5 * foresight.until) {
+            Some(until) => Self {
+                stop: Some(until),
+                ..Self::pass(&mut simulation.clone(), Foresight { until, ..foresight }, must_frame)
+            },
+            None => survey,
+        }
+    }
+
+    fn pass(simulation: &mut Simulation, foresight: Foresight, must_frame: bool) -> Self {
         let mut survey = Self::default();
         let start = simulation.frame();
         survey.glance(&start, foresight.arrows);
-        let needed = must_frame || foresight.arrows != Arrows::default();
-        let effort = if needed { foresight.effort } else { 0.05 * foresight.effort };
-        let (mut t, mut bodies) = (start.time(), start.state().bodies.len());
-        let stride = (foresight.until - t) / GLANCES as f64;
-        let mut spent = 0.0;
-        while t < foresight.until && t + stride > t && spent < effort && !simulation.has_stopped() {
-            // Uneven strides cannot fall in step with an oscillation.
-            let uneven = 0.75 + 0.5 * (survey.followed.len() as f64 * 0.618_034).fract();
-            t = (t + stride * uneven).min(foresight.until);
-            loop {
-                // A glance costs about as much as a step.
-                spent += bodies as f64 + STEP_OVERHEAD;
-                match simulation.step_toward(t) {
-                    Ok(true) if spent < effort => {}
-                    Ok(_) => break,
-                    Err(_) => return survey.conclude(),
-                }
+        let model = start.model();
+        let effort = if must_frame || foresight.arrows != Arrows::default() {
+            foresight.effort
+        } else if model.view.readouts.is_empty() && model.rules.is_empty() {
+            0.0
+        } else {
+            // All that is at stake is a readout's decimals, or the number of bodies that rules add.
+            0.02 * foresight.effort
+        };
+        let (mut goal, mut bodies) = (start.time(), start.state().bodies.len());
+        let stride = (foresight.until - goal) / GLANCES as f64;
+        let (mut spent, mut next_glance, mut under_way) = (0.0, 0.0, false);
+        while spent < effort && !simulation.has_stopped() && (under_way || goal < foresight.until) {
+            if !under_way {
+                // Uneven strides cannot fall in step with an oscillation.
+                let uneven = 0.75 + 0.5 * (survey.followed.len() as f64 * 0.618_034).fract();
+                goal = (goal + stride * uneven).max(goal.next_up()).min(foresight.until);
             }
-            let frame = simulation.frame();
-            bodies = frame.state().bodies.len();
-            survey.glance(&frame, foresight.arrows);
+            let Ok(further) = simulation.step_toward(goal) else { break };
+            (under_way, spent) = (further, spent + bodies as f64 + STEP_OVERHEAD);
+            // The effort may run out within one stride, so that too is spread among glances.
+            if !under_way || spent >= next_glance {
+                let frame = simulation.frame();
+                (bodies, next_glance) = (frame.state().bodies.len(), spent + effort / GLANCES as f64);
+                survey.glance(&frame, foresight.arrows);
+            }
         }
+        survey.stop = simulation.has_stopped().then(|| simulation.time());
         survey.conclude()
     }
 

@@ -52,7 +52,7 @@ fn a_color_formula_follows_the_body() {
 
 #[test]
 fn links_run_between_their_ends() {
-    for (kind, width) in [("'rod'", 2.0..5.0), ("'spring'\nstiffness = 1", 16.0..26.0)] {
+    for (kind, width) in [("'rod'", 3.0..6.0), ("'spring'\nstiffness = 1", 29.0..35.0)] {
         let link = format!(
             "[[body]]\nname = 'bob'\nposition = [18, 5]\ncolor = 'gray'\n[[link]]\nbetween = [[2, 5], 'bob']\ncolor = 'red'\ntype = {kind}"
         );
@@ -68,8 +68,8 @@ fn forces_share_a_scale_and_are_named() {
                  [[body]]\ncolor = 'gray'\n[[force]]\nname = 'lift'\nforce = [0, 5]";
     let labels = Run::of(scene).texts(0.0);
     let height = |word: &str| 360.0 - labels.iter().find(|text| text.words == word).unwrap().at.y;
-    // Each label lies the same way past its arrow's tip, and the arrows are 105 and 52.5 pixels long.
-    assert!((height("weight") + height("lift") + 52.5).abs() < 1.0, "{labels:?}");
+    // Each label lies the same way past its arrow's tip, and the arrows are 130 and 65 pixels long.
+    assert!((height("weight") + height("lift") + 65.0).abs() < 1.0, "{labels:?}");
 }
 
 #[test]
@@ -82,9 +82,11 @@ fn a_block_on_a_slope_shows_its_normal_force_and_friction() {
 
 #[test]
 fn readouts_show_their_values() {
-    let scene = format!("{SHEET}readout = {{ Height = 'ball.y' }}\n[[body]]\nname = 'ball'\nvelocity = [0, -1.25]");
+    let scene = format!(
+        "{SHEET}readout = {{ Height = 'ball.y' }}\n[[body]]\nname = 'ball'\nvelocity = [0, -1.25]\n[world]\nduration = 2"
+    );
     let words: Vec<String> = Run::of(&scene).texts(2.0).into_iter().map(|text| text.words).collect();
-    assert_eq!(words, ["Height", "−2.50"]);
+    assert_eq!(words, ["Height", "−2.500"]);
 }
 
 #[test]

@@ -29,6 +29,16 @@ fn the_view_fits_a_flight_at_any_scale() {
 }
 
 #[test]
+fn a_run_that_stops_early_or_is_too_long_to_foresee_is_still_fitted() {
+    let throw = "[world]\ngravity = [0, -10]\nduration = 1e6\n[[body]]\nvelocity = [1, 10]\n[[rule]]\nwhen = 'y < 0'\nstop = true";
+    let swing = "[world]\nduration = 1e9\n[[body]]\nvelocity = [0, 5]\n[[force]]\nforce = '-pos'";
+    for (scene, bottom) in [(throw, 0.0), (swing, -5.0)] {
+        let [low, high] = places(scene, [bottom, 5.0].map(|y| dvec3(0.0, y, 0.0)));
+        assert!(inside(low) && inside(high) && low.y - high.y > 0.8, "{low} {high}");
+    }
+}
+
+#[test]
 fn one_escaping_body_does_not_shrink_the_rest() {
     let scene = "[[body]]\ncount = 5\nposition = 'polar(1, i)'\nvelocity = 'polar(1, i + pi/2)'\n[[body]]\nvelocity = [500, 0]\n\
                  [[force]]\non = 'body1'\nforce = '-pos'";

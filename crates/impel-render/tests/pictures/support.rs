@@ -27,7 +27,7 @@ impl Run {
 
     pub fn new(scene: &Scene) -> Self {
         let simulation = Simulation::new(scene).unwrap();
-        let foresight = Foresight { until: scene.duration(), effort: 1e5, arrows: scene.model().view.arrows };
+        let foresight = Foresight { until: scene.duration(), effort: 5e4, arrows: scene.model().view.arrows };
         let (stage, trails) = (Stage::set(&simulation, foresight), Trails::new(scene.model(), scene.duration(), false));
         Self { simulation, stage, trails, viewpoint: Viewpoint::default() }
     }

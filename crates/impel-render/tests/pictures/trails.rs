@@ -1,4 +1,4 @@
-use glam::dvec2;
+use glam::{DVec2, dvec2};
 
 use crate::support::*;
 
@@ -11,10 +11,11 @@ fn a_fast_orbit_leaves_a_round_trail_at_any_frame_rate() {
     let (once, mut filmed) = (Run::of(&scene).picture(0.5), Run::of(&scene));
     (1..19).for_each(|k| drop(filmed.frame(f64::from(k) / 37.0)));
     assert!(once == filmed.picture(0.5));
-    let off_circle =
-        patch(&once, RED).iter().filter(|at| (at.distance(dvec2(200.0, 100.0)) - 80.0).abs() > 1.6).count();
-    // Only the body's own dot is off the circle.
-    assert!(patch(&once, RED).len() > 1000 && off_circle < 110, "{off_circle}");
+    let body = dvec2(200.0, 100.0) + 80.0 * DVec2::from_angle(-25.0);
+    let trail: Vec<_> = patch(&once, RED).into_iter().filter(|at| at.distance(body) > 8.0).collect();
+    // The line is 2.5 pixels wide, and a pixel reaches 0.7 from its middle.
+    let furthest = trail.iter().map(|at| (at.distance(dvec2(200.0, 100.0)) - 80.0).abs()).fold(0.0, f64::max);
+    assert!(trail.len() > 1000 && furthest < 2.0, "{furthest}");
 }
 
 #[test]
@@ -32,7 +33,8 @@ fn a_trail_reaches_into_a_bounce_and_is_as_long_as_asked() {
     let scene = "[[body]]\nposition = [1, 9]\nvelocity = [60, -50]\ncolor = 'red'\ntrail = 0.2\n\
                  [[surface]]\ntype = 'plane'\npoint = [0, 1]\nnormal = [0, 1]";
     let [low, high] = corners(&patch(&Run::of(&format!("{SHEET}{scene}")).picture(0.3), RED));
-    assert!((140.0..155.0).contains(&low.x) && (179.0..182.0).contains(&high.y), "{low} {high}");
+    // It ends at 140, and is too thin to find for a few pixels more.
+    assert!((140.0..160.0).contains(&low.x) && (179.0..182.0).contains(&high.y), "{low} {high}");
 }
 
 #[test]

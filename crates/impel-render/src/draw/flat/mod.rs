@@ -70,11 +70,12 @@ fn bodies(sight: &Sight, list: &mut DrawList) {
     let camera = sight.camera;
     let (mut balls, mut spokes, mut boxes) = (Vec::new(), BezPath::new(), DrawList::new(list.size, list.background));
     let light = figures(sight, |Figure { centre, seen, color, form }| match form {
-        Form::Ball { radius, .. } if !camera.shows(seen, radius) => {}
+        Form::Ball { radius, .. } | Form::Dot(radius) if !camera.shows(seen, radius) => {}
+        Form::Dot(radius) => balls.push(disc(camera.pixel(seen), radius, color, Finish::Flat)),
         Form::Ball { radius, .. } if radius > VAST => boxes.fill(sight.area(horizon(sight, centre, radius)), color),
         Form::Ball { radius, turned } => {
             let at = camera.pixel(seen);
-            balls.push(disc(at, radius, color, if radius > 2.5 { Finish::Ball } else { Finish::Flat }));
+            balls.push(disc(at, radius, color, if radius > 3.5 { Finish::Ball } else { Finish::Flat }));
             if let Some(turned) = turned {
                 let along = camera.facing(turned * DVec3::X).truncate() * radius;
                 let (tip, hub, rim) = (at + 0.86 * along, 0.025 * along.perp(), 0.1 * along.perp());
@@ -115,7 +116,7 @@ fn cloth(sight: &Sight, cloth: &Cloth, list: &mut DrawList) {
     let place = |row: usize| sight.bodies.vector(Column::POSITION, row);
     let Some(&first) = rows.iter().flatten().next() else { return };
     let (mut threads, mut sheet, mut color) = (BezPath::new(), BezPath::new(), sight.colors[first]);
-    for k in (0..rows.len() - cloth.columns).filter(|k| (k + 1) % cloth.columns != 0) {
+    for k in (0..rows.len() - cloth.columns).filter(|k| !(k + 1).is_multiple_of(cloth.columns)) {
         if let [Some(a), Some(b), Some(c), Some(d)] =
             [k, k + 1, k + 1 + cloth.columns, k + cloth.columns].map(|k| rows[k])
         {

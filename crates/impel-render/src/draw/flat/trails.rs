@@ -18,9 +18,9 @@ pub(super) fn draw(sight: &Sight, trails: &Trails, list: &mut DrawList) {
             }
         });
         if path.span.is_finite() {
-            list.fill(outline, path.color.with_opacity(0.45));
+            list.fill(outline, path.color.with_opacity(if sight.theme.dark { 0.62 } else { 0.48 }));
         } else {
-            list.stroke(outline, Pen::new(path.color.with_opacity(0.6), 2.0 * radius));
+            list.stroke(outline, Pen::new(path.color.with_opacity(0.7), 2.0 * radius));
         }
     }
 }
@@ -45,10 +45,10 @@ fn taper(sight: &Sight, marks: &[Mark], radius: f64, outline: &mut BezPath) {
             close(&mut spine);
             continue;
         };
-        for k in usize::from(!spine.is_empty())..2 {
-            let at = camera.pixel(ends[k]);
+        for (end, mark) in ends.into_iter().zip(pair).skip(usize::from(!spine.is_empty())) {
+            let at = camera.pixel(end);
             if spine.last().is_none_or(|last| last.0.distance_squared(at) > 1.0) {
-                spine.push((at, radius * (1.0 - pair[k].1)));
+                spine.push((at, radius * (1.0 - mark.1)));
             }
         }
     }

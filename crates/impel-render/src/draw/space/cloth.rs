@@ -36,11 +36,13 @@ impl Space<'_> {
             let (place, color) = nodes[k];
             let near =
                 |other: usize, there: bool| if there && !nodes[other].0.is_nan() { nodes[other].0 } else { place };
-            let across = near(k + 1, k % columns + 1 < columns) - near(k.wrapping_sub(1), k % columns > 0);
+            let across = near(k + 1, k % columns + 1 < columns) - near(k.wrapping_sub(1), !k.is_multiple_of(columns));
             let down = near(k + columns, k / columns + 1 < rows) - near(k.wrapping_sub(columns), k >= columns);
             let normal = down.cross(across).normalize_or_zero();
             // Cloth is matt, and shows its folds by darkening where it turns away.
-            let sheen = 0.86 + 0.24 * normal.dot(camera.back).abs() as f32;
+            let sheen = 0.84 + 0.26 * normal.dot(camera.back).abs() as f32;
+            // It is lit as if its folds were deeper, or ripples would not show.
+            let normal = (normal - 0.25 * camera.back * normal.dot(camera.back)).normalize_or_zero();
             (
                 camera.see(place),
                 [(normal, sheen), (-normal, BACK * sheen)]
@@ -48,7 +50,7 @@ impl Space<'_> {
             )
         };
         let lit: Vec<(DVec3, [Vec3; 2])> = (0..nodes.len()).map(lit).collect();
-        for k in (0..nodes.len() - columns).filter(|k| (k + 1) % columns != 0) {
+        for k in (0..nodes.len() - columns).filter(|k| !(k + 1).is_multiple_of(columns)) {
             for triangle in [[k, k + columns, k + 1], [k + 1, k + columns, k + 1 + columns]] {
                 let [a, b, c] = triangle.map(|k| nodes[k].0);
                 let facing = (b - a).cross(c - a).dot(camera.eye() - a);
@@ -85,7 +87,7 @@ fn refine(nodes: &[Node], columns: usize) -> (Vec<Node>, usize) {
         let tangent = |beyond: Option<DVec3>| beyond.filter(|step| !step.is_nan()).map_or(chord, |step| 0.5 * step);
         let out = tangent(row.get((k / 2).wrapping_sub(1)).map(|before| to.0 - before.0));
         let back = tangent(row.get(k / 2 + 2).map(|after| after.0 - from.0));
-        if k % 2 == 0 { from } else { (from.0 + hermite(chord, out, back, 0.5), from.1.midpoint(to.1)) }
+        if k.is_multiple_of(2) { from } else { (from.0 + hermite(chord, out, back, 0.5), from.1.midpoint(to.1)) }
     };
     let refined = (0..2 * columns - 1).flat_map(|k| nodes.chunks(columns).map(move |row| between(row, k)));
     (refined.collect(), nodes.len() / columns)

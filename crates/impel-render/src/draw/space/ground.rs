@@ -23,7 +23,7 @@ const SLAB: f64 = 0.02;
 impl Space<'_> {
     pub(super) fn surface(&mut self, surface: &Surface) {
         let theme = &self.sight.theme;
-        let color = self.sight.color(&surface.color).unwrap_or(theme.stone(0.2));
+        let color = self.sight.color(&surface.color).unwrap_or(theme.stone(0.15));
         match &surface.shape {
             SurfaceShape::Plane { point, normal } => self.plane(*point, *normal, color),
             SurfaceShape::Walls { min, max, .. } => {

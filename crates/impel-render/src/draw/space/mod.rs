@@ -17,6 +17,9 @@ use crate::solids::{Lamp, Piece, Solids};
 use crate::trails::Trails;
 use shadow::Casters;
 
+/// The width of the darker rim that sets a box's face off from its neighbours, in units of lettering.
+const RIM: f64 = 1.0;
+
 /// Solids in the making.
 struct Space<'a> {
     sight: &'a Sight<'a>,
@@ -60,20 +63,37 @@ impl Space<'_> {
                     turned.map(|turned| [DVec3::X, DVec3::Y].map(|axis| self.camera.facing(turned * axis).as_vec3()));
                 self.ball(centre, radius.abs() / self.camera.scale_at(centre), color, planes);
             }
-            Form::Box { arms } => {
-                for (axis, sign) in (0..3).flat_map(|axis| [(axis, 1.0), (axis, -1.0)]) {
-                    let (out, u, v) = (arms[axis] * sign, arms[(axis + 1) % 3], arms[(axis + 2) % 3] * sign);
-                    let corners = [u + v, v - u, -u - v, u - v].map(|corner| centre + out + corner);
-                    if out.dot(self.camera.eye() - corners[0]) > 0.0 {
-                        let lit = color.to_unit() * self.brightness(out.normalize_or_zero());
-                        self.face(corners.map(|corner| (self.camera.see(corner), lit)));
-                    }
-                    if let Some(casters) =
-                        self.casters.as_mut().filter(|_| out.dot(self.camera.zenith) > -0.3 * out.length())
-                    {
-                        casters.quad(corners);
-                    }
+            Form::Dot(radius) => {
+                // It stands in front of its own trail.
+                let size = radius / self.camera.scale_at(centre);
+                self.rod([centre.move_towards(self.camera.eye(), size); 2], color, false, |_, _| radius);
+                self.surround(centre, size, color);
+            }
+            Form::Box { arms } => self.cuboid(centre, arms, color),
+        }
+    }
+
+    fn cuboid(&mut self, centre: DVec3, arms: [DVec3; 3], color: Rgba) {
+        let (camera, rim) = (self.camera, self.sight.length_at(centre, RIM));
+        for (axis, sign) in (0..3).flat_map(|axis| [(axis, 1.0), (axis, -1.0)]) {
+            let (out, u, v) = (arms[axis] * sign, arms[(axis + 1) % 3], arms[(axis + 2) % 3]);
+            let normal = out.normalize_or_zero();
+            let corners = |middle: DVec3, u: DVec3, v: DVec3| [u + v, v - u, -u - v, u - v].map(|arm| middle + arm);
+            let whole = corners(centre + out, u, v);
+            if normal.dot(camera.eye() - whole[0]) > 0.0 {
+                let lit = color.to_unit() * self.brightness(normal);
+                let rimmed = u.length().min(v.length()) > 8.0 * rim;
+                self.face(whole.map(|corner| (camera.see(corner), if rimmed { 0.78 * lit } else { lit })));
+                if rimmed {
+                    let [u, v] = [u, v].map(|arm| arm - arm.normalize() * rim);
+                    self.face(
+                        corners(centre + out + 0.05 * rim * normal, u, v).map(|corner| (camera.see(corner), lit)),
+                    );
                 }
+            }
+            // Faces that look down add nothing to the shadow.
+            if let Some(casters) = self.casters.as_mut().filter(|_| normal.dot(camera.zenith) > -0.3) {
+                casters.quad(whole);
             }
         }
     }
@@ -88,9 +108,15 @@ impl Space<'_> {
         if self.camera.shows(seen, pixels) {
             let (centre, radius) = (self.camera.deep_pixel(seen), pixels as f32);
             self.solids.pieces.push(Piece::Ball { centre, radius, color, quarters });
-            if self.sight.glows(self.glows.len()) {
-                self.glows.push(Disc { centre: centre.truncate(), radius, color, finish: Finish::Glow });
-            }
+        }
+        self.surround(centre, radius, color);
+    }
+
+    /// Gives a round body its glow and its shadow.
+    fn surround(&mut self, centre: DVec3, radius: f64, color: Rgba) {
+        if let Some(at) = self.sight.glows(self.glows.len()).then(|| self.camera.project(centre)).flatten() {
+            let radius = (radius * self.camera.scale_at(centre)) as f32;
+            self.glows.push(Disc { centre: at.as_vec2(), radius, color, finish: Finish::Glow });
         }
         if let Some(casters) = &mut self.casters {
             casters.ball(centre, radius);
@@ -156,7 +182,7 @@ impl Space<'_> {
                     if to + 1 == marks.len() || marks[from].0.distance(marks[to].0) * scale > 2.0 {
                         let (ends, color) = (
                             [marks[from], marks[to]],
-                            path.color.mix(sight.theme.background, 0.35 + 0.55 * marks[to].1 as f32),
+                            path.color.mix(sight.theme.background, 0.2 + 0.7 * marks[to].1 as f32),
                         );
                         self.rod(ends.map(|mark| mark.0), color, false, |k, _| (radius * (1.0 - ends[k].1)).max(0.5));
                         from = to;

@@ -29,7 +29,7 @@ impl Band {
         let (corners, tag, light): (&[Vec3], _, _) = match piece {
             &Piece::Ball { centre, radius, .. } => return self.dome(simd, centre, radius, 1.0 / focal, tag),
             &Piece::Rod { ends, radii, .. } => {
-                for end in (0..2).filter(|&end| radii[end] > CAPLESS) {
+                for end in (0..2).filter(|&end| radii[end] > CAPLESS || ends[0] == ends[1]) {
                     self.dome(simd, ends[end], radii[end], 0.0, tag);
                 }
                 (&side_of(ends, radii, focal), tag, None)
@@ -86,15 +86,10 @@ impl Band {
             for column in self.blocks(centre.x - radius, centre.x + radius) {
                 let dx = places(simd, line, column) - centre.x;
                 let height_squared = -(dx * dx) + (radius * radius - dy * dy);
+                // Where the ray through a sample meets the ball, were the ball straight ahead.
                 let distance = (height_squared.max(0.0).sqrt() * -bulge + 1.0).max(0.01);
-                self.put(
-                    simd,
-                    line,
-                    column,
-                    height_squared.simd_gt(0.0),
-                    Floats::splat(simd, centre.z) / distance,
-                    tag.simd_into(simd),
-                );
+                let nearness = ((dx * dx + dy * dy) * (bulge * bulge) + 1.0) * centre.z / distance;
+                self.put(simd, line, column, height_squared.simd_gt(0.0), nearness, tag.simd_into(simd));
             }
         }
     }

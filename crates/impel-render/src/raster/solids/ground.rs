@@ -7,7 +7,8 @@ use crate::raster::lanes::{Floats, LANES, saturate};
 use crate::raster::{Image, blur};
 use crate::solids::{Gauge, Ground};
 
-/// How much lighter and darker than its colour a ground's tiles are.
+/// How much lighter and darker than their mean a ground's tiles are. Both are a little darker than its colour, so
+/// that they show on the brightest too.
 const CHEQUER: f32 = 0.03;
 /// The share of the light that a full shadow takes.
 const SHADOW: f32 = 0.3;
@@ -47,7 +48,7 @@ impl<S: Simd> Spots<S> {
         let ([u, u_wave, u_width], [v, v_wave, v_width]) = (self.wave(&ground.tiles[0]), self.wave(&ground.tiles[1]));
         let (u, v) = (u - ground.middle.x, v - ground.middle.y);
         let within = saturate((u * u + v * v) * (-1.0 / (ground.reach * ground.reach)) + 1.0);
-        [u_wave * v_wave * (4.0 * CHEQUER) / (u_width * v_width) + 1.0, within * within]
+        [u_wave * v_wave * (4.0 * CHEQUER) / (u_width * v_width) + (1.0 - 2.0 * CHEQUER), within * within]
     }
 }
 
