@@ -42,6 +42,8 @@ impl<W: Write + Seek> Mp4<W> {
         let mut config = EncoderConfig::baseline(width, height);
         config.qp = QUANTISER;
         config.aq_strength = 0.0;
+        // The preset leaves weighted prediction on, which this profile forbids (H.264, A.2.1).
+        config.weightp = false;
         config.framerate = rate as f32;
         config.gop_size = (SECONDS_BETWEEN_KEY_FRAMES * rate).clamp(1.0, 250.0) as u32;
         config.level_idc = level(config.mb_width() * config.mb_height(), rate);
@@ -150,16 +152,20 @@ fn convert(image: &Image, planes: &mut YuvFrame) {
             row[..image.width].copy_from_slice(source);
             row[width - 1] = source[image.width - 1];
             for (y, &pixel) in luma.iter_mut().zip(row.iter()) {
-                let [r, g, b] = [0, 8, 16].map(|shift| (u32::from_le_bytes(pixel) >> shift & 255) as u16);
+                let word = u32::from_le_bytes(pixel);
+                let (r, g, b) = ((word & 255) as u16, (word >> 8 & 255) as u16, (word >> 16 & 255) as u16);
                 *y = ((47 * r + 157 * g + 16 * b + (16 << 8) + 128) >> 8) as u8;
             }
         }
         let squares = rows[0].as_chunks::<2>().0.iter().zip(rows[1].as_chunks::<2>().0);
         for ((cb, cr), (above, below)) in blue.iter_mut().zip(red).zip(squares) {
             // Red and blue are summed side by side in one word.
-            let words = [above[0], above[1], below[0], below[1]].map(u32::from_le_bytes);
-            let [outer, green] = [0x00ff_00ff, 0xff00].map(|mask| words.iter().map(|word| word & mask).sum::<u32>());
-            let [r, g, b] = [outer & 0xffff, green >> 8, outer >> 16].map(|sum| ((sum + 2) >> 2) as u16);
+            let word = u32::from_le_bytes;
+            let sum = |mask: u32| {
+                (word(above[0]) & mask) + (word(above[1]) & mask) + (word(below[0]) & mask) + (word(below[1]) & mask)
+            };
+            let (outer, green) = (sum(0x00ff_00ff) + 0x0002_0002, sum(0xff00) + 0x200);
+            let (r, g, b) = ((outer >> 2 & 255) as u16, (green >> 10) as u16, (outer >> 18) as u16);
             *cb = ((112 * b + (128 << 8) + 128 - 26 * r - 86 * g) >> 8) as u8;
             *cr = ((112 * r + (128 << 8) + 128 - 102 * g - 10 * b) >> 8) as u8;
         }
