@@ -221,7 +221,13 @@ fn label(sight: &Sight, shafts: &[Shaft], list: &mut DrawList) {
             let covers = taken.iter().filter(|other| other.overlaps(area)).count();
             shafts.iter().filter(crosses).count() + 2 * covers + 4 * usize::from(!picture.contains_rect(area))
         };
-        let at = places.into_iter().skip(shaft.along_link.into()).min_by_key(trouble).unwrap_or(shaft.tip);
+        let at = places
+            .into_iter()
+            .skip(shaft.along_link.into())
+            .min_by_key(trouble)
+            .unwrap_or(shaft.tip)
+            .min(sight.camera.size - half)
+            .max(half);
         taken.push(area(at));
         let text = Text::new(words, at, size, lettered(&sight.theme, shaft.color), Align::Middle);
         list.text(Text { halo: Some(sight.theme.background.with_opacity(0.85)), ..text });

@@ -7,7 +7,7 @@ use super::Sight;
 use crate::camera::Camera;
 use crate::font;
 use crate::list::{Align, DrawList, Pen, Text, line};
-use crate::number::{decade, round_step, show};
+use crate::number::{decade, fixed, round_step, show};
 use crate::stage::vector;
 
 /// In units of lettering.
@@ -47,9 +47,11 @@ pub(super) fn readouts(sight: &Sight, list: &mut DrawList) {
     let (size, gap) = (READOUT_SIZE * sight.camera.unit, 18.0 * sight.camera.unit);
     let mut widths = [0.0_f64; 2];
     let mut rows = Vec::new();
-    for ((label, formula), &peak) in sight.model.view.readouts.iter().zip(&sight.stage.peaks.readouts) {
+    for ((label, formula), &(peak, whole)) in sight.model.view.readouts.iter().zip(&sight.stage.peaks.readouts) {
         let spell = |parts: [f64; 3]| {
-            let parts: Vec<String> = parts[..formula.outputs()].iter().map(|&part| show(part, peak, FIGURES)).collect();
+            let is_count = |part: f64| whole && part == part.round() && (1.0..1e9).contains(&peak.max(part.abs()));
+            let digits = |&part: &f64| if is_count(part) { fixed(part, 0) } else { show(part, peak, FIGURES) };
+            let parts: Vec<String> = parts[..formula.outputs()].iter().map(digits).collect();
             if parts.len() > 1 { format!("({})", parts.join(", ")) } else { parts.concat() }
         };
         let value = vector(sight.frame, formula).map_or("–".into(), |value| spell(value.to_array()));

@@ -68,7 +68,7 @@ impl Stage {
         let gravity = model.gravity.as_ref().and_then(|gravity| vector(&start, gravity)).and_then(DVec3::try_normalize);
         let (upright, turn) = standpoint(model, gravity, &bounds);
         let margin = match given {
-            None if view.arrows != Arrows::default() => 130.0,
+            None if view.arrows != Arrows::default() => 170.0,
             None => 56.0,
             // Scenery at the very edge would not show. A stated size keeps the scale exact instead.
             Some(_) if view.size.is_none() && !model.surfaces.is_empty() => 32.0,
@@ -122,7 +122,7 @@ impl Stage {
     pub fn camera(&self, frame: &Frame, size: [u32; 2], lettering: f64, viewpoint: &Viewpoint) -> Camera {
         let view = &frame.model().view;
         let size = DVec2::from(size.map(|side| f64::from(side.max(1))));
-        let room = 0.5 * size - (self.margin * lettering).min(0.18 * size.min_element());
+        let room = 0.5 * size - (self.margin * lettering).min(0.28 * size.min_element());
         let followed = view.follow.as_ref().map(|follow| vector(frame, follow).unwrap_or(self.last_followed));
         let mut target = followed.unwrap_or(self.bounds.middle()) + viewpoint.shift;
         let (scale, distance, [right, down, back]) = if frame.model().world.dimensions == 2 {

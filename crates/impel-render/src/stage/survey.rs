@@ -32,7 +32,8 @@ pub(super) struct Track {
 pub(crate) struct Peaks {
     /// Of each group.
     pub members: Vec<usize>,
-    pub readouts: Vec<f64>,
+    /// Of each readout, and whether it was always whole, as a count is.
+    pub readouts: Vec<(f64, bool)>,
     /// By `Quantity`; zero if none was seen.
     pub arrows: [f64; 3],
 }
@@ -128,9 +129,10 @@ impl Survey {
 
         self.peaks.members.resize(ranges.len(), 0);
         self.peaks.members.iter_mut().zip(ranges).for_each(|(peak, range)| *peak = range.len().max(*peak));
-        self.peaks.readouts.resize(model.view.readouts.len(), 0.0);
+        self.peaks.readouts.resize(model.view.readouts.len(), (0.0, true));
         for (peak, (_, formula)) in self.peaks.readouts.iter_mut().zip(&model.view.readouts) {
-            *peak = peak.max(vector(frame, formula).map_or(0.0, |value| value.abs().max_element()));
+            let value = vector(frame, formula).unwrap_or_default();
+            *peak = (peak.0.max(value.abs().max_element()), peak.1 && value == value.round());
         }
         let all = arrows_on(frame, arrows);
         for quantity in Quantity::ALL {

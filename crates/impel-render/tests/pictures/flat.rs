@@ -83,10 +83,10 @@ fn a_block_on_a_slope_shows_its_normal_force_and_friction() {
 #[test]
 fn readouts_show_their_values() {
     let scene = format!(
-        "{SHEET}readout = {{ Height = 'ball.y' }}\n[[body]]\nname = 'ball'\nvelocity = [0, -1.25]\n[world]\nduration = 2"
+        "{SHEET}readout = {{ Height = 'ball.y', Bodies = 'ball.n' }}\n[[body]]\nname = 'ball'\nvelocity = [0, -1.25]\n[world]\nduration = 2"
     );
     let words: Vec<String> = Run::of(&scene).texts(2.0).into_iter().map(|text| text.words).collect();
-    assert_eq!(words, ["Height", "−2.500"]);
+    assert_eq!(words, ["Height", "−2.500", "Bodies", "1"]);
 }
 
 #[test]
