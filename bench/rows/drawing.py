@@ -9,7 +9,7 @@ from harness import process
 from harness.places import BENCH, SCENES
 from harness.report import Line, at_most, duration
 
-TIMER = ["cargo", "run", "--quiet", "--release", "-p", "impel-render", "--example", "frame_time"]
+TIMER = ["cargo", "run", "--quiet", "--release", "--example", "frame_time"]
 
 
 def measure() -> Iterator[Line]:

@@ -74,7 +74,7 @@ pub static SCENE: Table = table(
     "These keys come before the first table.",
     &[
         key("format", Integer, "The version of the scene format.").or(Is("1")),
-        key("title", Text, "Shown above pictures and in the studio."),
+        key("title", Text, "Shown above plots."),
         key("about", Text, "What to watch, and what to try."),
         key("params", Map(&Either(&[Number, Vector, Kind::Table(&PARAM)])), "Named values."),
         key("world", Kind::Table(&WORLD), "What holds everywhere.").or(Is("{}")),
