@@ -17,7 +17,7 @@ LEAST_CLEARANCE = 0.45
 
 
 def height(x: Array, z: Array) -> Array:
-    return 2 * np.sin(x / 5) * np.cos(z / 5)
+    return np.asarray(2 * np.sin(x / 5) * np.cos(z / 5))
 
 
 def clearance(centres: Array) -> float:

@@ -15,7 +15,8 @@ fn main() {
     let (wall, frames) = (number(&job["wall"]), number(&job["frames"]) as usize);
     // SAFETY: one thread makes one world, every definition starts from Box2D's default, and no id outlives the world.
     let (seconds, ends) = unsafe {
-        let world = b2CreateWorld(&b2WorldDef { gravity: vector(0.0, -9.81), enableSleep: false, ..b2DefaultWorldDef() });
+        let world =
+            b2CreateWorld(&b2WorldDef { gravity: vector(0.0, -9.81), enableSleep: false, ..b2DefaultWorldDef() });
         let mut shape = b2DefaultShapeDef();
         shape.material.friction = number(&job["friction"]) as f32;
         let ground = b2CreateBody(world, &b2DefaultBodyDef());
@@ -26,7 +27,8 @@ fn main() {
             b2CreatePolygonShape(ground, &shape, &b2MakeOffsetBox(half.x, half.y, centre, b2Rot { c: 1.0, s: 0.0 }));
         }
         let disc = |[x, y]: [f64; 2]| {
-            let definition = b2BodyDef { type_: b2BodyType_b2_dynamicBody, position: vector(x, y), ..b2DefaultBodyDef() };
+            let definition =
+                b2BodyDef { type_: b2BodyType_b2_dynamicBody, position: vector(x, y), ..b2DefaultBodyDef() };
             let body = b2CreateBody(world, &definition);
             b2CreateCircleShape(body, &shape, &b2Circle { center: vector(0.0, 0.0), radius: 0.5 });
             body

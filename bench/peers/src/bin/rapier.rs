@@ -46,7 +46,11 @@ fn solid(job: &Value) -> Value {
     let terrain = job["heights"].as_array().map(|rows| {
         let heights = Array2::from_fn(rows.len(), rows.len(), |z, x| number(&rows[z][x]) as f32);
         let side = rows.len() as f32 - 1.0;
-        ColliderBuilder::heightfield_with_flags(heights, Vector::new(side, 1.0, side), HeightFieldFlags::FIX_INTERNAL_EDGES)
+        ColliderBuilder::heightfield_with_flags(
+            heights,
+            Vector::new(side, 1.0, side),
+            HeightFieldFlags::FIX_INTERNAL_EDGES,
+        )
     });
     let shape = if terrain.is_some() { ColliderBuilder::cuboid(0.5, 0.5, 0.5) } else { ColliderBuilder::ball(0.5) };
     simulate!(job, 3, table(&job["bodies"]).into_iter().map(place), shape.clone(), terrain.into_iter().collect())
