@@ -6,6 +6,9 @@ use serde_json::json;
 
 const SUBSTEPS: i32 = 8;
 
+/// The stiffest contacts that so many substeps allow. At the default of 30 the pile sinks four times as far.
+const HERTZ: f32 = 60.0;
+
 fn vector(x: f64, y: f64) -> b2Vec2 {
     b2Vec2 { x: x as f32, y: y as f32 }
 }
@@ -15,8 +18,12 @@ fn main() {
     let (wall, frames) = (number(&job["wall"]), number(&job["frames"]) as usize);
     // SAFETY: one thread makes one world, every definition starts from Box2D's default, and no id outlives the world.
     let (seconds, ends) = unsafe {
-        let world =
-            b2CreateWorld(&b2WorldDef { gravity: vector(0.0, -9.81), enableSleep: false, ..b2DefaultWorldDef() });
+        let world = b2CreateWorld(&b2WorldDef {
+            gravity: vector(0.0, -9.81),
+            enableSleep: false,
+            contactHertz: HERTZ,
+            ..b2DefaultWorldDef()
+        });
         let mut shape = b2DefaultShapeDef();
         shape.material.friction = number(&job["friction"]) as f32;
         let ground = b2CreateBody(world, &b2DefaultBodyDef());
