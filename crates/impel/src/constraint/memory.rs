@@ -165,8 +165,12 @@ pub fn fingerprint(dimensions: usize, bodies: &Bodies) -> u64 {
     columns.fold(bodies.roster.epoch, |hash, &column| {
         // Four lanes, since one would wait on each product in turn.
         let (groups, rest) = bodies.column(column).as_chunks::<4>();
-        let lanes =
-            groups.iter().fold([hash; 4], |lanes, group| std::array::from_fn(|k| mix(lanes[k], group[k].to_bits())));
+        let mut lanes = [hash; 4];
+        for group in groups {
+            for (lane, value) in lanes.iter_mut().zip(group) {
+                *lane = mix(*lane, value.to_bits());
+            }
+        }
         lanes.into_iter().chain(rest.iter().map(|value| value.to_bits())).fold(!hash, mix)
     })
 }

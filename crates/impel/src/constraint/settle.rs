@@ -6,7 +6,7 @@
 use glam::DVec3;
 
 use super::contacts::Search;
-use super::hold::{SHORTEST, trust};
+use super::hold::{SHORTEST, ordinary, trust};
 use super::memory::Contact;
 use super::rows::{Movers, Twist};
 use super::scale::{NEGLIGIBLE, TOUCHING};
@@ -67,7 +67,9 @@ impl Solver {
         needs.limit = needs.limit.min(self.time_to_break(from, to, stride).max(shortest));
         let strained = self.is_strained(to);
         to.solver.jammed &= strained;
-        self.note_bustle(to, landed);
+        // A step that was cut for a meeting which then did not happen costs as much as an impact.
+        let wasted = !met && stride.length < SHORTEST * ordinary(model, from, stride);
+        self.note_bustle(to, landed || wasted);
         to.solver.strands = self.find_strands(model, to);
         self.contacts
             .retain(|contact| contact.force != DVec3::ZERO || contact.touch.gap <= NEGLIGIBLE * contact.pairing.size);

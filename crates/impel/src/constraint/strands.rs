@@ -134,9 +134,11 @@ impl Packed {
     fn scatter(&self, strand: &Strand, dimensions: usize, bodies: &mut Bodies) {
         for axis in 0..dimensions {
             let column = bodies.column_mut(Column::VELOCITY[axis]);
-            for (node, place) in self.nodes.iter().zip(&strand.nodes).filter(|(node, _)| node.give > 0.0) {
-                if let Ok(row) = *place {
-                    column[row] = node.velocity[axis];
+            for (node, place) in self.nodes.iter().zip(&strand.nodes) {
+                if let Ok(row) = *place
+                    && node.give > 0.0
+                {
+                    column[row] = node.velocity.as_ref()[axis];
                 }
             }
         }
@@ -242,13 +244,15 @@ impl Solver {
                 strained |= (rod.distance - size).abs() > CORRECTABLE * size;
             }
             let [x, y, z] = Column::ACCELERATION.map(|column| to.bodies.column(column));
-            let free = strand
-                .nodes
-                .iter()
-                .zip(&packed.nodes)
-                .filter_map(|(place, node)| place.ok().filter(|_| node.give > 0.0));
-            swing.acceleration =
-                free.map(|row| x[row] * x[row] + y[row] * y[row] + z[row] * z[row]).fold(0.0, f64::max).sqrt();
+            for (place, node) in strand.nodes.iter().zip(&packed.nodes) {
+                if let Ok(row) = *place
+                    && node.give > 0.0
+                {
+                    let squared = x[row] * x[row] + y[row] * y[row] + z[row] * z[row];
+                    swing.acceleration = if squared > swing.acceleration { squared } else { swing.acceleration };
+                }
+            }
+            swing.acceleration = swing.acceleration.sqrt();
             swing.limit(model, to, needs);
         }
         strained

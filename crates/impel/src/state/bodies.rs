@@ -129,7 +129,7 @@ impl Bodies {
 
     #[inline]
     pub fn vector(&self, columns: [Column; 3], row: usize) -> DVec3 {
-        DVec3::from_array(columns.map(|column| self.column(column)[row]))
+        DVec3::new(self.column(columns[0])[row], self.column(columns[1])[row], self.column(columns[2])[row])
     }
 
     /// Writes one body's vector. Components that do not change leave their columns shared.

@@ -6,6 +6,7 @@
 use glam::DVec3;
 
 use super::course::{Moving, Turn};
+use crate::constraint::contacts::LOOKOUT;
 use crate::constraint::memory::Contact;
 use crate::constraint::pairing::Pairing;
 use crate::constraint::scale::{self, NEGLIGIBLE};
@@ -146,7 +147,9 @@ impl Sweep<'_> {
             let mut met = None;
             if distance < blind.min(travel) + touching * 1e3 {
                 let sides = (&at.first.placed, at.second.as_ref().map(|second| &second.placed));
-                pairing.touches(self.model, sides, hint, travel.min(blind), touches);
+                // A resting pair is looked at as `settle` will, so that both see the same features.
+                let margin = travel.min(blind).max(if rows.is_empty() { 0.0 } else { LOOKOUT * pairing.size });
+                pairing.touches(self.model, sides, hint, margin, touches);
                 for touch in touches.iter().filter(|touch| rows.iter().all(|row| row.touch.feature != touch.feature)) {
                     let (rate, pull) = (at.rate(touch), touch.normal.dot(at.acceleration));
                     if !rows.is_empty() && is_graze(pairing, touch, rate, pull, at.speed, rows) {
@@ -197,7 +200,8 @@ impl Sweep<'_> {
 fn is_graze(pairing: &Pairing, touch: &Touch, rate: f64, pull: f64, speed: f64, rows: &[Contact]) -> bool {
     let height = NEGLIGIBLE * pairing.size;
     let level = rows.iter().any(|row| row.touch.normal.dot(touch.normal) > 1.0 - NEGLIGIBLE);
-    level && touch.gap <= height && rate * rate <= 2.0 * pull.abs() * height + NEGLIGIBLE * NEGLIGIBLE * speed * speed
+    let slip = if level { NEGLIGIBLE * speed } else { 0.0 };
+    touch.gap <= height && rate * rate <= 2.0 * pull.abs() * height + slip * slip
 }
 
 /// A time up to which gap + rate·t + pull·t²/2 − jerk·t³/6 stays positive, and no later than `horizon`.

@@ -65,22 +65,22 @@ impl System {
     /// Adds a contact's rows, and returns their block's index.
     pub fn add_contact(&mut self, dimensions: usize, slots: [u32; 2], touch: &Touch, friction: f64) -> usize {
         let source = if slots[1] == WORLD { Source::Surface } else { Source::Bodies };
-        let ends = slots.map(|slot| &self.movers.list[slot as usize]);
+        let (a, b) = (&self.movers.list[slots[0] as usize], &self.movers.list[slots[1] as usize]);
         let arm = |end: &Mover| {
             let turns = end.moments != DVec3::ZERO || end.rank == Rank::Driven;
             if turns { touch.point - end.position } else { DVec3::ZERO }
         };
-        let row = |direction: DVec3, [a, b]: [DVec3; 2]| {
-            Row::new(&self.movers, source, slots, [direction, -direction], [a.cross(direction), direction.cross(b)])
+        let (first, arms) = (self.rows.len(), [arm(a), arm(b)]);
+        let (across, over) = if dimensions == 2 {
+            (DVec3::Z.cross(touch.normal), DVec3::Z)
+        } else {
+            touch.normal.any_orthonormal_pair()
         };
-        let first = self.rows.len();
-        // A ball's normal goes through its centre; round-off must not set it turning.
-        self.rows.push(row(touch.normal, ends.map(|end| if end.is_ball { DVec3::ZERO } else { arm(end) })));
-        if friction > 0.0 && dimensions == 2 {
-            self.rows.push(row(DVec3::Z.cross(touch.normal), ends.map(arm)));
-        } else if friction > 0.0 {
-            let (across, over) = touch.normal.any_orthonormal_pair();
-            self.rows.extend([across, over].map(|tangent| row(tangent, ends.map(arm))));
+        for (k, &way) in [touch.normal, across, over][..if friction > 0.0 { dimensions } else { 1 }].iter().enumerate()
+        {
+            // A ball's normal goes through its centre; round-off must not set it turning.
+            let lever = |end: &Mover, arm: DVec3| if k == 0 && end.is_ball { DVec3::ZERO } else { arm.cross(way) };
+            self.rows.push(Row::new(&self.movers, source, slots, [way, -way], [lever(a, arms[0]), -lever(b, arms[1])]));
         }
         self.blocks.push(Block { rows: first..self.rows.len(), kind: Kind::Push { friction } });
         self.blocks.len() - 1

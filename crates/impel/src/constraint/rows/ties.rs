@@ -169,10 +169,11 @@ impl System {
     #[inline]
     pub fn swing_speed_squared(&self, k: usize, slack: bool) -> f64 {
         let (tie, row) = (&self.ties[k], &self.rows[k]);
-        let [a, b] = [0, 1].map(|end| {
+        let velocity = |end: usize| {
             let twist = &self.movers.twists[row.sides[end].slot as usize];
             twist.linear + twist.angular.cross(tie.arms[end])
-        });
+        };
+        let (a, b) = (velocity(0), velocity(1));
         let across = |velocity: DVec3, end: usize| {
             if slack { velocity.length_squared() } else { velocity.cross(row.sides[end].along).length_squared() }
         };

@@ -150,3 +150,11 @@ fn a_heap_settles() {
         }
     }
 }
+
+#[test]
+fn dominoes_fall_to_the_last() {
+    let dominoes = "[[body]]; name = 'domino'; count = 15; position = ['0.6*i', 0.5]; size = [0.1, 1]; friction = 0.4
+        restitution = 0.1; spin = 'if(i == 0, -3, 0)'; velocity = ['if(i == 0, 1.5, 0)', 0]";
+    let mut trial = Trial::new(&[GRAVITY, FLOOR, dominoes]);
+    trial.at(4.0).near("domino[14].y", 0.05, 1e-5).near("domino[7].speed", 0.0, 1e-3).balances(1e-6);
+}
