@@ -62,8 +62,8 @@ pub use timeline::Timeline;
 /// What Impel's own front ends need beyond the public library. Any release may change it.
 #[doc(hidden)]
 pub mod internal {
-    pub use crate::contact::{Placed, against, apart};
     pub use crate::constraint::tails;
+    pub use crate::contact::{Placed, against, apart};
     pub use crate::engine::Options;
     pub use crate::forces::Cause;
     pub use crate::frame::Inspect;

@@ -25,6 +25,9 @@ const CLOSING: f64 = 0.5;
 const MANY: usize = 32;
 /// The steps for which there must be room before the step doubles: two swings of a few rows, and of many.
 const PATIENCE: [u32; 2] = [4096, 256];
+/// The share of what is called for that a step shrinks to, so that it need not shrink again soon. Likewise for both.
+const SPARE: [f64; 2] = [0.6, 0.9];
+const FEW_ROWS: usize = 8;
 /// A step that is this many times too short grows at once.
 const FAR_TOO_SHORT: f64 = 4.0;
 
@@ -45,8 +48,10 @@ impl Memory {
     pub(super) fn adopt(&mut self, wanted: Needs, rows: usize) {
         let room = wanted.step / self.needs.step;
         self.roomy = if room >= 2.0 { self.roomy + 1 } else { 0 };
-        let mut step = self.needs.step.min(wanted.step).max(wanted.step / FAR_TOO_SHORT);
-        if self.roomy > PATIENCE[usize::from(rows > 8)] {
+        let many = usize::from(rows > FEW_ROWS);
+        let mut step =
+            if room < 1.0 { SPARE[many] * wanted.step } else { self.needs.step.max(wanted.step / FAR_TOO_SHORT) };
+        if self.roomy > PATIENCE[many] {
             (step, self.roomy) = (2.0 * step, 0);
         }
         self.needs = Needs { step: step.min(wanted.step), ..wanted };

@@ -67,9 +67,9 @@ impl Solver {
         needs.limit = needs.limit.min(self.time_to_break(from, to, stride).max(shortest));
         let strained = self.is_strained(to);
         to.solver.jammed &= strained;
-        // A step that was cut for a meeting which then did not happen costs as much as an impact.
-        let wasted = !met && stride.length < SHORTEST * ordinary(model, from, stride);
-        self.note_bustle(to, landed || wasted);
+        // Slivers of steps count too, so that no way of making them can stall a run.
+        let sliver = stride.length < SHORTEST * ordinary(model, from, stride);
+        self.note_bustle(to, landed || sliver);
         to.solver.strands = self.find_strands(model, to);
         self.contacts
             .retain(|contact| contact.force != DVec3::ZERO || contact.touch.gap <= NEGLIGIBLE * contact.pairing.size);

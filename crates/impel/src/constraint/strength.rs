@@ -24,8 +24,10 @@ const MOST_GRAVITIES: f64 = 1e4;
 const SURFACE_STIFFNESS: f64 = 1e3;
 /// A step's residual, as a share of the speed that the forces add in it: for a few bodies, and for a heap.
 const TOLERANCE: [f64; 2] = [1e-7, 1e-4];
-/// A step's solves visit this share of the rows that an impact's may, since the next step goes on where they stop.
+/// In a heap, a step's solves visit this share of the rows that others may. The next step goes on where they stop.
 const EFFORT: f64 = 0.3;
+/// An island of more bodies than this is a heap.
+const HEAP: usize = 12;
 /// How often a solve is done again with softer rows.
 pub const SOFTENINGS: usize = 8;
 /// The sweeps of each solve in a large scene.
@@ -137,7 +139,11 @@ impl Solver {
     pub(super) fn goal(&self, model: &Model, island: usize, length: f64) -> Goal {
         let tally = &self.tallies[island];
         let tolerance = (TOLERANCE[0] * (tally.bodies as f64 / 3.0).powi(3)).clamp(TOLERANCE[0], TOLERANCE[1]);
-        let goal = Goal::for_rows((tally.rows as f64 / EFFORT) as usize, tolerance, tally.acceleration * length);
+        let goal = Goal::for_rows(
+            (tally.rows as f64 / if tally.bodies > HEAP { EFFORT } else { 1.0 }) as usize,
+            tolerance,
+            tally.acceleration * length,
+        );
         if model.world.large { Goal { sweeps: LARGE_SWEEPS, ..goal } } else { goal }
     }
 

@@ -125,7 +125,8 @@ impl Flight {
             rigid::turn(dimensions, bodies, row, left);
         }
         let turn = &mut self.turns[row];
-        (turn.since, turn.rotation, turn.spin) = (path.since, before.placed.rotation, spin);
+        (turn.since, turn.rotation, turn.spin, turn.spin_up) =
+            (path.since, before.placed.rotation, spin, glam::DVec3::ZERO);
         self.paths.list[row] = path;
         self.bounces[row] += 1;
     }

@@ -48,7 +48,7 @@ impl Paths for Parabolas {
     }
 }
 
-/// Turning with no torque, from some time after the step's start.
+/// Turning under a steady torque, from some time after the step's start.
 #[derive(Clone, Copy, Debug)]
 pub struct Turn {
     pub since: f64,
@@ -56,13 +56,16 @@ pub struct Turn {
     /// A ball's is not followed, since it touches the same however it is turned.
     pub rotation: DQuat,
     pub spin: DVec3,
+    /// The angular acceleration that the torque gives.
+    pub spin_up: DVec3,
     moments: DVec3,
 }
 
 impl Turn {
     pub fn of(dimensions: usize, bodies: &Bodies, row: usize) -> Self {
         let (shape, spin) = (Shape::of(bodies, row), bodies.vector(Column::SPIN, row));
-        let mut turn = Self { since: 0.0, shape, rotation: DQuat::IDENTITY, spin, moments: DVec3::ZERO };
+        let mut turn =
+            Self { since: 0.0, shape, rotation: DQuat::IDENTITY, spin, spin_up: DVec3::ZERO, moments: DVec3::ZERO };
         if matches!(shape, Shape::Cuboid { .. }) {
             turn.rotation = bodies.orientation(dimensions, row);
             if bodies.roster.mobility[row] == Mobility::Free {
@@ -79,6 +82,8 @@ pub struct Moving {
     pub placed: Placed,
     pub twist: Twist,
     pub acceleration: DVec3,
+    /// The angular acceleration of its outline.
+    pub spin_up: DVec3,
 }
 
 impl Moving {
@@ -87,7 +92,9 @@ impl Moving {
         let ([position, linear, acceleration], turn) = (paths.motion(row, after), &turns[row]);
         let (rotation, angular) = match turn.shape {
             Shape::Cuboid { .. } if after > turn.since => {
-                rigid::turn_freely(turn.moments, turn.rotation, turn.spin, after - turn.since)
+                let (time, half) = (after - turn.since, turn.spin_up * (0.5 * (after - turn.since)));
+                let (rotation, spin) = rigid::turn_freely(turn.moments, turn.rotation, turn.spin + half, time);
+                (rotation, spin + half)
             }
             _ => (turn.rotation, turn.spin),
         };
@@ -95,6 +102,7 @@ impl Moving {
             placed: Placed { shape: turn.shape, position, rotation },
             twist: Twist { linear, angular },
             acceleration,
+            spin_up: turn.spin_up,
         }
     }
 
@@ -102,6 +110,12 @@ impl Moving {
     #[inline]
     pub fn tumble(&self) -> DVec3 {
         if matches!(self.placed.shape, Shape::Ball { .. }) { DVec3::ZERO } else { self.twist.angular }
+    }
+
+    /// What its torque adds to the acceleration of its outline at a point.
+    #[inline]
+    pub fn spin_up_at(&self, point: DVec3) -> DVec3 {
+        self.spin_up.cross(point - self.placed.position)
     }
 
     /// The velocity of its outline at a point.

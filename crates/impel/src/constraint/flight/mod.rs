@@ -19,7 +19,7 @@ use super::memory::{Contact, take_pair};
 use super::pairing::Pairing;
 use super::rows::System;
 use super::{Kink, Stride};
-use crate::contact::Touch;
+use crate::contact::{Shape, Touch};
 use crate::model::Model;
 use crate::state::{Column, Mobility, State};
 
@@ -89,7 +89,11 @@ impl Flight {
             let acceleration = (mean - velocity) * (2.0 / length);
             self.paths.list.push(Parabola { since: 0.0, position, velocity, acceleration });
             let mut turn = Turn::of(model.world.dimensions, bodies, row);
-            turn.spin = spin;
+            if model.world.large || !matches!(turn.shape, Shape::Cuboid { .. }) {
+                turn.spin = spin;
+            } else {
+                turn.spin_up = (spin - turn.spin) * (2.0 / length);
+            }
             self.turns.push(turn);
         }
     }

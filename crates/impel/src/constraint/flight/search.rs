@@ -54,6 +54,8 @@ struct Approach {
     second: Option<Moving>,
     acceleration: DVec3,
     speed: f64,
+    /// A bound on the size of their outlines' relative acceleration, but for the centripetal part.
+    haste: f64,
     /// The most that turning adds to a gap's second derivative.
     whirl: f64,
     jerk: f64,
@@ -62,11 +64,17 @@ struct Approach {
 impl Approach {
     /// The time that it takes, at least, to move a distance; up to `horizon`.
     fn time_to_travel(&self, distance: f64, horizon: f64) -> f64 {
-        safe_time(distance, -self.speed, -self.acceleration.length(), self.jerk, horizon)
+        safe_time(distance, -self.speed, -self.haste, self.jerk, horizon)
     }
 
     fn travel(&self, time: f64) -> f64 {
-        (self.speed + (0.5 * self.acceleration.length() + self.jerk * time / 6.0) * time) * time
+        (self.speed + (0.5 * self.haste + self.jerk * time / 6.0) * time) * time
+    }
+
+    /// How fast that rate grows, but for `whirl`.
+    fn pull(&self, touch: &Touch) -> f64 {
+        let second = self.second.map_or(DVec3::ZERO, |second| second.spin_up_at(touch.point));
+        touch.normal.dot(self.acceleration + self.first.spin_up_at(touch.point) - second)
     }
 
     /// How fast a touch's gap grows.
@@ -92,17 +100,21 @@ impl Sweep<'_> {
             acceleration -= second.acceleration;
             jerk += self.paths.jerk_bound(row);
         }
-        let (mut speed, mut spin, mut whirl) = (velocity.length(), 0.0, 0.0);
-        for side in std::iter::once(&first).chain(&second).filter(|side| side.tumble() != DVec3::ZERO) {
+        let (mut speed, mut haste, mut spin, mut whirl) = (velocity.length(), acceleration.length(), 0.0, 0.0);
+        for side in std::iter::once(&first)
+            .chain(&second)
+            .filter(|side| side.tumble() != DVec3::ZERO || side.spin_up != DVec3::ZERO)
+        {
             let (rate, radius) = (side.tumble().length(), side.placed.shape.bounding_radius());
             speed += rate * radius;
+            haste += side.spin_up.length() * radius;
             spin += rate;
             // Twice the centripetal part, for the spin of a tumbling box wanders.
             whirl += 2.0 * rate * rate * radius;
         }
         // A box's face turns under whatever touches it.
         whirl += if second.is_some() { 2.0 * spin * speed } else { 0.0 };
-        Approach { first, second, acceleration, speed, whirl, jerk }
+        Approach { first, second, acceleration, speed, haste, whirl, jerk }
     }
 
     /// A lower bound on the distance between a pair's sides, tight up to `within`.
@@ -151,7 +163,7 @@ impl Sweep<'_> {
                 let margin = travel.min(blind).max(if rows.is_empty() { 0.0 } else { LOOKOUT * pairing.size });
                 pairing.touches(self.model, sides, hint, margin, touches);
                 for touch in touches.iter().filter(|touch| rows.iter().all(|row| row.touch.feature != touch.feature)) {
-                    let (rate, pull) = (at.rate(touch), touch.normal.dot(at.acceleration));
+                    let (rate, pull) = (at.rate(touch), at.pull(touch));
                     if !rows.is_empty() && is_graze(pairing, touch, rate, pull, at.speed, rows) {
                         continue;
                     }
