@@ -59,7 +59,9 @@ fn a_scaled_turned_and_shifted_scene_moves_the_same() {
     for seed in 0..12 {
         let mut plain = Trial::new(&[&crowd(seed, [1.0, 0.0, 0.0]).replace("GRAVITY", "")]);
         // Far from the origin, places keep fewer digits, and a chattering contact soon magnifies that a millionfold.
- for [scale, angle, shift, t] in [[1.0, 2.0, 1e4, 0.8], [1e-6, 0.0, 0.0, 2.0], [1.5e11, 1.0, 0.0, 2.0], [1.0, 2.0, 10.0, 2.0]] {
+        for [scale, angle, shift, t] in
+            [[1.0, 2.0, 1e4, 0.8], [1e-6, 0.0, 0.0, 2.0], [1.5e11, 1.0, 0.0, 2.0], [1.0, 2.0, 10.0, 2.0]]
+        {
             let mut other = Trial::new(&[&crowd(seed, [scale, angle, shift]).replace("GRAVITY", "")]);
             for name in names() {
                 let along = format!("dot({name}.pos - [{shift:?}, 0], polar(1, {angle:?})) / scale");
