@@ -6,7 +6,7 @@ Usage, with fonttools installed: python subset.py Inter-Medium.otf
 import sys
 from pathlib import Path
 
-from fontTools import subset, ttLib  # type: ignore[import-untyped]
+from fontTools import subset, ttLib  # type: ignore
 
 # Latin, Greek and Cyrillic; punctuation, scripts and letterlike symbols; arrows and mathematics.
 KEPT = "20-7e,a0-17f,218-21b,391-3c9,3d5,400-45f,490-491,2010-2033,2070-209c,2113,2126,2190-2194,2202-2265"

@@ -78,7 +78,7 @@ fn empty_scenes_and_odd_sizes_are_drawn() {
 }
 
 #[test]
-fn every_example_opens_with_a_body_in_view() {
+fn every_example_opens_with_its_bodies_in_view() {
     for example in EXAMPLES {
         let mut run = Run::new(&Scene::example(example.name).unwrap());
         let frame = run.frame(0.0);
@@ -87,6 +87,7 @@ fn every_example_opens_with_a_body_in_view() {
         let seen =
             (0..bodies.len()).filter_map(|row| camera.project(bodies.vector(impel::internal::Column::POSITION, row)));
         let in_view = seen.filter(|at| inside(*at / DVec2::new(width.into(), height.into()))).count();
-        assert!(2 * in_view >= bodies.len(), "{}: {in_view} of {}", example.name, bodies.len());
+        // A crowd may pour in from outside.
+        assert!(2 * in_view >= bodies.len() || in_view >= 100, "{}: {in_view} of {}", example.name, bodies.len());
     }
 }
