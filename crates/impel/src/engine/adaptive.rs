@@ -128,8 +128,7 @@ impl Engine {
     fn bounds(&mut self, needs: Needs, appointment: f64) -> Bounds {
         let (model, Run { state, health, .. }, parts) = (&*self.lens.model, &mut self.run, &self.parts);
         if health.next == 0.0 {
-            let clocked = |force: &crate::model::Force| force.formulas().iter().any(|f| crate::batch::reads_time(f));
-            let blind = parts.watches.reads_time() || model.forces.iter().any(clocked) || !model.drives.is_empty();
+            let blind = parts.watches.reads_time() || parts.traits.clocked;
             health.first = (FIRST * Scales::of(model, state).time()).min(if blind { FIRST_BLIND } else { f64::MAX });
             (health.next, health.longest) = (health.first, health.first);
         }
@@ -140,7 +139,7 @@ impl Engine {
         let length = if t + 1.01 * length >= appointment { appointment - t } else { (t + length) - t };
         let tolerance =
             model.world.tolerance.unwrap_or(DEFAULT_TOLERANCE) * if self.options.finer { FINER } else { 1.0 };
-        Bounds { tolerance, length, shortest: (t + shortest) - t, t }
+        Bounds { tolerance, length, shortest: (t + shortest) - t, t, clocked: parts.traits.clocked }
     }
 
     /// When the first impact happens on the planned polynomials, a pair crosses its cutoff, or a condition turns, and whether it is the latter.

@@ -15,6 +15,7 @@ use std::sync::Arc;
 
 use self::adaptive::Health;
 pub use self::history::History;
+use crate::batch::reads_time;
 use crate::constraint::{Needs, Solver};
 use crate::error::RunError;
 use crate::events::{Agenda, Rules, Search, Watches};
@@ -118,6 +119,8 @@ struct Traits {
     reads_touching: bool,
     /// Some force may stir at a time or place that nothing announces.
     may_stir: bool,
+    /// Some acceleration or rate may depend on the time.
+    clocked: bool,
 }
 
 impl Parts {
@@ -134,6 +137,9 @@ impl Parts {
             noisy: kinds().any(|kind| matches!(kind, ForceKind::Gravitation(law) if law.method == Method::Multipole)),
             cut_off: kinds().any(|kind| matches!(kind, ForceKind::Pair(pair) if pair.cutoff.is_some())),
             reads_touching: inputs.iter().any(|input| matches!(input, Input::Touching(_))),
+            clocked: inputs.contains(&Input::Time)
+                || model.forces.iter().flat_map(|force| force.formulas()).any(reads_time)
+                || !(lens.closures.is_empty() && model.drives.is_empty() && model.animations.is_empty()),
             may_stir: inputs.iter().any(moves) || !lens.closures.is_empty() || !model.drives.is_empty(),
         };
         let (solver, search, verlet, layout, stage, probe) = Default::default();

@@ -26,7 +26,7 @@ const NOISE: f64 = 4.0 * 72.0 * f64::EPSILON;
 /// The clock's rounding makes the acceleration wrong by its rate of change times that, and the last coefficient by about
 /// ten thousand times more.
 const CLOCK_NOISE: f64 = 1e4 * f64::EPSILON;
-/// The share of the tolerance that is left to the sweeps.
+/// The share of a loose tolerance that is left to the sweeps. Near round-off they may use all of it.
 const UNSWEPT: f64 = 0.2;
 /// A step is idle if the acceleration changes over it by less than this share of itself.
 const IDLE: f64 = 1e-3;
@@ -108,6 +108,8 @@ pub struct Bounds {
     pub shortest: f64,
     /// The step's start, so that its length can be one that the clock can add exactly.
     pub t: f64,
+    /// Whether any acceleration depends on the time, and so on its rounding.
+    pub clocked: bool,
 }
 
 /// How a step went.
@@ -256,6 +258,7 @@ impl Radau {
     /// How much the last sweep changed the polynomials, over the change that would not matter, and whether round-off
     /// could explain it. NaN if they are not finite.
     fn change(&self, shape: &Shape, stage: &mut Stage, tolerance: f64) -> (f64, bool) {
+        let share = (UNSWEPT * tolerance).max(tolerance.clamp(f64::EPSILON, DEFAULT_TOLERANCE));
         let (mut worst, mut is_noise): (f64, bool) = (0.0, true);
         for (part, blocks) in std::iter::once(&shape.motion()).chain(&shape.rates).enumerate() {
             let (mut change, mut size, mut reach, mut check) = (DVec4::ZERO, DVec4::ZERO, DVec4::ZERO, DVec4::ZERO);
@@ -270,7 +273,7 @@ impl Radau {
             if !check.is_finite() {
                 return (f64::NAN, false);
             }
-            let (change, slack) = (change.max_element(), (UNSWEPT * tolerance).max(f64::EPSILON) * size.max_element());
+            let (change, slack) = (change.max_element(), share * size.max_element());
             worst = worst.max(change / (slack + f64::MIN_POSITIVE));
             is_noise &= (change - slack) * self.length * self.length <= f64::EPSILON * reach.max_element();
         }
@@ -278,15 +281,14 @@ impl Radau {
     }
 
     /// Weighs each body's last coefficient against what is allowed.
-    fn judge(&self, shape: &Shape, Bounds { tolerance, t, .. }: Bounds) -> Report {
+    fn judge(&self, shape: &Shape, Bounds { tolerance, t, clocked, .. }: Bounds) -> Report {
+        let clock_noise = if clocked { CLOCK_NOISE * t / self.length } else { 0.0 };
         let allowed = (LAST_TERM * tolerance.sqrt()).min(LARGEST_LAST_TERM);
         let size = |blocks: &[Block]| largest(blocks, |block| block.terms[0].abs().max(block.acceleration(1.0).abs()));
         let last = |blocks: &[Block]| largest(blocks, |block| block.terms[ORDER - 1]);
         let motion = &self.blocks[shape.motion()];
         let slope = |blocks: &[Block]| largest(blocks, |block| block.terms[1]);
-        let slack = |blocks: &[Block], size: f64| {
-            allowed * size + CLOCK_NOISE * t / self.length * slope(blocks) + f64::MIN_POSITIVE
-        };
+        let slack = |blocks: &[Block], size: f64| allowed * size + clock_noise * slope(blocks) + f64::MIN_POSITIVE;
         let (acceleration, noise) = (size(motion), NOISE / (self.length * self.length));
         let shared = slack(motion, acceleration);
         let mut excess: f64 = 0.0;

@@ -92,6 +92,15 @@ fn a_very_close_pass_keeps_its_energy_even_far_from_the_origin() {
 }
 
 #[test]
+fn a_close_pass_late_in_a_run_is_as_exact_as_an_early_one() {
+    let text = "force = [{ type = 'gravitation', G = 1, where = 't > 1e5' }]
+        body = [{ fixed = true }, { name = 'comet', position = [1.9999, 0] }]
+        rule = [{ on = 'comet', at = 1e5, set = { vy = 'sqrt(0.0001/1.9999)' } }]";
+    let frame = at(text, 1e5 + TAU);
+    near(0.5 * velocity(&frame, "comet").length_squared() - 1.0 / position(&frame, "comet").length(), -0.5, 1e-9);
+}
+
+#[test]
 fn two_points_that_fall_into_each_other_say_so() {
     for centre in [0.0, 5.0, 1e6] {
         let text = format!(
