@@ -26,7 +26,7 @@ const MANY: usize = 32;
 /// The steps for which there must be room before the step doubles: two swings of a few rows, and of many.
 const PATIENCE: [u32; 2] = [4096, 256];
 /// The share of what is called for that a step shrinks to, so that it need not shrink again soon. Likewise for both.
-const SPARE: [f64; 2] = [0.6, 0.9];
+const SPARE: [f64; 2] = [0.55, 0.9];
 const FEW_ROWS: usize = 8;
 /// A step that is this many times too short grows at once.
 const FAR_TOO_SHORT: f64 = 4.0;
