@@ -126,7 +126,7 @@ impl Engine {
     }
 
     fn bounds(&mut self, needs: Needs, appointment: f64) -> Bounds {
-        let (model, Run { state, health, .. }, parts) = (&*self.lens.model, &mut self.run, &self.parts);
+        let (model, Run { state, health, .. }, parts) = (&*self.lens.model, &mut self.run, &mut self.parts);
         if health.next == 0.0 {
             let blind = parts.watches.reads_time() || parts.traits.clocked;
             health.first = (FIRST * Scales::of(model, state).time()).min(if blind { FIRST_BLIND } else { f64::MAX });
@@ -135,6 +135,9 @@ impl Engine {
         let t = state.t;
         let wary = if parts.traits.may_stir { health.first.max(WARY * t) } else { f64::INFINITY };
         let shortest = SHORTEST * t.max(health.first * f64::EPSILON.sqrt());
+        // A long step would put every node beyond the reach of a pair that is just meeting.
+        let meeting = parts.traits.cut_off.then(|| parts.dynamics.forces.stiffness_rate(&Moment::of(model, state)));
+        let wary = meeting.map_or(wary, |rate| wary.min(rate.recip()));
         let length = health.next.min(wary).min(needs.limit).max(shortest);
         let length = if t + 1.01 * length >= appointment { appointment - t } else { (t + length) - t };
         let tolerance =
