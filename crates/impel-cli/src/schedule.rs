@@ -1,6 +1,7 @@
 //! When a run is sampled: the flags, and the times that they give.
 
-use impel::internal::Period;
+use impel::Scene;
+use impel::internal::{Compiled, Model, Period, Trigger};
 use impel_formula::Dimension;
 
 use crate::failure::{Failure, Result};
@@ -9,6 +10,8 @@ use crate::{flags, words};
 const DEFAULT_FPS: f64 = 60.0;
 /// The most sample times that one output may have.
 const MOST_SAMPLES: f64 = 1e9;
+/// The most steps that a given `step` or `every` may make of one run.
+const MOST_STEPS: f64 = 1e12;
 /// A time on the grid this close to the end, relative to the run's length, is the end but for round-off.
 const SAME_TIME: f64 = 1e-12;
 
@@ -37,16 +40,32 @@ fn rate(text: &str) -> Result<f64, String> {
 }
 
 impl Sampling {
-    /// The schedule for a scene with this `world.duration` and `view.speed`.
-    pub fn schedule(&self, duration: f64, speed: f64) -> Result<Schedule> {
+    /// The schedule for a scene.
+    pub fn schedule(&self, scene: &Scene) -> Result<Schedule> {
+        let (duration, speed) = (scene.duration(), scene.model().view.speed);
         let time = |text| flags::time(text).map_err(|why| Failure::BadInput(format!("--at {text}: {why}")));
         let mut listed = self.at.iter().flat_map(|list| flags::split(list)).map(time).collect::<Result<Vec<_>>>()?;
         listed.sort_by(f64::total_cmp);
         listed.dedup();
         let end = listed.last().copied().or(self.duration).unwrap_or(duration);
+        check_steps(scene.model(), end)?;
         let interval = self.every.unwrap_or(speed / self.fps.unwrap_or(DEFAULT_FPS));
         Ok(Schedule { end, interval, speed, listed })
     }
+}
+
+/// Refuses a `step`, or a rule's `every`, so short that a run to `end` would never finish.
+fn check_steps(model: &Model, end: f64) -> Result<()> {
+    let periods = model.rules.iter().filter_map(|rule| match rule.trigger {
+        Trigger::Every(period) => Some((format!("`every` of rule `{}`", rule.name), period)),
+        _ => None,
+    });
+    let mut lengths = model.world.step.map(|step| ("`step`".to_owned(), step)).into_iter().chain(periods);
+    let Some((what, length)) = lengths.find(|(_, length)| end / length > MOST_STEPS) else { return Ok(()) };
+    let [steps, limit] = [end / length, MOST_STEPS].map(|count| words::rounded(count, 3));
+    Err(Failure::BadInput(format!(
+        "the {what} makes {steps} steps, over the limit of {limit}; lengthen it, or shorten the run"
+    )))
 }
 
 /// The times at which an output sees the run.

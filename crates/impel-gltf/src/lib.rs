@@ -11,7 +11,7 @@ mod rig;
 mod setup;
 mod vrm;
 
-pub use bake::{Baked, bake, bake_clip};
+pub use bake::{Baked, bake};
 pub use error::Error;
 pub use export::Export;
 pub use rig::{Clip, Model, Motion, Node, Shape, Suggestion, Transform};

@@ -48,7 +48,7 @@ pub struct Args {
 
 pub fn main(args: &Args) -> Result<()> {
     let Loaded { scene, inputs } = args.scene.load()?;
-    let schedule = args.sampling.schedule(scene.duration(), scene.model().view.speed)?;
+    let schedule = args.sampling.schedule(&scene)?;
     let fresh = || Curves::new(&scene, &args.against, &args.formulas);
     let bodies = scene.start().bodies.len();
     let (mut curves, pace) = (fresh()?, Pace::new(&args.sampling, &schedule, bodies)?);

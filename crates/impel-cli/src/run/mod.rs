@@ -45,7 +45,7 @@ pub struct Args {
 
 pub fn main(args: &Args) -> Result<()> {
     let Loaded { scene, inputs } = args.scene.load()?;
-    let schedule = args.sampling.schedule(scene.duration(), scene.model().view.speed)?;
+    let schedule = args.sampling.schedule(&scene)?;
     // With the rows on standard output, a summary goes to standard error, and only on request.
     let rows_on_stdout = args.output.outputs.iter().any(|path| output::is_stdout(path));
     let wants_summary = args.json || args.verify || !(args.quiet || rows_on_stdout);

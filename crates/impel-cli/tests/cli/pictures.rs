@@ -70,6 +70,7 @@ fn bad_pictures_are_refused_before_the_run() {
     folder.refuses("run ball.toml --size 800 -o a.png", &["1280x720"]);
     folder.refuses("run ball.toml --size 8192x8192 -o a.mp4", &["limit"]);
     folder.refuses("run ball.toml --for '1 year' -o a.gif", &["limit of a day", "speed ="]);
+    folder.refuses("run ball.toml --step 1e-300 -o a.png", &["`step`", "limit"]);
     folder.refuses("plot ball.toml bal.y -o a.svg", &["ball"]);
     folder.refuses("plot ball.toml ball.y --against ball.pos -o a.svg", &["vector"]);
     folder.refuses("plot ball.toml ball.y -o a.gif", &[".svg"]);

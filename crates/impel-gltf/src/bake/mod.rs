@@ -51,13 +51,6 @@ pub fn bake(model: &Model, setup: &Setup, mut progress: impl FnMut(f64)) -> Resu
     clips.iter().enumerate().map(one).collect()
 }
 
-/// Bakes one clip, to the same keys as [`bake`] gives it.
-pub fn bake_clip(model: &Model, setup: &Setup, clip: usize) -> Result<Baked> {
-    let plan = Plan::new(model, setup)?;
-    check_size(model, setup, &plan, &[clip])?;
-    bake_planned(model, setup, &plan, clip)
-}
-
 fn check_size(model: &Model, setup: &Setup, plan: &Plan, clips: &[usize]) -> Result<()> {
     let mut frames = 0.0;
     for clip in clips.iter().map(|&clip| &model.clips()[clip]) {

@@ -144,11 +144,11 @@ impl Model {
         if indices.iter().any(|&index| index as usize >= vertices) {
             return Err(primitive.get("indices").fault("are out of range"));
         }
-        let threes = indices.windows(3).enumerate();
+        let threes = indices.windows(3);
         Ok(match primitive.get("mode").whole_or(TRIANGLES)? {
             TRIANGLES => indices.as_chunks().0.to_vec(),
-            STRIP => threes.map(|(k, three)| [three[0], three[1 + k % 2], three[2 - k % 2]]).collect(),
-            FAN => threes.map(|(_, three)| [three[1], three[2], indices[0]]).collect(),
+            STRIP => threes.enumerate().map(|(k, three)| [three[0], three[1 + k % 2], three[2 - k % 2]]).collect(),
+            FAN => threes.map(|three| [three[1], three[2], indices[0]]).collect(),
             _ => Vec::new(),
         })
     }

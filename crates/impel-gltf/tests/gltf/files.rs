@@ -43,7 +43,8 @@ fn whatever_is_not_baked_survives() {
     let bytes = outcome.written("lossless");
     let (json, model) = (json_of(&bytes), read(bytes.clone()));
     assert!(String::from_utf8_lossy(&bytes).contains("123456789012345678901234567890"));
-    assert!(json["nodes"][1]["matrix"].is_null() && json["nodes"][1]["extras"].to_string() == r#"{"z":1,"a":[0.1]}"#);
+    assert!(json["nodes"][1]["matrix"].is_null());
+    assert_eq!(json["nodes"][1]["extras"].to_string(), r#"{"z":1,"a":[0.1]}"#);
     assert!(model.nodes()[1].world.abs_diff_eq(outcome.model.nodes()[1].world, 1e-12));
     assert_eq!(json["animations"][0]["channels"][2], rig.json["animations"][0]["channels"][2]);
     assert_eq!(json["animations"][0]["samplers"][1], rig.json["animations"][0]["samplers"][1]);

@@ -5,7 +5,7 @@ use glam::DVec3;
 use super::crowd::Other;
 use super::scale::{self, Scale};
 use super::{Meeting, Solver};
-use crate::contact::{self, Placed, Reach, Shape, Touch};
+use crate::contact::{self, Placed, Shape, Touch};
 use crate::model::{Collisions, Model, Party, SurfaceShape};
 use crate::state::{Column, Mobility, State};
 
@@ -156,7 +156,7 @@ impl Solver {
             }
         }
         if bodies_meet {
-            self.neighbours.update(bodies, Reach::Each(&self.reach), sizes / bodies.len() as f64);
+            self.neighbours.update(bodies, &self.reach, sizes / bodies.len() as f64);
             let [x, y, z] = Column::POSITION.map(|column| bodies.column(column));
             for [a, b] in self.neighbours.pairs().map(|pair| pair.map(|row| row as usize)) {
                 let reach = self.reach[a] + self.reach[b];

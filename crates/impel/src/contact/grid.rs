@@ -72,11 +72,6 @@ impl Pairs {
         &self.seconds[start..self.ends[first]]
     }
 
-    #[cfg(test)]
-    pub fn len(&self) -> usize {
-        self.seconds.len()
-    }
-
     fn close_group(&mut self) {
         self.ends.push(self.seconds.len());
     }

@@ -17,7 +17,7 @@ mod touch;
 
 use glam::DVec3;
 pub use meeting::{any_can_meet, meeting};
-pub use neighbours::{Neighbours, Reach};
+pub use neighbours::Neighbours;
 pub use shape::{Placed, Shape};
 pub use touch::Touch;
 

@@ -12,16 +12,6 @@ const OVERSIZE: f64 = 1.5;
 /// Every sphere is made larger by this share, so that round-off never loses a pair.
 const SAFETY: f64 = 1e-12;
 
-/// How far each body reaches from its centre. Two are near while their distance is at most the sum of their reaches.
-#[derive(Clone, Copy, Debug)]
-pub enum Reach<'a> {
-    /// For a force: half of its cutoff.
-    #[cfg(test)]
-    Uniform(f64),
-    /// For contacts: by row. Two points are never listed, since they never meet.
-    Each(&'a [f64]),
-}
-
 /// A list that holds every near pair, and some more. Callers test each pair themselves, so that their results do not
 /// depend on when the list was made.
 #[derive(Clone, Debug, Default)]
@@ -35,15 +25,13 @@ pub struct Neighbours {
 impl Neighbours {
     /// Brings the list up to date, and returns whether that took a new search. A search also lists the pairs that are
     /// within `skin` of being near, and so serves until some body has moved half that far.
-    pub fn update(&mut self, bodies: &Bodies, reach: Reach, skin: f64) -> bool {
+    ///
+    /// Two bodies are near while their distance is at most the sum of their reaches. Two points are never listed.
+    pub fn update(&mut self, bodies: &Bodies, reach: &[f64], skin: f64) -> bool {
         let [x, y, z] = Column::POSITION.map(|column| bodies.column(column));
         let now = |row: usize| {
             let centre = DVec3::new(x[row], y[row], z[row]);
-            match reach {
-                #[cfg(test)]
-                Reach::Uniform(radius) => Sphere { centre, radius, aloof: false },
-                Reach::Each(radii) => Sphere { centre, radius: radii[row], aloof: Shape::of(bodies, row).is_point() },
-            }
+            Sphere { centre, radius: reach[row], aloof: Shape::of(bodies, row).is_point() }
         };
         if self.epoch != bodies.roster.epoch {
             *self = Self { epoch: bodies.roster.epoch, ..Self::default() };
@@ -95,16 +83,5 @@ impl Neighbours {
     #[inline]
     pub fn after(&self, row: usize) -> &[u32] {
         self.pairs.after(row)
-    }
-
-    /// The number of pairs.
-    #[cfg(test)]
-    pub fn len(&self) -> usize {
-        self.pairs.len()
-    }
-
-    #[cfg(test)]
-    pub fn is_empty(&self) -> bool {
-        self.len() == 0
     }
 }

@@ -210,7 +210,7 @@ impl Engine {
     pub(super) fn mind_progress(&mut self, is_tiny: bool, flickers: bool, fired: &[usize]) -> Result<(), RunError> {
         let (allowance, health) = (2 * self.run.state.bodies.len() as u32, &mut self.run.health);
         health.leave = health.leave.saturating_sub(1);
-        if !is_tiny && !(flickers && fired.is_empty()) {
+        if !(is_tiny || (flickers && fired.is_empty())) {
             (health.restless, health.strain) = (0, health.strain.saturating_sub(1));
         } else if fired.is_empty() {
             health.strain += 2;

@@ -17,6 +17,9 @@ pub enum Drags {
     LeftOut,
 }
 
+/// The bodies, the one that is grabbed, and the number of links.
+type Cast = (Arc<Roster>, (Option<BodyId>, usize));
+
 /// A scene's forces, with their working memory.
 pub struct Forces {
     pub terms: Vec<Term>,
@@ -24,8 +27,8 @@ pub struct Forces {
     pub free: Vec<Range<usize>>,
     pub fixed: Vec<Range<usize>>,
     pub driven: Vec<Range<usize>>,
-    /// What the rows were found for: the bodies, the one that is grabbed, and the number of links.
-    known: Option<(Arc<Roster>, (Option<BodyId>, usize))>,
+    /// What the rows were found for.
+    known: Option<Cast>,
     /// One term's accelerations.
     part: Vec<f64>,
 }

@@ -14,6 +14,9 @@ use crate::state::{Column, Mobility, State, Work};
 /// How often one body may bounce in a step, if it loses energy each time, and if it does not.
 const MOST_BOUNCES: [u32; 2] = [8, 1000];
 
+/// One side of an impact: a body's row and its motion, or none for a surface.
+type Side = Option<(usize, Moving)>;
+
 impl Flight {
     /// Bounces a pair where it meets, if the policy lets it. Returns whether it did.
     pub(super) fn bounce(&mut self, leg: &Leg, event: &Event, to: &mut State, kinks: &mut Vec<Kink>) -> bool {
@@ -32,7 +35,7 @@ impl Flight {
                 return false;
             }
             // The last bounces are without rebound, and only surfaces get a few more, so that nobody leaves the world.
-            Policy::Bounce if bounces >= most + MOST_BOUNCES[0] * u32::from(pairing.second_row().is_none()) + 1 => {
+            Policy::Bounce if bounces > most + MOST_BOUNCES[0] * u32::from(pairing.second_row().is_none()) => {
                 return false;
             }
             Policy::Bounce if bounces >= most => 0.0,
@@ -72,7 +75,7 @@ impl Flight {
 
     /// Solves the impact in `system`, and returns its sides as they were, and its work. None if there is no impact
     /// after all, or if it is the start of a rest that rows should take over.
-    fn strike(&mut self, leg: &Leg, event: &Event, restitution: f64) -> Option<([Option<(usize, Moving)>; 2], Work)> {
+    fn strike(&mut self, leg: &Leg, event: &Event, restitution: f64) -> Option<([Side; 2], Work)> {
         let (pairing, dimensions, bodies) = (&event.pairing, leg.model.world.dimensions, &leg.from.bodies);
         let sweep = Sweep { model: leg.model, paths: &self.paths, turns: &self.turns, grain: 0.0 };
         let (first, second) = sweep.moving(pairing, event.hit.time);

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::*;
-use crate::contact::{Neighbours, Reach};
+use crate::contact::Neighbours;
 use crate::state::{Bodies, BodyId, Column, Roster};
 
 fn crowd(balls: &[(DVec3, f64)]) -> Bodies {
@@ -27,7 +27,7 @@ fn overlapping(balls: &[(DVec3, f64)]) -> Vec<[u32; 2]> {
 }
 
 fn update(neighbours: &mut Neighbours, bodies: &Bodies, skin: f64) -> bool {
-    neighbours.update(bodies, Reach::Each(bodies.column(Column::RADIUS)), skin)
+    neighbours.update(bodies, bodies.column(Column::RADIUS), skin)
 }
 
 #[test]
@@ -57,12 +57,12 @@ fn the_grid_finds_what_brute_force_does() {
 
 #[test]
 fn a_lattice_that_just_touches_is_all_found_and_an_endless_reach_finds_all() {
-    let balls: Vec<_> = (0..1000).map(|k| (glam::IVec3::new(k % 10, k / 10 % 10, k / 100).as_dvec3(), 0.0)).collect();
+    let balls: Vec<_> = (0..1000).map(|k| (glam::IVec3::new(k % 10, k / 10 % 10, k / 100).as_dvec3(), 0.1)).collect();
     for (reach, pairs) in [(0.5, 2700), (0.499, 0), (0.0, 0), (f64::INFINITY, 499_500)] {
         let mut neighbours = Neighbours::default();
-        neighbours.update(&crowd(&balls), Reach::Uniform(reach), 0.0);
-        assert_eq!((neighbours.len(), neighbours.is_empty()), (pairs, pairs == 0));
-        assert!(!neighbours.update(&crowd(&balls), Reach::Uniform(reach), 0.0));
+        neighbours.update(&crowd(&balls), &[reach; 1000], 0.0);
+        assert_eq!(neighbours.pairs().count(), pairs);
+        assert!(!neighbours.update(&crowd(&balls), &[reach; 1000], 0.0));
     }
 }
 

@@ -32,8 +32,8 @@ impl Block {
             *term *= scale;
         }
         for j in (2..ORDER).rev() {
-            for k in 1..j {
-                self.terms[k] -= POWERS[j][k] * self.terms[j];
+            for (k, power) in POWERS[j][..j].iter().enumerate().skip(1) {
+                self.terms[k] -= *power * self.terms[j];
             }
         }
     }
@@ -41,9 +41,9 @@ impl Block {
     /// Changes from gⱼ to bₖ.
     #[inline]
     pub fn close(&mut self) {
-        for j in 2..ORDER {
-            for k in 1..j {
-                self.terms[k] += POWERS[j][k] * self.terms[j];
+        for (j, powers) in POWERS.iter().enumerate().take(ORDER).skip(2) {
+            for (k, power) in powers[..j].iter().enumerate().skip(1) {
+                self.terms[k] += *power * self.terms[j];
             }
         }
     }

@@ -87,7 +87,7 @@ fn hard_points(cx: Context, root: Field, start: &State) {
         {
             let message = "among so many points, close passes will make the steps tiny and fling bodies away: give a \
                            `softening` near the spacing of the bodies, or `softening = 0` to accept that";
-            cx.report.warn(table.key("type").span(), message.to_owned());
+            cx.report.warn(table.key("type").span(), message);
         }
     }
 }

@@ -14,6 +14,9 @@ pub struct Reference {
     pub index: Option<Node>,
 }
 
+/// A body's group, and its index in it.
+type Member = (u32, u32);
+
 impl Workshop<'_> {
     /// Whether a value that may be a body's name or a point is meant as a name.
     pub fn is_name(&self, field: Field) -> bool {
@@ -92,7 +95,7 @@ impl Workshop<'_> {
     }
 
     /// A point, or a body's position along with that body.
-    pub fn place(&mut self, field: Field) -> Option<(Vec<Node>, Option<(u32, u32)>)> {
+    pub fn place(&mut self, field: Field) -> Option<(Vec<Node>, Option<Member>)> {
         if !self.is_name(field) {
             return Some((self.vector(field)?, None));
         }
