@@ -6,7 +6,7 @@ mod verify;
 use std::io::{self, IsTerminal};
 
 use impel::Simulation;
-use impel::internal::{Compiled, Control, Options};
+use impel::internal::{Control, Options};
 
 use self::verify::Twin;
 use crate::console::{self, Progress};
