@@ -26,6 +26,31 @@ pub fn add_scaled_on(values: &mut [f64], rates: &[f64], scale: f64, on: &[Range<
     on.iter().for_each(|rows| add_scaled(&mut values[rows.clone()], &rates[rows.clone()], scale));
 }
 
+/// Euler's step on some rows, in one pass: adds `time` times the accelerations to the velocities, and then `time` times
+/// those to the positions.
+pub fn kick_and_drift(
+    positions: &mut [f64],
+    velocities: &mut [f64],
+    accelerations: &[f64],
+    time: f64,
+    on: &[Range<usize>],
+) {
+    #[inline(always)]
+    fn plain(positions: &mut [f64], velocities: &mut [f64], accelerations: &[f64], time: f64) {
+        for ((x, v), a) in positions.iter_mut().zip(velocities).zip(accelerations) {
+            *v += time * a;
+            *x += time * *v;
+        }
+    }
+    #[inline(never)]
+    fn wide(positions: &mut [f64], velocities: &mut [f64], accelerations: &[f64], time: f64) {
+        dispatch!(Level::new(), _ => plain(positions, velocities, accelerations, time));
+    }
+    for rows in on {
+        wide(&mut positions[rows.clone()], &mut velocities[rows.clone()], &accelerations[rows.clone()], time);
+    }
+}
+
 /// Whether no value is infinite or NaN.
 #[inline]
 pub fn all_finite(values: &[f64]) -> bool {

@@ -9,7 +9,7 @@ use crate::elementary::{Cos, Elementary, Exp, Ln, Sin};
 use crate::graph::Op;
 
 /// The most bodies in a block.
-pub const BLOCK: usize = 128;
+pub const BLOCK: usize = 256;
 
 /// The bodies in one vector.
 const WIDTH: usize = 8;

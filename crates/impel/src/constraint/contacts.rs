@@ -109,8 +109,11 @@ impl Solver {
             while old.next_if(|load| load.key < key).is_some() {}
             let (tension, yielding) =
                 old.next_if(|load| load.key == key).map_or((0.0, 0.0), |load| (load.tension, load.yielding));
-            let (ends, along) = ([link.ends[0].body, link.ends[1].body], [row.sides[0].along, row.sides[1].along]);
-            self.loads.push(Load { key, ends, along, tension, yielding });
+            let body =
+                |slot: u32| (slot != WORLD).then(|| state.bodies.roster.ids[system.movers.list[slot as usize].row]);
+            let ([a, b], is_axis) = (&row.sides, tie.is_axis());
+            let (ends, along) = ([body(a.slot), body(b.slot)], [a.along, b.along]);
+            self.loads.push(Load { key, ends, along, tension, is_axis, yielding });
         }
         self.first_contact = system.blocks.len();
         for Contact { pairing, touch, .. } in &self.contacts {

@@ -38,6 +38,8 @@ pub struct Load {
     /// The way that it pulls each end.
     pub along: [DVec3; 2],
     pub tension: f64,
+    /// Whether it is one axis of a pin.
+    pub is_axis: bool,
     /// As for a contact.
     pub yielding: f64,
 }
@@ -105,15 +107,16 @@ impl Memory {
     /// The force on a body from each rod, string and pin, with the link's set and index.
     pub fn link_forces(&self, body: BodyId) -> impl Iterator<Item = ([u32; 2], DVec3)> {
         self.loads.chunk_by(|a, b| a.key == b.key).filter_map(move |rows| {
-            let end = rows[0].ends.iter().position(|&end| end == Some(body))?;
-            Some((rows[0].key, rows.iter().map(|load| load.along[end] * load.tension).sum()))
+            let force =
+                |load: &Load| Some(load.along[load.ends.iter().position(|&end| end == Some(body))?] * load.tension);
+            Some((rows[0].key, rows.iter().filter_map(force).reduce(|sum, more| sum + more)?))
         })
     }
 
     /// The tension in a rod or string, by its set and index. A pushing rod's is negative.
     pub fn tension(&self, link: [u32; 2]) -> f64 {
         match self.loads[self.loads.partition_point(|load| load.key < link)..].chunk_by(|a, b| a.key == b.key).next() {
-            Some([only]) if only.key == link => only.tension,
+            Some([first, ..]) if first.key == link && !first.is_axis => first.tension,
             Some(axes) if axes[0].key == link => {
                 axes.iter().map(|load| load.tension * load.tension).sum::<f64>().sqrt()
             }

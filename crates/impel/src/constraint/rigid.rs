@@ -100,3 +100,10 @@ pub fn spin_energy(dimensions: usize, bodies: &Bodies, row: usize) -> f64 {
     }
     0.5 * bodies.column(Column::MASS)[row] * moments(dimensions, bodies, row).dot(spin * spin)
 }
+
+/// A body's angular momentum about its own centre.
+pub fn angular_momentum(dimensions: usize, bodies: &Bodies, row: usize) -> DVec3 {
+    let (rotation, spin) = (bodies.orientation(dimensions, row), bodies.vector(Column::SPIN, row));
+    let own = moments(dimensions, bodies, row) * bodies.column(Column::MASS)[row];
+    if is_round(own) { own * spin } else { rotation * (own * (rotation.inverse() * spin)) }
+}

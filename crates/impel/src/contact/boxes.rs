@@ -13,6 +13,10 @@ const NEEDLESS: f64 = 1e-2;
 /// Relative to the thinner box: a touch this near to a face's corner takes that corner's feature.
 const AT_CORNER: f64 = 5e-2;
 
+/// Relative to the thinner box: two that would meet along a strip no wider than this pass each other. A box that slides
+/// over a row of flush ones would otherwise trip on the next one's side.
+const SEAM: f64 = 2e-3;
+
 /// The corners of a face, in order round it.
 const ROUND: [DVec2; 4] = [DVec2::new(-1.0, -1.0), DVec2::new(1.0, -1.0), DVec2::new(1.0, 1.0), DVec2::new(-1.0, 1.0)];
 
@@ -20,7 +24,7 @@ const ROUND: [DVec2; 4] = [DVec2::new(-1.0, -1.0), DVec2::new(1.0, -1.0), DVec2:
 const OUTLYING: u64 = 1 << 12;
 
 pub(super) fn touches(dimensions: usize, a: &Placed, b: &Placed, margin: f64, out: &mut Vec<Touch>) {
-    let Some(pair) = Pair::within(dimensions, a, b, margin) else { return };
+    let Some(pair) = Pair::within(dimensions, a, b, margin).filter(|pair| !pair.is_seam) else { return };
     let mut least = f64::INFINITY;
     pair.patch(|touch| {
         least = least.min(touch.gap);
@@ -50,6 +54,8 @@ struct Pair {
     separation: f64,
     /// The length below which differences are round-off.
     noise: f64,
+    /// Whether they only graze each other, as seen along the axis.
+    is_seam: bool,
 }
 
 impl Pair {
@@ -84,7 +90,9 @@ impl Pair {
         {
             (separation, axis) = edges;
         }
-        (separation <= margin).then_some(Self { a, b, axis, separation, noise })
+        let thinnest = a.half.min(b.half).to_array().into_iter().take(dimensions).fold(f64::INFINITY, f64::min);
+        let is_seam = (0..dimensions).any(|k| faces[0][k].abs() <= SEAM * thinnest && axis[k].abs() <= SEAM);
+        (separation <= margin).then_some(Self { a, b, axis, separation, noise, is_seam })
     }
 
     /// Visits the corners of the patch where the two nearest faces overlap, as seen along the axis.

@@ -136,7 +136,8 @@ impl Engine {
             return if is_finite { Ok(Ok(taken)) } else { Err(self.diagnose(Some(to))) };
         }
         to.t = end.t;
-        let mut step = Stepping { model, dynamics, from, stride };
+        let reactions = if dynamics.solid { from.loads.reactions(model, from, stride.length) } else { Vec::new() };
+        let mut step = Stepping { model, dynamics, from, stride, reactions };
         if let Drift::Retry(shorter) = step.open(solver, to, kinks) {
             verlet.recycle(taken);
             return Ok(Err(shorter));

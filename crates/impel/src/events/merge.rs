@@ -1,4 +1,4 @@
-//! Bodies that become one, keeping mass, momentum, centre of mass and volume.
+//! Bodies that become one, keeping mass, momentum, centre of mass and volume, and angular momentum if the survivor can turn.
 
 use std::collections::BTreeMap;
 use std::f64::consts::PI;
@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use glam::DVec3;
 
+use crate::constraint::rigid;
 use crate::model::Model;
 use crate::state::{Bodies, BodyId, Column, Mobility, State};
 
@@ -41,6 +42,11 @@ pub fn merge(model: &Model, state: &mut State, pairs: &[[BodyId; 2]]) {
 fn absorb(dimensions: usize, bodies: &mut Bodies, survivor: usize, absorbed: usize) {
     let [own, gained] = [survivor, absorbed].map(|row| bodies.column(Column::MASS)[row]);
     let share = if own + gained > 0.0 { gained / (own + gained) } else { 0.5 };
+    let apart = |columns| bodies.vector(columns, absorbed) - bodies.vector(columns, survivor);
+    let orbit = own * share * apart(Column::POSITION).cross(apart(Column::VELOCITY));
+    let whirl = orbit
+        + rigid::angular_momentum(dimensions, bodies, survivor)
+        + rigid::angular_momentum(dimensions, bodies, absorbed);
     if bodies.roster.mobility[survivor] == Mobility::Free {
         for columns in [Column::POSITION, Column::VELOCITY] {
             let [here, there] = [survivor, absorbed].map(|row| bodies.vector(columns, row));
@@ -56,6 +62,11 @@ fn absorb(dimensions: usize, bodies: &mut Bodies, survivor: usize, absorbed: usi
         bodies.set(Column::RADIUS, survivor, root((before + added) / unit_ball(dimensions)));
     } else {
         bodies.set_vector(Column::HALF_SIZE, survivor, half * root(1.0 + added / before));
+    }
+    let moments = rigid::moments(dimensions, bodies, survivor) * (own + gained);
+    if bodies.roster.mobility[survivor] == Mobility::Free && moments != DVec3::ZERO {
+        let spin = rigid::inverse_inertia(moments, bodies.orientation(dimensions, survivor)) * whirl;
+        bodies.set_vector(Column::SPIN, survivor, spin);
     }
 }
 

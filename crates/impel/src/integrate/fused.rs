@@ -10,7 +10,7 @@ use crate::constraint::Stride;
 use crate::forces::{Accelerations, Law, SHARE, Term, clip, power};
 use crate::model::Model;
 use crate::state::{Column, Moment, State};
-use crate::wide::{add_scaled_on, all_finite};
+use crate::wide::{add_scaled_on, all_finite, kick_and_drift};
 
 /// How many bodies are stepped at a time. Their columns and working memory fit the first-level cache.
 const TILE: usize = 256;
@@ -129,9 +129,10 @@ impl<'a> Worker<'a> {
             self.sum_forces(rows, position_now, euler.then_some(velocity_now), &mut powers)?;
             for axis in 0..dimensions {
                 let (v, a) = (&mut velocity[axis][tile.clone()], &self.sum[axis][..tile.len()]);
-                add_scaled_on(v, a, if euler { h } else { 0.5 * h }, &self.free);
                 if euler {
-                    add_scaled_on(&mut position[axis][tile.clone()], v, h, &self.free);
+                    kick_and_drift(&mut position[axis][tile.clone()], v, a, h, &self.free);
+                } else {
+                    add_scaled_on(v, a, 0.5 * h, &self.free);
                 }
                 if let Some(kept) = acceleration.get_mut(axis) {
                     kept[tile.clone()].copy_from_slice(a);

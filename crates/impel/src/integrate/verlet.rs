@@ -12,6 +12,9 @@ use crate::model::Model;
 use crate::state::{Account, Column, Moment, State};
 use crate::wide::add_scaled_on;
 
+/// In a large scene, drag that takes less than this share off a speed in a step is worked out as if nothing held the body.
+const STRONG_DRAG: f64 = 0.02;
+
 /// What was found along with a state's accelerations, and the next kick needs.
 #[derive(Clone, Debug, Default)]
 pub struct Loads {
@@ -32,6 +35,25 @@ impl Loads {
 
     pub fn rates(&self) -> &[f64] {
         &self.rates
+    }
+
+    /// The acceleration that contacts and links gave each body in the last step, if drag needs to know; else none.
+    ///
+    /// Drag relaxes a body toward its terminal velocity under all that acts on it. Left to its own weight, a light
+    /// parachute would come to rest in every kick, and so never hold up the load that drags it on.
+    pub fn reactions(&self, model: &Model, state: &State, length: f64) -> Vec<DVec3> {
+        let is_strong = |row: usize| {
+            let velocity = state.bodies.vector(Column::VELOCITY, row);
+            self.drags_on(row).iter().any(|drag| drag.rate(velocity) * length > STRONG_DRAG)
+        };
+        if self.dry.is_empty() || (model.world.large && !(0..self.dry.len()).any(is_strong)) {
+            return Vec::new();
+        }
+        let mut reactions = state.solver.reactions(state);
+        for (reaction, &mass) in reactions.iter_mut().zip(state.bodies.column(Column::MASS)) {
+            *reaction = if mass > 0.0 { *reaction / mass } else { DVec3::ZERO };
+        }
+        reactions
     }
 
     fn drags_on(&self, row: usize) -> &[Resistance] {
@@ -65,6 +87,8 @@ pub struct Stepping<'a> {
     pub dynamics: &'a mut Dynamics,
     pub from: &'a State,
     pub stride: Stride,
+    /// As [`Loads::reactions`] gives them.
+    pub reactions: Vec<DVec3>,
 }
 
 impl Stepping<'_> {
@@ -115,7 +139,9 @@ impl Stepping<'_> {
         for row in forces.free.iter().cloned().flatten() {
             let velocity = DVec3::new(vx[row], vy[row], vz[row]);
             let enter = ledger.then_some(|drag: usize, done: f64| work[drag] += mass[row] * done);
-            let mean = resist::mean_acceleration(velocity, loads.dry[row], loads.drags_on(row), time, enter);
+            let held = self.reactions.get(row).copied().unwrap_or_default();
+            let mean =
+                resist::mean_acceleration(velocity, loads.dry[row] + held, loads.drags_on(row), time, enter) - held;
             [vx[row], vy[row], vz[row]] = (velocity + time * mean).to_array();
             [ax[row], ay[row], az[row]] = mean.to_array();
         }

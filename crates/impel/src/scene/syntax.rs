@@ -85,6 +85,12 @@ fn mend(written: &str) -> Option<String> {
         Some(format!("write `{}` in small letters", written.to_lowercase()))
     } else if written.contains(',') && written.trim_matches(['(', ')']).split(',').all(is_number) {
         Some(format!("a vector takes square brackets: write [{}]", written.trim_matches(['(', ')'])))
+    } else if written.starts_with('[')
+        && written.trim_matches(['[', ']']).split(',').all(is_number)
+        && written.ends_with(']')
+    {
+        let numbers = written.trim_matches(['[', ']']).split(',').filter_map(|text| text.trim().parse::<f64>().ok());
+        Some(format!("write these numbers as {:?}", numbers.collect::<Vec<_>>()))
     } else if written.starts_with('"') && written.contains('\\') {
         Some("a backslash starts an escape in \"double quotes\": use / or 'single quotes'".to_owned())
     } else if written.contains(['"', '\'', '{']) {

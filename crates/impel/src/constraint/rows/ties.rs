@@ -31,6 +31,8 @@ enum Route {
     Straight(DVec3, f64),
     /// From the nearest pulley to each end, and the length of that.
     Pulleys([(DVec3, f64); 2]),
+    /// From a pulley to an end that must stay clear of it, and the length of that.
+    Stop(DVec3, f64),
     /// One axis of a pin.
     Axis,
 }
@@ -53,6 +55,10 @@ pub struct Tie {
 }
 
 impl Tie {
+    pub fn is_axis(&self) -> bool {
+        matches!(self.route, Route::Axis)
+    }
+
     /// Whether it runs straight from one body's centre, or a fixed point, to another's.
     pub fn is_between_centres(&self) -> bool {
         matches!(self.route, Route::Straight(..)) && self.arms == [DVec3::ZERO; 2]
@@ -61,6 +67,8 @@ impl Tie {
 
 /// A string that has run up to a pulley is treated as swinging on this share of its length, not on nothing.
 const SHORTEST_RUN: f64 = 0.01;
+/// As shares of a string's length: how near an end can come to a pulley, and from how near a row sees to that.
+const STOP: [f64; 2] = [1e-3, 0.1];
 
 impl System {
     /// Adds a row for every rod and string, and one for each axis of every pin. A pin's errors are measured by `size`.
@@ -99,6 +107,13 @@ impl System {
                 let gap = length - between - runs[0].1 - runs[1].1;
                 let radius = runs[0].1.min(runs[1].1).max(SHORTEST_RUN * length);
                 self.add_tie(Tie { gap, radius, route: Route::Pulleys(runs), ..tie }, slots, runs.map(inward));
+                for (slot, (arm, (span, distance))) in slots.into_iter().zip(arms.into_iter().zip(runs)) {
+                    if distance < STOP[1] * length && self.movers.list[slot as usize].is_free() {
+                        let (gap, route) = (distance - STOP[0] * length, Route::Stop(span, distance));
+                        let stop = Tie { gap, radius, can_slacken: true, arms: [arm, DVec3::ZERO], route, ..tie };
+                        self.add_tie(stop, [slot, WORLD], [-inward((span, distance)), DVec3::ZERO]);
+                    }
+                }
             } else {
                 let (span, distance) = run(points[1], points[0]);
                 let along = inward((span, distance));
@@ -160,6 +175,7 @@ impl System {
         let rate = match tie.route {
             Route::Straight(span, length) => -growth(span, length, pace(0) - pace(1)),
             Route::Pulleys([a, b]) => -growth(a.0, a.1, pace(0)) - growth(b.0, b.1, pace(1)),
+            Route::Stop(span, length) => growth(span, length, pace(0)),
             Route::Axis => row.sides[0].along.dot(pace(0) - pace(1)),
         };
         rate - row.speed(&self.movers.twists)
@@ -178,7 +194,7 @@ impl System {
             if slack { velocity.length_squared() } else { velocity.cross(row.sides[end].along).length_squared() }
         };
         match tie.route {
-            Route::Straight(..) => across(a - b, 0),
+            Route::Straight(..) | Route::Stop(..) => across(a - b, 0),
             Route::Pulleys(_) => across(a, 0).max(across(b, 1)),
             Route::Axis => 0.0,
         }

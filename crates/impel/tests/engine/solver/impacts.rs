@@ -151,3 +151,9 @@ fn a_tracer_bounces_and_pushes_nothing() {
     let mut trial = Trial::new(&[tracer, "[[body]]; name = 'ball'; position = [2, 0]; radius = 0.5"]);
     trial.at(2.0).near("tracer.vx", -1.0, 1e-12).near("ball.speed", 0.0, 0.0);
 }
+
+#[test]
+fn a_merge_keeps_angular_momentum() {
+    let discs = "[[body]]; name = 'disc'; count = 2; position = ['3*i', 0]; velocity = ['-i', 0]; spin = '10 - 10*i'; radius = 1; inertia = 'disc'";
+    Trial::new(&["[world]; collisions = 'merge'", discs]).at(2.0).near("disc[0].spin", 2.5, 1e-9);
+}

@@ -116,3 +116,30 @@ fn a_spring_on_a_corner_turns_its_box_and_keeps_the_energy() {
     ]);
     trial.at(0.2).below("-box.spin", -1.0).at(5.0).balances(1e-3);
 }
+
+#[test]
+fn a_weight_stops_at_its_pulley() {
+    let mut trial = Trial::new(&[
+        GRAVITY,
+        "[[body]]; name = 'light'; position = [-1, -1]",
+        "[[body]]; name = 'heavy'; position = [1, -1]; mass = 2",
+        "[[link]]; name = 'cord'; type = 'string'; between = ['light', 'heavy']; via = [[-1, 0], [1, 0]]",
+    ]);
+    trial.at(2.0).near("heavy.y", -1.996, 1e-6).near("heavy.speed", 0.0, 1e-6).near("cord.tension", 2.0 * G, 1e-3);
+    assert!((trial.balances(1e-3).work("links") + 0.996 * G).abs() < 1e-3);
+}
+
+#[test]
+fn a_light_parachute_holds_up_a_heavy_load_at_any_step() {
+    for step in ["", "step = '1/60'"] {
+        let mut trial = Trial::new(&[
+            GRAVITY,
+            step,
+            "[[body]]; name = 'load'; mass = 80",
+            "[[body]]; name = 'chute'; position = [0, 5]",
+            "[[link]]; type = 'string'; between = ['load', 'chute']",
+            "[[force]]; on = 'chute'; type = 'drag'; quadratic = 25",
+        ]);
+        trial.at(6.0).near("load.vy", -(81.0 * G / 25.0).sqrt(), 1e-6).balances(0.005 * 81.0 * G * 30.0);
+    }
+}

@@ -158,3 +158,24 @@ fn dominoes_fall_to_the_last() {
     let mut trial = Trial::new(&[GRAVITY, FLOOR, dominoes]);
     trial.at(4.0).near("domino[14].y", 0.05, 1e-5).near("domino[7].speed", 0.0, 1e-3).balances(1e-6);
 }
+
+#[test]
+fn a_row_of_flush_boxes_has_no_seams() {
+    let tiles = "[[body]]; count = 4; fixed = true; size = [1, 1]; position = ['i', -0.5]";
+    let mut trial = Trial::new(&[
+        GRAVITY,
+        tiles,
+        "[[body]]; name = 'box'; size = [0.4, 0.4]; position = [0, 0.2]; velocity = [2, 0]",
+    ]);
+    trial.at(1.5).near("box.x", 3.0, 1e-6).near("box.y", 0.2, 1e-6);
+}
+
+#[test]
+fn a_ball_born_under_terrain_is_lifted_out() {
+    let ground = "[[surface]]; type = 'terrain'; min = -3; max = 3; tiles = 6; height = 5";
+    Trial::new(&[GRAVITY, ground, "[[body]]; name = 'ball'; radius = 0.1"]).at(1.0).near(
+        "len(ball.pos - [0, 5.1])",
+        0.0,
+        1e-6,
+    );
+}
