@@ -32,7 +32,7 @@ pub enum Outputs<'a> {
 
 impl Outputs<'_> {
     /// One output, for each of the rows.
-    #[inline]
+    #[inline(always)]
     pub fn get(&self, output: usize) -> &[f64] {
         match *self {
             Self::One(values) => &values[output..=output],

@@ -38,8 +38,9 @@ pub fn kick_and_drift(
     #[inline(always)]
     fn plain(positions: &mut [f64], velocities: &mut [f64], accelerations: &[f64], time: f64) {
         for ((x, v), a) in positions.iter_mut().zip(velocities).zip(accelerations) {
-            *v += time * a;
-            *x += time * *v;
+            // Both are read before either is written: columns share their low address bits, which stalls a later read.
+            let velocity = *v + time * a;
+            (*x, *v) = (*x + time * velocity, velocity);
         }
     }
     #[inline(never)]

@@ -9,7 +9,7 @@ use super::contacts::Search;
 use super::memory::Contact;
 use super::rows::{Goal, Kind, Source, Twist};
 use super::scale::{CORRECTABLE, TOUCHING};
-use crate::model::Model;
+use crate::model::{Model, SurfaceShape};
 use crate::state::{Column, State};
 
 /// The rounds of one try, and of a try that follows a failed one. A first try has one more for each link, since a far
@@ -43,6 +43,7 @@ impl Solver {
     /// Moves the bodies until no row has an error, or until that gets no better. `old` are the resting contacts.
     pub(super) fn separate(&mut self, model: &Model, state: &mut State, old: &[Contact]) {
         let enough = if state.solver.bustle.is_busy() { 0.5 * state.solver.bustle.grain() } else { 0.1 * TOUCHING };
+        self.unbury(model, state);
         let from = state.clone();
         for _ in 0..if state.solver.jammed { ROUNDS[1] } else { ROUNDS[0] + self.system.ties.len().min(10 * ROUNDS[0]) }
         {
@@ -62,6 +63,24 @@ impl Solver {
             self.shift(model, state);
             if self.system.movers.twists.iter().all(|shift| shift.linear.length() <= STALLED * largest) {
                 break;
+            }
+        }
+    }
+
+    /// Lifts centres that lie deep in terrain to its surface. The nearest way out may be through the rim, into nothing.
+    fn unbury(&self, model: &Model, state: &mut State) {
+        for Contact { pairing, touch, .. } in
+            self.contacts.iter().filter(|contact| contact.touch.gap < -1.1 * contact.pairing.size)
+        {
+            if let Some(SurfaceShape::Terrain(terrain)) = pairing.surface(model)
+                && touch.normal.y == 0.0
+            {
+                let (bodies, row) = (&mut state.bodies, pairing.row);
+                let place = bodies.vector(Column::POSITION, row);
+                let lift = (terrain.height(place.x, place.z) - place.y).max(0.0);
+                bodies.set(Column::POSITION[1], row, place.y + lift);
+                state.work.contacts -=
+                    bodies.column(Column::MASS)[row] * bodies.column(Column::ACCELERATION[1])[row] * lift;
             }
         }
     }

@@ -76,16 +76,13 @@ fn ball(ground: &Ground, probe: &mut Probe) {
     }
 }
 
-/// A body leaves terrain through its rim only if that way is no longer than this share of the way up: it came from there.
-const RIM: f64 = 0.02;
-
-/// Adds the way out for a centre that is on or under a triangle: up, or back through the rim.
+/// Adds the way out for a centre that is on or under a triangle: up, or through the rim if that is nearer.
 fn buried(ground: &Ground, facet: &Facet, noise: f64, probe: &mut Probe) {
     let (_, height) = facet.plane(probe.centre);
     let (low, high) = (ground.min - probe.centre, probe.centre - ground.max);
     let sides = [(DVec3::NEG_X, low.x), (DVec3::X, high.x), (DVec3::NEG_Z, low.z), (DVec3::Z, high.z)];
     let sides = sides.into_iter().take(if ground.is_strip() { 2 } else { 4 });
-    match sides.filter(|side| side.1 > RIM * height + noise).max_by(|a, b| a.1.total_cmp(&b.1)) {
+    match sides.filter(|side| side.1 > height + noise).max_by(|a, b| a.1.total_cmp(&b.1)) {
         Some((normal, height)) => probe.flat(normal, height),
         None => face(ground, facet, noise, probe),
     }

@@ -85,6 +85,15 @@ impl Law for Typed {
         });
     }
 
+    fn assign(&mut self, at: &Moment, out: &mut Accelerations) {
+        let axes = self.acceleration.outputs();
+        self.acceleration.each(at, std::slice::from_ref(&(0..out[0].len())), |rows, outputs| {
+            for (axis, out) in out.iter_mut().enumerate().take(axes) {
+                out[rows.clone()].copy_from_slice(outputs.get(axis));
+            }
+        });
+    }
+
     fn is_conservative(&self, start: &Moment, _on: &Rows) -> bool {
         let is_still = |energy: &Batch| energy.formula().inputs().iter().all(|&input| holds_still(input, start));
         self.potential.as_ref().is_some_and(is_still)

@@ -22,6 +22,12 @@ pub trait Law: Send + Sync {
     /// Adds the acceleration of each body in `on` to `out`.
     fn accelerate(&mut self, at: &Moment, on: &Rows, out: &mut Accelerations);
 
+    /// Writes the acceleration of every row of `out`, whatever it held.
+    fn assign(&mut self, at: &Moment, out: &mut Accelerations) {
+        out[..at.dimensions()].iter_mut().for_each(|axis| axis.fill(0.0));
+        self.accelerate(at, std::slice::from_ref(&(0..out[0].len())), out);
+    }
+
     /// Whether the work that it does on `on` is always the fall in [`Law::potential`], while params and masses stay as
     /// they are. It is asked once, at the start. If not, the ledger measures its work.
     fn is_conservative(&self, _start: &Moment, _on: &Rows) -> bool {

@@ -121,11 +121,7 @@ impl<'a> Worker<'a> {
                 foreseen.copy_from_slice(v);
                 add_scaled_on(foreseen, a, 0.5 * h, &self.free);
             }
-            let [position_now, velocity_now] = [&*position, &*velocity].map(|columns| {
-                std::array::from_fn(|axis| {
-                    columns.get(axis).map_or(&ZEROS[..tile.len()], |column| &column[tile.clone()])
-                })
-            });
+            let (position_now, velocity_now) = (cut(position, &tile), cut(velocity, &tile));
             self.sum_forces(rows, position_now, euler.then_some(velocity_now), &mut powers)?;
             for axis in 0..dimensions {
                 let (v, a) = (&mut velocity[axis][tile.clone()], &self.sum[axis][..tile.len()]);
@@ -153,9 +149,24 @@ impl<'a> Worker<'a> {
         let (&Job { model, state, t, .. }, len) = (self.job, rows.len());
         let velocity = velocity.unwrap_or(self.foreseen.each_ref().map(|axis| &axis[..len]));
         let at = Moment { model, state, t, position, velocity, first: rows.start };
-        let mut sum = blank(&mut self.sum, at.dimensions(), len);
-        for (term, law) in &mut self.laws {
+        let [x, y, z] = &mut self.sum;
+        let mut sum = [&mut x[..len], &mut y[..len], &mut z[..len]];
+        let clear = |sum: &mut Accelerations| sum[..at.dimensions()].iter_mut().for_each(|axis| axis.fill(0.0));
+        if self.laws.is_empty() {
+            clear(&mut sum);
+        }
+        for (place, (term, law)) in self.laws.iter_mut().enumerate() {
             clip(&term.rows, &rows, &mut self.on);
+            if place == 0 && matches!(self.on.as_slice(), [all] if all.len() == len) {
+                law.assign(&at, &mut sum);
+                if let Some(account) = term.account.filter(|_| !powers.is_empty()) {
+                    powers[account.place()] += power(&at, &self.on, &sum);
+                }
+                continue;
+            }
+            if place == 0 {
+                clear(&mut sum);
+            }
             let Some(account) = term.account.filter(|_| !powers.is_empty()) else {
                 law.accelerate(&at, &self.on, &mut sum);
                 continue;
@@ -175,4 +186,11 @@ impl<'a> Worker<'a> {
 fn blank(buffer: &mut [[f64; TILE]; 3], dimensions: usize, len: usize) -> Accelerations<'_> {
     buffer[..dimensions].fill(ZEROS);
     buffer.each_mut().map(|axis| &mut axis[..len])
+}
+
+/// One tile of a vector's columns, with zeros for a 2D scene's third.
+#[inline(always)]
+fn cut<'a>(columns: &'a [&mut [f64]], tile: &Range<usize>) -> [&'a [f64]; 3] {
+    let depth = columns.get(2).map_or(&ZEROS[..tile.len()], |column| &column[tile.clone()]);
+    [&columns[0][tile.clone()], &columns[1][tile.clone()], depth]
 }
