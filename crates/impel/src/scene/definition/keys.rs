@@ -439,7 +439,7 @@ static INPUT: Table = Table {
     any_of: &["mouse", "mouse_down", "grab", "params", "push"],
     ..table(
         "`[[input]]`",
-        "What a person did, and when. Each value holds until the next. The studio records these, so that a live \
+        "What a person did, and when. Each value holds until the next. The library records these, so that a live \
          experiment replays exactly.",
         &[
             amount("t", TIME, "When. No input is earlier than the one before it.").or(Required),
