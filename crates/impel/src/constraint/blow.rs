@@ -9,6 +9,7 @@ use std::ops::Range;
 use glam::DVec3;
 
 use super::Solver;
+use super::memory::Contact;
 use super::rows::{Goal, Kind, Source, System};
 use super::scale::{self, NEGLIGIBLE};
 use crate::model::Model;
@@ -129,18 +130,10 @@ impl Solver {
         for row in &mut self.system.rows[..self.system.ties.len()] {
             row.lossy = row.speed(&self.system.movers.twists).abs() > self.noise;
         }
-        let mut islands = std::mem::take(&mut self.islands);
-        islands.build(&self.system, |block| {
-            self.is_tight(block) && self.contact_of(block).is_none_or(|contact| contact.pairing.restitution == 0.0)
-        });
-        self.islands = islands;
-        let outcome =
-            self.stop_islands(state, duration).and_then(|()| self.bounce_pairs(state, duration)).and_then(|()| {
-                let mut islands = std::mem::take(&mut self.islands);
-                islands.build(&self.system, |block| self.is_tight(block));
-                self.islands = islands;
-                self.stop_islands(state, duration)
-            });
+        let outcome = self
+            .stop_islands(state, duration, |contact| contact.pairing.restitution == 0.0)
+            .and_then(|()| self.bounce_pairs(state, duration))
+            .and_then(|()| self.stop_islands(state, duration, |_| true));
         self.system.movers.scatter(model.world.dimensions, &mut state.bodies);
         outcome.map_or_else(Outcome::Snaps, |()| Outcome::Struck)
     }
@@ -178,8 +171,12 @@ impl Solver {
             })
     }
 
-    /// Stops whatever closes within each island, without rebound.
-    fn stop_islands(&mut self, state: &mut State, duration: f64) -> Result<(), usize> {
+    /// Makes islands of the tight links and of the contacts that `joins` accepts, and stops whatever closes within each,
+    /// without rebound.
+    fn stop_islands(&mut self, state: &mut State, duration: f64, joins: fn(&Contact) -> bool) -> Result<(), usize> {
+        let mut islands = std::mem::take(&mut self.islands);
+        islands.build(&self.system, |block| self.is_tight(block) && self.contact_of(block).is_none_or(joins));
+        self.islands = islands;
         for island in 0..self.islands.count() {
             if self.islands.blocks(island).iter().any(|&block| self.is_closing(state, block)) {
                 self.blow.blocks.clear();

@@ -54,6 +54,8 @@ struct Pair {
     separation: f64,
     /// The length below which differences are round-off.
     noise: f64,
+    /// Half of the shortest side of either.
+    thinnest: f64,
     /// Whether they only graze each other, as seen along the axis.
     is_seam: bool,
 }
@@ -92,7 +94,7 @@ impl Pair {
         }
         let thinnest = a.half.min(b.half).to_array().into_iter().take(dimensions).fold(f64::INFINITY, f64::min);
         let is_seam = (0..dimensions).any(|k| faces[0][k].abs() <= SEAM * thinnest && axis[k].abs() <= SEAM);
-        (separation <= margin).then_some(Self { a, b, axis, separation, noise, is_seam })
+        (separation <= margin).then_some(Self { a, b, axis, separation, noise, thinnest, is_seam })
     }
 
     /// Visits the corners of the patch where the two nearest faces overlap, as seen along the axis.
@@ -112,7 +114,7 @@ impl Pair {
         for side in 0..4 {
             patch.clip(side, below.half, self.noise);
         }
-        let thinnest = a.half.min(b.half).to_array().into_iter().take(a.dimensions).fold(f64::INFINITY, f64::min);
+        let thinnest = self.thinnest;
         patch.simplify(NEEDLESS * thinnest, self.noise);
 
         let mut taken = 0u64;

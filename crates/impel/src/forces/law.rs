@@ -24,7 +24,7 @@ pub trait Law: Send + Sync {
 
     /// Writes the acceleration of every row of `out`, whatever it held.
     fn assign(&mut self, at: &Moment, out: &mut Accelerations) {
-        out[..at.dimensions()].iter_mut().for_each(|axis| axis.fill(0.0));
+        clear(out, at.dimensions());
         self.accelerate(at, std::slice::from_ref(&(0..out[0].len())), out);
     }
 
@@ -81,4 +81,10 @@ pub fn axes(buffer: &mut [f64], rows: usize) -> Accelerations<'_> {
     let (x, rest) = buffer.split_at_mut(rows);
     let (y, z) = rest.split_at_mut(rows);
     [x, y, &mut z[..rows]]
+}
+
+/// Zeroes the axes that a scene has.
+#[inline]
+pub fn clear(out: &mut Accelerations, dimensions: usize) {
+    out[..dimensions].iter_mut().for_each(|axis| axis.fill(0.0));
 }

@@ -16,6 +16,6 @@ mod weight;
 
 pub use closure::Closure;
 pub use drag::Resistance;
-pub use law::{Accelerations, Law, Rows, add, axes};
+pub use law::{Accelerations, Law, Rows, add, axes, clear};
 pub use sum::{Drags, Forces};
 pub use term::{Cause, SHARE, Term, clip, power};

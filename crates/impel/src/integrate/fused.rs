@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use super::Dynamics;
 use crate::constraint::Stride;
-use crate::forces::{Accelerations, Law, SHARE, Term, clip, power};
+use crate::forces::{Accelerations, Law, SHARE, Term, clear, clip, power};
 use crate::model::Model;
 use crate::state::{Column, Moment, State};
 use crate::wide::{add_scaled_on, all_finite, kick_and_drift};
@@ -151,9 +151,8 @@ impl<'a> Worker<'a> {
         let at = Moment { model, state, t, position, velocity, first: rows.start };
         let [x, y, z] = &mut self.sum;
         let mut sum = [&mut x[..len], &mut y[..len], &mut z[..len]];
-        let clear = |sum: &mut Accelerations| sum[..at.dimensions()].iter_mut().for_each(|axis| axis.fill(0.0));
         if self.laws.is_empty() {
-            clear(&mut sum);
+            clear(&mut sum, at.dimensions());
         }
         for (place, (term, law)) in self.laws.iter_mut().enumerate() {
             clip(&term.rows, &rows, &mut self.on);
@@ -165,7 +164,7 @@ impl<'a> Worker<'a> {
                 continue;
             }
             if place == 0 {
-                clear(&mut sum);
+                clear(&mut sum, at.dimensions());
             }
             let Some(account) = term.account.filter(|_| !powers.is_empty()) else {
                 law.accelerate(&at, &self.on, &mut sum);
