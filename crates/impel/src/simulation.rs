@@ -130,7 +130,12 @@ impl Simulation {
 
     /// Ties a body to the mouse by a stiff spring, or with `None` lets go.
     pub fn grab(&mut self, body: Option<&str>) -> Result<(), RunError> {
-        self.apply(Gesture { grab: Some(body.map(|body| self.find(body)).transpose()?), ..Gesture::default() })
+        let grab_lag = body.map(|_| Gesture::GRAB_LAG * self.model().view.speed);
+        self.apply(Gesture {
+            grab: Some(body.map(|body| self.find(body)).transpose()?),
+            grab_lag,
+            ..Gesture::default()
+        })
     }
 
     /// Every input, the scene's own and those made since, as `[[input]]` tables. In place of the scene's, they replay this
@@ -187,6 +192,7 @@ fn table(model: &Model, gesture: &Gesture) -> String {
         ("mouse", gesture.mouse.map(vector)),
         ("mouse_down", gesture.mouse_down.map(|down| down.to_string())),
         ("grab", gesture.grab.map(|body| body.map_or("false".into(), name))),
+        ("grab_lag", gesture.grab_lag.map(|lag| format!("{lag:?}"))),
         ("params", (!params.is_empty()).then(|| format!("{{ {} }}", params.join(", ")))),
         ("push", gesture.push.map(|(bodies, _)| name(bodies))),
         ("impulse", gesture.push.map(|(_, impulse)| vector(impulse))),

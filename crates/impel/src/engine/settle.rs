@@ -195,6 +195,7 @@ fn merging(model: &Model, state: &State, Meeting { body, with }: Meeting) -> Opt
 fn perform(model: &Model, state: &mut State, gesture: &Gesture) -> Result<(), String> {
     state.mouse = gesture.mouse.unwrap_or(state.mouse);
     state.mouse_down = gesture.mouse_down.unwrap_or(state.mouse_down);
+    state.grab_lag = gesture.grab_lag.or(state.grab_lag);
     if let Some(grab) = gesture.grab {
         state.grabbed = grab.and_then(|name| state.bearer(name)).map(|row| state.bodies.roster.ids[row]);
     }

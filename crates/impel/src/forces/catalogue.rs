@@ -62,6 +62,6 @@ pub fn terms(model: &Model, closures: &[Closure], spare: &mut Spare) -> Vec<Term
         terms.extend([Springs::elastic(), Springs::viscous()].map(|half| Term::new(Cause::Springs, Box::new(half))));
     }
     terms.extend(Flex::new(model).map(|flex| Term::new(Cause::Bending, Box::new(flex))));
-    terms.push(Term::new(Cause::Grab, Box::new(Grab::new(model))));
+    terms.push(Term::new(Cause::Grab, Box::new(Grab)));
     terms
 }

@@ -1,30 +1,26 @@
-//! The mouse's hold on a body, a critically damped spring: a = ω²·(mouse − x) − 2ω·v.
+//! The mouse's hold on a body, a critically damped spring: a = ω²·(mouse − x) − 2ω·v, with ω = 1/`grab_lag`.
 
 use super::{Accelerations, Law, Rows, add};
-use crate::model::Model;
+use crate::model::Gesture;
 use crate::state::Moment;
 
-/// ω, for each second of playback: a hand moves at the same pace whatever the scene's unit of time.
-const FREQUENCY: f64 = 50.0;
 /// The largest ω·step at which the damping is stable and does not ring.
 const LARGEST_TURN: f64 = 0.3;
 
-pub struct Grab {
-    frequency: f64,
-}
+pub struct Grab;
 
-impl Grab {
-    pub fn new(model: &Model) -> Self {
-        let stable = model.world.step.map_or(f64::INFINITY, |step| LARGEST_TURN / step);
-        Self { frequency: stable.min(FREQUENCY / model.view.speed) }
-    }
+/// ω, or as much of it as the scene's own step can follow.
+fn frequency(at: &Moment) -> f64 {
+    let stable = at.model.world.step.map_or(f64::INFINITY, |step| LARGEST_TURN / step);
+    stable.min(at.state.grab_lag.unwrap_or(Gesture::GRAB_LAG).recip())
 }
 
 impl Law for Grab {
     fn accelerate(&mut self, at: &Moment, on: &Rows, out: &mut Accelerations) {
+        let frequency = frequency(at);
         for row in on.iter().cloned().flatten() {
             let reach = at.state.mouse - at.position_of(row);
-            add(out, row, self.frequency * (self.frequency * reach - 2.0 * at.velocity_of(row)));
+            add(out, row, frequency * (frequency * reach - 2.0 * at.velocity_of(row)));
         }
     }
 
@@ -32,7 +28,7 @@ impl Law for Grab {
         true
     }
 
-    fn stiffness_rate(&mut self, _at: &Moment) -> f64 {
-        2.0 * self.frequency
+    fn stiffness_rate(&mut self, at: &Moment) -> f64 {
+        2.0 * frequency(at)
     }
 }

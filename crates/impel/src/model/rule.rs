@@ -54,8 +54,16 @@ pub struct Gesture {
     pub mouse_down: Option<bool>,
     /// `Some(None)` lets go.
     pub grab: Option<Option<Members>>,
+    /// The time by which a grabbed body's spring lags, 1/ω.
+    pub grab_lag: Option<f64>,
     /// Each param's index in the model, and its components.
     pub params: Vec<(usize, Vec<f64>)>,
     /// `push` and `impulse`: momentum given to each of these bodies.
     pub push: Option<(Members, DVec3)>,
+}
+
+impl Gesture {
+    /// `grab_lag` until an input gives one. A live grab asks for this much of each second of playback, since a hand
+    /// moves at the same pace whatever the scene's unit of time.
+    pub const GRAB_LAG: f64 = 0.02;
 }

@@ -33,6 +33,8 @@ pub struct State {
     pub mouse_down: bool,
     /// The body that the mouse holds.
     pub grabbed: Option<BodyId>,
+    /// The last `grab_lag` that an input gave.
+    pub grab_lag: Option<f64>,
     /// What each merged body became: the body that took it in, which may since have merged too.
     pub heirs: Arc<BTreeMap<Members, Members>>,
     /// The links that still hold, the rods of ropes and cloth among them.

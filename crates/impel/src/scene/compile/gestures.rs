@@ -36,6 +36,7 @@ fn gesture(workshop: &mut Workshop, table: Field) -> Option<Gesture> {
             }
             _ => workshop.body(grab).map(|(group, index)| Some(Members { group, index: Some(index) })),
         },
+        grab_lag: workshop.number(table.key("grab_lag")),
         params: table
             .key("params")
             .entries()

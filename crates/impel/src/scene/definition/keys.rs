@@ -436,7 +436,7 @@ static RULE: Table = Table {
 };
 
 static INPUT: Table = Table {
-    any_of: &["mouse", "mouse_down", "grab", "params", "push"],
+    any_of: &["mouse", "mouse_down", "grab", "grab_lag", "params", "push"],
     ..table(
         "`[[input]]`",
         "What a person did, and when. Each value holds until the next. The library records these, so that a live \
@@ -446,6 +446,9 @@ static INPUT: Table = Table {
             point("mouse", "Where the pointer is, in the world's units."),
             key("mouse_down", Flag, "Whether the button is held."),
             key("grab", Either(&[Name, Flag]), "A stiff spring pulls that body toward `mouse`. `false` lets go."),
+            amount("grab_lag", TIME, "How soft that spring is: it is critically damped, at 1/`grab_lag` rad/s.")
+                .bounds(Positive)
+                .or(Means("as it was; 0.02 at first")),
             key("params", Map(&VALUE), "New values for params."),
             key("push", Name, "The body or group that is given `impulse`.").needs(&["impulse"]),
             key("impulse", Vector, "Momentum for each of those bodies.").unit(Dimension::MOMENTUM).needs(&["push"]),

@@ -81,3 +81,23 @@ fn a_grabbed_body_goes_to_the_mouse_and_keeps_its_velocity_when_let_go() {
     near(work(&energy, "drives"), energy.kinetic, 1e-8);
     close(position(&at(&with(text, "step = '1/60'"), 2.0), "ball"), [2.0, 0.0], 1e-4);
 }
+
+#[test]
+fn a_grab_is_as_stiff_as_its_input_says_whatever_the_view() {
+    let text = |speed: f64, lag: &str| {
+        format!(
+            "view.speed = {speed:?}\nbody = [{{ name = 'ball' }}]\ninput = [{{ t = 0, mouse = [1, 0], grab = 'ball'{lag} }}]"
+        )
+    };
+    // Critically damped: x = 1 − (1 + t/τ)·exp(−t/τ).
+    let after_one_lag = [1.0 - 2.0 * (-1_f64).exp(), 0.0];
+    for speed in [1.0, 60.0] {
+        close(position(&at(&text(speed, ""), 0.02), "ball"), after_one_lag, 1e-12);
+        close(position(&at(&text(speed, ", grab_lag = '2 min'"), 120.0), "ball"), after_one_lag, 1e-12);
+    }
+    let mut live = run("view.speed = 60\nbody = [{ name = 'ball' }]", 0.0);
+    live.set_mouse([1.0, 0.0, 0.0]).and_then(|()| live.grab(Some("ball"))).and_then(|()| live.advance(1.2)).unwrap();
+    close(position(&live.frame(), "ball"), after_one_lag, 1e-12);
+    let replay = at(&format!("body = [{{ name = 'ball' }}]\n{}", live.recorded_inputs()), 1.2);
+    assert_eq!(position(&replay, "ball"), position(&live.frame(), "ball"));
+}
