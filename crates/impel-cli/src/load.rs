@@ -98,10 +98,10 @@ impl SceneArgs {
             overrides = overrides.seed(if let Seed::Given(seed) = seed { seed } else { random_seed() });
         }
         if let Some(step) = &self.step {
-            overrides = overrides.step(step);
+            overrides = overrides.world("step", step);
         }
         if let Some(integrator) = &self.integrator {
-            overrides = overrides.integrator(integrator);
+            overrides = overrides.world("integrator", integrator);
         }
         Ok(overrides)
     }

@@ -28,6 +28,11 @@ impl<'a> Body<'a> {
         self.at.state.bodies.roster.ids[self.row].0.into()
     }
 
+    /// The name of the `[[body]]`, `[[rope]]` or `[[cloth]]` that it comes from, such as `rope` for `rope[3]`.
+    pub fn group(&self) -> &'a str {
+        &self.at.model.groups[self.at.state.bodies.roster.group[self.row] as usize].name
+    }
+
     /// Its `i` within its group.
     pub fn index(&self) -> usize {
         self.number(Column::INDEX) as usize

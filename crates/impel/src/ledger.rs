@@ -7,6 +7,9 @@ use crate::forces::{Closure, Forces};
 use crate::model::Model;
 use crate::state::{Column, Moment, State};
 
+/// The ledger's own entries, beside which each force has one.
+pub const ACCOUNTS: [&str; 6] = ["contacts", "merges", "links", "rules", "drives", "rates"];
+
 /// What a run has come to.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -17,13 +20,13 @@ pub struct Summary {
     pub steps: u64,
     /// How many bodies there are.
     pub bodies: usize,
-    /// `adaptive`, `verlet`, `euler`, or `adaptive+verlet` if both have had a share.
+    /// The steppers that have had a share, joined by `+`: such as `adaptive`, `verlet`, `euler` or `adaptive+verlet`.
     pub integrator: &'static str,
-    /// Of the free bodies: a component for each axis.
-    pub momentum: Vec<f64>,
-    /// The ledger, unless it was switched off.
+    /// Of the free bodies.
+    pub momentum: [f64; 3],
+    /// The ledger, unless the run was begun [without one](crate::Simulation::without_ledger).
     pub energy: Option<Energy>,
-    /// The first 10,000 firings of named rules.
+    /// The first 10,000 firings of named rules that have not been [taken](crate::Simulation::take_events).
     pub events: Vec<Event>,
 }
 
@@ -72,13 +75,13 @@ pub fn total(model: &Model, forces: &mut Forces, state: &State) -> f64 {
     kinetic(model, forces, state) + forces.potential(&Moment::of(model, state))
 }
 
-pub fn momentum(model: &Model, forces: &Forces, state: &State) -> Vec<f64> {
+pub fn momentum(forces: &Forces, state: &State) -> [f64; 3] {
     let mass = state.bodies.column(Column::MASS);
-    let along = |&column: &Column| {
+    let along = |column| {
         let velocity = state.bodies.column(column);
         forces.free.iter().cloned().flatten().fold(0.0, |sum, row| sum + mass[row] * velocity[row])
     };
-    Column::VELOCITY[..model.world.dimensions].iter().map(along).collect()
+    Column::VELOCITY.map(along)
 }
 
 pub fn energy(model: &Model, closures: &[Closure], forces: &mut Forces, state: &State, start: f64) -> Energy {
@@ -86,15 +89,9 @@ pub fn energy(model: &Model, closures: &[Closure], forces: &mut Forces, state: &
     let names: Vec<_> = model.forces.iter().map(|force| &force.name).chain(closures.iter().map(|c| &c.name)).collect();
     let of_forces = forces.measured().map(|place| (names[place].clone(), state.work.forces[place]));
     let sums = &state.work;
-    let others = [
-        ("contacts", sums.contacts),
-        ("merges", sums.merges),
-        ("links", sums.links),
-        ("rules", sums.rules),
-        ("drives", sums.drives),
-        ("rates", sums.rates),
-    ];
-    let others = others.into_iter().filter(|&(_, done)| done != 0.0).map(|(name, done)| (name.to_owned(), done));
+    let others =
+        ACCOUNTS.into_iter().zip([sums.contacts, sums.merges, sums.links, sums.rules, sums.drives, sums.rates]);
+    let others = others.filter(|&(_, done)| done != 0.0).map(|(name, done)| (name.to_owned(), done));
     let work: Vec<_> = of_forces.chain(others).collect();
     let error = kinetic + potential - start - work.iter().map(|(_, done)| done).sum::<f64>();
     Energy { start, kinetic, potential, work, error }

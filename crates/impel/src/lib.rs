@@ -20,31 +20,29 @@
 
 mod batch;
 mod body;
-#[allow(missing_docs)]
+#[allow(missing_docs, reason = "internal")]
 mod constraint;
-#[allow(missing_docs)]
+#[allow(missing_docs, reason = "internal")]
 mod contact;
 mod drive;
-#[allow(missing_docs)]
+#[allow(missing_docs, reason = "internal")]
 mod engine;
 mod error;
 mod events;
-#[allow(missing_docs)]
+#[allow(missing_docs, reason = "internal")]
 mod forces;
-#[allow(missing_docs)]
 mod frame;
 mod integrate;
 pub mod kinematics;
 mod ledger;
 mod limits;
-#[allow(missing_docs)]
+#[allow(missing_docs, reason = "internal")]
 mod model;
 mod period;
 mod scene;
-#[allow(missing_docs)]
 mod simulation;
 mod source;
-#[allow(missing_docs)]
+#[allow(missing_docs, reason = "internal")]
 mod state;
 mod table;
 mod timeline;

@@ -22,10 +22,14 @@ impl Timeline {
         Ok(Self { simulation: Simulation { engine: Box::new(engine) } })
     }
 
-    /// Goes to a time. It works even after the run has stopped or failed at a later one.
+    /// Goes to a time, or to the start if that is later. It works even after the run has stopped or failed further on.
     pub fn seek(&mut self, t: f64) -> Result<(), RunError> {
         if !t.is_finite() {
-            return Err(RunError::Request(format!("cannot seek to t = {t}")));
+            return Err(RunError::request(format!("cannot seek to t = {t}")));
+        }
+        // A caller may have put a plain simulation in this one's place.
+        if self.simulation.engine.history.is_none() {
+            self.simulation.check_target(t)?;
         }
         self.simulation.engine.seek(t)
     }

@@ -75,9 +75,9 @@ pub fn main(args: &Args) -> Result<()> {
     }
     let (summary, agreement) = (simulation.summary(), twin.map(|twin| twin.agreement()));
     let text = if args.json {
-        format!("{:#}", summary::json(&summary, agreement))
+        format!("{:#}", summary::json(&summary, scene.dimensions(), agreement))
     } else {
-        summary::sentences(&summary, simulation.has_stopped(), agreement)
+        summary::sentences(&summary, scene.dimensions(), simulation.has_stopped(), agreement)
     };
     if rows_on_stdout {
         console::aside(text.trim_end());

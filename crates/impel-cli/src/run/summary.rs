@@ -11,7 +11,7 @@ use crate::words::{self, number};
 /// Events listed in words. The JSON has the rest.
 const EVENTS_SHOWN: usize = 10;
 
-pub fn json(summary: &Summary, agreement: Option<Agreement>) -> Value {
+pub fn json(summary: &Summary, axes: usize, agreement: Option<Agreement>) -> Value {
     let event = |event: &Event| json!({ "t": event.t, "rule": event.rule, "body": event.body });
     let energy = |energy: &Energy| {
         let work: Map<_, _> = energy.work.iter().map(|(name, work)| (name.clone(), json!(work))).collect();
@@ -28,7 +28,7 @@ pub fn json(summary: &Summary, agreement: Option<Agreement>) -> Value {
         "steps": summary.steps,
         "bodies": summary.bodies,
         "integrator": summary.integrator,
-        "momentum": summary.momentum,
+        "momentum": summary.momentum[..axes],
         "energy": summary.energy.as_ref().map(energy),
         "events": summary.events.iter().map(event).collect::<Value>(),
     });
@@ -38,13 +38,13 @@ pub fn json(summary: &Summary, agreement: Option<Agreement>) -> Value {
     all
 }
 
-pub fn sentences(summary: &Summary, stopped: bool, agreement: Option<Agreement>) -> String {
+pub fn sentences(summary: &Summary, axes: usize, stopped: bool, agreement: Option<Agreement>) -> String {
     let steps =
         words::count(summary.steps, &format!("{} step", summary.integrator), &format!("{} steps", summary.integrator));
     let bodies = words::count(summary.bodies as u64, "body", "bodies");
     let ending = if stopped { "A rule stopped the run at" } else { "Ran to" };
     let mut text = format!("{ending} t = {}: {bodies}, {steps}.\n", number(summary.t));
-    let momentum: Vec<_> = summary.momentum.iter().map(|&component| number(component)).collect();
+    let momentum: Vec<_> = summary.momentum[..axes].iter().map(|&component| number(component)).collect();
     _ = writeln!(text, "Momentum: [{}]", momentum.join(", "));
     if let Some(energy) = &summary.energy {
         text += &ledger(energy);

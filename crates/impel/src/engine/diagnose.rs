@@ -94,9 +94,8 @@ impl Engine {
 
     #[cold]
     pub(super) fn endless(&self, fired: &[usize]) -> RunError {
-        let names: Vec<_> = fired.iter().map(|&rule| format!("`{}`", self.lens.model.rules[rule].name)).collect();
-        let (rules, verb) = if names.len() == 1 { ("the rule", "keeps") } else { ("the rules", "keep") };
-        RunError::EndlessRules { t: self.run.state.t, rules: format!("{rules} {} {verb}", names.join(", ")) }
+        let rules = fired.iter().map(|&rule| self.lens.model.rules[rule].name.clone()).collect();
+        RunError::EndlessRules { t: self.run.state.t, rules }
     }
 
     /// Checks what paths, rates and animated params have done in a step.
@@ -104,7 +103,7 @@ impl Engine {
     pub(super) fn check_shifts(&mut self) -> Result<(), RunError> {
         let (model, state) = (&*self.lens.model, &self.run.state);
         if let Some(problem) = &state.fault {
-            return Err(RunError::Param { t: state.t, problem: problem.clone() });
+            return Err(RunError::BadValue { t: state.t, problem: problem.clone() });
         }
         let mut is_finite = model.drives.is_empty() || super::fixed::is_finite(model, state, Column::POSITION);
         for rate in &model.rates {

@@ -128,12 +128,12 @@ impl Engine {
     }
 
     /// The number of bodies, their momentum and the ledger, at the present moment.
-    pub fn accounts(&mut self) -> (usize, Vec<f64>, Option<Energy>) {
+    pub fn accounts(&mut self) -> (usize, [f64; 3], Option<Energy>) {
         let state = self.state_now(false);
         let (model, forces, start) = (&*self.lens.model, &mut self.parts.dynamics.forces, self.run.start_energy);
         forces.follow(&state);
         let energy = self.options.ledger.then(|| ledger::energy(model, &self.lens.closures, forces, &state, start));
-        (state.bodies.len(), ledger::momentum(model, forces, &state), energy)
+        (state.bodies.len(), ledger::momentum(forces, &state), energy)
     }
 
     /// Moves the clock on, within the planned step.

@@ -5,7 +5,7 @@ use super::{Engine, Parts};
 use crate::constraint::{Meeting, Solver};
 use crate::contact;
 use crate::error::RunError;
-use crate::events::{Firings, Precision, merge, touches};
+use crate::events::{Agenda, Firings, Precision, act, merge, touches};
 use crate::ledger;
 use crate::model::{Collisions, Gesture, Model, Party, Trigger};
 use crate::state::{BodyId, Column, State, Work};
@@ -147,14 +147,15 @@ impl Engine {
     pub(super) fn take_gesture(&mut self) -> Result<(), RunError> {
         let gesture = self.gestures[self.run.gestures_done].clone();
         self.run.gestures_done += 1;
-        let does_work = !gesture.params.is_empty() || gesture.push.is_some();
+        let does_work = !gesture.params.is_empty() || gesture.action.is_some();
         let before = (does_work || !self.lens.model.drives.is_empty()).then(|| self.energy()).flatten();
         let (model, state) = (&*self.lens.model, &mut self.run.state);
         let clicks = gesture.mouse_down == Some(true) && !state.mouse_down;
         let clicked =
             model.rules.iter().enumerate().filter(|(_, rule)| clicks && matches!(rule.trigger, Trigger::Click));
         let firings = clicked.map(|(rule, _)| (rule, None)).collect();
-        perform(model, state, &gesture).map_err(|problem| RunError::Param { t: state.t, problem })?;
+        perform(model, state, &mut self.run.agenda, &gesture)
+            .map_err(|problem| RunError::BadValue { t: state.t, problem })?;
         if does_work {
             self.run.health.recover();
         }
@@ -192,7 +193,7 @@ fn merging(model: &Model, state: &State, Meeting { body, with }: Meeting) -> Opt
     (kind == Collisions::Merge).then_some([body, other])
 }
 
-fn perform(model: &Model, state: &mut State, gesture: &Gesture) -> Result<(), String> {
+fn perform(model: &Model, state: &mut State, agenda: &mut Agenda, gesture: &Gesture) -> Result<(), String> {
     state.mouse = gesture.mouse.unwrap_or(state.mouse);
     state.mouse_down = gesture.mouse_down.unwrap_or(state.mouse_down);
     state.grab_lag = gesture.grab_lag.or(state.grab_lag);
@@ -202,8 +203,5 @@ fn perform(model: &Model, state: &mut State, gesture: &Gesture) -> Result<(), St
     for (param, value) in &gesture.params {
         model.set_param(state, *param, value)?;
     }
-    if let Some((bodies, impulse)) = gesture.push {
-        state.bodies.rows_of(bodies).for_each(|row| state.push(row, impulse));
-    }
-    Ok(())
+    gesture.action.iter().try_for_each(|action| act(model, state, agenda, action))
 }

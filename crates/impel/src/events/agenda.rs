@@ -49,7 +49,7 @@ impl Agenda {
         let indices = start.bodies.column(Column::INDEX);
         let after_last =
             |rows: &std::ops::Range<usize>| rows.clone().next_back().map_or(0, |row| indices[row] as u32 + 1);
-        let spawns = model.rules.iter().any(|rule| rule.spawn.is_some());
+        let spawns = model.groups.iter().any(|group| group.spawned);
         Self {
             timers: timers.collect(),
             keys: key_times(model).into(),

@@ -1,11 +1,13 @@
 //! What happens at an instant: conditions that turn, rules that fire, and bodies that merge.
 
+mod action;
 mod agenda;
 mod merge;
 mod rules;
 mod search;
 mod watch;
 
+pub use action::act;
 pub use agenda::{Agenda, Firing};
 pub use merge::merge;
 pub use rules::{Firings, Rules, touches};

@@ -144,7 +144,12 @@ fn apply(model: &Model, state: &mut State, agenda: &mut Agenda, rule: &Rule, eff
     for (place, (effect, firer)) in effects.iter().zip(firers).enumerate() {
         let (firer, born) = (firer.and_then(|id| state.bodies.row(id)), born.map(|first| first + place));
         if let Some(row) = born.or(firer) {
-            assign(model, state, rule, row, &effect.values)?;
+            let mut values = &effect.values[..];
+            let sets = rule
+                .set
+                .iter()
+                .map(|set| (&set.columns[..], values.split_off(..set.value.outputs()).unwrap_or_default()));
+            assign(model, state, row, sets)?;
         }
         let is_once = rule.fires_once() && !matches!(rule.trigger, Trigger::When(_) | Trigger::Touches(_));
         if let Some(row) = firer.filter(|_| !is_once).or(born) {
@@ -162,7 +167,13 @@ fn apply(model: &Model, state: &mut State, agenda: &mut Agenda, rule: &Rule, eff
 }
 
 /// Adds members to a group, and returns the first one's row.
-fn spawn(model: &Model, state: &mut State, agenda: &mut Agenda, group: u32, count: usize) -> Result<usize, String> {
+pub(super) fn spawn(
+    model: &Model,
+    state: &mut State,
+    agenda: &mut Agenda,
+    group: u32,
+    count: usize,
+) -> Result<usize, String> {
     let first = agenda.next_index[group as usize];
     if state.bodies.len() + count > limits::BODIES {
         return Err(format!("it would pass the limit of {} bodies; remove some as they leave", limits::BODIES));
@@ -176,23 +187,29 @@ fn spawn(model: &Model, state: &mut State, agenda: &mut Agenda, group: u32, coun
     Ok(state.add_bodies(group, &births))
 }
 
-fn assign(model: &Model, state: &mut State, rule: &Rule, row: usize, mut values: &[f64]) -> Result<(), String> {
-    for set in &rule.set {
-        let values = values.split_off(..set.value.outputs()).unwrap_or_default();
+/// Gives one body the values of a `set`, each key's beside its columns.
+pub(super) fn assign<'a>(
+    model: &Model,
+    state: &mut State,
+    row: usize,
+    set: impl Iterator<Item = (&'a [Column], &'a [f64])>,
+) -> Result<(), String> {
+    for (columns, values) in set {
         if !values.iter().all(|value| value.is_finite()) {
             return Err(format!("a value that it sets on `{}` is not a finite number", model.name_of(state, row)));
         }
-        if set.columns == Column::ORIENTATION {
+        if columns == Column::ORIENTATION {
             state.bodies.set_turn(3, row, vector(values));
             continue;
         }
-        for (&column, &value) in set.columns.iter().zip(values) {
+        for (&column, &value) in columns.iter().zip(values) {
             if value < 0.0 && [Column::MASS, Column::RADIUS].contains(&column) {
                 let what = if column == Column::MASS { "mass" } else { "radius" };
                 return Err(format!("it gives `{}` a negative {what}, {value}", model.name_of(state, row)));
             }
             let is_rate = Column::VELOCITY.contains(&column) || Column::SPIN.contains(&column);
-            if !is_rate || state.bodies.roster.mobility[row] == Mobility::Free {
+            let is_idle = Column::SPIN.contains(&column) && !state.bodies.can_turn(row);
+            if !is_idle && (!is_rate || state.bodies.roster.mobility[row] == Mobility::Free) {
                 state.bodies.set(column, row, value);
             }
         }

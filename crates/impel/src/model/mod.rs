@@ -3,6 +3,8 @@
 mod bounds;
 mod drive;
 mod force;
+mod gesture;
+mod group;
 mod input;
 mod link;
 mod names;
@@ -13,13 +15,15 @@ mod selection;
 mod start;
 mod surface;
 mod view;
+mod world;
 
-use std::ops::Range;
 use std::sync::Arc;
 
 pub(crate) use bounds::{Bounds, shown};
 pub use drive::{Animation, Course, Drive, Ease, Keys, Rate};
 pub use force::{Drag, Force, ForceKind, Gravitation, Method, Pair};
+pub use gesture::{Action, Change, Gesture};
+pub use group::{Collisions, Group};
 pub use input::{Formula, Input, Party};
 pub use link::{Anchor, Cloth, Link, LinkKind, LinkSet, Rider, Rope};
 pub use names::{MemberNames, Naming};
@@ -27,13 +31,14 @@ pub(crate) use names::{Names, Thing};
 pub use param::Param;
 pub(crate) use param::{Follower, Follows};
 pub use random::{Stream, uniform};
-pub use rule::{Assignment, Gesture, Rule, Trigger};
+pub use rule::{Assignment, Rule, Trigger};
 pub use selection::{Members, Selection, Target};
 pub(crate) use start::{Output, Stage};
 pub use surface::{Material, Surface, SurfaceShape, Terrain};
 pub use view::{Arrows, Color, Paint, Trail, View};
+pub use world::{Integrator, World};
 
-use crate::state::{BodyId, Column, Mobility};
+use crate::state::BodyId;
 
 /// A compiled scene.
 #[derive(Clone, Debug, Default)]
@@ -66,69 +71,4 @@ pub struct Model {
     pub(crate) stages: Arc<[Stage]>,
     /// Params come first, each after those that it uses.
     pub(crate) followers: Vec<Follower>,
-}
-
-/// The `[world]` table.
-#[derive(Clone, Debug, Default)]
-pub struct World {
-    pub dimensions: usize,
-    pub seed: u64,
-    pub integrator: Integrator,
-    pub step: Option<f64>,
-    pub tolerance: Option<f64>,
-    /// Whether the scene trades exactness for real-time speed: `quality`, with `"auto"` settled.
-    pub large: bool,
-}
-
-/// How time is stepped.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Integrator {
-    #[default]
-    Auto,
-    Adaptive,
-    Verlet,
-    Euler,
-}
-
-/// What happens when two bodies meet. Of two bodies' choices, the greater holds.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Collisions {
-    #[default]
-    Bounce,
-    Merge,
-    None,
-}
-
-/// The bodies of one `[[body]]`, `[[rope]]` or `[[cloth]]` table.
-#[derive(Clone, Debug, Default)]
-pub struct Group {
-    pub name: String,
-    /// With the world's filled in.
-    pub collisions: Collisions,
-    pub color: Option<Paint>,
-    /// With the view's filled in.
-    pub trail: Trail,
-    pub naming: Naming,
-    /// The `i` of the members that are there at the start. A rope's begin at 1 where a body stands in for its first.
-    pub indices: Range<u32>,
-    /// Whether it is a template, or a rule adds members to it.
-    pub spawned: bool,
-    /// The columns of the vars that it declares.
-    pub vars: Vec<Column>,
-    /// What moves its members, unless `fixed` holds for them or they are pinned.
-    pub(crate) mobility: Mobility,
-    pub(crate) fixed: Option<Formula>,
-    /// Each column's start value, where no stage gives one.
-    pub(crate) constants: Vec<f64>,
-}
-
-impl Group {
-    /// Whether it has a member with this `i` at the start, or may gain one.
-    pub fn may_have(&self, index: u32) -> bool {
-        self.spawned || self.indices.contains(&index)
-    }
-
-    fn constant(&self, column: usize) -> f64 {
-        self.constants.get(column).copied().unwrap_or(0.0)
-    }
 }

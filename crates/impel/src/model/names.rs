@@ -84,6 +84,16 @@ impl Model {
         whole.or_else(|| listed().or_else(indexed).map(|(group, index)| Members { group, index: Some(index) }))
     }
 
+    /// The group and index of the one body that is meant.
+    pub(crate) fn one(&self, members: Members) -> Result<(u32, u32), String> {
+        let group = &self.groups[members.group as usize];
+        let index = members.index.or((group.indices.len() == 1).then_some(group.indices.start));
+        let (name, first) = (&group.name, group.indices.start);
+        index
+            .map(|index| (members.group, index))
+            .ok_or_else(|| format!("`{name}` is a group: say which member, as in `{name}[{first}]`"))
+    }
+
     /// The name of a group's member, by its `i`.
     pub fn body_name(&self, group: u32, index: u32) -> String {
         let group = &self.groups[group as usize];

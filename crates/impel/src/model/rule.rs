@@ -1,8 +1,6 @@
-//! What `[[rule]]` and `[[input]]` tables compile into.
+//! What `[[rule]]` tables compile into.
 
-use glam::DVec3;
-
-use super::{Formula, Members, Selection, Target};
+use super::{Formula, Selection, Target};
 use crate::state::Column;
 
 /// One `[[rule]]`. Its formulas number their random draws together, so a `let` draws once for each firing.
@@ -44,26 +42,4 @@ pub struct Assignment {
     /// `Column::ORIENTATION`.
     pub columns: Vec<Column>,
     pub value: Formula,
-}
-
-/// One `[[input]]`: what a person or a program did at one moment.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Gesture {
-    pub t: f64,
-    pub mouse: Option<DVec3>,
-    pub mouse_down: Option<bool>,
-    /// `Some(None)` lets go.
-    pub grab: Option<Option<Members>>,
-    /// The time by which a grabbed body's spring lags, 1/ω.
-    pub grab_lag: Option<f64>,
-    /// Each param's index in the model, and its components.
-    pub params: Vec<(usize, Vec<f64>)>,
-    /// `push` and `impulse`: momentum given to each of these bodies.
-    pub push: Option<(Members, DVec3)>,
-}
-
-impl Gesture {
-    /// `grab_lag` until an input gives one. A live grab asks for this much of each second of playback, since a hand
-    /// moves at the same pace whatever the scene's unit of time.
-    pub const GRAB_LAG: f64 = 0.02;
 }

@@ -23,6 +23,7 @@ values! {
     f64 => Written::Number,
     f32 => |number| Written::Number(f64::from(number)),
     i32 => |number| Written::Integer(i64::from(number)),
+    i64 => Written::Integer,
     u32 => |number| Written::Integer(i64::from(number)),
     u64 => |number| Written::Integer(u64::cast_signed(number)),
     usize => |number| Written::Integer(number as i64),
@@ -104,6 +105,11 @@ impl SceneBuilder {
     /// Sets the `title`.
     pub fn title(self, title: &str) -> Self {
         Self(self.0.set("title", title))
+    }
+
+    /// Sets the `about`.
+    pub fn about(self, about: &str) -> Self {
+        Self(self.0.set("about", about))
     }
 
     /// Adds a param: a value, or a [`Part`] with `value`, `min` and the like.

@@ -23,6 +23,13 @@ pub trait Loader {
     }
 }
 
+/// A function such as `|path: &str| std::fs::read(path)` is a loader.
+impl<F: Fn(&str) -> std::io::Result<Vec<u8>>> Loader for F {
+    fn read(&self, path: &str) -> Result<Vec<u8>, String> {
+        self(path).map_err(|error| error.to_string())
+    }
+}
+
 /// A loader that refuses every file.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct NoFiles;

@@ -12,7 +12,7 @@ pub struct Overrides {
     pub(super) params: Vec<(String, Setting)>,
     pub(super) seed: Option<u64>,
     /// Keys of `[world]`.
-    pub(super) world: Vec<(&'static str, String)>,
+    pub(super) world: Vec<(String, String)>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -44,23 +44,9 @@ impl Overrides {
         Self { seed: Some(seed), ..self }
     }
 
-    /// Sets `world.step`.
-    pub fn step(self, step: impl Into<String>) -> Self {
-        self.world("step", step.into())
-    }
-
-    /// Sets `world.integrator`.
-    pub fn integrator(self, integrator: impl Into<String>) -> Self {
-        self.world("integrator", integrator.into())
-    }
-
-    /// Sets `world.duration`.
-    pub fn duration(self, duration: impl Into<String>) -> Self {
-        self.world("duration", duration.into())
-    }
-
-    fn world(mut self, key: &'static str, value: String) -> Self {
-        self.world.push((key, value));
+    /// Sets a key of `[world]` that takes text, as in `.world("step", "1/240")` or `.world("quality", "realtime")`.
+    pub fn world(mut self, key: impl Into<String>, value: impl Into<String>) -> Self {
+        self.world.push((key.into(), value.into()));
         self
     }
 
@@ -86,10 +72,9 @@ impl Overrides {
             }
         }
         let seed = self.seed.map(|seed| ("seed", Node { value: Value::Integer(seed.cast_signed()), span: 0..0 }));
-        let texts = self
-            .world
-            .iter()
-            .map(|(key, text)| (*key, Node { value: Value::Text(text.clone()), span: report.texts.add(key, text) }));
+        let texts = self.world.iter().map(|(key, text)| {
+            (key.as_str(), Node { value: Value::Text(text.clone()), span: report.texts.add(key, text) })
+        });
         for (key, node) in texts.chain(seed) {
             root.table_mut("world").into_iter().for_each(|world| world.put(key, node.clone()));
         }

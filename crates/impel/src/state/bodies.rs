@@ -147,6 +147,11 @@ impl Bodies {
         }
     }
 
+    /// Whether a body is a box, or a ball with `inertia`.
+    pub fn can_turn(&self, row: usize) -> bool {
+        [Column::HALF_SIZE[0], Column::INERTIA_FACTOR].into_iter().any(|column| self.column(column)[row] != 0.0)
+    }
+
     /// How a body is turned, in a scene of this many dimensions.
     pub fn orientation(&self, dimensions: usize, row: usize) -> DQuat {
         if dimensions == 2 {

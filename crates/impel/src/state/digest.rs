@@ -1,6 +1,4 @@
-//! A fingerprint of a state, and its size.
-
-use std::sync::Arc;
+//! A fingerprint of a state.
 
 use super::{Column, State};
 
@@ -17,24 +15,5 @@ impl State {
         let words =
             numbers.map(|value| (value + 0.0).to_bits()).chain(self.bodies.roster.ids.iter().map(|id| id.0.into()));
         words.flat_map(u64::to_le_bytes).fold(FNV[0], |hash, byte| (hash ^ u64::from(byte)).wrapping_mul(FNV[1]))
-    }
-
-    /// About how much memory it holds that an earlier state does not share.
-    pub fn bytes_beyond(&self, earlier: Option<&Self>) -> usize {
-        fn unless_shared<T>(this: &Arc<T>, that: Option<&Arc<T>>, bytes: usize) -> usize {
-            if that.is_some_and(|that| Arc::ptr_eq(this, that)) { 0 } else { bytes }
-        }
-        let (len, roster) = (self.bodies.len(), &self.bodies.roster);
-        let columns = self.bodies.columns.iter().enumerate().map(|(place, column)| {
-            size_of_val(column)
-                + unless_shared(column, earlier.and_then(|that| that.bodies.columns.get(place)), 8 * len)
-        });
-        size_of::<Self>()
-            + columns.sum::<usize>()
-            + unless_shared(roster, earlier.map(|that| &that.bodies.roster), 9 * len + 4 * roster.rows.len())
-            + unless_shared(&self.links, earlier.map(|that| &that.links), size_of_val(self.links.as_slice()))
-            + unless_shared(&self.heirs, earlier.map(|that| &that.heirs), 32 * self.heirs.len())
-            + self.loads.bytes()
-            + self.solver.bytes()
     }
 }

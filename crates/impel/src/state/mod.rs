@@ -2,6 +2,7 @@
 
 mod bodies;
 mod digest;
+mod footprint;
 mod lookup;
 mod moment;
 mod population;

@@ -6,7 +6,7 @@ use impel_formula::{Node, is_identifier, nearest};
 
 use super::access::Access;
 use super::field::Field;
-use super::scope::settable;
+use super::set::settable;
 use super::staging::Draft;
 use super::workshop::Workshop;
 use super::{Compiler, drives, rotation};
@@ -70,14 +70,12 @@ fn motion(workshop: &mut Workshop, table: Field, draft: &mut Draft) {
     let angle = workshop.turn(table.key("angle"));
     let (columns, nodes) = orientation(workshop, angle);
     draft.put(columns, nodes, table.key("angle"));
-    if let Some((columns, _)) = settable("spin", workshop.cx.dimensions()) {
-        draft.put(columns, workshop.turn(table.key("spin")), table.key("spin"));
-    }
+    let spin = workshop.turn(table.key("spin"));
     if table.has("spin") && !table.has("inertia") && !table.has("size") {
-        workshop.cx.report.warn(
-            table.key("spin").span(),
-            "a ball slides without turning unless it has an `inertia`, such as \"solid-sphere\"",
-        );
+        let message = "`spin` has no effect: a ball never turns unless it has an `inertia`, such as \"solid-sphere\"";
+        workshop.cx.report.warn(table.key("spin").span(), message);
+    } else if let Some((columns, _)) = settable("spin", workshop.cx.dimensions()) {
+        draft.put(columns, spin, table.key("spin"));
     }
 }
 

@@ -75,16 +75,6 @@ impl<'a> Context<'a> {
         }
     }
 
-    /// The group and index of the one body that is meant.
-    pub fn one(&self, members: Members) -> Result<(u32, u32), String> {
-        let group = &self.model.groups[members.group as usize];
-        let index = members.index.or((group.indices.len() == 1).then_some(group.indices.start));
-        let (name, first) = (&group.name, group.indices.start);
-        index
-            .map(|index| (members.group, index))
-            .ok_or_else(|| format!("`{name}` is a group: say which member, as in `{name}[{first}]`"))
-    }
-
     /// The row of a body that must be there from the start.
     pub fn start_row(&self, start: &State, (group, index): (u32, u32)) -> Result<usize, String> {
         let row = start.bodies.rows_of(Members { group, index: Some(index) }).next();

@@ -29,7 +29,8 @@ struct Totals {
 impl Compiler<'_> {
     /// Returns each `[[body]]`'s file.
     pub fn declare(&mut self, root: Field, files: &mut Files) -> Vec<Option<Arc<BodyFile>>> {
-        let spawned: BTreeSet<&str> = root.key("rule").items().map(|rule| rule.word("spawn")).collect();
+        let spawners = root.key("rule").items().chain(root.key("input").items());
+        let spawned: BTreeSet<&str> = spawners.map(|table| table.word("spawn")).collect();
         let mut totals = Totals::default();
         let mut declare_body =
             |table: Field| self.declare_body(table, spawned.contains(table.word("name")), files, &mut totals);
@@ -110,12 +111,7 @@ impl Compiler<'_> {
     fn add_group(&mut self, table: Field, indices: Option<Range<usize>>, size_key: &str, totals: &mut Totals) {
         self.claim(table, Thing::Group(self.model.groups.len() as u32));
         let total = totals.bodies.saturating_add(indices.as_ref().map_or(0, Range::len));
-        if total > limits::BODIES {
-            let span = if table.has(size_key) { table.key(size_key).span() } else { table.span() };
-            self.report
-                .error(span, format!("this makes {total} bodies, which is past the limit of {}", limits::BODIES));
-        }
-        let indices = indices.filter(|_| total <= limits::BODIES);
+        let indices = indices.filter(|_| self.is_within(table, size_key, total, limits::BODIES, "bodies"));
         totals.bodies += indices.as_ref().map_or(0, Range::len);
         self.model.groups.push(Group {
             name: table.word("name").to_owned(),
@@ -132,14 +128,7 @@ impl Compiler<'_> {
     }
 
     fn add_link_set(&mut self, table: Field, count: usize, size_key: &str, totals: &mut Totals) {
-        let fits = totals.links + count <= limits::LINKS;
-        if !fits {
-            let span = if table.has(size_key) { table.key(size_key).span() } else { table.span() };
-            self.report.error(
-                span,
-                format!("this makes {} links, which is past the limit of {}", totals.links + count, limits::LINKS),
-            );
-        }
+        let fits = self.is_within(table, size_key, totals.links + count, limits::LINKS, "links");
         let count = if fits { count } else { 0 };
         totals.links += count;
         self.model.link_sets.push(LinkSet {
@@ -147,6 +136,15 @@ impl Compiler<'_> {
             count: count as u32,
             ..LinkSet::default()
         });
+    }
+
+    /// Reports a total that a table has taken past its limit.
+    fn is_within(&self, table: Field, size_key: &str, total: usize, limit: usize, things: &str) -> bool {
+        if total > limit {
+            let span = if table.has(size_key) { table.key(size_key).span() } else { table.span() };
+            self.report.error(span, format!("this makes {total} {things}, which is past the limit of {limit}"));
+        }
+        total <= limit
     }
 
     /// Enters a table's name, which nothing else may have.

@@ -6,18 +6,16 @@ use super::Compiler;
 use super::access::Access;
 use super::field::Field;
 use super::workshop::Workshop;
+use crate::ledger;
 use crate::model::{Drag, Force, ForceKind, Gravitation, Input, Method, Pair, Selection, Stream};
 use crate::state::Column;
-
-/// The energy ledger's own entries, beside which each force has one.
-const LEDGER: [&str; 6] = ["contacts", "merges", "links", "rules", "drives", "rates"];
 
 impl Compiler<'_> {
     pub fn forces(&mut self, root: Field) {
         let mut names = BTreeSet::new();
         for table in root.key("force").items() {
             let (name, span) = (table.word("name"), table.key("name").span());
-            if LEDGER.contains(&name) {
+            if ledger::ACCOUNTS.contains(&name) {
                 self.report.error(
                     span,
                     format!("the energy ledger has its own entry for `{name}`: give this force another name"),

@@ -1,17 +1,18 @@
 //! `[[input]]`.
 
-use super::Compiler;
 use super::field::Field;
 use super::workshop::Workshop;
-use crate::model::{Gesture, Members, shown};
+use super::{Compiler, rules, set};
+use crate::model::{Action, Assignment, Change, Gesture, Members, Selection, shown};
 use crate::scene::tree::{Span, Value};
 
 impl Compiler<'_> {
     pub fn gestures(&mut self, root: Field) {
         let mut workshop = Workshop::plain(self.context());
+        let templates = root.key("body").items().len() as u32;
         let mut gestures: Vec<Gesture> = Vec::new();
         for table in root.key("input").items() {
-            let Some(gesture) = gesture(&mut workshop, table) else { continue };
+            let Some(gesture) = gesture(&mut workshop, table, templates) else { continue };
             if let Some(last) = gestures.last().filter(|last| last.t > gesture.t) {
                 self.report.error(
                     table.key("t").span(),
@@ -24,7 +25,7 @@ impl Compiler<'_> {
     }
 }
 
-fn gesture(workshop: &mut Workshop, table: Field) -> Option<Gesture> {
+fn gesture(workshop: &mut Workshop, table: Field, templates: u32) -> Option<Gesture> {
     let grab = table.key("grab");
     Some(Gesture {
         mouse: workshop.point(table.key("mouse")),
@@ -42,8 +43,26 @@ fn gesture(workshop: &mut Workshop, table: Field) -> Option<Gesture> {
             .entries()
             .filter_map(|(field, key_span)| change(workshop, field, key_span))
             .collect(),
-        push: workshop.members(table.key("push")).zip(workshop.point(table.key("impulse"))),
+        action: action(workshop, table, templates),
         t: workshop.number(table.key("t"))?,
+    })
+}
+
+fn action(workshop: &mut Workshop, table: Field, templates: u32) -> Option<Action> {
+    let spawn = table.has("spawn");
+    let bodies = if spawn { rules::template(workshop, table, templates) } else { workshop.members(table.key("on")) }?;
+    let assignments = set::assignments(workshop, table, &Selection::Listed(vec![bodies]));
+    let fixed = |((field, _), Assignment { columns, value }): ((Field, _), _)| {
+        let nodes = workshop.graph.import(&value);
+        Some(Change { name: field.name.to_owned(), columns, values: workshop.evaluate(field, &nodes)? })
+    };
+    let set = table.key("set").entries().zip(assignments).filter_map(fixed).collect();
+    Some(Action {
+        bodies,
+        spawn,
+        set,
+        impulse: workshop.point(table.key("impulse")),
+        remove: table.node.flag("remove"),
     })
 }
 

@@ -8,7 +8,7 @@ use impel_formula::Node;
 use super::Compiler;
 use super::access::Access;
 use super::field::Field;
-use super::naming::Reference;
+use super::naming::{Member, Reference};
 use super::workshop::Workshop;
 use crate::model::{Anchor, Follower, Follows, Formula, Input, Link, LinkKind, Members, Stream, shown};
 use crate::state::{Column, State};
@@ -181,14 +181,14 @@ impl OneLink<'_> {
     }
 
     /// The group and index of an end's body, if it has one.
-    fn body(&self, end: &End) -> Option<Option<(u32, u32)>> {
+    fn body(&self, end: &End) -> Option<Option<Member>> {
         let Some((members, index)) = &end.body else { return Some(None) };
         let member = index.as_ref().map_or(Ok(*members), |index| self.workshop.indexed(*members, self.value(index)[0]));
-        self.placed(end.field, member.and_then(|member| self.workshop.cx.one(member))).map(Some)
+        self.placed(end.field, member.and_then(|member| self.workshop.cx.model.one(member))).map(Some)
     }
 
     /// An end, and where it starts.
-    fn anchor(&self, end: &End, body: Option<(u32, u32)>, start: &State) -> Option<(Anchor, DVec3)> {
+    fn anchor(&self, end: &End, body: Option<Member>, start: &State) -> Option<(Anchor, DVec3)> {
         let (cx, at) = (self.workshop.cx, DVec3::from_array(self.value(&end.at)));
         self.placed(end.field, end.field.bounds.check("between", at.element_sum()))?;
         let Some(body) = body else { return Some((Anchor { body: None, at }, at)) };

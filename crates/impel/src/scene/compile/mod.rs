@@ -13,11 +13,14 @@ mod gestures;
 mod links;
 mod naming;
 mod order;
+mod outside;
 mod paint;
 mod params;
 mod rotation;
 mod rules;
-mod sag;
+mod set;
+mod view;
+
 mod scope;
 mod staging;
 mod surfaces;
@@ -27,7 +30,7 @@ mod world;
 
 pub use context::{Baked, Context};
 use field::Field;
-pub use world::{probe, setting};
+pub use outside::{probe, setting};
 
 use super::files::Files;
 use super::report::Report;

@@ -15,7 +15,7 @@ pub struct Reference {
 }
 
 /// A body's group, and its index in it.
-type Member = (u32, u32);
+pub type Member = (u32, u32);
 
 impl Workshop<'_> {
     /// Whether a value that may be a body's name or a point is meant as a name.
@@ -66,9 +66,9 @@ impl Workshop<'_> {
     }
 
     /// The group and index of one body.
-    pub fn body(&mut self, field: Field) -> Option<(u32, u32)> {
+    pub fn body(&mut self, field: Field) -> Option<Member> {
         let members = self.members(field)?;
-        self.cx.report.placed(field.span(), self.cx.one(members))
+        self.cx.report.placed(field.span(), self.cx.model.one(members))
     }
 
     /// The bodies of a key such as `on`. None only if it is absent.

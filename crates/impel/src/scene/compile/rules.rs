@@ -3,11 +3,10 @@
 use super::Compiler;
 use super::access::Access;
 use super::field::Field;
-use super::scope::{SETTABLE, settable};
+use super::set::assignments;
 use super::workshop::Workshop;
-use crate::model::{Assignment, Bounds, Members, Rule, Selection, Stream, Trigger};
-use crate::scene::tree::{Span, Value};
-use crate::state::Column;
+use crate::model::{Members, Rule, Selection, Stream, Trigger};
+use crate::scene::tree::Value;
 
 impl Compiler<'_> {
     pub fn rules(&mut self, root: Field) {
@@ -28,10 +27,7 @@ fn rule<'a>(workshop: &mut Workshop<'a>, table: Field<'a>, place: u32, templates
     let triggers = triggers(workshop, table);
     let fires_once = on.is_none() && table.has("spawn") && !table.has("when") && !table.has("touches");
     workshop.live = if fires_once { Access::WORLD } else { Access::BODY }.and(Access::DRAWS);
-    let (report, spawn) = (workshop.cx.report, workshop.members(table.key("spawn")));
-    if spawn.is_some_and(|members| members.index.is_some() || members.group >= templates) {
-        report.error(table.key("spawn").span(), "`spawn` takes the name of a `[[body]]`, such as one with `count = 0`");
-    }
+    let (report, spawn) = (workshop.cx.report, template(workshop, table, templates));
     if fires_once && table.node.flag("remove") {
         report.error(table.key("remove").span(), "this rule is about no body: say with `on` which to remove");
     }
@@ -58,6 +54,16 @@ fn rule<'a>(workshop: &mut Workshop<'a>, table: Field<'a>, place: u32, templates
     triggers.into_iter().map(rule).collect()
 }
 
+/// The group that a table's `spawn` names: one of the first `templates`, which are those of `[[body]]` tables.
+pub fn template(workshop: &mut Workshop, table: Field, templates: u32) -> Option<Members> {
+    let (field, report) = (table.key("spawn"), workshop.cx.report);
+    workshop.members(field).inspect(|members| {
+        if members.index.is_some() || members.group >= templates {
+            report.error(field.span(), "`spawn` takes the name of a `[[body]]`, such as one with `count = 0`");
+        }
+    })
+}
+
 fn triggers(workshop: &mut Workshop, table: Field) -> Vec<Trigger> {
     if let Value::Bool(false) = table.key("click").node.value {
         workshop.cx.report.error(
@@ -75,44 +81,4 @@ fn triggers(workshop: &mut Workshop, table: Field) -> Vec<Trigger> {
     triggers.extend(workshop.number(table.key("every")).map(Trigger::Every));
     triggers.extend(table.node.flag("click").then_some(Trigger::Click));
     triggers
-}
-
-/// A rule's `set`, which changes these bodies.
-fn assignments(workshop: &mut Workshop, table: Field, changed: &Selection) -> Vec<Assignment> {
-    let mut set: Vec<Assignment> = Vec::new();
-    for (field, key_span) in table.key("set").entries() {
-        let Some(assignment) = assignment(workshop, field, key_span, changed) else { continue };
-        if set.iter().any(|earlier| earlier.columns.iter().any(|column| assignment.columns.contains(column))) {
-            let message = format!("this rule sets `{}` twice, by itself and as part of a vector", field.name);
-            workshop.cx.report.error(key_span, message);
-        }
-        set.push(assignment);
-    }
-    set
-}
-
-fn assignment(workshop: &mut Workshop, field: Field, key_span: &Span, changed: &Selection) -> Option<Assignment> {
-    const LONG_NAMES: [(&str, &str); 3] = [("position", "pos"), ("velocity", "vel"), ("mass", "m")];
-    let (cx, name) = (workshop.cx, field.name);
-    let (columns, field) = if let Some((columns, unit)) = settable(name, cx.dimensions()) {
-        let bounds = if matches!(name, "m" | "radius") { Bounds::AtLeast(0.0) } else { Bounds::Any };
-        (columns.to_vec(), Field { bounds, ..field.measured_in(Some(unit)) })
-    } else if let Some(column) = cx.model.var(name) {
-        if let Some(group) = cx.lacking(column, changed) {
-            return cx.report.fail(
-                key_span,
-                format!("`{group}` has no var `{name}`: give it one, or say with `on` which bodies are meant"),
-            );
-        }
-        (vec![column], field)
-    } else if SETTABLE.contains(&name) {
-        return cx.report.fail(key_span, format!("the scene has 2 dimensions, so there is no `{name}` to set"));
-    } else if let Some((_, short)) = LONG_NAMES.iter().find(|(long, _)| *long == name) {
-        return cx.report.fail(key_span, format!("`set` calls `{name}` by its name in formulas: write `{short}`"));
-    } else {
-        cx.report.unknown(key_span, "value", name, SETTABLE.into_iter().chain(cx.model.var_names()));
-        return None;
-    };
-    let count = if columns == Column::ORIENTATION { 3 } else { columns.len() };
-    workshop.components(field, count).map(|nodes| Assignment { columns, value: workshop.graph.compile(&nodes) })
 }

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use impel_formula::{Argument, Field, Lookup, Name, Node, Parameter, Refusal, Scope, Value};
 
 use super::access::Access;
+use super::set::settable;
 use super::{Context, Graph, rotation};
 use crate::model::{Input, Members, Selection, SurfaceShape, Target, Terrain, Thing, shown};
 use crate::scene::report::unknown;
@@ -209,7 +210,7 @@ impl Scope<Input> for Vocabulary<'_> {
             _ => {
                 let members = self.members_named(graph, owner)?;
                 let (group, index) =
-                    if member == "n" { (members.group, 0) } else { self.cx.one(members).map_err(plain)? };
+                    if member == "n" { (members.group, 0) } else { self.cx.model.one(members).map_err(plain)? };
                 self.of_body(graph, Owner::Named { group, index }, member)
             }
         }?;
@@ -286,26 +287,4 @@ fn read(graph: &mut Graph, inputs: &[Input]) -> Value {
 
 fn plain(message: String) -> Refusal {
     Refusal::Because { message, help: None }
-}
-
-/// The names of the values that a rule can set, vars aside.
-pub const SETTABLE: [&str; 12] = ["x", "y", "z", "pos", "vx", "vy", "vz", "vel", "m", "radius", "angle", "spin"];
-
-/// The columns behind one of those, and its kind of unit.
-pub fn settable(name: &str, axes: usize) -> Option<(&'static [Column], impel_formula::Dimension)> {
-    use impel_formula::Dimension as Unit;
-    let axis = |name: &str| ["x", "y", "z"][..axes].iter().position(|&axis| axis == name);
-    Some(match name {
-        "pos" => (&Column::POSITION[..axes], Unit::LENGTH),
-        "vel" => (&Column::VELOCITY[..axes], Unit::SPEED),
-        "m" => (&[Column::MASS], Unit::MASS),
-        "radius" => (&[Column::RADIUS], Unit::LENGTH),
-        "angle" if axes == 2 => (&[Column::ANGLE], Unit::ANGLE),
-        "angle" => (&Column::ORIENTATION, Unit::ANGLE),
-        "spin" => (&Column::SPIN[if axes == 2 { 2 } else { 0 }..], Unit::ANGULAR_SPEED),
-        _ => match name.strip_prefix('v') {
-            Some(rest) => (axis(rest).map(|k| &Column::VELOCITY[k..=k])?, Unit::SPEED),
-            None => (axis(name).map(|k| &Column::POSITION[k..=k])?, Unit::LENGTH),
-        },
-    })
 }

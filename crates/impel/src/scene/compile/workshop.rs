@@ -8,7 +8,7 @@ use super::field::Field;
 use super::scope::{BARE, Vocabulary};
 use super::{Context, Graph, order};
 use crate::limits;
-use crate::model::{Formula, Input, Selection, Stream, shown, uniform};
+use crate::model::{Bounds, Formula, Input, Selection, Stream, shown, uniform};
 use crate::scene::tree::Value as Written;
 
 /// The formulas of one table, which share its helpers and its random draws. Every method that gives `None` has
@@ -90,7 +90,7 @@ impl<'a> Workshop<'a> {
             Written::Table(_) | Written::Broken => return None,
         };
         let known = value.nodes().iter().filter_map(|&node| self.cx.peek(&self.graph, node));
-        let bounds = if matches!(value, Value::Condition(_)) { crate::model::Bounds::Any } else { field.bounds };
+        let bounds = if matches!(value, Value::Condition(_)) { Bounds::Any } else { field.bounds };
         match known.map(|number| bounds.check(field.name, number)).find_map(Result::err) {
             Some(why) => self.cx.report.fail(field.span(), why),
             None => Some(value),
@@ -202,6 +202,11 @@ impl<'a> Workshop<'a> {
         }
     }
 
+    /// Of any type.
+    pub fn formula(&mut self, field: Field) -> Option<Formula> {
+        self.value(field).map(|value| self.graph.compile(value.nodes()))
+    }
+
     pub fn scalar_formula(&mut self, field: Field) -> Option<Formula> {
         self.scalar(field).map(|node| self.graph.compile(&[node]))
     }
@@ -240,6 +245,17 @@ impl<'a> Workshop<'a> {
 
     pub fn point(&mut self, field: Field) -> Option<DVec3> {
         self.numbers(field, self.cx.dimensions()).map(|values| padded(&values))
+    }
+
+    /// Reports a `max` that is not beyond its `min`. A box that `may_be_flat` needs no depth along z.
+    pub fn check_corners(&self, table: Field, min: DVec3, max: DVec3, axes: usize, may_be_flat: bool) {
+        let is_sound = |axis: usize| min[axis] < max[axis] || (may_be_flat && axis == 2 && min.z == max.z);
+        if !(0..axes).all(is_sound) {
+            self.cx.report.error(
+                table.key("max").span(),
+                "`max` must be more than `min` along every axis: this is inside out, or flat",
+            );
+        }
     }
 
     /// Whole numbers, each up to a stated limit on `things`.

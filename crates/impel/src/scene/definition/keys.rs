@@ -427,7 +427,13 @@ static RULE: Table = Table {
                  right-hand side sees the values from before.",
             )
             .live(),
-            key("impulse", Vector, "Adds momentum.").unit(Dimension::MOMENTUM).live(),
+            key(
+                "impulse",
+                Vector,
+                "Adds momentum to the body that fired, after `set`; with `spawn` and no such body, to the new one.",
+            )
+            .unit(Dimension::MOMENTUM)
+            .live(),
             key("spawn", Name, "Adds a member to that group. `set` then applies to it, and sees the body that fired."),
             key("remove", Flag, "Takes the body out."),
             key("stop", Flag, "Ends the run."),
@@ -436,11 +442,11 @@ static RULE: Table = Table {
 };
 
 static INPUT: Table = Table {
-    any_of: &["mouse", "mouse_down", "grab", "grab_lag", "params", "push"],
+    any_of: &["mouse", "mouse_down", "grab", "grab_lag", "params", "on", "spawn"],
     ..table(
         "`[[input]]`",
-        "What a person did, and when. Each value holds until the next. The library records these, so that a live \
-         experiment replays exactly.",
+        "What a person or a program did, and when. Each value holds until the next. The studio and the library record \
+         these, so that a live experiment replays exactly under `run`. The energy that they add counts under `drives`.",
         &[
             amount("t", TIME, "When. No input is earlier than the one before it.").or(Required),
             point("mouse", "Where the pointer is, in the world's units."),
@@ -450,8 +456,13 @@ static INPUT: Table = Table {
                 .bounds(Positive)
                 .or(Means("as it was; 0.02 at first")),
             key("params", Map(&VALUE), "New values for params."),
-            key("push", Name, "The body or group that is given `impulse`.").needs(&["impulse"]),
-            key("impulse", Vector, "Momentum for each of those bodies.").unit(Dimension::MOMENTUM).needs(&["push"]),
+            key("on", Name, "The body or group that a program acted on.").needs(&["set", "impulse", "remove"]),
+            key("spawn", Name, "Adds a member to that group, and acts on it alone.").excludes(&["on"]),
+            key("set", Map(&VALUE), "Assigns values, as a rule does.").needs(&["on", "spawn"]),
+            key("impulse", Vector, "Then adds momentum to each body.")
+                .unit(Dimension::MOMENTUM)
+                .needs(&["on", "spawn"]),
+            key("remove", Flag, "Takes the bodies out.").needs(&["on"]),
         ],
     )
 };

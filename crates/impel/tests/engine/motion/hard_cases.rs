@@ -8,7 +8,7 @@ fn a_force_that_stops_being_a_number_is_named_after_the_samples_before_it() {
     for world in [ADAPTIVE, VERLET, "step = 0.01"] {
         let mut simulation = run(&with(text, world), 0.75);
         let error = simulation.advance_to(2.0).unwrap_err();
-        let RunError::NotFinite { t, cause, body } = &error else { panic!("{error}") };
+        let RunError::NotFinite { t, cause, body, .. } = &error else { panic!("{error}") };
         assert!(cause.contains("`fading`") && body == "probe");
         near(*t, 1.0, 0.011);
         near(velocity(&simulation.frame(), "probe").x, 2.0 / 3.0, 1e-3);

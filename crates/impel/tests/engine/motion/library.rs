@@ -112,7 +112,7 @@ fn a_bad_request_is_refused_and_the_run_goes_on() {
         simulation.advance(-1.0),
         simulation.advance(f64::INFINITY),
     ];
-    assert!(refusals.iter().all(|refusal| matches!(refusal, Err(RunError::Request(_)))));
+    assert!(refusals.iter().all(|refusal| matches!(refusal, Err(RunError::Request { .. }))));
     assert_eq!(played(simulation, 1.0, 3.0), at(BUSY, 3.0).digest());
 }
 

@@ -226,8 +226,9 @@ fn settings_and_plotted_formulas_are_checked_like_the_file() {
         (Overrides::new().set("law", "1/r"), "`1/d`"),
         (Overrides::new().set_number("lift", f64::NAN), "not a number"),
         (Overrides::new().set_number("stiffness", -1.0), "0 or more"),
-        (Overrides::new().integrator("verlt"), "`verlet`"),
-        (Overrides::new().duration("2 m"), "a time"),
+        (Overrides::new().world("integrator", "verlt"), "`verlet`"),
+        (Overrides::new().world("duration", "2 m"), "a time"),
+        (Overrides::new().world("qualty", "exact"), "`quality`"),
     ] {
         let said = scene.with(&overrides).unwrap_err().to_string();
         assert!(said.contains(words), "{said}");

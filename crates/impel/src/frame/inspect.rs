@@ -1,0 +1,151 @@
+//! What Impel's own front ends read off a frame.
+
+use std::sync::Arc;
+
+use glam::DVec3;
+
+use super::Frame;
+use crate::batch::{Batch, reads_any};
+use crate::forces::{Cause, Drags, axes, spring};
+use crate::model::{Formula, Input, Members, Model, Target};
+use crate::state::{Column, Mobility, Moment, State};
+
+/// The methods of a [`Frame`] that are outside the public library.
+pub trait Inspect {
+    fn model(&self) -> &Arc<Model>;
+
+    /// Its acceleration columns are the stepper's own; see [`Inspect::accelerations`].
+    fn state(&self) -> &State;
+
+    /// Works a formula out, for the body in a row if it needs one. False if it names a body that is gone.
+    fn evaluate(&self, formula: &Formula, row: Option<usize>, out: &mut [f64]) -> bool;
+
+    /// Each of a formula's outputs, for each row.
+    fn evaluate_all(&self, formula: &Formula) -> Vec<Vec<f64>>;
+
+    /// Each body's true acceleration, contacts and links included.
+    fn accelerations(&self) -> &[DVec3];
+
+    /// Every force on a body that is not zero.
+    fn forces_on(&self, row: usize) -> Vec<(Cause, DVec3)>;
+
+    /// The name of the force that [`Cause::Force`] means.
+    fn force_name(&self, place: usize) -> &str;
+}
+
+impl Inspect for Frame {
+    fn model(&self) -> &Arc<Model> {
+        &self.lens.model
+    }
+
+    fn state(&self) -> &State {
+        &self.state
+    }
+
+    fn evaluate(&self, formula: &Formula, row: Option<usize>, out: &mut [f64]) -> bool {
+        let is_known = self.state.has_all_named_by(formula) && (row.is_some() || !crate::batch::reads_own(formula));
+        if is_known {
+            let at = self.moment();
+            formula.eval(|input| self.read(&at, input, row.unwrap_or(0)), out);
+        }
+        is_known
+    }
+
+    fn evaluate_all(&self, formula: &Formula) -> Vec<Vec<f64>> {
+        let (at, len) = (self.moment(), self.state.bodies.len());
+        let mut columns = vec![Vec::with_capacity(len); formula.outputs()];
+        let of_solver = |input: &Input| matches!(input, Input::Tension(_) | Input::ContactForce { .. });
+        if reads_any(formula, &Column::ACCELERATION) || formula.inputs().iter().any(of_solver) {
+            let mut values = vec![0.0; formula.outputs()];
+            for row in 0..len {
+                formula.eval(|input| self.read(&at, input, row), &mut values);
+                columns.iter_mut().zip(&values).for_each(|(column, &value)| column.push(value));
+            }
+        } else {
+            Batch::new(formula.clone()).each(&at, std::slice::from_ref(&(0..len)), |_, outputs| {
+                columns.iter_mut().enumerate().for_each(|(k, column)| column.extend_from_slice(outputs.get(k)));
+            });
+        }
+        columns
+    }
+
+    fn accelerations(&self) -> &[DVec3] {
+        self.accelerations.get_or_init(|| {
+            let (bodies, len) = (&self.state.bodies, self.state.bodies.len());
+            let mut sum = vec![0.0; 3 * len];
+            let mut sum = axes(&mut sum, len);
+            self.lens.with_forces(&self.state, |forces, at| forces.accelerate(at, Drags::Included, &mut sum, &mut []));
+            let (mass, reactions) = (bodies.column(Column::MASS), self.state.solver.reactions(&self.state));
+            let of_body = |row: usize| match bodies.roster.mobility[row] {
+                Mobility::Free => {
+                    let held = if mass[row] > 0.0 { reactions[row] / mass[row] } else { DVec3::ZERO };
+                    DVec3::new(sum[0][row], sum[1][row], sum[2][row]) + held
+                }
+                Mobility::Fixed => DVec3::ZERO,
+                Mobility::Driven => bodies.vector(Column::ACCELERATION, row),
+            };
+            (0..len).map(of_body).collect()
+        })
+    }
+
+    fn forces_on(&self, row: usize) -> Vec<(Cause, DVec3)> {
+        let (all, id) = (self.forces.get_or_init(|| self.applied_forces()), self.state.bodies.roster.ids[row]);
+        let own = all[all.partition_point(|&(of, ..)| of < row)..].iter().take_while(|&&(of, ..)| of == row);
+        let contacts = self.state.solver.contact_forces(id).map(|(party, force)| (Cause::Contact(party), force));
+        let links = self.state.solver.link_forces(id).map(|(link, force)| (Cause::Link(link), force));
+        let all = own.map(|&(_, cause, force)| (cause, force)).chain(links).chain(contacts);
+        all.filter(|&(_, force)| force != DVec3::ZERO).collect()
+    }
+
+    fn force_name(&self, place: usize) -> &str {
+        self.lens.force_name(place)
+    }
+}
+
+impl Frame {
+    fn tension(&self, name: [u32; 2]) -> f64 {
+        let links = &self.state.links;
+        let Ok(place) = links.binary_search_by_key(&name, |link| [link.set, link.index]) else { return 0.0 };
+        spring::pull(&self.moment(), &links[place])
+            .map_or_else(|| self.state.solver.tension(name), |pull| pull.tension())
+    }
+
+    fn contact_force(&self, on: Members, from: Target) -> DVec3 {
+        let bodies = &self.state.bodies;
+        let all = bodies.rows_of(on).flat_map(|row| self.state.solver.contact_forces(bodies.roster.ids[row]));
+        all.filter(|&(party, _)| bodies.is_target(party, from)).map(|(_, force)| force).sum()
+    }
+
+    fn read(&self, at: &Moment, input: Input, row: usize) -> f64 {
+        let axis = |column| Column::ACCELERATION.iter().position(|&known| known == column);
+        match input {
+            Input::Own(column) if let Some(axis) = axis(column) => self.accelerations()[row][axis],
+            Input::Named { group, index, column } if let Some(axis) = axis(column) => {
+                let row = self.state.bearer(Members { group, index: Some(index) });
+                row.map_or(f64::NAN, |row| self.accelerations()[row][axis])
+            }
+            Input::Tension(link) => self.tension(link),
+            Input::ContactForce { on, from, axis } => self.contact_force(on, from)[usize::from(axis)],
+            _ => at.read(input, row),
+        }
+    }
+
+    /// Every force but those of the solver, sorted by row.
+    fn applied_forces(&self) -> Vec<(usize, Cause, DVec3)> {
+        let (at, mut found) = (self.moment(), Vec::new());
+        self.lens.with_forces(&self.state, |forces, at| {
+            forces.each_part(at, |cause, row, acceleration| {
+                found.extend((cause != Cause::Springs).then(|| (row, cause, at.mass()[row] * acceleration)));
+            });
+        });
+        for link in self.state.links.iter() {
+            if let Some(pull) = spring::pull(&at, link) {
+                found.extend(
+                    pull.ends().map(|(row, way)| (row, Cause::Link([link.set, link.index]), pull.tension() * way)),
+                );
+            }
+        }
+        found.sort_by_key(|&(row, ..)| row);
+        found
+    }
+}

@@ -1,0 +1,49 @@
+//! What the bodies of one table share.
+
+use std::ops::Range;
+
+use super::{Formula, Naming, Paint, Trail};
+use crate::state::{Column, Mobility};
+
+/// What happens when two bodies meet. Of two bodies' choices, the greater holds.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Collisions {
+    #[default]
+    Bounce,
+    Merge,
+    None,
+}
+
+/// The bodies of one `[[body]]`, `[[rope]]` or `[[cloth]]` table.
+#[derive(Clone, Debug, Default)]
+pub struct Group {
+    pub name: String,
+    /// With the world's filled in.
+    pub collisions: Collisions,
+    pub color: Option<Paint>,
+    /// With the view's filled in.
+    pub trail: Trail,
+    pub naming: Naming,
+    /// The `i` of the members that are there at the start. A rope's begin at 1 where a body stands in for its first.
+    pub indices: Range<u32>,
+    /// Whether it is a template, or a rule or an input adds members to it.
+    pub spawned: bool,
+    /// The columns of the vars that it declares.
+    pub vars: Vec<Column>,
+    /// What moves its members, unless `fixed` holds for them or they are pinned.
+    pub(crate) mobility: Mobility,
+    pub(crate) fixed: Option<Formula>,
+    /// Each column's start value, where no stage gives one.
+    pub(crate) constants: Vec<f64>,
+}
+
+impl Group {
+    /// Whether it has a member with this `i` at the start, or may gain one.
+    pub fn may_have(&self, index: u32) -> bool {
+        self.spawned || self.indices.contains(&index)
+    }
+
+    pub(super) fn constant(&self, column: usize) -> f64 {
+        self.constants.get(column).copied().unwrap_or(0.0)
+    }
+}
