@@ -3,14 +3,12 @@
 use std::io::Write;
 use std::path::PathBuf;
 
-use impel::internal::EXAMPLES;
+use impel::internal::{EXAMPLES, STARTER};
 use serde_json::{Value, json};
 
 use crate::failure::{Failure, Result};
 use crate::output::OutputFile;
 use crate::{console, words};
-
-const STARTER: &str = include_str!("starter.toml");
 
 #[derive(clap::Args, Debug)]
 #[command(after_help = "Example:\n  impel examples --json")]

@@ -12,8 +12,6 @@ const DEFAULT_FPS: f64 = 60.0;
 const MOST_SAMPLES: f64 = 1e9;
 /// The most steps that a given `step` or `every` may make of one run.
 const MOST_STEPS: f64 = 1e12;
-/// A time on the grid this close to the end, relative to the run's length, is the end but for round-off.
-const SAME_TIME: f64 = 1e-12;
 
 /// Sample times, increasing.
 pub type Times = Box<dyn Iterator<Item = f64>>;
@@ -87,9 +85,7 @@ impl Schedule {
         if !self.listed.is_empty() {
             return Box::new(self.listed.clone().into_iter());
         }
-        let (period, end) = (Period::new(self.interval), self.end);
-        let grid = (0..).map(move |k| period.times(k));
-        Box::new(grid.take_while(move |&t| t < end * (1.0 - SAME_TIME)).chain([end]))
+        Box::new(Period::new(self.interval).through(self.end))
     }
 
     /// Refuses a number of samples that can only be a slip.

@@ -67,7 +67,7 @@ pub mod internal {
     pub use crate::frame::Inspect;
     pub use crate::model::*;
     pub use crate::period::Period;
-    pub use crate::scene::{Compiled, EXAMPLES, Example, reference, schema};
+    pub use crate::scene::{Compiled, EXAMPLES, Example, STARTER, reference, schema};
     pub use crate::simulation::Control;
     pub use crate::source::decode;
     pub use crate::state::*;

@@ -33,6 +33,13 @@ impl Period {
     pub fn times(self, k: u64) -> f64 {
         k as f64 * self.numerator / self.denominator
     }
+
+    /// 0, each multiple before `end`, and `end`.
+    pub fn through(self, end: f64) -> impl Iterator<Item = f64> + Send {
+        /// A multiple this close to the end, relative to it, is the end but for round-off.
+        const SAME_TIME: f64 = 1e-12;
+        (0..).map(move |k| self.times(k)).take_while(move |&t| t < end * (1.0 - SAME_TIME)).chain([end])
+    }
 }
 
 #[cfg(test)]

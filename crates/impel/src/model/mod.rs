@@ -14,6 +14,7 @@ mod rule;
 mod selection;
 mod start;
 mod surface;
+mod uses;
 mod view;
 mod world;
 

@@ -16,6 +16,9 @@ impl Example {
     }
 }
 
+/// The scene that a new file begins as.
+pub const STARTER: &str = include_str!("starter.toml");
+
 macro_rules! examples {
     ($($name:literal,)*) => {
         &[$(Example { name: $name, text: include_str!(concat!("../../scenes/", $name, ".toml")) }),*]

@@ -22,7 +22,7 @@ use std::sync::Arc;
 pub use builder::{KeyValue, Part, SceneBuilder};
 pub use compiled::Compiled;
 pub use definition::{reference, schema};
-pub use examples::{EXAMPLES, Example};
+pub use examples::{EXAMPLES, Example, STARTER};
 use files::{Cache, Files};
 pub use files::{GreyImage, Loader, NoFiles};
 pub use outside::Outside;

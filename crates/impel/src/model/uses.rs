@@ -1,0 +1,88 @@
+//! What a scene listens to while it runs.
+
+use super::{Course, Follows, Formula, Input, Model, Paint, Trigger};
+
+impl Model {
+    /// Whether the mouse's place matters to the motion or to the picture.
+    pub fn reads_mouse(&self) -> bool {
+        self.reads(|input| matches!(input, Input::Mouse(_)))
+    }
+
+    /// Whether its button does.
+    pub fn reads_mouse_button(&self) -> bool {
+        self.rules.iter().any(|rule| matches!(rule.trigger, Trigger::Click))
+            || self.reads(|input| input == Input::MouseDown)
+    }
+
+    /// Whether a change of this param can alter a run that is under way. If not, it counts only from a restart.
+    pub fn follows_live(&self, param: usize) -> bool {
+        let mut changed = vec![self.params[param].slots.clone()];
+        let reads = |formula: &Formula, changed: &[std::ops::Range<usize>]| {
+            let is_changed = |slot: u32| changed.iter().any(|slots| slots.contains(&(slot as usize)));
+            formula.inputs().iter().any(|&input| matches!(input, Input::Param(slot) if is_changed(slot)))
+        };
+        for follower in &self.followers {
+            match follower.target {
+                _ if !reads(&follower.formula, &changed) => {}
+                Follows::Param { param, .. } => changed.push(self.params[param].slots.clone()),
+                _ => return true,
+            }
+        }
+        // Where a group has members from the start, its start values are mainly theirs.
+        let templates = self.stages.iter().filter(|stage| self.groups[stage.group as usize].indices.is_empty());
+        self.moving_formulas().chain(templates.map(|stage| &stage.formula)).any(|formula| reads(formula, &changed))
+    }
+
+    fn reads(&self, is_wanted: impl Fn(Input) -> bool) -> bool {
+        let births = self.stages.iter().map(|stage| &stage.formula);
+        let mut all = self.moving_formulas().chain(births).chain(self.looking_formulas());
+        all.any(|formula| formula.inputs().iter().copied().any(&is_wanted))
+    }
+
+    /// The live formulas that the motion depends on.
+    fn moving_formulas(&self) -> impl Iterator<Item = &Formula> {
+        let forces = self.forces.iter().flat_map(|force| force.formulas().into_iter().chain(&force.region));
+        let rules = self.rules.iter().flat_map(|rule| {
+            let when = if let Trigger::When(condition) = &rule.trigger { Some(condition) } else { None };
+            rule.set.iter().map(|set| &set.value).chain(when).chain(&rule.guard).chain(&rule.impulse)
+        });
+        let paths = self.drives.iter().filter_map(|drive| match &drive.course {
+            Course::Path(path) => Some(path),
+            Course::Keys { .. } => None,
+        });
+        forces.chain(rules).chain(paths).chain(&self.gravity).chain(self.rates.iter().map(|rate| &rate.formula))
+    }
+
+    /// Those that only the picture does.
+    fn looking_formulas(&self) -> impl Iterator<Item = &Formula> {
+        let paints = self.groups.iter().map(|group| &group.color);
+        let paints = paints.chain(self.forces.iter().map(|force| &force.color));
+        let paints = paints.chain(self.surfaces.iter().map(|surface| &surface.color)).flatten();
+        let colors = paints.filter_map(|paint| if let Paint::Formula(color) = paint { Some(color) } else { None });
+        colors.chain(&self.view.follow).chain(self.view.readouts.iter().map(|(_, readout)| readout))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::Scene;
+    use crate::scene::Compiled;
+
+    #[test]
+    fn a_param_is_live_if_anything_live_reads_it() {
+        let scene = Scene::parse(
+            "params = { height = 1, half = 'wind/2', wind = 1, bounce = 1, shown = 1 }\n\
+             view.readout = { Shown = 'shown' }\n\
+             body = [{ position = [0, 'height'], restitution = 'bounce' }]\n\
+             force = [{ force = '[half, mouse.y]' }]",
+        )
+        .unwrap();
+        let model = scene.model();
+        let live = ["height", "half", "wind", "bounce", "shown"];
+        assert_eq!(
+            live.map(|name| model.follows_live(model.param_index(name).unwrap())),
+            [false, true, true, true, false]
+        );
+        assert!(model.reads_mouse() && !model.reads_mouse_button());
+    }
+}
