@@ -77,6 +77,21 @@ pub(crate) fn bearings(upright: DMat3, turn: DVec2) -> [DVec3; 3] {
 }
 
 impl Camera {
+    /// A 3D view, with y up, that holds a sphere. `turn` is in radians about the vertical, and upward.
+    pub fn about(centre: DVec3, radius: f64, turn: DVec2, size: [u32; 2], viewpoint: &Viewpoint) -> Self {
+        let size = DVec2::from(size.map(|side| f64::from(side.max(1))));
+        let focal = FOCAL * size.y;
+        let distance = radius * (2.0 * focal / size.min_element()).hypot(1.0) / viewpoint.zoom.exp();
+        let [right, down, back] = bearings(DMat3::IDENTITY, turn + viewpoint.turn);
+        let (target, scale) = (centre + viewpoint.shift, focal / distance);
+        Self { size, unit: 1.0, target, scale, distance, right, down, back, zenith: DVec3::Y }
+    }
+
+    /// The point in the middle, and the ways from there to the right and up in the world, as long as half the picture.
+    pub fn outlook(&self) -> [DVec3; 3] {
+        let half = 0.5 * self.size.min_element() / self.scale;
+        [self.target, self.right * half, self.zenith * half]
+    }
     /// Where a point is in the picture; none if it is behind the camera.
     #[inline]
     pub fn project(&self, point: DVec3) -> Option<DVec2> {

@@ -2,6 +2,7 @@
 #![allow(missing_docs)]
 
 mod camera;
+pub mod cells;
 mod chart;
 #[cfg(feature = "codecs")]
 mod codec;
@@ -21,12 +22,12 @@ pub use chart::{Chart, HeatMap, Mark, Panel, Series};
 #[cfg(feature = "codecs")]
 pub use codec::{Film, Gif, Mp4, Reel};
 pub use color::{Rgba, Theme};
-pub use draw::Layers;
+pub use draw::{Layers, Mesh, draw_meshes};
 pub use font::FONT;
 pub use list::{Align, Disc, DrawList, Finish, Item, Light, Pen, Spark, Text};
 pub use number::show;
 pub use raster::{Canvas, Image};
 pub use shoot::Shoot;
 pub use solids::{Gauge, Ground, Lamp, Piece, Shadow, Solids};
-pub use stage::{Foresight, Stage};
+pub use stage::{Foresight, Keep, Stage};
 pub use trails::Trails;

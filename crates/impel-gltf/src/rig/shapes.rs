@@ -37,6 +37,13 @@ impl Shape {
         };
         self.places.iter().enumerate().map(moved).collect()
     }
+
+    /// For each vertex, the share of its motion that it takes from the nodes that are `counted`.
+    pub fn shares(&self, counted: impl Fn(usize) -> bool) -> Vec<f32> {
+        let share = |&(joint, weight): &(u32, f32)| if counted(self.joints[joint as usize].0) { weight } else { 0.0 };
+        let of_vertex = |k| self.ties.get(k).map_or(share(&(0, 1.0)), |ties: &[_; 4]| ties.iter().map(share).sum());
+        (0..self.places.len()).map(of_vertex).collect()
+    }
 }
 
 /// A primitive's vertices, still in their buffers.

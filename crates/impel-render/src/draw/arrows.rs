@@ -6,10 +6,11 @@ use impel::internal::{Arrows, Cause, Column, Inspect, LinkKind, Mobility, Party}
 use vello_cpu::kurbo::{BezPath, Rect};
 
 use super::captions::card;
-use super::{Sight, girth, woven};
+use super::{Layers, Sight, girth, woven};
 use crate::color::{Rgba, Theme};
 use crate::font;
 use crate::list::{Align, DrawList, Pen, Text, add_polygon, point};
+use crate::stage::Stage;
 
 /// At most this many bodies get arrows.
 const MOST_BODIES: usize = 200;
@@ -141,8 +142,26 @@ struct Shaft<'a> {
     body: f64,
 }
 
-pub(super) fn draw(sight: &Sight, wanted: Arrows, list: &mut DrawList) {
-    let (arrows, camera) = (arrows_on(sight.frame, wanted), sight.camera);
+impl Stage {
+    /// Each force on the body in a row, with the name and the colour of its arrow.
+    pub fn free_body<'a>(&self, frame: &'a Frame, row: usize) -> Vec<(&'a str, Rgba, DVec3)> {
+        let forces = forces_on(frame, row).into_iter();
+        forces.map(|(label, hue, force)| (label, color(&self.theme, hue), force)).collect()
+    }
+}
+
+fn color(theme: &Theme, hue: Hue) -> Rgba {
+    hue.map_or(theme.tone(0.88), |k| theme.series(k))
+}
+
+pub(super) fn draw(sight: &Sight, layers: &Layers, list: &mut DrawList) {
+    let (mut arrows, camera) = (arrows_on(sight.frame, layers.arrows), sight.camera);
+    if let Some(row) = layers.singled_out.and_then(|id| sight.bodies.row(id)) {
+        arrows.retain(|arrow| arrow.row != row || arrow.quantity != Quantity::Force);
+        let forces = forces_on(sight.frame, row).into_iter().filter(|force| force.2.is_finite());
+        arrows.extend(forces.map(|(label, hue, vector)| Arrow { quantity: Quantity::Force, vector, row, label, hue }));
+        arrows.sort_by_key(|arrow| arrow.row);
+    }
     let by_body = || arrows.chunk_by(|a, b| a.row == b.row);
     let labelled = by_body().count() <= LABELLED_BODIES;
     let largest = arrows.iter().map(|arrow| girth(sight.bodies, arrow.row)).fold(0.0, f64::max) * camera.scale;
@@ -165,7 +184,7 @@ pub(super) fn draw(sight: &Sight, wanted: Arrows, list: &mut DrawList) {
                 (arrow.vector * (length / full[arrow.quantity as usize])).clamp_length_max(LONGEST / LENGTH * length);
             let ends = camera.project(centre).zip(camera.project(centre + pixels / camera.scale_at(centre)));
             if let Some((tail, tip)) = ends.filter(|(tail, tip)| tail.distance(*tip) > 2.0 * weight) {
-                let color = arrow.hue.map_or(sight.theme.tone(0.88), |k| sight.theme.series(k));
+                let color = color(&sight.theme, arrow.hue);
                 shafts.push(Shaft { tail, tip, label: arrow.label, color, along_link: arrow.hue == TENSION, body });
             }
         }

@@ -10,7 +10,7 @@ mod space;
 
 use glam::{DVec2, DVec3};
 use impel::Frame;
-use impel::internal::{Arrows, Bodies, Inspect, Model, Paint, SurfaceShape};
+use impel::internal::{Arrows, Bodies, BodyId, Inspect, Model, Paint, SurfaceShape};
 
 use crate::camera::Camera;
 use crate::color::{Rgba, Theme};
@@ -20,12 +20,15 @@ use crate::trails::{Path, Trails};
 pub(crate) use arrows::{Quantity, arrows_on};
 pub(crate) use bodies::{girth, scatter, woven};
 pub(crate) use cords::{hermite, wheels};
+pub use space::{Mesh, draw_meshes};
 
 /// What to draw besides the scene itself.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Layers<'a> {
     pub trails: Option<&'a Trails>,
     pub arrows: Arrows,
+    /// A body whose forces have arrows, even if the others' have none.
+    pub singled_out: Option<BodyId>,
     pub readouts: bool,
     /// The grid, the scale and the clock.
     pub guides: bool,
@@ -34,7 +37,13 @@ pub struct Layers<'a> {
 impl<'a> Layers<'a> {
     /// Those that the scene asks for.
     pub fn of(model: &Model, trails: &'a Trails) -> Self {
-        Self { trails: Some(trails), arrows: model.view.arrows, readouts: true, guides: model.view.guides }
+        Self {
+            trails: Some(trails),
+            arrows: model.view.arrows,
+            singled_out: None,
+            readouts: true,
+            guides: model.view.guides,
+        }
     }
 }
 
@@ -50,7 +59,7 @@ impl Stage {
         } else {
             space::draw(&sight, layers, &mut list);
         }
-        arrows::draw(&sight, layers.arrows, &mut list);
+        arrows::draw(&sight, layers, &mut list);
         if layers.readouts {
             captions::readouts(&sight, &mut list);
         }

@@ -35,7 +35,7 @@ impl Bounds {
         points.into_iter().map(|point| Self::about(point, DVec3::ZERO)).fold(Self::EMPTY, Self::union)
     }
 
-    fn union(self, other: Self) -> Self {
+    pub fn union(self, other: Self) -> Self {
         Self { min: self.min.min(other.min), max: self.max.max(other.max) }
     }
 

@@ -32,6 +32,26 @@ pub struct Foresight {
     pub arrows: Arrows,
 }
 
+/// How much of its framing a stage hands on, when its scene changes a little.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Keep {
+    /// All of it, unless the new motion would leave the picture or look tiny in it.
+    IfApt,
+    /// All of it, grown to hold the new motion.
+    AtLeast,
+    Exactly,
+}
+
+/// What a scene's `[view]` says of the framing.
+#[derive(Clone, Debug, PartialEq)]
+struct Asked {
+    corners: [Option<DVec3>; 2],
+    offset: Option<DVec3>,
+    follows: bool,
+    y_down: bool,
+    dimensions: usize,
+}
+
 /// A scene's fixed setting. Make one when the scene starts, and draw every frame with it.
 #[derive(Clone, Debug)]
 pub struct Stage {
@@ -53,17 +73,23 @@ pub struct Stage {
     turn: DVec2,
     size: [u32; 2],
     duration: f64,
+    asked: Asked,
 }
 
 impl Stage {
     /// Runs a copy of the simulation ahead, to see where things go. A run that fails is framed as far as it got.
     pub fn set(simulation: &Simulation, foresight: Foresight) -> Self {
+        Self::set_while(simulation, foresight, &|| true)
+    }
+
+    /// The same, but it looks no further once `go_on` says no.
+    pub fn set_while(simulation: &Simulation, foresight: Foresight, go_on: &dyn Fn() -> bool) -> Self {
         let start = simulation.clone().frame();
         let (model, view) = (start.model(), &start.model().view);
         let flat = model.world.dimensions == 2;
         let given = view.min.zip(view.max).filter(|_| view.follow.is_none() || flat || view.offset.is_none());
         let framed = given.is_some() || !flat && view.follow.is_some() && view.offset.is_some();
-        let survey = Survey::take(simulation, foresight, !framed);
+        let survey = Survey::take(simulation, foresight, !framed, go_on);
         let bounds = bounds::choose(&start, &survey.tracks, &survey.followed);
         let gravity = model.gravity.as_ref().and_then(|gravity| vector(&start, gravity)).and_then(DVec3::try_normalize);
         let (upright, turn) = standpoint(model, gravity, &bounds);
@@ -86,10 +112,39 @@ impl Stage {
                 .unwrap_or_else(|| given.filter(|_| flat).map_or(STANDARD, |_| shaped_like(&bounds, margin))),
             duration: survey.stop.unwrap_or(foresight.until),
             peaks: survey.peaks,
+            asked: Asked {
+                corners: [view.min, view.max],
+                offset: view.offset,
+                follows: view.follow.is_some(),
+                y_down: view.y_down,
+                dimensions: model.world.dimensions,
+            },
             bounds,
             upright,
             turn,
         }
+    }
+
+    /// Takes over the framing of an earlier version of its scene. False if the two ask for different views.
+    pub fn inherit(&mut self, earlier: &Self, keep: Keep) -> bool {
+        /// Motion that spans less than this share of a view looks tiny in it.
+        const TINY: f64 = 0.3;
+        if self.asked != earlier.asked {
+            return false;
+        }
+        let both = earlier.bounds.union(self.bounds);
+        let is_apt = both == earlier.bounds && self.bounds.half().max_element() > TINY * both.half().max_element();
+        if keep != Keep::IfApt || is_apt {
+            self.bounds = if keep == Keep::AtLeast { both } else { earlier.bounds };
+            (self.upright, self.turn) = (earlier.upright, earlier.turn);
+        }
+        if keep != Keep::IfApt {
+            // An arrow that keeps its scale shows what the change did.
+            for (peak, earlier) in self.peaks.arrows.iter_mut().zip(earlier.peaks.arrows) {
+                *peak = if earlier > 0.0 { earlier } else { *peak };
+            }
+        }
+        true
     }
 
     /// The scene's own size of picture.

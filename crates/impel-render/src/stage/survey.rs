@@ -52,18 +52,23 @@ pub(super) struct Survey {
 
 impl Survey {
     /// A run that stops long before `until` is looked at again, more closely.
-    pub(super) fn take(simulation: &Simulation, foresight: Foresight, must_frame: bool) -> Self {
-        let survey = Self::pass(&mut simulation.clone(), foresight, must_frame);
+    pub(super) fn take(
+        simulation: &Simulation,
+        foresight: Foresight,
+        must_frame: bool,
+        go_on: &dyn Fn() -> bool,
+    ) -> Self {
+        let survey = Self::pass(&mut simulation.clone(), foresight, must_frame, go_on);
         match survey.stop.filter(|&stop| stop < 0.5 * foresight.until) {
             Some(until) => Self {
                 stop: Some(until),
-                ..Self::pass(&mut simulation.clone(), Foresight { until, ..foresight }, must_frame)
+                ..Self::pass(&mut simulation.clone(), Foresight { until, ..foresight }, must_frame, &|| true)
             },
             None => survey,
         }
     }
 
-    fn pass(simulation: &mut Simulation, foresight: Foresight, must_frame: bool) -> Self {
+    fn pass(simulation: &mut Simulation, foresight: Foresight, must_frame: bool, go_on: &dyn Fn() -> bool) -> Self {
         let mut survey = Self::default();
         let start = simulation.frame();
         survey.glance(&start, foresight.arrows);
@@ -79,7 +84,7 @@ impl Survey {
         let (mut goal, mut bodies) = (start.time(), start.state().bodies.len());
         let stride = (foresight.until - goal) / GLANCES as f64;
         let (mut spent, mut next_glance, mut under_way) = (0.0, 0.0, false);
-        while spent < effort && !simulation.has_stopped() && (under_way || goal < foresight.until) {
+        while spent < effort && !simulation.has_stopped() && (under_way || goal < foresight.until) && go_on() {
             if !under_way {
                 // Uneven strides cannot fall in step with an oscillation.
                 let uneven = 0.75 + 0.5 * (survey.followed.len() as f64 * 0.618_034).fract();

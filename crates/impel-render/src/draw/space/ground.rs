@@ -53,7 +53,11 @@ impl Space<'_> {
     /// A piece of ground, with the light at each corner.
     fn patch<const N: usize>(&mut self, ground: u8, corners: [(DVec3, f32); N]) {
         let corners = corners.map(|(seen, light)| (seen, Vec3::splat(light)));
-        self.polygon(&corners, |corners, light| Piece::Patch { corners, ground, light: light.map(|light| light.x) });
+        self.solids.polygon(self.camera, &corners, |corners, light| Piece::Patch {
+            corners,
+            ground,
+            light: light.map(|light| light.x),
+        });
     }
 
     /// A flat ground, given by its middle and the ways from there to two of its sides, if it faces the camera.

@@ -2,6 +2,7 @@
 
 mod cloth;
 mod ground;
+mod meshes;
 mod shadow;
 
 use glam::{DVec3, Vec3};
@@ -15,6 +16,7 @@ use crate::color::Rgba;
 use crate::list::{Disc, DrawList, Finish, Item};
 use crate::solids::{Lamp, Piece, Solids};
 use crate::trails::Trails;
+pub use meshes::{Mesh, draw_meshes};
 use shadow::Casters;
 
 /// The width of the darker rim that sets a box's face off from its neighbours, in units of lettering.
@@ -32,12 +34,7 @@ struct Space<'a> {
 
 pub(super) fn draw(sight: &Sight, layers: &Layers, list: &mut DrawList) {
     let camera = sight.camera;
-    let level_back = camera.back.reject_from_normalized(camera.zenith).normalize_or(camera.down);
-    let sun = camera.facing((0.76 * camera.zenith - 0.42 * camera.right + 0.5 * level_back).normalize()).as_vec3();
-    let lamp = Lamp { sky: camera.facing(camera.zenith).as_vec3(), sun, glint: (sun + Vec3::Z).normalize_or_zero() };
-    let focal = (camera.scale * camera.distance) as f32;
-    let solids = Solids { pieces: Vec::new(), grounds: Vec::new(), shadow: None, lamp, focal };
-    let mut space = Space { sight, camera, solids, casters: None, glows: Vec::new() };
+    let mut space = Space { sight, camera, solids: Solids::seen_by(camera), casters: None, glows: Vec::new() };
 
     sight.model.surfaces.iter().for_each(|surface| space.surface(surface));
     space.casters = space.solids.grounds.iter().any(|ground| ground.shadowed).then(|| Casters::new(camera));
@@ -53,6 +50,38 @@ pub(super) fn draw(sight: &Sight, layers: &Layers, list: &mut DrawList) {
     }
     list.items.push(Item::Solids(space.solids));
     list.items.extend(light);
+}
+
+impl Solids {
+    /// None yet, and the light on them.
+    fn seen_by(camera: &Camera) -> Self {
+        let level_back = camera.back.reject_from_normalized(camera.zenith).normalize_or(camera.down);
+        let sun = camera.facing((0.76 * camera.zenith - 0.42 * camera.right + 0.5 * level_back).normalize()).as_vec3();
+        let lamp =
+            Lamp { sky: camera.facing(camera.zenith).as_vec3(), sun, glint: (sun + Vec3::Z).normalize_or_zero() };
+        let focal = (camera.scale * camera.distance) as f32;
+        Self { pieces: Vec::new(), grounds: Vec::new(), shadow: None, lamp, focal }
+    }
+
+    /// Adds what is in view of a convex polygon, as a fan of triangles.
+    fn polygon(&mut self, camera: &Camera, corners: &[Corner], piece: impl Fn([Vec3; 3], [Vec3; 3]) -> Piece) {
+        let sides = corners.iter().map(|corner| clip::outside(camera, corner.0));
+        let (any, all) = sides.fold((0, u8::MAX), |(any, all), side| (any | side, all & side));
+        let clipped;
+        let corners = match (any, all) {
+            (0, _) => corners,
+            (_, 0) => {
+                clipped = clip::polygon(camera, corners.to_vec());
+                &clipped
+            }
+            _ => return,
+        };
+        for k in 2..corners.len() {
+            let triangle = [corners[0], corners[k - 1], corners[k]];
+            self.pieces
+                .push(piece(triangle.map(|corner| camera.deep_pixel(corner.0)), triangle.map(|corner| corner.1)));
+        }
+    }
 }
 
 impl Space<'_> {
@@ -125,28 +154,10 @@ impl Space<'_> {
 
     /// A convex polygon, with a colour at each corner.
     fn face<const N: usize>(&mut self, corners: [Corner; N]) {
-        self.polygon(&corners, |corners, colors| Piece::Face { corners, colors: colors.map(Rgba::from_unit) });
-    }
-
-    /// Adds what is in view of a convex polygon, as a fan of triangles.
-    fn polygon(&mut self, corners: &[Corner], piece: impl Fn([Vec3; 3], [Vec3; 3]) -> Piece) {
-        let sides = corners.iter().map(|corner| clip::outside(self.camera, corner.0));
-        let (any, all) = sides.fold((0, u8::MAX), |(any, all), side| (any | side, all & side));
-        let clipped;
-        let corners = match (any, all) {
-            (0, _) => corners,
-            (_, 0) => {
-                clipped = clip::polygon(self.camera, corners.to_vec());
-                &clipped
-            }
-            _ => return,
-        };
-        for k in 2..corners.len() {
-            let triangle = [corners[0], corners[k - 1], corners[k]];
-            self.solids
-                .pieces
-                .push(piece(triangle.map(|corner| self.camera.deep_pixel(corner.0)), triangle.map(|corner| corner.1)));
-        }
+        self.solids.polygon(self.camera, &corners, |corners, colors| Piece::Face {
+            corners,
+            colors: colors.map(Rgba::from_unit),
+        });
     }
 
     /// A segment whose radius in pixels, at an end, is `radius` of how the camera sees that end.
