@@ -76,15 +76,21 @@ fn share(text: &str) -> Result<f64, String> {
     if (0.0..=1.0).contains(&share) { Ok(share) } else { Err("it must be from 0 to 1".into()) }
 }
 
-pub fn main(args: &Args) -> Result<()> {
-    output::format_of(&args.output, &["glb", "vrm"])?;
-    let (mut model, mut inputs) = bones::open(&args.model)?;
-    if let Some(path) = &args.motion {
+/// Reads a model and gives it the clip of a `--motion`. Also gives every file that was read.
+pub fn open(model: &Path, motion: Option<&Path>) -> Result<(Model, Vec<PathBuf>)> {
+    let (mut model, mut inputs) = bones::open(model)?;
+    if let Some(path) = motion {
         let (motion, read) = bones::open(path)?;
         let added = model.add_motion(&path.file_stem().unwrap_or_default().to_string_lossy(), &motion);
         added.map_err(|error| Failure::BadInput(format!("--motion {}: {error}", path.display())))?;
         inputs.extend(read);
     }
+    Ok((model, inputs))
+}
+
+pub fn main(args: &Args) -> Result<()> {
+    output::format_of(&args.output, &["glb", "vrm"])?;
+    let (model, mut inputs) = open(&args.model, args.motion.as_deref())?;
     inputs.extend(args.setup.clone());
     let setup = args.set_up(&model)?;
     let mut files = vec![OutputFile::create(&args.output, &inputs)?];

@@ -29,6 +29,15 @@ impl Failure {
         Self::Failed(message.to_string())
     }
 
+    /// For a window to show.
+    #[cfg(feature = "studio")]
+    pub fn into_message(self) -> String {
+        match self {
+            Self::BadInput(message) | Self::Diagnostics(message) | Self::Failed(message) => message,
+            Self::ClosedPipe => "the pipe is closed".into(),
+        }
+    }
+
     /// Tells the user, and gives the exit status.
     pub fn report(&self) -> u8 {
         match self {

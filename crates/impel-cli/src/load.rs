@@ -7,7 +7,7 @@ use std::io::{self, Cursor, Read};
 use std::num::NonZero;
 use std::path::{Path, PathBuf};
 
-use impel::internal::{Compiled, EXAMPLES, Members, Model, limits};
+use impel::internal::{Compiled, EXAMPLES, Example, Members, Model, limits};
 use impel::{GreyImage, Loader, NoFiles, Overrides, Scene, SceneError};
 
 use crate::failure::{Failure, Result, cause};
@@ -114,16 +114,43 @@ fn random_seed() -> u64 {
     seed
 }
 
-/// Loads a file or, where there is none of that name, a built-in example.
-pub fn load(scene: &Path, overrides: &Overrides) -> Result<Loaded> {
-    if let Some(example) = EXAMPLES.iter().find(|example| scene == Path::new(example.name) && !scene.is_file()) {
-        let scene = Scene::load(example.name, example.text.as_bytes(), &NoFiles, overrides)?;
-        return Ok(Loaded { scene, inputs: Vec::new() });
+/// What SCENE names.
+pub enum Found {
+    Example(&'static Example),
+    File(Vec<u8>),
+}
+
+/// Finds a file or, where there is none of that name, a built-in example.
+pub fn find(scene: &Path) -> Result<Found> {
+    match EXAMPLES.iter().find(|example| scene == Path::new(example.name) && !scene.is_file()) {
+        Some(example) => Ok(Found::Example(example)),
+        None => read(scene, limits::SCENE_BYTES).map(Found::File).map_err(|error| unreadable(scene, &error)),
     }
-    let bytes = read(scene, limits::SCENE_BYTES).map_err(|error| unreadable(scene, &error))?;
-    let files = Beside { folder: scene.parent().unwrap_or(scene), read: RefCell::new(vec![scene.into()]) };
-    let scene = Scene::load(&scene.display().to_string(), &bytes, &files, overrides)?;
-    Ok(Loaded { scene, inputs: files.read.into_inner() })
+}
+
+pub fn load(path: &Path, overrides: &Overrides) -> Result<Loaded> {
+    let mut inputs = Vec::new();
+    let scene = match find(path)? {
+        Found::Example(example) => Scene::load(example.name, example.text.as_bytes(), &NoFiles, overrides)?,
+        Found::File(bytes) => {
+            inputs.push(path.into());
+            beside(path, &bytes, overrides, &mut inputs)?
+        }
+    };
+    Ok(Loaded { scene, inputs })
+}
+
+/// Compiles the text of the scene at `path`, and adds the files that it names to `inputs`.
+pub fn beside(
+    path: &Path,
+    bytes: &[u8],
+    overrides: &Overrides,
+    inputs: &mut Vec<PathBuf>,
+) -> Result<Scene, SceneError> {
+    let files = Beside { folder: path.parent().unwrap_or(path), read: RefCell::default() };
+    let scene = Scene::load(&path.display().to_string(), bytes, &files, overrides);
+    inputs.extend(files.read.into_inner());
+    scene
 }
 
 fn unreadable(scene: &Path, error: &io::Error) -> Failure {

@@ -8,6 +8,7 @@ mod fit;
 mod plot;
 mod run;
 mod solve;
+mod studio;
 mod sweep;
 
 mod console;
@@ -17,17 +18,19 @@ mod load;
 mod output;
 mod playback;
 mod schedule;
-mod table;
+
 mod words;
 
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
+use impel_render::cells as table;
 
 use crate::failure::Result;
 
 const EXAMPLES: &str = "\
 Examples:
+  impel studio wind
   impel examples
   impel run projectile -o flight.csv
   impel new mine.toml --from projectile
@@ -37,14 +40,16 @@ The exit status is 0 when done, 2 for bad input, and 1 if the run failed.";
 
 /// Write down the forces, get the motion.
 #[derive(Parser, Debug)]
-#[command(name = "impel", version, after_help = EXAMPLES, arg_required_else_help = true)]
+#[command(name = "impel", version, after_help = EXAMPLES)]
 struct Cli {
     #[command(subcommand)]
-    verb: Verb,
+    verb: Option<Verb>,
 }
 
 #[derive(Subcommand, Debug)]
 enum Verb {
+    /// Play with a scene in a live window; this is also what `impel` alone does
+    Studio(studio::Args),
     /// Simulate a scene, print a summary and write outputs
     Run(run::Args),
     /// Report a scene's errors without running it
@@ -75,7 +80,8 @@ enum Verb {
 
 fn main() -> ExitCode {
     let _drafts = Tidy;
-    let outcome = match Cli::parse().verb {
+    let outcome = match Cli::parse().verb.unwrap_or(Verb::Studio(Default::default())) {
+        Verb::Studio(args) => studio::main(&args),
         Verb::Run(args) => run::main(&args),
         Verb::Check(args) => check::main(&args),
         Verb::Examples(args) => examples::list(&args),

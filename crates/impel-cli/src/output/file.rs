@@ -80,6 +80,12 @@ impl OutputFile {
         Ok(())
     }
 
+    /// Gives up on it, unless it has been committed.
+    #[cfg(feature = "studio")]
+    pub fn abandon(&self) {
+        drafts()[self.0].take().into_iter().for_each(Draft::abandon);
+    }
+
     /// Commits several outputs, or none if one of them does not fit on the disk.
     pub fn commit_all(files: Vec<Self>) -> Result<()> {
         files.iter().try_for_each(|file| file.with(Draft::store))?;

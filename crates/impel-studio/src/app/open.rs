@@ -1,0 +1,128 @@
+//! Opening things, and noticing when their files change.
+
+use std::path::{Path, PathBuf};
+
+use eframe::egui::Ui;
+use impel::internal::{EXAMPLES, STARTER, limits};
+
+use super::{Dialog, Next, Studio, Work};
+use crate::desk::Desk;
+use crate::host::Arrival;
+use crate::link::{self, Target};
+use crate::look::{self, NARROW};
+use crate::text::Document;
+
+/// Something to show.
+pub enum Opening {
+    /// The examples.
+    Gallery,
+    /// One of them, by name.
+    Example(String),
+    /// A scene to start from.
+    New,
+    /// A scene or a model on the disk.
+    File(PathBuf),
+    /// A scene's name and bytes. It may read no file.
+    Text(String, Vec<u8>),
+    /// A share link. Its scene may read no file.
+    Link(String),
+    /// A model that is already read.
+    #[cfg(not(target_arch = "wasm32"))]
+    Rig(Box<crate::Rig>),
+}
+
+impl Opening {
+    /// Whether a file's name is that of a glTF or VRM model.
+    pub fn is_model(path: &Path) -> bool {
+        path.extension().is_some_and(|end| ["glb", "gltf", "vrm"].iter().any(|model| end.eq_ignore_ascii_case(model)))
+    }
+}
+
+impl Studio {
+    /// Replaces what is open. If the new thing cannot be opened, the old one stays.
+    pub(super) fn open(&mut self, opening: Opening) {
+        match self.load(opening) {
+            Ok(None) => self.shows_gallery = true,
+            Ok(Some(work)) => (self.work, self.shows_gallery) = (work, false),
+            Err(why) => self.complain(why),
+        }
+    }
+
+    fn load(&self, opening: Opening) -> Result<Option<Work>, String> {
+        let has_room = self.crew.context.content_rect().width() >= 1.3 * NARROW;
+        let scene = |name: &str, path, bytes: &[u8], shows_text| {
+            if bytes.len() > limits::SCENE_BYTES {
+                return Err(format!("{name} is past the limit of {} MiB for a scene", limits::SCENE_BYTES >> 20));
+            }
+            Ok(Some(Work::Scene(Box::new(Desk::new(Document::new(name, path, bytes)?, shows_text)))))
+        };
+        match opening {
+            Opening::Gallery => Ok(None),
+            Opening::Example(name) => match EXAMPLES.iter().find(|example| example.name == name) {
+                Some(example) => scene(&format!("{name}.toml"), None, example.text.as_bytes(), false),
+                None => Err(format!("There is no example called `{name:.80}`. The gallery has them all")),
+            },
+            Opening::New => scene("my-scene.toml", None, STARTER.as_bytes(), true),
+            Opening::Text(name, _) if Opening::is_model(name.as_ref()) => {
+                Err(format!("{name} is a model. To preview and bake it, run `impel studio {name}` on a desktop"))
+            }
+            Opening::Text(name, bytes) => scene(&name, None, &bytes, has_room),
+            Opening::Link(link) => match link::read(&link).map_err(|error| error.to_string())? {
+                Target::Scene(text) => scene("shared.toml", None, text.as_bytes(), false),
+                Target::Example(name) => self.load(Opening::Example(name)),
+            },
+            #[cfg(not(target_arch = "wasm32"))]
+            Opening::File(path) if Opening::is_model(&path) => {
+                self.load(Opening::Rig(Box::new(crate::Rig::open(&path)?)))
+            }
+            Opening::File(path) => scene(&path.display().to_string(), Some(path.clone()), &self.read(&path)?, has_room),
+            #[cfg(not(target_arch = "wasm32"))]
+            Opening::Rig(rig) => Ok(Some(Work::Rig(Box::new(crate::rig::Preview::new(*rig)?)))),
+        }
+    }
+
+    fn read(&self, path: &Path) -> Result<Vec<u8>, String> {
+        let disk = self.host.disk().ok_or("Files cannot be read by name here")?;
+        (disk.read)(path).map_err(|why| format!("{} cannot be read: {why}", path.display()))
+    }
+
+    pub(super) fn take_arrivals(&mut self, ui: &Ui) {
+        let dropped = ui.input(|input| input.raw.dropped_files.first().map(|file| file.path().to_owned()));
+        if let Some(path) = dropped.filter(|_| self.host.disk().is_some()) {
+            self.leave_for(Next::Open(Box::new(Opening::File(path))));
+        }
+        for arrival in self.host.arrivals() {
+            match arrival {
+                Arrival::Link(link) => self.leave_for(Next::Open(Box::new(Opening::Link(link)))),
+                Arrival::File(name, bytes) => self.leave_for(Next::Open(Box::new(Opening::Text(name, bytes)))),
+                Arrival::Changed(path) => match self.desk().map(|desk| &mut desk.document) {
+                    Some(document) if document.path.as_ref() == Some(&path) => _ = self.check_file(),
+                    // A table or a height picture: the same text now means another scene.
+                    Some(document) => document.revision += 1,
+                    None => {}
+                },
+            }
+        }
+    }
+
+    /// Reloads the scene if another program has changed its file, or asks if that would lose text. Says whether it asked.
+    pub(super) fn check_file(&mut self) -> bool {
+        let Some(path) = self.desk().and_then(|desk| desk.document.path.clone()) else { return false };
+        // An editor may empty or remove a file on its way to saving it.
+        let Some(bytes) = self.read(&path).ok().filter(|bytes| !bytes.is_empty()) else { return false };
+        let Work::Scene(desk) = &mut self.work else { return false };
+        self.dialogs.retain(|dialog| !matches!(dialog, Dialog::Conflict(_)));
+        if desk.document.was_kept_as(&bytes) {
+            return false;
+        }
+        match Document::new(&desk.document.name(), Some(path), &bytes) {
+            Ok(newer) if desk.document.is_changed() && newer.text() != desk.document.text() => {
+                self.dialogs.push(Dialog::Conflict(Box::new(newer)));
+                return true;
+            }
+            Ok(newer) => desk.document.reload(newer),
+            Err(why) => look::tell(&self.crew.context, why),
+        }
+        false
+    }
+}

@@ -1,0 +1,201 @@
+//! What the pointer does in the picture: it selects, grabs, moves a start, works the scene's mouse, or steers the camera.
+
+use eframe::egui::{CursorIcon, Response};
+use glam::{DVec2, DVec3};
+use impel::Frame;
+use impel::internal::{BodyId, Column, Compiled, Gesture, Inspect, Mobility, Naming};
+use impel_render::Keep;
+
+use super::relay::Relay;
+use super::{Controls, Run};
+use crate::play::Order;
+use crate::screen::{self, FirstButton};
+use crate::text::{Spot, snapped};
+
+/// A press on a body becomes a grab once it has moved this many points, or lasted this many seconds.
+const SLOP: f64 = 4.0;
+const HOLD: f64 = 0.25;
+/// With more bodies than this, the pointer does not look for one until it is pressed.
+const HOVERED: usize = 20_000;
+
+#[derive(Default)]
+pub struct Hand {
+    grip: Grip,
+    /// Where the scene last heard that the mouse was.
+    told: Option<DVec3>,
+}
+
+/// What the first button is doing.
+#[derive(Default)]
+enum Grip {
+    #[default]
+    Empty,
+    /// It is not yet a click or a drag. The time is the window's.
+    Pressing { body: BodyId, catch: Catch, at: DVec2, since: f64 },
+    /// With the frame at which it took hold.
+    Holding(Catch, Box<Frame>),
+    /// The body with this name is getting a new start.
+    Placing(Catch, Box<Frame>, String),
+    /// The scene's own mouse button.
+    Button,
+    /// With the body that it began on, which cannot be moved.
+    Camera(Option<BodyId>),
+}
+
+/// Where a body was caught.
+#[derive(Clone, Copy)]
+struct Catch {
+    centre: DVec3,
+    /// From the pointer to the centre.
+    offset: DVec3,
+}
+
+/// The point under the pointer, rounded to about this many `pixels`, which keeps the text short.
+fn point(run: &Run, at: DVec2, catch: Option<Catch>, pixels: f64) -> DVec3 {
+    let camera = &run.remote.shown.camera;
+    let point = camera.unproject(at, catch.map(|catch| catch.centre)) + catch.map_or(DVec3::ZERO, |catch| catch.offset);
+    let tidy = point.map(|component| snapped(component, pixels / camera.scale_at(point)));
+    if run.scene.dimensions() == 2 { tidy.with_z(0.0) } else { tidy }
+}
+
+impl Hand {
+    pub fn is_empty(&self) -> bool {
+        matches!(self.grip, Grip::Empty)
+    }
+
+    /// A new run knows nothing of the mouse.
+    pub fn restart(&mut self) {
+        self.told = None;
+        if !matches!(self.grip, Grip::Placing(..) | Grip::Camera(_)) {
+            self.grip = Grip::Empty;
+        }
+    }
+
+    /// A camera that followed a held body would run away with it.
+    pub fn anchor(&self) -> Option<Frame> {
+        if let Grip::Holding(_, frame) | Grip::Placing(_, frame, _) = &self.grip {
+            Some(Frame::clone(frame))
+        } else {
+            None
+        }
+    }
+
+    pub fn follow(&mut self, picture: &Response, run: &mut Run, relay: &mut Relay, controls: &mut Controls) {
+        let (pointer, fingers, now) =
+            picture.ctx.input(|input| (input.pointer.clone(), input.multi_touch().is_some(), input.time));
+        let model = run.scene.model().clone();
+        let is_scenes = model.reads_mouse() || model.reads_mouse_button();
+        let place = |at| screen::within(picture.rect, at);
+        if pointer.primary_pressed() && (picture.is_pointer_button_down_on() || picture.clicked()) && self.is_empty() {
+            let at = pointer.press_origin().or(pointer.interact_pos()).map(place).unwrap_or_default();
+            self.press(run, controls, at, now, is_scenes);
+        }
+        if let Some(at) =
+            pointer.latest_pos().map(place).filter(|_| !fingers && (picture.hovered() || !self.is_empty()))
+        {
+            self.drag(run, relay, controls, at, now);
+            picture.ctx.set_cursor_icon(self.cursor(run, at));
+        }
+        if !pointer.primary_down() || fingers {
+            self.release(run, picture.clicked());
+        }
+        if matches!(self.grip, Grip::Pressing { .. }) && controls.is_playing {
+            picture.ctx.request_repaint();
+        }
+        let steers = matches!(self.grip, Grip::Camera(_)) || self.is_empty() && !is_scenes;
+        let first = if steers { FirstButton::Steers } else { FirstButton::IsTaken };
+        screen::steer(picture, &run.remote.shown.camera, &mut run.look.viewpoint, model.world.dimensions == 3, first);
+    }
+
+    fn press(&mut self, run: &mut Run, controls: &Controls, at: DVec2, now: f64, is_scenes: bool) {
+        let (frame, camera) = (&run.remote.shown.frame, &run.remote.shown.camera);
+        let bodies = &frame.state().bodies;
+        let picked = camera.pick(frame, at).and_then(|id| Some((id, bodies.row(id)?)));
+        let is_movable = |row| bodies.roster.mobility[row] == Mobility::Free || start_of(run, controls, row).is_some();
+        self.grip = match picked {
+            Some((body, row)) if is_movable(row) => {
+                let centre = bodies.vector(Column::POSITION, row);
+                let catch = Catch { centre, offset: centre - camera.unproject(at, Some(centre)) };
+                Grip::Pressing { body, catch, at, since: now }
+            }
+            _ if is_scenes => Grip::Button,
+            _ => Grip::Camera(picked.map(|(body, _)| body)),
+        };
+
+        if matches!(self.grip, Grip::Button) {
+            let (mouse, is_heard) = (Some(point(run, at, None, 0.1)), run.scene.model().reads_mouse_button());
+            run.remote.order(Order::Act(Gesture { mouse, mouse_down: is_heard.then_some(true), ..Gesture::default() }));
+            self.told = mouse;
+        }
+    }
+
+    fn drag(&mut self, run: &mut Run, relay: &mut Relay, controls: &mut Controls, at: DVec2, now: f64) {
+        if let Grip::Pressing { body, catch, at: pressed, since } = self.grip
+            && (at.distance(pressed) > SLOP || controls.is_playing && now - since > HOLD)
+        {
+            self.take_hold(run, controls, body, catch, at);
+        }
+        let (mouse, order): (_, fn(DVec3) -> Order) = match &self.grip {
+            Grip::Placing(catch, _, name) => {
+                let (start, before) = (point(run, at, Some(*catch), 2.0).to_array(), relay.tweaks.clone());
+                relay.tweaks.set(&run.tree, Spot::Start(name.clone()), start[..run.scene.dimensions()].into());
+                if relay.tweaks != before {
+                    relay.restart(Keep::Exactly);
+                }
+                return;
+            }
+            Grip::Holding(catch, _) => (point(run, at, Some(*catch), 0.1), |mouse| {
+                Order::Act(Gesture { mouse: Some(mouse), ..Gesture::default() })
+            }),
+            _ if run.scene.model().reads_mouse() => (point(run, at, None, 0.1), Order::Hover),
+            _ => return,
+        };
+        if controls.is_playing && run.remote.shown.halt.is_none() && self.told.replace(mouse) != Some(mouse) {
+            run.remote.order(order(mouse));
+        }
+    }
+
+    fn take_hold(&mut self, run: &mut Run, controls: &mut Controls, body: BodyId, catch: Catch, at: DVec2) {
+        let frame = run.remote.shown.frame.clone();
+        let Some(row) = frame.state().bodies.row(body).filter(|_| run.remote.shown.halt.is_none()) else { return };
+        if let Some(name) = start_of(run, controls, row) {
+            self.grip = Grip::Placing(catch, Box::new(frame), name);
+            return;
+        }
+        self.told = Some(point(run, at, Some(catch), 0.1));
+        let grab = Some(Some(frame.state().bodies.member(row)));
+        // A hand is as quick at any speed of playback. In slow motion, that would take ever shorter steps.
+        let grab_lag = Some(Gesture::GRAB_LAG * run.scene.model().view.speed * controls.speed.max(0.5));
+        run.remote.order(Order::Act(Gesture { mouse: self.told, grab, grab_lag, ..Gesture::default() }));
+        (self.grip, controls.is_playing) = (Grip::Holding(catch, Box::new(frame)), true);
+    }
+
+    fn release(&mut self, run: &mut Run, was_click: bool) {
+        match std::mem::take(&mut self.grip) {
+            Grip::Pressing { body, .. } => run.look.selected = Some(body),
+            Grip::Holding(..) => run.remote.order(Order::Act(Gesture { grab: Some(None), ..Gesture::default() })),
+            Grip::Button if run.scene.model().reads_mouse_button() => {
+                run.remote.order(Order::Act(Gesture { mouse_down: Some(false), ..Gesture::default() }));
+            }
+            Grip::Camera(body) if was_click => run.look.selected = body,
+            _ => {}
+        }
+    }
+
+    fn cursor(&self, run: &Run, at: DVec2) -> CursorIcon {
+        let (frame, camera) = (&run.remote.shown.frame, &run.remote.shown.camera);
+        match self.grip {
+            Grip::Empty if frame.bodies().len() <= HOVERED && camera.pick(frame, at).is_some() => CursorIcon::Grab,
+            Grip::Pressing { .. } | Grip::Holding(..) | Grip::Placing(..) => CursorIcon::Grabbing,
+            _ => CursorIcon::Default,
+        }
+    }
+}
+
+/// The name of a body whose start can be dragged now: time stands at 0, and it has a table to itself.
+fn start_of(run: &Run, controls: &Controls, row: usize) -> Option<String> {
+    let (frame, roster) = (&run.remote.shown.frame, &run.remote.shown.frame.state().bodies.roster);
+    let group = &frame.model().groups[roster.group[row] as usize];
+    let is_own = matches!(group.naming, Naming::Single) && roster.mobility[row] != Mobility::Driven;
+    (is_own && frame.time() == 0.0 && !controls.is_playing).then(|| group.name.clone())
+}

@@ -1,0 +1,98 @@
+//! The middle of the window: the scene's picture, and what is said over it.
+
+use eframe::egui::{Color32, Role, Sense, Stroke, Ui, WidgetInfo};
+use impel::internal::{Column, Compiled, Inspect};
+
+use super::{Desk, Run};
+use crate::look::{self, ACCENT};
+use crate::play::{Halt, Order, Wish};
+use crate::screen;
+use crate::task::{Crash, Crew};
+
+impl Desk {
+    pub(super) fn picture(&mut self, ui: &mut Ui, crew: &Crew) -> Result<(), Crash> {
+        let (size, rect) = screen::fitted(ui, ui.max_rect());
+        let response = ui.allocate_rect(rect, Sense::CLICK | Sense::DRAG);
+        response.widget_info(|| WidgetInfo::labeled(Role::Image, true, "Picture"));
+        let paper =
+            self.run.as_ref().map_or(ui.visuals().faint_bg_color, |run| look::color(run.stage.theme().background));
+        ui.painter().rect_filled(ui.max_rect(), 0.0, paper);
+        self.controls.picture = rect;
+        if let Some(run) = &mut self.run {
+            self.hand.follow(&response, run, &mut self.relay, &mut self.controls);
+            let (shown, controls) = (&run.remote.shown, &self.controls);
+            let is_over = run.remote.time() >= run.scene.duration() || matches!(shown.halt, Some(Halt::Stopped));
+            if controls.repeats && controls.is_playing && is_over && run.remote.time() > 0.0 && self.hand.is_empty() {
+                run.remote.order(Order::Seek(0.0));
+            }
+            let wish = Wish {
+                density: Some(ui.pixels_per_point().into()),
+                anchor: self.hand.anchor(),
+                formulas: controls.formulas.clone(),
+                energy: controls.shows_energy,
+                ..Wish::plain(run.look, size)
+            };
+            let rate = if controls.is_playing { controls.speed * run.scene.model().view.speed } else { 0.0 };
+            let turn = run.remote.turn(crew, wish, rate, ui.input(|input| input.time));
+            let shown = &mut run.remote.shown;
+            shown.picture.take().into_iter().for_each(|picture| self.screen.set(ui, picture));
+            shown.refusal.take().into_iter().for_each(|refusal| look::tell(ui.ctx(), look::sentence(refusal)));
+            self.screen.paint(ui, rect);
+            mark_bodies(ui, rect, run);
+            turn.inspect_err(|_| self.run = None)?;
+        }
+        let mut room = rect.with_max_y(rect.bottom() - 34.0);
+        for (text, ink) in self.remarks(ui) {
+            room.max.y -= look::badge(ui, room, &text, ink) + 8.0;
+        }
+        Ok(())
+    }
+
+    /// What the user should know of the run, from the bottom up.
+    fn remarks(&self, ui: &Ui) -> Vec<(String, Color32)> {
+        let (plain, warning, error) =
+            (ui.visuals().text_color(), ui.visuals().warn_fg_color, ui.visuals().error_fg_color);
+        let refusal = self.relay.refusal.as_ref().map(look::sentence);
+        let Some(run) = &self.run else {
+            return vec![refusal.map_or(("Starting…".into(), plain), |why| (why, error))];
+        };
+        let shown = &run.remote.shown;
+        let state = match (&shown.halt, run.remote.slowness()) {
+            (Some(Halt::Failed(why)), _) => Some((format!("{}\nYou can still rewind.", look::sentence(why)), error)),
+            (Some(Halt::Stopped), _) => Some(("A rule has ended the run. Play it again, or rewind.".into(), plain)),
+            _ if shown.seeking.is_some() => Some(("Working toward that time…".into(), plain)),
+            (_, Some(share)) => {
+                let percent = impel_render::show(100.0 * share, 0.0, 1);
+                Some((format!("Too slow for real time here: playing at about {percent}% of the speed."), warning))
+            }
+            _ if shown.replaying => Some(("Replaying what was done. Do something to take over.".into(), plain)),
+            _ if shown.frame.time() == 0.0 && !self.controls.is_playing && self.hand.is_empty() => {
+                Some(("At the start. Drag a body to move where it begins.".into(), plain))
+            }
+            _ => None,
+        };
+        state
+            .into_iter()
+            .chain(refusal.map(|why| (format!("{why} This is the last version that ran."), error)))
+            .collect()
+    }
+}
+
+/// Rings the selected body, and ties the one that is held to the mouse.
+fn mark_bodies(ui: &Ui, rect: eframe::egui::Rect, run: &Run) {
+    let (painter, shown) = (ui.painter_at(rect), &run.remote.shown);
+    let (state, camera) = (shown.frame.state(), &shown.camera);
+    let ink = if run.stage.theme().dark { Color32::WHITE } else { ACCENT };
+    let seen = |point| camera.project(point).map(|at| screen::in_window(rect, at));
+    let centre = |row| state.bodies.vector(Column::POSITION, row);
+    if let Some(row) = run.look.selected.and_then(|id| state.bodies.row(id)) {
+        let reach = state.bodies.column(Column::RADIUS)[row].max(state.bodies.vector(Column::HALF_SIZE, row).length());
+        let radius = ((reach * camera.scale_at(centre(row))) as f32).max(5.0) + 4.0;
+        seen(centre(row)).map(|at| painter.circle_stroke(at, radius, Stroke::new(1.5, ink)));
+    }
+    let held = state.grabbed.and_then(|id| state.bodies.row(id));
+    if let Some((body, mouse)) = held.and_then(|row| seen(centre(row))).zip(seen(state.mouse)) {
+        painter.line_segment([body, mouse], Stroke::new(1.5, ink));
+        painter.circle(mouse, 3.5, ink, Stroke::new(1.0, look::color(run.stage.theme().background)));
+    }
+}

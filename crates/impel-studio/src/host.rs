@@ -1,0 +1,96 @@
+//! What the studio needs from the place where it runs.
+
+use std::io::{Seek, Write};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use impel::{Scene, SceneError};
+
+/// The desktop, a browser, or a test.
+pub trait Host {
+    /// How work is shared out.
+    fn pace(&self) -> Pace;
+
+    /// How to reach files by their paths. A browser has no way, and saves by downloading.
+    fn disk(&self) -> Option<Disk>;
+
+    /// Starts a file, unless it is one of the `inputs`.
+    fn create(&mut self, path: &Path, inputs: &[PathBuf]) -> Result<Output, String>;
+
+    /// Shows the system's own dialog, to open a file or to save under a name like this one. A browser's answer comes
+    /// later, as an [`Arrival::File`].
+    fn browse(&mut self, _save_as: Option<&Path>) -> Option<PathBuf> {
+        None
+    }
+
+    /// From now on, a change to one of these files is an [`Arrival::Changed`].
+    fn watch(&mut self, _files: &[PathBuf]) {}
+
+    /// What has happened since the last call.
+    fn arrivals(&mut self) -> Vec<Arrival>;
+
+    /// The address of the studio on the web, if it is known.
+    fn site(&self) -> Option<String> {
+        None
+    }
+
+    /// Hears, whenever either changes, the window's title and the text that closing it would lose.
+    fn announce(&mut self, _title: &str, _unsaved: Option<&str>) {}
+
+    /// Where to send a description of the window after each frame, if a test is driving it.
+    fn reporter(&mut self) -> Option<&mut dyn FnMut(&str)> {
+        None
+    }
+}
+
+/// How work is shared out.
+#[derive(Clone, Copy, Debug)]
+pub struct Pace {
+    /// Whether it may leave the window's thread.
+    pub threads: bool,
+    /// How long to go on simulating before something is shown.
+    pub slice: Duration,
+}
+
+/// The ways to a file system.
+#[derive(Clone, Copy, Debug)]
+pub struct Disk {
+    /// Reads a scene or a set-up.
+    pub read: fn(&Path) -> Result<Vec<u8>, String>,
+    /// Compiles the text of the scene at a path, and adds the files that it reads to a list.
+    pub compile: Compile,
+}
+
+type Compile = fn(&Path, &[u8], &mut Vec<PathBuf>) -> Result<Scene, SceneError>;
+
+/// Where a file's bytes go. It does its own buffering.
+pub trait Sink: Write + Seek + Send {}
+
+impl<T: Write + Seek + Send> Sink for T {}
+
+/// A file that appears whole or not at all.
+pub struct Output {
+    /// Takes its bytes.
+    pub sink: Box<dyn Sink>,
+    /// Makes it appear. Dropping this instead leaves nothing behind.
+    pub commit: Box<dyn FnOnce() -> Result<(), String>>,
+}
+
+impl Output {
+    /// Makes the file from these bytes.
+    pub(crate) fn fill(mut self, bytes: &[u8]) -> Result<(), String> {
+        self.sink.write_all(bytes).map_err(|error| error.to_string())?;
+        (self.commit)()
+    }
+}
+
+/// Something from outside the window.
+#[derive(Clone, Debug)]
+pub enum Arrival {
+    /// A watched file.
+    Changed(PathBuf),
+    /// The address now holds another scene.
+    Link(String),
+    /// A file's name and bytes, which the user chose or dropped.
+    File(String, Vec<u8>),
+}

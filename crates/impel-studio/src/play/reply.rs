@@ -1,0 +1,144 @@
+//! One turn of the window's talk with a player: a wish, and what is shown for it.
+
+use std::sync::Arc;
+
+use eframe::egui::ColorImage;
+use glam::DVec3;
+use impel::internal::{Column, Compiled, Control, Gesture, Inspect};
+use impel::{Energy, Frame, RunError};
+use impel_render::{Camera, Rgba};
+
+use super::{Graph, Halt, Look, Painter, Player};
+use crate::screen;
+use crate::task::Deadline;
+
+/// Something that the user did.
+#[derive(Clone, Debug)]
+pub enum Order {
+    /// It takes the place of whatever was recorded after the present moment.
+    Act(Gesture),
+    /// The mouse has only passed over, which does not interrupt a replay.
+    Hover(DVec3),
+    Seek(f64),
+}
+
+/// What the window wants of the next frame.
+#[derive(Clone)]
+pub struct Wish {
+    pub orders: Vec<Order>,
+    /// The simulated time to play on for.
+    pub passed: f64,
+    pub look: Look,
+    /// The picture's, in points.
+    pub size: [u32; 2],
+    /// Pixels to a point; none if no picture is wanted.
+    pub density: Option<f64>,
+    /// The frame that a following camera stays at, while a body is held.
+    pub anchor: Option<Frame>,
+    pub formulas: Vec<String>,
+    pub energy: bool,
+}
+
+impl Wish {
+    /// To be told of the present moment, with no picture.
+    pub fn plain(look: Look, size: [u32; 2]) -> Self {
+        Self {
+            orders: Vec::new(),
+            passed: 0.0,
+            look,
+            size,
+            density: None,
+            anchor: None,
+            formulas: Vec::new(),
+            energy: false,
+        }
+    }
+}
+
+/// All that the window shows of a run.
+pub struct Shown {
+    pub frame: Frame,
+    /// In points.
+    pub camera: Camera,
+    /// The window takes it.
+    pub picture: Option<Arc<ColorImage>>,
+    /// Whether the picture has fewer pixels than the screen.
+    pub is_coarse: bool,
+    /// Seconds that the painting of this run has taken.
+    pub painting: f64,
+    pub reached: f64,
+    /// The simulated time that has been played.
+    pub played: f64,
+    /// The time sought, if it is still some way off.
+    pub seeking: Option<f64>,
+    pub halt: Option<Halt>,
+    pub refusal: Option<RunError>,
+    /// Whether recorded inputs lie ahead.
+    pub replaying: bool,
+    /// Whether a param that has just been changed would also change the start.
+    pub wants_restart: bool,
+    pub energy: Option<Energy>,
+    /// On the selected body.
+    pub forces: Vec<(String, Rgba, DVec3)>,
+    pub graphs: Vec<Graph>,
+}
+
+impl Player {
+    pub fn reply(&mut self, painter: &mut Painter, wish: Wish, deadline: Deadline) -> Shown {
+        let Wish { orders, passed, look, size, density, anchor, formulas, energy } = wish;
+        self.watch(&formulas, look.trails);
+        let (mut goal, mut refusal, mut wants_restart) = (None, None, false);
+        for order in orders {
+            let gesture = match order {
+                Order::Seek(t) => {
+                    self.jump_toward(t);
+                    goal = Some(t);
+                    continue;
+                }
+                Order::Hover(_) if self.is_replaying() => continue,
+                Order::Hover(mouse) => Gesture { mouse: Some(mouse), ..Gesture::default() },
+                Order::Act(gesture) => gesture,
+            };
+            wants_restart |= gesture.params.iter().any(|(param, value)| self.would_start_otherwise(*param, value));
+            refusal = refusal.or(self.act(gesture).err());
+        }
+        let from = self.time();
+        let has_arrived = self.halt.is_some() || self.run(goal.unwrap_or(from + passed), deadline);
+
+        let frame = self.frame();
+        let camera = |density| look.camera(&self.stage, anchor.as_ref().unwrap_or(&frame), size, density);
+        let painted = density.map(|density| if passed > 0.0 { painter.affordable(size, density) } else { density });
+        let picture =
+            painted.map(|density| screen::picture(painter.paint(self, &frame, &camera(density), &look, true)));
+        let row = look.selected.and_then(|id| frame.state().bodies.row(id));
+        let forces = row.map(|row| self.stage.free_body(&frame, row)).unwrap_or_default();
+        Shown {
+            camera: camera(1.0),
+            picture,
+            is_coarse: painted < density,
+            painting: painter.spent,
+            reached: self.reached,
+            played: frame.time() - from,
+            seeking: goal.filter(|_| !has_arrived),
+            halt: self.halt.clone(),
+            refusal,
+            replaying: self.is_replaying(),
+            wants_restart,
+            energy: energy.then(|| self.timeline.simulation().energy()).flatten(),
+            forces: forces.into_iter().map(|(name, color, force)| (name.to_owned(), color, force)).collect(),
+            graphs: self.traces.iter().map(|trace| trace.graph(frame.time())).collect(),
+            frame,
+        }
+    }
+
+    /// A large scene is not asked, since that takes as long as starting it.
+    fn would_start_otherwise(&self, param: usize, value: &[f64]) -> bool {
+        let (&[value], false) = (value, self.scene.model().world.large) else { return false };
+        self.scene.vary(&[(param, value)], None).is_ok_and(|other| {
+            let (ours, theirs) = (self.scene.start().bodies, other.start().bodies);
+            let mut columns =
+                [Column::POSITION, Column::VELOCITY].into_iter().flatten().chain([Column::MASS, Column::RADIUS]);
+            columns.any(|column| ours.column(column) != theirs.column(column))
+        })
+    }
+}

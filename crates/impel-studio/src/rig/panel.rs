@@ -1,0 +1,177 @@
+//! The controls of a preview: the clip, the chains and their feel.
+
+use std::ops::RangeInclusive;
+
+use eframe::egui::{Align, Button, ComboBox, DragValue, Label, Layout, Panel, ScrollArea, Slider, SliderClamping, Ui};
+use impel_gltf::{Chain, Dial, Preset, Setup};
+
+use super::{Output, Preview};
+use crate::look::{self, Icon, icon_button, main_button, named, section};
+
+/// A dial's name, the unit that it is shown in with that unit's size, and the end of its slider in that unit.
+fn describe(dial: Dial) -> (&'static str, &'static str, f64, f64) {
+    match dial {
+        Dial::Stiffness => ("Stiffness", " Hz", 1.0, 8.0),
+        Dial::Damping => ("Damping", "", 1.0, 1.5),
+        Dial::Drag => ("Air drag", " /s", 1.0, 10.0),
+        Dial::Gravity => ("Gravity", "", 1.0, 60.0),
+        Dial::Limit => ("Angle limit", "°", 1_f64.to_radians(), 160.0),
+        Dial::Radius => ("Thickness", "", 1.0, 0.25),
+    }
+}
+
+/// A slider over the usual values, and a field that takes any in `allowed`.
+fn slider(
+    ui: &mut Ui,
+    name: &str,
+    unit: &str,
+    value: &mut f64,
+    usual: RangeInclusive<f64>,
+    allowed: RangeInclusive<f64>,
+) {
+    ui.horizontal(|ui| {
+        ui.spacing_mut().item_spacing.x = 6.0;
+        ui.allocate_ui([86.0, 20.0].into(), |ui| {
+            ui.take_available_width();
+            ui.add(Label::new(name).truncate());
+        });
+        ui.spacing_mut().slider_width = (ui.available_width() - 74.0).max(20.0);
+        let speed = (usual.end() - usual.start()) / 200.0;
+        named(
+            ui.add(Slider::new(value, usual).show_value(false).clamping(SliderClamping::Edits)),
+            &format!("{name} slider"),
+        );
+        let field = DragValue::new(value).range(allowed).clamp_existing_to_range(false).speed(speed).suffix(unit);
+        named(ui.add_sized([66.0, 22.0], field), &format!("{name} value"));
+    });
+}
+
+impl Preview {
+    pub(super) fn transport(&mut self, ui: &mut Ui) {
+        let clips = self.model.clips();
+        ui.allocate_ui_with_layout([ui.available_width(), 38.0].into(), Layout::left_to_right(Align::Center), |ui| {
+            let (icon, name) = if self.is_playing { (Icon::Pause, "Pause") } else { (Icon::Play, "Play") };
+            self.is_playing ^= icon_button(ui, icon, name, " (space)").clicked();
+            let menu = ComboBox::from_id_salt("clip").width(130.0).truncate();
+            if named(menu.show_index(ui, &mut self.clip, clips.len(), |clip| clips[clip].label.as_str()), "Clip")
+                .changed()
+            {
+                self.time = clips[self.clip].start;
+            }
+            ui.spacing_mut().slider_width = (ui.available_width() - 66.0).max(20.0);
+            let bar = Slider::new(&mut self.time, clips[self.clip].start..=clips[self.clip].end)
+                .show_value(false)
+                .smart_aim(false);
+            self.is_playing &= !named(ui.add(bar.clamping(SliderClamping::Edits)), "Scrub").changed();
+            ui.label(format!("{:.2} s", self.time));
+        });
+    }
+
+    pub(super) fn panel(&mut self, ui: &mut Ui) -> Option<Output> {
+        let buttons = Panel::bottom("write").resizable(false).frame(look::panel(ui, 0, 8)).show(ui, |ui| {
+            let can_bake = !self.setup.chains.is_empty() && !self.model.clips().is_empty();
+            let row = ui.horizontal(|ui| {
+                let bake = ui.add_enabled(can_bake, main_button("Bake…")).clicked().then_some(Output::Bake);
+                bake.or(ui.button("Save the set-up…").clicked().then_some(Output::Setup))
+            });
+            row.inner
+        });
+        ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
+            ui.set_width(ui.available_width() - 6.0);
+            ui.heading("Chains");
+            self.chain_list(ui);
+            if let Some(place) = self.setup.chains.iter().position(|chain| Some(chain.bone) == self.chosen) {
+                section(ui, "Feel", true, |ui| self.feel(ui, place));
+            }
+            section(ui, "All chains", true, |ui| shared_settings(ui, &mut self.setup));
+        });
+        buttons.inner
+    }
+
+    pub(super) fn add_chain(&mut self, bone: usize) {
+        let preset = self.suggestions.iter().find(|likely| likely.bone == bone).and_then(|likely| likely.preset);
+        self.trouble = self.setup.add_chains(&self.model, &[bone], preset).err().map(|error| error.to_string());
+        (self.chosen, self.view.is_stale) = (Some(bone), true);
+    }
+
+    fn chain_list(&mut self, ui: &mut Ui) {
+        let (nodes, mut removed, mut added) = (self.model.nodes(), None, None);
+        ScrollArea::vertical().id_salt("chains").max_height(170.0).auto_shrink([false, true]).show(ui, |ui| {
+            for chain in &self.setup.chains {
+                let label = &nodes[chain.bone].label;
+                ui.horizontal(|ui| {
+                    removed = removed.or(icon_button(ui, Icon::Close, &format!("Remove {label}"), "")
+                        .clicked()
+                        .then_some(chain.bone));
+                    if ui.add(Button::selectable(self.chosen == Some(chain.bone), label).truncate()).clicked() {
+                        self.chosen = Some(chain.bone);
+                    }
+                });
+            }
+            for likely in self.suggestions.iter().filter(|likely| self.figure.swings.get(likely.bone) != Some(&true)) {
+                let button = ui.add(Button::new(format!("Add {}", nodes[likely.bone].label)).truncate());
+                added = added.or(button.clicked().then_some(likely.bone));
+            }
+        });
+        ui.weak("Click a joint in the picture to start a chain there.");
+        added.into_iter().for_each(|bone| self.add_chain(bone));
+        self.setup.chains.retain(|chain| Some(chain.bone) != removed);
+        self.view.is_stale |= removed.is_some();
+    }
+
+    fn feel(&mut self, ui: &mut Ui, place: usize) {
+        let chain = &mut self.setup.chains[place];
+        ui.horizontal_wrapped(|ui| {
+            (ui.spacing_mut().item_spacing.x, ui.spacing_mut().button_padding.x) = (4.0, 7.0);
+            for preset in Preset::ALL {
+                if ui.add(Button::new(preset.name()).selected(chain.feel == preset.feel())).clicked() {
+                    chain.feel = preset.feel();
+                }
+            }
+        });
+        Dial::ALL.into_iter().for_each(|dial| dial_sliders(ui, chain, dial));
+        slider(ui, "Sag", "", &mut chain.sag, 0.0..=1.0, 0.0..=1.0);
+        let mut varies = Dial::ALL.iter().any(|&dial| chain.feel[dial].len() > 1);
+        if ui.checkbox(&mut varies, "Vary from root to tip").changed() {
+            for dial in Dial::ALL {
+                let first = chain.feel[dial][0];
+                chain.feel[dial] = vec![first; if varies { 2 } else { 1 }];
+            }
+        }
+        let (feel, sag) = (chain.feel.clone(), chain.sag);
+        if self.setup.chains.len() > 1 && ui.button("Give every chain this feel").clicked() {
+            self.setup.chains.iter_mut().for_each(|chain| (chain.feel, chain.sag) = (feel.clone(), sag));
+        }
+    }
+}
+
+/// One for each of a dial's values along the chain.
+fn dial_sliders(ui: &mut Ui, chain: &mut Chain, dial: Dial) {
+    let ((name, unit, size, end), last) = (describe(dial), chain.feel[dial].len() - 1);
+    for (k, value) in chain.feel[dial].iter_mut().enumerate() {
+        let name = match k {
+            0 => name.into(),
+            _ if k == last => "  at the tip".into(),
+            _ => format!("  at {k}/{last}"),
+        };
+        let mut shown = *value / size;
+        ui.push_id((dial.key(), k), |ui| {
+            slider(ui, &name, unit, &mut shown, 0.0..=end, 0.0..=dial.range().end() / size)
+        });
+        if shown != *value / size {
+            *value = (shown * size).min(*dial.range().end());
+        }
+    }
+}
+
+fn shared_settings(ui: &mut Ui, setup: &mut Setup) {
+    slider(ui, "Blend", "", &mut setup.blend, 0.0..=1.0, 0.0..=1.0);
+    for (axis, name) in ["Wind x", "Wind y", "Wind z"].into_iter().enumerate() {
+        slider(ui, name, "", &mut setup.wind[axis], -10.0..=10.0, -1000.0..=1000.0);
+    }
+    slider(ui, "Gusts", "", &mut setup.gusts, 0.0..=2.0, 0.0..=10.0);
+    ui.horizontal(|ui| {
+        ui.checkbox(&mut setup.looped, "Seamless loop");
+        named(ui.add(DragValue::new(&mut setup.fps).range(Setup::FPS).speed(1.0).suffix(" fps")), "Keys a second");
+    });
+}

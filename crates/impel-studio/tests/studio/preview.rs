@@ -1,0 +1,84 @@
+//! A model's clip before and after its bake.
+
+use std::fs;
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use eframe::egui::{Key, Pos2};
+use impel_gltf::{Dial, Model, Preset, Setup};
+use impel_studio::Opening;
+use serde_json::json;
+
+use crate::support::{IN_STEP, Window};
+
+/// A root that jerks to one side and back in a second, with three bones hanging from it.
+fn window() -> Window {
+    let keys = [0.0_f32, 0.3, 1.0, 0.0, 0.0, 0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0].map(f32::to_le_bytes).concat();
+    let down = [0, -1, 0];
+    let model = json!({
+        "asset": { "version": "2.0" },
+        "nodes": [
+            { "name": "root", "children": [1] },
+            { "name": "top", "translation": down, "children": [2] },
+            { "name": "middle", "translation": down, "children": [3] },
+            { "name": "end", "translation": down },
+        ],
+        "buffers": [{ "byteLength": 48, "uri": format!("data:application/octet-stream;base64,{}", BASE64_STANDARD.encode(keys)) }],
+        "bufferViews": [{ "buffer": 0, "byteLength": 48 }],
+        "accessors": [
+            { "bufferView": 0, "componentType": 5126, "count": 3, "type": "SCALAR", "min": [0], "max": [1] },
+            { "bufferView": 0, "byteOffset": 12, "componentType": 5126, "count": 3, "type": "VEC3" },
+        ],
+        "animations": [{
+            "samplers": [{ "input": 0, "output": 1 }],
+            "channels": [{ "sampler": 0, "target": { "node": 0, "path": "translation" } }],
+        }],
+    });
+    Window::new(IN_STEP, [1200.0, 900.0], |folder| {
+        fs::write(folder.join("rig.gltf"), model.to_string()).unwrap();
+        Opening::File(folder.join("rig.gltf"))
+    })
+}
+
+/// Where a joint is in the picture of the bake.
+fn joint(window: &Window, name: &str) -> Pos2 {
+    [0, 1].map(|axis| window.report()["rig"]["joints"][name][axis].as_f64().unwrap() as f32).into()
+}
+
+#[test]
+fn a_clicked_chain_swings_the_same_in_any_order_of_scrubbing() {
+    let mut window = window();
+    window.slide("Scrub", 0.4);
+    let (top, stiff) = (joint(&window, "top"), joint(&window, "end"));
+    window.click_at(top);
+    let swung = joint(&window, "end");
+    assert!(joint(&window, "top") == top && swung.distance(stiff) > 10.0);
+    [0.9, 0.1, 0.6, 0.4].into_iter().for_each(|share| window.slide("Scrub", share));
+    assert_eq!(joint(&window, "end"), swung);
+    window.slide("Stiffness slider", 1.0);
+    assert!(joint(&window, "end").distance(stiff) < swung.distance(stiff));
+    window.click("Remove top");
+    assert_eq!(joint(&window, "end"), stiff);
+}
+
+#[test]
+fn the_saved_set_up_bakes_the_file_that_the_studio_does() {
+    let mut window = window();
+    window.key(Key::Space);
+    window.click_at(joint(&window, "top"));
+    window.click("rope");
+    window.enter("Damping value", "0.25");
+    assert!(window.says("not saved"));
+    for button in ["Save the set-up…", "Bake…"] {
+        window.click(button);
+        window.key(Key::Enter);
+        window.frames(3);
+    }
+    assert!(!window.says("not saved"));
+
+    let (model, _) = Model::open(&window.path("rig.gltf")).unwrap();
+    let setup = Setup::parse("setup", window.read("rig-setup.toml").as_bytes(), &model, Preset::Tail).unwrap();
+    assert_eq!([Dial::Damping, Dial::Stiffness].map(|dial| setup.chains[0].feel[dial][0]), [0.25, 0.3]);
+    let (bakes, mut expected) = (impel_gltf::bake(&model, &setup, |_| ()).unwrap(), Vec::new());
+    model.write(bakes, &mut expected).unwrap();
+    assert!(fs::read(window.path("rig-baked.glb")).unwrap() == expected);
+}
