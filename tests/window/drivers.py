@@ -1,0 +1,179 @@
+"""The real studio, on a desktop under Xvfb and in Chromium, behind one way of working it."""
+
+import json
+import os
+import subprocess
+import time
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+IMPEL = Path(os.environ.get("IMPEL", ROOT / "target/release/impel"))
+SITE = Path(os.environ.get("IMPEL_SITE_FOLDER", ROOT / "target/site"))
+SIZE = (1280, 800)
+# Only a failure waits this long, in seconds.
+PATIENCE = 90
+
+
+def wait_for(look, what):
+    deadline = time.monotonic() + PATIENCE
+    while not (seen := look()):
+        assert time.monotonic() < deadline, f"gave up waiting for {what}"
+        time.sleep(0.03)
+    return seen
+
+
+class Studio:
+    """A subclass gives `report`, `move`, `down`, `up`, `key`, `type`, `pixels` and `written`."""
+
+    def until(self, holds):
+        """The first report with a scene of which this holds."""
+        return wait_for(lambda: (report := self.report()).get("scene") and holds(report["scene"]) and report["scene"], holds)
+
+    def settled(self):
+        return self.until(lambda scene: scene["settled"] and not scene["moving"])
+
+    def says(self, words):
+        return wait_for(lambda: [name for name in self.report().get("widgets", ()) if words in name], f"`{words}`")
+
+    def place(self, label, share=0.5):
+        """This far along a widget, once it has stopped moving."""
+
+        def still():
+            before = self.report().get("widgets", {}).get(label)
+            time.sleep(0.1)
+            return before == self.report().get("widgets", {}).get(label) and before
+
+        left, top, right, bottom = wait_for(still, f"`{label}`")
+        return left + 1 + (right - left - 2) * share, (top + bottom) / 2
+
+    def heard(self, action, *arguments):
+        """Does something, and waits until a frame has been made since."""
+        before = self.report().get("frames", 0)
+        action(*arguments)
+        wait_for(lambda: self.report().get("frames", 0) > before, "a frame")
+
+    def click_at(self, x, y):
+        self.move(x + 1, y)
+        self.heard(self.move, x, y)
+        self.heard(self.down)
+        self.heard(self.up)
+
+    def click(self, label, share=0.5):
+        self.click_at(*self.place(label, share))
+
+    def enter(self, label, text):
+        self.click(label)
+        self.heard(self.key, "Control+a")
+        self.heard(self.type, text)
+        self.heard(self.key, "Enter")
+
+    def digest_at(self, t):
+        self.enter("Time", repr(t))
+        return self.until(lambda scene: scene["time"] == t and scene["settled"])["digest"]
+
+    def write(self, entry, name):
+        """Picks an entry of the File menu, and gives the file that it makes."""
+        self.click("File")
+        self.click(entry)
+        return self.written(name, lambda: self.enter("File name", name))
+
+
+class Desktop(Studio):
+    def __init__(self, display, folder, *arguments):
+        self.folder, self.screen = folder, display.screen
+        self.reports = folder / "report.json"
+        self.reports.unlink(missing_ok=True)
+        self.environment = {**os.environ, "DISPLAY": display.name, "IMPEL_STUDIO_REPORT": str(self.reports)}
+        self.environment.pop("WAYLAND_DISPLAY", None)
+        self.process = subprocess.Popen([IMPEL, *arguments], cwd=folder, env=self.environment)
+
+    def __enter__(self):
+        try:
+            wait_for(self.report, "the window")
+            self.xdotool("search", "--sync", "--onlyvisible", "--name", "Impel", "windowfocus", "--sync")
+        except BaseException:
+            self.__exit__()
+            raise
+        return self
+
+    def __exit__(self, *_):
+        self.process.kill()
+        self.process.wait()
+
+    def xdotool(self, *words):
+        subprocess.run(["xdotool", *map(str, words)], env=self.environment, check=True, timeout=PATIENCE)
+
+    def report(self):
+        assert self.process.poll() is None, "the studio has ended"
+        return json.loads(self.reports.read_bytes()) if self.reports.exists() else {}
+
+    def move(self, x, y):
+        self.xdotool("mousemove", round(x), round(y))
+
+    def down(self):
+        self.xdotool("mousedown", 1)
+
+    def up(self):
+        self.xdotool("mouseup", 1)
+
+    def key(self, name):
+        self.xdotool("key", {"Enter": "Return", "Space": "space"}.get(name, name))
+
+    def type(self, text):
+        self.xdotool("type", "--delay", 4, "--", text)
+
+    def pixels(self):
+        return self.screen.read_bytes()
+
+    def written(self, name, action):
+        action()
+        wait_for((self.folder / name).exists, name)
+        return self.folder / name
+
+
+class Browser(Studio):
+    def __init__(self, browser, folder, address, **options):
+        self.folder, self.faults, self.requests = folder, [], []
+        options = {"viewport": {"width": SIZE[0], "height": SIZE[1]}, **options}
+        self.context = browser.new_context(permissions=["clipboard-read", "clipboard-write"], **options)
+        self.page = self.context.new_page()
+        self.page.set_default_timeout(PATIENCE * 1000)
+        self.page.on("pageerror", lambda error: self.faults.append(error))
+        self.page.on("request", lambda request: self.requests.append(request.url))
+        self.page.goto(address)
+
+    def __enter__(self):
+        wait_for(self.report, "the page")
+        return self
+
+    def __exit__(self, *_):
+        self.context.close()
+
+    def report(self):
+        report = self.page.evaluate("window.impelReport ?? '{}'")
+        assert not self.faults
+        return json.loads(report)
+
+    def move(self, x, y):
+        self.page.mouse.move(x, y)
+
+    def down(self):
+        self.page.mouse.down()
+
+    def up(self):
+        self.page.mouse.up()
+
+    def key(self, name):
+        self.page.keyboard.press(name)
+
+    def type(self, text):
+        self.page.keyboard.type(text)
+
+    def pixels(self):
+        return self.page.screenshot()
+
+    def written(self, name, action):
+        with self.page.expect_download() as download:
+            action()
+        download.value.save_as(self.folder / name)
+        return self.folder / name
