@@ -1,6 +1,6 @@
 //! The middle of the window: the scene's picture, and what is said over it.
 
-use eframe::egui::{Color32, Role, Sense, Stroke, Ui, WidgetInfo};
+use eframe::egui::{Color32, Rect, Role, Sense, Stroke, Ui, WidgetInfo};
 use impel::internal::{Column, Compiled, Inspect};
 
 use super::{Desk, Run};
@@ -65,7 +65,10 @@ impl Desk {
                 let percent = impel_render::show(100.0 * share, 0.0, 1);
                 Some((format!("Too slow for real time here: playing at about {percent}% of the speed."), warning))
             }
-            _ if shown.replaying => Some(("Replaying what was done. Do something to take over.".into(), plain)),
+            _ if has_lost_sight(run, self.controls.picture) => {
+ Some(("No body is in view. Zoom out, restart, or switch on Loop.".into(), plain))
+ }
+ _ if shown.replaying => Some(("Replaying what was done. Do something to take over.".into(), plain)),
             _ if shown.frame.time() == 0.0 && !self.controls.is_playing && self.hand.is_empty() => {
                 Some(("At the start. Drag a body to move where it begins.".into(), plain))
             }
@@ -78,8 +81,17 @@ impl Desk {
     }
 }
 
+/// Whether a run has gone on past its duration, and its bodies have all left the picture.
+fn has_lost_sight(run: &Run, picture: Rect) -> bool {
+    let (frame, camera) = (&run.remote.shown.frame, &run.remote.shown.camera);
+    let is_seen = |body: impel::Body| {
+        camera.project(body.position().into()).is_some_and(|at| picture.contains(screen::in_window(picture, at)))
+    };
+    frame.time() > run.scene.duration() && frame.bodies().len() > 0 && !frame.bodies().any(is_seen)
+}
+
 /// Rings the selected body, and ties the one that is held to the mouse.
-fn mark_bodies(ui: &Ui, rect: eframe::egui::Rect, run: &Run) {
+fn mark_bodies(ui: &Ui, rect: Rect, run: &Run) {
     let (painter, shown) = (ui.painter_at(rect), &run.remote.shown);
     let (state, camera) = (shown.frame.state(), &shown.camera);
     let ink = if run.stage.theme().dark { Color32::WHITE } else { ACCENT };

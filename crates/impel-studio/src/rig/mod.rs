@@ -99,7 +99,7 @@ impl Preview {
     }
 
     pub fn name(&self) -> String {
-        self.files.path.file_name().unwrap_or_default().to_string_lossy().into_owned()
+        format!("{}'s set-up", self.files.path.file_name().unwrap_or_default().display())
     }
 
     /// That of the file that a bake makes.

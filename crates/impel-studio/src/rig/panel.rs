@@ -35,14 +35,15 @@ fn slider(
             ui.take_available_width();
             ui.add(Label::new(name).truncate());
         });
-        ui.spacing_mut().slider_width = (ui.available_width() - 74.0).max(20.0);
+        ui.spacing_mut().slider_width = (ui.available_width() - 82.0).max(20.0);
         let speed = (usual.end() - usual.start()) / 200.0;
         named(
             ui.add(Slider::new(value, usual).show_value(false).clamping(SliderClamping::Edits)),
             &format!("{name} slider"),
         );
         let field = DragValue::new(value).range(allowed).clamp_existing_to_range(false).speed(speed).suffix(unit);
-        named(ui.add_sized([66.0, 22.0], field), &format!("{name} value"));
+ let field = field.max_decimals((-speed.log10()).ceil().clamp(0.0, 3.0) as usize);
+        named(ui.add_sized([74.0, 22.0], field), &format!("{name} value"));
     });
 }
 

@@ -13,8 +13,8 @@ use crate::screen::{self, FirstButton, Screen};
 
 /// How near a click must be to a joint, in points.
 const REACH: f32 = 14.0;
-/// The camera first stands to one side, where a tail shows: radians about the vertical, and upward.
-const STANDPOINT: DVec2 = DVec2::new(1.15, 0.25);
+/// Where the camera first stands, in radians about the vertical and upward: before an upright figure, and beside a long one.
+const STANDPOINTS: [DVec2; 2] = [DVec2::new(0.5, 0.15), DVec2::new(1.15, 0.25)];
 const BONE: Color32 = Color32::from_rgb(0x55, 0x62, 0x75);
 const SWINGING: Color32 = Color32::from_rgb(0xd5, 0x5e, 0x00);
 
@@ -97,7 +97,8 @@ impl Preview {
             let span = self.model.clips().get(clip).map_or([0.0; 2], |clip| [clip.start, clip.end]);
             (if has_new_motion { clip } else { usize::MAX }, self.figure.bounds(&self.model, &self.motions[0], span))
         }));
-        Camera::about(low.midpoint(high), 0.5 * low.distance(high), STANDPOINT, size, &self.view.viewpoint)
+        let standpoint = STANDPOINTS[usize::from((high - low).max_position() == 2)];
+Camera::about(low.midpoint(high), 0.5 * low.distance(high), standpoint, size, &self.view.viewpoint)
     }
 
     fn skeleton(&mut self, painter: &Painter, rect: Rect, camera: &Camera, pose: &[DAffine3]) {
