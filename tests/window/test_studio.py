@@ -141,7 +141,9 @@ def test_the_page_makes_a_film(web):
 
 
 def test_fingers_tap_drag_and_pinch_on_a_phone(web):
-    with web(link(YARD), viewport={"width": 390, "height": 760}, has_touch=True, is_mobile=True) as page:
+    phone = {"viewport": {"width": 390, "height": 760}, "device_scale_factor": 2, "has_touch": True, "is_mobile": True}
+    with web(link(YARD), **phone) as page:
+        assert page.place("Picture")[0] == 195
         screen = page.context.new_cdp_session(page.page)
 
         def touch(kind, *points):

@@ -50,6 +50,22 @@ function fail(message) {
   notice.hidden = false;
 }
 
+// Where Chromium imitates a phone, the canvas's size in device pixels ignores the phone's pixel ratio, and everything would
+// come out too large. Without that property, eframe works the size out from the ratio.
+/** @type {() => Promise<void>} */
+const distrustImitatedPixels = () =>
+  new Promise((done) => {
+    const observer = new ResizeObserver(([entry]) => {
+      const pixels = entry.devicePixelContentBoxSize?.[0].inlineSize;
+      if (Math.abs(pixels - entry.contentRect.width * devicePixelRatio) > 2) {
+        Reflect.deleteProperty(ResizeObserverEntry.prototype, "devicePixelContentBoxSize");
+      }
+      observer.disconnect();
+      done();
+    });
+    observer.observe(canvas);
+  });
+
 addEventListener("beforeunload", (event) => {
   if (unsaved !== undefined) event.preventDefault();
 });
@@ -61,7 +77,7 @@ addEventListener("error", (event) => {
 });
 
 try {
-  await init();
+  await Promise.all([init(), distrustImitatedPixels()]);
   const inbox = await start(canvas, page);
 
   /** @type {(file: File | undefined) => Promise<void>} */

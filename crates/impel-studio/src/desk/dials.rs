@@ -23,18 +23,15 @@ impl Desk {
             run.values.clone_from(&run.remote.shown.frame.state().params);
         }
         let (model, mut changed) = (run.scene.model().clone(), None);
-        if !model.params.is_empty() {
-            section(ui, "Try", true, |ui| {
-                for (place, param) in model.params.iter().enumerate().take(MOST_DIALS) {
-                    let is_free = model.animations.iter().all(|keyed| keyed.param != place);
-                    let dial = ui
-                        .push_id(&param.name, |ui| ui.add_enabled_ui(is_free, |ui| dial(ui, run, place, param)).inner);
-                    changed = changed.or(dial.inner.then_some(place));
-                }
-                if model.params.len() > MOST_DIALS {
-                    ui.weak(format!("Only the first {MOST_DIALS} params have controls."));
-                }
-            });
+        // A param with no range, menu or label is most likely a helper of those that have one.
+        let is_offered = |param: &Param| param.min.or(param.max).is_some() || !param.choices.is_empty() || param.label != param.name;
+        let (offered, helpers): (Vec<_>, Vec<_>) = (0..model.params.len().min(MOST_DIALS)).partition(|&place| is_offered(&model.params[place]));
+        let groups = if offered.is_empty() { [helpers, offered] } else { [offered, helpers] };
+        for (places, (title, open)) in groups.iter().zip([("Try", true), ("Other params", false)]).filter(|group| !group.0.is_empty()) {
+            section(ui, title, open, |ui| places.iter().for_each(|&place| changed = changed.or(dial(ui, run, place).then_some(place))));
+        }
+        if model.params.len() > MOST_DIALS {
+            ui.weak(format!("Only the first {MOST_DIALS} params have controls."));
         }
         if let Some(place) = changed {
             let (param, shown) = (&model.params[place], &run.remote.shown);
@@ -70,20 +67,20 @@ impl Desk {
 }
 
 /// Says whether the user changed it.
-fn dial(ui: &mut Ui, run: &mut Run, place: usize, param: &Param) -> bool {
+fn dial(ui: &mut Ui, run: &mut Run, place: usize) -> bool {
+    let model = run.scene.model().clone();
+    let (param, is_keyed) = (&model.params[place], model.animations.iter().any(|keyed| keyed.param == place));
     let before = run.values[param.slots.clone()].to_vec();
-    if !param.choices.is_empty() {
-        menu(ui, param, &mut run.values[param.slots.start]);
-    } else {
+    ui.push_id(&param.name, |ui| {
+        is_keyed.then(|| ui.disable());
+        if !param.choices.is_empty() {
+            return menu(ui, param, &mut run.values[param.slots.start]);
+        }
         for (axis, slot) in param.slots.clone().enumerate() {
-            let label = if before.len() > 1 {
-                format!("{} {}", param.label, ["x", "y", "z"][axis])
-            } else {
-                param.label.clone()
-            };
+            let label = if before.len() > 1 { format!("{} {}", param.label, ["x", "y", "z"][axis]) } else { param.label.clone() };
             Scale::of(run, place, axis).slider(ui, &label, &mut run.values[slot]);
         }
-    }
+    });
     before != run.values[param.slots.clone()]
 }
 
@@ -131,7 +128,7 @@ impl Scale {
                     DragValue::new(&mut shown).speed(self.step.unwrap_or(span / 200.0)).update_while_editing(false);
                 let field = field.custom_formatter(|_, _| spelled.clone()).custom_parser(read).suffix(suffix);
                 named(ui.add(field), &format!("{label} value"));
-                ui.with_layout(Layout::left_to_right(Align::Center), |ui| ui.add(Label::new(label).truncate()));
+                ui.with_layout(Layout::left_to_right(Align::Center), |ui| ui.add(Label::new(label).wrap()));
             });
         });
         ui.add_space(-6.0);

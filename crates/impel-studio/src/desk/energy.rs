@@ -1,34 +1,74 @@
 //! The ledger as bars: where the energy is, and where it went.
 
 use eframe::egui::{Label, Rect, Sense, Stroke, Ui, vec2};
+use impel::Energy;
 use impel_render::show as spell;
 
-use super::Run;
 use super::inspector::line;
 use crate::look;
 
 /// The most entries of the ledger that get bars: those that have done the most work.
 const MOST_BARS: usize = 8;
+/// Work that is this small a share of the longest bar is round-off.
+const NEGLIGIBLE: f64 = 1e-9;
 
-pub fn show(ui: &mut Ui, run: &mut Run) {
-    let Some(energy) = &run.remote.shown.energy else { return };
-    let mut work: Vec<_> = energy.work.iter().collect();
-    if work.len() > MOST_BARS {
-        work.sort_by(|a, b| b.1.abs().total_cmp(&a.1.abs()));
+pub struct Bars {
+    /// The ends of the longest so far, to either side.
+    reach: [f64; 2],
+    /// The least potential energy, foreseen or seen, where that is worth counting from.
+    lowest: Option<f64>,
+    /// Whether to count from it, if the user has said. By default, only to keep the bar from going negative.
+    chosen: Option<bool>,
+    is_sunken: bool,
+}
+
+impl Bars {
+    pub fn new(lowest: Option<f64>, earlier: Option<&Self>) -> Self {
+        let is_sunken = lowest.is_some_and(|lowest| lowest < 0.0);
+        Self { reach: [0.0; 2], lowest, chosen: earlier.and_then(|earlier| earlier.chosen), is_sunken }
     }
-    let mut bars = vec![("Kinetic".to_owned(), energy.kinetic, 2), ("Potential".into(), energy.potential, 0)];
-    bars.extend(work.into_iter().take(MOST_BARS).map(|(name, done)| {
-        let name = if name == "drives" { "hand and drives" } else { name };
-        if *done > 0.0 { (format!("From {name}"), *done, 4) } else { (format!("Lost to {name}"), -done, 3) }
-    }));
-    bars.push(("At the start".into(), energy.start, 7));
-    let finite = bars.iter().map(|bar| bar.1).filter(|value| value.is_finite());
-    run.energy_scale = finite.fold(run.energy_scale, |[low, high], value| [low.min(value), high.max(value)]);
-    let [low, high] = run.energy_scale;
-    let share = |value: f64| if high > low { ((value - low) / (high - low)) as f32 } else { 0.0 };
 
-    (ui.spacing_mut().item_spacing.y, ui.spacing_mut().interact_size.y) = (1.0, 17.0);
-    for (label, value, hue) in bars {
+    pub fn show(&mut self, ui: &mut Ui, energy: &Energy) {
+        self.lowest = self.lowest.map(|lowest| lowest.min(energy.potential));
+        let mut is_shifted = self.chosen.unwrap_or(self.is_sunken);
+        let bars = self.entries(energy, self.lowest.filter(|_| is_shifted).unwrap_or(0.0));
+        let finite = bars.iter().map(|bar| bar.1).filter(|value| value.is_finite());
+        self.reach = finite.fold(self.reach, |[low, high], value| [low.min(value), high.max(value)]);
+
+        (ui.spacing_mut().item_spacing.y, ui.spacing_mut().interact_size.y) = (1.0, 17.0);
+        bars.into_iter().for_each(|(label, value, hue)| self.bar(ui, &label, value, hue));
+        line(ui, &spell(energy.error, 0.0, 1), |ui| {
+            ui.weak("Numerical error").on_hover_text("Kinetic + potential + lost − gained − the start");
+        });
+        ui.add_space(3.0);
+        if self.lowest.is_some() && ui.checkbox(&mut is_shifted, "Count potential from its lowest").changed() {
+            (self.chosen, self.reach) = (Some(is_shifted), [0.0; 2]);
+        }
+    }
+
+    /// Each bar's label, its value, and its colour in the series. Potential energy counts from `zero`.
+    fn entries(&self, energy: &Energy, zero: f64) -> Vec<(String, f64, usize)> {
+        let least = NEGLIGIBLE * (self.reach[1] - self.reach[0]);
+        let mut work: Vec<_> = energy.work.iter().filter(|(_, done)| done.abs() > least).collect();
+        if work.len() > MOST_BARS {
+            work.sort_by(|a, b| b.1.abs().total_cmp(&a.1.abs()));
+        }
+        let of_work = |(name, done): &(String, f64)| {
+            let name = match name.as_str() {
+                "drives" => "the hand and drives",
+                "rates" => "changing mass",
+                name => name,
+            };
+            if *done > 0.0 { (format!("From {name}"), *done, 4) } else { (format!("Lost to {name}"), -done, 3) }
+        };
+        let held = [("Kinetic", energy.kinetic, 2), ("Potential", energy.potential - zero, 0), ("At the start", energy.start - zero, 7)];
+        let [kinetic, potential, start] = held.map(|(label, value, hue)| (label.to_owned(), value, hue));
+        [kinetic, potential].into_iter().chain(work.into_iter().take(MOST_BARS).map(of_work)).chain([start]).collect()
+    }
+
+    fn bar(&self, ui: &mut Ui, label: &str, value: f64, hue: usize) {
+        let [low, high] = self.reach;
+        let share = |value: f64| if high > low { ((value - low) / (high - low)) as f32 } else { 0.0 };
         line(ui, &spell(value, high.max(-low), 4), |ui| _ = ui.add(Label::new(label).truncate()));
         let (track, _) = ui.allocate_exact_size(vec2(ui.available_width(), 8.0), Sense::hover());
         let [zero, end] = [0.0, value].map(|value| track.left() + track.width() * share(value));
@@ -40,7 +80,4 @@ pub fn show(ui: &mut Ui, run: &mut Run) {
         ui.painter().vline(zero, track.y_range().expand(1.0), Stroke::new(1.0, ui.visuals().weak_text_color()));
         ui.add_space(2.0);
     }
-    line(ui, &spell(energy.error, 0.0, 1), |ui| {
-        ui.weak("Numerical error").on_hover_text("Kinetic + potential + lost − gained − the start");
-    });
 }

@@ -71,13 +71,12 @@ pub struct Run {
     stage: Stage,
     /// What the sliders show, by slot.
     values: Vec<f64>,
-    /// The ends of the longest energy bars so far, to either side.
-    energy_scale: [f64; 2],
+    bars: energy::Bars,
 }
 
 impl Run {
     fn new(launched: Launched, earlier: Option<&Self>, size: [u32; 2]) -> Self {
-        let Launched { mut player, written: (written, tree), tweaks, keeps_view } = launched;
+        let Launched { mut player, written: (written, tree), tweaks, keeps_view, lowest } = launched;
         let (scene, stage, start) = (player.scene.clone(), player.stage.clone(), player.frame());
         let mut look = Look::of(scene.model());
         if let Some(earlier) = earlier {
@@ -92,8 +91,9 @@ impl Run {
             let row = named.and_then(|named| start.state().bodies.rows_of(named).next());
             look.selected = row.map(|row| start.state().bodies.roster.ids[row]);
         }
-        let (values, remote) = (start.state().params.clone(), Remote::new(player, look, size));
-        Self { remote, look, scene, tweaks, written, tree, stage, values, energy_scale: [0.0; 2] }
+        let bars = energy::Bars::new(lowest, earlier.map(|earlier| &earlier.bars));
+let (values, remote) = (start.state().params.clone(), Remote::new(player, look, size));
+        Self { remote, look, scene, tweaks, written, tree, stage, values, bars }
     }
 
     fn written_text(&self) -> String {

@@ -63,7 +63,7 @@ impl Desk {
             _ if shown.seeking.is_some() => Some(("Working toward that time…".into(), plain)),
             (_, Some(share)) => {
                 let percent = impel_render::show(100.0 * share, 0.0, 1);
-                Some((format!("Too slow for real time here: playing at about {percent}% of the speed."), warning))
+                Some((format!("Too slow for real time: playing at {percent}%"), warning))
             }
             _ if has_lost_sight(run, self.controls.picture) => {
  Some(("No body is in view. Zoom out, restart, or switch on Loop.".into(), plain))

@@ -8,7 +8,7 @@ use crate::task::{Crash, Crew, Deadline, Task, collect};
 /// How long the window waits for a frame before it goes on without.
 const WAIT: Duration = Duration::from_millis(12);
 /// The most seconds of playback in one frame. After a longer gap, the scene does not leap to catch up.
-const LONGEST_FRAME: f64 = 0.1;
+const LONGEST_FRAME: f64 = 0.25;
 /// Playback counts as slow below the first share of its speed, until it is back above the second.
 const SLOW: [f64; 2] = [0.85, 0.96];
 

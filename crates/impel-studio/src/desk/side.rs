@@ -1,9 +1,9 @@
 //! The panel beside the picture: what to try, the sliders, the switches, and the numbers.
 
 use eframe::egui::{Key, Label, ScrollArea, TextEdit, Ui};
-use impel::internal::Compiled;
+use impel::internal::{Compiled, Inspect, Mobility};
 
-use super::{Desk, energy, inspector};
+use super::{Desk, inspector};
 use crate::look::{named, section};
 
 /// The most plots at once.
@@ -34,7 +34,7 @@ impl Desk {
             let few = !is_large || self.run.as_ref().is_some_and(|run| run.remote.shown.frame.bodies().len() <= 1000);
             section(ui, "Energy", few, |ui| {
                 self.controls.shows_energy = true;
-                self.run.iter_mut().for_each(|run| energy::show(ui, run));
+                if let Some(run) = &mut self.run && let Some(energy) = &run.remote.shown.energy { run.bars.show(ui, energy); }
             });
         });
     }
@@ -60,7 +60,9 @@ impl Desk {
 
     fn formula_field(&mut self, ui: &mut Ui) {
         let Some(run) = &self.run else { return };
-        let first = run.remote.shown.frame.bodies().next().map_or("ball".into(), |body| body.name());
+        let (frame, roster) = (&run.remote.shown.frame, &run.remote.shown.frame.state().bodies.roster);
+ let row = roster.mobility.iter().position(|&mobility| mobility == Mobility::Free);
+ let first = row.map_or("ball".into(), |row| frame.model().name_of(frame.state(), row));
         let hint = format!("Plot {first}.y, energy, or any formula");
         let field = TextEdit::singleline(&mut self.controls.draft)
             .hint_text(hint)

@@ -4,8 +4,8 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use impel::internal::toml::Node;
-use impel::internal::{Arrows, Compiled};
-use impel::{NoFiles, Overrides, Problem, Scene, SceneError};
+use impel::internal::{Arrows, Compiled, Control};
+use impel::{NoFiles, Overrides, Problem, Scene, SceneError, Simulation};
 use impel_render::{Foresight, Keep, Stage};
 
 use super::Player;
@@ -36,6 +36,8 @@ pub struct Launched {
     pub tweaks: Tweaks,
     /// Whether the earlier viewpoint still makes sense.
     pub keeps_view: bool,
+ /// The least potential energy that was foreseen, in a small scene with `gravity`.
+ pub lowest: Option<f64>,
 }
 
 pub enum Refusal {
@@ -75,7 +77,8 @@ impl Launch {
             false => Refusal::Tweaks(error.to_string()),
         })?;
         let keeps_view = self.earlier.is_some_and(|(earlier, keep)| player.stage.inherit(&earlier, keep));
-        Ok(Launched { player, written: (written, tree), tweaks: self.tweaks, keeps_view })
+        let lowest = lowest_potential(&player.scene, Deadline::after(self.patience / 2));
+ Ok(Launched { player, lowest, written: (written, tree), tweaks: self.tweaks, keeps_view })
     }
 
     fn compile(&self, text: &str, files: &mut Vec<PathBuf>) -> Result<Scene, SceneError> {
@@ -84,4 +87,20 @@ impl Launch {
             None => Scene::load(&self.name, text.as_bytes(), &NoFiles, &Overrides::new()),
         }
     }
+}
+
+/// Weight's potential energy is zero at the origin, which may lie anywhere. Its bar reads better from its lowest.
+fn lowest_potential(scene: &Scene, deadline: Deadline) -> Option<f64> {
+    const GLANCES: f64 = 500.0;
+    let has_weight = scene.model().gravity.is_some() && !scene.model().world.large;
+    let mut simulation = has_weight.then(|| Simulation::new(scene).ok())??;
+    let mut lowest = simulation.energy()?.potential;
+    for t in (1..=GLANCES as u32).map(|k| scene.duration() * f64::from(k) / GLANCES) {
+        while !deadline.has_passed() && simulation.step_toward(t) == Ok(true) {}
+        if simulation.time() < t {
+            break;
+        }
+        lowest = lowest.min(simulation.energy()?.potential);
+    }
+    Some(lowest)
 }
