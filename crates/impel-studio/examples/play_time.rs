@@ -45,7 +45,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     let (mut clock, mut painting) = (Instant::now(), 0.0);
     for frame in 0..=OPENING + frames {
         let time = f64::from(frame) / 60.0;
-        let mouse = window.lerp_inside([0.4, 0.3].into()) + Vec2::angled(time as f32) * 0.1 * window.width();
+        let mouse = window.lerp_inside(Vec2::new(0.4, 0.3)) + Vec2::angled(time as f32) * 0.1 * window.width();
         let input = RawInput {
             screen_rect: Some(window),
             time: Some(time),

@@ -2,12 +2,17 @@
 
 use std::path::{Path, PathBuf};
 
+use impel::internal::{Inspect, limits};
+
 use super::ask::{Purpose, Question};
 use super::job::{Job, Progress};
 use super::{Dialog, Next, Opening, Studio, Work};
 use crate::play::{Export, Format};
 use crate::task::Crash;
 use crate::{link, look, screen};
+
+/// In seconds of playback.
+const LONGEST_EXPORT: f64 = 86_400.0;
 
 impl Studio {
     /// The file that "Save" writes, if there is one yet.
@@ -80,7 +85,11 @@ impl Studio {
             Purpose::Recording => self.save_recording(&path, &inputs)?,
             Purpose::Export(_) => self.export(&path, &inputs, question.end)?,
             #[cfg(not(target_arch = "wasm32"))]
-            Purpose::Bake => {
+ Purpose::Bake if !path.extension().is_some_and(|end| end.eq_ignore_ascii_case("glb") || end.eq_ignore_ascii_case("vrm")) => {
+ return Err("End the name in .glb or .vrm.".into());
+ }
+ #[cfg(not(target_arch = "wasm32"))]
+ Purpose::Bake => {
                 let (Work::Rig(preview), output) = (&self.work, self.host.create(&path, &inputs)?) else {
                     return Ok(());
                 };
@@ -97,7 +106,10 @@ impl Studio {
     fn save_recording(&mut self, path: &Path, inputs: &[PathBuf]) -> Result<(), String> {
         let Work::Scene(desk) = &mut self.work else { return Ok(()) };
         let text = desk.run.as_mut().ok_or(Crash).and_then(|run| run.recording()).map_err(|crash| crash.to_string())?;
-        // It must open again: it may have outgrown a scene's limit, or left behind the files that it names.
+        // It must open again, with the files that it names.
+        if text.len() > limits::SCENE_BYTES {
+            return Err(format!("It is past the limit of {} MiB for a scene. Rewind, and take over from there.", limits::SCENE_BYTES >> 20));
+        }
         if let Some(disk) = self.host.disk() {
             let refusal = |error: impel::SceneError| {
                 format!("Saved there, it would not open: {}.", error.problems()[0].message())
@@ -112,7 +124,11 @@ impl Studio {
     fn export(&mut self, path: &Path, inputs: &[PathBuf], end: f64) -> Result<(), String> {
         let format = Format::of(path).ok_or("End the name in .png, .csv, .mp4 or .gif, which picks the format.")?;
         let Work::Scene(desk) = &mut self.work else { return Ok(()) };
-        let (Some(run), output) = (&mut desk.run, self.host.create(path, inputs)?) else { return Ok(()) };
+        let Some(run) = &mut desk.run else { return Ok(()) };
+ if format != Format::Png && end > LONGEST_EXPORT * run.remote.shown.frame.model().view.speed {
+ return Err("That is past the limit of a day of playback. End it sooner.".into());
+ }
+ let output = self.host.create(path, inputs)?;
         let (look, size) = (run.look, screen::points(desk.controls.picture));
         let player = run.remote.player().map_err(|crash| crash.to_string())?;
         let mut export = Export::new(player, format, end, look, size, output.sink);

@@ -24,11 +24,17 @@ impl Desk {
         }
         let (model, mut changed) = (run.scene.model().clone(), None);
         // A param with no range, menu or label is most likely a helper of those that have one.
-        let is_offered = |param: &Param| param.min.or(param.max).is_some() || !param.choices.is_empty() || param.label != param.name;
-        let (offered, helpers): (Vec<_>, Vec<_>) = (0..model.params.len().min(MOST_DIALS)).partition(|&place| is_offered(&model.params[place]));
+        let is_offered =
+            |param: &Param| param.min.or(param.max).is_some() || !param.choices.is_empty() || param.label != param.name;
+        let (offered, helpers): (Vec<_>, Vec<_>) =
+            (0..model.params.len().min(MOST_DIALS)).partition(|&place| is_offered(&model.params[place]));
         let groups = if offered.is_empty() { [helpers, offered] } else { [offered, helpers] };
-        for (places, (title, open)) in groups.iter().zip([("Try", true), ("Other params", false)]).filter(|group| !group.0.is_empty()) {
-            section(ui, title, open, |ui| places.iter().for_each(|&place| changed = changed.or(dial(ui, run, place).then_some(place))));
+        for (places, (title, open)) in
+            groups.iter().zip([("Try", true), ("Other params", false)]).filter(|group| !group.0.is_empty())
+        {
+            section(ui, title, open, |ui| {
+                places.iter().for_each(|&place| changed = changed.or(dial(ui, run, place).then_some(place)))
+            });
         }
         if model.params.len() > MOST_DIALS {
             ui.weak(format!("Only the first {MOST_DIALS} params have controls."));
@@ -77,7 +83,11 @@ fn dial(ui: &mut Ui, run: &mut Run, place: usize) -> bool {
             return menu(ui, param, &mut run.values[param.slots.start]);
         }
         for (axis, slot) in param.slots.clone().enumerate() {
-            let label = if before.len() > 1 { format!("{} {}", param.label, ["x", "y", "z"][axis]) } else { param.label.clone() };
+            let label = if before.len() > 1 {
+                format!("{} {}", param.label, ["x", "y", "z"][axis])
+            } else {
+                param.label.clone()
+            };
             Scale::of(run, place, axis).slider(ui, &label, &mut run.values[slot]);
         }
     });

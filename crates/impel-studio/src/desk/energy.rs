@@ -61,7 +61,11 @@ impl Bars {
             };
             if *done > 0.0 { (format!("From {name}"), *done, 4) } else { (format!("Lost to {name}"), -done, 3) }
         };
-        let held = [("Kinetic", energy.kinetic, 2), ("Potential", energy.potential - zero, 0), ("At the start", energy.start - zero, 7)];
+        let held = [
+            ("Kinetic", energy.kinetic, 2),
+            ("Potential", energy.potential - zero, 0),
+            ("At the start", energy.start - zero, 7),
+        ];
         let [kinetic, potential, start] = held.map(|(label, value, hue)| (label.to_owned(), value, hue));
         [kinetic, potential].into_iter().chain(work.into_iter().take(MOST_BARS).map(of_work)).chain([start]).collect()
     }

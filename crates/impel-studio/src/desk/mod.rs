@@ -92,7 +92,7 @@ impl Run {
             look.selected = row.map(|row| start.state().bodies.roster.ids[row]);
         }
         let bars = energy::Bars::new(lowest, earlier.map(|earlier| &earlier.bars));
-let (values, remote) = (start.state().params.clone(), Remote::new(player, look, size));
+        let (values, remote) = (start.state().params.clone(), Remote::new(player, look, size));
         Self { remote, look, scene, tweaks, written, tree, stage, values, bars }
     }
 
@@ -104,7 +104,7 @@ let (values, remote) = (start.state().params.clone(), Remote::new(player, look, 
     pub fn length(&mut self) -> Result<f64, Crash> {
         let (own, duration) = (self.scene.model().gestures.last().map(|last| last.t), self.scene.duration());
         let player: &mut Player = self.remote.player()?;
-        Ok(if player.last_input() == own { duration } else { player.reached })
+        Ok(if player.last_input() == own || player.reached == 0.0 { duration } else { player.reached })
     }
 
     /// A scene that does by itself what has been done to this one.

@@ -39,7 +39,7 @@ impl Desk {
             shown.refusal.take().into_iter().for_each(|refusal| look::tell(ui.ctx(), look::sentence(refusal)));
             self.screen.paint(ui, rect);
             mark_bodies(ui, rect, run);
-            turn.inspect_err(|_| self.run = None)?;
+            turn.inspect_err(|crash| (self.run, self.relay.refusal) = (None, Some(crash.to_string())))?;
         }
         let mut room = rect.with_max_y(rect.bottom() - 34.0);
         for (text, ink) in self.remarks(ui) {
@@ -66,9 +66,9 @@ impl Desk {
                 Some((format!("Too slow for real time: playing at {percent}%"), warning))
             }
             _ if has_lost_sight(run, self.controls.picture) => {
- Some(("No body is in view. Zoom out, restart, or switch on Loop.".into(), plain))
- }
- _ if shown.replaying => Some(("Replaying what was done. Do something to take over.".into(), plain)),
+                Some(("No body is in view. Zoom out, restart, or switch on Loop.".into(), plain))
+            }
+            _ if shown.replaying => Some(("Replaying what was done. Do something to take over.".into(), plain)),
             _ if shown.frame.time() == 0.0 && !self.controls.is_playing && self.hand.is_empty() => {
                 Some(("At the start. Drag a body to move where it begins.".into(), plain))
             }

@@ -34,7 +34,11 @@ impl Desk {
             let few = !is_large || self.run.as_ref().is_some_and(|run| run.remote.shown.frame.bodies().len() <= 1000);
             section(ui, "Energy", few, |ui| {
                 self.controls.shows_energy = true;
-                if let Some(run) = &mut self.run && let Some(energy) = &run.remote.shown.energy { run.bars.show(ui, energy); }
+                if let Some(run) = &mut self.run
+                    && let Some(energy) = &run.remote.shown.energy
+                {
+                    run.bars.show(ui, energy);
+                }
             });
         });
     }
@@ -61,8 +65,8 @@ impl Desk {
     fn formula_field(&mut self, ui: &mut Ui) {
         let Some(run) = &self.run else { return };
         let (frame, roster) = (&run.remote.shown.frame, &run.remote.shown.frame.state().bodies.roster);
- let row = roster.mobility.iter().position(|&mobility| mobility == Mobility::Free);
- let first = row.map_or("ball".into(), |row| frame.model().name_of(frame.state(), row));
+        let row = roster.mobility.iter().position(|&mobility| mobility == Mobility::Free);
+        let first = row.map_or("ball".into(), |row| frame.model().name_of(frame.state(), row));
         let hint = format!("Plot {first}.y, energy, or any formula");
         let field = TextEdit::singleline(&mut self.controls.draft)
             .hint_text(hint)

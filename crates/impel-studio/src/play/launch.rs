@@ -36,8 +36,8 @@ pub struct Launched {
     pub tweaks: Tweaks,
     /// Whether the earlier viewpoint still makes sense.
     pub keeps_view: bool,
- /// The least potential energy that was foreseen, in a small scene with `gravity`.
- pub lowest: Option<f64>,
+    /// The least potential energy that was foreseen, in a small scene with `gravity`.
+    pub lowest: Option<f64>,
 }
 
 pub enum Refusal {
@@ -78,7 +78,7 @@ impl Launch {
         })?;
         let keeps_view = self.earlier.is_some_and(|(earlier, keep)| player.stage.inherit(&earlier, keep));
         let lowest = lowest_potential(&player.scene, Deadline::after(self.patience / 2));
- Ok(Launched { player, lowest, written: (written, tree), tweaks: self.tweaks, keeps_view })
+        Ok(Launched { player, lowest, written: (written, tree), tweaks: self.tweaks, keeps_view })
     }
 
     fn compile(&self, text: &str, files: &mut Vec<PathBuf>) -> Result<Scene, SceneError> {

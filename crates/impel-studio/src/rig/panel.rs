@@ -42,7 +42,7 @@ fn slider(
             &format!("{name} slider"),
         );
         let field = DragValue::new(value).range(allowed).clamp_existing_to_range(false).speed(speed).suffix(unit);
- let field = field.max_decimals((-speed.log10()).ceil().clamp(0.0, 3.0) as usize);
+        let field = field.max_decimals((-speed.log10()).ceil().clamp(0.0, 3.0) as usize);
         named(ui.add_sized([74.0, 22.0], field), &format!("{name} value"));
     });
 }

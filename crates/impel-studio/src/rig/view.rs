@@ -98,7 +98,7 @@ impl Preview {
             (if has_new_motion { clip } else { usize::MAX }, self.figure.bounds(&self.model, &self.motions[0], span))
         }));
         let standpoint = STANDPOINTS[usize::from((high - low).max_position() == 2)];
-Camera::about(low.midpoint(high), 0.5 * low.distance(high), standpoint, size, &self.view.viewpoint)
+        Camera::about(low.midpoint(high), 0.5 * low.distance(high), standpoint, size, &self.view.viewpoint)
     }
 
     fn skeleton(&mut self, painter: &Painter, rect: Rect, camera: &Camera, pose: &[DAffine3]) {

@@ -65,6 +65,15 @@ fn every_snippet_is_valid_and_in_view_at_any_scale() {
 }
 
 #[test]
+fn a_new_snippet_is_scrolled_into_view() {
+    let mut window = Window::paused(&format!("{}{FALL}", "# a long story\n".repeat(200)));
+    assert!(window.rect("Scene text").bottom() > 2000.0);
+    window.click("+ Body");
+    window.frames(40);
+    assert!(window.rect("Scene text").bottom() < 1010.0);
+}
+
+#[test]
 fn sliders_and_a_dragged_start_are_written_back_and_nothing_else_changes() {
     let mut window = Window::paused(FALL);
     window.enter("Gravity value", "4.5");

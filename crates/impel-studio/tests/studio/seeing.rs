@@ -29,9 +29,11 @@ fn the_bars_show_where_the_energy_went() {
     let mut window = Window::paused(&format!("{FALL}{floor}"));
     window.enter("Time", "2");
     // m·g·h at the start, at rest a metre lower, and the difference.
-    for words in ["30.00", "24.00", "Lost to contacts", "6.00"] { assert!(window.says(words), "{words}"); }
- window.click("Count potential from its lowest");
- assert!(window.says("6.000") && !window.says("24.00") && !window.says("30.00"));
+    for words in ["30.00", "24.00", "Lost to contacts", "6.00"] {
+        assert!(window.says(words), "{words}");
+    }
+    window.click("Count potential from its lowest");
+    assert!(window.says("6.000") && !window.says("24.00") && !window.says("30.00"));
 }
 
 #[test]
