@@ -85,11 +85,15 @@ impl Studio {
             Purpose::Recording => self.save_recording(&path, &inputs)?,
             Purpose::Export(_) => self.export(&path, &inputs, question.end)?,
             #[cfg(not(target_arch = "wasm32"))]
- Purpose::Bake if !path.extension().is_some_and(|end| end.eq_ignore_ascii_case("glb") || end.eq_ignore_ascii_case("vrm")) => {
- return Err("End the name in .glb or .vrm.".into());
- }
- #[cfg(not(target_arch = "wasm32"))]
- Purpose::Bake => {
+            Purpose::Bake
+                if !path
+                    .extension()
+                    .is_some_and(|end| end.eq_ignore_ascii_case("glb") || end.eq_ignore_ascii_case("vrm")) =>
+            {
+                return Err("End the name in .glb or .vrm.".into());
+            }
+            #[cfg(not(target_arch = "wasm32"))]
+            Purpose::Bake => {
                 let (Work::Rig(preview), output) = (&self.work, self.host.create(&path, &inputs)?) else {
                     return Ok(());
                 };
@@ -108,7 +112,10 @@ impl Studio {
         let text = desk.run.as_mut().ok_or(Crash).and_then(|run| run.recording()).map_err(|crash| crash.to_string())?;
         // It must open again, with the files that it names.
         if text.len() > limits::SCENE_BYTES {
-            return Err(format!("It is past the limit of {} MiB for a scene. Rewind, and take over from there.", limits::SCENE_BYTES >> 20));
+            return Err(format!(
+                "It is past the limit of {} MiB for a scene. Rewind, and take over from there.",
+                limits::SCENE_BYTES >> 20
+            ));
         }
         if let Some(disk) = self.host.disk() {
             let refusal = |error: impel::SceneError| {
@@ -125,10 +132,10 @@ impl Studio {
         let format = Format::of(path).ok_or("End the name in .png, .csv, .mp4 or .gif, which picks the format.")?;
         let Work::Scene(desk) = &mut self.work else { return Ok(()) };
         let Some(run) = &mut desk.run else { return Ok(()) };
- if format != Format::Png && end > LONGEST_EXPORT * run.remote.shown.frame.model().view.speed {
- return Err("That is past the limit of a day of playback. End it sooner.".into());
- }
- let output = self.host.create(path, inputs)?;
+        if format != Format::Png && end > LONGEST_EXPORT * run.remote.shown.frame.model().view.speed {
+            return Err("That is past the limit of a day of playback. End it sooner.".into());
+        }
+        let output = self.host.create(path, inputs)?;
         let (look, size) = (run.look, screen::points(desk.controls.picture));
         let player = run.remote.player().map_err(|crash| crash.to_string())?;
         let mut export = Export::new(player, format, end, look, size, output.sink);
