@@ -4,6 +4,7 @@ mod colliders;
 mod export;
 mod files;
 mod setup;
+mod stored;
 mod support;
 mod swing;
 mod vrm;
