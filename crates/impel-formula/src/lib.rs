@@ -39,4 +39,4 @@ pub use lower::{Argument, FUNCTIONS, Function, Lookup, Name, Parameter, Refusal,
 pub use program::{BLOCK, Evaluator, Program, Source};
 pub use suggest::nearest;
 pub use syntax::{MAX_LENGTH, MAX_NESTING, Syntax, is_identifier};
-pub use units::{Dimension, Quantity, Unit, read_quantity};
+pub use units::{Dimension, Quantity, Unit, power_of_ten, read_quantity};

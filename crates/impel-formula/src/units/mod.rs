@@ -80,8 +80,10 @@ pub fn read_quantity(
 ) -> Option<Result<Quantity, Error>> {
     let trimmed = text.trim();
     let unsigned = trimmed.strip_prefix(|c| c == '+' || is_minus(c)).unwrap_or(trimmed);
-    let (number, rest) = trimmed.split_at(trimmed.len() - unsigned.len() + number_length(unsigned));
-    let size: f64 = number.replace('_', "").replace(is_minus, "-").parse().ok()?;
+    let (mantissa, rest) = trimmed.split_at(trimmed.len() - unsigned.len() + number_length(unsigned));
+    let (power, rest) = power_of_ten(rest).map_or((String::new(), rest), |(power, rest)| (format!("e{power}"), rest));
+    let size: f64 = (mantissa.replace('_', "").replace(is_minus, "-") + &power).parse().ok()?;
+    let number = &trimmed[..trimmed.len() - rest.len()];
     let symbols = rest.trim_start();
     let span = text.trim_end().len() - symbols.len()..text.trim_end().len();
     let word = symbols.split(|c: char| !c.is_alphabetic()).next().unwrap_or_default();
@@ -112,6 +114,14 @@ pub fn read_quantity(
         }
         None => Some(Ok(Quantity { value: unit.to_si(size), dimension: found })),
     }
+}
+
+/// The exponent of a text that starts like `×10^-3` or ` x 10²⁴`, and the rest of it.
+pub fn power_of_ten(text: &str) -> Option<(i32, &str)> {
+    let raised = text.trim_start().strip_prefix(['×', 'x', '*', '·', '⋅'])?.trim_start().strip_prefix("10")?;
+    let mut reader = Reader { text: raised, at: 0 };
+    (raised.starts_with('^') || superscript(raised).is_some()).then_some(())?;
+    Some((reader.exponent().ok()?, &raised[reader.at..]))
 }
 
 struct Reader<'a> {
@@ -175,7 +185,7 @@ impl<'a> Reader<'a> {
             return Ok(exponent);
         }
         let marked = rest.strip_prefix('^').or_else(|| rest.strip_prefix("**"));
-        let signed = marked.unwrap_or(rest);
+        let signed = marked.map_or(rest, |signed| signed.strip_prefix('+').unwrap_or(signed));
         let unsigned = signed.strip_prefix(is_minus).unwrap_or(signed);
         let after = unsigned.trim_start_matches(|c: char| c.is_ascii_digit());
         match signed[..signed.len() - after.len()].replace(is_minus, "-").parse() {

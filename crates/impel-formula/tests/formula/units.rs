@@ -17,6 +17,9 @@ fn quantities_convert_to_the_last_bit() {
         ("90°", PI / 2.0, Dimension::ANGLE),
         ("1 rpm", PI / 30.0, Dimension::ANGULAR_SPEED),
         ("1.989e30 kg", 1.989e30, Dimension::MASS),
+        ("5.97×10^24 kg", 5.97e24, Dimension::MASS),
+        ("5.97 x 10²⁴ kg", 5.97e24, Dimension::MASS),
+        ("−1.6·10^−19 C", -1.6e-19, Dimension::CHARGE),
         ("2 g", 0.002, Dimension::MASS),
         ("1 lb", 0.453_592_37, Dimension::MASS),
         ("3 feet", 0.9144, Dimension::LENGTH),
@@ -37,7 +40,10 @@ fn quantities_convert_to_the_last_bit() {
 
 #[test]
 fn formulas_are_not_quantities() {
-    for text in ["2", "2*m", "2/s", "2x", "m", "-m", "1 - 2", "2 1", "1e3", "(2) m"] {
+    for text in [
+        "2", "2*m", "2/s", "2x", "m", "-m", "1 - 2", "2 1", "1e3", "(2) m", "2*10^3*m", "2*10^3/s", "2*10^x",
+        "2*10^0.5",
+    ] {
         assert_eq!(read_quantity(text, None, |_| true), None, "{text}");
     }
     assert_eq!(constant("1/1920", Some(Dimension::TIME)), Ok(1.0 / 1920.0));

@@ -8,7 +8,7 @@ use impel_formula::{Dimension, nearest};
 use super::report::Report;
 use super::tree::Node;
 use crate::model::{Bounds, MemberNames};
-use crate::source::{Problem, Problems, SceneError, listed};
+use crate::source::{CURLY_QUOTES, Problem, Problems, SceneError, listed};
 use crate::state::Column;
 use crate::table::{Grid, Table};
 
@@ -193,6 +193,9 @@ impl BodyFile {
                 table.problem(second, place, format!("the body on line {} has this name already", table.line(first)))
             };
             self.names = Some(Arc::new(names.map_err(twins)?));
+            let curly = (0..table.len()).find(|&row| table.text(row, place).starts_with(CURLY_QUOTES));
+            self.warnings
+                .extend(curly.map(|row| table.problem(row, place, "the quotes are taken as part of this name")));
             return Ok(());
         };
         let values = table.numbers(place, unit)?;

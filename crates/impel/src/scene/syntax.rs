@@ -4,10 +4,10 @@ use toml_edit::Document;
 
 use super::report::Report;
 use super::tree::{Node, Span};
+use crate::source::CURLY_QUOTES;
 
 /// After this many slips the text is probably not a scene at all.
 const MOST_SLIPS: usize = 20;
-const CURLY_QUOTES: [char; 8] = ['“', '”', '„', '‘', '’', '«', '»', '″'];
 const DASHES: [char; 5] = ['−', '–', '—', '‐', '‑'];
 
 /// Parses the scene's text. A bad value is reported and set aside, so that the rest is still checked.
@@ -59,6 +59,9 @@ fn explain(text: &str, line: &Span, value: Option<&Span>, span: Span, said: &str
     if said.contains("recursion") || said.contains("recurse") {
         return (span, "brackets are nested past the limit of 80 levels".into());
     }
+    if said.contains("key with no value") && !whole.contains('=') {
+        return (span, "this line is no `key = value`: put `=` after a key, or `#` before a title or a remark".into());
+    }
     if said.contains("duplicate") {
         let name = whole.trim().trim_matches(['[', ']']);
         return match whole.trim_start().starts_with('[') {
@@ -91,6 +94,8 @@ fn mend(written: &str) -> Option<String> {
     {
         let numbers = written.trim_matches(['[', ']']).split(',').filter_map(|text| text.trim().parse::<f64>().ok());
         Some(format!("write these numbers as {:?}", numbers.collect::<Vec<_>>()))
+    } else if written.starts_with('[') && written.contains(';') && !written.contains(['"', '\'']) {
+        Some("commas part a list, and decimals take a point, as in [1.5, 2]".to_owned())
     } else if written.starts_with('"') && written.contains('\\') {
         Some("a backslash starts an escape in \"double quotes\": use / or 'single quotes'".to_owned())
     } else if written.contains(['"', '\'', '{']) {

@@ -11,6 +11,7 @@ pub use header::Header;
 use impel_formula::{Dimension, Unit};
 use sheet::Sheet;
 
+use crate::limits::TABLE_COLUMNS;
 use crate::source::{Problem, Problems, SceneError};
 
 /// The headings are within this many rows of the top.
@@ -34,6 +35,12 @@ impl Table {
         let sheet = Sheet::read(file, bytes)?;
         if sheet.len() == 0 {
             return Err(Problem::of(file, "the file is empty").into());
+        }
+        if let Some(row) = (0..sheet.len()).find(|&row| sheet.width(row) > TABLE_COLUMNS) {
+            let message = format!(
+                "this row is past the limit of {TABLE_COLUMNS} columns: give each quantity a column, not a row"
+            );
+            return Err(sheet.problem(row, TABLE_COLUMNS, message).into());
         }
         let header_row = find_header(&sheet, known);
         let headers = match header_row {

@@ -6,7 +6,6 @@ use std::borrow::Cow;
 const GAPS: [&str; 11] = ["", "nan", "na", "n/a", "#n/a", "null", "none", "-", "--", "–", "—"];
 /// Marks that only ever group digits.
 const SPACERS: [char; 6] = [' ', '\u{a0}', '\u{202f}', '\u{2009}', '\'', '’'];
-const SUPERSCRIPTS: &str = "⁰¹²³⁴⁵⁶⁷⁸⁹⁻";
 
 /// What a cell is as a number.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -49,11 +48,11 @@ fn plain(cell: &str) -> Cow<'_, str> {
         return Cow::Borrowed(cell);
     }
     let cell = cell.replace(['−', '–', '‐', '‑'], "-");
-    let Some((mantissa, power)) = cell.split_once(['×', 'x', '*', '·']) else { return Cow::Owned(cell) };
-    let Some(power) = power.trim().strip_prefix("10") else { return Cow::Owned(cell) };
-    let raised = |letter| Some(b"0123456789-"[SUPERSCRIPTS.chars().position(|digit| digit == letter)?] as char);
-    let exponent = power.strip_prefix('^').map(str::to_owned).or_else(|| power.chars().map(raised).collect());
-    Cow::Owned(exponent.map_or(cell.clone(), |exponent| format!("{}e{exponent}", mantissa.trim())))
+    let (mantissa, power) = cell.split_at(cell.find(['×', 'x', '*', '·', '⋅']).unwrap_or(0));
+    match impel_formula::power_of_ten(power) {
+        Some((power, "")) => Cow::Owned(format!("{}e{power}", mantissa.trim())),
+        _ => Cow::Owned(cell),
+    }
 }
 
 /// The value if `mark` is the decimal mark, and anything that groups digits groups them in threes.

@@ -8,7 +8,7 @@ use impel_formula::{Dimension, Unit};
 use super::number::{self, Reading};
 use super::split::{self, Cell, Splitter};
 use crate::limits;
-use crate::source::{Problem, decode};
+use crate::source::{CURLY_QUOTES, Problem, decode};
 
 /// Rows of cells, without the blank rows.
 #[derive(Debug)]
@@ -103,7 +103,10 @@ impl Sheet {
     pub fn problem(&self, row: usize, column: usize, message: impl AsRef<str>) -> Problem {
         let end = self.cells[self.rows[row].0.end as usize - 1].end;
         let cell = self.place(row, column).cloned().unwrap_or(end..end);
-        Problem::at(&self.file, &self.text, cell.start as usize..cell.end as usize, message)
+        let is_curly = self.cells(row).any(|cell| cell.starts_with(CURLY_QUOTES));
+        let hint =
+            if is_curly { ". This row has curly quotes, which quote nothing: type straight ones (\")" } else { "" };
+        Problem::at(&self.file, &self.text, cell.start as usize..cell.end as usize, message.as_ref().to_owned() + hint)
     }
 
     /// A cell's value in SI; None for a gap. `unit` is its column's, and a cell may have its own.

@@ -1,7 +1,7 @@
 //! No damaged scene or table panics, and every refusal gives a place or a reason.
 
-use impel::Scene;
-use impel::internal::{Grid, Stream, uniform};
+use impel::internal::{Compiled, Grid, Stream, uniform};
+use impel::{NoFiles, Overrides, Scene};
 
 use super::{EVERYTHING, parsed, start_of, with_file};
 
@@ -100,4 +100,35 @@ fn mangled_tables_are_read_or_refused() {
         }
     }
     assert!((100..3900).contains(&read), "{read}");
+}
+
+#[test]
+fn a_scene_reads_the_same_however_it_is_saved() {
+    let clean = "[[body]]\nname = 'Söl'\nmass = '6e24 kg'\nposition = [-1e-3, '-2*3']\n";
+    let wide = |text: &str| format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_be_bytes).collect::<Vec<_>>();
+    for bytes in [
+        format!("\u{feff}{}", clean.replace('\n', "\r\n\r\n")).into_bytes(),
+        wide(&clean.replace('-', "−").replace("6e24", "6 × 10²⁴")),
+        clean.replace('*', "×").chars().map(|letter| letter as u8).collect(),
+    ] {
+        let scene = Scene::load("scene", &bytes, &NoFiles, &Overrides::new()).unwrap();
+        assert_eq!((start_of(&scene), &*scene.model().body_name(0, 0)), (start_of(&parsed(clean)), "Söl"));
+    }
+    for (text, cause) in
+        [("My scene\n[[body]]", "`#` before a title"), ("[[body]]\nposition = [1,5; 2]", "take a point")]
+    {
+        assert!(Scene::parse(text).unwrap_err().to_string().contains(cause), "{text}");
+    }
+}
+
+#[test]
+fn any_table_may_have_the_wrong_shape() {
+    let headings = EVERYTHING.lines().filter(|line| line.starts_with('['));
+    for heading in headings.collect::<std::collections::BTreeSet<_>>() {
+        let name = heading.trim_matches(['[', ']']);
+        let other = if heading.starts_with("[[") { format!("[{name}]") } else { format!("[[{name}]]") };
+        let said = Scene::parse(&EVERYTHING.replacen(heading, &other, 1)).unwrap_err();
+        assert!(said.problems().iter().all(|problem| problem.place().is_some()), "{said}");
+    }
+    assert!(Scene::parse("world = 1\n[[body]]\nposition = [1, 2]").is_err());
 }

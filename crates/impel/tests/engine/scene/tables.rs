@@ -18,6 +18,7 @@ fn a_file_of_bodies_reads_the_same_however_it_is_saved() {
     let rows = CLEAN.split_once('\n').unwrap().1;
     for text in [
         format!("\u{feff}{}", CLEAN.replace('\n', "\r\n")),
+        CLEAN.replace("1000.5", "1.0005×10^5 cm").replace("0.25", "2.5 × 10⁻¹"),
         CLEAN.replace(',', "\t").replace('-', "−"),
         CLEAN.replace(',', ";").replace("1000.5", "1 000.5").replace('.', ","),
         CLEAN.replace("1000.5", "\"1,000.5\"").replace('\n', ",,\n"),
@@ -48,6 +49,8 @@ fn mistakes_in_a_file_of_bodies_are_placed_in_it() {
         ("x\ty\n1,234\t5".to_owned(), "may mean 1.234 or 1234"),
         ("1,2\n3,4".to_owned(), "no column has a known heading"),
         ("x,y".to_owned(), "no rows"),
+        ("name,x\n“a, b”,1".to_owned(), "curly quotes"),
+        ("“name”,“x”\n“a”,“1”".to_owned(), "curly quotes"),
         (" \n".to_owned(), "empty"),
     ] {
         let said = with_file(SCENE, text.as_bytes()).unwrap_err().to_string();
@@ -64,6 +67,7 @@ fn unused_columns_and_empty_cells_get_warnings() {
         "{said:?}"
     );
     assert_eq!(column(&scene, Column::MASS), [1.0, 7.0]);
+    assert!(with_file(SCENE, "name,x\n“a”,1".as_bytes()).unwrap().warnings()[0].message().contains("curly quotes"));
 }
 
 #[test]
@@ -93,5 +97,20 @@ fn a_grid_is_a_full_rectangle() {
     {
         let said = Grid::read("g", text.as_bytes()).unwrap_err().to_string();
         assert!(said.contains(words), "{said}");
+    }
+}
+
+#[test]
+fn a_grid_reads_the_same_however_it_is_saved() {
+    let (clean, want) = ("0.5,-2\n1500,4\n", Grid { columns: 2, values: vec![0.5, -2.0, 1500.0, 4.0] });
+    for text in [
+        format!("\u{feff}Heights, in metres\r\n\r\n{}", clean.replace('\n', ",\r\n")),
+        clean.replace(',', ";").replace('.', ","),
+        clean.replace(',', "\t").replace('-', "−").replace("1500", "1.5×10³"),
+        clean.replace(',', "  ").replace('\n', "\n\n"),
+    ] {
+        assert_eq!(Grid::read("g", text.as_bytes()).as_ref(), Ok(&want), "{text}");
+        let wide: Vec<_> = text.encode_utf16().flat_map(u16::to_le_bytes).collect();
+        assert_eq!(Grid::read("g", &wide).as_ref(), Ok(&want), "{text}");
     }
 }
