@@ -9,7 +9,7 @@ use impel_formula::Dimension;
 use impel_gltf::{Baked, Model, Preset, Setup};
 
 use crate::console::{self, Progress};
-use crate::failure::{Failure, Result, cause};
+use crate::failure::{Failure, Result};
 use crate::output::{self, OutputFile};
 use crate::{bones, flags, load, words};
 
@@ -121,9 +121,7 @@ impl Args {
     fn set_up(&self, model: &Model) -> Result<Setup> {
         let mut setup = match &self.setup {
             Some(path) => {
-                let unreadable =
-                    |error| Failure::BadInput(format!("cannot read {}: {}", path.display(), cause(&error)));
-                let bytes = load::read(path, limits::SCENE_BYTES).map_err(unreadable)?;
+                let bytes = load::input(path, limits::SCENE_BYTES)?;
                 Setup::parse(&path.display().to_string(), &bytes, model, self.preset.unwrap_or_default())?
             }
             None => Setup::default(),
@@ -140,7 +138,7 @@ impl Args {
         (setup.fps, setup.blend) = (self.fps.unwrap_or(setup.fps), self.blend.unwrap_or(setup.blend));
         setup.looped |= self.looped;
         if setup.chains.is_empty() {
-            let likely = model.likely_chains().first().map(|chain| bones::quoted(&model.nodes()[chain.bone].label));
+            let likely = model.likely_chains().first().map(|chain| words::argument(&model.nodes()[chain.bone].label));
             let flag = likely.map_or("--chain BONE".into(), |bone| format!("--chain {bone}, for instance"));
             return Err(
                 self.in_model(format!("name the first bone that swings, with {flag}; `impel bones` lists them"))

@@ -31,7 +31,7 @@ pub fn main(args: &Args) -> Result<()> {
         model.clips().iter().map(|clip| format!("  {}  ({} s)", clip.label, words::rounded(clip.end - clip.start, 3)));
     let chains = chains.iter().map(|chain| {
         let feel = chain.preset.map_or("  (the avatar's own)".into(), |preset| format!(" --preset {}", preset.name()));
-        format!("  --chain {}{feel}", quoted(&model.nodes()[chain.bone].label))
+        format!("  --chain {}{feel}", words::argument(&model.nodes()[chain.bone].label))
     });
     let sections = [
         ("Bones, each with its distance from its parent:", tree(&model)),
@@ -50,12 +50,6 @@ pub fn open(path: &Path) -> Result<(Model, Vec<PathBuf>)> {
     let (model, inputs) = Model::open(path).map_err(Failure::bad_input)?;
     model.warnings().iter().for_each(|warning| console::warning(format_args!("{}: {warning}", path.display())));
     Ok((model, inputs))
-}
-
-/// A name as a shell needs it.
-pub fn quoted(name: &str) -> String {
-    let is_plain = name.chars().all(|letter| letter.is_alphanumeric() || "_-.:".contains(letter));
-    if is_plain { name.into() } else { format!("'{}'", name.replace('\'', r"'\''")) }
 }
 
 /// In the model's units, as modelled.

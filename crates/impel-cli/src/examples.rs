@@ -47,7 +47,7 @@ pub fn new(args: &New) -> Result<()> {
     let mut file = OutputFile::create(&args.file, &[])?;
     file.write_all(text.as_bytes())?;
     file.commit()?;
-    console::print(format_args!("Wrote {name}. Edit it, then try: impel run {name}"))
+    console::print(format_args!("Wrote {name}. Edit it, then try: impel run {}", words::argument(&name.to_string())))
 }
 
 fn example(name: &str) -> Result<&'static str> {

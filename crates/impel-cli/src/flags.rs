@@ -1,20 +1,13 @@
 //! The values of flags. Wherever a number goes, a quantity or a formula may go too.
 
-use impel_formula::Dimension;
+use impel_formula::{Dimension, Error};
 
 use crate::failure::{Failure, Result};
 
 /// A finite number in SI. A unit, if there is one, must be of this kind.
 pub fn number(text: &str, kind: Option<Dimension>) -> Result<f64, String> {
-    let sentence = |error: &impel_formula::Error| match &error.help {
-        Some(help) => format!("{}; {help}", error.message),
-        None => error.message.clone(),
-    };
-    match impel_formula::constant(text, kind) {
-        Ok(value) if value.is_finite() => Ok(value),
-        Ok(_) => Err("it must be a finite number".into()),
-        Err(errors) => Err(errors.iter().map(sentence).collect::<Vec<_>>().join("; ")),
-    }
+    impel_formula::constant(text, kind)
+        .map_err(|errors| errors.iter().map(Error::to_string).collect::<Vec<_>>().join("; "))
 }
 
 pub fn positive(text: &str, kind: Option<Dimension>) -> Result<f64, String> {

@@ -7,14 +7,12 @@ use std::io::{self, Cursor, Read};
 use std::num::NonZero;
 use std::path::{Path, PathBuf};
 
+use impel::internal::limits::THREADS;
 use impel::internal::{Compiled, EXAMPLES, Example, Members, Model, limits};
 use impel::{GreyImage, Loader, NoFiles, Overrides, Scene, SceneError};
 
 use crate::failure::{Failure, Result, cause};
 use crate::{console, flags, words};
-
-/// The most threads that `--threads` may ask for.
-const MOST_THREADS: u64 = 1024;
 
 /// The scene, and the flags that override it.
 #[derive(clap::Args, Clone, Debug)]
@@ -54,8 +52,8 @@ fn seed(text: &str) -> Result<Seed, String> {
 
 fn threads(text: &str) -> Result<usize, String> {
     match flags::whole(text)? {
-        count @ 1..=MOST_THREADS => Ok(count as usize),
-        _ => Err(format!("give a number from 1 up to the limit of {MOST_THREADS}")),
+        count @ 1..=THREADS => Ok(count as usize),
+        _ => Err(format!("give a number from 1 up to the limit of {THREADS}")),
     }
 }
 
@@ -156,7 +154,7 @@ pub fn beside(
 fn unreadable(scene: &Path, error: &io::Error) -> Failure {
     let name = scene.display().to_string();
     if error.kind() != io::ErrorKind::NotFound {
-        return Failure::BadInput(format!("cannot read {name}: {}", cause(error)));
+        return cannot_read(scene, error);
     }
     let beside =
         std::fs::read_dir(Path::new(".").join(scene.parent().unwrap_or(scene))).into_iter().flatten().flatten();
@@ -191,6 +189,15 @@ pub fn find_param(model: &Model, name: &str) -> Result<usize> {
             refuse(format!("there is no param called `{name}`; {}", words::suggestion(name, &names)))
         }
     }
+}
+
+/// A whole file that the command line names.
+pub fn input(path: &Path, limit: usize) -> Result<Vec<u8>> {
+    read(path, limit).map_err(|error| cannot_read(path, &error))
+}
+
+fn cannot_read(path: &Path, error: &io::Error) -> Failure {
+    Failure::BadInput(format!("cannot read {}: {}", path.display(), cause(error)))
 }
 
 /// A whole file, unless it has more than `limit` bytes.

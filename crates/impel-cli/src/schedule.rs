@@ -1,17 +1,13 @@
 //! When a run is sampled: the flags, and the times that they give.
 
 use impel::Scene;
-use impel::internal::{Compiled, Model, Period, Trigger};
+use impel::internal::{Compiled, Model, Period, Trigger, limits};
 use impel_formula::Dimension;
 
 use crate::failure::{Failure, Result};
-use crate::{flags, words};
+use crate::{console, flags, words};
 
 const DEFAULT_FPS: f64 = 60.0;
-/// The most sample times that one output may have.
-const MOST_SAMPLES: f64 = 1e9;
-/// The most steps that a given `step` or `every` may make of one run.
-const MOST_STEPS: f64 = 1e12;
 
 /// Sample times, increasing.
 pub type Times = Box<dyn Iterator<Item = f64>>;
@@ -45,6 +41,9 @@ impl Sampling {
         let mut listed = self.at.iter().flat_map(|list| flags::split(list)).map(time).collect::<Result<Vec<_>>>()?;
         listed.sort_by(f64::total_cmp);
         listed.dedup();
+        if !listed.is_empty() && self.duration.is_some() {
+            console::warning("--for has no effect beside --at, whose last time ends the run");
+        }
         let end = listed.last().copied().or(self.duration).unwrap_or(duration);
         check_steps(scene.model(), end)?;
         let interval = self.every.unwrap_or(speed / self.fps.unwrap_or(DEFAULT_FPS));
@@ -53,14 +52,14 @@ impl Sampling {
 }
 
 /// Refuses a `step`, or a rule's `every`, so short that a run to `end` would never finish.
-fn check_steps(model: &Model, end: f64) -> Result<()> {
+pub fn check_steps(model: &Model, end: f64) -> Result<()> {
     let periods = model.rules.iter().filter_map(|rule| match rule.trigger {
         Trigger::Every(period) => Some((format!("`every` of rule `{}`", rule.name), period)),
         _ => None,
     });
     let mut lengths = model.world.step.map(|step| ("`step`".to_owned(), step)).into_iter().chain(periods);
-    let Some((what, length)) = lengths.find(|(_, length)| end / length > MOST_STEPS) else { return Ok(()) };
-    let [steps, limit] = [end / length, MOST_STEPS].map(|count| words::rounded(count, 3));
+    let Some((what, length)) = lengths.find(|(_, length)| end / length > limits::STEPS) else { return Ok(()) };
+    let [steps, limit] = [end / length, limits::STEPS].map(|count| words::rounded(count, 3));
     Err(Failure::BadInput(format!(
         "the {what} makes {steps} steps, over the limit of {limit}; lengthen it, or shorten the run"
     )))
@@ -88,11 +87,16 @@ impl Schedule {
         Box::new(Period::new(self.interval).through(self.end))
     }
 
+    /// About how many times there are.
+    pub fn samples(&self) -> f64 {
+        if self.listed.is_empty() { self.end / self.interval } else { self.listed.len() as f64 }
+    }
+
     /// Refuses a number of samples that can only be a slip.
     pub fn check_size(&self) -> Result<()> {
-        let samples = self.end / self.interval;
-        if self.listed.is_empty() && samples > MOST_SAMPLES {
-            let [samples, limit] = [samples, MOST_SAMPLES].map(|count| words::rounded(count, 3));
+        let samples = self.samples();
+        if samples > limits::SAMPLES {
+            let [samples, limit] = [samples, limits::SAMPLES].map(|count| words::rounded(count, 3));
             let advice = "space them out with --every, or list them with --at";
             return Err(Failure::BadInput(format!("{samples} samples are over the limit of {limit}; {advice}")));
         }

@@ -37,6 +37,17 @@ pub fn list(items: impl IntoIterator<Item = impl Display>, last_word: &str) -> S
     }
 }
 
+/// A name as it must be typed in a command. Double quotes suit Windows as well as Unix, so they come first.
+pub fn argument(name: &str) -> String {
+    if name.chars().all(|letter| letter.is_alphanumeric() || "_-.:/".contains(letter)) {
+        name.into()
+    } else if !name.contains(['"', '$', '`', '!']) && !name.contains(r"\\") && !name.ends_with('\\') {
+        format!("\"{name}\"")
+    } else {
+        format!("'{}'", name.replace('\'', r"'\''"))
+    }
+}
+
 /// `1 run`, `2 runs`.
 pub fn count(how_many: u64, one: &str, many: &str) -> String {
     format!("{how_many} {}", if how_many == 1 { one } else { many })
@@ -61,6 +72,14 @@ mod tests {
     fn numbers_are_short() {
         let shown = [19.6000001, -0.0, 1234567.8, 3.15576e8, 1.5e-7, 0.99999999].map(number);
         assert_eq!(shown, ["19.6", "0", "1234570", "3.15576e8", "1.5e-7", "1"]);
+    }
+
+    #[test]
+    fn a_shell_reads_an_argument_back() {
+        for name in ["Tail_1", "Tail 1", "it's", "a;b#2", "$(x)", "`x` 'y'", "a\"b", r"a\b", r"a\\b", r"a\"] {
+            assert_eq!(shlex::split(&argument(name)), Some(vec![name.into()]));
+        }
+        assert_eq!(argument("$HOME"), "'$HOME'");
     }
 
     #[test]

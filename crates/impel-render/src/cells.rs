@@ -2,6 +2,9 @@
 
 use std::io::Write;
 
+/// What starts a formula in a spreadsheet. East Asian editions take the full-width forms too.
+const FORMULA_SIGNS: [char; 8] = ['=', '+', '-', '@', '＝', '＋', '－', '＠'];
+
 /// Appends the shortest digits that read back to the same bits.
 #[inline]
 pub fn push_number(row: &mut Vec<u8>, value: f64) {
@@ -15,7 +18,7 @@ pub fn push_whole(row: &mut Vec<u8>, value: u64) {
 
 /// Appends text, quoted as RFC 4180 asks. What a spreadsheet would run as a formula gets an apostrophe first.
 pub fn push_text(row: &mut Vec<u8>, text: &str) {
-    let is_formula = text.starts_with(['\t', '\r']) || text.trim_start().starts_with(['=', '+', '-', '@']);
+    let is_formula = text.starts_with(['\t', '\r']) || text.trim_start().starts_with(FORMULA_SIGNS);
     let guard = if is_formula { "'" } else { "" };
     _ = if text.contains([',', ';', '"', '\t', '\r', '\n']) {
         write!(row, "\"{guard}{}\",", text.replace('"', "\"\""))

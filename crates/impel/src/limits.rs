@@ -1,10 +1,16 @@
 //! Every stated limit on input. Each is far above real use, and `docs/limits.md` lists them.
 
+/// A fuzzer's build lowers the limits that bound work, so that whatever is slow or large there has escaped one.
+#[allow(unexpected_cfgs)]
+const fn work(limit: usize) -> usize {
+    if cfg!(fuzzing) { 300 } else { limit }
+}
+
 /// Bodies alive at once, the particles of ropes and cloth among them.
-pub const BODIES: usize = 10_000_000;
+pub const BODIES: usize = work(10_000_000);
 
 /// Links in a scene, the rods of ropes and cloth among them.
-pub const LINKS: usize = 10_000_000;
+pub const LINKS: usize = work(10_000_000);
 
 /// Bytes in a scene file.
 pub const SCENE_BYTES: usize = 16 << 20;
@@ -15,8 +21,11 @@ pub const FILE_BYTES: usize = 1 << 30;
 /// Cells in a table.
 pub const TABLE_CELLS: usize = 100_000_000;
 
+/// Columns in a table with headings: what a spreadsheet can hold.
+pub const TABLE_COLUMNS: usize = 16_384;
+
 /// Tiles in one terrain.
-pub const TERRAIN_TILES: usize = 4096 * 4096;
+pub const TERRAIN_TILES: usize = work(4096 * 4096);
 
 /// Params in a scene.
 pub const PARAMS: usize = 10_000;
@@ -47,3 +56,27 @@ pub const CLIP_SECONDS: f64 = 36_000.0;
 
 /// Keys in one bake or export, over all bones, bodies and clips.
 pub const KEYS: usize = 100_000_000;
+
+/// Elements in a glTF accessor that has no buffer view, and so no size in the file to vouch for it.
+pub const IMPLIED_ELEMENTS: usize = work(1_000_000);
+
+/// Sample times in one output.
+pub const SAMPLES: f64 = 1e9;
+
+/// Sample times in a plot.
+pub const PLOTTED_SAMPLES: f64 = 500_000.0;
+
+/// Seconds of playback in a film.
+pub const FILM_SECONDS: f64 = 86_400.0;
+
+/// Steps that a given `step` or `every` makes of one run.
+pub const STEPS: f64 = 1e12;
+
+/// Runs in a sweep.
+pub const RUNS: u64 = 1_000_000_000;
+
+/// Runs in a sweep that is plotted, since a plot holds them all in memory.
+pub const PLOTTED_RUNS: u64 = 10_000_000;
+
+/// Threads that one job may ask for.
+pub const THREADS: u64 = 1024;

@@ -6,7 +6,7 @@ use impel::internal::{Column, Table, limits};
 use impel_formula::Dimension;
 
 use super::heading::{self, Meaning};
-use crate::failure::{Failure, Result, cause};
+use crate::failure::{Failure, Result};
 use crate::{console, flags, load, words};
 
 /// What a column can be. After the time come the positions, then the velocities.
@@ -36,8 +36,7 @@ impl Measurements {
     /// `maps` are the `--map` flags, and `start` is the file's time at the scene's 0.
     pub fn read(path: &Path, maps: &[String], start: Option<f64>, dimensions: usize) -> Result<Self> {
         let file = path.display().to_string();
-        let bytes = load::read(path, limits::FILE_BYTES)
-            .map_err(|error| Failure::BadInput(format!("cannot read {file}: {}", cause(&error))))?;
+        let bytes = load::input(path, limits::FILE_BYTES)?;
         let maps = maps.iter().map(|map| flags::assignment(map, "--map x=Position")).collect::<Result<Vec<_>>>()?;
         let known: Vec<_> = heading::common().into_iter().chain(maps.iter().map(|map| map.1)).collect();
         let table = Table::read(&file, &bytes, &known)?;

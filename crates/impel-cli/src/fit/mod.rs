@@ -24,7 +24,7 @@ use crate::console::{self, Progress};
 use crate::failure::{Failure, Result};
 use crate::load::{self, Loaded, SceneArgs};
 use crate::output::ChartFile;
-use crate::{flags, words};
+use crate::{flags, schedule, words};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -83,6 +83,7 @@ pub fn main(args: &Args) -> Result<()> {
             "{file} has too few rows: {rows} of values{from}, and this fit needs {needed}"
         )));
     }
+    schedule::check_steps(scene.model(), data.times[data.times.len() - 1])?;
     inputs.push(args.data.clone());
     let charts = args.outputs.iter().map(|path| ChartFile::create(path, &inputs)).collect::<Result<Vec<_>>>()?;
 

@@ -229,9 +229,10 @@ fn resolve(name: &Path) -> io::Result<PathBuf> {
     }
 }
 
+/// The name is always the same, so that the next run replaces a draft that a killed one has left.
 fn hidden_beside(target: &Path) -> PathBuf {
     let name = target.file_name().unwrap_or_default().display();
-    target.with_file_name(format!(".{name}.{}.tmp", std::process::id()))
+    target.with_file_name(format!(".{name}.impel-draft"))
 }
 
 /// Sees through symbolic links, hard links and letter case. Only plain files are opened: opening a pipe would wait.

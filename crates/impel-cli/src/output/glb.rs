@@ -3,7 +3,7 @@
 use std::iter::Peekable;
 
 use impel::Frame;
-use impel::internal::Arrows;
+use impel::internal::{Arrows, Collisions, Compiled};
 use impel_gltf::Export;
 use impel_render::{Foresight, Stage};
 
@@ -23,9 +23,19 @@ struct Recording {
 
 pub fn open(file: OutputFile, job: &Job) -> Result<Box<dyn Sink>> {
     job.schedule.check_size()?;
+    check_size(job)?;
     let stage =
         Stage::set(job.simulation, Foresight { until: job.schedule.end, effort: FORESIGHT, arrows: Arrows::default() });
     Ok(Box::new(Recording { export: Export::default(), stage, times: job.schedule.times().peekable(), file }))
+}
+
+/// Refuses before the run what the export is sure to refuse during it.
+fn check_size(job: &Job) -> Result<()> {
+    let (model, bodies) = (job.scene.model(), job.scene.start().bodies.len());
+    let merges = model.groups.iter().any(|group| group.collisions == Collisions::Merge);
+    let may_shrink = merges || model.rules.iter().any(|rule| rule.stop || rule.remove);
+    let frames = if may_shrink { 1.0 } else { job.schedule.samples() };
+    Export::check_size(bodies, (frames * bodies as f64) as usize).map_err(Failure::bad_input)
 }
 
 impl Sink for Recording {

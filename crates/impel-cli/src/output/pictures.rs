@@ -18,8 +18,6 @@ const FORESIGHT: f64 = 1e7;
 const GIF_SHARE: f64 = 2.0 / 3.0;
 /// The most frames a second in an MP4. No screen shows more.
 const FASTEST_MP4: f64 = 240.0;
-/// The longest film, in seconds of playback.
-const LONGEST_FILM: f64 = 86_400.0;
 /// The most pixels in a frame of H.264: 139,264 macroblocks, at its highest level.
 const LARGEST_MP4: u32 = 139_264 * 256;
 
@@ -74,10 +72,11 @@ pub fn mp4(file: OutputFile, job: &Job) -> Result<Box<dyn Sink>> {
 fn film_schedule(job: &Job, fastest: f64) -> Result<Schedule> {
     let Schedule { end, speed, interval, .. } = *job.schedule;
     let advice = || format!("under [view], speed = {} would make it ten seconds", words::rounded(end / 10.0, 2));
-    if end / speed > LONGEST_FILM {
+    if end / speed > limits::FILM_SECONDS {
         let seconds = words::rounded(end / speed, 3);
         return Err(Failure::BadInput(format!(
-            "the film would play for {seconds} s, over the limit of a day; {}",
+            "the film would play for {seconds} s, over the limit of {} s; {}",
+            limits::FILM_SECONDS,
             advice()
         )));
     }

@@ -1,11 +1,13 @@
 //! When a plot takes its samples.
 
+use impel::internal::limits;
+
 use crate::failure::{Failure, Result};
 use crate::schedule::{Sampling, Schedule, Times};
 use crate::words;
 
 /// A plot has between this many samples and that many, and as many again at events.
-const SAMPLES: [f64; 2] = [3000.0, 500_000.0];
+const SAMPLES: [f64; 2] = [3000.0, limits::PLOTTED_SAMPLES];
 /// Samples times bodies that a plot may spend on fine detail.
 const EFFORT: f64 = 5e7;
 /// A curve may turn aside between two samples by this share of its range.
@@ -23,8 +25,8 @@ pub(super) struct Pace {
 impl Pace {
     pub(super) fn new(sampling: &Sampling, schedule: &Schedule, bodies: usize) -> Result<Self> {
         let regular = sampling.fps.or(sampling.every).is_some();
-        if regular && schedule.end / schedule.interval > SAMPLES[1] {
-            let [samples, limit] = [schedule.end / schedule.interval, SAMPLES[1]].map(|count| words::rounded(count, 3));
+        if regular && schedule.samples() > SAMPLES[1] {
+            let [samples, limit] = [schedule.samples(), SAMPLES[1]].map(|count| words::rounded(count, 3));
             let advice = "leave out --fps and --every, and the plot picks its own";
             return Err(Failure::BadInput(format!("{samples} samples are over a plot's limit of {limit}; {advice}")));
         }

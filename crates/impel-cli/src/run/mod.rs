@@ -60,6 +60,9 @@ pub fn main(args: &Args) -> Result<()> {
         stage: Default::default(),
     };
     let Outputs { mut sinks, files } = Outputs::open(&job, &inputs)?;
+    if args.output.size.is_some() && job.stage.get().is_none() {
+        console::warning("--size has no effect without a picture or a film; add `-o FILE.png`");
+    }
     let mut twin = args.verify.then(|| Twin::new(&scene, schedule.end)).transpose()?;
 
     let mut watchers: Vec<_> = sinks.iter_mut().map(|sink| sink.as_mut() as &mut dyn Sink).collect();

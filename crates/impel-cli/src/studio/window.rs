@@ -18,10 +18,10 @@ pub fn main(args: &Args) -> Result<()> {
     let opening = args.opening()?;
     let instead = match &opening {
         Opening::Rig(rig) => {
-            format!("`impel bones {}` and `impel bake` need none", bones::quoted(&rig.path.to_string_lossy()))
+            format!("`impel bones {}` and `impel bake` need none", words::argument(&rig.path.to_string_lossy()))
         }
         Opening::File(path) => {
-            format!("`impel run {} -o film.mp4` needs none", bones::quoted(&path.to_string_lossy()))
+            format!("`impel run {} -o film.mp4` needs none", words::argument(&path.to_string_lossy()))
         }
         Opening::Example(name) => format!("`impel run {name} -o film.mp4` needs none"),
         _ => "`impel run popping-cube -o cube.mp4` needs none, and `impel --help` lists the other verbs".into(),

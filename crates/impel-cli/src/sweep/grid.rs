@@ -2,9 +2,7 @@
 
 use crate::failure::{Failure, Result};
 use crate::{flags, table};
-
-/// The most runs in one sweep.
-const MOST_RUNS: u64 = 1_000_000_000;
+use impel::internal::limits::RUNS;
 
 /// One `--vary`.
 pub struct Axis {
@@ -85,10 +83,8 @@ pub struct Grid {
 impl Grid {
     pub fn new(axes: Vec<Axis>) -> Result<Self> {
         let runs = axes.iter().fold(1u64, |runs, axis| runs.saturating_mul(axis.count()));
-        if runs > MOST_RUNS {
-            return Err(Failure::BadInput(format!(
-                "this sweep is over the limit of {MOST_RUNS} runs; take fewer values"
-            )));
+        if runs > RUNS {
+            return Err(Failure::BadInput(format!("this sweep is over the limit of {RUNS} runs; take fewer values")));
         }
         Ok(Self { axes, runs })
     }

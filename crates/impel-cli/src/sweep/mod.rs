@@ -19,7 +19,7 @@ use crate::console::{self, Progress};
 use crate::failure::{Failure, Result};
 use crate::load::{self, Loaded, SceneArgs, Seed};
 use crate::output::{self, ChartFile, OutputFile, Tables};
-use crate::{flags, words};
+use crate::{flags, schedule, words};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -109,6 +109,7 @@ impl Args {
         }
         let measures = self.measure.iter().map(|text| Measure::new(scene, text)).collect::<Result<_>>()?;
         let shard = self.shard.unwrap_or(Shard::WHOLE);
+        schedule::check_steps(scene.model(), self.duration.unwrap_or(scene.duration()))?;
         Ok(Trials { scene, grid: Grid::new(axes)?, shard, measures, duration: self.duration })
     }
 

@@ -1,19 +1,17 @@
 //! A sweep as a picture: for each measure, a curve over one varied param, or a heat map over two.
 
+use impel::internal::limits::PLOTTED_RUNS;
 use impel_render::{Chart, HeatMap, Mark, Panel, Series};
 
 use super::grid::{Axis, Grid};
 use super::trial::Trials;
 use crate::failure::{Failure, Result};
 
-/// The most runs in a sweep that is plotted, since a plot holds them all in memory.
-const MOST_PLOTTED: u64 = 10_000_000;
-
 /// Refuses, before any run, what cannot be drawn.
 pub fn check(grid: &Grid, is_shard: bool) -> Result<()> {
     let why = match grid.axes.len() {
         _ if is_shard => "a shard is only a part of the sweep".into(),
-        _ if grid.runs > MOST_PLOTTED => format!("this sweep is over the limit of {MOST_PLOTTED} runs in a plot"),
+        _ if grid.runs > PLOTTED_RUNS => format!("this sweep is over the limit of {PLOTTED_RUNS} runs in a plot"),
         1 | 2 => return Ok(()),
         varied => format!("a plot shows one or two varied names, not {varied}"),
     };

@@ -33,7 +33,7 @@ pub fn read(tables: &[&Path], header: &[u8], trials: &Trials, inputs: &[PathBuf]
 }
 
 fn scan(mut file: impl BufRead, header: &[u8], trials: &Trials, tally: &mut Tally) -> io::Result<u64> {
-    let (mut kept, mut line) = (0, Vec::new());
+    let (mut kept, mut line, mut last) = (0, Vec::new(), Vec::new());
     for number in 1u64.. {
         line.clear();
         file.read_until(b'\n', &mut line)?;
@@ -50,6 +50,12 @@ fn scan(mut file: impl BufRead, header: &[u8], trials: &Trials, tally: &mut Tall
             return Err(io::Error::other(format!("line {number} is from another sweep; {advice}")));
         }
         kept += line.len() as u64;
+        std::mem::swap(&mut line, &mut last);
+    }
+    // Runs repeat to the bit, so doing one again shows a change that the columns do not.
+    if tally.runs > 0 && trials.worker()(tally.runs - 1..tally.runs).rows != last {
+        let advice = "give the same scene, --set, --seed, --for and --measure as before, or leave out --resume";
+        return Err(io::Error::other(format!("the run on line {} now has another result; {advice}", tally.runs + 1)));
     }
     Ok(kept)
 }

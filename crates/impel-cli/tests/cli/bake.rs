@@ -48,7 +48,7 @@ fn the_chain_that_bones_suggests_bakes_and_its_saved_setup_bakes_the_same() {
 fn mistakes_write_nothing() {
     let folder = rig("keys.bin");
     for (flags, said) in [
-        ("-o out.glb", "--chain 'Tail 1'"),
+        ("-o out.glb", "--chain \"Tail 1\""),
         ("--chain Tail1 -o out.glb", "did you mean `Tail 1`?"),
         ("--chain Hip --clip hop -o out.glb", "did you mean `Hop`?"),
         ("--chain Hip --blend 2 -o out.glb", "from 0 to 1"),
@@ -76,4 +76,42 @@ fn a_run_goes_out_as_one_clip_at_the_speed_of_playback() {
     folder.ok("run a.toml --for 2 -o a.glb");
     let listed = folder.json("bones a.glb");
     assert_eq!((&listed["bones"][1]["name"], &listed["clips"][0]["end"]), (&json!("ball"), &json!(0.5)));
+}
+
+#[test]
+fn each_flag_reaches_the_bake() {
+    let folder = Folder::with(&[("rig.gltf", include_str!("../../../impel-gltf/tests/gltf/stored/rig.gltf"))]);
+    let said = folder.ok(
+        "bake rig.gltf --chain Tail1 --chain Hair1 --clip Turn --blend 1/2 --preset rope --save-setup s.toml -o a.glb",
+    );
+    assert_eq!(said, "Baked 6 bones from Tail1 and Hair1 into Turn at 60 fps: a.glb\n");
+    assert!(
+        ["clips = [\"Turn\"]", "blend = 0.5", "stiffness = 0.3"]
+            .iter()
+            .all(|line| folder.read("s.toml").contains(line))
+    );
+    assert_eq!(folder.json("bones a.glb")["clips"], folder.json("bones rig.gltf")["clips"]);
+    assert!(folder.ok("bake rig.gltf --setup s.toml --clip Walk --fps 24 -o b.glb").contains("into Walk at 24 fps"));
+    let baked = |preset| {
+        assert_eq!(folder.ok(&format!("bake rig.gltf --chain Tail1 --preset {preset} -q -o c.glb")), "");
+        std::fs::read(folder.path("c.glb")).unwrap()
+    };
+    assert_eq!(std::collections::BTreeSet::from(["tail", "hair", "antenna", "rope", "skirt"].map(baked)).len(), 5);
+    folder.refuses("bake a.glb --chain Tail1 -o a.glb", &["replace the input"]);
+}
+
+#[test]
+fn an_avatar_needs_no_chain_and_takes_a_motion() {
+    let folder = rig("keys.bin");
+    let mut model: serde_json::Value = serde_json::from_str(&folder.read("model/rig.gltf")).unwrap();
+    let humanoid = json!({ "humanoid": { "humanBones": { "hips": { "node": 0 } } } });
+    model["nodes"][0]["translation"] = json!([0, 1, 0]);
+    model["extensions"] = json!({ "VRMC_vrm_animation": humanoid });
+    folder.write("model/dance.vrma", model.to_string());
+    let springs = json!({ "springs": [{ "joints": [{ "node": 1 }, { "node": 2 }] }] });
+    (model["extensions"], model["animations"]) =
+        (json!({ "VRMC_vrm": humanoid, "VRMC_springBone": springs }), json!([]));
+    folder.write("model/avatar.vrm", model.to_string());
+    let said = folder.ok("bake model/avatar.vrm --motion model/dance.vrma -o out.vrm");
+    assert_eq!(said, "Baked 1 bone from Tail 1 into dance at 60 fps: out.vrm\n");
 }

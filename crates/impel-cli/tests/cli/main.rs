@@ -4,6 +4,7 @@ mod bake;
 mod docs;
 mod files;
 mod fit;
+mod limits;
 mod pictures;
 mod run;
 mod scenes;

@@ -69,7 +69,7 @@ fn bad_pictures_are_refused_before_the_run() {
     folder.refuses("run ball.toml --size 9000x10 -o a.png", &["limit of 8192"]);
     folder.refuses("run ball.toml --size 800 -o a.png", &["1280x720"]);
     folder.refuses("run ball.toml --size 8192x8192 -o a.mp4", &["limit"]);
-    folder.refuses("run ball.toml --for '1 year' -o a.gif", &["limit of a day", "speed ="]);
+    folder.refuses("run ball.toml --for '1 year' -o a.gif", &["limit of 86400 s", "speed ="]);
     folder.refuses("run ball.toml --step 1e-300 -o a.png", &["`step`", "limit"]);
     folder.refuses("plot ball.toml bal.y -o a.svg", &["ball"]);
     folder.refuses("plot ball.toml ball.y --against ball.pos -o a.svg", &["vector"]);
@@ -123,4 +123,25 @@ fn a_run_that_stops_early_is_plotted_in_full() {
     let folder = Folder::with(&[("throw.toml", THROW)]);
     folder.ok("plot throw.toml ball.y --for 1e7 -o a.svg");
     assert!(curve(&folder.read("a.svg")).len() > 40);
+}
+
+#[test]
+fn a_plot_goes_against_any_formula_on_shared_or_stacked_axes() {
+    let folder = Folder::with(&[("spring.toml", SPRING)]);
+    folder.ok("plot spring.toml cart.x --against 3*cart.x -o line.svg");
+    let (svg, slope) = (folder.read("line.svg"), |[a, b]: [[f64; 2]; 2]| (b[1] - a[1]) / (b[0] - a[0]));
+    let points = curve(&svg);
+    let whole = slope([points[0], *points.iter().min_by(|a, b| a[0].total_cmp(&b[0])).unwrap()]);
+    assert!(svg.contains(">3*cart.x<") && whole < 0.0);
+    assert!(points.iter().all(|[x, y]| (y - points[0][1] - whole * (x - points[0][0])).abs() < 1.0));
+
+    // Beside a far larger curve, a small one is flat unless it has axes of its own.
+    let height = |flags: &str| {
+        folder.ok(&format!("plot spring.toml cart.x 1e6*t {flags} -o a.svg"));
+        let heights = curve(&folder.read("a.svg")).into_iter().map(|point| point[1]);
+        heights.clone().fold(0.0, f64::max) - heights.fold(f64::MAX, f64::min)
+    };
+    assert!(height("--stacked") > 100.0);
+    folder.ok("plot spring.toml cart.x -o a.png");
+    assert!(fs::read(folder.path("a.png")).unwrap().starts_with(b"\x89PNG"));
 }

@@ -166,3 +166,53 @@ fn verify_trusts_a_smooth_run_and_times_a_drift() {
     here.write("fall.toml", "[world]\ngravity = [0, -1]\nintegrator = 'euler'\nstep = 0.02\n[[body]]\n");
     assert_near(here.json("run fall.toml --verify")["verify"]["agrees_until"].clone(), 7.0, 2.0);
 }
+
+#[test]
+fn turning_has_its_columns() {
+    let flat = "[[body]]\nsize = [1, 1]\nspin = 0.5\n[[force]]\nforce = [3, 0]";
+    let solid = "world.dimensions = 3\n[[body]]\nsize = [1, 1, 1]\nspin = [0, 0.5, 0]\n[[force]]\nforce = [0, 0, 3]";
+    let here = Folder::with(&[("flat.toml", flat), ("solid.toml", solid)]);
+    let (sin, cos) = 0.5f64.sin_cos();
+    for (scene, columns, values) in [
+        ("flat", "angle,spin,ax", &[1.0, 0.5, 3.0][..]),
+        ("solid", "qx,qy,qz,qw,wx,wy,wz,az,z,vz", &[0.0, sin, 0.0, cos, 0.0, 0.5, 0.0, 3.0, 6.0, 6.0]),
+    ] {
+        let table = here.ok(&format!("run {scene}.toml --at 2 --columns {columns} -o -"));
+        assert!(table.starts_with(&format!("t,body,{columns}\n")), "{table}");
+        columns.split(',').zip(values).for_each(|(name, &value)| assert_near(numbers(&table, name)[0], value, 1e-6));
+    }
+}
+
+#[test]
+fn each_source_of_work_has_its_entry() {
+    let ball = "[[body]]\nname = 'a'\nradius = 0.5\nvelocity = [2, 0]\n";
+    let other = "[[body]]\nposition = [2, 0]\nradius = 0.5\n";
+    for (rest, source, work) in [
+        ("[[force]]\nforce = '[if(t < 1, 1, 0), 0]'", "force1", 2.5),
+        (&format!("restitution = 0\n{other}restitution = 0"), "contacts", -1.0),
+        (&format!("collisions = 'merge'\n{other}"), "merges", -1.0),
+        ("[[link]]\ntype = 'spring'\nbetween = ['a', [-1, 0]]\nstiffness = 4\ndamping = 4", "links", -2.0),
+        ("[[rule]]\nat = 1\nimpulse = [1, 0]", "rules", 2.5),
+        ("[[body]]\nradius = 0.5\npath = '[3 - t, 0]'", "drives", 6.0),
+        ("rates = { m = 0.1 }", "rates", 2.0),
+    ] {
+        let energy = &Folder::with(&[("a.toml", &format!("{ball}{rest}"))]).json("run a.toml")["energy"];
+        assert!(energy["work"][source].as_f64().is_some_and(|got| (got - work).abs() < 1e-3), "{source}: {energy}");
+    }
+}
+
+#[test]
+fn the_summary_lists_the_first_ten_thousand_events() {
+    let here = Folder::with(&[("a.toml", "[[body]]\n[[rule]]\nname = 'tick'\nevery = 1\nimpulse = [1, 0]\n")]);
+    let events = here.json("run a.toml --for 10500")["events"].take();
+    assert_eq!((events.as_array().unwrap().len(), &events[9999]["t"]), (10_000, &json!(10_000.0)));
+}
+
+#[test]
+fn a_flag_that_does_nothing_is_pointed_out() {
+    folder().ends_with(
+        0,
+        "run spring.toml --for 5 --at 1 --size 64x36",
+        &["--for has no effect", "--size has no effect"],
+    );
+}

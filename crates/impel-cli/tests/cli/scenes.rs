@@ -93,10 +93,27 @@ fn every_verb_has_an_example_and_completes() {
     let listed = help.lines().skip_while(|line| *line != "Commands:").skip(1).take_while(|line| !line.is_empty());
     let verbs: Vec<_> =
         listed.filter_map(|line| line.split_whitespace().next()).filter(|verb| *verb != "help").collect();
-    assert!(verbs.len() >= 9, "{help}");
+    assert!(verbs.len() >= 12, "{help}");
+    assert!(
+        ["zsh", "fish", "elvish", "powershell"]
+            .iter()
+            .all(|shell| here.ok(&format!("completions {shell}")).contains("verify"))
+    );
     for verb in verbs {
         assert!(here.ok(&format!("{verb} --help")).contains(&format!("\n  impel {verb}")), "{verb}");
         assert!(completions.contains(verb));
+    }
+}
+
+#[test]
+fn the_manual_has_every_flag() {
+    let here = Folder::with(&[]);
+    let page = |name| std::fs::read_to_string(format!("{}/../../docs/{name}.md", env!("CARGO_MANIFEST_DIR"))).unwrap();
+    let manual = ["command-line", "pictures", "baking"].map(page).concat();
+    for verb in "run check examples new plot solve sweep fit bones bake".split(' ') {
+        let help = here.ok(&format!("{verb} --help"));
+        let mut flags = help.split(|c: char| c != '-' && !c.is_alphabetic()).filter(|word| word.starts_with("--"));
+        assert_eq!(flags.find(|flag| !manual.contains(flag)), None, "{verb}");
     }
 }
 

@@ -60,6 +60,13 @@ impl Folder {
         said
     }
 
+    /// A call from a Unix shell, after a script that sets limits.
+    pub fn after(&self, script: &str, arguments: &str) -> Said {
+        let script = format!("{script}; exec \"$0\" {arguments}");
+        let mut shell = Command::new("sh");
+        shell.args(["-c", &script, env!("CARGO_BIN_EXE_impel")]).current_dir(self.0.path()).output().unwrap().into()
+    }
+
     /// The standard output of a call that must succeed.
     #[track_caller]
     pub fn ok(&self, arguments: &str) -> String {

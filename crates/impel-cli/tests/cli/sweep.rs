@@ -76,7 +76,7 @@ fn resume_keeps_finished_runs_and_drops_half_a_row() {
     let here = folder();
     let whole = here.ok(&format!("{SWEEP} --shard 1/2"));
     // A value that no run gives shows that this one was not done again.
-    let marked = whole.replace(&cells(&whole, "range")[1], "777.0");
+    let marked = whole.replace(&cells(&whole, "range")[0], "777.0");
     let three_lines: usize = marked.split_inclusive('\n').take(3).map(str::len).sum();
     here.write("out.partial.csv", &marked[..three_lines + 14]);
     here.refuses(&format!("{SWEEP} --resume -o out.csv"), &["line 2 is from another sweep"]);
@@ -117,4 +117,22 @@ fn bad_sweeps_are_refused() {
     ] {
         here.refuses(&format!("sweep throw.toml --measure x=ball.x {flags}"), &[phrase]);
     }
+}
+
+#[test]
+fn resume_sees_a_change_that_the_columns_do_not_show() {
+    let (here, sweep) = (folder(), "sweep throw.toml --vary angle=0:1:4 -o out.csv");
+    here.ok(&format!("{sweep} --measure range=ball.x"));
+    let partial: String = here.read("out.csv").split_inclusive('\n').take(3).collect();
+    here.write("out.partial.csv", &partial);
+    for flags in ["range=ball.x --set speed=3", "range=ball.x --for 0.1", "range=ball.vx"] {
+        here.refuses(&format!("{sweep} --resume --measure {flags}"), &["line 3 now has another result"]);
+        assert_eq!(here.read("out.partial.csv"), partial);
+    }
+}
+
+#[test]
+fn headings_stay_text_in_a_spreadsheet() {
+    let table = folder().ok("sweep throw.toml --vary speed=1 --measure=-ball.x --measure=@a=t --measure=＋b=t");
+    assert!(table.starts_with("run,speed,'-ball.x,'@a,'＋b,error\n"), "{table}");
 }

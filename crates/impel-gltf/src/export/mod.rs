@@ -42,6 +42,23 @@ pub struct Export {
 }
 
 impl Export {
+    /// Refuses this many nodes, or keys over all bodies and frames, if a file cannot hold them.
+    pub fn check_size(nodes: usize, keys: usize) -> Result<()> {
+        if nodes > limits::MODEL_NODES {
+            refuse!(
+                "a GLB has a node for each body and link, and this scene's are over the limit of {}",
+                limits::MODEL_NODES
+            );
+        }
+        if keys > limits::KEYS {
+            refuse!(
+                "the GLB's keys are over the limit of {}: lower --fps, or shorten the run with --for",
+                limits::KEYS
+            );
+        }
+        Ok(())
+    }
+
     /// Takes the next frame. `colors` gives each row's body's, and is asked only when a body is new.
     pub fn record(&mut self, frame: &Frame, colors: impl Fn() -> Vec<Color>) -> Result<()> {
         let time = (frame.time() / frame.model().view.speed) as f32;
@@ -49,19 +66,8 @@ impl Export {
             return Ok(());
         }
         let count = frame.state().bodies.len();
-        if self.figures.len().max(count) > limits::MODEL_NODES {
-            refuse!(
-                "a GLB has a node for each body and link, and this scene's are over the limit of {}",
-                limits::MODEL_NODES
-            );
-        }
         self.keys += count;
-        if self.keys > limits::KEYS {
-            refuse!(
-                "the GLB's keys are over the limit of {}: lower --fps, or shorten the run with --for",
-                limits::KEYS
-            );
-        }
+        Self::check_size(self.figures.len().max(count), self.keys)?;
         let colors = std::cell::LazyCell::new(colors);
         if self.times.is_empty() {
             self.fabrics = Fabric::all(frame, &colors, &mut self.figures)?;

@@ -2,15 +2,14 @@
 
 use std::borrow::Cow;
 
+use impel::internal::limits::IMPLIED_ELEMENTS;
+
 use super::{At, Document, FLOAT, MESHOPT, Part, UNSIGNED_INT, UNSIGNED_SHORT, meshopt, type_name};
 use crate::error::Result;
 
 const BYTE: usize = 5120;
 const UNSIGNED_BYTE: usize = 5121;
 const SHORT: usize = 5122;
-
-/// The most elements in an accessor that has no buffer view, and so no size in the file to vouch for it.
-const MOST_IMPLIED: usize = 1 << 24;
 
 /// A checked run of elements, each of `N` numbers.
 #[derive(Debug)]
@@ -80,8 +79,12 @@ impl Document {
         let size = N * size_of(component);
         let (mut bytes, mut stride) = match part.get("bufferView").given() {
             Some(_) => self.elements(&part.at(), count, size).map(|(bytes, stride)| (Cow::Borrowed(bytes), stride))?,
-            None if count <= MOST_IMPLIED => (Cow::Owned(vec![0; size]), 0),
-            None => return Err(part.at().fault(format_args!("has no data, yet over {MOST_IMPLIED} elements"))),
+            None if count <= IMPLIED_ELEMENTS => (Cow::Owned(vec![0; size]), 0),
+            None => {
+                return Err(part
+                    .at()
+                    .fault(format_args!("has no data, yet is over the limit of {IMPLIED_ELEMENTS} elements")));
+            }
         };
         if let Some(sparse) = part.get("sparse").given() {
             let mut dense: Vec<u8> = (0..count).flat_map(|k| &bytes[k * stride..][..size]).copied().collect();

@@ -182,9 +182,9 @@ impl Reader<'_> {
     }
 
     fn tables<'n>(&self, tree: &'n Node, key: &str) -> impl Iterator<Item = &'n Node> {
-        several(tree, key).filter(move |node| {
-            matches!(node.value, Value::Table(_))
-                || self.wrong(node, &format!("a table: write `[[{key}]]` above its keys")).is_some_and(|()| true)
+        several(tree, key).filter_map(move |node| match node.value {
+            Value::Table(_) => Some(node),
+            _ => self.wrong(node, &format!("a table: write `[[{key}]]` above its keys")),
         })
     }
 
@@ -245,10 +245,7 @@ impl Reader<'_> {
             Value::Integer(whole) => *whole as f64,
             Value::Number(number) => *number,
             Value::Text(text) => {
-                let first = |errors: Vec<impel_formula::Error>| match &errors[0].help {
-                    Some(help) => format!("{}: {help}", errors[0].message),
-                    None => errors[0].message.clone(),
-                };
+                let first = |errors: Vec<impel_formula::Error>| errors[0].to_string();
                 self.report.placed(&node.span, impel_formula::constant(text, Some(kind)).map_err(first))?
             }
             _ => return self.wrong(node, "a number"),
