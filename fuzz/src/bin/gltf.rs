@@ -1,7 +1,7 @@
 //! Models: read, listed, baked and written. Text that is no model is a set-up file for the stored rig.
 #![no_main]
 
-use impel::{Loader, NoFiles};
+use impel::NoFiles;
 use impel_fuzz::samples;
 use impel_gltf::{Error, Model, Preset, Setup, bake};
 
@@ -9,15 +9,6 @@ const STORED: &str = "crates/impel-gltf/tests/gltf/stored";
 const RIG: &[u8] = include_bytes!("../../../crates/impel-gltf/tests/gltf/stored/rig.gltf");
 /// A longer clip is only read, since a bake's time rightly grows with it.
 const SECONDS: f64 = 3.0;
-
-/// Has every file, and each holds the model's own bytes.
-struct Mirror<'a>(&'a [u8]);
-
-impl Loader for Mirror<'_> {
-    fn read(&self, _: &str) -> Result<Vec<u8>, String> {
-        Ok(self.0.into())
-    }
-}
 
 fn seeds() -> Vec<Vec<u8>> {
     let mut glb = Vec::new();
@@ -27,6 +18,12 @@ fn seeds() -> Vec<Vec<u8>> {
 
 fn rig() -> Model {
     Model::read(RIG.into(), &NoFiles).unwrap()
+}
+
+fn avatar() -> Model {
+    let bones = r#"{"hips": {"node": 0}, "leftUpperLeg": {"node": 4}, "head": {"node": 6}}"#;
+    let start = format!(r#"{{"extensions": {{"VRMC_vrm": {{"humanoid": {{"humanBones": {bones}}}}}}},"#);
+    Model::read([start.as_bytes(), &RIG[1..]].concat(), &NoFiles).unwrap()
 }
 
 fn run(bytes: &[u8]) {
@@ -40,10 +37,10 @@ fn run(bytes: &[u8]) {
 }
 
 fn as_model(bytes: &[u8]) -> Result<(), Error> {
-    let model = Model::read(with_lengths(bytes.into()), &Mirror(bytes))?;
+    let model = Model::read(with_lengths(bytes.into()), &|_: &str| Ok(bytes.to_vec()))?;
     let pose = if model.clips().is_empty() { Default::default() } else { model.motion(0)? }.pose(&model, 0.1);
     model.shapes().iter().flatten().for_each(|shape| drop(shape.vertices(&pose)));
-    _ = rig().add_motion("motion", &model);
+    _ = avatar().add_motion("motion", &model);
     let mut setup = Setup::default();
     let likely = model.likely_chains().first().map(|chain| chain.bone).or(model.tree().get(1).copied());
     if setup.add_chains(&model, &[], None).is_err() || setup.chains.is_empty() {

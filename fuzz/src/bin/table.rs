@@ -6,17 +6,9 @@
 mod heading;
 
 use impel::internal::{Grid, Table};
-use impel::{Loader, Overrides, Scene};
+use impel::{Overrides, Scene};
 use impel_formula::Dimension;
 use impel_fuzz::{blocks, quoted, samples};
-
-struct Only<'a>(&'a [u8]);
-
-impl Loader for Only<'_> {
-    fn read(&self, _: &str) -> Result<Vec<u8>, String> {
-        Ok(self.0.into())
-    }
-}
 
 fn seeds() -> Vec<Vec<u8>> {
     let tests =
@@ -28,7 +20,12 @@ fn seeds() -> Vec<Vec<u8>> {
 }
 
 fn run(bytes: &[u8]) {
-    _ = Scene::load("scene", b"[[body]]\nfile = 'a'\nvars = { q = 0 }", &Only(bytes), &Overrides::new());
+    _ = Scene::load(
+        "scene",
+        b"[[body]]\nfile = 'a'\nvars = { q = 0 }",
+        &|_: &str| Ok(bytes.to_vec()),
+        &Overrides::new(),
+    );
     if let Ok(grid) = Grid::read("a", bytes) {
         assert!(grid.values.len() % grid.columns == 0 && grid.values.iter().all(|value| value.is_finite()));
     }
