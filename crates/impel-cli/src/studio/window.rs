@@ -12,7 +12,7 @@ use impel_studio::{Opening, Rig, Studio, link};
 use super::Args;
 use super::desktop::Desktop;
 use crate::failure::{Failure, Result};
-use crate::{bake, bones, load};
+use crate::{bake, load, words};
 
 pub fn main(args: &Args) -> Result<()> {
     let opening = args.opening()?;
