@@ -25,7 +25,7 @@ pub use color::{Rgba, Theme};
 pub use draw::{Layers, Mesh, draw_meshes};
 pub use font::FONT;
 pub use list::{Align, Disc, DrawList, Finish, Item, Light, Pen, Spark, Text};
-pub use number::show;
+pub use number::{round_step, show};
 pub use raster::{Canvas, Image};
 pub use shoot::Shoot;
 pub use solids::{Gauge, Ground, Lamp, Piece, Shadow, Solids};

@@ -1,7 +1,7 @@
 //! Numbers as people read them.
 
 /// The least of 1, 2, 5, 10, 20, … times a power of ten that is at least `step`.
-pub(crate) fn round_step(step: f64) -> f64 {
+pub fn round_step(step: f64) -> f64 {
     let decade = 10_f64.powf(step.log10().floor());
     // The slack keeps a step that is round already, whatever its last bit.
     [1.0, 2.0, 5.0].into_iter().map(|k| k * decade).find(|&round| round >= step * (1.0 - 1e-9)).unwrap_or(10.0 * decade)

@@ -85,7 +85,7 @@ impl Args {
         let (model, inputs) = bake::open(path, self.motion.as_deref())?;
         let mut setup = match &self.setup {
             Some(file) => {
-                let bytes = load::read(file, limits::SCENE_BYTES)?;
+                let bytes = load::input(file, limits::SCENE_BYTES)?;
                 Setup::parse(&file.display().to_string(), &bytes, &model, Preset::default())?
             }
             None => Setup::default(),

@@ -80,7 +80,7 @@ impl Studio {
             (Work::Scene(desk), _) => {
                 let own = desk.document.path.clone().unwrap_or_else(|| desk.document.name().into());
                 desk.controls.is_playing &= matches!(purpose, Purpose::Save(_));
-                end = desk.run.as_mut().and_then(|run| run.length().ok()).unwrap_or(0.0);
+                end = desk.run.as_ref().map_or(0.0, |run| run.length());
                 match purpose {
                     Purpose::Recording => beside(&own, "-recorded.toml"),
                     Purpose::Export(format) => own.with_extension(format.extension()),

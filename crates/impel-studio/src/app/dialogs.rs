@@ -7,7 +7,6 @@ use super::job::Job;
 use super::{Next, Studio, Work};
 use crate::link;
 use crate::look::{self, main_button, named};
-use crate::text::Document;
 
 const HELP: [(&str, &str); 9] = [
     ("Space", "Pause or play"),
@@ -24,8 +23,8 @@ const HELP: [(&str, &str); 9] = [
 pub enum Dialog {
     Message(String),
     Unsaved(Next),
-    /// What another program has saved over the scene's file.
-    Conflict(Box<Document>),
+    /// What another program has saved over the open file.
+    Conflict(Vec<u8>),
     Name(Question),
     Share(Sharing),
     Job(Job),
@@ -91,7 +90,7 @@ impl Studio {
             }
             Dialog::Unsaved(_) => {
                 ui.heading("Save your changes?");
-                ui.label(format!("Your changes to {name} are not saved."));
+                ui.label(format!("What you see of {name} is not saved."));
                 buttons(ui, [Some("Save"), Some("Discard them"), Some("Cancel")])
             }
             Dialog::Conflict(_) => {
@@ -114,12 +113,11 @@ impl Studio {
 
     /// Acts on an answer. Gives the dialog back if it has to stay.
     fn conclude(&mut self, dialog: Dialog, answer: Answer) -> Option<Dialog> {
-        match (dialog, answer, &mut self.work) {
-            (Dialog::Unsaved(next), Answer::Yes, _) => self.save(Some(next)),
-            (Dialog::Unsaved(next), Answer::No, _) => self.proceed(next),
-            (Dialog::Conflict(newer), Answer::No, Work::Scene(desk)) => desk.document.reload(*newer),
-            (Dialog::Conflict(newer), Answer::Yes, Work::Scene(desk)) => desk.document.outlast(*newer),
-            (Dialog::Name(mut question), Answer::Yes, _) => {
+        match (dialog, answer) {
+            (Dialog::Unsaved(next), Answer::Yes) => self.save(Some(next)),
+            (Dialog::Unsaved(next), Answer::No) => self.proceed(next),
+            (Dialog::Conflict(bytes), Answer::Yes | Answer::No) => _ = self.take_file(&bytes, answer == Answer::Yes),
+            (Dialog::Name(mut question), Answer::Yes) => {
                 question.trouble = Some(self.answer(&mut question).err()?);
                 return Some(Dialog::Name(question));
             }

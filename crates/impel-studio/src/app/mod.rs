@@ -127,8 +127,9 @@ impl Studio {
         }
     }
 
+    /// Whether the window holds the only copy of something, as it does if its file has been removed.
     fn has_unsaved(&self) -> bool {
-        self.standing().is_some_and(|(_, is_changed)| is_changed)
+        self.standing().is_some_and(|(_, is_changed)| is_changed) || self.own_path().is_some_and(|path| !path.exists())
     }
 
     /// Goes on to something else, but asks first if that would lose work.
@@ -169,7 +170,7 @@ impl Studio {
             context.send_viewport_cmd(ViewportCommand::Title(title));
             self.announced = news;
         }
-        let files = desk.into_iter().flat_map(|desk| desk.document.path.iter().chain(&desk.relay.files));
+        let files = self.own_path().into_iter().chain(desk.into_iter().flat_map(|desk| &desk.relay.files));
         if !files.clone().eq(&self.watched) {
             self.watched = files.cloned().collect();
             self.host.watch(&self.watched);

@@ -77,7 +77,10 @@ impl Studio {
             }
             Opening::File(path) => scene(&path.display().to_string(), Some(path.clone()), &self.read(&path)?, has_room),
             #[cfg(not(target_arch = "wasm32"))]
-            Opening::Rig(rig) => Ok(Some(Work::Rig(Box::new(crate::rig::Preview::new(*rig)?)))),
+            Opening::Rig(rig) => {
+                let kept = rig.setup_path.as_ref().map(|path| self.read(path)).transpose()?;
+                Ok(Some(Work::Rig(Box::new(crate::rig::Preview::new(*rig, kept.unwrap_or_default())?))))
+            }
         }
     }
 
@@ -95,34 +98,39 @@ impl Studio {
             match arrival {
                 Arrival::Link(link) => self.leave_for(Next::Open(Box::new(Opening::Link(link)))),
                 Arrival::File(name, bytes) => self.leave_for(Next::Open(Box::new(Opening::Text(name, bytes)))),
-                Arrival::Changed(path) => match self.desk().map(|desk| &mut desk.document) {
-                    Some(document) if document.path.as_ref() == Some(&path) => _ = self.check_file(),
-                    // A table or a height picture: the same text now means another scene.
-                    Some(document) => document.revision += 1,
-                    None => {}
-                },
+                Arrival::Changed(path) if self.own_path() == Some(&path) => _ = self.check_file(false),
+                // A table or a height picture: the same text now means another scene.
+                Arrival::Changed(_) => self.desk().into_iter().for_each(|desk| desk.document.revision += 1),
             }
         }
     }
 
-    /// Reloads the scene if another program has changed its file, or asks if that would lose text. Says whether it asked.
-    pub(super) fn check_file(&mut self) -> bool {
-        let Some(path) = self.desk().and_then(|desk| desk.document.path.clone()) else { return false };
+    /// Takes in what another program has saved to the open file, or asks if that would lose work. Says whether it asked.
+    pub(super) fn check_file(&mut self, is_saving: bool) -> bool {
         // An editor may empty or remove a file on its way to saving it.
-        let Some(bytes) = self.read(&path).ok().filter(|bytes| !bytes.is_empty()) else { return false };
-        let Work::Scene(desk) = &mut self.work else { return false };
+        let on_disk = self.own_path().and_then(|path| self.read(path).ok()).filter(|bytes| !bytes.is_empty());
+        let Some(bytes) = on_disk else { return false };
         self.dialogs.retain(|dialog| !matches!(dialog, Dialog::Conflict(_)));
-        if desk.document.was_kept_as(&bytes) {
-            return false;
-        }
-        match Document::new(&desk.document.name(), Some(path), &bytes) {
-            Ok(newer) if desk.document.is_changed() && newer.text() != desk.document.text() => {
-                self.dialogs.push(Dialog::Conflict(Box::new(newer)));
-                return true;
-            }
-            Ok(newer) => desk.document.reload(newer),
-            Err(why) => look::tell(&self.crew.context, why),
-        }
-        false
+        let (is_known, is_ours) = match &self.work {
+            Work::Nothing => return false,
+            Work::Scene(desk) => (desk.document.was_kept_as(&bytes), desk.document.reads_as(&bytes)),
+            #[cfg(not(target_arch = "wasm32"))]
+            Work::Rig(preview) => (preview.files.kept == bytes, false),
+        };
+        let is_changed = self.standing().is_some_and(|(_, is_changed)| is_changed) && !is_ours;
+        let must_ask = !is_known && (is_changed || !self.take_file(&bytes, false) && is_saving);
+        self.dialogs.extend(must_ask.then_some(Dialog::Conflict(bytes)));
+        must_ask
+    }
+
+    /// Notes what the open file now holds, and unless the user `keeps_own`, shows that. False if it cannot be shown.
+    pub(super) fn take_file(&mut self, bytes: &[u8], keeps_own: bool) -> bool {
+        let outcome = match &mut self.work {
+            Work::Nothing => Ok(()),
+            Work::Scene(desk) => desk.document.take_file(bytes, keeps_own),
+            #[cfg(not(target_arch = "wasm32"))]
+            Work::Rig(preview) => preview.take_file(bytes, keeps_own),
+        };
+        outcome.map_err(|why| look::tell(&self.crew.context, why)).is_ok()
     }
 }

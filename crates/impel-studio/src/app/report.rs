@@ -38,7 +38,7 @@ impl Studio {
                     "digest": format!("{:016x}", frame.digest()),
                     "painting": run.remote.shown.painting,
                     "moving": desk.is_moving(),
-                    "settled": run.remote.is_settled() && run.remote.shown.seeking.is_none() && !desk.relay.is_busy(),
+                    "settled": run.remote.is_settled()  && !desk.relay.is_busy(),
                     "count": frame.bodies().len(),
                     "bodies": frame.bodies().take(BODIES).map(body).collect::<Map<_, _>>(),
                     "params": params.collect::<Map<_, _>>(),

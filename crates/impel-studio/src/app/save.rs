@@ -37,7 +37,7 @@ impl Studio {
 
     pub(super) fn save(&mut self, next: Option<Next>) {
         match self.own_path().cloned() {
-            _ if matches!(self.work, Work::Nothing) || self.check_file() => {}
+            _ if matches!(self.work, Work::Nothing) || self.check_file(true) => {}
             Some(path) => match self.save_as(&path) {
                 Ok(()) => next.into_iter().for_each(|next| self.proceed(next)),
                 Err(why) => self.complain(why),
@@ -52,6 +52,11 @@ impl Studio {
             Work::Nothing => {}
             Work::Scene(desk) => {
                 output.fill(&desk.document.encode(&desk.document.text()))?;
+                // In another folder, the names of files mean other files.
+                let names_files = !desk.relay.files.is_empty() || desk.relay.refusal.is_some();
+                let has_moved =
+                    has_disk && desk.document.path.as_deref().is_none_or(|old| old.parent() != path.parent());
+                desk.document.revision += u64::from(names_files && has_moved);
                 desk.document.mark_saved(path.display().to_string(), has_disk.then(|| path.into()));
             }
             #[cfg(not(target_arch = "wasm32"))]
@@ -78,6 +83,7 @@ impl Studio {
                     Opening::File(path)
                 })));
             }
+            Purpose::Save(next) if self.own_path() == Some(&path) => self.save(next.take()),
             Purpose::Save(next) => {
                 self.save_as(&path)?;
                 next.take().into_iter().for_each(|next| self.proceed(next));

@@ -2,14 +2,14 @@
 
 use std::ops::RangeInclusive;
 
-use eframe::egui::{Align, ComboBox, DragValue, Label, Layout, Slider, SliderClamping, Ui};
-use impel::internal::toml::Value;
+use eframe::egui::{Align, ComboBox, Context, DragValue, Label, Layout, Slider, SliderClamping, Ui};
+use impel::internal::toml::Node;
 use impel::internal::{Compiled, Gesture, Inspect, Param};
 use impel_formula::Dimension;
 use impel_render::Keep;
 
 use super::{Desk, Run};
-use crate::look::{named, section};
+use crate::look::{self, named, section};
 use crate::play::Order;
 use crate::text::{Spot, WrittenUnit, tidy};
 
@@ -17,11 +17,18 @@ use crate::text::{Spot, WrittenUnit, tidy};
 const MOST_DIALS: usize = 200;
 
 impl Desk {
+    /// Sets the sliders, and so the tweaks, to what the scene has at the moment shown. Rewinding or a refusal changes that.
+    pub(super) fn follow_params(&mut self) {
+        if let Some(run) = self.run.as_mut().filter(|run| run.remote.has_obeyed() && !self.relay.is_busy()) {
+            let frame = &run.remote.shown.frame;
+            run.values.clone_from(&frame.state().params);
+            self.relay.tweaks.refresh(|name| frame.param(name));
+        }
+    }
+
     pub(super) fn dials(&mut self, ui: &mut Ui) {
         let Some(run) = &mut self.run else { return };
-        if run.remote.is_settled() && !self.relay.is_busy() {
-            run.values.clone_from(&run.remote.shown.frame.state().params);
-        }
+
         let (model, mut changed) = (run.scene.model().clone(), None);
         // A param with no range, menu or label is most likely a helper of those that have one.
         let is_offered =
@@ -120,20 +127,17 @@ impl Scale {
         let reach = if value == 0.0 { unit.size } else { value.abs() };
         let min = param.min.unwrap_or(value.min(param.max.unwrap_or(value)) - reach);
         let max = param.max.unwrap_or(value.max(min) + reach);
-        // A whole number that only the start reads may well be a count.
-        let is_whole = written.is_some_and(|node| matches!(node.value, Value::Integer(_))) && min.fract() == 0.0;
-        let is_count = is_whole && max - min >= 10.0 && !run.written.model().follows_live(place);
-        let step = param.step.or(is_count.then_some(1.0)).map(|step| step / unit.size);
+        let step = param.step.or(is_counted(&run.tree, &param.name).then_some(1.0)).map(|step| step / unit.size);
         Self { range: min / unit.size..=max / unit.size, step, unit }
     }
 
     fn slider(&self, ui: &mut Ui, label: &str, value: &mut f64) {
         let (before, span) = (*value / self.unit.size, self.range.end() - self.range.start());
-        let (mut shown, spelled) = (before, figures(before));
+        let (mut shown, spelled, context) = (before, figures(before), ui.ctx().clone());
         ui.horizontal(|ui| {
             ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
                 let suffix = if self.unit.symbol.is_empty() { String::new() } else { format!(" {}", self.unit.symbol) };
-                let read = |text: &str| if text == spelled { Some(before) } else { read_number(text) };
+                let read = |text: &str| if text == spelled { Some(before) } else { read_number(&context, text) };
                 let field =
                     DragValue::new(&mut shown).speed(self.step.unwrap_or(span / 200.0)).update_while_editing(false);
                 let field = field.custom_formatter(|_, _| spelled.clone()).custom_parser(read).suffix(suffix);
@@ -156,6 +160,23 @@ fn figures(value: f64) -> String {
     tidy(format!("{value:.4e}").parse().unwrap_or(value))
 }
 
-fn read_number(text: &str) -> Option<f64> {
-    impel_formula::constant(&text.replace(',', "."), Some(Dimension::NONE)).ok()
+/// Takes a decimal comma, unless it might part thousands.
+fn read_number(context: &Context, text: &str) -> Option<f64> {
+    let is_doubtful = text.trim().split_once(',').is_some_and(|(whole, rest)| rest.len() == 3 && whole != "0");
+    let number = impel_formula::constant(&text.replace(',', "."), Some(Dimension::NONE)).ok().filter(|_| !is_doubtful);
+    if number.is_none() {
+        look::tell(context, format!("`{text:.40}` is not a plain number. Write one like 1500 or 1.5."));
+    }
+    number
+}
+
+/// Whether a key that takes only whole numbers names this param.
+fn is_counted(scene: &Node, param: &str) -> bool {
+    let tables = scene.entries().iter().flat_map(|entry| entry.node.one_or_more());
+    let counts =
+        tables.flat_map(|table| ["count", "links", "grid", "tiles", "seed"].map(|key| table.get(key))).flatten();
+    let mut formulas = counts.flat_map(Node::one_or_more).filter_map(Node::text);
+    formulas.any(|formula| {
+        formula.split(|letter: char| !letter.is_alphanumeric() && letter != '_').any(|word| word == param)
+    })
 }

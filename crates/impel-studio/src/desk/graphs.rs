@@ -1,7 +1,7 @@
 //! The live plots, side by side.
 
 use eframe::egui::{Label, Stroke, Ui};
-use egui_plot::{Corner, Legend, Line, Plot, Points, VLine};
+use egui_plot::{Corner, GridInput, GridMark, Legend, Line, Plot, Points, VLine};
 
 use crate::look::{self, Icon, icon_button};
 use crate::play::{Graph, Shown};
@@ -50,7 +50,9 @@ fn plot(ui: &mut Ui, graph: &Graph, now: f64) {
     if let Some([start, end]) = graph.span {
         plot = plot.include_x(start).include_x(end).set_margin_fraction([0.0, 0.08].into());
     }
-    let mark = |mark: egui_plot::GridMark, _: &_| crate::text::tidy(mark.value);
+    let plot =
+        plot.x_grid_spacer(marks(85.0 / ui.available_width())).y_grid_spacer(marks(32.0 / ui.available_height()));
+    let mark = |mark: GridMark, _: &_| crate::text::tidy(mark.value);
     let plot = plot.x_axis_formatter(mark).y_axis_formatter(mark).y_axis_min_width(34.0).min_size([40.0; 2].into());
     let plot = plot.grid_color(ui.visuals().widgets.noninteractive.bg_stroke.color).show(ui, |plot| {
         for ((name, points), color) in lines.iter().zip(colors) {
@@ -64,4 +66,13 @@ fn plot(ui: &mut Ui, graph: &Graph, now: f64) {
         graph.span.inspect(|_| plot.vline(VLine::new("", now).stroke(cursor)));
     });
     look::named(plot.response, &format!("Plot of {}", graph.formula));
+}
+
+/// Round numbers along an axis, at least this share of it apart. The library's own go by tens, which can leave just one.
+fn marks(share: f32) -> impl Fn(GridInput) -> Vec<GridMark> {
+    move |GridInput { bounds: (low, high), .. }| {
+        let step_size = impel_render::round_step((high - low) * f64::from(share.clamp(0.02, 0.5)));
+        let values = (0..60).map(|k| ((low / step_size).ceil() + f64::from(k)) * step_size);
+        values.take_while(|&value| value <= high).map(|value| GridMark { value, step_size }).collect()
+    }
 }

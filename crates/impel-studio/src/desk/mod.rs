@@ -23,7 +23,7 @@ use self::relay::Relay;
 use self::remote::Remote;
 use crate::host::Disk;
 use crate::look::{self, NARROW};
-use crate::play::{Launched, Look, Player};
+use crate::play::{Launched, Look};
 use crate::screen::Screen;
 use crate::task::{Crash, Crew};
 use crate::text::{self, Document, Tweaks};
@@ -101,16 +101,15 @@ impl Run {
     }
 
     /// How long an export or a recording lasts: to the latest time seen if anything was done, or else the whole scene.
-    pub fn length(&mut self) -> Result<f64, Crash> {
-        let (own, duration) = (self.scene.model().gestures.last().map(|last| last.t), self.scene.duration());
-        let player: &mut Player = self.remote.player()?;
-        Ok(if player.last_input() == own || player.reached == 0.0 { duration } else { player.reached })
+    pub fn length(&self) -> f64 {
+        let (shown, own) = (&self.remote.shown, self.scene.model().gestures.last().map(|last| last.t));
+        if shown.last_input == own || shown.reached == 0.0 { self.scene.duration() } else { shown.reached }
     }
 
     /// A scene that does by itself what has been done to this one.
     pub fn recording(&mut self) -> Result<String, Crash> {
-        let (length, inputs) = (self.length()?, self.remote.player()?.recorded_inputs());
-        text::with_recording(self.scene.text(), &inputs, length).ok_or(Crash)
+        let inputs = self.remote.player()?.recorded_inputs();
+        text::with_recording(self.scene.text(), &inputs, self.length()).ok_or(Crash)
     }
 }
 
@@ -160,6 +159,7 @@ impl Desk {
             self.hand.restart();
         }
         self.controls.shows_text |= self.relay.refusal.is_some() && !was_refused;
+        self.follow_params();
         self.document.tick(ui.input(|input| input.time));
         if has_keys {
             self.read_keys(ui);

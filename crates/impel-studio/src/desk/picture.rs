@@ -2,10 +2,11 @@
 
 use eframe::egui::{Color32, Rect, Role, Sense, Stroke, Ui, WidgetInfo};
 use impel::internal::{Column, Compiled, Inspect};
+use impel_render::Keep;
 
 use super::{Desk, Run};
 use crate::look::{self, ACCENT};
-use crate::play::{Halt, Order, Wish};
+use crate::play::{Halt, Wish};
 use crate::screen;
 use crate::task::{Crash, Crew};
 
@@ -22,8 +23,9 @@ impl Desk {
             self.hand.follow(&response, run, &mut self.relay, &mut self.controls);
             let (shown, controls) = (&run.remote.shown, &self.controls);
             let is_over = run.remote.time() >= run.scene.duration() || matches!(shown.halt, Some(Halt::Stopped));
-            if controls.repeats && controls.is_playing && is_over && run.remote.time() > 0.0 && self.hand.is_empty() {
-                run.remote.order(Order::Seek(0.0));
+            let is_free = self.hand.is_empty() && !self.relay.is_busy();
+            if controls.repeats && controls.is_playing && is_over && run.remote.time() > 0.0 && is_free {
+                self.relay.restart(Keep::AtLeast);
             }
             let wish = Wish {
                 density: Some(ui.pixels_per_point().into()),
@@ -68,7 +70,9 @@ impl Desk {
             _ if has_lost_sight(run, self.controls.picture) => {
                 Some(("No body is in view. Zoom out, restart, or switch on Loop.".into(), plain))
             }
-            _ if shown.replaying => Some(("Replaying what was done. Do something to take over.".into(), plain)),
+            _ if shown.last_input.is_some_and(|last| last > shown.frame.time()) => {
+                Some(("Replaying what was done. Do something to take over.".into(), plain))
+            }
             _ if shown.frame.time() == 0.0 && !self.controls.is_playing && self.hand.is_empty() => {
                 Some(("At the start. Drag a body to move where it begins.".into(), plain))
             }

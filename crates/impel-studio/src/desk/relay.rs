@@ -17,6 +17,8 @@ use crate::text::{Document, Tweaks};
 const TYPING: f64 = 0.15;
 /// How long looking ahead may take, for a new text and for a slider that is on the move.
 const PATIENCE: [Duration; 2] = [Duration::from_millis(400), Duration::from_millis(30)];
+/// Seconds after which a launch that is still going is abandoned for a newer text.
+const ABANDONED: f64 = 3.0;
 const WAIT: Duration = Duration::from_millis(30);
 
 #[derive(Default)]
@@ -38,6 +40,8 @@ pub struct Relay {
     task: Option<Task<(Result<Launched, Refusal>, Vec<PathBuf>)>>,
     /// The revision and the tweaks that the task was given.
     sent: Option<(u64, Tweaks)>,
+    /// When it began.
+    sent_at: f64,
 }
 
 impl Relay {
@@ -64,6 +68,7 @@ impl Relay {
         }
         let is_new = self.sent.as_ref().is_none_or(|(sent, _)| *sent != revision);
         let rest = self.seen.map_or(0.0, |(_, since)| since + TYPING - now);
+        let rest = if self.task.is_some() { rest.max(self.sent_at + ABANDONED - now) } else { rest };
         let mut wait = Duration::ZERO;
         if is_new && rest > 1e-6 {
             crew.context.request_repaint_after_secs(rest as f32);
@@ -84,11 +89,14 @@ impl Relay {
                 patience: PATIENCE[usize::from(keep != Keep::IfApt)],
             };
 
+            self.sent_at = now;
             (self.task, self.sent, wait) =
                 (Some(crew.start(|| launch.run())), Some((revision, self.tweaks.clone())), WAIT);
         }
         let (outcome, files) =
             collect(&mut self.task, wait)?.unwrap_or_else(|crash| (Err(Refusal::Start(crash.to_string())), Vec::new()));
+        // A newer text may have been waiting for it.
+        crew.context.request_repaint();
         self.conclude(crew, outcome, files, run)
     }
 

@@ -22,6 +22,8 @@ pub struct Remote {
     seat: Option<Seat>,
     away: Option<Task<(Seat, Shown)>>,
     orders: Vec<Order>,
+    /// Whether it has taken orders with it.
+    has_orders_away: bool,
     asked: Option<Request>,
     /// The time that was last sought, until it is shown.
     sought: Option<f64>,
@@ -42,6 +44,7 @@ impl Remote {
             seat: Some(Box::new((player, painter))),
             away: None,
             orders: Vec::new(),
+            has_orders_away: false,
             asked: None,
             sought: None,
             last_played: None,
@@ -70,8 +73,13 @@ impl Remote {
     }
 
     /// Whether all that was ordered is shown.
+    pub fn has_obeyed(&self) -> bool {
+        self.orders.is_empty() && !self.has_orders_away
+    }
+
+    /// Whether it has also stopped working.
     pub fn is_settled(&self) -> bool {
-        self.orders.is_empty() && self.away.is_none()
+        self.has_obeyed() && self.away.is_none() && self.shown.seeking.is_none()
     }
 
     /// The share of its speed at which the scene plays, if that is too little.
@@ -100,6 +108,7 @@ impl Remote {
         wish.orders.extend(self.shown.seeking.filter(|_| !is_overtaken).map(Order::Seek));
         let is_seeking = wish.orders.iter().any(|order| matches!(order, Order::Seek(_)));
         (self.asked, self.owed) = (request, if is_seeking { 0.0 } else { rate * seconds });
+        self.has_orders_away = !wish.orders.is_empty();
         let slice = crew.pace.slice;
         self.away = Some(crew.start(move || {
             let (player, painter) = &mut *seat;
@@ -120,7 +129,7 @@ impl Remote {
             self.sought = shown.seeking;
         }
         shown.wants_restart |= self.shown.wants_restart;
-        (self.seat, self.shown) = (Some(seat), shown);
+        (self.seat, self.shown, self.has_orders_away) = (Some(seat), shown, false);
         Ok(())
     }
 }

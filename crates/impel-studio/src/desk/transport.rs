@@ -21,8 +21,8 @@ impl Desk {
         (0..presses(Key::Space)).for_each(|_| self.play_or_pause());
         (0..presses(Key::R).min(1)).for_each(|_| self.restart());
         (0..presses(Key::F).min(1)).for_each(|_| self.fit());
-        // A slider that has the focus needs these.
-        if is_idle {
+        // A slider that has the focus needs these, and a hand cannot hold a body through a jump in time.
+        if is_idle && self.hand.is_empty() {
             (0..presses(Key::ArrowRight)).for_each(|_| self.step(1.0));
             (0..presses(Key::ArrowLeft)).for_each(|_| self.step(-1.0));
             (0..presses(Key::Home).min(1)).for_each(|_| self.seek(0.0));
@@ -31,26 +31,23 @@ impl Desk {
 
     /// Whether time is passing.
     pub fn is_moving(&self) -> bool {
-        self.controls.is_playing && self.run.as_ref().is_some_and(|run| run.remote.shown.halt.is_none())
+        let shown = self.run.as_ref().map(|run| &run.remote.shown);
+        shown.is_some_and(|shown| shown.seeking.is_some() || self.controls.is_playing && shown.halt.is_none())
     }
 
     /// At the end of a run, it plays again from the start.
     fn play_or_pause(&mut self) {
         let was_moving = self.is_moving();
-        if self.run.as_ref().is_some_and(|run| run.remote.shown.halt.is_some()) {
-            self.seek(0.0);
+        match self.run.as_ref().map(|run| &run.remote.shown) {
+            Some(shown) if shown.halt.is_some() => self.seek(0.0),
+            Some(shown) if shown.seeking.is_some() => self.seek(shown.frame.time()),
+            _ => {}
         }
         self.controls.is_playing = !was_moving;
     }
 
     /// Starts afresh with the sliders as they stand, and forgets what was done.
     pub(super) fn restart(&mut self) {
-        if let Some(run) = &self.run {
-            let model = run.scene.model();
-            self.relay
-                .tweaks
-                .refresh(|name| Some(run.values[model.params[model.param_index(name)?].slots.clone()].into()));
-        }
         self.relay.restart(Keep::AtLeast);
     }
 
@@ -105,8 +102,7 @@ impl Desk {
     }
 
     fn pace(&mut self, ui: &mut Ui) {
-        ui.toggle_value(&mut self.controls.repeats, "Loop")
-            .on_hover_text("Go back to the start at the scene's `duration`");
+        ui.toggle_value(&mut self.controls.repeats, "Loop").on_hover_text("Restart at the scene's `duration`");
         let speed = &mut self.controls.speed;
         let menu = ComboBox::from_id_salt("speed").width(58.0).height(400.0).selected_text(format!("{speed}×"));
         let menu = menu.show_ui(ui, |ui| SPEEDS.map(|choice| ui.selectable_value(speed, choice, format!("{choice}×"))));

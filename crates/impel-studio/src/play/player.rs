@@ -175,7 +175,7 @@ impl Player {
     /// Follows these formulas, and the bodies' trails if asked. What is new is filled in for the recent past.
     pub fn watch(&mut self, formulas: &[String], trails: bool) {
         let (model, mut is_new) = (self.scene.model(), trails && self.trails.is_none());
-        let fresh = || Trails::new(model, self.scene.duration(), !Self::has_trails(model));
+        let fresh = || Trails::new(model, self.scene.duration().max(model.view.speed), !Self::has_trails(model));
         self.trails = trails.then(|| self.trails.take().unwrap_or_else(fresh));
         let mut old = std::mem::take(&mut self.traces);
         for formula in formulas {

@@ -73,8 +73,8 @@ pub struct Shown {
     pub seeking: Option<f64>,
     pub halt: Option<Halt>,
     pub refusal: Option<RunError>,
-    /// Whether recorded inputs lie ahead.
-    pub replaying: bool,
+    /// The time of the last recorded input.
+    pub last_input: Option<f64>,
     /// Whether a param that has just been changed would also change the start.
     pub wants_restart: bool,
     pub energy: Option<Energy>,
@@ -122,7 +122,7 @@ impl Player {
             seeking: goal.filter(|_| !has_arrived),
             halt: self.halt.clone(),
             refusal,
-            replaying: self.is_replaying(),
+            last_input: self.last_input(),
             wants_restart,
             energy: energy.then(|| self.timeline.simulation().energy()).flatten(),
             forces: forces.into_iter().map(|(name, color, force)| (name.to_owned(), color, force)).collect(),

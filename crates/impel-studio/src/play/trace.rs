@@ -56,7 +56,7 @@ impl Trace {
             _ => Ok(across),
         });
         let speed = scene.model().view.speed;
-        let span = if scene.duration() > 0.0 { scene.duration() } else { 10.0 * speed };
+        let span = scene.duration().max(speed);
         let fewest = if scene.model().world.large { 1.0 } else { ACROSS[0] };
         let interval = span / (FRAMES * span / speed).clamp(fewest, ACROSS[1]);
         let sources = up.and_then(|up| Ok((up, across?)));
@@ -92,7 +92,7 @@ impl Trace {
         self.samples.truncate(self.samples.partition_point(|sample| sample[0] <= t));
     }
 
-    /// One `duration` of it, up to this time at least.
+    /// One `duration` of it, or a second of playback if that is longer, up to this time at least.
     pub fn graph(&self, now: f64) -> Graph {
         let is_timed = !matches!(self.sources, Ok((_, Some(_))));
         let start = (now - self.span).max(0.0);

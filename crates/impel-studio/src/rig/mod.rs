@@ -9,8 +9,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use eframe::egui::{CentralPanel, Key, Modifiers, Panel, Ui};
-use impel_gltf::{Model, Motion, Setup, Suggestion};
+use eframe::egui::{CentralPanel, Panel, Ui};
+use impel_gltf::{Model, Motion, Preset, Setup, Suggestion};
 
 use self::figure::Figure;
 use self::view::View;
@@ -45,6 +45,8 @@ pub struct Files {
     pub path: PathBuf,
     pub inputs: Vec<PathBuf>,
     pub setup_path: Option<PathBuf>,
+    /// What the set-up's file was last known to hold.
+    pub kept: Vec<u8>,
 }
 
 /// A file that the user wants written.
@@ -57,8 +59,8 @@ pub struct Preview {
     pub files: Files,
     model: Arc<Model>,
     setup: Setup,
-    /// As it was opened or last saved.
-    kept: Setup,
+    /// As it was opened or last saved; none if its file has since come to hold another.
+    saved: Option<Setup>,
     suggestions: Vec<Suggestion>,
     /// The first bone of the chain whose sliders show.
     chosen: Option<usize>,
@@ -70,23 +72,23 @@ pub struct Preview {
     motions: [Motion; 2],
     /// The set-up and the clip of the bake that is under way, or else of the latest.
     baked: Option<(Setup, usize)>,
-    baking: Option<Task<Result<[Motion; 2], String>>>,
+    baking: Option<Task<([Motion; 2], Option<String>)>>,
     trouble: Option<String>,
     figure: Figure,
     view: View,
 }
 
 impl Preview {
-    pub fn new(Rig { model, path, inputs, setup, setup_path }: Rig) -> Result<Self, String> {
+    pub fn new(Rig { model, path, inputs, setup, setup_path }: Rig, kept: Vec<u8>) -> Result<Self, String> {
         let clip = setup.clips.first().copied().unwrap_or(0);
         Ok(Self {
             figure: Figure::new(&model).map_err(|error| format!("{}: {error}", path.display()))?,
-            files: Files { path, inputs, setup_path },
+            files: Files { path, inputs, setup_path, kept },
             suggestions: model.likely_chains(),
             chosen: setup.chains.first().map(|chain| chain.bone),
             time: model.clips().get(clip).map_or(0.0, |clip| clip.start),
             model: Arc::new(model),
-            kept: setup.clone(),
+            saved: Some(setup.clone()),
             setup,
             clip,
             is_playing: true,
@@ -108,7 +110,7 @@ impl Preview {
     }
 
     pub fn is_changed(&self) -> bool {
-        self.setup != self.kept
+        self.saved.as_ref() != Some(&self.setup)
     }
 
     pub fn setup_text(&self) -> String {
@@ -116,7 +118,21 @@ impl Preview {
     }
 
     pub fn mark_saved(&mut self, path: &Path) {
-        (self.kept, self.files.setup_path) = (self.setup.clone(), Some(path.into()));
+        (self.saved, self.files.setup_path) = (Some(self.setup.clone()), Some(path.into()));
+        self.files.kept = self.setup_text().into();
+    }
+
+    /// Notes what the set-up's file now holds, and takes that unless it `keeps_own`.
+    pub fn take_file(&mut self, bytes: &[u8], keeps_own: bool) -> Result<(), String> {
+        if !keeps_own {
+            let read = Setup::parse("set-up", bytes, &self.model, Preset::default());
+            let mut setup =
+                read.map_err(|error| format!("The set-up's file has a mistake: {}", error.problems()[0].message()))?;
+            setup.add_chains(&self.model, &[], None).map_err(|error| error.to_string())?;
+            self.setup = setup;
+        }
+        (self.files.kept, self.saved) = (bytes.into(), (!keeps_own).then(|| self.setup.clone()));
+        Ok(())
     }
 
     /// What bakes all the set-up's clips, and writes the model.
@@ -130,7 +146,7 @@ impl Preview {
 
     pub fn show(&mut self, ui: &mut Ui, crew: &Crew, has_keys: bool) -> Option<Output> {
         if has_keys && !ui.ctx().text_edit_focused() {
-            self.is_playing ^= ui.input_mut(|input| input.consume_key(Modifiers::NONE, Key::Space));
+            self.read_keys(ui);
         }
         let side = Panel::right("rig").exact_size((0.4 * ui.available_width()).min(320.0)).resizable(false);
         let output = side.frame(look::panel(ui, 12, 8)).show(ui, |ui| self.panel(ui)).inner;
@@ -156,20 +172,21 @@ impl Preview {
         {
             let (model, clip, setup) =
                 (Arc::clone(&self.model), self.clip, Setup { clips: vec![self.clip], ..self.setup.clone() });
-            let bake = move || {
-                let before = model.motion(clip)?;
-                let bakes =
-                    if setup.chains.is_empty() { Vec::new() } else { impel_gltf::bake(&model, &setup, |_| ())? };
-                Ok([before.clone(), bakes.iter().fold(before, |motion, baked| motion.with(baked))])
-            };
-            self.baking = Some(crew.start(move || bake().map_err(|error: impel_gltf::Error| error.to_string())));
+            self.baking = Some(crew.start(move || before_and_after(&model, &setup, clip)));
             (self.baked, wait) = (Some((self.setup.clone(), clip)), Duration::from_millis(20));
         }
-        match collect(&mut self.baking, wait).map(|result| result.unwrap_or_else(|crash| Err(crash.to_string()))) {
-            Some(Ok(motions)) => (self.motions, self.trouble) = (motions, None),
-            Some(Err(why)) => self.trouble = Some(why),
-            None => return,
+        if let Some(result) = collect(&mut self.baking, wait) {
+            (self.motions, self.trouble) = result.unwrap_or_else(|crash| (Default::default(), Some(crash.to_string())));
+            self.view.is_stale = true;
         }
-        self.view.is_stale = true;
     }
+}
+
+/// A clip as the file has it and as baked. If the bake fails, both are the file's, and the reason comes with them.
+fn before_and_after(model: &Model, setup: &Setup, clip: usize) -> ([Motion; 2], Option<String>) {
+    let bakes = if setup.chains.is_empty() { Ok(Vec::new()) } else { impel_gltf::bake(model, setup, |_| ()) };
+    let before = model.motion(clip);
+    let trouble = before.as_ref().err().or(bakes.as_ref().err()).map(ToString::to_string);
+    let before = before.unwrap_or_default();
+    ([before.clone(), bakes.iter().flatten().fold(before, |motion, baked| motion.with(baked))], trouble)
 }

@@ -2,7 +2,9 @@
 
 use std::ops::RangeInclusive;
 
-use eframe::egui::{Align, Button, ComboBox, DragValue, Label, Layout, Panel, ScrollArea, Slider, SliderClamping, Ui};
+use eframe::egui::{
+    Align, Button, ComboBox, DragValue, Key, Label, Layout, Modifiers, Panel, ScrollArea, Slider, SliderClamping, Ui,
+};
 use impel_gltf::{Chain, Dial, Preset, Setup};
 
 use super::{Output, Preview};
@@ -48,6 +50,24 @@ fn slider(
 }
 
 impl Preview {
+    pub(super) fn read_keys(&mut self, ui: &Ui) {
+        let is_pressed = |key| ui.input_mut(|input| input.consume_key(Modifiers::NONE, key));
+        self.is_playing ^= is_pressed(Key::Space);
+        is_pressed(Key::F).then(|| self.view.viewpoint = Default::default());
+        let Some(clip) = self.model.clips().get(self.clip) else { return };
+        let (frame, is_idle) = (1.0 / self.setup.fps, ui.memory(|memory| memory.focused().is_none()));
+        for (key, time) in [
+            (Key::ArrowLeft, self.time - frame),
+            (Key::ArrowRight, self.time + frame),
+            (Key::Home, clip.start),
+            (Key::R, clip.start),
+        ] {
+            if is_idle && is_pressed(key) {
+                (self.time, self.is_playing) = (time.min(clip.end).max(clip.start), self.is_playing && key == Key::R);
+            }
+        }
+    }
+
     pub(super) fn transport(&mut self, ui: &mut Ui) {
         let clips = self.model.clips();
         ui.allocate_ui_with_layout([ui.available_width(), 38.0].into(), Layout::left_to_right(Align::Center), |ui| {

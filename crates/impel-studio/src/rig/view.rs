@@ -20,7 +20,7 @@ const SWINGING: Color32 = Color32::from_rgb(0xd5, 0x5e, 0x00);
 
 #[derive(Default)]
 pub struct View {
-    viewpoint: Viewpoint,
+    pub viewpoint: Viewpoint,
     /// Whether the motions have changed since the pictures were painted.
     pub is_stale: bool,
     /// What else those depend on: the time, the viewpoint, and their pixels.

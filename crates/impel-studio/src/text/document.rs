@@ -20,8 +20,10 @@ pub struct Document {
     pub path: Option<PathBuf>,
     /// What to call it if it has no path.
     name: String,
-    /// The text as it was opened or last saved.
-    kept: String,
+    /// The text as it was opened or last saved; none if the file has since come to hold another.
+    saved: Option<String>,
+    /// What the file was last known to hold.
+    kept: Vec<u8>,
     uses_crlf: bool,
     undoer: Undoer<(String, Arc<str>)>,
     /// Goes up with each change.
@@ -31,11 +33,11 @@ pub struct Document {
 impl Document {
     pub fn new(name: &str, path: Option<PathBuf>, bytes: &[u8]) -> Result<Self, String> {
         let text = decode(bytes).map_err(|why| format!("{name} cannot be opened: {why}"))?;
-        let (uses_crlf, kept) = (text.contains("\r\n"), text.replace("\r\n", "\n"));
-        let (head, tail, undoer) = Default::default();
-        let mut document =
-            Self { head, tail, hidden: 0, path, name: name.into(), kept, uses_crlf, undoer, revision: 0 };
-        document.restore(split(&document.kept));
+        let (uses_crlf, text) = (text.contains("\r\n"), text.replace("\r\n", "\n"));
+        let ((head, tail, undoer), state) = (Default::default(), split(&text));
+        let (name, saved, kept) = (name.into(), Some(text), bytes.into());
+        let mut document = Self { head, tail, hidden: 0, path, name, saved, kept, uses_crlf, undoer, revision: 0 };
+        document.restore(state);
         document.undoer.add_undo(&document.state());
         Ok(document)
     }
@@ -68,12 +70,16 @@ impl Document {
     }
 
     pub fn is_changed(&self) -> bool {
-        self.kept.strip_prefix(&self.head) != Some(&*self.tail)
+        self.saved.as_ref().and_then(|saved| saved.strip_prefix(&self.head)) != Some(&*self.tail)
     }
 
-    /// Whether a file's bytes are what was opened or last saved.
     pub fn was_kept_as(&self, bytes: &[u8]) -> bool {
-        decode(bytes).is_ok_and(|text| text.replace("\r\n", "\n") == self.kept)
+        self.kept == bytes
+    }
+
+    /// Whether a file's bytes are the text as it stands.
+    pub fn reads_as(&self, bytes: &[u8]) -> bool {
+        decode(bytes).is_ok_and(|text| text.replace("\r\n", "\n") == self.text())
     }
 
     /// A text as bytes, with the line ends that the file came with.
@@ -83,21 +89,21 @@ impl Document {
 
     /// Notes that the text has been saved. A download has no path.
     pub fn mark_saved(&mut self, name: String, path: Option<PathBuf>) {
-        self.kept = self.text();
-        self.head = self.kept[..self.kept.len() - self.tail.len()].to_owned();
-        self.revision += u64::from(path != self.path);
-        (self.name, self.path) = (name, path);
+        let text = self.text();
+        self.head = text[..text.len() - self.tail.len()].to_owned();
+        (self.name, self.path, self.kept, self.saved) = (name, path, self.encode(&text), Some(text));
     }
 
-    /// Takes a newer file's text. It can be undone.
-    pub fn reload(&mut self, newer: Self) {
-        self.replace(&newer.kept);
-        (self.kept, self.uses_crlf) = (newer.kept, newer.uses_crlf);
-    }
-
-    /// Keeps the text, though the file now holds another.
-    pub fn outlast(&mut self, newer: Self) {
-        self.kept = newer.kept;
+    /// Notes what the file now holds, and takes that text unless it `keeps_own`. Taking it can be undone.
+    pub fn take_file(&mut self, bytes: &[u8], keeps_own: bool) -> Result<(), String> {
+        if keeps_own {
+            (self.kept, self.saved) = (bytes.into(), None);
+            return Ok(());
+        }
+        let newer = Self::new(&self.name(), None, bytes)?;
+        self.replace(&newer.text());
+        (self.saved, self.kept, self.uses_crlf) = (newer.saved, newer.kept, newer.uses_crlf);
+        Ok(())
     }
 
     /// Replaces the whole text, as one step to undo.
@@ -156,7 +162,8 @@ fn split(text: &str) -> (String, Arc<str>) {
         at -= line.len();
         match line.trim() {
             "[[input]]" => (start, count) = (at, count + 1),
-            other if other.starts_with('[') => break,
+            // What a person wrote stays in sight.
+            other if other.starts_with('[') || other.contains('#') => break,
             _ => {}
         }
     }

@@ -45,11 +45,13 @@ impl Tweaks {
         self.0.push(Tweak { over: spot.written(scene).map(Node::inline), spot, value });
     }
 
-    /// Gives each changed param the value that it has now, which rewinding may have changed.
-    pub fn refresh(&mut self, value_of: impl Fn(&str) -> Option<Vec<f64>>) {
+    /// Gives each changed param the value that it has now.
+    pub fn refresh<'a>(&mut self, value_of: impl Fn(&str) -> Option<&'a [f64]>) {
         for tweak in &mut self.0 {
-            if let Spot::Param(name) = &tweak.spot {
-                tweak.value = value_of(name).unwrap_or(std::mem::take(&mut tweak.value));
+            if let Spot::Param(name) = &tweak.spot
+                && let Some(value) = value_of(name)
+            {
+                tweak.value = value.into();
             }
         }
     }

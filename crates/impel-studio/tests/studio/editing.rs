@@ -94,6 +94,7 @@ fn sliders_and_a_dragged_start_are_written_back_and_nothing_else_changes() {
 #[test]
 fn a_long_recording_stays_out_of_the_editor_and_in_the_file() {
     let inputs: String = (0..100).map(|k| format!("\n[[input]]\nt = {k}\nmouse_down = true\n")).collect();
+    assert!(Window::file(&format!("{FALL}{inputs}# my notes")).text().ends_with("# my notes"));
     let mut window = Window::file(&format!("{FALL}{inputs}"));
     assert!(window.says("100 recorded inputs") && !window.text().contains("[[input]]"));
     window.click("Remove them");

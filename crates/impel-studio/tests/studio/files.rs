@@ -147,3 +147,29 @@ fn a_save_that_fails_keeps_the_text() {
     window.write("Save", "mine");
     assert!(window.read("mine.toml") == FALL && !window.says("not saved"));
 }
+
+#[test]
+fn saving_leaves_the_experiment_running() {
+    let mut window = experiment(FALL);
+    let before = window.scene();
+    window.write("Save as…", "other.toml");
+    window.frames(15);
+    assert_eq!(window.scene(), before);
+}
+
+#[test]
+fn a_change_elsewhere_is_not_saved_over_unasked_by_any_route() {
+    let mut window = Window::file(FALL);
+    window.edit("title = 'Mine'");
+    change_on_disk(&mut window, "scene.toml", "title = 'Theirs'");
+    window.key(Key::Escape);
+    window.write("Save as…", "scene.toml");
+    assert!(window.says("The file has changed") && window.read("scene.toml") == "title = 'Theirs'");
+    window.click("Keep mine");
+    window.keys(Modifiers::COMMAND, Key::S);
+    assert_eq!(window.read("scene.toml"), "title = 'Mine'");
+
+    fs::remove_file(window.path("scene.toml")).unwrap();
+    window.keys(Modifiers::COMMAND, Key::Q);
+    assert!(window.says("Save your changes?"));
+}

@@ -152,3 +152,32 @@ fn the_camera_pans_zooms_orbits_and_resets_without_touching_the_motion() {
     window.drop(corner + vec2(200.0, 0.0));
     assert!((window.at("a") - window.at("b") - apart).length() > 20.0);
 }
+
+#[test]
+fn what_the_sliders_show_is_what_a_restart_a_loop_and_the_text_get() {
+    let mut window = Window::file(&format!("{FALL}friction = 'g'"));
+    window.enter("Time", "1");
+    window.enter("Gravity value", "7");
+    window.enter("Time", "0.5");
+    window.enter("Height value", "400");
+    assert_eq!(window.scene()["params"]["g"][0], 2.0);
+
+    window.enter("Time", "1.9");
+    window.enter("Gravity value", "9");
+    window.enter("Gravity value", "-1");
+    window.enter("Gravity value", "1,500");
+    assert!(window.says("not a plain number"));
+    window.click("Loop");
+    window.key(Key::Space);
+    window.frames(10);
+    assert!(window.time() < 0.5 && window.scene()["params"]["g"][0] == 9.0);
+    window.click("Write into the text");
+    assert!(window.text().contains("value = 9,"));
+}
+
+#[test]
+fn a_count_slides_by_whole_numbers() {
+    let mut window = Window::file("params.few = { value = 3, min = 1, max = 8 }\n[[body]]\ncount = 'few'");
+    window.slide("few slider", 0.62);
+    assert_eq!(window.scene()["count"], 5);
+}

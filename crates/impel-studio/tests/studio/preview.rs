@@ -3,9 +3,9 @@
 use std::fs;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use eframe::egui::{Key, Pos2};
+use eframe::egui::{Key, Modifiers, Pos2};
 use impel_gltf::{Dial, Model, Preset, Setup};
-use impel_studio::Opening;
+use impel_studio::{Arrival, Opening};
 use serde_json::json;
 
 use crate::support::{IN_STEP, Window};
@@ -81,4 +81,24 @@ fn the_saved_set_up_bakes_the_file_that_the_studio_does() {
     let (bakes, mut expected) = (impel_gltf::bake(&model, &setup, |_| ()).unwrap(), Vec::new());
     model.write(bakes, &mut expected).unwrap();
     assert!(fs::read(window.path("rig-baked.glb")).unwrap() == expected);
+}
+
+#[test]
+fn a_set_up_that_is_edited_elsewhere_reloads_and_is_not_saved_over() {
+    let mut window = window();
+    window.key(Key::Home);
+    window.click_at(joint(&window, "top"));
+    window.click("Save the set-up…");
+    window.key(Key::Enter);
+    let path = window.path("rig-setup.toml");
+    let theirs = window.read("rig-setup.toml") + "\n[[chain]]\nbone = 'middle'\n";
+    fs::write(&path, &theirs).unwrap();
+    window.arrivals.borrow_mut().push(Arrival::Changed(path.clone()));
+    window.frames(3);
+    assert_eq!(window.report()["rig"]["chains"], 2);
+
+    window.click("hair");
+    fs::write(&path, theirs + "# more").unwrap();
+    window.keys(Modifiers::COMMAND, Key::S);
+    assert!(window.says("The file has changed") && window.read("rig-setup.toml").ends_with("# more"));
 }

@@ -125,3 +125,13 @@ fn threads_give_the_same_bits() {
     });
     assert_eq!(alone, threaded);
 }
+
+#[test]
+fn the_space_bar_gives_up_on_a_far_time() {
+    let pace = Pace { slice: Duration::ZERO, ..IN_STEP };
+    let mut window = Window::new(pace, [1000.0, 700.0], |_| Opening::Example("pendulum".into()));
+    window.enter("Time", "1e7");
+    assert!(window.says("Working toward"));
+    window.key(Key::Space);
+    assert!(window.scene()["settled"] == true && window.scene()["moving"] == false);
+}
