@@ -1,7 +1,6 @@
 //! The impacts of one instant, pair by pair in the order in which the blow travels.
 //!
-//! Each follows Poisson's law. The pair is first brought to a common speed, and then given `restitution` times that
-//! impulse again. Whatever cannot rebound is solved along with it: rods, taut strings, and contacts with no restitution.
+//! Whatever cannot rebound is solved along with each pair: rods, taut strings, and contacts with no restitution.
 
 use std::collections::VecDeque;
 use std::ops::Range;
@@ -9,62 +8,22 @@ use std::ops::Range;
 use glam::DVec3;
 
 use super::Solver;
+use super::impact::{compress, rebound};
 use super::memory::Contact;
-use super::rows::{Goal, Kind, Source, System};
+use super::partners::Partners;
+use super::rows::{Kind, Source};
 use super::scale::{self, NEGLIGIBLE};
 use crate::model::Model;
-use crate::state::{Column, Mobility, State, Work};
+use crate::state::{Column, Mobility, State};
 
-/// An impact's residual, as a share of its speed.
-const TOLERANCE: f64 = 1e-13;
-/// In a busy scene, an impact on more rows than this gets the fewest sweeps, and the next step does the rest.
-const HEAP: usize = 32;
 /// Speeds below this share of the hardest impact's are what its residuals leave behind.
 const NOISE: f64 = 1e-10;
-/// A pair that still closes at this share of its speed, after it should have stopped, is jammed and does not rebound.
-const JAMMED: f64 = 0.01;
+
+/// However gentle the impacts, the hardest is taken to have this share of the fastest body's speed.
+const GENTLEST: f64 = 0.01;
 /// The rows that one instant's pairs may visit, in a calm scene and in a busy one. What is left is taken without
 /// rebound, which is where an endless run of lossy impacts leads anyway.
 const BUDGET: [usize; 2] = [2_000_000, 20_000];
-
-fn goal(system: &System, blocks: &[usize], busy: bool, speed: f64) -> Goal {
-    let rows = system.rows_of(blocks).count();
-    if busy && rows > HEAP {
-        Goal::for_rows(usize::MAX, scale::CORRECTABLE, speed)
-    } else {
-        Goal::for_rows(rows, TOLERANCE, speed)
-    }
-}
-
-/// Brings the rows of some blocks to a common speed.
-pub fn compress(system: &mut System, blocks: &[usize], busy: bool) {
-    system.edit(blocks, |_, row| row.impulse = 0.0);
-    system.mark(blocks, None);
-    system.solve(blocks, goal(system, blocks, busy, 0.0));
-}
-
-/// Follows `compress`: the first `pair` of the blocks spring back, and the work of both halves is entered.
-pub fn rebound(system: &mut System, blocks: &[usize], pair: usize, restitution: f64, work: &mut Work) {
-    system.book(blocks, work);
-    let normals = || blocks[..pair].iter().map(|&block| system.blocks[block].rows.start);
-    let closed_at = normals().map(|k| -system.marked_speed(k)).fold(0.0, f64::max);
-    if restitution == 0.0 || normals().any(|k| system.rows[k].speed(&system.movers.twists) < -JAMMED * closed_at) {
-        return;
-    }
-    system.mark(blocks, None);
-    for (place, &block) in blocks.iter().enumerate() {
-        let rows = system.blocks[block].rows.clone();
-        let given = restitution * system.rows[rows.start].impulse;
-        system.restart(rows.clone());
-        if place < pair {
-            system.rows[rows.start].push(&mut system.movers.twists, given);
-            system.rows[rows.start].pinned = true;
-        }
-    }
-    system.solve(blocks, goal(system, blocks, false, closed_at));
-    system.book(blocks, work);
-    system.edit(&blocks[..pair], |_, row| row.pinned = false);
-}
 
 /// What came of an instant's impacts.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -80,13 +39,21 @@ pub enum Outcome {
 pub struct Blow {
     /// By contact: the speed below which it is at rest.
     pub rest_speeds: Vec<f64>,
-    /// The contacts of each pair that can rebound.
-    pairs: Vec<Range<usize>>,
-    /// Each slot with a pair that it is in, sorted.
-    partners: Vec<(u32, usize)>,
+    pairs: Vec<Pair>,
+    /// By slot.
+    partners: Partners,
     queue: VecDeque<usize>,
-    waiting: Vec<bool>,
     blocks: Vec<usize>,
+}
+
+/// Two things that touch, and can rebound.
+#[derive(Debug)]
+struct Pair {
+    contacts: Range<usize>,
+    is_waiting: bool,
+    /// Its restitution, to the power of its rebounds at this instant. Once that is finer than the grain, the run of
+    /// impacts is taken to be endless.
+    liveliness: f64,
 }
 
 impl Solver {
@@ -100,14 +67,15 @@ impl Solver {
             applied + reaction.map_or(DVec3::ZERO, |&force| force / if mass > 0.0 { mass } else { 1.0 })
         };
         let twists = &system.movers.twists;
-        let hardest = (self.first_contact..system.blocks.len()).map(|block| -system.lead_row(block).speed(twists));
+        let hardest =
+            (self.contacts.first_block..system.blocks.len()).map(|block| -system.lead_row(block).speed(twists));
         let fastest = twists.iter().map(|twist| twist.linear.abs().max_element()).fold(0.0, f64::max);
-        self.noise = NOISE * hardest.fold(0.01 * fastest, f64::max);
+        self.noise = NOISE * hardest.fold(GENTLEST * fastest, f64::max);
         self.blow.rest_speeds.clear();
         for (k, contact) in self.contacts.iter().enumerate() {
             let (pairing, normal) = (&contact.pairing, contact.touch.normal);
             let relative = acceleration(pairing.row) - pairing.second_row().map_or(DVec3::ZERO, acceleration);
-            let mut pressing = normal.dot(contact.force * system.lead_row(self.first_contact + k).weight - relative);
+            let mut pressing = normal.dot(contact.force * system.lead_row(self.contacts.block(k)).weight - relative);
             let mut height = NEGLIGIBLE;
             if memory.bustle.is_busy() && pairing.restitution < 1.0 {
                 pressing = pressing.max(bodies.vector(Column::ACCELERATION, pairing.row).length());
@@ -119,7 +87,7 @@ impl Solver {
 
     /// How fast a contact opens.
     pub(super) fn opening_speed(&self, contact: usize) -> f64 {
-        self.system.lead_row(self.first_contact + contact).speed(&self.system.movers.twists)
+        self.system.lead_row(self.contacts.block(contact)).speed(&self.system.movers.twists)
     }
 
     /// Resolves every impact among the rows. A link snaps if its impulse, spread over `duration`, is too much for it.
@@ -140,7 +108,7 @@ impl Solver {
 
     /// Whether a block takes part in impacts. A slack string does not, nor does anything that is giving way.
     fn is_tight(&self, block: usize) -> bool {
-        match self.contact_of(block) {
+        match self.contacts.of(block) {
             Some(contact) => contact.yielding == 0.0,
             None => {
                 let k = self.system.blocks[block].rows.start;
@@ -155,15 +123,13 @@ impl Solver {
     /// knows how much the link can take.
     fn is_closing(&self, state: &State, block: usize) -> bool {
         let (system, kind) = (&self.system, self.system.blocks[block].kind);
-        let rows = system.blocks[block].rows.clone();
-        let rows = if kind == Kind::Chain { rows } else { rows.start..rows.start + 1 };
         // What an earlier solve left in a row that carries a load is for the next one to take up.
-        let slack = |k: usize| match self.contact_of(block) {
+        let slack = |k: usize| match self.contacts.of(block) {
             Some(contact) => contact.force.length(),
             None => self.loads[k].tension.abs(),
         } * (system.rows[k].weight * NEGLIGIBLE * state.solver.needs.step.min(f64::MAX));
         self.is_tight(block)
-            && rows.into_iter().any(|k| {
+            && system.blocks[block].gaps().any(|k| {
                 let (row, least) = (&system.rows[k], self.noise.max(slack(k)));
                 let speed = row.speed(&system.movers.twists);
                 (speed < -least || (kind == Kind::Chain && speed > least))
@@ -175,7 +141,7 @@ impl Solver {
     /// without rebound.
     fn stop_islands(&mut self, state: &mut State, duration: f64, joins: fn(&Contact) -> bool) -> Result<(), usize> {
         let mut islands = std::mem::take(&mut self.islands);
-        islands.build(&self.system, |block| self.is_tight(block) && self.contact_of(block).is_none_or(joins));
+        islands.build(&self.system, |block| self.is_tight(block) && self.contacts.of(block).is_none_or(joins));
         self.islands = islands;
         for island in 0..self.islands.count() {
             if self.islands.blocks(island).iter().any(|&block| self.is_closing(state, block)) {
@@ -208,70 +174,70 @@ impl Solver {
     fn bounce_pairs(&mut self, state: &mut State, duration: f64) -> Result<(), usize> {
         self.list_pairs();
         (0..self.blow.pairs.len()).for_each(|pair| self.enqueue(pair));
-        let mut budget = BUDGET[usize::from(state.solver.bustle.is_busy())];
+        let (mut budget, grain) = (BUDGET[usize::from(state.solver.bustle.is_busy())], state.solver.bustle.grain());
         while let Some(pair) = self.blow.queue.pop_front().filter(|_| budget > 0) {
-            self.blow.waiting[pair] = false;
-            if !self.rebounds(pair) {
+            self.blow.pairs[pair].is_waiting = false;
+            if self.blow.pairs[pair].liveliness < grain || !self.rebounds(pair) {
                 continue;
             }
-            let contacts = self.blow.pairs[pair].clone();
-            let sides = self.system.lead_row(self.first_contact + contacts.start).sides;
-            let [first, second] = sides.map(|side| self.islands.of(side.slot).filter(|_| side.give > 0.0));
-            self.blow.blocks.clear();
-            self.blow.blocks.extend(contacts.clone().map(|contact| self.first_contact + contact));
-            for island in first.into_iter().chain(second.filter(|_| second != first)) {
-                self.blow.blocks.extend_from_slice(self.islands.blocks(island));
-            }
-            self.strike(state, contacts.len(), self.contacts[contacts.start].pairing.restitution, duration)?;
-            for place in 0..self.blow.blocks.len() {
-                for k in self.system.blocks[self.blow.blocks[place]].rows.clone() {
-                    budget = budget.saturating_sub(1);
-                    for side in self.system.rows[k].sides.into_iter().filter(|side| side.give > 0.0) {
-                        self.enqueue_partners(side.slot);
-                    }
-                }
-            }
+            let contacts = self.blow.pairs[pair].contacts.clone();
+            let restitution = self.contacts[contacts.start].pairing.restitution;
+            self.blow.pairs[pair].liveliness *= restitution;
+            self.gather_blocks(contacts.clone());
+            self.strike(state, contacts.len(), restitution, duration)?;
+            budget = budget.saturating_sub(self.system.rows_of(&self.blow.blocks).count());
+            self.enqueue_struck();
         }
         Ok(())
     }
 
     fn list_pairs(&mut self) {
-        let blow = &mut self.blow;
+        let (blow, mut start) = (&mut self.blow, 0);
         blow.pairs.clear();
-        blow.partners.clear();
         blow.queue.clear();
-        let mut start = 0;
         for pair in self.contacts.chunk_by(|a, b| a.pairing.key == b.pairing.key) {
             if pair[0].pairing.restitution > 0.0 && pair.iter().all(|contact| contact.yielding == 0.0) {
-                let sides = &self.system.lead_row(self.first_contact + start).sides;
-                blow.partners.extend(sides.iter().map(|side| (side.slot, blow.pairs.len())));
-                blow.pairs.push(start..start + pair.len());
+                blow.pairs.push(Pair { contacts: start..start + pair.len(), is_waiting: false, liveliness: 1.0 });
             }
             start += pair.len();
         }
-        blow.partners.sort_unstable();
-        blow.waiting.clear();
-        blow.waiting.resize(blow.pairs.len(), false);
+        let sides = |pair: &Pair| &self.system.lead_row(self.contacts.block(pair.contacts.start)).sides;
+        blow.partners.fill(blow.pairs.iter().map(|pair| sides(pair).each_ref().map(|side| side.slot)).enumerate());
+    }
+
+    /// Fills `blow.blocks` with a pair's contacts, and then the islands that its bodies are in.
+    fn gather_blocks(&mut self, contacts: Range<usize>) {
+        let sides = &self.system.lead_row(self.contacts.block(contacts.start)).sides;
+        let [first, second] = sides.each_ref().map(|side| self.islands.of(side.slot).filter(|_| side.give > 0.0));
+        self.blow.blocks.clear();
+        self.blow.blocks.extend(contacts.map(|contact| self.contacts.block(contact)));
+        for island in first.into_iter().chain(second.filter(|_| second != first)) {
+            self.blow.blocks.extend_from_slice(self.islands.blocks(island));
+        }
     }
 
     /// Whether a pair closes fast enough for its rebound to count.
     fn rebounds(&self, pair: usize) -> bool {
-        let mut contacts = self.blow.pairs[pair].clone();
+        let mut contacts = self.blow.pairs[pair].contacts.clone();
         contacts.any(|k| -self.opening_speed(k) * self.contacts[k].pairing.restitution > self.blow.rest_speeds[k])
     }
 
     fn enqueue(&mut self, pair: usize) {
-        if !self.blow.waiting[pair] && self.rebounds(pair) {
-            self.blow.waiting[pair] = true;
+        if !self.blow.pairs[pair].is_waiting && self.rebounds(pair) {
+            self.blow.pairs[pair].is_waiting = true;
             self.blow.queue.push_back(pair);
         }
     }
 
-    fn enqueue_partners(&mut self, slot: u32) {
-        let mut next = self.blow.partners.partition_point(|&(first, _)| first < slot);
-        while let Some(&(_, pair)) = self.blow.partners.get(next).filter(|&&(first, _)| first == slot) {
-            self.enqueue(pair);
-            next += 1;
+    /// Passes the blow on from every body of the last impact.
+    fn enqueue_struck(&mut self) {
+        let partners = std::mem::take(&mut self.blow.partners);
+        for place in 0..self.blow.blocks.len() {
+            for k in self.system.blocks[self.blow.blocks[place]].gaps() {
+                let moved = self.system.rows[k].sides.each_ref().map(|side| (side.give > 0.0).then_some(side.slot));
+                moved.into_iter().flatten().flat_map(|slot| partners.of(slot)).for_each(|pair| self.enqueue(pair));
+            }
         }
+        self.blow.partners = partners;
     }
 }

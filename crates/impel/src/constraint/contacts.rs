@@ -1,5 +1,7 @@
 //! Finds the contacts of a state, and makes rows of them.
 
+use std::ops::{Deref, DerefMut};
+
 use glam::DVec3;
 
 use super::Solver;
@@ -18,6 +20,48 @@ const SAME_NORMAL: f64 = 0.995;
 /// How many others a body is parted from at once, of those that it lies deep inside. A thousand bodies born at one
 /// point would otherwise make half a million rows.
 const MOST_ENGULFED: u8 = 12;
+
+/// A body is deep inside another from this share of their size on.
+const ENGULFED: f64 = 0.5;
+
+/// The contacts that are rows, in the order of their keys. Each is one block, and they follow the links' blocks.
+#[derive(Debug, Default)]
+pub struct Contacts {
+    list: Vec<Contact>,
+    pub first_block: usize,
+}
+
+impl Contacts {
+    /// The contact that a block stands for, unless it is a link's.
+    #[inline]
+    pub fn of(&self, block: usize) -> Option<&Contact> {
+        self.list.get(block.checked_sub(self.first_block)?)
+    }
+
+    pub fn of_mut(&mut self, block: usize) -> Option<&mut Contact> {
+        self.list.get_mut(block.checked_sub(self.first_block)?)
+    }
+
+    /// The block of the contact at this place in the list.
+    #[inline]
+    pub fn block(&self, contact: usize) -> usize {
+        self.first_block + contact
+    }
+}
+
+impl Deref for Contacts {
+    type Target = Vec<Contact>;
+
+    fn deref(&self) -> &Vec<Contact> {
+        &self.list
+    }
+}
+
+impl DerefMut for Contacts {
+    fn deref_mut(&mut self) -> &mut Vec<Contact> {
+        &mut self.list
+    }
+}
 
 /// What a search is after, besides the contacts that touch or carry a load.
 #[derive(Clone, Copy)]
@@ -57,7 +101,7 @@ impl Solver {
                 continue;
             }
             if let Some(row) =
-                pairing.second_row().filter(|_| self.touches.iter().any(|touch| touch.gap < -0.5 * pairing.size))
+                pairing.second_row().filter(|_| self.touches.iter().any(|touch| touch.gap < -ENGULFED * pairing.size))
             {
                 if self.engulfed[pairing.row].min(self.engulfed[row]) >= MOST_ENGULFED {
                     continue;
@@ -100,6 +144,7 @@ impl Solver {
     pub(super) fn make_rows(&mut self, model: &Model, state: &State) {
         let (dimensions, system) = (model.world.dimensions, &mut self.system);
         system.clear(state.bodies.len());
+        system.movers.yields.clone_from(&self.yields);
         system.add_links(model, state, state.solver.scale.extent);
         self.loads.clear();
         let mut old = state.solver.loads.iter().peekable();
@@ -115,17 +160,12 @@ impl Solver {
             let (ends, along) = ([body(a.slot), body(b.slot)], [a.along, b.along]);
             self.loads.push(Load { key, ends, along, tension, is_axis, yielding });
         }
-        self.first_contact = system.blocks.len();
-        for Contact { pairing, touch, .. } in &self.contacts {
+        self.contacts.first_block = system.blocks.len();
+        for Contact { pairing, touch, .. } in self.contacts.iter() {
             let first = system.movers.slot(dimensions, &state.bodies, pairing.row);
             let second = pairing.second_row().map_or(WORLD, |row| system.movers.slot(dimensions, &state.bodies, row));
             system.add_contact(dimensions, [first, second], touch, pairing.friction);
         }
-    }
-
-    /// The contact that a block stands for, unless it is a link's.
-    pub(super) fn contact_of(&self, block: usize) -> Option<&Contact> {
-        block.checked_sub(self.first_contact).map(|k| &self.contacts[k])
     }
 }
 

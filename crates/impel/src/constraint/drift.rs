@@ -64,7 +64,7 @@ impl Solver {
         let (memory, bodies) = (&from.solver, &from.bodies);
         if !memory.bustle.is_busy() || model.world.large {
             self.contacts.clone_from(&memory.contacts);
-            for contact in &mut self.contacts {
+            for contact in self.contacts.iter_mut() {
                 // Materials follow the params.
                 contact.pairing =
                     Pairing::new(model, from, contact.pairing.row, contact.pairing.other).unwrap_or(contact.pairing);

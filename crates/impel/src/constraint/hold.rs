@@ -103,7 +103,7 @@ impl Solver {
         let (system, elasticity) = (&mut self.system, self.tallies[island].elasticity);
         for &block in self.islands.blocks(island) {
             let rows = system.blocks[block].rows.clone();
-            if let Some(contact) = block.checked_sub(self.first_contact).map(|contact| &self.contacts[contact]) {
+            if let Some(contact) = self.contacts.of(block) {
                 // Where overlap cannot be undone, pushing at it would only make the bodies rattle.
                 let gap = contact.touch.gap.max(if jammed { 0.0 } else { -CORRECTABLE * contact.pairing.size });
                 system.rows[rows.start].bias = gap * if contact.rested || gap < 0.0 { share } else { 1.0 } / length;
@@ -160,7 +160,7 @@ impl Solver {
     /// Brings the biases of an island's links up to date with how they turn. Returns the largest change, as a strain.
     fn bend(&mut self, island: usize, length: f64) -> f64 {
         let mut largest = 0.0_f64;
-        for &block in self.islands.blocks(island).iter().take_while(|&&block| block < self.first_contact) {
+        for &block in self.islands.blocks(island).iter().take_while(|&&block| block < self.contacts.first_block) {
             for k in self.system.blocks[block].rows.clone() {
                 let bias = self.aims[k] + self.system.curvature(k, length);
                 let (tie, row) = (&self.system.ties[k], &mut self.system.rows[k]);

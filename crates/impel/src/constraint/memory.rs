@@ -1,15 +1,16 @@
 //! What the solver carries from step to step.
 
+use std::f64::consts::FRAC_1_SQRT_2;
 use std::sync::Arc;
 
 use glam::DVec3;
 
 use super::pairing::Pairing;
-use super::scale::{Bustle, Scale};
+use super::scale::{self, Bustle, Scale};
 use super::strands::Strand;
 use super::{Meeting, Needs, crowd};
-use crate::contact::Touch;
-use crate::model::Party;
+use crate::contact::{Shape, Touch};
+use crate::model::{Model, Party, SurfaceShape};
 use crate::state::{Bodies, BodyId, Column, State};
 
 /// One point at which a pair touches.
@@ -27,6 +28,15 @@ pub struct Contact {
     pub rested: bool,
     /// No other part of the pair is nearer than this.
     pub clear: f64,
+}
+
+impl Contact {
+    /// Whether it begins a meeting, given its pair's other contacts. Each side of walls is met by itself.
+    pub fn is_new(&self, model: &Model, others: &[Self]) -> bool {
+        let has_sides = matches!(self.pairing.surface(model), Some(SurfaceShape::Walls { .. }));
+        let is_elsewhere = |other: &Self| has_sides && other.touch.normal.dot(self.touch.normal) < FRAC_1_SQRT_2;
+        others.iter().all(|other| !other.rested || is_elsewhere(other))
+    }
 }
 
 /// The force in one row of a rod, string or pin.
@@ -80,6 +90,11 @@ impl Memory {
     /// Whether no row carries a force.
     pub(super) fn is_idle(&self) -> bool {
         self.contacts.is_empty() && self.loads.is_empty()
+    }
+
+    /// How near a body comes to what it bounces off.
+    pub fn touching_distance(&self, bodies: &Bodies, row: usize) -> f64 {
+        scale::touching(self.scale.size(Shape::of(bodies, row)), bodies.vector(Column::POSITION, row))
     }
 
     /// Everything that a body rests against.

@@ -11,9 +11,12 @@ mod drift;
 mod drives;
 mod flight;
 mod hold;
+mod impact;
 mod memory;
 mod pace;
 mod pairing;
+mod partners;
+mod rescue;
 mod resolve;
 pub mod rigid;
 mod rows;
@@ -88,6 +91,8 @@ pub enum Drift {
 /// Working memory. What it holds at the start of a step never affects a result.
 #[derive(Debug, Default)]
 pub struct Solver {
+    /// By row, from the last kick: the share of an impulse that drag lets a body keep. Empty where drag plays no part.
+    pub yields: Vec<f64>,
     crowd: crowd::Crowd,
     flight: flight::Flight,
     blow: blow::Blow,
@@ -104,9 +109,7 @@ pub struct Solver {
     system: rows::System,
     /// One for each of the system's link rows.
     loads: Vec<memory::Load>,
-    /// One for each of the system's blocks from `first_contact` on.
-    contacts: Vec<memory::Contact>,
-    first_contact: usize,
+    contacts: contacts::Contacts,
     islands: rows::Islands,
     /// By island.
     tallies: Vec<strength::Tally>,

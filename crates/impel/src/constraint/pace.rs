@@ -2,6 +2,7 @@
 
 use glam::DVec3;
 
+use super::rows::Rank;
 use super::scale::{COARSE, FINE};
 use super::strength::gravity;
 use super::{Memory, Needs, Solver, rigid, springs};
@@ -12,6 +13,9 @@ use crate::state::{Column, Mobility, State};
 
 /// The angle that the fastest link of a whipped chain may turn through in a step.
 const WHIP: f64 = 0.1;
+
+/// The same for any motion while a body is grabbed, since no closed form follows a hand.
+const HANDLED: f64 = 0.1;
 /// Steps, as a share of 1/ω for the fastest ripple that tension carries: the usual one, and the longest that is stable
 /// with room to spare.
 const RIPPLE: [f64; 2] = [0.5, 0.8];
@@ -58,9 +62,22 @@ impl Memory {
     }
 }
 
-/// The angle that the fastest motion of an island of this many bodies may turn through in a step.
-fn angle(bodies: usize, coarse: bool) -> f64 {
-    if coarse { COARSE } else { (FINE * bodies as f64 / 3.0).clamp(FINE, COARSE) }
+/// The angle that the fastest motion of this many bodies may turn through in a step.
+fn angle(state: &State, bodies: usize, coarse: bool) -> f64 {
+    match state.grabbed {
+        Some(_) => HANDLED,
+        None if coarse => COARSE,
+        None => (FINE * bodies as f64 / 3.0).clamp(FINE, COARSE),
+    }
+}
+
+/// The rows of the boxes.
+fn boxes(state: &State) -> impl Iterator<Item = usize> {
+    state.bodies.column(Column::HALF_SIZE[0]).iter().enumerate().filter(|(_, half)| **half > 0.0).map(|(row, _)| row)
+}
+
+pub fn free_boxes(state: &State) -> usize {
+    boxes(state).filter(|&row| state.bodies.roster.mobility[row] == Mobility::Free).count()
 }
 
 /// How fast an island's links move.
@@ -86,9 +103,29 @@ impl Swing {
         self.ripple = larger(self.ripple, ripple);
     }
 
+    /// Takes in the accelerations of these bodies, once the curvature is known. Where drag at the rate γ overdamps a
+    /// swing, its rate is not ω but ω²/γ.
+    #[inline]
+    pub fn feel(&mut self, state: &State, rows: impl Iterator<Item = usize>) {
+        let [x, y, z] = Column::ACCELERATION.map(|column| state.bodies.column(column));
+        let mut largest = self.acceleration * self.acceleration;
+        for row in rows {
+            let mut squared = x[row] * x[row] + y[row] * y[row] + z[row] * z[row];
+            if squared > largest {
+                let drag = state.loads.drag_rate(state, row);
+                if drag > 0.0 {
+                    squared *= (squared * (self.curvature / (drag * drag)).powi(2)).min(1.0);
+                }
+                largest = largest.max(squared);
+            }
+        }
+        self.acceleration = largest.sqrt();
+    }
+
     /// Shortens the step to suit.
     pub fn limit(&self, model: &Model, state: &State, needs: &mut Needs) {
-        let (angle, rate, ripple) = (angle(self.bodies, model.world.large), self.turning.sqrt(), self.ripple.sqrt());
+        let (angle, rate, ripple) =
+            (angle(state, self.bodies, model.world.large), self.turning.sqrt(), self.ripple.sqrt());
         let mut step = angle / rate;
         if self.driven || angle > 2.0 * FINE {
             // In gravity, a whip's crack is not followed at more than ten times the cost of a swing.
@@ -114,11 +151,11 @@ impl Solver {
             }
             for island in 0..self.islands.count() {
                 self.pace_links(model, state, island, &mut needs);
-                self.pace_contacts(model, state, island, last, &mut needs);
+                needs.step = needs.step.min(self.contact_step(model, state, island, last));
             }
         }
         if state.solver.twisted {
-            let angle = if model.world.large { COARSE } else { FINE };
+            let angle = angle(state, 1, model.world.large);
             needs.verlet = true;
             needs.step = needs.step.min(angle / springs::rate_squared(model, state).sqrt());
         }
@@ -131,13 +168,8 @@ impl Solver {
 
     fn pace_links(&self, model: &Model, state: &State, island: usize, needs: &mut Needs) {
         let (system, tally) = (&self.system, &self.tallies[island]);
-        let mut swing = Swing {
-            bodies: tally.bodies,
-            driven: tally.driven.is_some(),
-            acceleration: tally.acceleration,
-            ..Swing::default()
-        };
-        let links = self.islands.blocks(island).iter().take_while(|&&block| block < self.first_contact);
+        let mut swing = Swing { bodies: tally.bodies, driven: tally.driven.is_some(), ..Swing::default() };
+        let links = self.islands.blocks(island).iter().take_while(|&&block| block < self.contacts.first_block);
         for k in links.flat_map(|&block| system.blocks[block].rows.clone()) {
             let (tie, row, tension) = (&system.ties[k], &system.rows[k], self.loads[k].tension.abs());
             let bend = tie.radius.recip();
@@ -156,23 +188,21 @@ impl Solver {
                 tension * weight,
             );
         }
+        if swing.curvature > 0.0 {
+            let sides = system.rows_of(self.islands.blocks(island)).flat_map(|row| &row.sides);
+            let movers = sides.map(|side| &system.movers.list[side.slot as usize]);
+            swing.feel(state, movers.filter(|mover| mover.rank != Rank::Fixed).map(|mover| mover.row));
+        }
         swing.limit(model, state, needs);
     }
 
-    fn pace_contacts(
-        &self,
-        model: &Model,
-        state: &State,
-        island: usize,
-        last: Option<(&State, f64)>,
-        needs: &mut Needs,
-    ) {
+    fn contact_step(&self, model: &Model, state: &State, island: usize, last: Option<(&State, f64)>) -> f64 {
         let (system, tally, memory) = (&self.system, &self.tallies[island], &state.solver);
-        let angle = angle(tally.bodies, memory.bustle.is_busy());
+        let angle = angle(state, tally.crowd, memory.bustle.is_busy());
         // The square of the number of steps in a unit of time.
         let mut steps = 0.0_f64;
         for (block, contact) in
-            self.islands.blocks(island).iter().filter_map(|&block| Some((block, self.contact_of(block)?)))
+            self.islands.blocks(island).iter().filter_map(|&block| Some((block, self.contacts.of(block)?)))
         {
             let [first, second] = system.lead_row(block).sides.map(|side| side.slot as usize);
             let length = memory.scale.stride(contact.pairing.size);
@@ -186,7 +216,7 @@ impl Solver {
                     steps = steps.max(twist.angular.length_squared() / (angle * angle));
                 }
             }
-            steps = steps.max((actual / (angle * angle)).max(tally.acceleration / (COARSE * COARSE)) / length);
+            steps = steps.max((actual / (angle * angle)).max(tally.acceleration / COARSE.max(angle).powi(2)) / length);
             let speed = system.movers.twists[first].linear.distance_squared(system.movers.twists[second].linear);
             if second != 0 {
                 let distance = system.movers.list[first].position.distance_squared(system.movers.list[second].position);
@@ -199,21 +229,20 @@ impl Solver {
                 steps = steps.max(speed / (size * ROUGH.max(angle)).powi(2));
             }
         }
-        needs.step = needs.step.min(steps.sqrt().recip());
+        steps.sqrt().recip()
     }
 
     /// What bodies call for whether they have rows or not.
     fn pace_bodies(&self, model: &Model, state: &State, needs: &mut Needs) {
         let (dimensions, bodies, memory) = (model.world.dimensions, &state.bodies, &state.solver);
         let busy = memory.bustle.is_busy();
-        for row in
-            bodies.column(Column::HALF_SIZE[0]).iter().enumerate().filter(|(_, half)| **half > 0.0).map(|(row, _)| row)
-        {
+        let angle = angle(state, free_boxes(state), busy);
+        for row in boxes(state) {
             let driven = bodies.roster.mobility[row] == Mobility::Driven;
             let spin = bodies.vector(Column::SPIN, row).length();
             if driven || (spin > 0.0 && !rigid::is_round(rigid::moments(dimensions, bodies, row))) {
                 needs.verlet = true;
-                needs.step = needs.step.min(if busy { COARSE } else { FINE } / spin);
+                needs.step = needs.step.min(angle / spin);
             }
         }
         if busy || (flies_freely(model, state) && Self::anything_meets(model, state)) {

@@ -112,6 +112,9 @@ pub struct Bustle {
     since: f64,
     /// From 0, within the allowance, to 1.
     level: f64,
+    /// How many slivers of steps in a row have ended at a touch that proved to be no impact. Each counts twice as much
+    /// as the last, since only a wider grain ends such a run.
+    pub stalls: u8,
 }
 
 /// The widest grain, as a share of a body's size.
@@ -128,7 +131,8 @@ impl Bustle {
     pub fn note(&mut self, t: f64, step: f64, impact: bool, visited: usize) {
         let allowance = ALLOWANCE / visited.max(1) as f64;
         let left = (self.debt - FORGIVEN * (t - self.since) / step).max(0.0);
-        self.debt = (left + f64::from(impact)).min(allowance + 2.0 * RAMP);
+        self.debt =
+            (left + f64::from(impact) * f64::from(1_u32 << self.stalls.clamp(1, 31)) / 2.0).min(allowance + 2.0 * RAMP);
         self.since = t;
         self.level = ((self.debt - allowance) / RAMP).clamp(0.0, 1.0);
     }

@@ -9,7 +9,7 @@ use super::contacts::Search;
 use super::memory::Contact;
 use super::rows::{Goal, Kind, Source, Twist};
 use super::scale::{CORRECTABLE, TOUCHING};
-use crate::model::{Model, SurfaceShape};
+use crate::model::Model;
 use crate::state::{Column, State};
 
 /// The rounds of one try, and of a try that follows a failed one. A first try has one more for each link, since a far
@@ -24,6 +24,12 @@ const MOST_TURN: f64 = 0.3;
 /// Rows between bodies are this much softer than rigid. Where not all can be met, the surfaces then win.
 const SOFTNESS: f64 = 1e-3;
 
+/// A round's residual, as a share of the error that it began with.
+const TOLERANCE: f64 = 1e-6;
+
+/// In a busy scene, as shares of the grain: the overlap that is left, and that which is worth undoing.
+const GRAINS: [f64; 2] = [0.5, 1.5];
+
 impl Solver {
     /// The worst of the rows' errors, as a share of its size and as a length.
     fn errors(&self) -> (f64, f64) {
@@ -37,12 +43,13 @@ impl Solver {
 
     /// Whether the rows hold more error than steps should put right.
     pub(super) fn is_strained(&self, state: &State) -> bool {
-        self.errors().0 > CORRECTABLE.max(1.5 * state.solver.bustle.grain())
+        self.errors().0 > CORRECTABLE.max(GRAINS[1] * state.solver.bustle.grain())
     }
 
     /// Moves the bodies until no row has an error, or until that gets no better. `old` are the resting contacts.
     pub(super) fn separate(&mut self, model: &Model, state: &mut State, old: &[Contact]) {
-        let enough = if state.solver.bustle.is_busy() { 0.5 * state.solver.bustle.grain() } else { 0.1 * TOUCHING };
+        let enough =
+            if state.solver.bustle.is_busy() { GRAINS[0] * state.solver.bustle.grain() } else { 0.1 * TOUCHING };
         self.unbury(model, state);
         let from = state.clone();
         for _ in 0..if state.solver.jammed { ROUNDS[1] } else { ROUNDS[0] + self.system.ties.len().min(10 * ROUNDS[0]) }
@@ -67,31 +74,13 @@ impl Solver {
         }
     }
 
-    /// Lifts centres that lie deep in terrain to its surface. The nearest way out may be through the rim, into nothing.
-    fn unbury(&self, model: &Model, state: &mut State) {
-        for Contact { pairing, touch, .. } in
-            self.contacts.iter().filter(|contact| contact.touch.gap < -1.1 * contact.pairing.size)
-        {
-            if let Some(SurfaceShape::Terrain(terrain)) = pairing.surface(model)
-                && touch.normal.y == 0.0
-            {
-                let (bodies, row) = (&mut state.bodies, pairing.row);
-                let place = bodies.vector(Column::POSITION, row);
-                let lift = (terrain.height(place.x, place.z) - place.y).max(0.0);
-                bodies.set(Column::POSITION[1], row, place.y + lift);
-                state.work.contacts -=
-                    bodies.column(Column::MASS)[row] * bodies.column(Column::ACCELERATION[1])[row] * lift;
-            }
-        }
-    }
-
     /// Leaves an island's displacements in its twists.
     fn find_shifts(&mut self, island: usize, worst: f64) {
         let (system, blocks) = (&mut self.system, self.islands.blocks(island));
         let mut trust = 0.0_f64;
         for &block in blocks {
             for k in system.blocks[block].rows.clone() {
-                let (gap, size) = match block.checked_sub(self.first_contact).map(|contact| &self.contacts[contact]) {
+                let (gap, size) = match self.contacts.of(block) {
                     Some(contact) => (contact.touch.gap, contact.pairing.size),
                     None => (system.ties[k].gap, system.ties[k].size),
                 };
@@ -102,7 +91,7 @@ impl Solver {
                 trust = trust.max(2.0 * error + LOOK_AHEAD * size);
             }
         }
-        let goal = Goal::for_rows(system.rows_of(blocks).count(), 1e-6, 0.0);
+        let goal = Goal::for_rows(system.rows_of(blocks).count(), TOLERANCE, 0.0);
         if !system.solve(blocks, goal) {
             let surfaces: Vec<_> =
                 blocks.iter().copied().filter(|&b| system.lead_row(b).source == Source::Surface).collect();

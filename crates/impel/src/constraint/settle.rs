@@ -69,6 +69,8 @@ impl Solver {
         to.solver.jammed &= strained;
         // Slivers of steps count too, so that no way of making them can stall a run.
         let sliver = stride.length < SHORTEST * ordinary(model, from, stride);
+        let stalls = &mut to.solver.bustle.stalls;
+        *stalls = if sliver && met && !stride.partial { stalls.saturating_add(1) } else { 0 };
         self.note_bustle(to, landed || sliver);
         to.solver.strands = self.find_strands(model, to);
         self.contacts
@@ -82,14 +84,14 @@ impl Solver {
         let (mut first, mut landed) = (std::mem::take(&mut self.handover.contacts), false);
         first.clear();
         for (k, contact) in self.contacts.iter().enumerate() {
-            let given = self.system.impulse_of(self.first_contact + k);
+            let given = self.system.impulse_of(self.contacts.block(k));
             if contact.rested || given != DVec3::ZERO {
                 first.push(Contact { given, ..*contact });
             }
         }
         for pair in first
             .chunk_by(|a, b| a.pairing.key == b.pairing.key)
-            .filter(|pair| !pair.iter().any(|contact| contact.rested))
+            .filter(|pair| pair.iter().any(|contact| !contact.rested && contact.is_new(model, pair)))
         {
             to.solver.unreported.push(pair[0].pairing.key);
             landed = true;
@@ -118,7 +120,7 @@ impl Solver {
             }
             row.pinned = tie.can_slacken && row.impulse == 0.0 && tie.gap > TOUCHING * tie.size;
         }
-        for (block, contact) in self.system.blocks[self.first_contact..].iter().zip(&mut self.contacts) {
+        for (block, contact) in self.system.blocks[self.contacts.first_block..].iter().zip(self.contacts.iter_mut()) {
             let given = std::mem::take(&mut contact.given);
             self.system.rows[block.rows.clone()].iter_mut().for_each(|row| row.impulse = given.dot(row.sides[0].along));
         }

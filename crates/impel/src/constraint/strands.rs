@@ -56,7 +56,7 @@ pub struct Packed {
 
 impl Packed {
     /// Reads the nodes, and factors the rods' matrix unless they are where they were.
-    fn gather(&mut self, strand: &Strand, places: &Bodies, speeds: &Bodies) {
+    fn gather(&mut self, strand: &Strand, places: &Bodies, speeds: &Bodies, yields: &[f64]) {
         let mut same = self.nodes.len() == strand.nodes.len();
         self.nodes.resize(strand.nodes.len(), Node::default());
         self.rods.resize(strand.rods.len(), Rod::default());
@@ -66,7 +66,8 @@ impl Packed {
         for (node, &place) in self.nodes.iter_mut().zip(&strand.nodes) {
             let (position, velocity, give) = match place {
                 Ok(row) if mobility[row] == Mobility::Free => {
-                    (DVec3::new(x[row], y[row], z[row]), DVec3::new(vx[row], vy[row], vz[row]), mass[row].recip())
+                    let give = yields.get(row).unwrap_or(&1.0) / mass[row];
+                    (DVec3::new(x[row], y[row], z[row]), DVec3::new(vx[row], vy[row], vz[row]), give)
                 }
                 Ok(row) => (DVec3::new(x[row], y[row], z[row]), DVec3::ZERO, 0.0),
                 Err(point) => (point, DVec3::ZERO, 0.0),
@@ -188,7 +189,7 @@ impl Solver {
         let (length, share) = (stride.length, error_share(model, from, stride) / stride.length);
         self.packed.resize_with(strands.len(), Packed::default);
         for (strand, packed) in strands.iter().zip(&mut self.packed) {
-            packed.gather(strand, &from.bodies, &to.bodies);
+            packed.gather(strand, &from.bodies, &to.bodies, &self.yields);
             for ((rod, (size, _)), load) in
                 packed.rods.iter_mut().zip(&strand.rods).zip(&from.solver.loads[strand.first..])
             {
@@ -224,7 +225,7 @@ impl Solver {
         let (trust, per_time, mut strained) = (trust(model, from, stride), stride.length.recip(), false);
         self.loads.clone_from(&from.solver.loads);
         for (strand, packed) in from.solver.strands.iter().flat_map(|strands| strands.iter()).zip(&mut self.packed) {
-            packed.gather(strand, &to.bodies, &to.bodies);
+            packed.gather(strand, &to.bodies, &to.bodies, &self.yields);
             for (rod, [a, b]) in packed.rods.iter_mut().zip(packed.nodes.array_windows()) {
                 rod.residual = rod.along.dot(a.velocity - b.velocity);
             }
@@ -243,16 +244,8 @@ impl Solver {
                 );
                 strained |= (rod.distance - size).abs() > CORRECTABLE * size;
             }
-            let [x, y, z] = Column::ACCELERATION.map(|column| to.bodies.column(column));
-            for (place, node) in strand.nodes.iter().zip(&packed.nodes) {
-                if let Ok(row) = *place
-                    && node.give > 0.0
-                {
-                    let squared = x[row] * x[row] + y[row] * y[row] + z[row] * z[row];
-                    swing.acceleration = if squared > swing.acceleration { squared } else { swing.acceleration };
-                }
-            }
-            swing.acceleration = swing.acceleration.sqrt();
+            let free = strand.nodes.iter().zip(&packed.nodes).filter(|(_, node)| node.give > 0.0);
+            swing.feel(to, free.filter_map(|(place, _)| place.ok()));
             swing.limit(model, to, needs);
         }
         strained

@@ -6,6 +6,7 @@
 //! passes many times what the motion itself explains.
 
 use super::Solver;
+use super::pace::free_boxes;
 use super::rows::{Goal, Rank, Source};
 use crate::model::Model;
 use crate::state::{Column, Moment, State};
@@ -37,6 +38,8 @@ const LARGE_SWEEPS: usize = 4;
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Tally {
     pub bodies: usize,
+    /// How many bodies it counts as. Boxes that knock each other about are one heap, whichever of them touch just now.
+    pub crowd: usize,
     rows: usize,
     mass: f64,
     /// The largest that the forces give any of its bodies, or that any driven body on it has.
@@ -71,10 +74,12 @@ impl Solver {
         self.tallies.clear();
         self.tallies.resize(self.islands.count(), Tally::default());
         let [x, y, z] = Column::ACCELERATION.map(|column| bodies.column(column));
+        let boxes = if self.contacts.is_empty() { 0 } else { free_boxes(state) };
         let squared = |row: usize| x[row] * x[row] + y[row] * y[row] + z[row] * z[row];
         for (slot, (mover, twist)) in system.movers.list.iter().zip(&system.movers.twists).enumerate() {
             if let Some(tally) = self.islands.of(slot as u32).map(|island| &mut self.tallies[island]) {
                 tally.bodies += 1;
+                tally.crowd = tally.crowd.max(tally.bodies).max(if mover.is_ball { 0 } else { boxes });
                 tally.mass += mover.mass;
                 tally.kinetic += 0.5
                     * mover.mass
@@ -86,10 +91,9 @@ impl Solver {
         for (island, tally) in self.tallies.iter_mut().enumerate() {
             let (forced, mut size) = (tally.acceleration.sqrt(), f64::INFINITY);
             for &block in self.islands.blocks(island) {
-                let (rows, contact) = (system.blocks[block].rows.clone(), block.checked_sub(self.first_contact));
-                tally.rows += rows.len();
-                for k in if contact.is_some() { rows.start..rows.start + 1 } else { rows } {
-                    let (own_size, yielding) = match contact.map(|contact| &self.contacts[contact]) {
+                tally.rows += system.blocks[block].rows.len();
+                for k in system.blocks[block].gaps() {
+                    let (own_size, yielding) = match self.contacts.of(block) {
                         Some(contact) => (contact.pairing.size, contact.yielding),
                         None => (system.ties[k].size, self.loads[k].yielding),
                     };
@@ -138,7 +142,7 @@ impl Solver {
     /// When the solve of an island in a step of this length is good enough.
     pub(super) fn goal(&self, model: &Model, island: usize, length: f64) -> Goal {
         let tally = &self.tallies[island];
-        let tolerance = (TOLERANCE[0] * (tally.bodies as f64 / 3.0).powi(3)).clamp(TOLERANCE[0], TOLERANCE[1]);
+        let tolerance = (TOLERANCE[0] * (tally.crowd as f64 / 3.0).powi(3)).clamp(TOLERANCE[0], TOLERANCE[1]);
         let goal = Goal::for_rows(
             (tally.rows as f64 / if tally.bodies > HEAP { EFFORT } else { 1.0 }) as usize,
             tolerance,
@@ -184,8 +188,8 @@ impl Solver {
 
     pub(super) fn set_yielding(&mut self, island: usize, yielding: f64) {
         for &block in self.islands.blocks(island) {
-            match block.checked_sub(self.first_contact) {
-                Some(contact) => self.contacts[contact].yielding = yielding,
+            match self.contacts.of_mut(block) {
+                Some(contact) => contact.yielding = yielding,
                 None => self.loads[self.system.blocks[block].rows.clone()]
                     .iter_mut()
                     .for_each(|load| load.yielding = yielding),

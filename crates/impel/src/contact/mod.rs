@@ -14,6 +14,7 @@ mod terrain;
 #[cfg(test)]
 mod tests;
 mod touch;
+mod walls;
 
 use glam::DVec3;
 pub use meeting::{any_can_meet, meeting};
@@ -24,6 +25,7 @@ pub use touch::Touch;
 use crate::model::SurfaceShape;
 use frame::Frame;
 use touch::split;
+use walls::{Side, Walls};
 
 /// Relative to the lengths in a calculation: what is smaller than this is taken for round-off.
 const ROUND_OFF: f64 = 1e-13;
@@ -84,23 +86,46 @@ pub fn against_from(
     match surface {
         SurfaceShape::Line { points } => line::touches(a, hint, points, margin, out),
         SurfaceShape::Terrain(terrain) => terrain::touches(dimensions, a, terrain, margin, out),
-        SurfaceShape::Plane { .. } | SurfaceShape::Walls { .. } => {
-            let reach = (a.shape.bounding_radius() + margin) * (1.0 + ROUND_OFF);
-            half_spaces(dimensions, surface, a.position, |side, normal, height| match a.shape {
-                Shape::Ball { radius } if height - radius <= margin => {
-                    out.push(Touch::of_ball(a.position, radius, normal, height, side));
-                }
-                Shape::Cuboid { .. } if height <= reach => {
-                    let frame = Frame::of(dimensions, a);
-                    let corners = (0..frame.corners()).map(|corner| {
-                        let arm = frame.axes * frame.corner(corner);
-                        Touch::of_ball(a.position + arm, 0.0, normal, height + arm.dot(normal), side << 3 | corner)
-                    });
-                    out.extend(corners.filter(|touch| touch.gap <= margin));
-                }
-                _ => {}
-            });
+        SurfaceShape::Plane { point, normal } => {
+            half_space(dimensions, a, 0, *normal, (a.position - *point).dot(*normal), margin, out);
         }
+        SurfaceShape::Walls { min, max, open } => {
+            Walls::new(dimensions, min, max, open).sides(a, |number, side| match side {
+                Side::Flat { normal, height } => half_space(dimensions, a, number, normal, height, margin, out),
+                Side::Slab(slab) => {
+                    let start = out.len();
+                    between(dimensions, a, &slab, margin, out);
+                    out[start..].iter_mut().for_each(|touch| touch.feature = touch.feature << 6 | number << 3);
+                }
+            })
+        }
+    }
+}
+
+/// Appends a body's touches with the numbered half-space, which its centre is `height` in front of.
+#[inline]
+fn half_space(
+    dimensions: usize,
+    a: &Placed,
+    number: u64,
+    normal: DVec3,
+    height: f64,
+    margin: f64,
+    out: &mut Vec<Touch>,
+) {
+    match a.shape {
+        Shape::Ball { radius } if height - radius <= margin => {
+            out.push(Touch::of_ball(a.position, radius, normal, height, number << 3));
+        }
+        Shape::Cuboid { .. } if height <= (a.shape.bounding_radius() + margin) * (1.0 + ROUND_OFF) => {
+            let frame = Frame::of(dimensions, a);
+            let corners = (0..frame.corners()).map(|corner| {
+                let arm = frame.axes * frame.corner(corner);
+                Touch::of_ball(a.position + arm, 0.0, normal, height + arm.dot(normal), number << 3 | corner)
+            });
+            out.extend(corners.filter(|touch| touch.gap <= margin));
+        }
+        _ => {}
     }
 }
 
@@ -110,32 +135,26 @@ pub fn clearance(dimensions: usize, a: &Placed, surface: &SurfaceShape, within: 
     match surface {
         SurfaceShape::Line { points } => line::clearance(a, points, within),
         SurfaceShape::Terrain(terrain) => terrain::clearance(dimensions, a, terrain, within),
-        SurfaceShape::Plane { .. } | SurfaceShape::Walls { .. } => {
+        SurfaceShape::Plane { point, normal } => within.min((a.position - *point).dot(*normal) - a.extent(*normal)),
+        SurfaceShape::Walls { min, max, open } => {
             let mut least = within;
-            half_spaces(dimensions, surface, a.position, |_, normal, height| {
-                least = least.min(height - a.extent(normal));
+            Walls::new(dimensions, min, max, open).sides(a, |_, side| {
+                least = least.min(match side {
+                    Side::Flat { normal, height } => height - a.extent(normal),
+                    Side::Slab(slab) => apart(dimensions, a, &slab).gap,
+                });
             });
             least
         }
     }
 }
 
-/// Visits a plane, or each side of walls, with its number, its normal and how far `place` is in front of it.
-#[inline]
-fn half_spaces(dimensions: usize, surface: &SurfaceShape, place: DVec3, mut visit: impl FnMut(u64, DVec3, f64)) {
+/// Whether [`against`] shows every part of a surface within the margin, and the body can meet none before the plane
+/// of its touch.
+pub fn shows_all(shape: Shape, surface: &SurfaceShape) -> bool {
     match surface {
-        SurfaceShape::Plane { point, normal } => visit(0, *normal, (place - *point).dot(*normal)),
-        SurfaceShape::Walls { min, max, open } => {
-            for axis in 0..dimensions {
-                let (side, normal) = (2 * axis as u64, DVec3::AXES[axis]);
-                if !open[axis][0] {
-                    visit(side, normal, place[axis] - min[axis]);
-                }
-                if !open[axis][1] {
-                    visit(side + 1, DVec3::ZERO - normal, max[axis] - place[axis]);
-                }
-            }
-        }
-        SurfaceShape::Line { .. } | SurfaceShape::Terrain(_) => {}
+        SurfaceShape::Plane { .. } => true,
+        SurfaceShape::Walls { open, .. } => matches!(shape, Shape::Ball { .. }) || *open == [[false; 2]; 3],
+        SurfaceShape::Line { .. } | SurfaceShape::Terrain(_) => false,
     }
 }

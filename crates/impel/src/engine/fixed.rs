@@ -2,12 +2,12 @@
 
 use super::sample::FixedTrack;
 use super::{Engine, Parts, Plan, Run};
-use crate::constraint::{Drift, Needs, Stride};
+use crate::constraint::{Drift, Kink, Needs, Stride};
 use crate::error::RunError;
-use crate::events::Precision;
+use crate::events::{Precision, Watches};
 use crate::integrate::adaptive::When;
 use crate::integrate::hermite::Chord;
-use crate::integrate::verlet::{Stepping, Taken};
+use crate::integrate::verlet::{Stepping, Taken, Verlet};
 use crate::integrate::{fused, pace};
 use crate::model::{Integrator, Model};
 use crate::period::Period;
@@ -63,7 +63,7 @@ impl Engine {
             Some(_) => When::after(t, needs.limit),
             None => {
                 let Parts { dynamics, watches, traits, .. } = &mut self.parts;
-                let stiff = pace::stiff_step(model, dynamics.forces.stiffness_rate(&Moment::of(model, state)));
+                let stiff = pace::stiff_step(model, state, dynamics.forces.stiffness_rate(&Moment::of(model, state)));
                 let mut length = pace.propose(model, state, needs.step).min(stiff);
                 if needs.step.is_infinite() && (watches.is_lax() || traits.may_stir) {
                     length = length.min(pace.wary_step(model, t));
@@ -142,20 +142,11 @@ impl Engine {
             verlet.recycle(taken);
             return Ok(Err(shorter));
         }
-        if !steady {
-            watches.update_regions(model, to, precision);
-            verlet.evaluate_end(&mut step, to, kinks);
-            if !is_finite(model, to, Column::ACCELERATION) {
-                // Beyond the edge of its region a force need not be a number.
-                watches.update_regions(model, to, Precision::Nothing);
-                verlet.evaluate_end(&mut step, to, kinks);
-                if !is_finite(model, to, Column::ACCELERATION) {
-                    return Err(self.diagnose(Some(to)));
-                }
-            }
+        let has_forces = steady || find_end_forces(&mut step, verlet, watches, precision, to, kinks);
+        if has_forces {
+            step.close(solver, to);
         }
-        step.close(solver, to);
-        if !is_finite(model, to, Column::POSITION) || !is_finite(model, to, Column::VELOCITY) {
+        if !(has_forces && is_finite(model, to, Column::POSITION) && is_finite(model, to, Column::VELOCITY)) {
             return Err(self.diagnose(Some(to)));
         }
         kinks.sort_by_key(|kink| kink.row);
@@ -207,6 +198,23 @@ impl Engine {
         let is_whole = self.lens.model.world.step.is_some_and(|step| end.after == self.scale() * step);
         self.run.grid = if is_whole { (self.run.grid.0, self.run.grid.1 + 1) } else { (end.t, 0) };
     }
+}
+
+/// Works out the forces at a step's end, and returns whether they are finite. Beyond the edge of its region a force need
+/// not be a number, so a second try brings every `where` up to date.
+fn find_end_forces(
+    step: &mut Stepping,
+    verlet: &mut Verlet,
+    watches: &mut Watches,
+    precision: Precision,
+    to: &mut State,
+    kinks: &[Kink],
+) -> bool {
+    [precision, Precision::Nothing].into_iter().any(|precision| {
+        watches.update_regions(step.model, to, precision);
+        verlet.evaluate_end(step, to, kinks);
+        is_finite(step.model, to, Column::ACCELERATION)
+    })
 }
 
 pub(super) fn is_finite(model: &Model, state: &State, columns: [Column; 3]) -> bool {

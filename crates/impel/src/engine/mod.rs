@@ -1,43 +1,31 @@
-//! The event loop: plan a step, find the first event on it, commit, and settle that instant.
-//!
-//! The state always stands at the start of a step. The clock that callers see may lie further on, within the planned
-//! step, and frames are read off that plan. So how a run is looked at never changes its motion.
+//! The engine: a run, and how it is begun, resumed and given inputs. `step` moves it on.
 
 mod adaptive;
 mod diagnose;
 mod fixed;
 mod history;
 mod late;
+mod parts;
 mod sample;
 mod settle;
+mod step;
 
 use std::sync::Arc;
 
 use self::adaptive::Health;
 pub use self::history::History;
-use crate::batch::reads_time;
-use crate::constraint::{Needs, Solver};
+use self::parts::Parts;
+use self::step::{Plan, TINY};
+use crate::constraint::Solver;
 use crate::error::RunError;
-use crate::events::{Agenda, Rules, Search, Watches};
+use crate::events::Agenda;
 use crate::forces::Closure;
 use crate::frame::Lens;
-use crate::integrate::Dynamics;
-use crate::integrate::adaptive::{Layout, When};
 use crate::integrate::pace::Pace;
-use crate::integrate::radau::{Radau, Stage};
-use crate::integrate::verlet::{Taken, Verlet};
+use crate::integrate::radau::Radau;
 use crate::ledger;
-use crate::model::{ForceKind, Gesture, Input, Integrator, Method, Model};
+use crate::model::{Gesture, Model};
 use crate::state::{Spare, State};
-
-/// From this many bodies on, the loop runs within the thread pool, where forking is cheap.
-const CROWD: usize = 2000;
-/// A cutoff is a jump in the force on every pair that crosses it, and an adaptive step ends at each. Beyond this many
-/// bodies, Verlet is the quicker.
-const FEW_PAIRED: usize = 100;
-/// A step gets nowhere if it is this small a share of the one intended, or the square of that of the time so far.
-const TINY: f64 = 1e-6;
-const UNHINDERED: Needs = Needs { verlet: false, step: f64::INFINITY, limit: f64::INFINITY };
 
 /// How a run is made, beyond what its scene says.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -80,89 +68,6 @@ pub struct Run {
     pub start_energy: f64,
     pub stopped: bool,
     failure: Option<RunError>,
-}
-
-/// A step that has been worked out, up to the first event on it.
-#[derive(Clone, Debug)]
-struct Plan {
-    end: When,
-    /// How long it would have been without that event.
-    intended: f64,
-    /// Whether a condition that turns ends it so soon that, step after step, the run would hardly move.
-    flickers: bool,
-    /// A fixed step's last state and corners. An adaptive step's polynomials stay in the stepper.
-    fixed: Option<Box<Taken>>,
-}
-
-/// What is built from the model, and working memory. None of it affects a result.
-struct Parts {
-    dynamics: Dynamics,
-    watches: Watches,
-    rules: Rules,
-    /// The columns that the parts have taken.
-    spare: Spare,
-    solver: Solver,
-    search: Search,
-    verlet: Verlet,
-    layout: Layout,
-    stage: Stage,
-    /// Positions and velocities within a fixed step.
-    probe: Vec<f64>,
-    traits: Traits,
-}
-
-/// What the forces' formulas say about how to step.
-struct Traits {
-    /// Some force is approximate in a way that jumps.
-    noisy: bool,
-    cut_off: bool,
-    reads_touching: bool,
-    /// Some force may stir at a time or place that nothing announces.
-    may_stir: bool,
-    /// Some acceleration or rate may depend on the time.
-    clocked: bool,
-}
-
-impl Parts {
-    fn new(lens: &Lens) -> Self {
-        let (model, mut spare) = (&*lens.model, lens.spare);
-        let dynamics = Dynamics::new(model, &lens.closures, &mut spare);
-        let watches = Watches::new(model, &dynamics.forces, &mut spare);
-        let kinds = || model.forces.iter().map(|force| &force.kind);
-        let typed = model.forces.iter().filter(|force| !matches!(force.kind, ForceKind::Pair(_)));
-        let formulas = typed.flat_map(|force| force.formulas()).chain(model.rates.iter().map(|rate| &rate.formula));
-        let inputs: Vec<Input> = formulas.flat_map(|formula| formula.inputs()).copied().collect();
-        let moves = |input: &Input| matches!(input, Input::Own(column) if column.is_motion()) || *input == Input::Time;
-        let traits = Traits {
-            noisy: kinds().any(|kind| matches!(kind, ForceKind::Gravitation(law) if law.method == Method::Multipole)),
-            cut_off: kinds().any(|kind| matches!(kind, ForceKind::Pair(pair) if pair.cutoff.is_some())),
-            reads_touching: inputs.iter().any(|input| matches!(input, Input::Touching(_))),
-            clocked: inputs.contains(&Input::Time)
-                || model.forces.iter().flat_map(|force| force.formulas()).any(reads_time)
-                || !(lens.closures.is_empty() && model.drives.is_empty() && model.animations.is_empty()),
-            may_stir: inputs.iter().any(moves) || !lens.closures.is_empty() || !model.drives.is_empty(),
-        };
-        let (solver, search, verlet, layout, stage, probe) = Default::default();
-        Self {
-            dynamics,
-            watches,
-            rules: Rules::new(model),
-            spare,
-            solver,
-            search,
-            verlet,
-            layout,
-            stage,
-            probe,
-            traits,
-        }
-    }
-
-    #[inline]
-    fn follow(&mut self, model: &Model, state: &State) {
-        self.dynamics.forces.follow(state);
-        self.watches.follow(model, state);
-    }
 }
 
 pub struct Engine {
@@ -276,91 +181,6 @@ impl Engine {
         let mut steps = self.run.steps;
         self.run.plan.iter().for_each(|plan| steps[usize::from(plan.fixed.is_some())] += 1);
         steps
-    }
-
-    /// Runs on until the clock shows `target`, or a rule stops it.
-    pub fn advance_to(&mut self, target: f64) -> Result<(), RunError> {
-        let run = |engine: &mut Self| {
-            while engine.step_toward(target)? {}
-            Ok(())
-        };
-        let is_far = self.run.plan.as_ref().is_none_or(|plan| plan.end.t <= target);
-        if is_far && self.run.state.bodies.len() >= CROWD { rayon::scope(|_| run(self)) } else { run(self) }
-    }
-
-    /// Takes one step if it ends by `target`, and says whether it did. If not, the clock moves on to `target`.
-    pub fn step_toward(&mut self, target: f64) -> Result<bool, RunError> {
-        self.guarded(|engine| engine.step(target))
-    }
-
-    /// Does something that may fail. A run that has failed stays so.
-    #[inline]
-    fn guarded<T>(&mut self, act: impl FnOnce(&mut Self) -> Result<T, RunError>) -> Result<T, RunError> {
-        if let Some(failure) = &self.run.failure {
-            return Err(failure.clone());
-        }
-        act(self).inspect_err(|failure| {
-            (self.run.now, self.run.plan, self.run.failure) = (self.run.state.t, None, Some(failure.clone()));
-        })
-    }
-
-    fn step(&mut self, target: f64) -> Result<bool, RunError> {
-        if self.run.stopped {
-            return Ok(false);
-        }
-        let gesture = self.gestures.get(self.run.gestures_done).map_or(f64::INFINITY, |gesture| gesture.t);
-        if gesture <= self.run.state.t {
-            return self.take_gesture().map(|()| true);
-        }
-        if target <= self.run.state.t {
-            return Ok(false);
-        }
-        if self.run.plan.is_none() {
-            self.keep_history();
-            self.plan(target.min(gesture))?;
-        }
-        // A gesture cuts a finished step, live or recorded alike.
-        let end = self.run.plan.as_ref().map_or(self.run.state.t, |plan| plan.end.t.min(gesture));
-        if end > target {
-            self.move_clock(target);
-            return Ok(false);
-        }
-        self.commit(end).map(|()| true)
-    }
-
-    /// Works out the next step. One that ends by `horizon` will never be looked into.
-    fn plan(&mut self, horizon: f64) -> Result<(), RunError> {
-        let (model, Parts { dynamics, solver, traits, .. }) = (&*self.lens.model, &mut self.parts);
-        let needs = if dynamics.solid { solver.needs(model, &self.run.state) } else { UNHINDERED };
-        let world = &model.world;
-        let adaptive = match world.integrator {
-            Integrator::Adaptive if needs.verlet => return Err(RunError::NeedsVerlet { t: self.run.state.t }),
-            Integrator::Adaptive => true,
-            Integrator::Auto => {
-                let jumps = traits.noisy || (traits.cut_off && self.run.state.bodies.len() > FEW_PAIRED);
-                world.step.is_none() && !world.large && !needs.verlet && !jumps
-            }
-            Integrator::Verlet | Integrator::Euler => false,
-        };
-        if adaptive && self.run.health.is_well() { self.plan_adaptive(needs) } else { self.plan_fixed(needs, horizon) }
-    }
-
-    /// Moves the state on to a moment of the planned step, and settles it there.
-    fn commit(&mut self, t: f64) -> Result<(), RunError> {
-        let Some(plan) = self.run.plan.take() else { return Ok(()) };
-        let when = if t < plan.end.t { When::at(self.run.state.t, t) } else { plan.end };
-        let is_event = t == plan.end.t && when.after < plan.intended;
-        let is_tiny = is_event && when.after < (TINY * plan.intended).max(TINY * TINY * t);
-        let flickers = is_event && plan.flickers;
-        self.run.steps[usize::from(plan.fixed.is_some())] += 1;
-        match plan.fixed {
-            Some(_) => self.commit_fixed(plan, when)?,
-            None => self.commit_adaptive(when, is_event),
-        }
-        self.run.now = t;
-        self.check_shifts()?;
-        let fired = self.settle(Vec::new())?;
-        self.mind_progress(is_tiny, flickers, &fired)
     }
 }
 

@@ -26,7 +26,7 @@ impl Engine {
             let (bounced, meetings) = self.resolve()?;
             let (model, state) = (&*self.lens.model, &mut self.run.state);
             touches(model, state, &meetings, &mut firings);
-            self.parts.watches.update_rules(model, state, &mut firings);
+            self.parts.watches.update_rules(model, state, &meetings, &mut firings);
             let changed = self.fire(&mut firings, &mut fired)? | self.merge(&meetings) | self.break_springs();
             jumped |= bounced || changed;
             if !changed || self.run.stopped {

@@ -2,6 +2,7 @@
 
 mod action;
 mod agenda;
+mod condition;
 mod merge;
 mod rules;
 mod search;
@@ -9,7 +10,8 @@ mod watch;
 
 pub use action::act;
 pub use agenda::{Agenda, Firing};
+pub use condition::Precision;
 pub use merge::merge;
 pub use rules::{Firings, Rules, touches};
 pub use search::{Search, Track};
-pub use watch::{Precision, Watches};
+pub use watch::Watches;

@@ -3,95 +3,19 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use impel_formula::{Graph, Node};
+use impel_formula::Graph;
 
 use super::Firings;
-use crate::batch::{Batch, named_by, reads_time};
+use super::condition::{Precision, Role, Watch};
+use crate::batch::{named_by, reads_time};
+use crate::constraint::Meeting;
 use crate::forces::spring::{self, Sieve};
 use crate::forces::{Cause, Forces, Rows};
-use crate::model::{Course, ForceKind, Formula, Input, Integrator, Link, Members, Model, Selection, Trigger};
+use crate::model::{Course, ForceKind, Formula, Input, Integrator, Link, Members, Model, Party, Selection, Trigger};
 use crate::state::{Column, Moment, Roster, Spare, State};
 
 /// In a large scene, a condition on more bodies than this does not end a step.
 const FEW: usize = 16;
-
-/// Which conditions end a step at their exact edge. The rest are looked at when a step has ended.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Precision {
-    Nothing,
-    Rules,
-    /// Each `where` too.
-    Regions,
-    /// The jumps within formulas too, which the adaptive stepper could step over.
-    Everything,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Role {
-    /// The `when` of this rule.
-    Rule(usize),
-    Region,
-    Jump,
-}
-
-struct Watch {
-    role: Role,
-    /// The condition, and the column that holds what it last was.
-    truth: Option<(Batch, Column)>,
-    /// Signed functions. The condition can change only where one of them changes sign.
-    sides: Batch,
-    on: Selection,
-    names: Vec<Members>,
-    rows: Vec<Range<usize>>,
-    exact: bool,
-}
-
-impl Watch {
-    fn new(role: Role, formula: &Formula, latch: Option<Column>, on: Selection, names: Vec<Members>) -> Self {
-        let sides = Batch::derived(formula, |graph: &mut Graph<Input>, roots: Vec<Node>| {
-            let switches = graph.switches(&roots).into_iter().filter(|switch| switch.jumps || role != Role::Jump);
-            switches.map(|switch| switch.function).filter(|&side| graph.depends_on(side, varies)).collect()
-        });
-        let truth = latch.map(|latch| (Batch::new(formula.clone()), latch));
-        Self { role, truth, sides, on, names, rows: Vec::new(), exact: true }
-    }
-
-    fn is_within(&self, precision: Precision) -> bool {
-        let needed = match self.role {
-            Role::Rule(_) => Precision::Rules,
-            Role::Region => Precision::Regions,
-            Role::Jump => Precision::Everything,
-        };
-        self.exact && needed <= precision
-    }
-
-    /// Hands `take` each row for which the condition is not what it last was, and whether it holds.
-    #[inline]
-    fn turned(&mut self, at: &Moment, mut take: impl FnMut(usize, bool)) {
-        let Some((truth, latch)) = &mut self.truth else { return };
-        let latches = at.column(*latch);
-        truth.each(at, &self.rows, |rows, outputs| {
-            for (row, &holds) in rows.zip(outputs.get(0)) {
-                if (holds == 1.0) != (latches[row] == 1.0) {
-                    take(row, holds == 1.0);
-                }
-            }
-        });
-    }
-}
-
-/// Whether an input can change during a step.
-fn varies(input: Input) -> bool {
-    !matches!(
-        input,
-        Input::Own(Column::INDEX)
-            | Input::GroupSize
-            | Input::SizeOf(_)
-            | Input::Mouse(_)
-            | Input::MouseDown
-            | Input::Draw(_)
-    )
-}
 
 /// The condition m < 0.
 fn is_spent() -> Formula {
@@ -236,20 +160,27 @@ impl Watches {
     pub fn update_regions(&mut self, model: &Model, state: &mut State, beyond: Precision) -> bool {
         let mut any = false;
         for watch in self.list.iter_mut().filter(|watch| watch.role == Role::Region && !watch.is_within(beyond)) {
-            latch(watch, model, state, &mut self.turned);
+            watch.latch(model, state, &mut self.turned);
             any |= !self.turned.is_empty();
         }
         any
     }
 
-    /// Brings each `when` up to date, and adds those that have turned true to the firings.
+    /// Brings each `when` up to date, and adds to the firings those that have turned true, or that hold for the instant
+    /// of these meetings alone.
     #[inline]
-    pub fn update_rules(&mut self, model: &Model, state: &mut State, firings: &mut Firings) {
+    pub fn update_rules(&mut self, model: &Model, state: &mut State, meetings: &[Meeting], firings: &mut Firings) {
         for watch in &mut self.list {
             let Role::Rule(rule) = watch.role else { break };
-            latch(watch, model, state, &mut self.turned);
+            watch.latch(model, state, &mut self.turned);
             let risen = self.turned.iter().filter(|(_, holds)| *holds);
             firings.extend(risen.map(|&(row, _)| (rule, Some(state.bodies.roster.ids[row]))));
+            if watch.exact && !meetings.is_empty() {
+                let second = |met: &Meeting| if let Party::Body(id) = met.with { Some(id) } else { None };
+                let ids = meetings.iter().flat_map(|met| [Some(met.body), second(met)]).flatten();
+                let grazed = watch.grazed(&Moment::of(model, state), ids.filter_map(|id| state.bodies.row(id)));
+                firings.extend(grazed.into_iter().map(|row| (rule, Some(state.bodies.roster.ids[row]))));
+            }
         }
     }
 
@@ -262,7 +193,7 @@ impl Watches {
     /// Brings one rule's `when` up to date, and returns the rows for which it has turned true.
     pub fn update_rule(&mut self, rule: usize, model: &Model, state: &mut State) -> Vec<usize> {
         let Some(watch) = self.list.iter_mut().find(|watch| watch.role == Role::Rule(rule)) else { return Vec::new() };
-        latch(watch, model, state, &mut self.turned);
+        watch.latch(model, state, &mut self.turned);
         self.turned.iter().filter(|(_, holds)| *holds).map(|&(row, _)| row).collect()
     }
 
@@ -289,15 +220,5 @@ impl Watches {
         let holds = |link: &Link| broken.binary_search_by_key(&[link.set, link.index], |(name, _)| *name).is_err();
         Arc::make_mut(&mut state.links).retain(holds);
         Some(broken.iter().map(|(_, pull)| pull.energy).sum())
-    }
-}
-
-/// Writes a condition's present value into its column, and lists the rows where that changes it.
-fn latch(watch: &mut Watch, model: &Model, state: &mut State, turned: &mut Vec<(usize, bool)>) {
-    turned.clear();
-    watch.turned(&Moment::of(model, state), |row, holds| turned.push((row, holds)));
-    if let Some((_, latch)) = watch.truth.as_ref().filter(|_| !turned.is_empty()) {
-        let latches = state.bodies.column_mut(*latch);
-        turned.iter().for_each(|&(row, holds)| latches[row] = f64::from(holds));
     }
 }

@@ -1,8 +1,10 @@
 //! The mouse's hold on a body, a critically damped spring: a = ω²·(mouse − x) − 2ω·v, with ω = 1/`grab_lag`.
 
+use std::ops::Range;
+
 use super::{Accelerations, Law, Rows, add};
 use crate::model::Gesture;
-use crate::state::Moment;
+use crate::state::{Moment, State};
 
 /// The largest ω·step at which the damping is stable and does not ring.
 const LARGEST_TURN: f64 = 0.3;
@@ -22,6 +24,10 @@ impl Law for Grab {
             let reach = at.state.mouse - at.position_of(row);
             add(out, row, frequency * (frequency * reach - 2.0 * at.velocity_of(row)));
         }
+    }
+
+    fn own_rows(&self, state: &State) -> Option<Vec<Range<usize>>> {
+        Some(state.grabbed.and_then(|id| state.bodies.row(id)).map(|row| row..row + 1).into_iter().collect())
     }
 
     fn reads_velocity(&self) -> bool {

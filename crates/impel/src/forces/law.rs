@@ -5,7 +5,7 @@ use std::ops::Range;
 use glam::DVec3;
 
 use crate::integrate::Paths;
-use crate::state::Moment;
+use crate::state::{Moment, State};
 
 /// Sorted ranges of rows that do not overlap.
 pub type Rows = [Range<usize>];
@@ -26,6 +26,12 @@ pub trait Law: Send + Sync {
     fn assign(&mut self, at: &Moment, out: &mut Accelerations) {
         clear(out, at.dimensions());
         self.accelerate(at, std::slice::from_ref(&(0..out[0].len())), out);
+    }
+
+    /// The rows that it acts on, if it picks them itself. It is asked whenever bodies or links come or go, or one is
+    /// grabbed.
+    fn own_rows(&self, _state: &State) -> Option<Vec<Range<usize>>> {
+        None
     }
 
     /// Whether the work that it does on `on` is always the fall in [`Law::potential`], while params and masses stay as

@@ -2,13 +2,18 @@
 //!
 //! The laws here pull on the bodies' centres. The solver adds the torque of an anchor off the centre.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use glam::DVec3;
 
 use super::{Accelerations, Law, Rows, add};
 use crate::model::{Anchor, Link, LinkKind};
-use crate::state::{Column, Mobility, Moment};
+use crate::state::{Column, Mobility, Moment, State};
+
+/// A decay need only be stable, where a swing must keep its phase. So a rate of damping counts as this share of a
+/// frequency, in a small scene and in a large one, whose steps already go to the edge of stability.
+const DECAY: [f64; 2] = [0.1, 1.0];
 
 /// What a spring does at one moment.
 #[derive(Clone, Copy, Debug)]
@@ -139,6 +144,10 @@ impl Law for Springs {
         }
     }
 
+    fn own_rows(&self, state: &State) -> Option<Vec<Range<usize>>> {
+        (!state.links.iter().any(is_spring)).then(Vec::new)
+    }
+
     fn is_conservative(&self, _start: &Moment, _on: &Rows) -> bool {
         !self.viscous
     }
@@ -168,6 +177,6 @@ impl Law for Springs {
             }
         }
         let largest = sums.into_iter().fold(0.0, f64::max);
-        if viscous { largest } else { largest.sqrt() }
+        if viscous { largest * DECAY[usize::from(at.model.world.large)] } else { largest.sqrt() }
     }
 }

@@ -5,7 +5,6 @@ use std::ops::Range;
 use rayon::prelude::*;
 
 use super::drag::Drag;
-use super::spring::is_spring;
 use super::{Accelerations, Law, Rows};
 use crate::model::{Members, Party, Selection};
 use crate::state::{Account, Column, Moment, State};
@@ -70,13 +69,7 @@ impl Term {
     }
 
     pub fn find_rows(&mut self, state: &State, free: &Rows) {
-        let on = match self.cause {
-            Cause::Grab => {
-                state.grabbed.and_then(|id| state.bodies.row(id)).map(|row| row..row + 1).into_iter().collect()
-            }
-            Cause::Springs if !state.links.iter().any(is_spring) => Vec::new(),
-            _ => state.rows_while_present(&self.on, &self.names),
-        };
+        let on = self.law.own_rows(state).unwrap_or_else(|| state.rows_while_present(&self.on, &self.names));
         // A damper's work on a driven body is entered under links too, and once more, reversed, under drives.
         self.moved = if self.cause == Cause::Springs { on.clone() } else { intersect(&on, free) };
         self.rows = if self.mutual { on } else { self.moved.clone() };

@@ -1,12 +1,16 @@
 //! The step that Verlet and Euler take where the scene names none, as far as the forces decide it.
 
-use crate::model::Model;
+use crate::model::{Gesture, Model};
 use crate::state::{Column, State};
 
 /// The step times the fastest rate at which the forces change, in a small scene and in a large one.
 const TURN: [f64; 2] = [0.003, 0.04];
 /// The step times the fastest rate that a law knows of beforehand.
 const STIFF_TURN: [f64; 2] = [0.05, 0.5];
+/// While a body is grabbed, no step need be shorter than this share of the grab's lag, unless it would then pass this
+/// turn. No closed form follows a hand, and a finer step could not keep up with it.
+const HANDLED: (f64, f64) = (0.1, 0.3);
+
 /// A force that jumps would shorten the step without end. No step need be shorter than this share of the usual one for
 /// a motion with the same speeds and accelerations.
 const LEAST: f64 = 0.1;
@@ -122,8 +126,9 @@ impl Pace {
         scale: f64,
         steady: bool,
     ) -> Option<f64> {
-        let turn = turn(model);
-        let wanted = if steady { f64::INFINITY } else { self.wanted(model, from, to, length) };
+        let exact = if steady { f64::INFINITY } else { self.wanted(model, from, to, length) };
+        let wanted = handled(to, exact, turn(model));
+        let turn = if to.grabbed.is_some() { HANDLED.1 } else { turn(model) };
         if wanted < SHRINK * self.step {
             (self.step, self.roomy) = (wanted, (0.0, 0.0));
             return Some(scale * wanted).filter(|&wanted| wanted < RETRY * length);
@@ -167,7 +172,14 @@ fn turn(model: &Model) -> f64 {
     TURN[usize::from(model.world.large)]
 }
 
+/// What becomes of a step that is taken for this turn, if a body is grabbed.
+fn handled(state: &State, step: f64, turn: f64) -> f64 {
+    let least = state.grabbed.map_or(0.0, |_| HANDLED.0 * state.grab_lag.unwrap_or(Gesture::GRAB_LAG));
+    step.max(least.min(step * HANDLED.1 / turn))
+}
+
 /// The longest step for forces that can swing at this rate.
-pub fn stiff_step(model: &Model, rate: f64) -> f64 {
-    STIFF_TURN[usize::from(model.world.large)] / rate
+pub fn stiff_step(model: &Model, state: &State, rate: f64) -> f64 {
+    let turn = STIFF_TURN[usize::from(model.world.large)];
+    handled(state, turn / rate, turn)
 }

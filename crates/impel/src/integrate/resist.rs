@@ -9,7 +9,9 @@ use glam::DVec3;
 
 use crate::forces::Resistance;
 
-/// The mean acceleration during a kick of length `time`. `work` is told the work of each drag for a unit of mass.
+/// The mean acceleration during a kick of length `time`, and φ.
+///
+/// `work` is told the work of each drag for a unit of mass.
 #[inline]
 pub fn mean_acceleration(
     velocity: DVec3,
@@ -17,7 +19,7 @@ pub fn mean_acceleration(
     drags: &[Resistance],
     time: f64,
     mut work: Option<impl FnMut(usize, f64)>,
-) -> DVec3 {
+) -> (DVec3, f64) {
     let end = drags.iter().any(|drag| drag.quadratic != 0.0).then(|| backward_euler(velocity, dry, drags, time));
     let rate = |drag: &Resistance| match end {
         Some((end, weight)) => weight * drag.rate(velocity) + (1.0 - weight) * drag.rate(end),
@@ -30,14 +32,15 @@ pub fn mean_acceleration(
     }
     let z = time * total;
     let decay = 1.0 / (1.0 + z + 0.5 * z * z);
-    let mean = (1.0 + 0.5 * z) * decay * net;
+    let kept = (1.0 + 0.5 * z) * decay;
+    let mean = kept * net;
     if let Some(work) = &mut work {
         let (felt, midway) = (velocity + 0.5 * (1.0 + z) * decay * time * net, velocity + 0.5 * time * mean);
         for (place, drag) in drags.iter().enumerate() {
             work(place, time * rate(drag) * (drag.flow - felt).dot(midway));
         }
     }
-    mean
+    (mean, kept)
 }
 
 /// The velocity after a backward Euler step, with the drags joined into one, and the weight that the start keeps.

@@ -56,6 +56,15 @@ impl Loads {
         reactions
     }
 
+    /// γ in a = −γ·u, for all the drags on a body.
+    pub fn drag_rate(&self, state: &State, row: usize) -> f64 {
+        if row >= self.dry.len() {
+            return 0.0;
+        }
+        let velocity = state.bodies.vector(Column::VELOCITY, row);
+        self.drags_on(row).iter().map(|drag| drag.rate(velocity)).sum()
+    }
+
     fn drags_on(&self, row: usize) -> &[Resistance] {
         let drags = self.resistances.len() / self.dry.len();
         &self.resistances[row * drags..][..drags]
@@ -95,7 +104,7 @@ impl Stepping<'_> {
     /// The first kick and the drift. `to` starts as a copy of the step's first state, with the time of its end.
     pub fn open(&mut self, solver: &mut Solver, to: &mut State, kinks: &mut Vec<Kink>) -> Drift {
         let (model, from, stride) = (self.model, self.from, self.stride);
-        self.kick(to, &from.loads, stride.lead * stride.length);
+        self.kick(to, &from.loads, stride.lead * stride.length, &mut solver.yields);
         if !from.loads.rates.is_empty() {
             apply_rates(model, to, &from.loads.rates, stride.length);
         }
@@ -112,7 +121,7 @@ impl Stepping<'_> {
         let (model, from, Stride { length, lead, .. }) = (self.model, self.from, self.stride);
         let (loads, rest) = (Arc::clone(&to.loads), (1.0 - lead) * length);
         if rest > 0.0 {
-            self.kick(to, &loads, rest);
+            self.kick(to, &loads, rest, &mut solver.yields);
         }
         if !loads.rates.is_empty() {
             apply_rates(model, to, &from.loads.rates, -rest);
@@ -126,24 +135,35 @@ impl Stepping<'_> {
     }
 
     /// With drag, it leaves the kick's mean acceleration in the state, which unlike drag's own is never wild.
-    fn kick(&self, state: &mut State, loads: &Loads, time: f64) {
+    ///
+    /// Drag acts on what the rows add too. A small scene's rows are told so through `yields`. A large scene's are not,
+    /// and the kick makes up for that as far as it can foresee their impulses.
+    fn kick(&self, state: &mut State, loads: &Loads, time: f64, yields: &mut Vec<f64>) {
         let forces = &self.dynamics.forces;
+        yields.clear();
         if loads.dry.is_empty() {
             return advance(self.model, state, [Column::VELOCITY, Column::ACCELERATION], &forces.free, time);
         }
         let (mass, ledger) =
             (Arc::clone(&state.bodies.columns[usize::from(Column::MASS.0)]), self.dynamics.accounts > 0);
         let mut work = vec![0.0; if ledger { forces.drags().count() } else { 0 }];
+        if !self.model.world.large {
+            yields.resize(self.reactions.len(), 1.0);
+        }
         let ([vx, vy, vz], [ax, ay, az]) = (Column::VELOCITY, Column::ACCELERATION);
         let [vx, vy, vz, ax, ay, az] = state.bodies.columns_mut([vx, vy, vz, ax, ay, az]);
         for row in forces.free.iter().cloned().flatten() {
             let velocity = DVec3::new(vx[row], vy[row], vz[row]);
             let enter = ledger.then_some(|drag: usize, done: f64| work[drag] += mass[row] * done);
             let held = self.reactions.get(row).copied().unwrap_or_default();
-            let mean =
-                resist::mean_acceleration(velocity, loads.dry[row] + held, loads.drags_on(row), time, enter) - held;
-            [vx[row], vy[row], vz[row]] = (velocity + time * mean).to_array();
-            [ax[row], ay[row], az[row]] = mean.to_array();
+            let (mean, kept) =
+                resist::mean_acceleration(velocity, loads.dry[row] + held, loads.drags_on(row), time, enter);
+            let mut foreseen = held;
+            if let Some(share) = yields.get_mut(row) {
+                (*share, foreseen) = (kept, kept * held);
+            }
+            [vx[row], vy[row], vz[row]] = (velocity + time * (mean - foreseen)).to_array();
+            [ax[row], ay[row], az[row]] = (mean - held).to_array();
         }
         for (account, done) in forces.drags().zip(work) {
             if let Account::Force(place) = account {

@@ -7,7 +7,7 @@ use super::{Event, Flight, Leg, Parabola, Policy, Sweep};
 use crate::constraint::contacts::is_flush;
 use crate::constraint::rows::{Mover, WORLD};
 use crate::constraint::scale::{self, NEGLIGIBLE};
-use crate::constraint::{Kink, blow, rigid};
+use crate::constraint::{Kink, impact, rigid};
 use crate::model::Trigger;
 use crate::state::{Column, Mobility, State, Work};
 
@@ -110,8 +110,8 @@ impl Flight {
             return None;
         }
         let mut work = Work::default();
-        blow::compress(system, &self.blocks, false);
-        blow::rebound(system, &self.blocks, self.blocks.len(), restitution, &mut work);
+        impact::compress(system, &self.blocks, false);
+        impact::rebound(system, &self.blocks, self.blocks.len(), restitution, &mut work);
         Some((sides, work))
     }
 

@@ -17,6 +17,7 @@ pub use search::{Hit, Sweep};
 use super::crowd::Other;
 use super::memory::{Contact, take_pair};
 use super::pairing::Pairing;
+use super::partners::Partners;
 use super::rows::System;
 use super::{Kink, Stride};
 use crate::contact::{Shape, Touch};
@@ -65,8 +66,8 @@ pub struct Flight {
     queue: BinaryHeap<Reverse<(u64, usize)>>,
     /// By row.
     bounces: Vec<u32>,
-    /// Each row with the index of a pairing that it is in, sorted. It is made at the first bounce.
-    partners: Vec<(u32, u32)>,
+    /// Each row's pairings with other bodies. It is made at the first bounce.
+    partners: Partners,
     touches: Vec<Touch>,
     system: System,
     blocks: Vec<usize>,
@@ -141,27 +142,20 @@ impl Flight {
 
     /// Looks ahead again for the bodies that have just bounced: to their partners, and to every surface.
     fn predict_again(&mut self, leg: &Leg, event: &Event, end: f64) {
-        if self.partners.is_empty() {
-            for (k, pairing) in leg.pairings.iter().enumerate() {
-                if let Other::Row(second) = pairing.other {
-                    self.partners.extend([(pairing.row as u32, k as u32), (second, k as u32)]);
-                }
-            }
-            self.partners.sort_unstable();
+        let (mut partners, during) = (std::mem::take(&mut self.partners), [event.hit.time, end]);
+        if partners.is_empty() {
+            let rows = |pairing: &Pairing| Some([pairing.row as u32, pairing.second_row()? as u32]);
+            partners.fill(leg.pairings.iter().enumerate().filter_map(|(k, pairing)| Some((k, rows(pairing)?))));
         }
-        let during = [event.hit.time, end];
         let rows = std::iter::once(event.pairing.row).chain(event.pairing.second_row());
         for row in rows.filter(|&row| leg.from.bodies.roster.mobility[row] == Mobility::Free) {
-            let mut next = self.partners.partition_point(|&(first, _)| (first as usize) < row);
-            while let Some(&(_, k)) = self.partners.get(next).filter(|&&(first, _)| first as usize == row) {
-                self.predict(leg, &leg.pairings[k as usize], &[], during);
-                next += 1;
-            }
+            partners.of(row as u32).for_each(|k| self.predict(leg, &leg.pairings[k], &[], during));
             for surface in 0..leg.model.surfaces.len() as u32 {
                 if let Some(pairing) = Pairing::new(leg.model, leg.from, row, Other::Surface(surface)) {
                     self.predict(leg, &pairing, &[], during);
                 }
             }
         }
+        self.partners = partners;
     }
 }

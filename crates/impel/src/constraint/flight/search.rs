@@ -19,6 +19,13 @@ const MOST_ADVANCES: usize = 256;
 /// The share of its size that a pair may move between looks, where its touches do not show every part that is near.
 const BLIND_TRAVEL: f64 = 0.5;
 
+/// Within this many times the touching distance the touches are always looked at, since a point has a skin.
+const NEAR: f64 = 1e3;
+
+/// A step may be this many times the shortest. A step that is taken again has other paths, and its tries would
+/// otherwise close in on that length from above without ever reaching it.
+const LEEWAY: f64 = 1.2;
+
 /// A meeting on the paths. Times count from the step's start.
 #[derive(Clone, Copy, Debug)]
 pub struct Hit {
@@ -34,7 +41,7 @@ pub struct Hit {
 impl Hit {
     /// Where a step of this length should end instead, if it overshoots.
     pub fn cut(&self, length: f64) -> Option<f64> {
-        (length > (self.time + self.grace).max(self.shortest)).then_some(self.time.max(self.shortest))
+        (length > (self.time + self.grace).max(LEEWAY * self.shortest)).then_some(self.time.max(self.shortest))
     }
 }
 
@@ -139,13 +146,17 @@ impl Sweep<'_> {
         [start, end]: [f64; 2],
         touches: &mut Vec<Touch>,
     ) -> Option<Hit> {
+        if rows.first().is_some_and(|contact| contact.clear == f64::INFINITY) {
+            return None;
+        }
         let mut at = self.approach(pairing, start);
         if rows.first().is_some_and(|contact| at.travel(end - start) < contact.clear) {
             return None;
         }
         let is_ball = |side: &Moving| matches!(side.placed.shape, Shape::Ball { .. });
         let sees_all =
-            pairing.is_flat(self.model) || at.second.is_some_and(|second| is_ball(&at.first) && is_ball(&second));
+            pairing.surface(self.model).is_some_and(|surface| contact::shows_all(at.first.placed.shape, surface))
+                || at.second.is_some_and(|second| is_ball(&at.first) && is_ball(&second));
         let blind = if sees_all { f64::INFINITY } else { BLIND_TRAVEL * pairing.size };
         let (mut time, mut safe, mut longest, mut hint) = (start, start, f64::INFINITY, at.first.placed.position);
         if let Some(Contact { touch, .. }) = rows.first() {
@@ -157,7 +168,7 @@ impl Sweep<'_> {
             let distance = if sees_all { 0.0 } else { self.distance(pairing, &at, 2.0 * travel) };
             let mut advance = if sees_all { left } else { at.time_to_travel(distance.max(blind), left) };
             let mut met = None;
-            if distance < blind.min(travel) + touching * 1e3 {
+            if distance < blind.min(travel) + NEAR * touching {
                 let sides = (&at.first.placed, at.second.as_ref().map(|second| &second.placed));
                 // A resting pair is looked at as `settle` will, so that both see the same features.
                 let margin = travel.min(blind).max(if rows.is_empty() { 0.0 } else { LOOKOUT * pairing.size });

@@ -1,7 +1,9 @@
 //! Rows: the one form in which rods, strings, pins, contacts and friction are solved.
 
+mod envelope;
 mod islands;
 mod movers;
+mod newton;
 mod row;
 mod sweep;
 mod ties;
@@ -25,6 +27,14 @@ pub struct Block {
     pub kind: Kind,
 }
 
+impl Block {
+    /// Its rows, but for those of friction.
+    #[inline]
+    pub fn gaps(&self) -> Range<usize> {
+        self.rows.start..if self.kind == Kind::Chain { self.rows.end } else { self.rows.start + 1 }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Kind {
     /// Rods end to end. Each shares a body with the next and with no other, so their matrix is tridiagonal.
@@ -46,6 +56,7 @@ pub struct System {
     /// The slot between the last two rods of the last chain.
     joint: u32,
     sweep: sweep::Scratch,
+    newton: newton::Newton,
     /// By row: its impulse, speed and driven speed when `mark` was called.
     marks: Vec<[f64; 3]>,
     /// The lossy rows, each with the speed that a step's second kick gave it.

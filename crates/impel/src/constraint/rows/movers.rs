@@ -43,7 +43,7 @@ pub struct Mover {
     pub moments: DVec3,
     /// A tracer's counts as 1, since only other tracers feel it.
     pub mass: f64,
-    /// 1 / mass; zero unless it is free.
+    /// 1 / mass, less what drag takes back of an impulse during a kick; zero unless it is free.
     pub give: f64,
 }
 
@@ -104,6 +104,8 @@ impl Mover {
 pub struct Movers {
     pub list: Vec<Mover>,
     pub twists: Vec<Twist>,
+    /// By row: the share of an impulse that drag lets a body keep. Empty where drag plays no part.
+    pub yields: Vec<f64>,
     /// By row; `WORLD` for a body that has none.
     slots: Vec<u32>,
 }
@@ -115,6 +117,7 @@ impl Movers {
             self.slots[mover.row] = WORLD;
         }
         self.slots.resize(bodies, WORLD);
+        self.yields.clear();
         self.list.push(Mover::WORLD);
         self.twists.clear();
         self.twists.push(Twist::default());
@@ -124,7 +127,11 @@ impl Movers {
     #[inline]
     pub fn slot(&mut self, dimensions: usize, bodies: &Bodies, row: usize) -> u32 {
         match self.slots[row] {
-            WORLD => self.insert(Mover::of(dimensions, bodies, row), Twist::of(bodies, row)),
+            WORLD => {
+                let mut mover = Mover::of(dimensions, bodies, row);
+                mover.give *= self.yields.get(row).unwrap_or(&1.0);
+                self.insert(mover, Twist::of(bodies, row))
+            }
             slot => slot,
         }
     }

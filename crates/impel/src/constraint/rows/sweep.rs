@@ -1,7 +1,7 @@
 //! Finds the rows' impulses: projected Gauss–Seidel over blocks, with conjugate-gradient acceleration.
 //!
 //! The acceleration is the nonsmooth nonlinear conjugate gradient method of Silcowitz-Hansen, Niebe and Erleben (2010).
-//! It treats a sweep's change as a gradient, which is what lets a light body carry a heavy one.
+//! It treats a sweep's change as a gradient. An island that is still slow to converge goes to `newton`.
 
 use super::{Kind, Row, System, Twist};
 
@@ -17,6 +17,16 @@ const ROUND_OFF: f64 = 4.0 * f64::EPSILON;
 const VISITS: usize = 30_000;
 const SWEEPS: [usize; 2] = [10, 300];
 
+/// The sweeps that come before Newton's method, and after it, to find which rows push and stick.
+const SCOUTS: [usize; 2] = [4, 3];
+
+/// Where no body is this many times as heavy as another, the sweeps mostly do better alone, and get this many.
+const CONTRAST: f64 = 30.0;
+const LATE: usize = 30;
+
+/// The most steps that Newton's method takes between sweeps.
+const NEWTON_STEPS: usize = 6;
+
 /// When a solve is good enough.
 #[derive(Clone, Copy, Debug)]
 pub struct Goal {
@@ -24,12 +34,15 @@ pub struct Goal {
     pub tolerance: f64,
     pub speed: f64,
     pub sweeps: usize,
+    /// Whether some of that time may go to Newton's method.
+    pub newton: bool,
 }
 
 impl Goal {
     /// The goal for this many rows, with as many sweeps as can be afforded.
     pub fn for_rows(rows: usize, tolerance: f64, speed: f64) -> Self {
-        Self { tolerance, speed, sweeps: (VISITS / rows.max(1)).clamp(SWEEPS[0], SWEEPS[1]) }
+        let sweeps = (VISITS / rows.max(1)).clamp(SWEEPS[0], SWEEPS[1]);
+        Self { tolerance, speed, sweeps, newton: sweeps > 2 * SWEEPS[0] }
     }
 }
 
@@ -41,6 +54,16 @@ pub struct Scratch {
     /// What the last sweep added to the impulse.
     changes: Vec<f64>,
     directions: Vec<f64>,
+}
+
+/// A solve's account of its time, in sweeps.
+struct Time {
+    spent: usize,
+    /// When Newton's method is next thought of, and what one step of it costs.
+    due: usize,
+    price: Option<usize>,
+    /// The sweeps between its turns.
+    patience: usize,
 }
 
 impl System {
@@ -60,25 +83,47 @@ impl System {
             return true;
         }
         let (mut limit, mut last_size) = (0.0, 0.0);
-        for sweep in 0..goal.sweeps {
-            blocks.iter().for_each(|&block| self.relax(block));
-            let (residual, size) = self.measure(blocks);
-            if sweep == 0 {
+        let mut time =
+            Time { spent: 0, due: if goal.newton { SCOUTS[0] } else { usize::MAX }, patience: SCOUTS[1], price: None };
+        loop {
+            let (residual, size) = self.sweep_once(blocks);
+            if time.spent == 0 {
                 limit = self.limit(blocks, goal, residual);
             }
-            if residual <= limit {
-                return true;
+            time.spent += 1;
+            if residual <= limit || time.spent >= goal.sweeps {
+                return residual <= limit;
             }
-            if sweep + 1 < goal.sweeps {
+            if time.spent >= time.due && self.try_newton(blocks, goal, &mut time) {
+                last_size = 0.0;
+            } else {
                 self.accelerate(blocks, if size <= last_size { size / last_size } else { 0.0 });
+                last_size = size;
             }
-            last_size = size;
         }
-        false
+    }
+
+    /// Turns to Newton's method once the sweeps have cost as much as it would. Returns whether it did.
+    #[inline(never)]
+    fn try_newton(&mut self, blocks: &[usize], goal: Goal, time: &mut Time) -> bool {
+        if time.price.is_none() && time.spent < LATE && self.contrast(blocks) < CONTRAST {
+            (time.due, time.patience) = (LATE, LATE);
+            return false;
+        }
+        let price = *time.price.get_or_insert_with(|| self.prepare_newton(blocks));
+        let affordable = goal.sweeps.saturating_sub(time.spent + SCOUTS[1]) / price;
+        if time.spent < price || affordable == 0 {
+            time.due = if affordable == 0 { usize::MAX } else { price };
+            return false;
+        }
+        let steps = self.newton(blocks, affordable.min(NEWTON_STEPS));
+        time.spent += price * steps.unwrap_or(1);
+        time.due = steps.map_or(usize::MAX, |_| time.spent + time.patience.max(price));
+        true
     }
 
     /// Meets one block's conditions, with all other impulses as they are.
-    #[inline]
+    #[inline(always)]
     fn relax(&mut self, block: usize) {
         let block = &self.blocks[block];
         let (rows, changes) = (&mut self.rows[block.rows.clone()], &mut self.sweep.changes[block.rows.clone()]);
@@ -88,13 +133,18 @@ impl System {
         }
     }
 
-    /// The largest speed that the last sweep changed a row by, and the squared size of all its changes.
-    fn measure(&self, blocks: &[usize]) -> (f64, f64) {
-        let (mut largest, mut size) = (0.0_f64, 0.0);
-        for k in blocks.iter().flat_map(|&block| self.blocks[block].rows.clone()) {
-            let speed = self.sweep.changes[k] * (self.rows[k].weight + self.rows[k].softness);
-            largest = largest.max(speed.abs());
-            size += speed * self.sweep.changes[k];
+    /// Relaxes each block in turn. Returns the largest speed that it changed a row by, and the squared size of all its
+    /// changes.
+    fn sweep_once(&mut self, blocks: &[usize]) -> (f64, f64) {
+        let (mut largest, mut size) = (0.0, 0.0);
+        for &block in blocks {
+            self.relax(block);
+            let rows = self.blocks[block].rows.clone();
+            for (row, change) in self.rows[rows.clone()].iter().zip(&self.sweep.changes[rows]) {
+                let speed = change * (row.weight + row.softness);
+                largest = if speed.abs() > largest { speed.abs() } else { largest };
+                size += speed * change;
+            }
         }
         (largest, size)
     }
@@ -159,7 +209,7 @@ fn relax_contact(rows: &mut [Row], friction: f64, changes: &mut [f64], twists: &
     changes[0] = if normal.pinned {
         0.0
     } else {
-        (-normal.residual(twists) / (normal.weight + normal.softness)).max(-normal.impulse)
+        (-normal.residual(twists) * (normal.weight + normal.softness).recip()).max(-normal.impulse)
     };
     if changes[0] == 0.0 && normal.impulse == 0.0 && tangents.iter().all(|tangent| tangent.impulse == 0.0) {
         return changes.fill(0.0);
@@ -168,7 +218,7 @@ fn relax_contact(rows: &mut [Row], friction: f64, changes: &mut [f64], twists: &
     let most = friction * normal.impulse.max(0.0);
     match tangents {
         [along] => {
-            let wanted = along.impulse - along.residual(twists) / (along.weight + along.softness);
+            let wanted = along.impulse - along.residual(twists) * (along.weight + along.softness).recip();
             changes[1] = wanted.min(most).max(-most) - along.impulse;
             along.push(twists, changes[1]);
         }

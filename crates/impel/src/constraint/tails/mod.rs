@@ -141,7 +141,8 @@ impl Strand {
         self.lay_stops(to, time, size);
         self.pull_toward(to, time, size);
         self.aim_rods(time);
-        self.system.solve(&self.stops.blocks, Goal { tolerance: TOLERANCE, speed: size, sweeps: SWEEPS });
+        self.system
+            .solve(&self.stops.blocks, Goal { tolerance: TOLERANCE, speed: size, sweeps: SWEEPS, newton: false });
         self.drift(time);
         self.last_step = time;
     }

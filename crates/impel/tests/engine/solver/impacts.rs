@@ -157,3 +157,15 @@ fn a_merge_keeps_angular_momentum() {
     let discs = "[[body]]; name = 'disc'; count = 2; position = ['3*i', 0]; velocity = ['-i', 0]; spin = '10 - 10*i'; radius = 1; inertia = 'disc'";
     Trial::new(&["[world]; collisions = 'merge'", discs]).at(2.0).near("disc[0].spin", 2.5, 1e-9);
 }
+
+#[test]
+fn a_condition_that_holds_only_at_a_bounce_fires_once_for_each() {
+    let rule = |when: &str| format!("[[rule]]; name = 'hit'; on = 'ball'; when = '{when}'; set = {{ m = 'm' }}");
+    for radius in [0.0, 0.1, 0.3, 0.7] {
+        let ball = format!("[[body]]; name = 'ball'; position = [0, {}]; radius = {radius:?}", radius + 0.5 * G);
+        for when in [format!("y <= {radius:?}"), format!("{radius:?} >= ball.y")] {
+            Trial::new(&[GRAVITY, FLOOR, &ball, &rule(&when)]).at(9.5).fired(&[1.0, 3.0, 5.0, 7.0, 9.0]);
+        }
+        Trial::new(&[GRAVITY, FLOOR, &ball, &rule(&format!("y <= {radius:?} - 1e-6"))]).at(9.5).fired(&[]);
+    }
+}

@@ -143,3 +143,23 @@ fn a_light_parachute_holds_up_a_heavy_load_at_any_step() {
         trial.at(6.0).near("load.vy", -(81.0 * G / 25.0).sqrt(), 1e-6).balances(0.005 * 81.0 * G * 30.0);
     }
 }
+
+#[test]
+fn a_speck_on_a_rod_creeps_round_in_a_stiff_wind() {
+    let mut trial = Trial::new(&[
+        "[[body]]; name = 'speck'; mass = 1e-6; position = [0, -1]",
+        "[[link]]; type = 'rod'; between = [[0, 0], 'speck']",
+        "[[force]]; type = 'drag'; linear = 1; flow = [5, 0]",
+    ]);
+    // Without inertia the angle grows at 5·cos θ, and so sin θ = tanh 5t.
+    trial.at(0.2).near("speck.x", 1_f64.tanh(), 1e-4).at(2.0).takes_at_most(30_000);
+}
+
+#[test]
+fn an_overdamped_spring_creeps_home_in_steps_that_are_only_stable() {
+    let spring = "[[link]]; type = 'spring'; between = [[0, 0], 'bob']; length = 1; stiffness = 100; damping = 200";
+    let mut trial = Trial::new(&[GRAVITY, FLOOR, "[[body]]; name = 'bob'; position = [2, 0]", spring]);
+    let root = 9900_f64.sqrt();
+    trial.at(5.0).near("bob.x", 1.0 + (5.0 * (root - 100.0)).exp() * (100.0 + root) / (2.0 * root), 1e-7);
+    trial.takes_at_most(20_000);
+}

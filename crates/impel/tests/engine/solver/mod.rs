@@ -1,5 +1,6 @@
 //! Contacts and links, against closed forms and conservation laws.
 
+mod hand;
 mod hardship;
 mod impacts;
 mod large;
@@ -7,6 +8,8 @@ mod links;
 mod random;
 mod rest;
 mod ropes;
+mod textbook;
+mod walls;
 
 use impel::internal::{Compiled, Inspect};
 use impel::{Scene, Simulation};
@@ -51,6 +54,21 @@ impl Trial {
     fn below(&mut self, formula: &str, most: f64) -> &mut Self {
         let (value, t) = (self.get(formula), self.simulation.time());
         assert!(value <= most, "at {t}, {formula} is {value}, above {most}");
+        self
+    }
+
+    /// When each named rule has fired so far.
+    #[track_caller]
+    fn fired(&mut self, expected: &[f64]) {
+        let times: Vec<f64> = self.simulation.summary().events.iter().map(|event| event.t).collect();
+        let agree = times.len() == expected.len() && times.iter().zip(expected).all(|(a, b)| (a - b).abs() < 1e-8);
+        assert!(agree, "fired at {times:?}, not at {expected:?}");
+    }
+
+    #[track_caller]
+    fn takes_at_most(&mut self, most: u64) -> &mut Self {
+        let steps = self.simulation.summary().steps;
+        assert!(steps <= most, "it took {steps} steps, more than {most}");
         self
     }
 

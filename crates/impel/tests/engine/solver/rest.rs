@@ -179,3 +179,28 @@ fn a_ball_born_under_terrain_is_lifted_out() {
         1e-6,
     );
 }
+
+#[test]
+fn a_stack_stands_under_any_load() {
+    for (shape, offset, load) in
+        [("size = [1, 1, 1]", 0.05, 1e4), ("size = [1, 1, 1]", 0.05, 1e6), ("radius = 0.5", 0.0, 1e8)]
+    {
+        let stack = format!(
+            "[[body]]; name = 'it'; count = 5; position = ['{offset:?}*mod(i, 2)', 'i + 0.5', 0]; {shape}; friction = 0.5
+            restitution = 0; mass = 'if(i == 4, {load:?}, 1)'"
+        );
+        let floor = "[[surface]]; name = 'floor'; type = 'plane'; normal = [0, 1, 0]";
+        let mut trial = Trial::new(&["[world]; dimensions = 3; gravity = [0, -9.81, 0]", floor, &stack]);
+        trial.at(3.0).near("len(it[4].pos - [0, 4.5, 0])", 0.0, 1e-5);
+    }
+}
+
+#[test]
+fn a_body_whose_nearest_way_out_is_blocked_takes_another() {
+    let ball = "[[body]]; name = 'ball'; position = [0.3, 0.3]; radius = 0.2";
+    let step = "[[body]]; fixed = true; size = [10, 1]; position = [0, 0.5]";
+    Trial::new(&[GRAVITY, FLOOR, step, ball]).at(0.2).near("len(ball.pos - [0.3, 1.2])", 0.0, 1e-8).balances(1e-9);
+    let pillars = "[[body]]; count = 2; fixed = true; size = [1, 3]; position = ['i - 0.5', 0]";
+    let cube = "[[body]]; name = 'box'; position = [0.05, 0.3]; size = [0.4, 0.4]";
+    Trial::new(&[pillars, cube]).at(1.0).near("len(box.pos - [1.2, 0.3])", 0.0, 1e-8);
+}

@@ -1,0 +1,85 @@
+//! The sides of a box. If it is closed, all that lies outside it is solid. If not, each side is a thin slab that ends
+//! at the opening.
+
+use glam::{DQuat, DVec3};
+
+use super::{Placed, Shape};
+
+/// How thick a slab is, as a share of the box's least width. It lies outside, so that the inside is as given.
+const THICKNESS: f64 = 0.01;
+
+/// One side, as a body finds it.
+pub(super) enum Side {
+    /// The body is inside and clear of the side's rim, and so may take it for a half-space that its centre is `height`
+    /// in front of.
+    Flat {
+        normal: DVec3,
+        height: f64,
+    },
+    Slab(Placed),
+}
+
+pub(super) struct Walls<'a> {
+    dimensions: usize,
+    corners: [&'a DVec3; 2],
+    open: &'a [[bool; 2]; 3],
+}
+
+impl<'a> Walls<'a> {
+    #[inline]
+    pub fn new(dimensions: usize, min: &'a DVec3, max: &'a DVec3, open: &'a [[bool; 2]; 3]) -> Self {
+        Self { dimensions, corners: [min, max], open }
+    }
+
+    /// Visits each side that is there, with its number.
+    #[inline]
+    pub fn sides(&self, body: &Placed, mut visit: impl FnMut(u64, Side)) {
+        let heights = [body.position - *self.corners[0], *self.corners[1] - body.position];
+        let is_flat = if *self.open == [[false; 2]; 3] { [true; 3] } else { self.flat_axes(body, heights) };
+        for (axis, end) in self.ends().filter(|&(axis, end)| !self.open[axis][end]) {
+            let normal = if end == 0 { DVec3::AXES[axis] } else { DVec3::ZERO - DVec3::AXES[axis] };
+            let side =
+                if is_flat[axis] { Side::Flat { normal, height: heights[end][axis] } } else { self.slab(axis, end) };
+            visit((2 * axis + end) as u64, side);
+        }
+    }
+
+    /// Both ends of each axis.
+    #[inline]
+    fn ends(&self) -> impl Iterator<Item = (usize, usize)> {
+        (0..2 * self.dimensions).map(|side| (side / 2, side % 2))
+    }
+
+    fn thickness(&self) -> f64 {
+        let widths = (*self.corners[1] - *self.corners[0]).to_array();
+        THICKNESS * widths.into_iter().take(self.dimensions).fold(f64::INFINITY, f64::min)
+    }
+
+    /// For each axis, whether a body may take the sides across it for half-spaces.
+    fn flat_axes(&self, body: &Placed, heights: [DVec3; 2]) -> [bool; 3] {
+        let mut is_flat = [true; 3];
+        for (axis, end) in self.ends() {
+            let (height, extent) = (heights[end][axis], body.extent(DVec3::AXES[axis]));
+            if self.open[axis][end] {
+                // A ball touches where its centre is, and a box with any corner.
+                let overhangs = height < if matches!(body.shape, Shape::Ball { .. }) { 0.0 } else { extent };
+                is_flat = std::array::from_fn(|other| is_flat[other] && (other == axis || !overhangs));
+            } else if height < 0.0 && height < -0.5 * (self.thickness() + extent) {
+                // It has come at least halfway to lying against the outside.
+                return [false; 3];
+            }
+        }
+        is_flat
+    }
+
+    fn slab(&self, axis: usize, end: usize) -> Side {
+        let ([mut low, mut high], thickness) = (self.corners.map(|corner| *corner), self.thickness());
+        for other in 0..self.dimensions {
+            low[other] -= if self.open[other][0] { 0.0 } else { thickness };
+            high[other] += if self.open[other][1] { 0.0 } else { thickness };
+        }
+        *if end == 0 { &mut high[axis] } else { &mut low[axis] } = self.corners[end][axis];
+        let shape = Shape::Cuboid { half: 0.5 * (high - low) };
+        Side::Slab(Placed { shape, position: low.midpoint(high), rotation: DQuat::IDENTITY })
+    }
+}
