@@ -1,5 +1,6 @@
 //! Scene files and tables: what they compile into, and what is said about their mistakes.
 
+mod examples;
 mod format;
 mod mangled;
 mod mistakes;
