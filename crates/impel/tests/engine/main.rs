@@ -1,6 +1,9 @@
 //! The engine, tested from outside against closed forms and conservation laws.
 
+mod contract;
 mod motion;
 mod pairs;
+mod pinned;
 mod scene;
 mod solver;
+mod stored;
