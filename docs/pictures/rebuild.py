@@ -42,7 +42,7 @@ MOMENTS = {
 INTRODUCTION = """\
 # Gallery
 
-Every built-in example, as `impel run NAME -o picture.png` draws it. With `-o film.mp4` it moves, and
+Every built-in example, as `impel run NAME -o picture.png` draws it. `impel studio NAME` plays it live, and
 `impel new mine.toml --from NAME` gives you its scene to change. `python3 docs/pictures/rebuild.py` rebuilds this page.
 
 """
