@@ -11,6 +11,7 @@ use crate::model::{Formula, Input, Members, Model, Target};
 use crate::state::{Column, Mobility, Moment, State};
 
 /// The methods of a [`Frame`] that are outside the public library.
+#[doc(hidden)]
 pub trait Inspect {
     fn model(&self) -> &Arc<Model>;
 

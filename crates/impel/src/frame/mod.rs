@@ -1,6 +1,5 @@
 //! The world at one moment, to be looked at.
 
-#[allow(missing_docs, reason = "internal")]
 mod inspect;
 mod lens;
 

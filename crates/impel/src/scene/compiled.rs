@@ -12,6 +12,7 @@ use crate::source::SceneError;
 use crate::state::State;
 
 /// The methods of a [`Scene`] that are outside the public library.
+#[doc(hidden)]
 pub trait Compiled {
     /// What stays constant during a run.
     fn model(&self) -> &Arc<Model>;

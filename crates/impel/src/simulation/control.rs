@@ -12,6 +12,7 @@ use crate::scene::{Compiled, Scene};
 use crate::state::Moment;
 
 /// The methods of a [`Simulation`] that are outside the public library.
+#[doc(hidden)]
 pub trait Control: Sized {
     fn with_options(scene: &Scene, options: Options) -> Result<Self, RunError>;
 

@@ -1,6 +1,5 @@
 //! A scene in motion.
 
-#[allow(missing_docs, reason = "internal")]
 mod control;
 mod inputs;
 mod record;
