@@ -61,6 +61,13 @@ fn a_request_that_could_not_be_replayed_or_accounted_for_is_refused() {
 }
 
 #[test]
+fn a_program_clicks_where_its_mouse_is() {
+    let mut run = run(&["body = [{ name = 'p' }]", "rule = [{ click = true, set = { pos = 'mouse' } }]"]);
+    run.simulation.set_mouse([2.0, 3.0, 0.0]).and_then(|()| run.simulation.set_mouse_down(true)).unwrap();
+    run.is("p.pos", [2, 3]).holds("mouse_down");
+}
+
+#[test]
 fn events_that_are_taken_make_room_for_more() {
     let mut run = run(&["rule = [{ name = 'tick', every = 1 }]"]);
     assert_eq!(run.at(12_000.5).simulation.take_events().len(), 10_000);
