@@ -110,7 +110,7 @@ fn the_manual_has_every_flag() {
     let here = Folder::with(&[]);
     let page = |name| std::fs::read_to_string(format!("{}/../../docs/{name}.md", env!("CARGO_MANIFEST_DIR"))).unwrap();
     let manual = ["command-line", "pictures", "baking"].map(page).concat();
-    for verb in "run check examples new plot solve sweep fit bones bake".split(' ') {
+    for verb in "run studio check examples new plot solve sweep fit bones bake".split(' ') {
         let help = here.ok(&format!("{verb} --help"));
         let mut flags = help.split(|c: char| c != '-' && !c.is_alphabetic()).filter(|word| word.starts_with("--"));
         assert_eq!(flags.find(|flag| !manual.contains(flag)), None, "{verb}");
@@ -121,4 +121,11 @@ fn the_manual_has_every_flag() {
 fn the_schema_is_json() {
     let schema: serde_json::Value = serde_json::from_str(&Folder::with(&[]).ok("schema")).unwrap();
     assert!(schema["properties"]["world"].is_object());
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn with_no_display_the_studio_points_to_run() {
+    let cause = if cfg!(feature = "studio") { "no display" } else { "built without" };
+    ["", "studio", "studio projectile"].iter().for_each(|call| Folder::with(&[]).refuses(call, &[cause, "impel run"]));
 }
