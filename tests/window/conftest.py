@@ -26,7 +26,18 @@ FLAGS = [
 @pytest.fixture(scope="session")
 def display(tmp_path_factory):
     folder = tmp_path_factory.mktemp("screen")
-    command = ["Xvfb", "-displayfd", "1", "-screen", "0", f"{SIZE[0]}x{SIZE[1]}x24", "-fbdir", folder, "-nolisten", "tcp"]
+    command = [
+        "Xvfb",
+        "-displayfd",
+        "1",
+        "-screen",
+        "0",
+        f"{SIZE[0]}x{SIZE[1]}x24",
+        "-fbdir",
+        folder,
+        "-nolisten",
+        "tcp",
+    ]
     with subprocess.Popen([*command, "-noreset"], stdout=subprocess.PIPE, text=True) as server:
         yield SimpleNamespace(name=f":{server.stdout.readline().strip()}", screen=folder / "Xvfb_screen0")
         server.terminate()

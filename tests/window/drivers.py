@@ -27,7 +27,9 @@ class Studio:
 
     def until(self, holds):
         """The first report with a scene of which this holds."""
-        return wait_for(lambda: (report := self.report()).get("scene") and holds(report["scene"]) and report["scene"], holds)
+        return wait_for(
+            lambda: (report := self.report()).get("scene") and holds(report["scene"]) and report["scene"], holds
+        )
 
     def settled(self):
         return self.until(lambda scene: scene["settled"] and not scene["moving"])

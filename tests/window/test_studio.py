@@ -83,7 +83,12 @@ def test_a_link_from_the_browser_gives_the_same_digest_on_the_desktop(web, deskt
         page.says("Copied a link")
         shared = wait_for(lambda: page.page.evaluate("navigator.clipboard.readText()"), "the clipboard")
         assert shared.startswith(f"{site}#scene=1.")
-        assert {request.removeprefix(site) for request in page.requests} == {"?report", "page.js", "impel.js", "impel_bg.wasm"}
+        assert {request.removeprefix(site) for request in page.requests} == {
+            "?report",
+            "page.js",
+            "impel.js",
+            "impel_bg.wasm",
+        }
     with desktop("studio", shared) as window:
         assert window.digest_at(done["time"]) == done["digest"]
 

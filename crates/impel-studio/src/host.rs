@@ -37,10 +37,13 @@ pub trait Host {
     /// Hears, whenever either changes, the window's title and the text that closing it would lose.
     fn announce(&mut self, _title: &str, _unsaved: Option<&str>) {}
 
-    /// Where to send a description of the window after each frame, if a test is driving it.
-    fn reporter(&mut self) -> Option<&mut dyn FnMut(&str)> {
-        None
+    /// Whether a test is driving the window, and wants each frame described.
+    fn wants_reports(&self) -> bool {
+        false
     }
+
+    /// Takes such a description.
+    fn report(&mut self, _json: &str) {}
 }
 
 /// How work is shared out.

@@ -63,11 +63,10 @@ impl Inbox {
 pub async fn start(canvas: web_sys::HtmlCanvasElement, page: Page) -> Result<Inbox, JsValue> {
     let ((sender, arrivals), (tell, told)) = (channel(), channel());
     let opening = Some(page.address()).filter(|address| link::is_link(address)).map_or(Opening::Gallery, Opening::Link);
-    let (listener, wants_reports) = (page.clone(), page.wants_reports());
-    let reporter = wants_reports.then(|| Box::new(move |report: &str| listener.report(report)) as _);
+
     let create: eframe::AppCreator = Box::new(move |creation| {
         _ = tell.send(creation.egui_ctx.clone());
-        Ok(Box::new(Studio::new(&creation.egui_ctx, Box::new(Browser { page, arrivals, reporter }), opening)))
+        Ok(Box::new(Studio::new(&creation.egui_ctx, Box::new(Browser { page, arrivals }), opening)))
     });
     eframe::WebRunner::new()
         .start(canvas, eframe::WebOptions { dithering: false, ..Default::default() }, create)
@@ -78,7 +77,6 @@ pub async fn start(canvas: web_sys::HtmlCanvasElement, page: Page) -> Result<Inb
 struct Browser {
     page: Page,
     arrivals: Receiver<Arrival>,
-    reporter: Option<Box<dyn FnMut(&str)>>,
 }
 
 impl Host for Browser {
@@ -117,8 +115,12 @@ impl Host for Browser {
         self.page.announce(title, unsaved);
     }
 
-    fn reporter(&mut self) -> Option<&mut dyn FnMut(&str)> {
-        self.reporter.as_mut().map(|reporter| &mut **reporter as _)
+    fn wants_reports(&self) -> bool {
+        self.page.wants_reports()
+    }
+
+    fn report(&mut self, json: &str) {
+        self.page.report(json);
     }
 }
 

@@ -19,7 +19,7 @@ pub struct Desktop {
     context: Context,
     /// None where the system will not watch. Saving still notices a change.
     watch: Option<Watch>,
-    reporter: Option<Box<dyn FnMut(&str)>>,
+    reports: Option<PathBuf>,
 }
 
 struct Watch {
@@ -29,11 +29,7 @@ struct Watch {
 
 impl Desktop {
     pub fn new(context: &Context) -> Self {
-        let reporter = env::var_os("IMPEL_STUDIO_REPORT").map(|path| {
-            let (draft, path) = (Path::new(&path).with_extension("draft"), PathBuf::from(path));
-            Box::new(move |report: &str| _ = fs::write(&draft, report).and_then(|()| fs::rename(&draft, &path))) as _
-        });
-        Self { context: context.clone(), watch: None, reporter }
+        Self { context: context.clone(), watch: None, reports: env::var_os("IMPEL_STUDIO_REPORT").map(PathBuf::from) }
     }
 }
 
@@ -95,8 +91,15 @@ impl Host for Desktop {
         env::var("IMPEL_SITE").ok()
     }
 
-    fn reporter(&mut self) -> Option<&mut dyn FnMut(&str)> {
-        self.reporter.as_mut().map(|reporter| &mut **reporter as _)
+    fn wants_reports(&self) -> bool {
+        self.reports.is_some()
+    }
+
+    fn report(&mut self, json: &str) {
+        if let Some(path) = &self.reports {
+            let draft = path.with_extension("draft");
+            _ = fs::write(&draft, json).and_then(|()| fs::rename(&draft, path));
+        }
     }
 }
 

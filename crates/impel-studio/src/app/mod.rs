@@ -58,9 +58,9 @@ enum Next {
 
 impl Studio {
     /// Sets the context's fonts and colours, and opens something.
-    pub fn new(context: &Context, mut host: Box<dyn Host>, opening: Opening) -> Self {
+    pub fn new(context: &Context, host: Box<dyn Host>, opening: Opening) -> Self {
         look::install(context);
-        if host.reporter().is_some() {
+        if host.wants_reports() {
             context.enable_accesskit();
         }
         let mut studio = Self {
@@ -184,9 +184,9 @@ impl eframe::App for Studio {
     }
 
     fn output_hook(&mut self, _: &Context, output: &mut egui::FullOutput) {
-        if self.host.reporter().is_some() {
+        if self.host.wants_reports() {
             let report = self.report(output).to_string();
-            self.host.reporter().into_iter().for_each(|send| send(&report));
+            self.host.report(&report);
         }
     }
 }

@@ -9,7 +9,7 @@ use impel_render::Keep;
 use super::Run;
 use crate::host::Disk;
 use crate::look;
-use crate::play::{Launch, Launched, Refusal};
+use crate::play::{Launch, Launched, Outcome, Refusal};
 use crate::task::{Crew, Task, collect};
 use crate::text::{Document, Tweaks};
 
@@ -37,7 +37,7 @@ pub struct Relay {
     /// The latest revision, and when it was first seen.
     seen: Option<(u64, f64)>,
     wanted: Option<Keep>,
-    task: Option<Task<(Result<Launched, Refusal>, Vec<PathBuf>)>>,
+    task: Option<Task<Outcome>>,
     /// The revision and the tweaks that the task was given.
     sent: Option<(u64, Tweaks)>,
     /// When it began.

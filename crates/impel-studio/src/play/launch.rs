@@ -49,9 +49,11 @@ pub enum Refusal {
     Start(String),
 }
 
+/// With the files that the scene names, whether or not they could be read.
+pub type Outcome = (Result<Launched, Refusal>, Vec<PathBuf>);
+
 impl Launch {
-    /// Also gives the files that the scene names, whether or not they could be read.
-    pub fn run(self) -> (Result<Launched, Refusal>, Vec<PathBuf>) {
+    pub fn run(self) -> Outcome {
         let mut files = Vec::new();
         (self.attempt(&mut files), files)
     }

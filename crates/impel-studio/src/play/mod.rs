@@ -8,7 +8,7 @@ mod reply;
 mod trace;
 
 pub use export::{Export, Format};
-pub use launch::{Launch, Launched, Refusal};
+pub use launch::{Launch, Launched, Outcome, Refusal};
 pub use painter::{Look, Painter};
 pub use player::{Halt, Player};
 pub use reply::{Order, Shown, Wish};

@@ -12,12 +12,15 @@ const ACROSS: [f64; 2] = [600.0, 3000.0];
 /// With more samples than this, the oldest go. At one a frame, it is over an hour.
 const MOST_SAMPLES: usize = 250_000;
 
+/// A name, and points. One that is not finite is a gap.
+type Line = (&'static str, Vec<[f64; 2]>);
+
 /// What to draw of a trace.
 #[derive(Clone, Debug)]
 pub struct Graph {
     pub formula: String,
-    /// Each line's name and points, or why there are none. A point that is not finite is a gap.
-    pub lines: Result<Vec<(&'static str, Vec<[f64; 2]>)>, String>,
+    /// Its lines, or why there are none.
+    pub lines: Result<Vec<Line>, String>,
     /// The times that it spans, if it is against time.
     pub span: Option<[f64; 2]>,
 }
