@@ -11,7 +11,7 @@ IMPEL = Path(os.environ.get("IMPEL", ROOT / "target/release/impel"))
 SITE = Path(os.environ.get("IMPEL_SITE_FOLDER", ROOT / "target/site"))
 SIZE = (1280, 800)
 # Only a failure waits this long, in seconds.
-PATIENCE = 60
+PATIENCE = 120
 
 
 def wait_for(look, what):

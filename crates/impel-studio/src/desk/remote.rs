@@ -27,7 +27,9 @@ pub struct Remote {
     asked: Option<Request>,
     /// The time that was last sought, until it is shown.
     sought: Option<f64>,
-    /// The window's clock at the last frame that played.
+    /// The window's clock at the last frame.
+    last_turn: f64,
+    /// And at the last one that played.
     last_played: Option<f64>,
     /// The simulated time that real time called for, in the frame that is being made.
     owed: f64,
@@ -47,6 +49,7 @@ impl Remote {
             has_orders_away: false,
             asked: None,
             sought: None,
+            last_turn: f64::INFINITY,
             last_played: None,
             owed: 0.0,
             shares: [1.0; 2],
@@ -109,7 +112,9 @@ impl Remote {
         let is_seeking = wish.orders.iter().any(|order| matches!(order, Order::Seek(_)));
         (self.asked, self.owed) = (request, if is_seeking { 0.0 } else { rate * seconds });
         self.has_orders_away = !wish.orders.is_empty();
-        let slice = crew.pace.slice;
+        // Where the window itself is slow to draw, the simulation gets as long as the rest of a frame does.
+        let half_a_frame = Duration::try_from_secs_f64(0.5 * (now - std::mem::replace(&mut self.last_turn, now)));
+        let slice = half_a_frame.unwrap_or_default().clamp(crew.pace.slice, crew.pace.slice.saturating_mul(8));
         self.away = Some(crew.start(move || {
             let (player, painter) = &mut *seat;
             let shown = player.reply(painter, wish, Deadline::after(slice));
