@@ -58,104 +58,119 @@ impl Sphere {
 }
 
 /// Pairs of indices in sorted order, grouped by the first, which is the smaller.
+///
+/// Each chunk of firsts keeps what its own task found, so no one thread has to join the lists.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Pairs {
+pub(super) struct Pairs(Vec<Chunk>);
+
+#[derive(Clone, Debug, Default)]
+struct Chunk {
     /// Where each first's group ends.
     ends: Vec<usize>,
     seconds: Vec<u32>,
+    /// The pairs that its spheres found with earlier, larger ones, which did not look for them.
+    strays: Vec<[u32; 2]>,
 }
 
 impl Pairs {
     #[inline]
     pub fn after(&self, first: usize) -> &[u32] {
-        let start = first.checked_sub(1).map_or(0, |before| self.ends[before]);
-        &self.seconds[start..self.ends[first]]
+        self.0[first / CHUNK].after(first % CHUNK)
     }
 
-    fn close_group(&mut self) {
-        self.ends.push(self.seconds.len());
+    /// Does something with each chunk and the index of its first sphere.
+    fn each_chunk(&mut self, work: impl Fn(usize, &mut Chunk) + Sync) {
+        match &mut self.0[..] {
+            [only] => work(0, only),
+            chunks => chunks.par_iter_mut().with_max_len(1).enumerate().for_each(|(k, chunk)| work(k * CHUNK, chunk)),
+        }
     }
 }
 
 /// Replaces `pairs` with those of the spheres that overlap or touch.
 pub(super) fn search(spheres: &[Sphere], pairs: &mut Pairs) {
-    pairs.ends.clear();
-    pairs.seconds.clear();
+    pairs.0.resize_with(spheres.len().div_ceil(CHUNK).max(1), Chunk::default);
+    pairs.0.iter_mut().for_each(Chunk::clear);
     if spheres.len() <= FEW {
+        return pairs.0[0].test_all(spheres);
+    }
+    let (levels, best) = (Level::all(spheres), fearless_simd::Level::new());
+    pairs.each_chunk(|offset, chunk| {
+        let own = &spheres[offset..spheres.len().min(offset + CHUNK)];
+        dispatch!(best, simd => chunk.look_up(simd, &levels, offset, own));
+    });
+    if pairs.0.iter().any(|chunk| !chunk.strays.is_empty()) {
+        let strays = pairs.0.iter().flat_map(|chunk| &chunk.strays).map(|&[first, second]| (first as usize, second));
+        let (starts, seconds) = counting_sort(spheres.len(), strays);
+        pairs.each_chunk(|offset, chunk| chunk.take_in(&starts[offset..], &seconds));
+    }
+}
+
+impl Chunk {
+    #[inline]
+    fn after(&self, first: usize) -> &[u32] {
+        let start = first.checked_sub(1).map_or(0, |before| self.ends[before]);
+        &self.seconds[start..self.ends[first]]
+    }
+
+    fn clear(&mut self) {
+        self.ends.clear();
+        self.seconds.clear();
+        self.strays.clear();
+    }
+
+    fn close_group(&mut self) {
+        self.ends.push(self.seconds.len());
+    }
+
+    fn test_all(&mut self, spheres: &[Sphere]) {
         for (first, sphere) in spheres.iter().enumerate() {
             let later = (first + 1..spheres.len()).filter(|&second| sphere.overlaps(&spheres[second]));
-            pairs.seconds.extend(later.map(|second| second as u32));
-            pairs.close_group();
+            self.seconds.extend(later.map(|second| second as u32));
+            self.close_group();
         }
-        return;
     }
-    let mut members = BTreeMap::<_, Vec<u32>>::new();
-    for (index, sphere) in (0..).zip(spheres).filter(|(_, sphere)| sphere.is_sound()) {
-        members.entry(sphere.level()).or_default().push(index);
-    }
-    let levels: Vec<Level> = members.iter().map(|(&key, members)| Level::new(key, spheres, members)).collect();
-    let best = fearless_simd::Level::new();
-    let look_up = |(chunk, spheres)| dispatch!(best, simd => look_up(simd, &levels, chunk * CHUNK, spheres));
-    let found: Vec<Found> = if spheres.len() <= CHUNK {
-        vec![look_up((0, spheres))]
-    } else {
-        spheres.par_chunks(CHUNK).enumerate().map(look_up).collect()
-    };
-    gather(&found, spheres.len(), pairs);
-}
 
-/// What a run of spheres found.
-#[derive(Default)]
-struct Found {
-    /// The later partners of each.
-    own: Pairs,
-    /// The pairs whose first is a larger sphere that did not look for them.
-    strays: Vec<[u32; 2]>,
-}
-
-#[inline(always)]
-fn look_up<S: Simd>(simd: S, levels: &[Level], offset: usize, spheres: &[Sphere]) -> Found {
-    let mut found = Found::default();
-    let (mut near, mut runs) = (Near::default(), Vec::new());
-    for (index, sphere) in (offset as u32..).zip(spheres) {
-        if sphere.is_sound() {
-            near.count = 0;
-            let key = sphere.level();
-            for level in levels.iter().filter(|level| level.key >= key && !(level.key.1 && sphere.aloof)) {
-                let least = if level.key == key { index + 1 } else { 0 };
-                level.runs(sphere, &mut runs);
-                near.test(simd, sphere, least, level, &runs);
-            }
-            let near = &mut near.indices[..near.count];
-            near.sort_unstable();
-            // Hashed rows may share cells, so a partner can turn up twice.
-            let mut last = None;
-            for &other in near.iter().filter(|&&other| last.replace(other) != Some(other)) {
-                if other > index {
-                    found.own.seconds.push(other);
-                } else {
-                    found.strays.push([other, index]);
+    #[inline(always)]
+    fn look_up<S: Simd>(&mut self, simd: S, levels: &[Level], offset: usize, spheres: &[Sphere]) {
+        // The lists' headers lie beside those of other threads' chunks, so they are worked on elsewhere.
+        let (mut own, mut near, mut runs) = (std::mem::take(self), Near::default(), Vec::new());
+        for (index, sphere) in (offset as u32..).zip(spheres) {
+            if sphere.is_sound() {
+                near.count = 0;
+                let key = sphere.level();
+                for level in levels.iter().filter(|level| level.key >= key && !(level.key.1 && sphere.aloof)) {
+                    let least = if level.key == key { index + 1 } else { 0 };
+                    level.runs(sphere, &mut runs);
+                    near.test(simd, sphere, least, level, &runs);
+                }
+                let near = &mut near.indices[..near.count];
+                near.sort_unstable();
+                // Hashed rows may share cells, so a partner can turn up twice.
+                let mut last = None;
+                for &other in near.iter().filter(|&&other| last.replace(other) != Some(other)) {
+                    if other > index {
+                        own.seconds.push(other);
+                    } else {
+                        own.strays.push([other, index]);
+                    }
                 }
             }
+            own.close_group();
         }
-        found.own.close_group();
+        *self = own;
     }
-    found
-}
 
-/// Joins what was found into one sorted list.
-fn gather(found: &[Found], count: usize, pairs: &mut Pairs) {
-    let strays = || found.iter().flat_map(|found| &found.strays);
-    let (starts, order) = counting_sort(count, strays().map(|&[first, second]| (first as usize, second)));
-    for first in 0..count {
-        let start = pairs.seconds.len();
-        let own = found[first / CHUNK].own.after(first % CHUNK);
-        pairs.seconds.extend_from_slice(own);
-        pairs.seconds.extend_from_slice(&order[starts[first] as usize..starts[first + 1] as usize]);
-        if pairs.seconds.len() > start + own.len() {
-            pairs.seconds[start..].sort();
+    /// Adds to each first's group the `seconds` from its place in `starts` to the next.
+    fn take_in(&mut self, starts: &[u32], seconds: &[u32]) {
+        let found = std::mem::take(self);
+        for (first, range) in starts.windows(2).take(found.ends.len()).enumerate() {
+            let start = self.seconds.len();
+            self.seconds.extend_from_slice(found.after(first));
+            self.seconds.extend_from_slice(&seconds[range[0] as usize..range[1] as usize]);
+            self.seconds[start..].sort();
+            self.close_group();
         }
-        pairs.close_group();
     }
 }
 
@@ -248,6 +263,18 @@ struct Level {
 }
 
 impl Level {
+    /// From the smallest spheres up.
+    fn all(spheres: &[Sphere]) -> Vec<Self> {
+        let (mut members, mut start) = (BTreeMap::<_, Vec<u32>>::new(), 0);
+        for run in spheres.chunk_by(|a, b| a.level() == b.level()) {
+            let sound = (start..).zip(run).filter(|(_, sphere)| sphere.is_sound());
+            members.entry(run[0].level()).or_default().extend(sound.map(|(index, _)| index));
+            start += run.len() as u32;
+        }
+        members.retain(|_, members| !members.is_empty());
+        members.iter().map(|(&key, members)| Self::new(key, spheres, members)).collect()
+    }
+
     fn new(key: (u64, bool), spheres: &[Sphere], members: &[u32]) -> Self {
         let sphere = |index: &u32| &spheres[*index as usize];
         let (mut low, mut high, mut radius) = (DVec3::INFINITY, DVec3::NEG_INFINITY, 0.0f64);

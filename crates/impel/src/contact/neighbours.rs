@@ -1,6 +1,7 @@
 //! The pairs of bodies that are near each other, kept from step to step.
 
 use glam::DVec3;
+use rayon::prelude::*;
 
 use super::Shape;
 use super::grid::{self, Pairs, Sphere};
@@ -11,6 +12,9 @@ const OVERSIZE: f64 = 1.5;
 
 /// Every sphere is made larger by this share, so that round-off never loses a pair.
 const SAFETY: f64 = 1e-12;
+
+/// The spheres that one task checks.
+const SHARE: usize = 4096;
 
 /// A list that holds every near pair, and some more. Callers test each pair themselves, so that their results do not
 /// depend on when the list was made.
@@ -44,7 +48,7 @@ impl Neighbours {
         self.refresh(places.len(), |index| Sphere { centre: places[index], radius: reach, aloof: false }, skin)
     }
 
-    fn refresh(&mut self, count: usize, now: impl Fn(usize) -> Sphere, skin: f64) -> bool {
+    fn refresh(&mut self, count: usize, now: impl Fn(usize) -> Sphere + Sync, skin: f64) -> bool {
         if self.spheres.len() == count && self.holds(&now, skin) {
             return false;
         }
@@ -58,20 +62,30 @@ impl Neighbours {
         true
     }
 
-    fn holds(&self, now: impl Fn(usize) -> Sphere, skin: f64) -> bool {
-        let (mut listed, mut needed) = (0.0, 0.0);
-        for (row, then) in self.spheres.iter().enumerate() {
-            let now = now(row);
-            let room = then.radius - now.radius * (1.0 + SAFETY);
-            let inside = room >= 0.0 && now.centre.distance_squared(then.centre) <= room * room;
-            if inside && now.aloof == then.aloof {
-                listed += then.radius;
-                needed += now.radius + 0.5 * skin;
-            } else if now.is_sound() && !(then.is_sound() && then.radius == f64::INFINITY && !then.aloof) {
-                return false;
+    fn holds(&self, now: impl Fn(usize) -> Sphere + Sync, skin: f64) -> bool {
+        // If each is inside its sphere: the sum of the radii, as listed and as needed.
+        let sizes = |first: usize, spheres: &[Sphere]| {
+            let (mut listed, mut needed) = (0.0, 0.0);
+            for (row, then) in (first..).zip(spheres) {
+                let now = now(row);
+                let room = then.radius - now.radius * (1.0 + SAFETY);
+                let inside = room >= 0.0 && now.centre.distance_squared(then.centre) <= room * room;
+                if inside && now.aloof == then.aloof {
+                    listed += then.radius;
+                    needed += now.radius + 0.5 * skin;
+                } else if now.is_sound() && !(then.is_sound() && then.radius == f64::INFINITY && !then.aloof) {
+                    return None;
+                }
             }
-        }
-        listed <= OVERSIZE * needed
+            Some((listed, needed))
+        };
+        let sums = if self.spheres.len() <= SHARE {
+            sizes(0, &self.spheres)
+        } else {
+            let shares = self.spheres.par_chunks(SHARE).enumerate().map(|(k, share)| sizes(k * SHARE, share));
+            shares.try_reduce(|| (0.0, 0.0), |a, b| Some((a.0 + b.0, a.1 + b.1)))
+        };
+        sums.is_some_and(|(listed, needed)| listed <= OVERSIZE * needed)
     }
 
     /// The pairs of rows, the smaller first, in sorted order.

@@ -124,3 +124,19 @@ fn neither_threads_nor_the_age_of_the_neighbour_list_change_a_bit() {
     };
     assert_eq!([digest(3, false), digest(1, true)], [digest(1, false); 2]);
 }
+
+#[test]
+fn a_row_of_many_threads_shares_feels_just_its_neighbours() {
+    // Two neighbours push each other with the earlier one's q. Every seventh body is a tracer, and the last one sets off
+    // toward the rest from well beyond their list.
+    let row =
+        "[world]; step = 0.01; [[body]]; count = 9000; position = ['i', 0]; mass = '1e12*mod(i, 7)'; vars = { q = 'i' }
+        [[body]]; position = [9005, 0]; velocity = [-100, 0]; mass = 1e12
+        [[force]]; type = 'pair'; force = '1e3*self.q'; cutoff = 1.5";
+    let frame = run(row, 0.05).frame();
+    let push = |earlier: usize| if (1..6).contains(&(earlier % 7)) { 1e3 * earlier as f64 } else { 0.0 };
+    for (i, (body, acceleration)) in frame.bodies().zip(frame.accelerations().iter()).enumerate().skip(1) {
+        let expected = push(i - 1) - if i < 9000 { push(i) } else { 0.0 };
+        assert!((acceleration.x * body.mass() - expected).abs() < 1e-6, "{i}: {acceleration}");
+    }
+}

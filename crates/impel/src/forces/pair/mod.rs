@@ -10,31 +10,29 @@
 
 mod edge;
 mod kernel;
+mod members;
 mod stripe;
-
-use std::ops::Range;
 
 use glam::DVec3;
 use rayon::prelude::*;
 
 use super::formula::holds_still;
-use super::{Accelerations, Law, Rows, add};
+use super::{Accelerations, Law, Rows, SHARE, add};
 use crate::contact::Neighbours;
 use crate::integrate::Paths;
 use crate::model::{Input, Pair};
 use crate::state::{Column, Moment};
 use kernel::Kernel;
+use members::Members;
 use stripe::Stripe;
-
-/// Neighbours are listed this share beyond the cutoff. More makes searches rarer, and the list longer.
-const SKIN: f64 = 0.2;
 
 /// The fewest bodies for each stripe that repay a thread's task, with a cutoff and without.
 const STRIPE_OF_NEIGHBOURS: usize = 512;
 const STRIPE_OF_ALL: usize = 48;
 
-/// Each stripe may keep a sum for every later body, which costs memory and time.
-const MOST_STRIPES: usize = 8;
+/// Each stripe may keep a sum for every later body, which costs memory and time. With too few, a thread that is done
+/// waits long for the last.
+const MOST_STRIPES: usize = 16;
 
 /// Bodies that close at the speed v may feel a force change at the rate of this times v/c, though they feel none yet.
 const APPROACH: f64 = 4.0;
@@ -48,27 +46,12 @@ pub struct Pairwise {
     near: Neighbours,
 }
 
-/// The bodies that take part, numbered from 0. Tracers do not.
-#[derive(Default)]
-struct Members {
-    rows: Vec<u32>,
-    /// Their places in the moment's state, which decide what is within the cutoff.
-    anchors: Vec<DVec3>,
-    /// Their places at the moment itself; empty if those are the anchors.
-    moved: Vec<DVec3>,
-    cutoff: Option<f64>,
-    /// With a cutoff.
-    neighbours: Neighbours,
-    /// 0, 1, 2, …, without one.
-    numbers: Vec<u32>,
-}
-
 impl Pairwise {
     pub fn new(pair: &Pair) -> Self {
         Self {
             force: Kernel::force(pair),
             potential: pair.is_potential.then(|| Kernel::potential(pair)),
-            members: Members { cutoff: pair.cutoff, ..Members::default() },
+            members: Members::new(pair.cutoff),
             stripes: Vec::new(),
             near: Neighbours::default(),
         }
@@ -99,39 +82,14 @@ impl Pairwise {
     }
 }
 
-impl Members {
-    fn update(&mut self, at: &Moment, on: &Rows) {
-        let mass = at.mass();
-        self.rows.clear();
-        self.rows.extend(on.iter().flat_map(Range::clone).filter(|&row| mass[row] > 0.0).map(|row| row as u32));
-        let anchored = if self.cutoff.is_some() { &Moment::of(at.model, at.state) } else { at };
-        self.anchors.clear();
-        self.anchors.extend(self.rows.iter().map(|&row| anchored.position_of(row as usize)));
-        self.moved.clear();
-        if !std::ptr::eq(anchored.position[0], at.position[0]) {
-            self.moved.extend(self.rows.iter().map(|&row| at.position_of(row as usize)));
-        }
-        match self.cutoff {
-            Some(cutoff) => _ = self.neighbours.update_places(&self.anchors, 0.5 * cutoff, SKIN * cutoff),
-            None => self.numbers.extend(self.numbers.len() as u32..self.rows.len() as u32),
-        }
-    }
-
-    /// The r² from which on there is no force.
-    fn limit(&self) -> f64 {
-        self.cutoff.map_or(f64::INFINITY, |cutoff| cutoff * cutoff)
-    }
-
-    fn places(&self) -> &[DVec3] {
-        if self.moved.is_empty() { &self.anchors } else { &self.moved }
-    }
-
-    /// The later members that may be within the cutoff of this one, in order.
-    #[inline]
-    fn candidates(&self, earlier: usize) -> &[u32] {
-        match self.cutoff {
-            Some(_) => self.neighbours.after(earlier),
-            None => &self.numbers[earlier + 1..self.rows.len()],
+/// Adds what the stripes found, in their order, to the accelerations of the rows from `first` on.
+fn add_stripes(stripes: &[Stripe], rows: &[u32], mass: &[f64], first: usize, out: &mut Accelerations) {
+    let [start, end] = [first, first + out[0].len()].map(|edge| rows.partition_point(|&row| (row as usize) < edge));
+    for stripe in stripes.iter().filter(|stripe| stripe.earlier.start < end) {
+        let start = start.max(stripe.earlier.start);
+        let forces = stripe.forces.get(start - stripe.earlier.start..).unwrap_or_default();
+        for (&row, &force) in rows[start..end].iter().zip(forces) {
+            add(out, row as usize - first, force * mass[row as usize].recip());
         }
     }
 }
@@ -140,11 +98,13 @@ impl Law for Pairwise {
     fn accelerate(&mut self, at: &Moment, on: &Rows, out: &mut Accelerations) {
         self.prepare(at, on);
         self.each_stripe(|stripe, members| stripe.sum_forces(at, members));
-        let mass = at.mass();
-        for stripe in &self.stripes {
-            let reached = self.members.rows[stripe.earlier.start..].iter().zip(&stripe.forces);
-            reached.for_each(|(&row, &force)| add(out, row as usize, force * mass[row as usize].recip()));
+        let (stripes, rows, mass) = (&self.stripes, &self.members.rows, at.mass());
+        if mass.len() <= SHARE {
+            return add_stripes(stripes, rows, mass, 0, out);
         }
+        let [x, y, z] = out;
+        let shares = (x.par_chunks_mut(SHARE), y.par_chunks_mut(SHARE), z.par_chunks_mut(SHARE)).into_par_iter();
+        shares.enumerate().for_each(|(k, (x, y, z))| add_stripes(stripes, rows, mass, k * SHARE, &mut [x, y, z]));
     }
 
     fn is_conservative(&self, start: &Moment, _on: &Rows) -> bool {

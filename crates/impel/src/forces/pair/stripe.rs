@@ -12,6 +12,8 @@ use crate::state::Moment;
 /// The room for pairs that wait for their block. Less than a block waits when at most a block of candidates is added.
 const QUEUE: usize = 2 * BLOCK;
 
+/// Two threads' stripes share no cache line.
+#[repr(align(128))]
 pub struct Stripe {
     pub earlier: Range<usize>,
     /// On each member from the stripe's first on, as far as its pairs reach.

@@ -1,0 +1,80 @@
+//! The bodies that a pair force acts between, and who is near whom.
+
+use glam::DVec3;
+use rayon::prelude::*;
+
+use crate::contact::Neighbours;
+use crate::forces::{Rows, SHARE};
+use crate::state::Moment;
+
+/// Neighbours are listed this share beyond the cutoff. More makes searches rarer, and the list longer.
+const SKIN: f64 = 0.2;
+
+/// The bodies that take part, numbered from 0. Tracers do not.
+#[derive(Default)]
+pub struct Members {
+    pub rows: Vec<u32>,
+    /// Their places in the moment's state, which decide what is within the cutoff.
+    pub anchors: Vec<DVec3>,
+    /// Their places at the moment itself; empty if those are the anchors.
+    pub moved: Vec<DVec3>,
+    pub cutoff: Option<f64>,
+    /// With a cutoff.
+    neighbours: Neighbours,
+    /// 0, 1, 2, …, without one.
+    numbers: Vec<u32>,
+}
+
+impl Members {
+    pub fn new(cutoff: Option<f64>) -> Self {
+        Self { cutoff, ..Self::default() }
+    }
+
+    pub fn update(&mut self, at: &Moment, on: &Rows) {
+        let mass = at.mass();
+        self.rows.clear();
+        on.iter().for_each(|rows| self.rows.extend(rows.start as u32..rows.end as u32));
+        if on.iter().any(|rows| mass[rows.clone()].iter().fold(false, |any, &mass| any | (mass <= 0.0))) {
+            self.rows.retain(|&row| mass[row as usize] > 0.0);
+        }
+        let anchored = if self.cutoff.is_some() { &Moment::of(at.model, at.state) } else { at };
+        locate(anchored, &self.rows, &mut self.anchors);
+        let has_moved = !std::ptr::eq(anchored.position[0], at.position[0]);
+        locate(at, if has_moved { &self.rows } else { &[] }, &mut self.moved);
+        match self.cutoff {
+            Some(cutoff) => _ = self.neighbours.update_places(&self.anchors, 0.5 * cutoff, SKIN * cutoff),
+            None => self.numbers.extend(self.numbers.len() as u32..self.rows.len() as u32),
+        }
+    }
+
+    /// The r² from which on there is no force.
+    pub fn limit(&self) -> f64 {
+        self.cutoff.map_or(f64::INFINITY, |cutoff| cutoff * cutoff)
+    }
+
+    pub fn places(&self) -> &[DVec3] {
+        if self.moved.is_empty() { &self.anchors } else { &self.moved }
+    }
+
+    /// The later members that may be within the cutoff of this one, in order.
+    #[inline]
+    pub fn candidates(&self, earlier: usize) -> &[u32] {
+        match self.cutoff {
+            Some(_) => self.neighbours.after(earlier),
+            None => &self.numbers[earlier + 1..self.rows.len()],
+        }
+    }
+}
+
+/// Replaces `places` with those of some rows.
+fn locate(at: &Moment, rows: &[u32], places: &mut Vec<DVec3>) {
+    let locate = |(places, rows): (&mut [DVec3], &[u32])| {
+        places.iter_mut().zip(rows).for_each(|(place, &row)| *place = at.position_of(row as usize));
+    };
+    places.resize(rows.len(), DVec3::ZERO);
+    if rows.len() <= SHARE {
+        locate((places, rows));
+    } else {
+        places.par_chunks_mut(SHARE).zip(rows.par_chunks(SHARE)).for_each(locate);
+    }
+}
