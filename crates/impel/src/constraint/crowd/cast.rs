@@ -60,6 +60,7 @@ pub struct Actor {
     pub solid: bool,
     /// Whether it simply bounces off every other plain body that shares no mark with it.
     pub plain: bool,
+    pub merges: bool,
     pub material: Material,
 }
 
@@ -89,6 +90,7 @@ impl Actor {
             is_box,
             solid: collisions != Collisions::None,
             plain: collisions == Collisions::Bounce && !woven,
+            merges: collisions == Collisions::Merge,
             material: bodies.material(row),
         }
     }
@@ -117,6 +119,8 @@ pub struct Cast {
     pub seal: Seal,
     materials: Vec<Material>,
     pub actors: Vec<Actor>,
+    /// For each row, the first of the run of bodies that contacts cannot tell from it.
+    pub likes: Vec<u32>,
     /// For each row, whether it is free, and whether it also keeps its axis of spin.
     pub free: Vec<bool>,
     pub steady: Vec<bool>,
@@ -141,7 +145,11 @@ impl Cast {
         let [x, y, z] = Column::HALF_SIZE;
         let watched =
             [Column::MASS, Column::RADIUS, x, y, z, Column::INERTIA_FACTOR, Column::RESTITUTION, Column::FRICTION];
-        let actors: Vec<_> = (0..bodies.len()).map(|row| Actor::new(model, bodies, row)).collect();
+        let likes = likes(bodies, &watched);
+        let mut actors = Vec::with_capacity(likes.len());
+        for (row, &like) in likes.iter().enumerate() {
+            actors.push(actors.get(like as usize).copied().unwrap_or_else(|| Actor::new(model, bodies, row)));
+        }
         let rows =
             |wanted: fn(&Actor) -> bool| (0..actors.len()).filter(|&row| wanted(&actors[row])).collect::<Vec<_>>();
         let free: Vec<_> = actors.iter().map(|actor| actor.mobility == Mobility::Free).collect();
@@ -167,6 +175,7 @@ impl Cast {
             steady,
             boxes,
             actors,
+            likes,
         }
     }
 
@@ -179,4 +188,19 @@ impl Cast {
         let inverse = |row: u32| self.actors[row as usize].inverse_mass;
         1.0 / (inverse(row) + other.row().map_or(0.0, inverse))
     }
+}
+
+/// See [`Cast::likes`].
+fn likes(bodies: &Bodies, columns: &[Column]) -> Vec<u32> {
+    let (roster, columns) = (&bodies.roster, columns.iter().map(|&column| bodies.column(column)).collect::<Vec<_>>());
+    let alike = |a: usize, b: usize| {
+        (roster.group[a], roster.mobility[a]) == (roster.group[b], roster.mobility[b])
+            && columns.iter().all(|column| column[a].to_bits() == column[b].to_bits())
+    };
+    let mut first = 0;
+    let like = |row: usize| {
+        first = if alike(first, row) { first } else { row };
+        first as u32
+    };
+    (0..bodies.len()).map(like).collect()
 }

@@ -7,8 +7,9 @@ use fearless_simd::{Simd, SimdBase};
 use glam::{DQuat, DVec3};
 
 use super::cast::Cast;
-use super::lanes::{Twist, WIDTH, gather, vectorized};
+use super::lanes::{Quad, WIDTH, vectorized};
 use super::tree::both;
+use super::twists::{Twist, Twists};
 use crate::constraint::rigid;
 use crate::state::{Bodies, Column, Mobility, State};
 
@@ -74,65 +75,67 @@ pub struct Before<'a> {
 /// The changes that a solve found, by slot.
 #[derive(Clone, Copy)]
 pub struct Changes<'a> {
-    pub twists: &'a [Twist],
+    pub twists: &'a [Quad],
     pub slot_of: &'a [u32],
 }
 
 impl Changes<'_> {
-    /// The first three numbers of one quad of the change of each body in a tile.
+    pub fn of<const D: usize>(self, row: usize) -> Twist {
+        Twist::at::<D>(self.twists, self.slot_of[row] as usize)
+    }
+
+    /// Writes the change of each body in a tile: the axes of its velocity, and then those of its spin.
     #[inline(always)]
-    fn tile<S: Simd>(self, simd: S, rows: Range<usize>, quad: usize) -> [[f32; TILE]; 3] {
-        let (mut tile, (batches, rest)) = ([[0.0; TILE]; 3], self.slot_of[rows].as_chunks::<WIDTH>());
+    fn tile<S: Simd, const D: usize, const N: usize>(self, simd: S, rows: Range<usize>, tile: &mut [[f32; TILE]; N]) {
+        let (batches, rest) = self.slot_of[rows].as_chunks::<WIDTH>();
         let last = std::array::from_fn(|lane| rest.get(lane).copied().unwrap_or(0));
         for (slots, start) in batches.iter().chain([&last]).zip((0..TILE).step_by(WIDTH)) {
-            for (values, lanes) in tile.iter_mut().zip(gather(simd, *slots, |slot| &self.twists[slot].0[quad & 1])) {
+            let Twists { velocity, spin } = Twists::<S, D>::gather(simd, self.twists, *slots);
+            for (axis, values) in tile.iter_mut().enumerate() {
+                let lanes = if axis < D { velocity.0[axis] } else { spin.0[axis % 3] };
                 lanes.store_slice(&mut values[start..start + WIDTH]);
             }
         }
-        tile
     }
 
-    /// Adds the numbers of one quad of each body's change, from the `start`th on and scaled, to some columns.
-    pub fn add<const N: usize>(
+    /// Adds the changes to the velocities and, if anything `turns`, to the spins. Returns their work on the velocities.
+    ///
+    /// `units` are those of speed and of spin.
+    pub fn accelerate<const D: usize>(self, bodies: &mut Bodies, turns: bool, units: [f64; 2], before: Before) -> f64 {
+        let ([x, y, z], [a, b, c]) = (Column::VELOCITY, Column::SPIN);
+        match (D, turns) {
+            (2, false) => self.add::<D, 2>(bodies, [x, y], units, before),
+            (2, true) => self.add::<D, 3>(bodies, [x, y, c], units, before),
+            (_, false) => self.add::<D, 3>(bodies, [x, y, z], units, before),
+            (_, true) => self.add::<D, 6>(bodies, [x, y, z, a, b, c], units, before),
+        }
+    }
+
+    fn add<const D: usize, const N: usize>(
         self,
         bodies: &mut Bodies,
         columns: [Column; N],
-        (quad, start): (usize, usize),
-        scale: f64,
-    ) {
-        in_tiles(bodies, columns, &|first, columns| {
-            vectorized!(simd => {
-                let tile = self.tile(simd, first..first + columns[0].len(), quad);
-                for (column, changes) in columns.into_iter().zip(&tile[start..]) {
-                    for (value, &change) in column.iter_mut().zip(changes) {
-                        *value += f64::from(change) * scale;
-                    }
-                }
-            });
-            0.0
-        });
-    }
-
-    /// Adds the changes to the velocities, and returns the work that they did.
-    pub fn accelerate<const D: usize>(self, bodies: &mut Bodies, speed: f64, before: Before) -> f64 {
+        [speed, spin]: [f64; 2],
+        before: Before,
+    ) -> f64 {
         let shared = |column: Column| bodies.columns[usize::from(column.0)].clone();
         let (mass, accelerations) = (shared(Column::MASS), Column::ACCELERATION.map(shared));
-        in_tiles::<D>(bodies, std::array::from_fn(|axis| Column::VELOCITY[axis]), &|first, velocities| {
-            let (len, mut gains, mut earlier) = (velocities[0].len().min(TILE), [0.0; TILE], [0.0; TILE]);
+        in_tiles(bodies, columns, &|first, mut columns| {
+            let (len, mut gains, mut tile) = (columns[0].len().min(TILE), [0.0; TILE], [[0.0; TILE]; N]);
             vectorized!(simd => {
-                let tile = self.tile(simd, first..first + len, 0);
-                for (axis, (velocity, changes)) in velocities.into_iter().zip(&tile).enumerate() {
+                self.tile::<_, D, N>(simd, first..first + len, &mut tile);
+                for (axis, (velocity, changes)) in columns.iter_mut().zip(&tile).enumerate().take(D) {
                     let (velocity, acceleration) = (&mut velocity[..len], &accelerations[axis][first..][..len]);
-                    let earlier = &mut earlier[..len];
-                    earlier.copy_from_slice(match before.bodies {
-                        Some(bodies) => &bodies.column(Column::VELOCITY[axis])[first..][..len],
-                        None => velocity,
-                    });
+                    let earlier = before.bodies.map(|bodies| &bodies.column(Column::VELOCITY[axis])[first..][..len]);
                     for row in 0..len {
                         let change = f64::from(changes[row]) * speed;
-                        velocity[row] += change;
-                        gains[row] += change * (velocity[row] + earlier[row] - acceleration[row] * before.kicked);
+                        let earlier = earlier.map_or(velocity[row], |earlier| earlier[row]);
+                        let (kicked, after) = (acceleration[row] * before.kicked, velocity[row] + change);
+                        (velocity[row], gains[row]) = (after, gains[row] + change * (after + earlier - kicked));
                     }
+                }
+                for (spins, changes) in columns.iter_mut().zip(&tile).skip(D) {
+                    spins.iter_mut().zip(changes).for_each(|(value, &change)| *value += f64::from(change) * spin);
                 }
                 0.5 * dot(&gains[..len], &mass[first..])
             })

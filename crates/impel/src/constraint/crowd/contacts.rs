@@ -2,15 +2,16 @@
 
 use std::sync::{Arc, OnceLock};
 
+use fearless_simd::Simd;
 use glam::{DVec3, Vec3};
 
 use super::Other;
 use super::colours::unpack;
 use super::grip::{Grip, Status};
-use super::lanes::{WIDTH, each_lane, lane_of, set_lane, vectorized};
+use super::index::Index;
+use super::lanes::{Quad, each_lane, set_lane};
 use super::layout::{Layout, NOBODY, Patch};
-
-use super::tree::Held;
+use super::tree::{Held, Part};
 use crate::model::Party;
 use crate::state::{Bodies, BodyId, Column};
 
@@ -20,76 +21,48 @@ pub struct Contacts {
     pub layout: Arc<Layout>,
     /// For each patch and seam.
     pub held: Vec<Held>,
+    pub echo: Echo,
     /// The relative acceleration that a stored impulse of one stands for.
     pub strength: f64,
     /// Made when it is first asked for.
     index: OnceLock<Index>,
 }
 
-/// Each body's contacts, as linked lists.
-#[derive(Debug)]
-struct Index {
-    heads: Vec<u32>,
-    entries: Vec<Entry>,
+/// What the impulses between balls add to each slot's twist.
+///
+/// A step's second solve leaves it behind, which spares the next step's warm start a pass over all the contacts.
+#[derive(Debug, Default)]
+pub struct Echo {
+    pub changes: Vec<Quad>,
+    /// The steps since it was summed from the impulses; zero if there is none.
+    pub age: u32,
 }
 
-#[derive(Clone, Copy, Debug)]
-struct Entry {
-    other: Other,
-    patch: u32,
-    /// A lane among the patch's balls, or else one of its pairs.
-    place: u32,
-    ball: bool,
-    /// Whether the listed body is the contact's first.
-    first: bool,
-    next: u32,
+impl Echo {
+    pub fn changes(&self) -> Option<&[Quad]> {
+        (self.age > 0).then_some(&self.changes)
+    }
 }
 
 impl Contacts {
     /// Contacts whose content is yet to be written, in the memory of some that are no longer needed.
     pub fn recycled(layout: Arc<Layout>, strength: f64, spare: Option<Self>) -> Self {
-        let mut held = spare.map(|spare| spare.held).unwrap_or_default();
+        let (mut held, echo) = spare.map(|spare| (spare.held, spare.echo)).unwrap_or_default();
         held.resize_with(layout.patches.len(), Held::default);
-        Self { layout, held, strength, index: OnceLock::new() }
+        Self { layout, held, echo: Echo { age: 0, ..echo }, strength, index: OnceLock::new() }
     }
 
     /// Roughly, with the layout.
     pub fn bytes(&self) -> usize {
         let of_patch = |(patch, held): (&Patch, &Held)| {
-            let laid = size_of_val(&*patch.seats) + size_of_val(&*patch.balls) + size_of_val(&*patch.ball_rows);
             let faces = size_of_val(&*patch.pairs) + size_of_val(&*held.manifolds) + size_of_val(&*held.points);
-            laid + faces + size_of_val(&*held.grips)
+            patch.seats.bytes() + patch.balls.bytes() + held.grips.bytes() + faces
         };
-        self.layout.patches.iter().zip(&self.held).map(of_patch).sum()
+        size_of_val(&*self.echo.changes) + self.layout.patches.iter().zip(&self.held).map(of_patch).sum::<usize>()
     }
 
-    /// Makes the index now, so that looking things up need not wait for it.
-    pub fn prepare(&self) {
-        self.index();
-    }
-
-    fn index(&self) -> &Index {
-        self.index.get_or_init(|| {
-            let lanes: u32 =
-                self.held.iter().flat_map(|held| &held.status).map(|status| status.live.count_ones()).sum();
-            let room = 2 * (lanes as usize + self.held.iter().map(|held| held.manifolds.len()).sum::<usize>());
-            let mut index = Index { heads: vec![NOBODY; self.layout.slot_of.len()], entries: Vec::with_capacity(room) };
-            for ((patch, held), number) in self.layout.patches.iter().zip(&self.held).zip(0..) {
-                for ((rows, status), batch) in patch.ball_rows.iter().zip(&held.status).zip(0..) {
-                    for lane in each_lane(status.live) {
-                        let [a, b] = rows[lane];
-                        index.add(a, Other::Row(b), number, batch * WIDTH as u32 + lane as u32, true);
-                    }
-                }
-                for (manifold, place) in held.manifolds.iter().zip(0..) {
-                    let pair = &patch.pairs[manifold.pair as usize];
-                    if manifold.points[0] != manifold.points[1] {
-                        index.add(pair.row, pair.other, number, place, false);
-                    }
-                }
-            }
-            index
-        })
+    pub fn index(&self) -> &Index {
+        self.index.get_or_init(|| Index::new(&self.layout, &self.held))
     }
 
     fn row(&self, body: BodyId) -> Option<u32> {
@@ -111,89 +84,68 @@ impl Contacts {
     /// Everything that a body touches, with the force that it feels from it.
     pub fn on(&self, body: BodyId) -> impl Iterator<Item = (Party, DVec3)> {
         self.row(body).into_iter().flat_map(move |row| {
-            self.index().of(row).filter_map(move |entry| {
+            self.index().of(row).filter_map(move |(other, entry)| {
                 let held = &self.held[entry.patch as usize];
-                let (touching, impulse) = if entry.ball {
-                    let (batch, lane) = unpack(entry.place);
-                    (held.status[batch].touching >> lane & 1 == 1, held.grips[batch].impulse(lane))
+                let (touching, impulse) = if entry.is_ball() {
+                    let (batch, lane) = unpack(entry.place());
+                    let lane = held.grips.lane(batch, lane);
+                    (lane.touching, lane.normal * lane.push + lane.rub)
                 } else {
-                    let manifold = &held.manifolds[entry.place as usize];
+                    let manifold = &held.manifolds[entry.place() as usize];
                     (manifold.touching, manifold.of(&held.points).iter().map(|point| point.impulse).sum::<Vec3>())
                 };
-                let scale = self.layout.cast.reduced_mass(row, entry.other) * self.strength;
+                let scale = self.layout.cast.reduced_mass(row, other) * self.strength;
                 touching
-                    .then(|| (self.party(entry.other), impulse.as_dvec3() * if entry.first { scale } else { -scale }))
+                    .then(|| (self.party(other), impulse.as_dvec3() * if entry.is_first() { scale } else { -scale }))
             })
         })
     }
 
     /// Where a pair of a new layout is among these contacts.
-    #[inline]
-    fn find(&self, bodies: &Bodies, row: u32, other: Other, ball: bool) -> Option<(&Held, u32)> {
+    #[inline(always)]
+    fn find<S: Simd>(&self, simd: S, bodies: &Bodies, row: u32, other: Other, ball: bool) -> Option<(&Held, u32)> {
         let same = self.layout.cast.seal.roster.epoch == bodies.roster.epoch;
         let then = |row: u32| if same { Some(row) } else { self.row(bodies.roster.ids[row as usize]) };
-        let (mut row, mut other, mut first) = (then(row)?, other, true);
-        if let Other::Row(second) = other {
-            // The smaller of the two has the shorter list.
-            let (second, actors) = (then(second)?, &self.layout.cast.actors);
-            first = actors[row as usize].radius <= actors[second as usize].radius;
-            (row, other) = if first { (row, Other::Row(second)) } else { (second, Other::Row(row)) };
-        }
-        let entry = self.index().of(row).find(|entry| entry.other == other)?;
-        (entry.ball == ball && entry.first == first).then(|| (&self.held[entry.patch as usize], entry.place))
-    }
-}
-
-impl Index {
-    #[inline]
-    fn add(&mut self, row: u32, other: Other, patch: u32, place: u32, ball: bool) {
-        let mut link = |row: u32, other, first| {
-            let next = std::mem::replace(&mut self.heads[row as usize], self.entries.len() as u32);
-            self.entries.push(Entry { other, patch, place, ball, first, next });
+        let other = match other {
+            Other::Row(second) => Other::Row(then(second)?),
+            surface => surface,
         };
-        link(row, other, true);
-        if let Other::Row(second) = other {
-            link(second, Other::Row(row), false);
-        }
-    }
-
-    fn of(&self, row: u32) -> impl Iterator<Item = &Entry> {
-        let at = |place: u32| self.entries.get(place as usize);
-        std::iter::successors(at(self.heads[row as usize]), move |entry| at(entry.next))
+        let entry = self.index().find(simd, then(row)?, other).filter(|entry| entry.is_ball() == ball)?;
+        Some((&self.held[entry.patch as usize], entry.place()))
     }
 }
 
 /// Gives a new patch or seam what the old contacts knew of its pairs. `rescale` is the old unit over the new.
-pub fn carry(patch: &Patch, held: &mut Held, old: Option<&Contacts>, bodies: &Bodies, rescale: f32) {
-    let Held { status, grips, manifolds, points, began } = held;
-    status.clear();
-    status.resize(patch.balls.len(), Status::default());
-    grips.resize(patch.balls.len(), Grip::default());
+#[inline(always)]
+pub fn carry<S: Simd, const D: usize>(simd: S, part: Part, old: Option<&Contacts>, bodies: &Bodies, rescale: f32) {
+    let (patch, Held { grips, manifolds, points, began }) = (part.patch, part.held);
+    grips.reset(D, patch.balls.rows.len());
     began.clear();
-    for (((balls, rows), status), grip) in patch.balls.iter().zip(&patch.ball_rows).zip(status).zip(grips) {
-        began.extend(balls.merging_now().map(|lane| (rows[lane][0], Other::Row(rows[lane][1]))));
-        for lane in each_lane(vectorized!(simd => balls.close(simd))) {
-            let [a, b] = rows[lane];
-            let Some((held, place)) = old.and_then(|old| old.find(bodies, a, Other::Row(b), true)) else { continue };
-            let (batch, from) = unpack(place);
-            if status.live == 0 {
-                *grip = Grip::default();
-            }
-            let old = &held.grips[batch];
-            status.live |= 1 << lane;
-            status.touching |= (held.status[batch].touching >> from & 1) << lane;
-            (grip.push[lane], grip.excused[lane]) = (old.push[from], old.excused[from] * rescale);
-            set_lane(&mut grip.normal, lane, lane_of(&old.normal, from));
-            set_lane(&mut grip.rub, lane, lane_of(&old.rub, from));
-        }
-    }
     points.clear();
     manifolds.clear();
-    manifolds.extend(patch.pairs.iter().zip(0..).filter_map(|(pair, index)| {
-        let (held, place) = old?.find(bodies, pair.row, pair.other, false)?;
+    for (batch, rows) in patch.balls.rows.iter().enumerate() {
+        let [close, merging] = patch.balls.close::<S, D>(simd, batch);
+        began.extend(each_lane(merging).map(|lane| (rows[lane][0], Other::Row(rows[lane][1]))));
+        let Some(old) = old.filter(|_| close != 0) else { continue };
+        let (mut status, mut grip) = (Status::default(), Grip::default());
+        for lane in each_lane(close) {
+            let [a, b] = rows[lane];
+            let Some((held, place)) = old.find(simd, bodies, a, Other::Row(b), true) else { continue };
+            let known = held.grips.lane(unpack(place).0, unpack(place).1);
+            status.touching |= u8::from(known.touching) << lane;
+            status.excused |= u8::from(known.excused > 0.0) << lane;
+            (grip.push[lane], grip.excused[lane]) = (known.push, known.excused * rescale);
+            set_lane(&mut grip.normal, lane, known.normal);
+            set_lane(&mut grip.rub, lane, known.rub);
+        }
+        grips.set::<D>(batch, status, &grip);
+    }
+    let Some(old) = old else { return };
+    for (pair, index) in patch.pairs.iter().zip(0..) {
+        let Some((held, place)) = old.find(simd, bodies, pair.row, pair.other, false) else { continue };
         let mut manifold = held.manifolds[place as usize].moved(&held.points, points);
         (manifold.pair, manifold.excused) = (index, manifold.excused * rescale);
         manifold.expire(bodies.vector(Column::POSITION, pair.row as usize));
-        Some(manifold)
-    }));
+        manifolds.push(manifold);
+    }
 }

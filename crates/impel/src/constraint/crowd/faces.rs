@@ -5,11 +5,12 @@ use fearless_simd::{Simd, SimdBase, SimdFloat};
 use super::Other;
 use super::colours::{Packer, unpack};
 use super::grip::{Found, Grip, Kinds, Law, Status, Worst};
-use super::lanes::{Axial, Lanes, Twist, Twists, Vector, WIDTH, Wide, set_lane, splat, wide};
+use super::lanes::{Axial, Lanes, Vector, WIDTH, Wide, set_lane, splat, wide};
 use super::manifold::Pair;
 use super::solve::Pass;
 use super::touches::Row;
 use super::tree::{Held, Part};
+use super::twists::{Twist, Twists, gather_ends, scatter_ends};
 use crate::contact::Touch;
 use crate::state::Mobility;
 
@@ -80,17 +81,6 @@ impl Faces {
 }
 
 impl Batch {
-    #[inline(always)]
-    fn gather<S: Simd, const D: usize>(&self, simd: S, twists: &[Twist]) -> [Twists<S, D>; 2] {
-        [Twists::gather(simd, twists, self.slots[0]), Twists::gather(simd, twists, self.slots[1])]
-    }
-
-    #[inline(always)]
-    fn scatter<S: Simd, const D: usize>(&self, simd: S, [a, b]: [Twists<S, D>; 2], twists: &mut [Twist]) {
-        a.scatter(simd, twists, self.slots[0]);
-        b.scatter(simd, twists, self.slots[1]);
-    }
-
     /// The velocity of the first body against the second, where they touch.
     #[inline(always)]
     fn relative<S: Simd, const D: usize>(&self, simd: S, [a, b]: [Twists<S, D>; 2]) -> Vector<S, D> {
@@ -156,8 +146,19 @@ pub fn warm_start<S: Simd, const D: usize>(simd: S, part: &mut Part, scale: f32)
         batch.grip.push = push.into();
         rub.store(&mut batch.grip.rub);
         batch.weigh(simd, normal);
-        let ends = batch.apply(simd, batch.gather(simd, part.slots.twists), normal * push + rub);
-        batch.scatter(simd, ends, part.slots.twists);
+        let ends = batch.apply(simd, gather_ends(simd, part.slots.twists, &batch.slots), normal * push + rub);
+        scatter_ends(simd, ends, part.slots.twists, &batch.slots);
+    }
+}
+
+/// Takes the impulses out of the twists again.
+#[inline(always)]
+pub fn withdraw<S: Simd, const D: usize>(simd: S, part: &mut Part) {
+    for batch in &part.scratch.faces.batches {
+        let (normal, rub) = (Vector::<S, D>::load(simd, &batch.grip.normal), Vector::load(simd, &batch.grip.rub));
+        let opposite = normal * -wide(simd, &batch.grip.push) - rub;
+        let ends = batch.apply(simd, gather_ends(simd, part.slots.twists, &batch.slots), opposite);
+        scatter_ends(simd, ends, part.slots.twists, &batch.slots);
     }
 }
 
@@ -166,7 +167,7 @@ pub fn warm_start<S: Simd, const D: usize>(simd: S, part: &mut Part, scale: f32)
 pub fn engage<S: Simd, const D: usize>(simd: S, part: &mut Part, law: &Law) {
     let mut worst = Worst::none(simd);
     for batch in &mut part.scratch.faces.batches {
-        let relative = batch.relative::<S, D>(simd, batch.gather(simd, part.slots.given));
+        let relative = batch.relative::<S, D>(simd, gather_ends(simd, part.slots.given, &batch.slots));
         let opening = relative.dot(Vector::load(simd, &batch.grip.normal));
         let found = Found { gap: wide(simd, &batch.grip.gap), opening, size: wide(simd, &batch.size) };
         batch.give = (wide(simd, &batch.grip.push) * law.softness / wide(simd, &batch.masses[0])).into();
@@ -181,7 +182,7 @@ pub fn sweep<S: Simd, const D: usize>(simd: S, part: &mut Part, law: &Law, first
     for round in 1..=SWEEPS {
         for batch in &mut part.scratch.faces.batches {
             let (ends, normal) =
-                (batch.gather(simd, part.slots.twists), Vector::<S, D>::load(simd, &batch.grip.normal));
+                (gather_ends(simd, part.slots.twists, &batch.slots), Vector::<S, D>::load(simd, &batch.grip.normal));
             let (opening, mass) = (batch.relative(simd, ends).dot(normal), wide(simd, &batch.masses[0]));
             let push =
                 batch.grip.press(simd, law, if first { opening + wide(simd, &batch.give) } else { opening }, mass);
@@ -191,12 +192,12 @@ pub fn sweep<S: Simd, const D: usize>(simd: S, part: &mut Part, law: &Law, first
                 let rub = batch.grip.drag(simd, slip, wide(simd, &batch.masses[1]), wide(simd, &batch.friction));
                 ends = batch.apply(simd, ends, rub);
             }
-            batch.scatter(simd, ends, part.slots.twists);
+            scatter_ends(simd, ends, part.slots.twists, &batch.slots);
             if first && round == SWEEPS {
                 batch.status = batch.grip.status(simd, batch.status, wide(simd, &batch.size));
                 batch.grip.drift(simd, law, opening + push / mass);
                 batch.laden = batch.grip.laden(simd, law);
-                part.scratch.tally.live |= batch.status.live != 0;
+                part.scratch.tally.live |= batch.status.live() != 0;
             }
         }
     }
@@ -254,8 +255,8 @@ pub fn account<const D: usize>(part: &mut Part, pass: &Pass, keep: bool) {
         let Other::Row(other) = pair.other else { continue };
         for (end, body, sign) in [(0, pair.row, -1.0), (1, other, 1.0)] {
             if cast.actors[body as usize].mobility == Mobility::Driven {
-                let twist = &part.slots.given[pair.slots[end] as usize];
-                let velocity = twist.velocity::<D>() + twist.spin::<D>().cross(row.arms[end]);
+                let twist = Twist::at::<D>(part.slots.given, pair.slots[end] as usize);
+                let velocity = twist.velocity + twist.spin.cross(row.arms[end]);
                 let mass = cast.reduced_mass(pair.row, pair.other);
                 part.scratch.tally.drive_work += sign * mass * f64::from(impulse.dot(velocity));
             }

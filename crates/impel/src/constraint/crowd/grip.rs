@@ -59,8 +59,16 @@ pub struct Law {
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Status {
     pub touching: u8,
-    /// Those that touch, or whose overlap is excused. If there are none, the batch's grip is not kept up.
-    pub live: u8,
+    /// Those whose overlap is excused.
+    pub excused: u8,
+}
+
+impl Status {
+    /// Those that touch or are excused. If there are none, the batch's grip is not kept up.
+    #[inline(always)]
+    pub fn live(self) -> u8 {
+        self.touching | self.excused
+    }
 }
 
 /// Which lanes of a batch are not simply held.
@@ -209,7 +217,7 @@ impl Grip {
         let gap = wide(simd, &self.gap);
         let pressed = bits(wide(simd, &self.push).simd_gt(0.0) | gap.simd_lt(0.0));
         let touching = pressed | (before.touching & bits(gap.simd_le(size * TOUCH)));
-        Status { touching, live: touching | bits(wide(simd, &self.excused).simd_gt(0.0)) }
+        Status { touching, excused: bits(wide(simd, &self.excused).simd_gt(0.0)) }
     }
 
     /// Moves the gaps on to the step's end, for the second solve, which undoes no overlap.

@@ -12,6 +12,11 @@ pub const WIDTH: usize = 8;
 /// One number of each of eight rows, in memory.
 pub type Lanes = [f32; WIDTH];
 
+/// The same, in a list where no load straddles two cache lines.
+#[derive(Clone, Copy, Debug, Default)]
+#[repr(C, align(32))]
+pub struct Line(pub Lanes);
+
 /// The same, in a register.
 pub type Wide<S> = f32x8<S>;
 
@@ -130,6 +135,11 @@ impl<S: Simd, const D: usize> Vector<S, D> {
     }
 
     #[inline(always)]
+    pub fn from_lines(simd: S, lines: &[Line]) -> Self {
+        Self([wide(simd, &lines[0].0), wide(simd, &lines[1].0), wide(simd, &lines[D - 1].0)])
+    }
+
+    #[inline(always)]
     pub fn splat(simd: S, value: Vec3) -> Self {
         Self([splat(simd, value.x), splat(simd, value.y), splat(simd, value.z)])
     }
@@ -194,63 +204,6 @@ fn cross<S: Simd>(a: [Wide<S>; 3], b: [Wide<S>; 3]) -> [Wide<S>; 3] {
     [a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]]
 }
 
-/// A body's velocity, and its spin times its bounding radius. In 2D the first quad holds both.
-#[derive(Clone, Copy, Debug, Default)]
-#[repr(C, align(32))]
-pub struct Twist(pub [Quad; 2]);
-
-impl Twist {
-    #[inline(always)]
-    pub fn new<const D: usize>(velocity: Vec3, spin: Vec3) -> Self {
-        if D == 2 {
-            Self([[velocity.x, velocity.y, spin.z, 0.0], [0.0; 4]])
-        } else {
-            Self([velocity.extend(0.0).into(), spin.extend(0.0).into()])
-        }
-    }
-
-    #[inline(always)]
-    pub fn velocity<const D: usize>(&self) -> Vec3 {
-        let [x, y, z, _] = self.0[0];
-        Vec3::new(x, y, if D == 2 { 0.0 } else { z })
-    }
-
-    #[inline(always)]
-    pub fn spin<const D: usize>(&self) -> Vec3 {
-        if D == 2 { Vec3::new(0.0, 0.0, self.0[0][2]) } else { Vec3::from_slice(&self.0[1]) }
-    }
-}
-
-/// The twists of eight bodies.
-#[derive(Clone, Copy)]
-pub struct Twists<S: Simd, const D: usize> {
-    pub velocity: Vector<S, D>,
-    pub spin: Axial<S, D>,
-}
-
-impl<S: Simd, const D: usize> Twists<S, D> {
-    #[inline(always)]
-    pub fn gather(simd: S, twists: &[Twist], slots: [u32; WIDTH]) -> Self {
-        let velocity = gather(simd, slots, |slot| &twists[slot].0[0]);
-        let spin = if D == 2 { velocity } else { gather(simd, slots, |slot| &twists[slot].0[1]) };
-        Self { velocity: Vector(velocity), spin: Axial(spin) }
-    }
-
-    #[inline(always)]
-    pub fn scatter(self, simd: S, twists: &mut [Twist], slots: [u32; WIDTH]) {
-        let Vector([x, y, z]) = self.velocity;
-        let first = quads(simd, [x, y, if D == 2 { self.spin.0[2] } else { z }]);
-        let second = quads(simd, self.spin.0);
-        for lane in 0..WIDTH {
-            let Twist(twist) = &mut twists[slots[lane] as usize];
-            twist[0] = first[lane].into();
-            if D == 3 {
-                twist[1] = second[lane].into();
-            }
-        }
-    }
-}
-
 /// The first three numbers of eight quads.
 #[inline(always)]
 pub fn gather<'a, S: Simd>(simd: S, slots: [u32; WIDTH], quad: impl Fn(usize) -> &'a Quad) -> [Wide<S>; 3] {
@@ -303,6 +256,23 @@ fearless_simd::kernel!(
         let (low, high): (Wide<_>, Wide<_>) =
             (_mm256_unpacklo_ps(a, b).simd_into(avx2), _mm256_unpackhi_ps(a, b).simd_into(avx2));
         [low.into(), high.into()]
+    }
+);
+
+/// Asks for the memory that holds a number, well before it is read.
+#[inline(always)]
+pub fn prefetch<S: Simd>(_simd: S, _values: &[f64], _place: usize) {
+    #[cfg(target_arch = "x86_64")]
+    if let Some(avx2) = _simd.level().as_avx2() {
+        hint(avx2, _values.as_ptr().wrapping_add(_place).cast());
+    }
+}
+
+#[cfg(target_arch = "x86_64")]
+fearless_simd::kernel!(
+    #[inline(always)]
+    fn hint(_avx2: Avx2, address: *const i8) {
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(address);
     }
 );
 

@@ -11,13 +11,14 @@ use std::sync::Arc;
 use glam::{DVec3, Vec3};
 
 use super::Other;
-use super::balls::BallRows;
+use super::balls::Balls;
 use super::cast::{Actor, Cast, mark, shares};
-use super::colours::{Packer, unpack};
+use super::colours::Packer;
 use super::lanes::WIDTH;
 use super::manifold::Pair;
 use super::pairs::{Bounds, Site, near_pairs};
 use super::seats::Seats;
+use super::skins::Skins;
 use super::tree::both;
 use crate::contact::{self, Placed, Shape};
 use crate::model::{Collisions, Model};
@@ -26,19 +27,6 @@ use crate::state::{Column, Mobility, State};
 /// The most bodies in a patch. A box counts as several.
 const PATCH: usize = 768;
 const BOX_WEIGHT: usize = 4;
-
-/// The skin of a body at rest, as a share of its size.
-const THIN_SKIN: f64 = 0.2;
-
-/// Skins are made to last about this many steps, at the cost of at most this share of a body's size more.
-const SKIN_STEPS: f64 = 20.0;
-const THICK_SKIN: f64 = 0.9;
-
-/// However fast a body is, its skin lasts this many steps.
-const LEAST_SKIN_STEPS: f64 = 2.5;
-
-/// A body may soon be struck, so it counts as moving at least at this share of the top speed in its patch.
-const CONTAGION: f64 = 0.3;
 
 /// Pairs within this share of their size are batched apart from the rest, whose batches can mostly be skipped.
 const CLOSE: f64 = 0.02;
@@ -49,11 +37,9 @@ pub struct Patch {
     /// How many slots that part has.
     pub slots: usize,
     /// From slot 1 on: a patch's free bodies, then its own copies of the immovable ones nearby. Slot 0 is the world.
-    pub seats: Vec<Seats>,
+    pub seats: Seats,
     /// Pairs of balls.
-    pub balls: Vec<BallRows>,
-    /// Their rows, the lower first; [`NOBODY`] in empty lanes.
-    pub ball_rows: Vec<[[u32; 2]; WIDTH]>,
+    pub balls: Balls,
     /// All other pairs.
     pub pairs: Vec<Pair>,
 }
@@ -72,7 +58,7 @@ pub struct Layout {
     /// The slot of each free body, and 0 for the others.
     pub slot_of: Vec<u32>,
     /// Every immovable body that others can meet.
-    pub blocks: Vec<Seats>,
+    pub blocks: Seats,
 }
 
 struct Builder<'a> {
@@ -80,33 +66,71 @@ struct Builder<'a> {
     state: &'a State,
     cast: &'a Cast,
     unit: f64,
+    skins: Skins,
+    travel: &'a (dyn Fn(usize) -> f64 + Sync),
     blocks: Vec<Site>,
+}
+
+/// A free body on its way to a patch.
+#[derive(Clone, Copy)]
+struct Seed {
+    position: DVec3,
+    row: u32,
+}
+
+/// The free bodies of a part of the tree that has been built.
+struct Branch {
+    bounds: Bounds,
+    slots: usize,
+    /// A patch has sites, and a seam has halves.
+    sites: Vec<Site>,
+    halves: Vec<Branch>,
+}
+
+impl Branch {
+    /// Visits the sites that reach into some bounds, with their slots counted from `first`.
+    fn each_within(&self, bounds: Option<Bounds>, mut first: u32, visit: &mut impl FnMut(Site)) {
+        let meets = |other| bounds.is_none_or(|bounds| bounds.meets(other));
+        for site in self.sites.iter().filter(|site| meets(site.bounds())) {
+            visit(Site { slot: first + site.slot, ..*site });
+        }
+        for half in &self.halves {
+            if meets(half.bounds) {
+                half.each_within(bounds, first, visit);
+            }
+            first += half.slots as u32;
+        }
+    }
 }
 
 impl Layout {
     /// Lays out the bodies as they are, given how far each goes in a step.
-    pub fn new(model: &Model, state: &State, cast: Arc<Cast>, unit: f64, travel: &dyn Fn(usize) -> f64) -> Self {
-        let mut builder = Builder { model, state, cast: &cast, unit, blocks: Vec::new() };
-        let (mut sites, mut weight) = (Vec::with_capacity(cast.actors.len()), 0);
+    pub fn new(
+        model: &Model,
+        state: &State,
+        cast: Arc<Cast>,
+        unit: f64,
+        travel: &(dyn Fn(usize) -> f64 + Sync),
+    ) -> Self {
+        let skins = Skins::new(unit, cast.actors.len(), travel);
+        let mut builder = Builder { model, state, cast: &cast, unit, skins, travel, blocks: Vec::new() };
+        let mut seeds = Vec::with_capacity(cast.actors.len());
         let [x, y, z] = Column::POSITION.map(|column| state.bodies.column(column));
-        for (row, actor) in cast.actors.iter().enumerate() {
-            let (position, core) = (DVec3::new(x[row], y[row], z[row]), (actor.size / unit) as f32);
-            let site = Site { position, reach: travel(row), row: row as u32, slot: 0, core, marks: actor.marks };
-            if actor.mobility == Mobility::Free {
-                weight += if actor.is_box { BOX_WEIGHT } else { 1 };
-                sites.push(site);
-            } else if actor.solid {
-                let skin = (THIN_SKIN * unit.min(actor.size)).max(unit * 1e-3) + 2.0 * LEAST_SKIN_STEPS * site.reach;
-                builder.blocks.push(Site { reach: actor.radius + skin, ..site });
+        for (row, &free) in cast.free.iter().enumerate() {
+            let seed = Seed { position: DVec3::new(x[row], y[row], z[row]), row: row as u32 };
+            if free {
+                seeds.push(seed);
+            } else if cast.actors[row].solid {
+                builder.blocks.push(builder.site(seed, 0, |actor| skins.immovable(actor, travel(row))));
             }
         }
+        let weight = seeds.len() + (BOX_WEIGHT - 1) * cast.boxes.iter().filter(|&&row| cast.free[row]).count();
         let leaves = weight.div_ceil(PATCH).next_power_of_two();
         let mut patches: Vec<_> = std::iter::repeat_with(Patch::default).take(2 * leaves - 1).collect();
-        builder.build(&mut sites, &mut patches);
         let mut slot_of = vec![0; cast.actors.len()];
-        for site in &sites {
-            slot_of[site.row as usize] = site.slot;
-        }
+        builder
+            .build(&mut seeds, &mut patches)
+            .each_within(None, 0, &mut |site| slot_of[site.row as usize] = site.slot);
         let blocks = builder.seat(&builder.blocks);
         Self { cast, unit, patches, slot_of, blocks }
     }
@@ -118,55 +142,60 @@ impl Layout {
 
 impl Builder<'_> {
     fn actor(&self, site: &Site) -> &Actor {
-        &self.cast.actors[site.row as usize]
+        &self.cast.actors[site.like as usize]
     }
 
-    /// Each site arrives with its travel in place of its reach.
-    fn build(&self, sites: &mut [Site], patches: &mut [Patch]) {
+    fn site(&self, Seed { position, row }: Seed, slot: u32, skin: impl Fn(&Actor) -> f64) -> Site {
+        let like = self.cast.likes[row as usize];
+        let actor = &self.cast.actors[like as usize];
+        let (reach, core) = (actor.radius + skin(actor), (actor.size / self.unit) as f32);
+        Site { position, reach, row, like, slot, core, marks: actor.marks }
+    }
+
+    /// Fills in a part of the tree.
+    fn build(&self, seeds: &mut [Seed], patches: &mut [Patch]) -> Branch {
         let (before, rest) = patches.split_at_mut(patches.len() / 2);
-        let Some((own, after)) = rest.split_first_mut() else { return };
+        let (own, after) = rest.split_first_mut().expect("a part has an odd number of patches and seams");
         if before.is_empty() {
-            *own = self.patch(sites);
-            return;
+            return self.patch(seeds, own);
         }
-        let (axis, half) = (Bounds::of(sites, |_| 0.0).longest_axis(), sites.len() / 2);
-        sites
-            .select_nth_unstable_by(half, |a, b| a.position[axis].total_cmp(&b.position[axis]).then(a.row.cmp(&b.row)));
-        let (low, high) = sites.split_at_mut(half);
-        both(|| self.build(low, before), || self.build(high, after));
-        let [low_slots, high_slots] = [before, after].map(|part| part[part.len() / 2].slots);
-        for site in high.iter_mut() {
-            site.slot += low_slots as u32;
-        }
+        let (axis, half) = (Bounds::of_points(seeds.iter().map(|seed| seed.position)).longest_axis(), seeds.len() / 2);
+        match axis {
+            0 => seeds.select_nth_unstable_by_key(half, |seed| rank(seed.position.x, seed.row)),
+            1 => seeds.select_nth_unstable_by_key(half, |seed| rank(seed.position.y, seed.row)),
+            _ => seeds.select_nth_unstable_by_key(half, |seed| rank(seed.position.z, seed.row)),
+        };
+        let (low, high) = seeds.split_at_mut(half);
+        let (low, high) = both(|| self.build(low, before), || self.build(high, after));
         let mut border = Vec::new();
-        for (side, own, other) in [(mark::SIDES[0], &*low, &*high), (mark::SIDES[1], &*high, &*low)] {
-            let bounds = Bounds::of(other, |site| site.reach);
-            let near = own.iter().filter(|site| bounds.meets(site) && self.actor(site).solid);
-            border.extend(near.map(|site| Site { marks: site.marks | side, ..*site }));
+        for (side, own, first, other) in [(mark::SIDES[0], &low, 0, &high), (mark::SIDES[1], &high, low.slots, &low)] {
+            own.each_within(Some(other.bounds), first as u32, &mut |site| {
+                border.extend(self.actor(&site).solid.then_some(Site { marks: site.marks | side, ..site }));
+            });
         }
-        own.slots = low_slots + high_slots;
+        own.slots = low.slots + high.slots;
         self.join(&border, own);
+        Branch { bounds: low.bounds.with(high.bounds), slots: own.slots, sites: Vec::new(), halves: vec![low, high] }
     }
 
-    fn patch(&self, sites: &mut [Site]) -> Patch {
-        sites.sort_unstable_by_key(|site| site.row);
-        let fastest = sites.iter().fold(0.0, |fastest, site| site.reach.max(fastest));
-        for (site, slot) in sites.iter_mut().zip(1..) {
-            let (actor, travel) = (self.actor(site), site.reach);
-            let size = if actor.size > 0.0 { actor.size.min(4.0 * self.unit) } else { self.unit };
-            let wanted = (SKIN_STEPS * travel.max(CONTAGION * fastest)).min(THICK_SKIN * size);
-            site.reach = actor.radius + THIN_SKIN * size + wanted.max(LEAST_SKIN_STEPS * travel);
-            site.slot = slot;
-        }
-        let bounds = Bounds::of(sites, |site| site.reach);
-        let near = self.blocks.iter().filter(|block| bounds.meets(block)).zip(sites.len() as u32 + 1..);
+    fn patch(&self, seeds: &mut [Seed], patch: &mut Patch) -> Branch {
+        let mut order: Vec<_> = seeds.iter().zip(0..).map(|(seed, place)| u64::from(seed.row) << 32 | place).collect();
+        order.sort_unstable();
+        let seeds = order.iter().map(|&key| seeds[key as u32 as usize]);
+        let travels: Vec<_> = seeds.clone().map(|seed| (self.travel)(seed.row as usize)).collect();
+        let fastest = travels.iter().copied().fold(0.0, f64::max);
+        let sites: Vec<_> = (seeds.zip(travels).zip(1..))
+            .map(|((seed, travel), slot)| self.site(seed, slot, |actor| self.skins.free(actor, travel, fastest)))
+            .collect();
+        let bounds = Bounds::of(&sites);
+        let near = self.blocks.iter().filter(|block| bounds.meets(block.bounds())).zip(sites.len() as u32 + 1..);
         let mut all: Vec<_> = sites.iter().copied().chain(near.map(|(block, slot)| Site { slot, ..*block })).collect();
-        let seats = self.seat(&all);
-        let mut patch = Patch { slots: seats.len() * WIDTH, seats, ..Patch::default() };
+        patch.seats = self.seat(&all);
+        patch.slots = patch.seats.slots();
         all.retain(|site| self.actor(site).solid);
-        self.join(&all, &mut patch);
+        self.join(&all, patch);
         for (surface, index) in self.model.surfaces.iter().zip(0..) {
-            for site in &*sites {
+            for site in &sites {
                 let dimensions = self.model.world.dimensions;
                 let (shape, skin) = (Shape::Ball { radius: self.actor(site).radius }, self.skin(site));
                 let ball = Placed { shape, position: site.position, rotation: glam::DQuat::IDENTITY };
@@ -175,50 +204,44 @@ impl Builder<'_> {
                 }
             }
         }
-        patch
+        Branch { bounds, slots: patch.slots, sites, halves: Vec::new() }
     }
 
     fn skin(&self, site: &Site) -> f64 {
         site.reach - self.actor(site).radius
     }
 
-    fn seat(&self, sites: &[Site]) -> Vec<Seats> {
-        Seats::of(sites, &self.cast.actors, self.unit, self.model.world.dimensions, &self.state.bodies)
+    fn seat(&self, sites: &[Site]) -> Seats {
+        Seats::new(sites, &self.cast.actors, self.unit, self.model.world.dimensions, &self.state.bodies)
     }
 
     /// Gives a patch or a seam the pairs among some sites.
     fn join(&self, sites: &[Site], patch: &mut Patch) {
-        let actors: Vec<_> = sites.iter().map(|site| *self.actor(site)).collect();
-        let ends = |pair: [u32; 2]| {
-            let [a, b] = [pair[0] as usize, pair[1] as usize];
-            [(&sites[a], &actors[a]), (&sites[b], &actors[b])]
-        };
+        let ends = |[a, b]: [u32; 2]| [&sites[a as usize], &sites[b as usize]];
+        let is_round = |site: &Site| !self.actor(site).is_box && self.actor(site).mobility != Mobility::Driven;
         let mut balls = near_pairs(sites, self.unit);
-        balls.retain(|&pair| {
-            let [(a, first), (b, second)] = ends(pair);
-            let meeting = self.meeting(ends(pair));
-            let round = |actor: &Actor| !actor.is_box && actor.mobility != Mobility::Driven;
-            if meeting != Collisions::None && !(round(first) && round(second)) {
-                patch.pairs.push(self.between(a, b, meeting));
-                return false;
-            }
-            meeting != Collisions::None
-        });
-        let mut packer = Packer::default();
-        let batches =
-            packer.pack(patch.slots, balls.iter().map(|&[a, b]| self.tier(&sites[a as usize], &sites[b as usize])));
-        patch.balls = vec![BallRows::EMPTY; batches];
-        patch.ball_rows = vec![[[NOBODY; 2]; WIDTH]; batches];
-        for (&pair, &place) in balls.iter().zip(&packer.places) {
-            let (ends, (batch, lane)) = (ends(pair), unpack(place));
-            patch.ball_rows[batch][lane] = [ends[0].0.row, ends[1].0.row];
-            patch.balls[batch].fill(lane, ends, 1.0 / self.unit, self.meeting(ends) == Collisions::Merge);
+        if !sites.iter().all(|site| self.actor(site).plain && is_round(site)) {
+            balls.retain(|&pair| {
+                let [a, b] = ends(pair);
+                let (meeting, round) = (self.meeting(a, b), is_round(a) && is_round(b));
+                if meeting != Collisions::None && !round {
+                    patch.pairs.push(self.between(a, b, meeting));
+                }
+                meeting != Collisions::None && round
+            });
         }
+        let mut packer = Packer::default();
+        let batches = packer.pack(patch.slots, balls.iter().map(|&pair| self.tier(ends(pair))));
+        let mut lanes = vec![[[NOBODY; 2]; WIDTH]; batches];
+        for (&pair, &place) in balls.iter().zip(&packer.places) {
+            lanes.as_flattened_mut()[place as usize] = pair;
+        }
+        patch.balls = Balls::new(&lanes, sites, &self.cast.actors, self.unit, self.model.world.dimensions);
     }
 
     #[inline(always)]
-    fn meeting(&self, [(a, first), (b, second)]: [(&Site, &Actor); 2]) -> Collisions {
-        if first.plain && second.plain {
+    fn meeting(&self, a: &Site, b: &Site) -> Collisions {
+        if self.actor(a).plain && self.actor(b).plain {
             Collisions::Bounce
         } else {
             contact::meeting(self.model, &self.state.bodies, a.row as usize, b.row as usize)
@@ -227,7 +250,7 @@ impl Builder<'_> {
 
     /// Far pairs are swept first, then close ones, and last those with an immovable side.
     #[inline(always)]
-    fn tier(&self, a: &Site, b: &Site) -> (usize, [u32; 2]) {
+    fn tier(&self, [a, b]: [&Site; 2]) -> (usize, [u32; 2]) {
         let slot = |site: &Site| if site.marks & mark::IMMOVABLE == 0 { site.slot } else { 0 };
         let close = f64::from(a.core + b.core) * self.unit * (1.0 + CLOSE);
         let tier = match (a.marks | b.marks) & mark::IMMOVABLE {
@@ -278,4 +301,11 @@ impl Builder<'_> {
             merging: false,
         }
     }
+}
+
+/// Orders bodies by a coordinate, and then by row, with no branch.
+#[inline(always)]
+fn rank(coordinate: f64, row: u32) -> i128 {
+    let bits = coordinate.to_bits() as i64;
+    i128::from(bits ^ ((bits >> 63) as u64 >> 1) as i64) << 64 | i128::from(row)
 }

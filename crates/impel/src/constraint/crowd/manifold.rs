@@ -101,6 +101,10 @@ impl Manifold {
         Self { pair, ..Self::default() }
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.points[0] == self.points[1]
+    }
+
     pub fn of<'a>(&self, points: &'a [Point]) -> &'a [Point] {
         &points[self.points[0] as usize..self.points[1] as usize]
     }
@@ -129,7 +133,7 @@ impl Manifold {
             // Two rotations that differ by a small angle are half of that angle apart as quaternions.
             moved += 2.0 * radius * (pose.rotation - self.rotation).length();
         }
-        moved + needed <= self.margin && (self.points[0] == self.points[1] || moved <= STALE * size)
+        moved + needed <= self.margin && (self.is_empty() || moved <= STALE * size)
     }
 
     /// Finds the touches afresh and appends them to `points`. Those that were among the old points keep their impulses.

@@ -11,6 +11,8 @@ mod columns;
 mod contacts;
 mod faces;
 mod grip;
+mod grips;
+mod index;
 mod lanes;
 mod layout;
 mod manifold;
@@ -18,10 +20,12 @@ mod pace;
 mod pairs;
 mod pile;
 mod seats;
+mod skins;
 mod solve;
 mod touches;
 mod tree;
 mod tugs;
+mod twists;
 
 use std::sync::Arc;
 

@@ -6,7 +6,6 @@ use glam::DVec3;
 
 use super::cast::Cast;
 use super::columns::dot;
-
 use crate::model::{Model, SurfaceShape};
 use crate::state::{Bodies, Column};
 
@@ -47,7 +46,7 @@ const MOST_CUT: f64 = 8.0;
 /// Where no free body has a size, contacts resolve this share of the scene.
 const GRAIN: f64 = 0.01;
 
-/// The most bodies that are looked at to tell how far apart they are.
+/// The most bodies that are looked at to tell what is typical.
 const SAMPLE: usize = 128;
 
 /// The rates of a scene, and the step that follows from them.
@@ -172,16 +171,19 @@ impl Pace {
     }
 }
 
+/// Some of `count` rows. Steps of the golden ratio sample a lattice without falling into step with it.
+pub fn sample(count: usize) -> impl ExactSizeIterator<Item = usize> {
+    (0..count.min(SAMPLE)).map(move |k| ((k as f64 / std::f64::consts::GOLDEN_RATIO).fract() * count as f64) as usize)
+}
+
 /// How far a body typically is from its neighbours, whether they fill a volume, a sheet or a line.
 fn spacing(bodies: &Bodies) -> f64 {
-    let count = bodies.len().min(SAMPLE);
+    let count = sample(bodies.len()).len();
     if count == 0 {
         return 0.0;
     }
-    // Steps of the golden ratio sample a lattice without falling into step with it.
-    let row = |k: usize| ((k as f64 * 0.618_033_988_749_895).fract() * bodies.len() as f64) as usize;
     let mut extents = Column::POSITION.map(|column| {
-        let mut values: Vec<_> = (0..count).map(|k| bodies.column(column)[row(k)]).collect();
+        let mut values: Vec<_> = sample(bodies.len()).map(|row| bodies.column(column)[row]).collect();
         let low = *values.select_nth_unstable_by(count / 4, f64::total_cmp).1;
         2.0 * (*values.select_nth_unstable_by(count * 3 / 4, f64::total_cmp).1 - low)
     });

@@ -20,11 +20,19 @@ pub struct Site {
     /// Its bounding radius, and the skin within which it may move before the search is repeated.
     pub reach: f64,
     pub row: u32,
+    /// See [`Cast::likes`](super::cast::Cast::likes).
+    pub like: u32,
     /// Within the part of the tree that is being built.
     pub slot: u32,
     /// The radius of a ball inside it, in the scene's unit of length.
     pub core: f32,
     pub marks: u8,
+}
+
+impl Site {
+    pub fn bounds(&self) -> Bounds {
+        Bounds { min: self.position - self.reach, max: self.position + self.reach }
+    }
 }
 
 /// The box that holds some sites.
@@ -35,15 +43,23 @@ pub struct Bounds {
 }
 
 impl Bounds {
-    pub fn of(sites: &[Site], reach: impl Fn(&Site) -> f64) -> Self {
-        sites.iter().fold(Self { min: DVec3::INFINITY, max: DVec3::NEG_INFINITY }, |Self { min, max }, site| Self {
-            min: min.min(site.position - reach(site)),
-            max: max.max(site.position + reach(site)),
-        })
+    pub const EMPTY: Self = Self { min: DVec3::INFINITY, max: DVec3::NEG_INFINITY };
+
+    pub fn of_points(points: impl Iterator<Item = DVec3>) -> Self {
+        points.fold(Self::EMPTY, |bounds, point| bounds.with(Self { min: point, max: point }))
     }
 
-    pub fn meets(&self, site: &Site) -> bool {
-        ((site.position + site.reach).cmpge(self.min) & (site.position - site.reach).cmple(self.max)).all()
+    /// With their reaches.
+    pub fn of(sites: &[Site]) -> Self {
+        sites.iter().fold(Self::EMPTY, |bounds, site| bounds.with(site.bounds()))
+    }
+
+    pub fn with(self, other: Self) -> Self {
+        Self { min: self.min.min(other.min), max: self.max.max(other.max) }
+    }
+
+    pub fn meets(&self, other: Self) -> bool {
+        (other.max.cmpge(self.min) & other.min.cmple(self.max)).all()
     }
 
     pub fn longest_axis(&self) -> usize {
@@ -73,8 +89,8 @@ pub fn near_pairs(sites: &[Site], unit: f64) -> Vec<[u32; 2]> {
 
 impl Sweep {
     fn new(sites: &[Site], unit: f64) -> Self {
-        let (axis, origin) = (Bounds::of(sites, |_| 0.0).longest_axis(), sites[sites.len() / 2].position);
-        let scale = 1.0 / unit;
+        let axis = Bounds::of_points(sites.iter().map(|site| site.position)).longest_axis();
+        let (origin, scale) = (sites[sites.len() / 2].position, 1.0 / unit);
         let narrow = |site: &Site| {
             let position = ((site.position - origin) * scale).as_vec3();
             let reach = (site.reach * scale) as f32;

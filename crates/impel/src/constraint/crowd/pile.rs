@@ -6,10 +6,11 @@ use super::cast::Cast;
 use super::columns::{Before, Changes};
 use super::contacts::{Contacts, carry};
 use super::grip::{Law, PARTED};
+use super::lanes::vectorized;
 use super::layout::Layout;
 use super::pace::Pace;
 use super::solve::{self, Bench, Pass};
-use super::tree::{Order, Tally, both};
+use super::tree::{Tally, both};
 use super::{Beat, Other, Spares};
 use crate::constraint::Meeting;
 use crate::model::Model;
@@ -93,7 +94,7 @@ impl Memory {
 
 impl Pile {
     /// Lays the bodies out afresh, given how far each goes in a step, and carries the old contacts over.
-    fn lay_out(
+    fn lay_out<const D: usize>(
         &mut self,
         stage: Stage,
         state: &State,
@@ -102,12 +103,11 @@ impl Pile {
     ) -> Arc<Contacts> {
         let unit = stage.pace.unit(stage.cast);
         let (layout, _) =
-            both(|| Layout::new(stage.model, state, stage.cast.clone(), unit, travel), || old.map(Contacts::prepare));
+            both(|| Layout::new(stage.model, state, stage.cast.clone(), unit, travel), || old.map(Contacts::index));
         let (strength, rescale) = old.map_or((0.0, 1.0), |old| (old.strength, (old.layout.unit / unit) as f32));
         let mut new = Contacts::recycled(Arc::new(layout), strength, self.spares.take());
-        self.bench
-            .span(&mut new)
-            .walk(Order::SeamsLast, &|part| carry(part.patch, part.held, old, &state.bodies, rescale));
+        let mut span = self.bench.span::<D>(&mut new, &[]);
+        span.seams_last(&|part| vectorized!(simd => carry::<_, D>(simd, part, old, &state.bodies, rescale)));
         self.spares.share(new)
     }
 
@@ -118,7 +118,7 @@ impl Pile {
             let step = if stage.pace.usual > 0.0 { stage.pace.usual } else { stage.pace.step() };
             let travel = |row| Some(speed(&state.bodies, row) * step).filter(|x| x.is_finite()).unwrap_or(0.0);
             (memory.parting, memory.worn, memory.news) = (true, false, true);
-            self.lay_out(stage, state, memory.contacts.as_deref(), &travel)
+            self.lay_out::<D>(stage, state, memory.contacts.as_deref(), &travel)
         });
         memory.contacts = Some(old.clone());
         memory.report(&state.bodies, meetings);
@@ -146,12 +146,13 @@ impl Pile {
 
     fn displace<const D: usize>(&self, layout: &Layout, state: &mut State, unit: f64) {
         let (changes, bodies) = (Changes { twists: &self.bench.given, slot_of: &layout.slot_of }, &mut state.bodies);
-        changes.add::<D>(bodies, std::array::from_fn(|axis| Column::POSITION[axis]), (0, 0), unit);
-        for (row, &slot) in layout.slot_of.iter().enumerate() {
-            let change = &self.bench.given[slot as usize];
+        for row in 0..bodies.len() {
+            let (change, position) = (changes.of::<D>(row), bodies.vector(Column::POSITION, row));
+            let shift = change.velocity.as_dvec3() * unit;
+            bodies.set_vector(Column::POSITION, row, position + shift);
             let weight = bodies.vector(Column::ACCELERATION, row) * bodies.column(Column::MASS)[row];
-            state.work.contacts -= weight.dot(change.velocity::<D>().as_dvec3()) * unit;
-            let turn = change.spin::<D>().as_dvec3();
+            state.work.contacts -= weight.dot(shift);
+            let turn = change.spin.as_dvec3();
             if turn != glam::DVec3::ZERO && D == 2 {
                 bodies.column_mut(Column::ANGLE)[row] += turn.z;
             } else if turn != glam::DVec3::ZERO {
@@ -186,12 +187,13 @@ impl Pile {
             }
             law.excuse |= tally.strayed[0] > 1.0;
             self.spares.share(new);
-            let changes = self.bench.given.iter().map(|change| change.velocity::<D>().length()).collect::<Vec<_>>();
+            let given = self.bench.given.clone();
+            let changes = Changes { twists: &given, slot_of: &layout.slot_of };
             let travel = |row: usize| {
-                let change = f64::from(changes[layout.slot_of[row] as usize]) * layout.unit;
+                let change = f64::from(changes.of::<D>(row).velocity.length()) * layout.unit;
                 change + beat.map_or(0.0, |beat| speed(&to.bodies, row) * beat.usual)
             };
-            old = self.lay_out(stage, from, Some(&old), &travel);
+            old = self.lay_out::<D>(stage, from, Some(&old), &travel);
         }
     }
 
@@ -205,7 +207,7 @@ impl Pile {
             current => {
                 let travel = |row| speed(&to.bodies, row) * beat.usual;
                 let jumped = current.is_some_and(|contacts| solve::is_left::<D>(stage.model, &contacts.layout, from));
-                (self.lay_out(stage, from, memory.contacts.as_deref(), &travel), jumped)
+                (self.lay_out::<D>(stage, from, memory.contacts.as_deref(), &travel), jumped)
             }
         };
         let law = Law {
@@ -252,8 +254,7 @@ impl Pile {
         if tally.live {
             let (layout, speed) = (&*old.layout, old.layout.unit / beat.usual);
             let pass = Pass { model, layout, state: to, moving: &to.bodies, law, speed, drift: None };
-            let kept = beat.short.then_some(&*old);
-            let settled = self.bench.settle::<D>(&pass, &mut new, beat.second_kick, kept);
+            let settled = self.bench.settle::<D>(&pass, &old, &mut new, beat);
             self.apply::<D>(layout, to, settled, beat, Before { bodies: kicked, kicked: beat.length - beat.kick });
         }
         if beat.short {
@@ -269,12 +270,7 @@ impl Pile {
     fn apply<const D: usize>(&self, layout: &Layout, to: &mut State, tally: Tally, beat: Beat, before: Before) {
         let (changes, speed) =
             (Changes { twists: &self.bench.given, slot_of: &layout.slot_of }, layout.unit / beat.usual);
-        let work = changes.accelerate::<D>(&mut to.bodies, speed, before);
-        if layout.cast.turns && D == 2 {
-            changes.add(&mut to.bodies, [Column::SPIN[2]], (0, 2), 1.0 / beat.usual);
-        } else if layout.cast.turns {
-            changes.add(&mut to.bodies, Column::SPIN, (1, 0), 1.0 / beat.usual);
-        }
+        let work = changes.accelerate::<D>(&mut to.bodies, layout.cast.turns, [speed, 1.0 / beat.usual], before);
         to.work.contacts += work + (tally.spin_work - tally.drive_work) * speed * speed;
         to.work.drives += tally.drive_work * speed * speed;
     }

@@ -5,10 +5,11 @@ use glam::{DVec3, Vec3};
 
 use super::cast::Actor;
 use super::columns::drift_velocity;
-use super::lanes::{Axial, Lanes, Quad, Twist, Twists, Vector, WIDTH, Wide, each_lane, gather, quads, splat, wide};
+use super::lanes::{Axial, Lanes, Vector, WIDTH, Wide, each_lane, gather, prefetch, quads, set_lane, splat, wide};
 use super::pairs::Site;
 use super::solve::Pass;
 use super::tree::{Part, Slots, Tally};
+use super::twists::{Twist, Twists, quads_each};
 use crate::constraint::rigid;
 use crate::state::{Bodies, Column, Mobility};
 
@@ -18,60 +19,108 @@ const FORESIGHT: f32 = 2.2;
 /// The slots of a batch, from its first.
 const IN_ORDER: [u32; WIDTH] = [0, 1, 2, 3, 4, 5, 6, 7];
 
-/// Eight consecutive slots. One that holds no body reads the first row, and makes nothing of it.
+/// A patch's rows lie here and there in the columns, where the processor cannot foresee them. It is told of them this
+/// many batches ahead.
+const AHEAD: usize = 6;
+
+/// The slots of a patch, in batches of eight. One that holds no body reads the first row, and makes nothing of it.
+#[derive(Debug, Default)]
+pub struct Seats {
+    batches: Vec<Batch>,
+    /// For each batch and axis: where the bodies were when the layout was made.
+    origins: Vec<[f64; WIDTH]>,
+    makes: Vec<Make>,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+struct Batch {
+    rows: [u32; WIDTH],
+    /// One over the square of the skin.
+    per_skin: Lanes,
+    make: u32,
+}
+
+/// What eight bodies are made of. A run of batches of like bodies shares one.
 #[derive(Clone, Copy, Debug, Default)]
 #[repr(C, align(32))]
-pub struct Seats {
-    rows: [u32; WIDTH],
+struct Make {
     /// One for any body, and for a free one.
     taken: Lanes,
     free: Lanes,
     /// [`Actor::rim`] in the layout's unit, and its inverse or zero.
     rim: Lanes,
     per_rim: Lanes,
-    /// One over the square of the skin.
-    per_skin: Lanes,
     /// I / rim² of a free body that keeps its axis of spin.
     inertia: [f64; WIDTH],
-    /// Where each was when the layout was made.
-    origin: [[f64; WIDTH]; 3],
     driven: u8,
     /// The boxes whose moments differ.
     tumbling: u8,
 }
 
-impl Seats {
-    /// Seats some bodies from slot 1 on.
-    pub fn of(sites: &[Site], actors: &[Actor], unit: f64, dimensions: usize, bodies: &Bodies) -> Vec<Self> {
-        let mut all = vec![Self::default(); (sites.len() + 1).div_ceil(WIDTH)];
-        for (site, slot) in sites.iter().zip(1..) {
-            let (seats, lane, row) = (&mut all[slot / WIDTH], slot % WIDTH, site.row as usize);
-            let (actor, scale) = (&actors[row], 1.0 / unit);
-            let (rim, skin) = ((actor.rim() * scale) as f32, ((site.reach - actor.radius) * scale) as f32);
-            (seats.rows[lane], seats.per_skin[lane]) = (site.row, 1.0 / (skin * skin));
-            [seats.origin[0][lane], seats.origin[1][lane], seats.origin[2][lane]] = site.position.to_array();
-            seats.driven |= u8::from(actor.mobility == Mobility::Driven) << lane;
-            (seats.taken[lane], seats.free[lane]) = (1.0, (actor.mobility == Mobility::Free).into());
+impl Make {
+    fn new(likes: [Option<u32>; WIDTH], actors: &[Actor], unit: f64, dimensions: usize, bodies: &Bodies) -> Self {
+        let mut make = Self::default();
+        for (lane, row) in likes.into_iter().enumerate().filter_map(|(lane, row)| Some((lane, row? as usize))) {
+            let actor = &actors[row];
+            let rim = (actor.rim() / unit) as f32;
+            make.driven |= u8::from(actor.mobility == Mobility::Driven) << lane;
+            (make.taken[lane], make.free[lane]) = (1.0, (actor.mobility == Mobility::Free).into());
             if actor.mobility != Mobility::Fixed {
-                seats.rim[lane] = rim;
+                make.rim[lane] = rim;
             }
             if actor.mobility == Mobility::Free && rim > 0.0 {
                 let moments = rigid::moments(dimensions, bodies, row);
-                seats.per_rim[lane] = 1.0 / rim;
+                make.per_rim[lane] = 1.0 / rim;
                 if rigid::is_round(moments) {
-                    seats.inertia[lane] = moments.x / (actor.radius * actor.radius * actor.inverse_mass);
+                    make.inertia[lane] = moments.x / (actor.radius * actor.radius * actor.inverse_mass);
                 } else {
-                    seats.tumbling |= 1 << lane;
+                    make.tumbling |= 1 << lane;
                 }
             }
         }
-        all
+        make
+    }
+}
+
+impl Seats {
+    /// Seats some bodies from slot 1 on.
+    pub fn new(sites: &[Site], actors: &[Actor], unit: f64, dimensions: usize, bodies: &Bodies) -> Self {
+        let count = (sites.len() + 1).div_ceil(WIDTH);
+        let (mut batches, mut origins) = (vec![Batch::default(); count], vec![[0.0; WIDTH]; dimensions * count]);
+        let (mut makes, mut last, scale) = (Vec::new(), None, 1.0 / unit);
+        for (number, (batch, origin)) in batches.iter_mut().zip(origins.chunks_exact_mut(dimensions)).enumerate() {
+            let mut likes = [None; WIDTH];
+            for (lane, like) in likes.iter_mut().enumerate() {
+                let Some(site) = sites.get((number * WIDTH + lane).wrapping_sub(1)) else { continue };
+                let skin = ((site.reach - actors[site.like as usize].radius) * scale) as f32;
+                (batch.rows[lane], batch.per_skin[lane], *like) = (site.row, 1.0 / (skin * skin), Some(site.like));
+                origin.iter_mut().zip(site.position.to_array()).for_each(|(axis, place)| axis[lane] = place);
+            }
+            if last.replace(likes) != Some(likes) {
+                makes.push(Make::new(likes, actors, unit, dimensions, bodies));
+            }
+            batch.make = makes.len() as u32 - 1;
+        }
+        Self { batches, origins, makes }
     }
 
+    pub fn slots(&self) -> usize {
+        self.batches.len() * WIDTH
+    }
+
+    pub fn bytes(&self) -> usize {
+        size_of_val(&*self.batches) + size_of_val(&*self.origins) + size_of_val(&*self.makes)
+    }
+
+    /// One batch's rows of a column, less an origin and scaled.
     #[inline(always)]
-    fn read<S: Simd>(&self, simd: S, column: &[f64], origin: &[f64; WIDTH], scale: f64) -> Wide<S> {
+    fn read<S: Simd>(&self, simd: S, batch: usize, column: &[f64], origin: &[f64; WIDTH], scale: f64) -> Wide<S> {
+        if let Some(ahead) = self.batches.get(batch + AHEAD) {
+            prefetch(simd, column, ahead.rows[0] as usize);
+            prefetch(simd, column, ahead.rows[WIDTH / 2] as usize);
+        }
         let mut values = [0.0; WIDTH];
-        for (value, &row) in values.iter_mut().zip(&self.rows) {
+        for (value, &row) in values.iter_mut().zip(&self.batches[batch].rows) {
             *value = column[row as usize];
         }
         let mut narrowed = [0.0; WIDTH];
@@ -81,66 +130,105 @@ impl Seats {
         wide(simd, &narrowed)
     }
 
-    /// Zero along the axes that the source leaves out.
+    /// How far one batch is from where it was laid out.
     #[inline(always)]
-    fn vector<S: Simd>(&self, simd: S, source: &Source, origin: &[[f64; WIDTH]; 3]) -> [Wide<S>; 3] {
-        let mut vector = [splat(simd, 0.0); 3];
-        for axis in source.axes[0]..source.axes[1] {
-            vector[axis] = self.read(simd, source.columns[axis], &origin[axis], source.scale);
+    fn shift<S: Simd, const D: usize>(&self, simd: S, batch: usize, source: &Source) -> Vector<S, D> {
+        let (mut shift, origin) = ([splat(simd, 0.0); 3], &self.origins.as_chunks::<D>().0[batch]);
+        for axis in 0..D {
+            shift[axis] = self.read(simd, batch, source.position[axis], &origin[axis], source.per_length);
         }
-        vector
+        Vector(shift) * wide(simd, &self.makes[self.batches[batch].make as usize].taken)
+    }
+
+    /// How one batch moves.
+    #[inline(always)]
+    fn twists<S: Simd, const D: usize>(&self, simd: S, batch: usize, source: &Source) -> Twists<S, D> {
+        let (mut velocity, mut spin) = ([splat(simd, 0.0); 3], [splat(simd, 0.0); 3]);
+        let (Batch { rows, make, .. }, scale) = (&self.batches[batch], source.per_speed);
+        for axis in 0..D {
+            velocity[axis] = self.read(simd, batch, source.velocity[axis], &[0.0; WIDTH], scale);
+        }
+        for axis in if D == 2 { 2..3 } else { 0..3 } {
+            spin[axis] = self.read(simd, batch, source.spin[axis], &[0.0; WIDTH], scale * source.pass.layout.unit);
+        }
+        let make = &self.makes[*make as usize];
+        let mut velocity = Vector(velocity) * wide(simd, &make.free);
+        if make.driven != 0 {
+            let mut lanes = [[0.0; WIDTH]; 3];
+            velocity.store(&mut lanes);
+            for lane in each_lane(make.driven) {
+                set_lane(&mut lanes, lane, (driven_velocity(rows[lane] as usize, source.pass) * scale).as_vec3());
+            }
+            velocity = Vector::load(simd, &lanes);
+        }
+        Twists { velocity, spin: Axial(spin) * wide(simd, &make.rim) }
     }
 }
 
-/// Some axes of a vector's columns, and what they are multiplied by.
+/// The columns that a pass reads, all known to be equally long, and what brings them to the layout's units.
 struct Source<'a> {
-    columns: [&'a [f64]; 3],
-    axes: [usize; 2],
-    scale: f64,
+    pass: &'a Pass<'a>,
+    position: [&'a [f64]; 3],
+    velocity: [&'a [f64]; 3],
+    spin: [&'a [f64]; 3],
+    per_length: f64,
+    per_speed: f64,
 }
 
 impl<'a> Source<'a> {
     #[inline(always)]
-    fn new(bodies: &'a Bodies, [x, y, z]: [Column; 3], axes: [usize; 2], scale: f64) -> Self {
-        let x = bodies.column(x);
-        Self { columns: [x, &bodies.column(y)[..x.len()], &bodies.column(z)[..x.len()]], axes, scale }
+    fn new(pass: &'a Pass<'a>) -> Self {
+        let len = pass.moving.len();
+        let vector = |bodies: &'a Bodies, [x, y, z]: [Column; 3]| {
+            [&bodies.column(x)[..len], &bodies.column(y)[..len], &bodies.column(z)[..len]]
+        };
+        Self {
+            pass,
+            position: vector(&pass.state.bodies, Column::POSITION),
+            velocity: vector(pass.moving, Column::VELOCITY),
+            spin: vector(pass.moving, Column::SPIN),
+            per_length: 1.0 / pass.layout.unit,
+            per_speed: if pass.law.parting { 0.0 } else { 1.0 / pass.speed },
+        }
     }
 }
 
-/// Loads where some bodies are.
+/// What a solve's twists start with, besides the bodies' own.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Start {
+    Cold,
+    /// The slots' echo, scaled.
+    Echo(f32),
+    /// The change that the last solve left there.
+    Warm,
+}
+
+/// Loads where a patch's bodies are.
 #[inline(always)]
-pub fn place<S: Simd, const D: usize>(simd: S, seats: &[Seats], shifts: &mut [Quad], pass: &Pass) {
-    let source = Source::new(&pass.state.bodies, Column::POSITION, [0, D], 1.0 / pass.layout.unit);
-    for (seats, shifts) in seats.iter().zip(shifts.as_chunks_mut::<WIDTH>().0) {
-        let Vector(shift) = Vector::<S, D>(seats.vector(simd, &source, &seats.origin)) * wide(simd, &seats.taken);
-        for (shift, quad) in shifts.iter_mut().zip(quads(simd, shift)) {
+pub fn place<S: Simd, const D: usize>(simd: S, part: &mut Part, pass: &Pass) {
+    let (seats, source) = (&part.patch.seats, Source::new(pass));
+    for (batch, shifts) in (0..seats.batches.len()).zip(part.slots.shifts.as_chunks_mut::<WIDTH>().0) {
+        for (shift, quad) in shifts.iter_mut().zip(quads(simd, seats.shift::<S, D>(simd, batch, &source).0)) {
             *shift = quad.into();
         }
     }
 }
 
-/// Loads how some bodies move, and if `warm` adds what the last solve changed.
+/// Loads how a patch's bodies move.
 #[inline(always)]
-pub fn load<S: Simd, const D: usize>(simd: S, seats: &[Seats], slots: &mut Slots, pass: &Pass, warm: bool) {
-    let scale = if pass.law.parting { 0.0 } else { 1.0 / pass.speed };
-    let velocity = Source::new(pass.moving, Column::VELOCITY, [0, D], scale);
-    let spin = Source::new(pass.moving, Column::SPIN, [if D == 2 { 2 } else { 0 }, 3], scale * pass.layout.unit);
-    let batches = slots.twists.as_chunks_mut::<WIDTH>().0.iter_mut().zip(slots.given.as_chunks_mut::<WIDTH>().0);
-    for (seats, (twists, given)) in seats.iter().zip(batches) {
-        let loaded = Twists::<S, D> {
-            velocity: Vector(seats.vector(simd, &velocity, &[[0.0; WIDTH]; 3])) * wide(simd, &seats.free),
-            spin: Axial(seats.vector(simd, &spin, &[[0.0; WIDTH]; 3])) * wide(simd, &seats.rim),
-        };
-        loaded.scatter(simd, given, IN_ORDER);
-        for lane in each_lane(seats.driven) {
-            let velocity = driven_velocity(seats.rows[lane] as usize, pass) * scale;
-            given[lane] = Twist::new::<D>(velocity.as_vec3(), given[lane].spin::<D>());
+pub fn load<S: Simd, const D: usize>(simd: S, part: &mut Part, pass: &Pass, start: Start) {
+    let (seats, source, Slots { twists, given, echo, .. }) = (&part.patch.seats, Source::new(pass), &mut part.slots);
+    for (batch, given) in (0..seats.batches.len()).zip(given.chunks_exact_mut(WIDTH * quads_each(D))) {
+        seats.twists::<S, D>(simd, batch, &source).scatter(simd, given, IN_ORDER);
+    }
+    let given = given[..seats.slots() * quads_each(D)].as_flattened();
+    let pairs = twists.as_flattened_mut().iter_mut().zip(given);
+    match start {
+        Start::Cold => pairs.for_each(|(own, given)| *own = *given),
+        Start::Echo(scale) => {
+            pairs.zip(echo.as_flattened()).for_each(|((own, given), echo)| *own = given + scale * echo)
         }
-        for (twist, given) in twists.iter_mut().zip(&*given) {
-            for (own, given) in twist.0.iter_mut().zip(&given.0).take(D - 1) {
-                *own = if warm { [own[0] + given[0], own[1] + given[1], own[2] + given[2], 0.0] } else { *given };
-            }
-        }
+        Start::Warm => pairs.for_each(|(own, given)| *own += given),
     }
 }
 
@@ -151,41 +239,66 @@ fn driven_velocity(row: usize, pass: &Pass) -> DVec3 {
     }
 }
 
-/// See [`Tally::strayed`].
-#[inline(always)]
-pub fn stray<S: Simd, const D: usize>(simd: S, seats: &[Seats], slots: &Slots, step: f32) -> Tally {
-    let mut most = [splat(simd, 0.0); 3];
-    let batches = slots.twists.as_chunks::<WIDTH>().0.iter().zip(slots.shifts.as_chunks::<WIDTH>().0);
-    for (seats, (twists, shifts)) in seats.iter().zip(batches) {
-        let shift = Vector::<S, D>(gather(simd, IN_ORDER, |slot| &shifts[slot]));
-        let travel = Twists::gather(simd, twists, IN_ORDER).velocity * splat(simd, step);
-        for (most, place) in most.iter_mut().zip([shift, shift + travel, shift + travel * splat(simd, FORESIGHT)]) {
-            *most = most.max(place.dot(place) * wide(simd, &seats.per_skin));
+/// The most of its skin that any body has used so far. See [`Tally::strayed`].
+#[derive(Clone, Copy)]
+struct Strayed<S: Simd>([Wide<S>; 3]);
+
+impl<S: Simd> Strayed<S> {
+    #[inline(always)]
+    fn note<const D: usize>(&mut self, simd: S, batch: &Batch, shift: Vector<S, D>, travel: Vector<S, D>) {
+        for (most, place) in self.0.iter_mut().zip([shift, shift + travel, shift + travel * splat(simd, FORESIGHT)]) {
+            *most = most.max(place.dot(place) * wide(simd, &batch.per_skin));
         }
     }
-    Tally { strayed: [most[0].reduce_max(), most[1].reduce_max(), most[2].reduce_max()], ..Tally::default() }
+
+    #[inline(always)]
+    fn tally(self) -> Tally {
+        Tally { strayed: [self.0[0].reduce_max(), self.0[1].reduce_max(), self.0[2].reduce_max()], ..Tally::default() }
+    }
 }
 
-/// Turns a patch's twists into their changes, once nothing will touch them again.
+/// How far some bodies have strayed, and will if nothing holds them.
+#[inline(always)]
+pub fn stray<S: Simd, const D: usize>(simd: S, seats: &Seats, pass: &Pass) -> Tally {
+    let (mut strayed, source, step) = (Strayed([splat(simd, 0.0); 3]), Source::new(pass), pass.law.step);
+    for (number, batch) in seats.batches.iter().enumerate() {
+        let (shift, mut travel) = (seats.shift::<S, D>(simd, number, &source), Vector::splat(simd, Vec3::ZERO));
+        if step > 0.0 {
+            travel = seats.twists(simd, number, &source).velocity * splat(simd, step);
+        }
+        strayed.note(simd, batch, shift, travel);
+    }
+    strayed.tally()
+}
+
+/// Turns a patch's twists into their changes, once nothing will touch them again. A solve that moves the bodies also
+/// notes how far they stray.
 #[inline(always)]
 pub fn finish<S: Simd, const D: usize>(simd: S, part: &mut Part, pass: &Pass) {
-    let (Slots { twists, given, .. }, mut work) = (&mut part.slots, [0.0; WIDTH]);
-    let batches = twists.as_chunks_mut::<WIDTH>().0.iter_mut().zip(given.as_chunks_mut::<WIDTH>().0);
-    for (seats, (twists, given)) in part.patch.seats.iter().zip(batches) {
-        for lane in each_lane(seats.tumbling) {
-            work[lane] +=
-                tumbling(seats.rows[lane] as usize, [given[lane].spin::<D>(), twists[lane].spin::<D>()], pass);
+    let (Slots { twists, given, shifts, .. }, seats) = (&mut part.slots, &part.patch.seats);
+    let (mut strayed, mut work, each) = (Strayed([splat(simd, 0.0); 3]), [0.0; WIDTH], WIDTH * quads_each(D));
+    let slots = twists.chunks_exact_mut(each).zip(given.chunks_exact_mut(each)).zip(shifts.as_chunks::<WIDTH>().0);
+    for (batch, ((twists, given), shifts)) in seats.batches.iter().zip(slots) {
+        let make = &seats.makes[batch.make as usize];
+        for lane in each_lane(make.tumbling) {
+            let spins = [Twist::at::<D>(given, lane).spin, Twist::at::<D>(twists, lane).spin];
+            work[lane] += tumbling(batch.rows[lane] as usize, spins, pass);
         }
         let [before, after] = [Twists::<S, D>::gather(simd, given, IN_ORDER), Twists::gather(simd, twists, IN_ORDER)];
+        if pass.drift.is_some() || pass.law.parting {
+            let shift = Vector(gather(simd, IN_ORDER, |slot| &shifts[slot]));
+            strayed.note(simd, batch, shift, after.velocity * splat(simd, pass.law.step));
+        }
         let change = Twists { velocity: after.velocity - before.velocity, spin: after.spin - before.spin };
         let gain = change.spin.dot(after.spin + before.spin).to_array();
         for lane in 0..WIDTH {
-            work[lane] += f64::from(gain[lane]) * seats.inertia[lane];
+            work[lane] += f64::from(gain[lane]) * make.inertia[lane];
         }
         change.scatter(simd, twists, IN_ORDER);
-        Twists { spin: change.spin * wide(simd, &seats.per_rim), ..change }.scatter(simd, given, IN_ORDER);
+        Twists { spin: change.spin * wide(simd, &make.per_rim), ..change }.scatter(simd, given, IN_ORDER);
     }
-    part.scratch.tally.spin_work += 0.5 * work.iter().sum::<f64>();
+    let found = Tally { spin_work: 0.5 * work.iter().sum::<f64>(), ..strayed.tally() };
+    part.scratch.tally = part.scratch.tally.and(&found);
 }
 
 /// Twice the work of a change in the speed of a tumbling box's rim.

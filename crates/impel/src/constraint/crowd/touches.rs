@@ -5,10 +5,10 @@ use glam::{DMat3, DQuat, DVec3, Vec3};
 use super::Other;
 use super::cast::Actor;
 use super::grip::Law;
-use super::lanes::Twist;
 use super::manifold::{Manifold, Pair, Point, Pose};
 use super::solve::Pass;
 use super::tree::{Held, Part, Slots};
+use super::twists::Twist;
 use crate::constraint::rigid;
 use crate::contact::{Placed, Shape};
 use crate::state::Column;
@@ -106,8 +106,8 @@ impl<'a> Columns<'a> {
 #[inline(always)]
 fn needed<const D: usize>(pair: &Pair, slots: &Slots, law: &Law) -> Option<f32> {
     let (a, b) = (pair.slots[0] as usize, pair.slots[1] as usize);
-    let (first, second) = (&slots.given[a], &slots.given[b]);
-    let speed = (first.velocity::<D>() - second.velocity::<D>()).length();
+    let (first, second) = (Twist::at::<D>(slots.given, a), Twist::at::<D>(slots.given, b));
+    let speed = (first.velocity - second.velocity).length();
     let mut needed = LOOK_AHEAD * law.step * speed + NEAR * pair.size;
     if !pair.boxes[0] || law.parting {
         needed = needed.max(pair.skin);
@@ -116,7 +116,7 @@ fn needed<const D: usize>(pair: &Pair, slots: &Slots, law: &Law) -> Option<f32> 
     if pair.merging || apart.length_squared() > (pair.reach + needed) * (pair.reach + needed) {
         return None;
     }
-    let turning = |is_box: bool, twist: &Twist| if is_box { twist.spin::<D>().length() } else { 0.0 };
+    let turning = |is_box: bool, twist: Twist| if is_box { twist.spin.length() } else { 0.0 };
     Some(needed + LOOK_AHEAD * law.step * (turning(pair.boxes[0], first) + turning(pair.boxes[1], second)))
 }
 

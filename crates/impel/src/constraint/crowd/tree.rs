@@ -2,18 +2,16 @@
 
 use super::Other;
 use super::faces::Faces;
-use super::grip::{Grip, Status};
-use super::lanes::{Quad, Twist};
+use super::grips::Grips;
+use super::lanes::Quad;
 use super::layout::Patch;
 use super::manifold::{Manifold, Point};
 
 /// What a patch or seam carries from step to step.
 #[derive(Clone, Debug, Default)]
 pub struct Held {
-    /// For each batch of balls.
-    pub status: Vec<Status>,
-    pub grips: Vec<Grip>,
-    /// For each other pair.
+    pub grips: Grips,
+    /// For each pair that is not of two balls.
     pub manifolds: Vec<Manifold>,
     pub points: Vec<Point>,
     /// The contacts that began in the last step.
@@ -60,11 +58,25 @@ pub struct Scratch {
 /// The bodies of a part of the tree.
 pub struct Slots<'a> {
     /// What the sweeps work on. A solve leaves its change here.
-    pub twists: &'a mut [Twist],
+    pub twists: &'a mut [Quad],
     /// As they were before the solve. A solve leaves its change here too, with spins in radians.
-    pub given: &'a mut [Twist],
+    pub given: &'a mut [Quad],
     /// From where each was when the layout was made.
     pub shifts: &'a mut [Quad],
+    /// The last step's [`Echo`](super::contacts::Echo), if the solve starts from it; else empty.
+    pub echo: &'a [Quad],
+}
+
+impl Slots<'_> {
+    fn split_at(&mut self, slot: usize) -> [Slots<'_>; 2] {
+        let quad = slot * (self.twists.len() / self.shifts.len());
+        let (twists, given) = (self.twists.split_at_mut(quad), self.given.split_at_mut(quad));
+        let (shifts, echo) = (self.shifts.split_at_mut(slot), self.echo.split_at_checked(quad).unwrap_or_default());
+        [
+            Slots { twists: twists.0, given: given.0, shifts: shifts.0, echo: echo.0 },
+            Slots { twists: twists.1, given: given.1, shifts: shifts.1, echo: echo.1 },
+        ]
+    }
 }
 
 /// One patch or seam, with all that belongs to it.
@@ -86,62 +98,53 @@ pub struct Span<'a> {
     pub slots: Slots<'a>,
 }
 
-/// Whether a seam is visited before or after its halves.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Order {
-    SeamsFirst,
-    SeamsLast,
-}
-
 /// Does two things, at once if there are threads to spare.
 pub fn both<A: Send, B: Send>(a: impl FnOnce() -> A + Send, b: impl FnOnce() -> B + Send) -> (A, B) {
     if rayon::current_num_threads() > 1 { rayon::join(a, b) } else { (a(), b()) }
 }
 
 impl Span<'_> {
-    pub fn walk(&mut self, order: Order, visit: &(dyn Fn(Part) + Sync)) {
-        if order == Order::SeamsFirst {
-            visit(self.middle());
-        }
+    /// Visits each patch and seam twice: a seam `before` its halves and `after` them.
+    pub fn walk(&mut self, before: &(dyn Fn(Part) + Sync), after: &(dyn Fn(Part) + Sync)) {
+        before(self.middle());
         if self.patches.len() > 1 {
             let (mut low, mut high) = self.halves();
-            both(|| low.walk(order, visit), || high.walk(order, visit));
+            both(|| low.walk(before, after), || high.walk(before, after));
         }
-        if order == Order::SeamsLast {
-            visit(self.middle());
-        }
+        after(self.middle());
+    }
+
+    pub fn seams_first(&mut self, visit: &(dyn Fn(Part) + Sync)) {
+        self.walk(visit, &|_| ());
+    }
+
+    pub fn seams_last(&mut self, visit: &(dyn Fn(Part) + Sync)) {
+        self.walk(&|_| (), visit);
     }
 
     fn middle(&mut self) -> Part<'_> {
-        let (middle, Slots { twists, given, shifts }) = (self.patches.len() / 2, &mut self.slots);
+        let (middle, Slots { twists, given, shifts, echo }) = (self.patches.len() / 2, &mut self.slots);
         Part {
             index: self.first + middle,
             patch: &self.patches[middle],
             held: &mut self.held[middle],
             scratch: &mut self.scratch[middle],
-            slots: Slots { twists, given, shifts },
+            slots: Slots { twists, given, shifts, echo },
         }
     }
 
     fn halves(&mut self) -> (Span<'_>, Span<'_>) {
         let middle = self.patches.len() / 2;
-        let split = self.patches[middle / 2].slots;
         let (held, scratch) = (self.held.split_at_mut(middle), self.scratch.split_at_mut(middle));
-        let (twists, given) = (self.slots.twists.split_at_mut(split), self.slots.given.split_at_mut(split));
-        let shifts = self.slots.shifts.split_at_mut(split);
-        let low = Span {
-            first: self.first,
-            patches: &self.patches[..middle],
-            held: held.0,
-            scratch: scratch.0,
-            slots: Slots { twists: twists.0, given: given.0, shifts: shifts.0 },
-        };
+        let [low, high] = self.slots.split_at(self.patches[middle / 2].slots);
+        let low =
+            Span { first: self.first, patches: &self.patches[..middle], held: held.0, scratch: scratch.0, slots: low };
         let high = Span {
             first: self.first + middle + 1,
             patches: &self.patches[middle + 1..],
             held: &mut held.1[1..],
             scratch: &mut scratch.1[1..],
-            slots: Slots { twists: twists.1, given: given.1, shifts: shifts.1 },
+            slots: high,
         };
         (low, high)
     }

@@ -1,5 +1,7 @@
 //! Many bodies.
 
+use impel::internal::glam::DVec3;
+
 use super::{FLAT, FLOOR, G, Trial, WEIGHTLESS, pile};
 
 #[test]
@@ -89,4 +91,28 @@ fn a_rule_may_put_a_body_inside_a_pile() {
     let rule = "[[rule]]; on = 'ball[49]'; at = 3; set = { pos = '[5, 1]' }";
     let mut trial = Trial::new(&[FLAT, &pile(50, 10), rule]);
     assert!(trial.at(3.05).top_speed("ball") < 1.0 && trial.at(6.0).closest("ball") > 0.99);
+}
+
+#[test]
+fn a_floor_bears_unlike_balls_among_like_ones() {
+    let unlike = "[[body]]; name = 'odd'; count = 100; radius = '0.3 + mod(i, 3)/10'; mass = '0.5 + mod(i, 4)/2'
+                  position = ['(mod(i, 20) + 0.6)*1.1', '7 + floor(i/20)*1.1']; inertia = 'disc'; friction = 0.3; restitution = 0";
+    let mut trial = Trial::new(&[FLAT, &pile(100, 20), unlike]);
+    assert!(trial.at(10.0).closest("ball") > 0.99 && trial.closest("odd") > 0.59);
+    let mut borne =
+        |group: &str| (0..100).map(|i| trial.get(&format!("contact_force({group}[{i}], bin).y"))).sum::<f64>();
+    let borne = borne("ball") + borne("odd");
+    assert!((borne / (225.0 * G) - 1.0).abs() < 0.01, "the bin bears {borne}");
+}
+
+#[test]
+fn a_clump_that_squeezes_itself_keeps_its_momentum() {
+    let clump = "step = 0.005; [[body]]; name = 'b'; count = 100; radius = 0.5; inertia = 'disc'; friction = 0.3; restitution = 0
+                 position = ['1.1*mod(i, 10) + sin(i*i)/25', '1.1*floor(i/10)']; velocity = [3, 0]
+                 [[force]]; type = 'pair'; force = '-0.02*r'";
+    let mut trial = Trial::new(&[WEIGHTLESS, clump]);
+    let centre = |trial: &mut Trial| trial.positions("b").into_iter().sum::<DVec3>() / 100.0;
+    let start = centre(&mut trial);
+    let drift = centre(trial.at(10.0)) - start - DVec3::X * 30.0;
+    assert!(drift.length() < 1e-4 && (0.98..1.0).contains(&trial.closest("b")), "{drift}");
 }
