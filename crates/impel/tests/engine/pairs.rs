@@ -131,7 +131,7 @@ fn a_row_of_many_threads_shares_feels_just_its_neighbours() {
     // toward the rest from well beyond their list.
     let row =
         "[world]; step = 0.01; [[body]]; count = 9000; position = ['i', 0]; mass = '1e12*mod(i, 7)'; vars = { q = 'i' }
-        [[body]]; position = [9005, 0]; velocity = [-100, 0]; mass = 1e12
+        [[body]]; position = [9005, 0]; velocity = [-100, 0]; mass = 1e12; vars = { q = 0 }
         [[force]]; type = 'pair'; force = '1e3*self.q'; cutoff = 1.5";
     let frame = run(row, 0.05).frame();
     let push = |earlier: usize| if (1..6).contains(&(earlier % 7)) { 1e3 * earlier as f64 } else { 0.0 };
