@@ -145,8 +145,8 @@ impl Seats {
     fn twists<S: Simd, const D: usize>(&self, simd: S, batch: usize, source: &Source) -> Twists<S, D> {
         let (mut velocity, mut spin) = ([splat(simd, 0.0); 3], [splat(simd, 0.0); 3]);
         let (Batch { rows, make, .. }, scale) = (&self.batches[batch], source.per_speed);
-        for axis in 0..D {
-            velocity[axis] = self.read(simd, batch, source.velocity[axis], &[0.0; WIDTH], scale);
+        for (velocity, column) in velocity.iter_mut().zip(source.velocity).take(D) {
+            *velocity = self.read(simd, batch, column, &[0.0; WIDTH], scale);
         }
         for axis in if D == 2 { 2..3 } else { 0..3 } {
             spin[axis] = self.read(simd, batch, source.spin[axis], &[0.0; WIDTH], scale * source.pass.layout.unit);
