@@ -61,7 +61,7 @@ pub use timeline::Timeline;
 #[doc(hidden)]
 pub mod internal {
     pub use crate::constraint::tails;
-    pub use crate::contact::{Placed, against, apart};
+    pub use crate::contact::{Placed, against, apart, slabs};
     pub use crate::engine::Options;
     pub use crate::forces::Cause;
     pub use crate::frame::Inspect;

@@ -34,6 +34,13 @@ fn a_plane_fills_its_solid_side() {
 }
 
 #[test]
+fn open_walls_end_at_their_opening() {
+    let walls = "[[surface]]\ntype = 'walls'\nmin = [1, -4]\nmax = [16, 6]\nopen = ['+y']\ncolor = 'lime'";
+    let [top_left, bottom_right] = corners(&patch(&Run::of(&format!("{SHEET}{walls}")).picture(0.0), GREEN));
+    assert_eq!([top_left, bottom_right], [dvec2(18.5, 80.5), dvec2(321.5, 199.5)]);
+}
+
+#[test]
 fn a_region_is_shaded_where_it_holds_now() {
     let force = "[[body]]\n[[force]]\nforce = [0, 0]\nwhere = 'len(pos - [10 + t, 5]) < 3'\ncolor = 'blue'";
     let blue = patch(&Run::of(&format!("{SHEET}{}", force.replacen("]]", "]]\ncolor = 'gray'", 1))).picture(2.0), BLUE);

@@ -25,6 +25,7 @@ pub use touch::Touch;
 use crate::model::SurfaceShape;
 use frame::Frame;
 use touch::split;
+pub use walls::slabs;
 use walls::{Side, Walls};
 
 /// Relative to the lengths in a calculation: what is smaller than this is taken for round-off.

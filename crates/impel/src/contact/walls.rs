@@ -73,13 +73,24 @@ impl<'a> Walls<'a> {
     }
 
     fn slab(&self, axis: usize, end: usize) -> Side {
+        let [low, high] = self.slab_corners(axis, end);
+        let shape = Shape::Cuboid { half: 0.5 * (high - low) };
+        Side::Slab(Placed { shape, position: low.midpoint(high), rotation: DQuat::IDENTITY })
+    }
+
+    fn slab_corners(&self, axis: usize, end: usize) -> [DVec3; 2] {
         let ([mut low, mut high], thickness) = (self.corners.map(|corner| *corner), self.thickness());
         for other in 0..self.dimensions {
             low[other] -= if self.open[other][0] { 0.0 } else { thickness };
             high[other] += if self.open[other][1] { 0.0 } else { thickness };
         }
         *if end == 0 { &mut high[axis] } else { &mut low[axis] } = self.corners[end][axis];
-        let shape = Shape::Cuboid { half: 0.5 * (high - low) };
-        Side::Slab(Placed { shape, position: low.midpoint(high), rotation: DQuat::IDENTITY })
+        [low, high]
     }
+}
+
+/// The corners of the slabs that a box with an opening is made of.
+pub fn slabs(dimensions: usize, min: &DVec3, max: &DVec3, open: &[[bool; 2]; 3]) -> Vec<[DVec3; 2]> {
+    let walls = Walls::new(dimensions, min, max, open);
+    walls.ends().filter(|&(axis, end)| !open[axis][end]).map(|(axis, end)| walls.slab_corners(axis, end)).collect()
 }

@@ -1,7 +1,7 @@
 //! The grid and the surfaces of a 2D scene.
 
 use glam::{DVec2, DVec3, Vec3, dvec2};
-use impel::internal::{SurfaceShape, Terrain};
+use impel::internal::{SurfaceShape, Terrain, slabs};
 use vello_cpu::kurbo::{BezPath, Rect, Shape};
 
 use crate::color::Rgba;
@@ -45,6 +45,12 @@ pub(super) fn surfaces(sight: &Sight, list: &mut DrawList) {
                 );
             }
             SurfaceShape::Terrain(terrain) => self::terrain(sight, terrain, colors(color), list),
+            SurfaceShape::Walls { min, max, open } if open.as_flattened().contains(&true) => {
+                for [low, high] in slabs(2, min, max, open) {
+                    let outline = [low, low.with_x(high.x), high, low.with_y(high.y)];
+                    list.fill(sight.area(outline.into_iter()), color.unwrap_or(theme.stone(0.62)));
+                }
+            }
             shape => solids.extend(half_spaces(shape, 2).into_iter().map(|side| (side, colors(color)))),
         }
     }
