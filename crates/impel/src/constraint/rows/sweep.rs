@@ -209,7 +209,7 @@ fn relax_contact(rows: &mut [Row], friction: f64, changes: &mut [f64], twists: &
     changes[0] = if normal.pinned {
         0.0
     } else {
-        (-normal.residual(twists) * (normal.weight + normal.softness).recip()).max(-normal.impulse)
+        (-normal.residual(twists) / (normal.weight + normal.softness)).max(-normal.impulse)
     };
     if changes[0] == 0.0 && normal.impulse == 0.0 && tangents.iter().all(|tangent| tangent.impulse == 0.0) {
         return changes.fill(0.0);
