@@ -33,7 +33,10 @@ fn each_corner_meets_each_closed_side_of_walls() {
     let diamond = Placed { rotation: DQuat::from_rotation_z(FRAC_PI_4), ..cuboid([1.0, 1.0, 0.0], [9.0, 2.0, 0.0]) };
     let floor = SurfaceShape::Plane { point: DVec3::ZERO, normal: DVec3::Y };
     assert!((on(2, &diamond, &floor, 1.0)[0].gap - (2.0 - SQRT_2)).abs() < 1e-15);
-    assert!((clearance(2, &diamond, &walls, 9.0) - (2.0 - SQRT_2)).abs() < 1e-15);
+    let wide = SurfaceShape::Walls { min: DVec3::ZERO, max: DVec3::splat(20.0), open: [[false, true]; 3] };
+    assert!((clearance(2, &diamond, &wide, 9.0) - (2.0 - SQRT_2)).abs() < 1e-15);
+    // The narrow box's floor ends at its opening, well short of the diamond.
+    assert!(clearance(2, &diamond, &walls, 9.0) > 5.0);
 }
 
 /// How far a place is outside a box, or less than zero.
