@@ -7,6 +7,8 @@ use impel_render::show as spell;
 use super::inspector::line;
 use crate::look;
 
+/// The places in the series of colours for kinetic energy, potential energy and their total.
+pub const HUES: [usize; 3] = [2, 0, 7];
 /// The most entries of the ledger that get bars: those that have done the most work.
 const MOST_BARS: usize = 8;
 /// Work that is this small a share of the longest bar is round-off.
@@ -62,9 +64,9 @@ impl Bars {
             if *done > 0.0 { (format!("From {name}"), *done, 4) } else { (format!("Lost to {name}"), -done, 3) }
         };
         let held = [
-            ("Kinetic", energy.kinetic, 2),
-            ("Potential", energy.potential - zero, 0),
-            ("At the start", energy.start - zero, 7),
+            ("Kinetic", energy.kinetic, HUES[0]),
+            ("Potential", energy.potential - zero, HUES[1]),
+            ("At the start", energy.start - zero, HUES[2]),
         ];
         let [kinetic, potential, start] = held.map(|(label, value, hue)| (label.to_owned(), value, hue));
         [kinetic, potential].into_iter().chain(work.into_iter().take(MOST_BARS).map(of_work)).chain([start]).collect()

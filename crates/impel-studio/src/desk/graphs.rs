@@ -37,7 +37,7 @@ fn plot(ui: &mut Ui, graph: &Graph, now: f64) {
         }
     };
     let is_finite = |point: &[f64; 2]| point.iter().all(|part| part.abs() < 1e300);
-    let colors = [0, 1, 2].map(|k| look::series(ui, k));
+    let colors = if graph.is_energy { super::energy::HUES } else { [0, 1, 2] }.map(|k| look::series(ui, k));
     let cursor = Stroke::new(1.0, ui.visuals().weak_text_color());
     let mut plot =
         Plot::new(&graph.formula).allow_drag(false).allow_zoom(false).allow_scroll(false).allow_boxed_zoom(false);

@@ -23,6 +23,7 @@ pub struct Graph {
     pub lines: Result<Vec<Line>, String>,
     /// The times that it spans, if it is against time.
     pub span: Option<[f64; 2]>,
+    pub is_energy: bool,
 }
 
 enum Source {
@@ -110,6 +111,7 @@ impl Trace {
             let points = |k: usize| self.samples.range(first..last).map(|sample| [sample[1], sample[2 + k]]).collect();
             names.iter().enumerate().map(|(k, &name)| (name, points(k))).collect()
         });
-        Graph { formula: self.formula.clone(), lines, span: is_timed.then_some([start, end]) }
+        let is_energy = matches!(self.sources, Ok((Source::Energy, _)));
+        Graph { formula: self.formula.clone(), lines, is_energy, span: is_timed.then_some([start, end]) }
     }
 }
