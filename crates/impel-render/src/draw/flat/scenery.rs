@@ -48,7 +48,7 @@ pub(super) fn surfaces(sight: &Sight, list: &mut DrawList) {
             SurfaceShape::Walls { min, max, open } if open.as_flattened().contains(&true) => {
                 for [low, high] in slabs(2, min, max, open) {
                     let outline = [low, low.with_x(high.x), high, low.with_y(high.y)];
-                    list.fill(sight.area(outline.into_iter()), color.unwrap_or(theme.stone(0.62)));
+                    list.fill(sight.area(outline), color.unwrap_or(theme.stone(0.62)));
                 }
             }
             shape => solids.extend(half_spaces(shape, 2).into_iter().map(|side| (side, colors(color)))),
