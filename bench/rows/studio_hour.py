@@ -6,7 +6,7 @@ from dataclasses import replace
 from harness.report import Line, at_most
 from harness.studio import play
 
-# The timeline's, in crates/impel-studio/src/play/player.rs.
+# A run's, in crates/impel-studio/src/play/player.rs.
 BUDGET = (128 << 20) / 1e6
 WINDOW = (340, 480)
 

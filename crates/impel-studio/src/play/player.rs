@@ -8,8 +8,8 @@ use web_time::Instant;
 use super::trace::Trace;
 use crate::task::Deadline;
 
-/// Bytes of checkpoints.
-const BUDGET: usize = 128 << 20;
+/// Bytes of checkpoints: two thirds of the 128 MiB that a run may keep. The rest is for inputs, trails and the allocator.
+const BUDGET: usize = 85 << 20;
 /// Seconds that may go into replaying the past, for a plot or for trails that come late.
 const CATCHING_UP: f64 = 0.3;
 
