@@ -120,8 +120,7 @@ impl Desk {
         let before = t;
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
             let field = DragValue::new(&mut t).speed(speed / FRAMES).range(0.0..=f64::MAX).update_while_editing(false);
-            // Leaving the field as it was must not round the time.
-            let read = |text: &str| if text == spelled { Some(before) } else { scene.number("time", text, None).ok() };
+            let read = |text: &str| scene.number("time", text, None).ok();
             let field = field.custom_formatter(|_, _| spelled.clone()).custom_parser(read).prefix("t = ");
             let field = named(ui.add_sized([92.0, 24.0], field), "Time").on_hover_text("Click to type a time");
             self.controls.is_playing &= !field.has_focus() && !field.is_pointer_button_down_on();

@@ -55,6 +55,9 @@ fn steps_and_the_bar_go_either_way_to_the_same_bits() {
     assert_eq!(window.scene(), third);
     window.enter("Time", "1500 ms");
     assert_eq!(window.time(), 1.5);
+    window.enter("Time", "1.501");
+    window.enter("Time", "1.50");
+    assert_eq!(window.time(), 1.5);
     window.click("Restart");
     assert_eq!(window.time(), 0.0);
 }
