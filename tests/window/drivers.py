@@ -34,6 +34,11 @@ class Studio:
     def settled(self):
         return self.until(lambda scene: scene["settled"] and not scene["moving"])
 
+    def pause(self):
+        self.until(lambda scene: scene["moving"] and scene["time"] > 0)
+        self.key("Space")
+        return self.settled()
+
     def says(self, words):
         return wait_for(lambda: [name for name in self.report().get("widgets", ()) if words in name], f"`{words}`")
 
@@ -41,9 +46,12 @@ class Studio:
         """This far along a widget, once it has stopped moving."""
 
         def still():
-            before = self.report().get("widgets", {}).get(label)
-            time.sleep(0.1)
-            return before == self.report().get("widgets", {}).get(label) and before
+            before, deadline = self.report(), time.monotonic() + 1
+            wait_for(
+                lambda: self.report().get("frames", 0) > before.get("frames", 0) + 2 or time.monotonic() > deadline, ""
+            )
+            rect = before.get("widgets", {}).get(label)
+            return rect == self.report().get("widgets", {}).get(label) and rect
 
         left, top, right, bottom = wait_for(still, f"`{label}`")
         return left + 1 + (right - left - 2) * share, (top + bottom) / 2
@@ -57,11 +65,16 @@ class Studio:
     def click_at(self, x, y):
         self.move(x + 1, y)
         self.heard(self.move, x, y)
+        # On a busy machine, waiting for a frame between the two could make it a long press.
+        self.heard(lambda: (self.down(), self.up()))
+
+    def click(self, label):
+        self.click_at(*self.place(label))
+
+    def slide(self, label, share):
+        self.heard(self.move, *self.place(label, share))
         self.heard(self.down)
         self.heard(self.up)
-
-    def click(self, label, share=0.5):
-        self.click_at(*self.place(label, share))
 
     def enter(self, label, text):
         self.click(label)
@@ -70,6 +83,7 @@ class Studio:
         self.heard(self.key, "Enter")
 
     def digest_at(self, t):
+        self.pause()
         self.enter("Time", repr(t))
         return self.until(lambda scene: scene["time"] == t and scene["settled"])["digest"]
 

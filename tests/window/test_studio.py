@@ -25,12 +25,6 @@ def link(text):
     return "#scene=1." + base64.urlsafe_b64encode(zlib.compress(text.encode())).decode().rstrip("=")
 
 
-def pause(window):
-    window.until(lambda scene: scene["moving"] and scene["time"] > 0)
-    window.key("Space")
-    return window.settled()
-
-
 def experiment(window):
     """Drags the ball, moves the slider, and pauses."""
     x, y = window.until(lambda scene: scene["time"] > 0)["bodies"]["ball"]["at"]
@@ -40,9 +34,9 @@ def experiment(window):
         window.heard(window.move, x - 30 * k, y - 20 * k)
     window.until(lambda scene: math.dist(scene["bodies"]["ball"]["at"], (x - 150, y - 100)) < 2)
     window.heard(window.up)
-    window.click("Wind slider", 1)
+    window.slide("Wind slider", 1)
     window.until(lambda scene: scene["params"]["wind"] == [2] and scene["bodies"]["ball"]["velocity"][0] > 0.5)
-    return pause(window)
+    return window.pause()
 
 
 def test_it_opens_on_the_gallery_plays_and_pauses_to_a_standstill(studio):
@@ -51,7 +45,7 @@ def test_it_opens_on_the_gallery_plays_and_pauses_to_a_standstill(studio):
         window.until(lambda scene: scene["time"] > 0)
         moving = window.pixels()
         wait_for(lambda: window.pixels() != moving, "the picture to move")
-        paused = pause(window)
+        paused = window.pause()
 
         def is_idle():
             before = window.report()["frames"], window.pixels()
@@ -141,7 +135,7 @@ def test_the_page_guards_unsaved_text_and_names_a_damaged_link(web):
 
 def test_the_page_makes_a_film(web):
     with web(link(YARD + "world.duration = 0.2")) as page:
-        pause(page)
+        page.pause()
         assert b"moov" in page.write("Export film…", "yard.mp4").read_bytes()
 
 
