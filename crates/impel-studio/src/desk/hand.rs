@@ -90,6 +90,10 @@ impl Hand {
             let at = pointer.press_origin().or(pointer.interact_pos()).map(place).unwrap_or_default();
             self.press(run, controls, at, now, is_scenes);
         }
+        // A click is no drag, wherever the pointer has gone since.
+        if matches!(self.grip, Grip::Pressing { .. }) && !pointer.primary_down() {
+            self.release(run, true);
+        }
         if let Some(at) =
             pointer.latest_pos().map(place).filter(|_| !fingers && (picture.hovered() || !self.is_empty()))
         {

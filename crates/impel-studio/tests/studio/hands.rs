@@ -181,3 +181,16 @@ fn a_count_slides_by_whole_numbers() {
     window.slide("few slider", 0.62);
     assert_eq!(window.scene()["count"], 5);
 }
+
+#[test]
+fn a_click_and_a_move_within_one_slow_frame_only_select() {
+    let mut window = Window::paused(FALL);
+    let pos = window.at("ball");
+    window.point(pos);
+    window.button(pos, PointerButton::Primary, true);
+    let up = Event::PointerButton { pos, button: PointerButton::Primary, pressed: false, modifiers: Modifiers::NONE };
+    window.harness.input_mut().events.push(up);
+    window.point(pos + vec2(80.0, 0.0));
+    window.frames(3);
+    assert!(window.says("Net force") && window.at("ball") == pos);
+}
