@@ -58,7 +58,7 @@ def site():
         server.shutdown()
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture
 def chromium():
     # With a display, Chromium gives no WebGL here.
     environment = {name: value for name, value in os.environ.items() if name != "DISPLAY"}

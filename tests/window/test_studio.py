@@ -18,6 +18,8 @@ body = [{ name = "ball", radius = 0.6, restitution = 0.7 }]
 surface = [{ type = "walls", min = [-5, -5], max = [5, 5] }]
 force = [{ force = "wind*[1 + sin(3*t), cos(x)]" }]
 """
+# Whether the page lets itself be left. Closing it with the browser's real question open can crash Chromium.
+LEAVE = "dispatchEvent(new Event('beforeunload', { cancelable: true }))"
 PINNED = ROOT / "crates/impel/tests/engine/pinned"
 
 
@@ -121,16 +123,14 @@ def test_the_page_guards_unsaved_text_and_names_a_damaged_link(web):
         page.says("This link is damaged")
         page.click("OK")
         page.click("New scene")
+        assert page.page.evaluate(LEAVE)
         page.click("Scene text")
         page.type("# mine")
         wait_for(lambda: page.page.title().startswith("* "), "the title to change")
         page.page.evaluate("location.hash = '#example=binary'")
         page.says("Save your changes?")
         page.click("Cancel")
-        with page.page.expect_event("dialog") as asked:
-            page.page.close(run_before_unload=True)
-        assert asked.value.type == "beforeunload"
-        asked.value.dismiss()
+        assert not page.page.evaluate(LEAVE)
 
 
 def test_the_page_makes_a_film(web):
