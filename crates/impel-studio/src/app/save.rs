@@ -11,9 +11,6 @@ use crate::play::{Export, Format};
 use crate::task::Crash;
 use crate::{link, look, screen};
 
-/// In seconds of playback.
-const LONGEST_EXPORT: f64 = 86_400.0;
-
 impl Studio {
     /// The file that "Save" writes, if there is one yet.
     pub(super) fn own_path(&self) -> Option<&PathBuf> {
@@ -138,7 +135,7 @@ impl Studio {
         let format = Format::of(path).ok_or("End the name in .png, .csv, .mp4 or .gif, which picks the format.")?;
         let Work::Scene(desk) = &mut self.work else { return Ok(()) };
         let Some(run) = &mut desk.run else { return Ok(()) };
-        if format != Format::Png && end > LONGEST_EXPORT * run.remote.shown.frame.model().view.speed {
+        if format != Format::Png && end > limits::FILM_SECONDS * run.remote.shown.frame.model().view.speed {
             return Err("That is past the limit of a day of playback. End it sooner.".into());
         }
         let output = self.host.create(path, inputs)?;
