@@ -45,6 +45,17 @@ pub struct Energy {
     pub work: Vec<(String, f64)>,
     /// What the stepping itself has gained or lost.
     pub error: f64,
+    /// The most energy that has changed hands: the highest kinetic energy so far, or the largest entry of `work`.
+    pub turnover: f64,
+}
+
+impl Energy {
+    /// Whether the `error` is within a hundredth of the `turnover`. If not, the motion should not be trusted.
+    pub fn closes(&self) -> bool {
+        /// Where nothing moves, the error is the round-off of the potential, and what settling into contact takes.
+        const AT_REST: f64 = 1e-6;
+        self.error.abs() <= 0.01 * self.turnover + AT_REST * self.start.abs().max(self.potential.abs())
+    }
 }
 
 /// One firing of a named rule.
@@ -84,7 +95,14 @@ pub fn momentum(forces: &Forces, state: &State) -> [f64; 3] {
     Column::VELOCITY.map(along)
 }
 
-pub fn energy(model: &Model, closures: &[Closure], forces: &mut Forces, state: &State, start: f64) -> Energy {
+/// The ledger of a run that began with the energy `start`, and whose kinetic energy has been as high as `peak`.
+pub fn energy(
+    model: &Model,
+    closures: &[Closure],
+    forces: &mut Forces,
+    state: &State,
+    [start, peak]: [f64; 2],
+) -> Energy {
     let (kinetic, potential) = (kinetic(model, forces, state), forces.potential(&Moment::of(model, state)));
     let names: Vec<_> = model.forces.iter().map(|force| &force.name).chain(closures.iter().map(|c| &c.name)).collect();
     let of_forces = forces.measured().map(|place| (names[place].clone(), state.work.forces[place]));
@@ -94,5 +112,6 @@ pub fn energy(model: &Model, closures: &[Closure], forces: &mut Forces, state: &
     let others = others.filter(|&(_, done)| done != 0.0).map(|(name, done)| (name.to_owned(), done));
     let work: Vec<_> = of_forces.chain(others).collect();
     let error = kinetic + potential - start - work.iter().map(|(_, done)| done).sum::<f64>();
-    Energy { start, kinetic, potential, work, error }
+    let turnover = work.iter().map(|(_, done)| done.abs()).fold(peak.max(kinetic), f64::max);
+    Energy { start, kinetic, potential, work, error, turnover }
 }

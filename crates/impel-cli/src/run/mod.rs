@@ -48,9 +48,9 @@ pub fn main(args: &Args) -> Result<()> {
     let schedule = args.sampling.schedule(&scene)?;
     // With the rows on standard output, a summary goes to standard error, and only on request.
     let rows_on_stdout = args.output.outputs.iter().any(|path| output::is_stdout(path));
-    let wants_summary = args.json || args.verify || !(args.quiet || rows_on_stdout);
+    let wants_summary = args.json || args.verify || !rows_on_stdout;
 
-    let options = Options { ledger: wants_summary, finer: false };
+    let options = Options { ledger: !args.quiet, finer: false };
     let mut simulation = Simulation::with_options(&scene, options).map_err(Failure::failed)?;
     let job = Job {
         scene: &scene,
@@ -73,10 +73,16 @@ pub fn main(args: &Args) -> Result<()> {
     drop(progress);
     OutputFile::commit_all(files)?;
 
-    if !wants_summary {
+    if args.quiet {
         return Ok(());
     }
     let (summary, agreement) = (simulation.summary(), twin.map(|twin| twin.agreement()));
+    if let Some(warning) = summary.energy.as_ref().and_then(summary::open_ledger) {
+        console::warning(warning);
+    }
+    if !wants_summary {
+        return Ok(());
+    }
     let text = if args.json {
         format!("{:#}", summary::json(&summary, scene.dimensions(), agreement))
     } else {

@@ -21,6 +21,7 @@ pub fn json(summary: &Summary, axes: usize, agreement: Option<Agreement>) -> Val
             "potential": energy.potential,
             "work": work,
             "error": energy.error,
+            "closes": energy.closes(),
         })
     };
     let mut all = json!({
@@ -54,6 +55,19 @@ pub fn sentences(summary: &Summary, axes: usize, stopped: bool, agreement: Optio
         _ = writeln!(text, "{agreement}");
     }
     text
+}
+
+/// What to say of a ledger that does not close.
+pub fn open_ledger(energy: &Energy) -> Option<String> {
+    (!energy.closes()).then(|| {
+        format!(
+            "the energy ledger does not close: the stepping has {} {}, where the motion's own energy is {}. Do not \
+             trust this run. Shorten `step` or leave it out, or set `quality = \"exact\"`",
+            if energy.error > 0.0 { "added" } else { "lost" },
+            words::rounded(energy.error.abs(), 2),
+            words::rounded(energy.turnover, 2)
+        )
+    })
 }
 
 /// The account, as a sum that reads downward.

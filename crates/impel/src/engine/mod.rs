@@ -66,6 +66,8 @@ pub struct Run {
     /// Adaptive ones, and fixed ones.
     pub steps: [u64; 2],
     pub start_energy: f64,
+    /// The highest kinetic energy at the steps' ends that were looked at.
+    pub peak_kinetic: f64,
     pub stopped: bool,
     failure: Option<RunError>,
 }

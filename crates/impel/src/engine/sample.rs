@@ -130,9 +130,10 @@ impl Engine {
     /// The number of bodies, their momentum and the ledger, at the present moment.
     pub fn accounts(&mut self) -> (usize, [f64; 3], Option<Energy>) {
         let state = self.state_now(false);
-        let (model, forces, start) = (&*self.lens.model, &mut self.parts.dynamics.forces, self.run.start_energy);
+        let (model, forces) = (&*self.lens.model, &mut self.parts.dynamics.forces);
+        let past = [self.run.start_energy, self.run.peak_kinetic];
         forces.follow(&state);
-        let energy = self.options.ledger.then(|| ledger::energy(model, &self.lens.closures, forces, &state, start));
+        let energy = self.options.ledger.then(|| ledger::energy(model, &self.lens.closures, forces, &state, past));
         (state.bodies.len(), ledger::momentum(forces, &state), energy)
     }
 

@@ -8,6 +8,7 @@ use crate::constraint::Needs;
 use crate::error::RunError;
 use crate::integrate::adaptive::When;
 use crate::integrate::verlet::Taken;
+use crate::ledger;
 use crate::model::Integrator;
 
 /// From this many bodies on, the loop runs within the thread pool, where forking is cheap.
@@ -17,6 +18,8 @@ const CROWD: usize = 2000;
 const FEW_PAIRED: usize = 100;
 /// A step gets nowhere if it is this small a share of the one intended, or the square of that of the time so far.
 pub const TINY: f64 = 1e-6;
+/// The ledger needs only the size of the kinetic energy, so it looks at the first steps and then at one in this many.
+const KINETIC_EVERY: u64 = 31;
 const UNHINDERED: Needs = Needs { verlet: false, step: f64::INFINITY, limit: f64::INFINITY };
 
 /// A step that has been worked out, up to the first event on it.
@@ -71,6 +74,7 @@ impl Engine {
         }
         if self.run.plan.is_none() {
             self.keep_history();
+            self.note_kinetic();
             self.plan(target.min(gesture))?;
         }
         // A gesture cuts a finished step, live or recorded alike.
@@ -80,6 +84,15 @@ impl Engine {
             return Ok(false);
         }
         self.commit(end).map(|()| true)
+    }
+
+    #[inline]
+    fn note_kinetic(&mut self) {
+        let steps = self.run.steps[0] + self.run.steps[1];
+        if self.options.ledger && (steps < KINETIC_EVERY || steps.is_multiple_of(KINETIC_EVERY)) {
+            let kinetic = ledger::kinetic(&self.lens.model, &self.parts.dynamics.forces, &self.run.state);
+            self.run.peak_kinetic = self.run.peak_kinetic.max(kinetic);
+        }
     }
 
     /// Works out the next step. One that ends by `horizon` will never be looked into.
