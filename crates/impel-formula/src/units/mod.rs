@@ -40,6 +40,11 @@ impl Unit {
                 format!("this unit is longer than the limit of {LONGEST_UNIT} bytes"),
             ));
         }
+        if table::has_offset_scale(text) {
+            let message = format!("`{text}` does not count from absolute zero, so no factor converts it to SI");
+            return Err(Error::new(ErrorKind::Unit, 0..text.len(), message)
+                .help("use kelvin: 20 °C is \"293.15 K\", and a rise of 20 °C is \"20 K\""));
+        }
         let mut reader = Reader { text, at: 0 };
         let unit = reader.quotient()?;
         if reader.rest().is_empty() { Ok(unit) } else { Err(reader.malformed()) }
@@ -53,6 +58,11 @@ impl Unit {
     /// That many of this unit, in SI.
     pub fn to_si(self, value: f64) -> f64 {
         value * self.numerator / self.denominator
+    }
+
+    /// The unit that is `factor` times this one, such as 10²⁴ kg.
+    pub fn scaled(self, factor: f64) -> Self {
+        Self { numerator: self.numerator * factor, ..self }
     }
 
     pub(crate) fn nearest(word: &str) -> Option<&'static str> {
@@ -90,10 +100,12 @@ pub fn read_quantity(
     let error =
         |message: String, help: String| Some(Err(Error::new(ErrorKind::Unit, span.clone(), message).help(help)));
 
+    let is_temperature = || symbols.starts_with(|c| in_word(c) || "℃℉".contains(c)) && table::has_offset_scale(symbols);
+    let is_unit = || table::find(word).is_some() || table::first_of_pair(word).is_some() || is_temperature();
     let unit = match Unit::parse(symbols) {
         Ok(unit) if symbols != "1" => unit,
         // A slip after a good start, as in `36 km/hh`, would only be obscured by reading it as a formula.
-        Err(error) if error.kind == ErrorKind::Unit && table::find(word).is_some() && !is_name(word) => {
+        Err(error) if error.kind == ErrorKind::Unit && is_unit() && !is_name(word) => {
             return Some(Err(Error { span: span.start + error.span.start..span.start + error.span.end, ..error }));
         }
         _ => return None,
@@ -169,6 +181,8 @@ impl<'a> Reader<'a> {
         if word.is_empty() {
             return Err(self.malformed());
         }
+        // The second of a pair is read next, as a factor of its own, so that the power in `kgm^2` is the metre's alone.
+        let word = if table::find(word).is_some() { word } else { table::first_of_pair(word).unwrap_or(word) };
         let span: Span = self.at..self.at + word.len();
         self.at = span.end;
         table::find(word).ok_or_else(|| {

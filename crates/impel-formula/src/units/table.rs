@@ -29,6 +29,7 @@ const METRIC: &[(&str, &[&str], Unit)] = &[
     ("T", &["tesla"], si(Dimension::MAGNETIC_FIELD)),
     ("K", &["kelvin"], si(Dimension::TEMPERATURE)),
     ("L", &["litre", "liter"], unit(1.0, 1e3, Dimension::VOLUME)),
+    ("l", &[], unit(1.0, 1e3, Dimension::VOLUME)),
     ("eV", &["electronvolt"], unit(1.602_176_634e-19, 1.0, Dimension::ENERGY)),
     ("yr", &["year"], unit(YEAR, 1.0, Dimension::TIME)),
     ("pc", &["parsec"], unit(AU * 648_000.0, PI, Dimension::LENGTH)),
@@ -99,6 +100,33 @@ pub(super) fn find(word: &str) -> Option<Unit> {
             Some(base.times(unit(10.0, 1.0, Dimension::NONE), power))
         })
     })
+}
+
+/// The first of two symbols that are written as one word, as in `Nm`, `kNs`, `kgm` or `kWh`.
+///
+/// Only the customary pairs are read, since in general such a word has several meanings: `Nms` is N·m·s or N·ms.
+pub(super) fn first_of_pair(word: &str) -> Option<&str> {
+    const PAIRS: [(&str, &[&str]); 6] = [
+        ("N", &["m", "cm", "mm", "s"]),
+        ("kg", &["m", "cm"]),
+        ("J", &["s"]),
+        ("Pa", &["s"]),
+        ("W", &["s", "h"]),
+        ("A", &["h"]),
+    ];
+    PAIRS.iter().find_map(|&(symbol, seconds)| {
+        let mut firsts = seconds.iter().filter_map(|second| word.strip_suffix(second));
+        firsts.find(|first| first.ends_with(symbol) && find(first).is_some())
+    })
+}
+
+/// Whether a unit names the Celsius or the Fahrenheit scale, whose zeros are not that of the kelvin.
+pub(super) fn has_offset_scale(text: &str) -> bool {
+    let text = text.to_lowercase().replace(['°', 'º'], " deg ");
+    let words: Vec<_> = text.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty()).collect();
+    text.contains(['℃', '℉'])
+        || words.iter().any(|word| matches!(*word, "degc" | "degf" | "celsius" | "fahrenheit"))
+        || words.windows(2).any(|pair| matches!(pair, ["deg" | "degree" | "degrees", "c" | "f"]))
 }
 
 /// The words to suggest from.

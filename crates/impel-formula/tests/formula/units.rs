@@ -31,6 +31,18 @@ fn quantities_convert_to_the_last_bit() {
         ("4 1/s", 4.0, Dimension::FREQUENCY),
         ("2 N·s/m", 2.0, Dimension::DAMPING),
         ("6.6743e-11 m^3/(kg s^2)", 6.6743e-11, Dimension::GRAVITATION),
+        ("250 ml", 0.000_25, Dimension::VOLUME),
+        ("2 l", 0.002, Dimension::VOLUME),
+        ("1 kg/l", 1000.0, Dimension::DENSITY),
+        ("3 Nm", 3.0, Dimension::ENERGY),
+        ("3 kNm", 3000.0, Dimension::ENERGY),
+        ("300 Ncm", 3.0, Dimension::ENERGY),
+        ("3 nm", 3e-9, Dimension::LENGTH),
+        ("2 Ns/m", 2.0, Dimension::DAMPING),
+        ("2 kgm/s", 2.0, Dimension::MOMENTUM),
+        ("2 kgm^2", 2.0, Dimension::INERTIA),
+        ("5 Nm²/kg²", 5.0, Dimension::GRAVITATION),
+        ("1 kWh", 3.6e6, Dimension::ENERGY),
         ("80%", 0.8, Dimension::NONE),
     ];
     for (text, value, dimension) in cases {
@@ -56,6 +68,9 @@ fn a_wrong_or_doubtful_unit_is_explained() {
     assert!(message("3 kg", Some(Dimension::LENGTH)).contains("expected a length"));
     assert!(message("2 Hz", Some(Dimension::ANGULAR_SPEED)).contains("rad/s"));
     assert!(message("2m", Some(Dimension::MASS)).contains("`2*m`"));
+    for warm in ["20 °C", "20°C", "20 ° C", "20 ℃", "68 °F", "20 degC", "20 degrees Celsius", "4 J/(kg °C)"] {
+        assert!(message(warm, None).contains("absolute zero"), "{warm}");
+    }
     assert!(message("2g", None).contains("`2*g`"));
     assert!(message("36 km/hourr", None).contains("`hour`"));
     assert_eq!(read("2 g", None).unwrap().value, 0.002);
