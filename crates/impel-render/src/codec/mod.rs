@@ -1,6 +1,7 @@
 //! Picture and film files.
 
 mod gif;
+mod level;
 mod mp4;
 mod palette;
 mod reel;

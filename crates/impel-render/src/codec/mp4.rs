@@ -11,6 +11,7 @@ use shiguredo_mp4::boxes::SampleEntry;
 use shiguredo_mp4::mux::{Mp4FileMuxer, Mp4FileMuxerOptions, Sample, estimate_maximum_moov_box_size};
 
 use super::Film;
+use super::level::Demand;
 use crate::raster::Image;
 
 /// Ticks to a second. The usual frame rates all divide it.
@@ -29,6 +30,9 @@ pub struct Mp4<W> {
     muxer: Mp4FileMuxer,
     /// How to decode the frames. It goes with the first.
     entry: Option<SampleEntry>,
+    /// The sequence's parameters, as the index has them until the level is known.
+    sps: Vec<u8>,
+    demand: Demand,
     planes: YuvFrame,
     /// The film so far, in bytes and in ticks.
     position: u64,
@@ -46,7 +50,8 @@ impl<W: Write + Seek> Mp4<W> {
         config.weightp = false;
         config.framerate = rate as f32;
         config.gop_size = (SECONDS_BETWEEN_KEY_FRAMES * rate).clamp(1.0, 250.0) as u32;
-        config.level_idc = level(config.mb_width() * config.mb_height(), rate);
+        let demand = Demand::new([config.mb_width(), config.mb_height()], rate);
+        config.level_idc = demand.level()?;
         // The muxer takes them without their four-byte start codes.
         let sets = [with_colors(&Sps::from_config(&config)), Pps::from_config(&config).to_nal()];
         let [sps, pps] = sets.map(|set| [set.to_annex_b().split_off(4)]);
@@ -61,6 +66,8 @@ impl<W: Write + Seek> Mp4<W> {
             position: muxer.initial_boxes_bytes().len() as u64,
             muxer,
             entry: Some(SampleEntry::Avc1(entry.map_err(io::Error::other)?)),
+            sps: sps.concat(),
+            demand,
             planes: YuvFrame::black(width, height),
             length: 0,
         })
@@ -93,34 +100,29 @@ impl<W: Write + Seek> Film for Mp4<W> {
             data_size,
         };
         self.position += data_size as u64;
+        self.demand.add(data_size, self.length as f64 / f64::from(TIMESCALE.get()))?;
         self.length += duration;
         self.muxer.append_sample(&sample).map_err(io::Error::other)
     }
 
     fn finish(mut self: Box<Self>) -> io::Result<()> {
+        let level = self.demand.final_level()?;
         for (offset, bytes) in self.muxer.finalize().map_err(io::Error::other)?.offset_and_bytes_pairs() {
+            let mut boxes = bytes.to_vec();
+            declare_level(&mut boxes, &self.sps, level);
             self.out.seek(SeekFrom::Start(offset))?;
-            self.out.write_all(bytes)?;
+            self.out.write_all(&boxes)?;
         }
         self.out.flush()
     }
 }
 
-/// The lowest level that allows this many macroblocks a frame at this rate (H.264, table A-1).
-fn level(macroblocks: usize, rate: f64) -> u8 {
-    const LEVELS: [(u8, usize, f64); 8] = [
-        (31, 3_600, 108_000.0),
-        (32, 5_120, 216_000.0),
-        (41, 8_192, 245_760.0),
-        (42, 8_704, 522_240.0),
-        (50, 22_080, 589_824.0),
-        (51, 36_864, 983_040.0),
-        (52, 36_864, 2_073_600.0),
-        (61, 139_264, 8_355_840.0),
-    ];
-    let fits =
-        |&&(_, a_frame, a_second): &&(u8, usize, f64)| macroblocks <= a_frame && macroblocks as f64 * rate <= a_second;
-    LEVELS.iter().find(fits).map_or(62, |&(level, ..)| level)
+/// Writes the level into the decoder's configuration, if these bytes of the index hold it. It stands there twice: five
+/// bytes before the sequence's parameters (ISO/IEC 14496-15, `avcC`), and as their fourth byte.
+fn declare_level(boxes: &mut [u8], sps: &[u8], level: u8) {
+    if let Some(at @ 5..) = boxes.windows(sps.len()).position(|bytes| bytes == sps) {
+        (boxes[at - 5], boxes[at + 3]) = (level, level);
+    }
 }
 
 /// The sequence's parameters, saying that its colours are BT.709's; otherwise players guess from the picture's size.

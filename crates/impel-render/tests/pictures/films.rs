@@ -50,3 +50,28 @@ fn an_mp4_has_its_index_first_and_its_true_length() {
     assert_eq!(track.mdia_box.mdhd_box.duration, u64::from(track.mdia_box.mdhd_box.timescale.get()));
     assert_eq!([track.tkhd_box.width.integer, track.tkhd_box.height.integer], [202, 102]);
 }
+
+#[test]
+fn an_mp4_declares_a_level_that_covers_its_bit_rate() {
+    let mut state = 1u32;
+    let mut speck = || {
+        state = state.wrapping_mul(1_664_525).wrapping_add(1_013_904_223);
+        let grey = (state >> 26) as u8 + 96;
+        [grey, grey, grey, 255]
+    };
+    let mut file = Cursor::new(Vec::new());
+    let mut film = Box::new(Mp4::new(&mut file, [320, 240], 60.0, 6).unwrap());
+    for frame in 1..=6 {
+        let image = Image { width: 320, height: 240, pixels: (0..320 * 240).map(|_| speck()).collect() };
+        film.add(&image, f64::from(frame) / 60.0).unwrap();
+    }
+    film.finish().unwrap();
+    let bytes = file.into_inner();
+    let find = |name: &[u8]| bytes.windows(4).position(|window| window == name).unwrap() + 4;
+    // By its size alone the film would be level 3.1, which allows 14 Mbit/s. Level 3.2 allows 20, and 4.1 allows 50.
+    let megabits = (bytes.len() - find(b"mdat")) as f64 * 8e-6 / 0.1;
+    let wanted = if megabits > 20.0 { 41 } else { 32 };
+    assert!((14.0..50.0).contains(&megabits), "{megabits}");
+    let configuration = &bytes[find(b"avcC")..];
+    assert_eq!([configuration[3], configuration[11]], [wanted; 2]);
+}
