@@ -63,16 +63,24 @@ pub struct Loaded {
     pub inputs: Vec<PathBuf>,
 }
 
+/// Takes what a message would call a file, and its bytes.
+pub type Watch<'a> = &'a dyn Fn(&str, &[u8]);
+
 impl SceneArgs {
     /// Loads the scene, prints its warnings, and sets the number of threads.
     pub fn load(&self) -> Result<Loaded> {
+        self.load_watching(&|_, _| {})
+    }
+
+    /// The same, and shows `watch` the text of the scene and of each file that it reads.
+    pub fn load_watching(&self, watch: Watch) -> Result<Loaded> {
         // With this thread in the pool, a step's many short parallel loops need not each wake another to begin.
         let threads = self.thread_count();
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).use_current_thread().build_global();
         pool.map_err(|error| {
             Failure::Failed(format!("cannot start {threads} threads ({error}); try fewer --threads"))
         })?;
-        let loaded = load(&self.scene, &self.overrides()?)?;
+        let loaded = load(&self.scene, &self.overrides()?, watch)?;
         loaded.scene.warnings().iter().for_each(console::warning);
         if loaded.scene.model().groups.is_empty() {
             console::warning(format_args!("{} has no bodies; add a [[body]] table", self.scene.display()));
@@ -126,26 +134,41 @@ pub fn find(scene: &Path) -> Result<Found> {
     }
 }
 
-pub fn load(path: &Path, overrides: &Overrides) -> Result<Loaded> {
+fn load(path: &Path, overrides: &Overrides, watch: Watch) -> Result<Loaded> {
     let mut inputs = Vec::new();
     let scene = match find(path)? {
-        Found::Example(example) => Scene::load(example.name, example.text.as_bytes(), &NoFiles, overrides)?,
+        Found::Example(example) => {
+            watch("the scene", example.text.as_bytes());
+            Scene::load(example.name, example.text.as_bytes(), &NoFiles, overrides)?
+        }
         Found::File(bytes) => {
             inputs.push(path.into());
-            beside(path, &bytes, overrides, &mut inputs)?
+            watch("the scene", &bytes);
+            compile(path, &bytes, overrides, &mut inputs, watch)?
         }
     };
     Ok(Loaded { scene, inputs })
 }
 
 /// Compiles the text of the scene at `path`, and adds the files that it names to `inputs`.
+#[cfg(feature = "studio")]
 pub fn beside(
     path: &Path,
     bytes: &[u8],
     overrides: &Overrides,
     inputs: &mut Vec<PathBuf>,
 ) -> Result<Scene, SceneError> {
-    let files = Beside { folder: path.parent().unwrap_or(path), read: RefCell::default() };
+    compile(path, bytes, overrides, inputs, &|_, _| {})
+}
+
+fn compile(
+    path: &Path,
+    bytes: &[u8],
+    overrides: &Overrides,
+    inputs: &mut Vec<PathBuf>,
+    watch: Watch,
+) -> Result<Scene, SceneError> {
+    let files = Beside { folder: path.parent().unwrap_or(path), read: RefCell::default(), watch };
     let scene = Scene::load(&path.display().to_string(), bytes, &files, overrides);
     inputs.extend(files.read.into_inner());
     scene
@@ -223,16 +246,17 @@ impl From<SceneError> for Failure {
 struct Beside<'a> {
     folder: &'a Path,
     read: RefCell<Vec<PathBuf>>,
+    watch: Watch<'a>,
 }
 
 impl Loader for Beside<'_> {
-    fn read(&self, path: &str) -> Result<Vec<u8>, String> {
+    fn read(&self, name: &str) -> Result<Vec<u8>, String> {
         // A scene written on Windows may part its folders with backslashes.
-        let as_written = self.folder.join(path);
-        let path = if as_written.exists() { as_written } else { self.folder.join(path.replace('\\', "/")) };
+        let as_written = self.folder.join(name);
+        let path = if as_written.exists() { as_written } else { self.folder.join(name.replace('\\', "/")) };
         let bytes = read(&path, limits::FILE_BYTES).map_err(|error| cause(&error));
         self.read.borrow_mut().push(path);
-        bytes
+        bytes.inspect(|bytes| (self.watch)(name, bytes))
     }
 
     fn grey_image(&self, bytes: &[u8]) -> Result<GreyImage, String> {

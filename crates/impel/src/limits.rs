@@ -24,6 +24,12 @@ pub const TABLE_CELLS: usize = 100_000_000;
 /// Columns in a table with headings: what a spreadsheet can hold.
 pub const TABLE_COLUMNS: usize = 16_384;
 
+/// Bytes that a workbook unpacks to, and that its cells come to as text.
+pub const WORKBOOK_BYTES: usize = 512 << 20;
+
+/// The same, as a multiple of the workbook's own size. Spreadsheets pack about tenfold, and a zip bomb a thousandfold.
+pub const WORKBOOK_GROWTH: usize = 100;
+
 /// Tiles in one terrain.
 pub const TERRAIN_TILES: usize = work(4096 * 4096);
 

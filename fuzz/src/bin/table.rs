@@ -1,4 +1,4 @@
-//! Tables: as a file of bodies, as a grid of heights, and as measurements.
+//! Tables and workbooks: as a file of bodies, as a grid of heights, and as measurements.
 #![no_main]
 
 #[allow(dead_code)]
@@ -16,7 +16,8 @@ fn seeds() -> Vec<Vec<u8>> {
     let texts = quoted(&tests, b'"').into_iter().flat_map(String::from_utf8).filter(|text| text.contains("\\n"));
     let tables = texts.filter(|text| !text.contains(" = ")).map(|text| text.replace("\\n", "\n").replace("\\t", "\t"));
     let solar_system = samples("crates/impel/tests/engine/motion/data/solar-system", "csv");
-    tables.map(Vec::from).chain(blocks("csv")).chain(solar_system).collect()
+    let exports = ["txt", "xlsx", "xls"].map(|extension| samples("crates/impel-cli/tests/cli/exports", extension));
+    tables.map(Vec::from).chain(blocks("csv")).chain(solar_system).chain(exports.concat()).collect()
 }
 
 fn run(bytes: &[u8]) {
@@ -31,7 +32,7 @@ fn run(bytes: &[u8]) {
     }
     let Ok(table) = Table::read("a", bytes, &heading::common()) else { return };
     for (column, header) in table.headers().iter().enumerate().take(8) {
-        match table.numbers(column, heading::meaning(&header.name).map(|_| Dimension::LENGTH)) {
+        match table.numbers(column, heading::meaning_of(header).map(|_| Dimension::LENGTH)) {
             Ok(values) => assert!(values.len() == table.len() && !values.iter().any(|value| value.is_infinite())),
             Err(error) => assert!(!error.to_string().is_empty()),
         }

@@ -1,9 +1,12 @@
 //! `impel fit`: the params with which a scene best follows measurements.
 
+mod columns;
 mod heading;
+mod line;
 mod measurements;
 mod problem;
 mod report;
+mod runs;
 mod search;
 mod track;
 mod uncertainty;
@@ -12,9 +15,10 @@ use std::path::PathBuf;
 
 use impel::Scene;
 use impel::internal::Compiled;
-use impel_formula::Dimension;
 
-use self::measurements::Measurements;
+use self::columns::Role;
+use self::heading::Kind;
+use self::measurements::{DataArgs, Measurements};
 use self::problem::{Problem, Unknown, rms};
 use self::report::Report;
 use self::search::Minimum;
@@ -29,7 +33,7 @@ use crate::{flags, schedule, words};
 const EXAMPLES: &str = "\
 Examples:
   impel fit cart.toml track.csv --body cart --vary k,b -o fit.svg
-  impel fit drop.toml sonar.csv --vary c --map y=Position --start 0.35
+  impel fit drop.toml sonar.csv --vary c --map y=Position --run 2 --start 0.35 --end 1.2
 
 The scene's values are the first guess, and each param's min and max bound the search.";
 
@@ -41,21 +45,14 @@ const HOPELESS: f64 = 0.9;
 pub struct Args {
     #[command(flatten)]
     scene: SceneArgs,
-    /// A table with a column of times, and any of x, y, z, vx, vy and vz
-    #[arg(value_name = "DATA", help_heading = None)]
-    data: PathBuf,
+    #[command(flatten)]
+    data: DataArgs,
     /// The body that was measured [default: the only one that moves]
     #[arg(long, value_name = "NAME")]
     body: Option<String>,
     /// The params to find
     #[arg(long, value_name = "K,C", value_delimiter = ',', required = true)]
     vary: Vec<String>,
-    /// Say which column is t, x, y, z, vx, vy or vz, by its heading or number; `none` leaves one out. Repeatable
-    #[arg(long, value_name = "x=COLUMN")]
-    map: Vec<String>,
-    /// The data's time at the scene's 0. Earlier rows are left out [default: the first row's]
-    #[arg(long, value_name = "T", value_parser = start, allow_hyphen_values = true)]
-    start: Option<f64>,
     /// Plot the data, the model and the residuals (.svg, .png). Repeatable
     #[arg(short, long = "output", value_name = "FILE")]
     outputs: Vec<PathBuf>,
@@ -64,37 +61,36 @@ pub struct Args {
     json: bool,
 }
 
-fn start(text: &str) -> Result<f64, String> {
-    flags::number(text, Some(Dimension::TIME))
-}
-
 pub fn main(args: &Args) -> Result<()> {
     let Loaded { scene, mut inputs } = args.scene.load()?;
     let names: Vec<_> = args.vary.iter().map(|name| name.trim()).collect();
     flags::each_once(names.iter().copied(), "--vary")?;
     let (params, unknowns): (Vec<_>, Vec<_>) = names.iter().map(|name| unknown(&scene, name)).collect::<Result<_>>()?;
     let body = track::measured_body(&scene, args.body.as_deref())?;
-    let data = Measurements::read(&args.data, &args.map, args.start, scene.dimensions())?;
+    let mut data = args.data.read(scene.dimensions())?;
     if data.times.len() <= names.len() {
-        let (file, needed) = (args.data.display(), names.len() + 1);
+        let (file, needed) = (args.data.data.display(), names.len() + 1);
         let rows = words::count(data.times.len() as u64, "row", "rows");
-        let from = if args.start.is_some() { " from --start on" } else { "" };
+        let from = args.data.window();
         return Err(Failure::BadInput(format!(
             "{file} has too few rows: {rows} of values{from}, and this fit needs {needed}"
         )));
     }
     schedule::check_steps(scene.model(), data.times[data.times.len() - 1])?;
-    inputs.push(args.data.clone());
+    inputs.push(args.data.data.clone());
     let charts = args.outputs.iter().map(|path| ChartFile::create(path, &inputs)).collect::<Result<Vec<_>>>()?;
 
     let track = Track::new(&scene, params, body, &data);
-    let model = |values: &[f64], out: &mut [f64]| track.sample(values, &data.times, out).map(drop);
+    track.settle_axis(&unknowns, &mut data);
+    let model = |values: &[f64], out: &mut [f64]| track.sample(values, &data, out).map(drop);
     let weights = vec![1.0; data.channels.len()];
-    let mut problem = Problem { model: &model, unknowns: &unknowns, measured: &data.values, weights };
+    let zeroed = data.channels.iter().position(|channel| channel.role == Role { kind: Kind::Position, axis: None });
+    let mut problem = Problem { model: &model, unknowns: &unknowns, measured: &data.values, weights, zeroed };
     let minimum = solve(&mut problem, &data)?;
     let uncertainty = uncertainty::uncertainty(&problem, &minimum);
     if uncertainty.params.iter().all(|certainty| *certainty == Certainty::Unseen) {
-        let (names, columns) = (words::list(&names, "or"), words::list(data.channels.iter().map(|c| c.name), "or"));
+        let (names, columns) =
+            (words::list(&names, "or"), words::list(data.channels.iter().map(|c| c.role.name()), "or"));
         return Err(not_converged(&format!("changing {names} has no effect on the body's {columns}")));
     }
 
@@ -123,8 +119,8 @@ fn unknown(scene: &Scene, name: &str) -> Result<(usize, Unknown)> {
 fn solve(problem: &mut Problem, data: &Measurements) -> Result<Minimum> {
     let progress = Progress::new("Trying other starts");
     let cannot_run = |why| Failure::Failed(format!("the fit did not converge, because the scene fails to run: {why}"));
-    // Positions and velocities are weighed first by their spread, and then by their scatter about the fit.
-    let is_mixed = data.channels.iter().any(|channel| channel.is_velocity != data.channels[0].is_velocity);
+    // The kinds of column are weighed first by their spread, and then by their scatter about the fit.
+    let is_mixed = data.channels.iter().any(|channel| channel.role.kind != data.channels[0].role.kind);
     if is_mixed {
         let spreads: Vec<_> = (0..problem.columns()).map(|column| problem.spread(column)).collect();
         balance(problem, data, &spreads);
@@ -145,13 +141,12 @@ fn solve(problem: &mut Problem, data: &Measurements) -> Result<Minimum> {
     Ok(minimum)
 }
 
-/// Reweighs the velocities, so that `sizes` of theirs count as much as those of the positions.
+/// Reweighs each kind of column, so that `sizes` of theirs count as much as those of the first kind.
 fn balance(problem: &mut Problem, data: &Measurements, sizes: &[f64]) {
-    let size =
-        |velocities| rms(data.channels.iter().zip(sizes).filter(|(c, _)| c.is_velocity == velocities).map(|(_, &s)| s));
-    let ratio = size(false) / size(true);
+    let size = |kind| rms(data.channels.iter().zip(sizes).filter(|(c, _)| c.role.kind == kind).map(|(_, &size)| size));
     for (weight, channel) in problem.weights.iter_mut().zip(&data.channels) {
-        if channel.is_velocity && ratio.is_normal() {
+        let ratio = size(data.channels[0].role.kind) / size(channel.role.kind);
+        if ratio.is_normal() {
             *weight *= ratio;
         }
     }
@@ -159,7 +154,7 @@ fn balance(problem: &mut Problem, data: &Measurements, sizes: &[f64]) {
 
 fn not_converged(why: &str) -> Failure {
     Failure::Failed(format!(
-        "the fit did not converge: {why}.\nCheck the columns (--map), their units, the start time (--start), the scene's \
+        "the fit did not converge: {why}.\nCheck the columns (--map), their units, the span of time (--start, --end), the scene's \
          start values and the params' bounds, or give a better first guess with --set"
     ))
 }

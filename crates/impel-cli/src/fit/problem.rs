@@ -34,6 +34,8 @@ pub struct Problem<'a> {
     pub measured: &'a [f64],
     /// What each column's residuals are multiplied by, so that columns in different units can be summed.
     pub weights: Vec<f64>,
+    /// The column whose zero the model takes from the data, which costs a degree of freedom.
+    pub zeroed: Option<usize>,
 }
 
 /// The relative change of a param by which derivatives are taken. It stands clear of the integrator's own noise.

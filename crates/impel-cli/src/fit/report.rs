@@ -5,6 +5,7 @@ use std::fmt::Write;
 use impel_render::{Chart, Mark, Panel, Series};
 use serde_json::{Map, Value, json};
 
+use super::heading::Kind;
 use super::measurements::Measurements;
 use super::problem::{Problem, rms};
 use super::search::Minimum;
@@ -31,7 +32,7 @@ impl Report<'_> {
             (name.to_string(), json!({ "value": self.minimum.values[k], "error": self.error(k) }))
         };
         let columns = self.data.channels.iter().enumerate().map(|(column, channel)| {
-            (channel.name.to_string(), json!({ "heading": channel.heading, "rms": rms(self.residuals(column)) }))
+            (channel.role.name().to_string(), json!({ "heading": channel.heading, "rms": rms(self.residuals(column)) }))
         });
         json!({
             "params": self.names.iter().enumerate().map(param).collect::<Map<_, _>>(),
@@ -47,9 +48,12 @@ impl Report<'_> {
         (0..self.names.len()).for_each(|k| _ = writeln!(text, "  {}", self.result(k)));
         text += "Root-mean-square residuals:\n";
         for (column, channel) in self.data.channels.iter().enumerate() {
-            let source =
-                if channel.heading == channel.name { String::new() } else { format!(" (from `{}`)", channel.heading) };
-            _ = writeln!(text, "  {}: {}{source}", channel.name, words::rounded(rms(self.residuals(column)), 3));
+            let source = if channel.heading == channel.role.name() {
+                String::new()
+            } else {
+                format!(" (from `{}`)", channel.heading)
+            };
+            _ = writeln!(text, "  {}: {}{source}", channel.role.name(), words::rounded(rms(self.residuals(column)), 3));
         }
         text
     }
@@ -72,10 +76,10 @@ impl Report<'_> {
             .map(move |residual| residual / self.problem.weights[column])
     }
 
-    /// Of the positions, or of the velocities if no position was measured.
+    /// Of the first kind that was measured: positions, velocities or accelerations.
     fn rms(&self) -> f64 {
         let channels = &self.data.channels;
-        let alike = (0..channels.len()).filter(|&column| channels[column].is_velocity == channels[0].is_velocity);
+        let alike = (0..channels.len()).filter(|&column| channels[column].role.kind == channels[0].role.kind);
         rms(alike.flat_map(|column| self.residuals(column)))
     }
 
@@ -122,36 +126,40 @@ impl Report<'_> {
 
     fn early_end(&self) -> Option<f64> {
         let (times, mut unused) = (&self.data.times, self.data.values.clone());
-        let ended = self.track.sample(&self.minimum.values, times, &mut unused).ok().flatten();
+        let ended = self.track.sample(&self.minimum.values, self.data, &mut unused).ok().flatten();
         // A stop between the last two rows is the end of the measured motion too.
         ended.filter(|&t| t < times[times.len() - 2])
     }
 
-    /// For positions and for velocities: the data with the model's curve, and the residuals under them.
+    /// For each kind of column: the data with the model's curve, and the residuals under them.
     pub fn chart(&self, title: &str) -> Result<Chart> {
         let (data, columns) = (self.data, self.data.channels.len());
         let end = data.times[data.times.len() - 1];
         let mut times: Vec<_> = (0..CURVE_POINTS).map(|k| end * k as f64 / CURVE_POINTS as f64).collect();
         times.extend(&data.times);
         times.sort_by(f64::total_cmp);
-        let mut curve = vec![0.0; times.len() * columns];
-        self.track.sample(&self.minimum.values, &times, &mut curve).map_err(Failure::Failed)?;
+        let curve = self.track.curve(&self.minimum.values, data, &times).map_err(Failure::Failed)?;
         let weights = self.problem.weights.iter().cycle();
         let misses = self.minimum.residuals.iter().zip(&data.values).zip(weights);
         let misses: Vec<_> =
             misses.map(|((miss, value), weight)| if value.is_nan() { *value } else { miss / weight }).collect();
 
         let mut panels = Vec::new();
-        for (label, velocities) in [("position", false), ("velocity", true)] {
+        for (label, kind) in ["position", "velocity", "acceleration"].into_iter().zip(Kind::ALL) {
             let mut main = Panel { y_label: label.into(), ..Panel::default() };
             let mut residuals = Panel { y_label: "residual".into(), short: true, ..Panel::default() };
-            for (column, channel) in data.channels.iter().enumerate().filter(|(_, c)| c.is_velocity == velocities) {
+            for (column, channel) in data.channels.iter().enumerate().filter(|(_, c)| c.role.kind == kind) {
                 let series = |label: String, mark, times: &[f64], table: &[f64]| {
                     let points = times.iter().zip(table.chunks(columns)).map(|(&t, row)| [t, row[column]]).collect();
                     Series { color: Some(column), ..Series::new(label, mark, points) }
                 };
-                main.series.push(series(format!("{}, data", channel.name), Mark::Points, &data.times, &data.values));
-                main.series.push(series(format!("{}, model", channel.name), Mark::Line, &times, &curve));
+                main.series.push(series(
+                    format!("{}, data", channel.role.name()),
+                    Mark::Points,
+                    &data.times,
+                    &data.values,
+                ));
+                main.series.push(series(format!("{}, model", channel.role.name()), Mark::Line, &times, &curve));
                 residuals.series.push(series(String::new(), Mark::Points, &data.times, &misses));
             }
             panels.extend([main, residuals].into_iter().filter(|panel| !panel.series.is_empty()));

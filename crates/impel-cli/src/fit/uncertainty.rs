@@ -50,6 +50,7 @@ pub fn uncertainty(problem: &Problem, minimum: &Minimum) -> Uncertainty {
     let variances = grams.iter().enumerate().map(|(column, gram)| {
         let residuals: Vec<_> = problem.column(&minimum.residuals, column).collect();
         let absorbed = product(&inverse, gram).iter().enumerate().map(|(k, row)| row[k]).sum::<f64>();
+        let absorbed = absorbed + f64::from(problem.zeroed == Some(column));
         sum_of_squares(&residuals) / (residuals.len() as f64 - absorbed).max(1.0)
     });
     let variances: Vec<_> = variances.collect();

@@ -9,6 +9,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, Once, PoisonError};
 
 use super::interrupt;
+use super::sync::sync;
 use crate::console;
 use crate::failure::{Failure, Result, cause};
 
@@ -36,6 +37,15 @@ enum Kind {
     Stream,
 }
 
+/// What a table does about the partial file that an earlier job has left.
+#[derive(Clone, Copy)]
+pub enum Older<'a> {
+    /// Leaves it alone, and keeps its own rows under the next free number.
+    Spared,
+    /// Goes on after its first `kept` bytes. `record` says what decides the rows, and lies beside them until they are whole.
+    Continued { kept: u64, record: &'a str },
+}
+
 struct Draft {
     kind: Kind,
     /// The output, as the user named it.
@@ -50,20 +60,19 @@ struct Draft {
 impl OutputFile {
     /// Checks that `name` can be written and is none of `inputs`, and starts its draft.
     pub fn create(name: &Path, inputs: &[PathBuf]) -> Result<Self> {
-        Self::start(name, inputs, Kind::Whole, 0)
+        Self::start(name, inputs, None)
     }
 
     /// The same for a table, whose draft is its partial file. Each write must be whole rows.
-    /// The first `kept` bytes of an older partial file stay.
-    pub fn create_rows(name: &Path, inputs: &[PathBuf], kept: u64) -> Result<Self> {
-        Self::start(name, inputs, Kind::Rows, kept)
+    pub fn create_rows(name: &Path, inputs: &[PathBuf], older: Older) -> Result<Self> {
+        Self::start(name, inputs, Some(older))
     }
 
-    fn start(name: &Path, inputs: &[PathBuf], kind: Kind, kept: u64) -> Result<Self> {
+    fn start(name: &Path, inputs: &[PathBuf], rows: Option<Older>) -> Result<Self> {
         static WATCH: Once = Once::new();
         WATCH.call_once(interrupt::watch);
         let mut drafts = drafts();
-        let draft = Draft::open(name, inputs, &drafts, kind, kept)
+        let draft = Draft::open(name, inputs, &drafts, rows)
             .map_err(|error| Failure::BadInput(format!("cannot write {}: {}", name.display(), cause(&error))))?;
         drafts.push(Some(draft));
         Ok(Self(drafts.len() - 1))
@@ -75,6 +84,7 @@ impl OutputFile {
         let mut drafts = drafts();
         if let Some(draft) = drafts[self.0].as_ref().filter(|draft| draft.kind != Kind::Stream) {
             draft.replace_target().map_err(|error| draft.explain(&error))?;
+            draft.remove_record();
         }
         drafts[self.0] = None;
         Ok(())
@@ -126,15 +136,31 @@ pub fn partial_path(name: &Path) -> PathBuf {
     name.with_extension("partial.csv")
 }
 
+/// Where a sweep says what decides the rows of a partial file: `orbit.partial.csv` gives `orbit.partial.sweep`.
+pub fn record_path(partial: &Path) -> PathBuf {
+    partial.with_extension("sweep")
+}
+
+/// The first of `orbit.partial.csv`, `orbit.partial-2.csv`, … that holds nothing.
+fn free_partial_path(name: &Path) -> io::Result<PathBuf> {
+    let (mut path, mut number) = (partial_path(name), 1);
+    while path.is_file() && lock(File::open(&path)?)?.metadata()?.len() > 0 {
+        number += 1;
+        path = name.with_extension(format!("partial-{number}.csv"));
+    }
+    Ok(path)
+}
+
 impl Draft {
-    fn open(name: &Path, inputs: &[PathBuf], others: &[Option<Self>], kind: Kind, kept: u64) -> io::Result<Self> {
+    fn open(name: &Path, inputs: &[PathBuf], others: &[Option<Self>], rows: Option<Older>) -> io::Result<Self> {
         let older = fs::metadata(name).ok();
         let draft = |kind, target, path, file| Self { kind, name: name.into(), target, path, file, buffer: Vec::new() };
         if older.as_ref().is_some_and(|older| !older.is_file()) {
             return Ok(draft(Kind::Stream, name.into(), name.into(), File::options().write(true).open(name)?));
         }
         let target = resolve(name)?;
-        let path = if kind == Kind::Rows { partial_path(name) } else { hidden_beside(&target) };
+        let (kind, path) =
+            if rows.is_some() { (Kind::Rows, partial_path(name)) } else { (Kind::Whole, hidden_beside(&target)) };
         let is_ours = |file: &PathBuf| *file == target || [name, &path].iter().any(|ours| is_same_file(file, ours));
         if let Some(input) = inputs.iter().find(|input| is_ours(input)) {
             return Err(io::Error::other(format!(
@@ -148,8 +174,32 @@ impl Draft {
         if older.is_some_and(|older| older.permissions().readonly()) {
             return Err(io::Error::other("it is read-only; choose another name"));
         }
+        let (path, kept, record) = match rows {
+            None => (path, 0, None),
+            Some(Older::Spared) => (free_partial_path(name)?, 0, None),
+            Some(Older::Continued { kept, record }) => (path, kept, Some(record)),
+        };
         let file = claim(&path, kept)?;
-        Ok(draft(kind, target, path, file))
+        let draft = draft(kind, target, path, file);
+        if kept == 0 {
+            draft.remove_record();
+            if let Some(Err(error)) = record.map(|record| draft.write_record(record)) {
+                draft.abandon();
+                return Err(error);
+            }
+        }
+        Ok(draft)
+    }
+
+    fn write_record(&self, record: &str) -> io::Result<()> {
+        let mut file = File::create_new(record_path(&self.path))?;
+        file.write_all(record.as_bytes()).and_then(|()| sync(&file))
+    }
+
+    fn remove_record(&self) {
+        if self.kind == Kind::Rows {
+            _ = fs::remove_file(record_path(&self.path));
+        }
     }
 
     fn flush(&mut self) -> io::Result<()> {
@@ -169,7 +219,7 @@ impl Draft {
 
     fn store(&mut self) -> io::Result<()> {
         self.flush()?;
-        if self.kind == Kind::Stream { Ok(()) } else { self.file.sync_data() }
+        if self.kind == Kind::Stream { Ok(()) } else { sync(&self.file) }
     }
 
     fn replace_target(&self) -> io::Result<()> {
@@ -203,6 +253,7 @@ impl Draft {
                 self.path.display()
             ));
         } else {
+            self.remove_record();
             drop(self.file);
             _ = fs::remove_file(&self.path);
         }
@@ -240,19 +291,25 @@ fn is_same_file(a: &Path, b: &Path) -> bool {
     a.is_file() && b.is_file() && same_file::is_same_file(a, b).unwrap_or(false)
 }
 
-/// Opens a draft for this process alone, with only its first `kept` bytes.
-fn claim(path: &Path, kept: u64) -> io::Result<File> {
-    let lock = |file: File| match file.try_lock() {
+fn lock(file: File) -> io::Result<File> {
+    match file.try_lock() {
         Err(TryLockError::WouldBlock) => Err(io::Error::other("another impel is writing it; choose another name")),
         // Some network file systems have no locks.
         _ => Ok(file),
-    };
+    }
+}
+
+/// Opens a draft for this process alone, with only its first `kept` bytes.
+fn claim(path: &Path, kept: u64) -> io::Result<File> {
     let older = if path.is_file() { Some(lock(File::options().write(true).open(path)?)?) } else { None };
-    if let Some(mut file) = older.filter(|_| kept > 0) {
+    if kept > 0 {
+        let is_intact = |file: &File| file.metadata().is_ok_and(|file| file.len() >= kept);
+        let mut file = older.filter(is_intact).ok_or_else(|| io::Error::other("its partial file has just changed"))?;
         file.set_len(kept)?;
         file.seek(SeekFrom::End(0))?;
         return Ok(file);
     }
+    drop(older);
     // A new file, since the old one may be a link to something else.
     _ = fs::remove_file(path);
     lock(File::create_new(path)?)

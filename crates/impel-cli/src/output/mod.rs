@@ -6,13 +6,14 @@ mod file;
 mod glb;
 mod interrupt;
 mod pictures;
+mod sync;
 mod tables;
 
 use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
 
 pub use chart::ChartFile;
-pub use file::{OutputFile, abandon_drafts, partial_path};
+pub use file::{Older, OutputFile, abandon_drafts, partial_path, record_path};
 use impel::{Frame, Scene, Simulation};
 use impel_render::Stage;
 pub use tables::Tables;
@@ -104,7 +105,7 @@ impl Outputs {
             outputs.files.push(file);
         }
         if !tables.is_empty() {
-            let tables = Tables::create(&tables, inputs, 0, !outputs.sinks.is_empty())?;
+            let tables = Tables::create(&tables, inputs, Older::Spared, !outputs.sinks.is_empty())?;
             outputs.files.extend(tables.files.clone());
             outputs.sinks.push(Box::new(csv::Rows::new(layout, tables, job.schedule)?));
         }

@@ -4,7 +4,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use super::{OutputFile, is_stdout};
+use super::{Older, OutputFile, is_stdout};
 use crate::console;
 use crate::failure::{Failure, Result};
 
@@ -20,11 +20,10 @@ pub struct Tables {
 }
 
 impl Tables {
-    /// Files keep the first `kept` bytes of their partial files. A closed pipe ends the job, unless that would lose a
-    /// file: one of these, or the job's `other_outputs`.
-    pub fn create(paths: &[&Path], inputs: &[PathBuf], kept: u64, other_outputs: bool) -> Result<Self> {
+    /// A closed pipe ends the job, unless that would lose a file: one of these, or the job's `other_outputs`.
+    pub fn create(paths: &[&Path], inputs: &[PathBuf], older: Older, other_outputs: bool) -> Result<Self> {
         let named = paths.iter().filter(|path| !is_stdout(path));
-        let files: Vec<_> = named.map(|path| OutputFile::create_rows(path, inputs, kept)).collect::<Result<_>>()?;
+        let files: Vec<_> = named.map(|path| OutputFile::create_rows(path, inputs, older)).collect::<Result<_>>()?;
         let stdout = (files.len() < paths.len()).then(|| (Vec::new(), Instant::now()));
         Ok(Self { stdout, outlives_pipe: other_outputs || !files.is_empty(), files })
     }

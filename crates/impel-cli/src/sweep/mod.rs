@@ -14,11 +14,12 @@ use impel::Scene;
 use impel::internal::Compiled;
 
 use self::grid::{Axis, Grid, Shard};
+use self::resume::Record;
 use self::trial::{Batch, Measure, Trials};
 use crate::console::{self, Progress};
 use crate::failure::{Failure, Result};
 use crate::load::{self, Loaded, SceneArgs, Seed};
-use crate::output::{self, ChartFile, OutputFile, Tables};
+use crate::output::{self, ChartFile, Older, OutputFile, Tables};
 use crate::{flags, schedule, words};
 
 const EXAMPLES: &str = "\
@@ -44,6 +45,9 @@ pub struct Args {
     /// Go on from the partial file of an interrupted sweep
     #[arg(long)]
     resume: bool,
+    /// Throw away the partial file of an interrupted sweep, and start from the first run
+    #[arg(long, conflicts_with = "resume")]
+    restart: bool,
     /// Run each for this long, in place of world.duration
     #[arg(long = "for", value_name = "T", value_parser = flags::time, allow_hyphen_values = true)]
     duration: Option<f64>,
@@ -52,7 +56,9 @@ pub struct Args {
 }
 
 pub fn main(args: &Args) -> Result<()> {
-    let Loaded { scene, inputs } = args.scene.load()?;
+    let record = Record::default();
+    let Loaded { scene, inputs } = args.scene.load_watching(&|what, bytes| record.add(what, bytes))?;
+    args.describe(&scene, &record)?;
     let trials = args.trials(&scene)?;
     let header = trials.header()?;
     let (tables, charts) = args.destinations()?;
@@ -61,10 +67,15 @@ pub fn main(args: &Args) -> Result<()> {
     }
     let charts = charts.iter().map(|path| ChartFile::create(path, &inputs)).collect::<Result<Vec<_>>>()?;
     let mut tally = Tally { keeps_values: !charts.is_empty(), ..Tally::default() };
-    let kept = if args.resume { resume::read(&tables, &header, &trials, &inputs, &mut tally)? } else { 0 };
+    let kept = match (args.resume, args.restart) {
+        (true, _) => resume::read(&tables, &header, &trials, &record, &mut tally)?,
+        (_, true) => 0,
+        _ => resume::spare(&tables).map(|()| 0)?,
+    };
 
     let rows_on_screen = tables.iter().any(|path| output::is_stdout(path)) && io::stdout().is_terminal();
-    let mut tables = Tables::create(&tables, &inputs, kept, !charts.is_empty())?;
+    let older = Older::Continued { kept, record: &record.text() };
+    let mut tables = Tables::create(&tables, &inputs, older, !charts.is_empty())?;
     if kept == 0 {
         tables.write(&header)?;
     }
@@ -97,6 +108,26 @@ pub fn main(args: &Args) -> Result<()> {
 }
 
 impl Args {
+    /// Adds the version and the flags that decide the rows. The patterns name every field, so that none is forgotten.
+    fn describe(&self, scene: &Scene, record: &Record) -> Result<()> {
+        let Self { vary: _, shard: _, outputs: _, resume: _, restart: _, measure, duration, scene: flags } = self;
+        let SceneArgs { scene: _, threads: _, set: _, seed: _, step, integrator } = flags;
+        let mut settings = flags.settings()?;
+        settings.sort_by_key(|&(name, _)| name);
+        for (what, value) in [
+            ("the version of impel", env!("CARGO_PKG_VERSION").to_owned()),
+            ("--set", format!("{settings:?}")),
+            ("the seed", scene.seed().to_string()),
+            ("--step", format!("{step:?}")),
+            ("--integrator", format!("{integrator:?}")),
+            ("--for", format!("{duration:?}")),
+            ("--measure", format!("{measure:?}")),
+        ] {
+            record.add(what, value.as_bytes());
+        }
+        Ok(())
+    }
+
     fn trials<'a>(&self, scene: &'a Scene) -> Result<Trials<'a>> {
         let axes = self.vary.iter().map(|text| axis(scene, text)).collect::<Result<Vec<_>>>()?;
         let set = self.scene.settings()?.into_iter().map(|(name, _)| name).chain(self.scene.seed.map(|_| "seed"));

@@ -140,7 +140,7 @@ mod unix {
         assert!(rival.err.contains("another impel"), "{rival:?}");
         assert_eq!([here.read("out.csv"), here.read("out.glb")], ["yesterday"; 2]);
         here.ok("run spring.toml -o out.glb -o out.csv");
-        assert_eq!(here.files(), ["fading.toml", "out.csv", "out.glb", "spring.toml"]);
+        assert_eq!(here.files(), ["fading.toml", "out.csv", "out.glb", "out.partial.csv", "spring.toml"]);
     }
 
     #[test]
@@ -151,7 +151,7 @@ mod unix {
         wait_for_rows(&here);
         Command::new("sh").arg("-c").arg(format!("kill -INT {}", child.id())).status().unwrap();
         assert_eq!(child.wait_with_output().unwrap().status.code(), Some(1));
-        assert_eq!(here.files(), ["fading.toml", "out.csv", "out.partial.csv", "spring.toml"]);
+        assert_eq!(here.files(), ["fading.toml", "out.csv", "out.partial.csv", "out.partial.sweep", "spring.toml"]);
         let runs = here.read("out.partial.csv").lines().count() + 9;
         let shorter = sweep.replace("1e8:100000001", &format!("{runs}:{}", runs + 1));
         here.ends_with(0, &format!("{shorter} --resume -o out.csv"), &["going on"]);

@@ -2,6 +2,7 @@
 
 mod bake;
 mod docs;
+mod exports;
 mod files;
 mod fit;
 mod limits;

@@ -71,19 +71,29 @@ fn a_measure_of_a_removed_body_is_empty() {
     assert!(here.ok("sweep a.toml --vary speed=1 --measure x=ball.x --measure late=t>=1").ends_with("0,1.0,,1.0,\n"));
 }
 
+/// Leaves `out.partial.csv` as a sweep does that runs out of room. Gives its text.
+#[cfg(unix)]
+fn cut_short(here: &Folder, sweep: &str) -> String {
+    let said = here.after("ulimit -f 2", &format!("{sweep} -o out.csv"));
+    assert!(said.status == Some(1) && said.err.contains("out.partial.csv"), "{said:?}");
+    here.read("out.partial.csv")
+}
+
+#[cfg(unix)]
 #[test]
 fn resume_keeps_finished_runs_and_drops_half_a_row() {
-    let here = folder();
-    let whole = here.ok(&format!("{SWEEP} --shard 1/2"));
+    let (here, sweep) = (folder(), "sweep throw.toml --vary angle=0.2:1.2:200 --measure range=ball.x --shard 1/2");
+    let whole = here.ok(sweep);
+    cut_short(&here, sweep);
     // A value that no run gives shows that this one was not done again.
     let marked = whole.replace(&cells(&whole, "range")[0], "777.0");
     let three_lines: usize = marked.split_inclusive('\n').take(3).map(str::len).sum();
     here.write("out.partial.csv", &marked[..three_lines + 14]);
-    here.refuses(&format!("{SWEEP} --resume -o out.csv"), &["line 2 is from another sweep"]);
-    here.ends_with(0, &format!("{SWEEP} --shard 1/2 --resume -o out.csv"), &["after 2 runs"]);
+    here.refuses(&format!("{} --resume -o out.csv", sweep.replace("1/2", "0/2")), &["line 2 is from another sweep"]);
+    here.ends_with(0, &format!("{sweep} --resume --threads 1 -o out.csv"), &["after 2 runs"]);
     assert_eq!(here.read("out.csv"), marked);
     assert_eq!(here.files(), ["fading.toml", "out.csv", "throw.toml"]);
-    here.ends_with(0, &format!("{SWEEP} --shard 1/2 --resume -o out.csv"), &["first run"]);
+    here.ends_with(0, &format!("{sweep} --resume -o out.csv"), &["first run"]);
     assert_eq!(here.read("out.csv"), whole);
 }
 
@@ -119,16 +129,48 @@ fn bad_sweeps_are_refused() {
     }
 }
 
+#[cfg(unix)]
 #[test]
-fn resume_sees_a_change_that_the_columns_do_not_show() {
-    let (here, sweep) = (folder(), "sweep throw.toml --vary angle=0:1:4 -o out.csv");
-    here.ok(&format!("{sweep} --measure range=ball.x"));
-    let partial: String = here.read("out.csv").split_inclusive('\n').take(3).collect();
-    here.write("out.partial.csv", &partial);
-    for flags in ["range=ball.x --set speed=3", "range=ball.x --for 0.1", "range=ball.vx"] {
-        here.refuses(&format!("{sweep} --resume --measure {flags}"), &["line 3 now has another result"]);
+fn resume_refuses_any_change_even_one_that_the_last_row_does_not_show() {
+    let (here, sweep) = (folder(), "sweep throw.toml --vary angle=0:1:200 --measure range=ball.x");
+    let scene = format!("{THROW}[[body]]\nfile = 'far.csv'\n");
+    let restore =
+        || [("throw.toml", scene.as_str()), ("far.csv", "x,y\n1,1e6")].map(|(name, text)| here.write(name, text));
+    restore();
+    let partial = cut_short(&here, sweep);
+    let refuses = |sweep: &str, phrase: &str| {
+        here.refuses(&format!("{sweep} --resume -o out.csv"), &[phrase, "--restart"]);
         assert_eq!(here.read("out.partial.csv"), partial);
+        restore();
+    };
+    for flag in ["--set speed=10", "--for 100", "--step 0.1", "--integrator adaptive"] {
+        refuses(&format!("{sweep} {flag}"), &format!("{} has changed", flag.split(' ').next().unwrap()));
     }
+    refuses(&format!("{sweep} --seed 5"), "the seed has changed");
+    refuses(&format!("{sweep}+0"), "--measure has changed");
+    here.write("throw.toml", format!("{scene}mass = 2"));
+    refuses(sweep, "the scene has changed");
+    here.write("far.csv", "x,y\n2,1e6");
+    refuses(sweep, "far.csv has changed");
+    let record = here.read("out.partial.sweep");
+    std::fs::remove_file(here.path("out.partial.sweep")).unwrap();
+    refuses(sweep, "out.partial.sweep");
+    here.write("out.partial.sweep", record);
+    here.ends_with(0, &format!("{sweep} --resume -o out.csv"), &["going on"]);
+    assert_eq!(here.read("out.csv"), here.ok(sweep));
+}
+
+#[cfg(unix)]
+#[test]
+fn no_other_job_destroys_a_partial_file_unasked() {
+    let (here, sweep) = (folder(), "sweep throw.toml --vary angle=0:1:200 --measure range=ball.x");
+    let partial = cut_short(&here, sweep);
+    here.refuses(&format!("{sweep} -o out.csv"), &["--resume", "--restart"]);
+    here.ok("run throw.toml -o out.csv");
+    here.ends_with(1, "run fading.toml -o out.csv", &["out.partial-2.csv"]);
+    assert_eq!(here.read("out.partial.csv"), partial);
+    here.ok(&format!("{sweep} --restart -o out.csv"));
+    assert_eq!(here.files(), ["fading.toml", "out.csv", "out.partial-2.csv", "throw.toml"]);
 }
 
 #[test]

@@ -3,14 +3,11 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use impel_formula::{Dimension, nearest};
-
+pub use super::body_file::BodyFile;
 use super::report::Report;
 use super::tree::Node;
-use crate::model::{Bounds, MemberNames};
-use crate::source::{CURLY_QUOTES, Problem, Problems, SceneError, listed};
 use crate::state::Column;
-use crate::table::{Grid, Table};
+use crate::table::Grid;
 
 /// Supplies the files that a scene names. The engine opens none by itself.
 pub trait Loader {
@@ -51,16 +48,6 @@ impl GreyImage {
     }
 }
 
-/// What a `[[body]]`'s file holds.
-#[derive(Debug)]
-pub struct BodyFile {
-    pub count: usize,
-    pub names: Option<Arc<MemberNames>>,
-    /// NaN marks an empty cell.
-    pub columns: Vec<(Column, Arc<Vec<f64>>)>,
-    warnings: Vec<Problem>,
-}
-
 /// The files that have been read, by where their `file` keys stand, so that a new compilation reads none again.
 #[derive(Clone, Debug, Default)]
 pub struct Cache {
@@ -82,19 +69,21 @@ impl Files<'_> {
         )
     }
 
+    /// The file of a `[[body]]`, if it names one.
     pub fn bodies(
         &mut self,
-        key: &Node,
+        body: &Node,
         vars: &[(&str, Column)],
         dimensions: usize,
         report: &Report,
     ) -> Option<Arc<BodyFile>> {
+        let key = body.get("file")?;
         key.text()?;
         if !self.cache.bodies.contains_key(&key.span.start) {
             let (path, bytes) = self.read(key, report)?;
             self.cache
                 .bodies
-                .insert(key.span.start, Arc::new(report.absorb(BodyFile::read(path, bytes, vars, dimensions))?));
+                .insert(key.span.start, Arc::new(report.absorb(BodyFile::read(path, bytes, body, vars, dimensions))?));
         }
         self.cache.bodies.get(&key.span.start).inspect(|file| report.pass_on(&file.warnings)).cloned()
     }
@@ -120,97 +109,5 @@ impl Files<'_> {
             self.cache.grids.insert(key.span.start, Arc::new(grid));
         }
         self.cache.grids.get(&key.span.start).cloned()
-    }
-}
-
-/// A heading that a file of bodies may have. One with no column holds the names.
-type Heading<'a> = (&'a str, Option<Column>, Option<Dimension>);
-
-const HEADINGS: [Heading; 11] = [
-    ("name", None, None),
-    ("body", None, None),
-    ("mass", Some(Column::MASS), Some(Dimension::MASS)),
-    ("m", Some(Column::MASS), Some(Dimension::MASS)),
-    ("radius", Some(Column::RADIUS), Some(Dimension::LENGTH)),
-    ("x", Some(Column::POSITION[0]), Some(Dimension::LENGTH)),
-    ("y", Some(Column::POSITION[1]), Some(Dimension::LENGTH)),
-    ("z", Some(Column::POSITION[2]), Some(Dimension::LENGTH)),
-    ("vx", Some(Column::VELOCITY[0]), Some(Dimension::SPEED)),
-    ("vy", Some(Column::VELOCITY[1]), Some(Dimension::SPEED)),
-    ("vz", Some(Column::VELOCITY[2]), Some(Dimension::SPEED)),
-];
-
-impl BodyFile {
-    fn read(path: &str, bytes: Vec<u8>, vars: &[(&str, Column)], dimensions: usize) -> Result<Self, SceneError> {
-        let is_flat = |name: &str| dimensions == 2 && matches!(name, "z" | "vz");
-        let headings: Vec<Heading> =
-            vars.iter().map(|&(name, column)| (name, Some(column), None)).chain(HEADINGS).collect();
-        let known: Vec<&str> = headings.iter().map(|heading| heading.0).collect();
-        let table = Table::read(path, &bytes, &known)?;
-        drop(bytes);
-        let mut file =
-            Self { count: table.len(), names: None, columns: Vec::new(), warnings: table.warnings().to_vec() };
-        let (mut problems, mut unused, mut taken) = (Problems::default(), Problems::default(), Vec::new());
-        for (place, header) in table.headers().iter().enumerate() {
-            let exact = headings.iter().find(|heading| heading.0 == header.text);
-            let heading = exact.or_else(|| headings.iter().find(|heading| heading.0.to_lowercase() == header.name));
-            let Some(heading) = heading.filter(|heading| !is_flat(heading.0)) else {
-                let advice = match nearest(&header.name, known.iter().copied()) {
-                    _ if heading.is_some() => "the scene has 2 dimensions".to_owned(),
-                    Some(meant) => format!("did you mean `{meant}`?"),
-                    None => "to keep it, name it under `vars`".to_owned(),
-                };
-                if (0..table.len()).any(|row| !table.text(row, place).is_empty()) {
-                    unused.add(|| {
-                        table.header_problem(place, format!("the column `{}` is not used: {advice}", header.text))
-                    });
-                }
-                continue;
-            };
-            if taken.contains(&heading.1) {
-                problems
-                    .add(|| table.header_problem(place, format!("an earlier column gives `{}` already", heading.0)));
-            }
-            taken.push(heading.1);
-            file.take(&table, place, heading).unwrap_or_else(|error| problems.absorb(error));
-        }
-        if taken.is_empty() {
-            problems
-                .add(|| table.header_problem(0, format!("no column has a known heading: use {}", listed(known, "or"))));
-        } else if table.is_empty() {
-            problems.add(|| table.header_problem(0, "there are no rows under these headings"));
-        }
-        file.warnings.extend(unused.sorted(path));
-        problems.into_result(path).map(|()| file)
-    }
-
-    fn take(&mut self, table: &Table, place: usize, &(name, column, unit): &Heading) -> Result<(), SceneError> {
-        let Some(column) = column else {
-            let names = MemberNames::new(
-                (0..table.len()).map(|row| table.text(row, place).replace(char::is_control, " ")).collect(),
-            );
-            let twins = |[first, second]: [usize; 2]| {
-                table.problem(second, place, format!("the body on line {} has this name already", table.line(first)))
-            };
-            self.names = Some(Arc::new(names.map_err(twins)?));
-            let curly = (0..table.len()).find(|&row| table.text(row, place).starts_with(CURLY_QUOTES));
-            self.warnings
-                .extend(curly.map(|row| table.problem(row, place, "the quotes are taken as part of this name")));
-            return Ok(());
-        };
-        let values = table.numbers(place, unit)?;
-        let bounds = if [Column::MASS, Column::RADIUS].contains(&column) { Bounds::AtLeast(0.0) } else { Bounds::Any };
-        for (row, &value) in values.iter().enumerate().filter(|(_, value)| !value.is_nan()) {
-            bounds.check(name, value).map_err(|why| table.problem(row, place, why))?;
-        }
-        if let Some(row) = values.iter().position(|value| value.is_nan()) {
-            self.warnings.push(table.problem(
-                row,
-                place,
-                format!("where `{name}` is missing, as here, it comes from the scene's `[[body]]`"),
-            ));
-        }
-        self.columns.push((column, Arc::new(values)));
-        Ok(())
     }
 }

@@ -1,5 +1,6 @@
 //! Scenes: from text, through one definition of the format, to a model and its start state.
 
+mod body_file;
 mod builder;
 mod compile;
 mod compiled;

@@ -1,10 +1,7 @@
 //! Bytes to text, whichever of the usual encodings they were saved in.
 
-/// What Windows-1252 has at 0x80 to 0x9F, where it differs from Latin-1.
-const WINDOWS_1252: [char; 32] = [
-    '€', '\u{81}', '‚', 'ƒ', '„', '…', '†', '‡', 'ˆ', '‰', 'Š', '‹', 'Œ', '\u{8d}', 'Ž', '\u{8f}', '\u{90}', '‘', '’',
-    '“', '”', '•', '–', '—', '˜', '™', 'š', '›', 'œ', '\u{9d}', 'ž', 'Ÿ',
-];
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+use encoding_rs::{Encoding, UTF_16BE, UTF_16LE};
 
 /// How files begin that people mistake for text, and what to tell them.
 const NOT_TEXT: [(&[u8], &str); 5] = [
@@ -20,14 +17,11 @@ pub fn decode(bytes: &[u8]) -> Result<String, &'static str> {
     if let Some((_, why)) = NOT_TEXT.iter().find(|(start, _)| bytes.starts_with(start)) {
         return Err(why);
     }
-    let mut text = match utf16_order(bytes) {
-        Some(unit) => {
-            let (pairs, rest) = bytes.as_chunks();
-            let text = char::decode_utf16(pairs.iter().copied().map(unit)).collect::<Result<String, _>>();
-            text.ok().filter(|_| rest.is_empty()).ok_or("this UTF-16 text is damaged or cut short")?
-        }
-        None => single_bytes(bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(bytes)),
-    };
+    let (text, _, is_malformed) = unmarked_encoding(bytes).decode(bytes);
+    if is_malformed {
+        return Err("this text is cut short, damaged or in a mix of encodings: save it again as UTF-8");
+    }
+    let mut text = text.into_owned();
     // DOS programs end a file with Ctrl-Z.
     text.truncate(text.trim_end_matches(['\0', '\u{1a}']).len());
     if text.contains('\0') {
@@ -51,26 +45,23 @@ fn unfence(text: &mut String) {
     }
 }
 
-/// UTF-16 shows itself by its mark, or by the zero halves of its ASCII letters.
-fn utf16_order(bytes: &[u8]) -> Option<fn([u8; 2]) -> u16> {
+/// The encoding of text that has no byte-order mark. A mark overrules it.
+fn unmarked_encoding(bytes: &[u8]) -> &'static Encoding {
+    /// The detector is slow, so it sees only this many bytes past the ASCII that a file starts with.
+    const SAMPLE: usize = 1 << 16;
+    /// Any Western European domain makes Windows-1252 the first choice. Without one, `x (µm)` is taken for Chinese.
+    const WESTERN: &[u8] = b"de";
     match bytes {
-        [0xff, 0xfe, ..] | [1..=0xff, 0, 1..=0xff, 0, ..] => Some(u16::from_le_bytes),
-        [0xfe, 0xff, ..] | [0, 1..=0xff, 0, 1..=0xff, ..] => Some(u16::from_be_bytes),
-        _ => None,
+        // The detector leaves out UTF-16, in which half of each ASCII letter is zero.
+        [1..=0xff, 0, 1..=0xff, 0, ..] => UTF_16LE,
+        [0, 1..=0xff, 0, 1..=0xff, ..] => UTF_16BE,
+        _ => {
+            let end = bytes.len().min(Encoding::ascii_valid_up_to(bytes) + SAMPLE);
+            let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+            detector.feed(&bytes[..end], end == bytes.len());
+            detector.guess(Some(WESTERN), Utf8Detection::Allow)
+        }
     }
-}
-
-/// UTF-8, with any byte that is not UTF-8 read as Windows-1252, so that a file pasted together from both reads well.
-fn single_bytes(bytes: &[u8]) -> String {
-    let mut text = String::with_capacity(bytes.len());
-    for chunk in bytes.utf8_chunks() {
-        text.push_str(chunk.valid());
-        text.extend(chunk.invalid().iter().map(|&byte| match byte {
-            0x80..=0x9f => WINDOWS_1252[usize::from(byte - 0x80)],
-            _ => char::from(byte),
-        }));
-    }
-    text
 }
 
 #[cfg(test)]
@@ -97,9 +88,20 @@ mod tests {
     }
 
     #[test]
+    fn one_sign_in_windows_1252_is_not_taken_for_another_code_page() {
+        for sign in "äåæçéñöøœßšÅÉ°²µ×·–€’\u{a0}".chars() {
+            for text in
+                ["x (@m)\n1\n", "name\nS@l\n", "a = '30@'\n", "@"].map(|form| form.replace('@', &sign.to_string()))
+            {
+                assert_eq!(decode(&encoding_rs::WINDOWS_1252.encode(&text).0), Ok(text));
+            }
+        }
+    }
+
+    #[test]
     fn what_is_not_text_is_named() {
         assert!(decode(b"PK\x03\x04rest").unwrap_err().contains("workbook"));
-        assert!(decode(b"\xff\xfea\0b").unwrap_err().contains("UTF-16"));
+        assert!(decode(b"\xff\xfea\0b").unwrap_err().contains("cut short"));
         assert!(decode(b"abcde\0\x01").unwrap_err().contains("not a text file"));
     }
 }

@@ -1,21 +1,30 @@
 //! The one reader of tables: a body's `file`, a terrain's grid, and measurements to fit.
 
 mod header;
+mod horizons;
 mod number;
+mod open;
+mod remarks;
 mod sheet;
 mod split;
+#[cfg(feature = "workbooks")]
+mod workbook;
 
 use std::borrow::Cow;
 
 pub use header::Header;
+use header::read_unit;
 use impel_formula::{Dimension, Unit};
+use open::{Contents, open};
 use sheet::Sheet;
 
 use crate::limits::TABLE_COLUMNS;
-use crate::source::{Problem, Problems, SceneError};
+use crate::source::{Problem, Problems, SceneError, listed};
 
 /// The headings are within this many rows of the top.
 const PREAMBLE_ROWS: usize = 200;
+/// Standard gravity, in m/s².
+const GRAVITY: f64 = 9.80665;
 
 /// A table with headings, as a spreadsheet or an instrument saves it.
 #[derive(Debug)]
@@ -32,10 +41,32 @@ impl Table {
     /// Reads a table. `known` holds the names of the columns that the caller can use, which tell the headings from
     /// any titles above them. Cells are judged only when their column is asked for.
     pub fn read(file: &str, bytes: &[u8], known: &[&str]) -> Result<Self, SceneError> {
-        let sheet = Sheet::read(file, bytes)?;
-        if sheet.len() == 0 {
-            return Err(Problem::of(file, "the file is empty").into());
+        Self::read_sheet(file, bytes, known, None)
+    }
+
+    /// The same, from the workbook's sheet called `tab`. The default is the first with the most known headings.
+    pub fn read_sheet(file: &str, bytes: &[u8], known: &[&str], tab: Option<&str>) -> Result<Self, SceneError> {
+        match open(file, bytes, known.contains(&"time"))? {
+            Contents::Sheets(sheets) if sheets[0].tab.is_some() => {
+                let fitness = |sheet: &Sheet| {
+                    let names = find_header(sheet, known).map_or(0, |row| count_known(sheet, row, known));
+                    (has_data(sheet), names)
+                };
+                let (sheet, doubt) = choose_sheet(file, sheets, tab, fitness)?;
+                let mut table = Self::of(sheet, known)?;
+                table.warnings.extend(doubt);
+                Ok(table)
+            }
+            _ if tab.is_some() => Err(Problem::of(file, "this is not a workbook, so it has no sheets").into()),
+            Contents::Sheets(mut sheets) => Self::of(sheets.remove(0), known),
+            Contents::Headed(sheet, headers) => {
+                let rows = (1..sheet.len() as u32).collect();
+                Ok(Self { sheet, headers, header_row: Some(0), rows, warnings: Vec::new() })
+            }
         }
+    }
+
+    fn of(sheet: Sheet, known: &[&str]) -> Result<Self, SceneError> {
         if let Some(row) = (0..sheet.len()).find(|&row| sheet.width(row) > TABLE_COLUMNS) {
             let message = format!(
                 "this row is past the limit of {TABLE_COLUMNS} columns: give each quantity a column, not a row"
@@ -54,7 +85,7 @@ impl Table {
         let first = header_row.map_or(0, |row| table.read_subheadings(row + 1, known));
         table.rows =
             (first..table.sheet.len()).filter(|&row| !table.sheet.is_comment(row)).map(|row| row as u32).collect();
-        table.drop_footnotes();
+        table.drop_remarks();
         table.sheet.settle_mark(&table.rows);
         table.check_widths()?;
         Ok(table)
@@ -65,13 +96,18 @@ impl Table {
         let sheet = &self.sheet;
         let data = (first..sheet.len().min(first + 3)).find(|&row| sheet.has_numbers(row)).unwrap_or(first);
         for row in first..data {
-            let filled = || sheet.cells(row).filter(|cell| !cell.is_empty());
-            let units = filled().filter(|cell| Unit::parse(header::unit_in(cell)).is_ok()).count();
+            let filled = || sheet.cells(row).filter(|cell| !number::is_gap(cell));
+            // A body called `A` whose values are missing is no row of units.
+            let over_values = || sheet.cells(row).zip(sheet.cells(data)).filter(|(_, below)| sheet::is_value(below));
+            let is_unit = |cell: &str| !number::is_gap(cell) && read_unit(header::unit_in(cell)).is_ok();
+            let units = filled().filter(|cell| is_unit(cell)).count();
             let names = filled().filter(|cell| Header::parse(cell, known).is_among(known)).count();
-            if 2 * units >= filled().count() && units >= names && row + 1 == data {
-                for (header, cell) in self.headers.iter_mut().zip(sheet.cells(row)).filter(|(_, cell)| !cell.is_empty())
-                {
-                    header.unit = Some(header::unit_in(&cell).to_owned());
+            let is_units = 2 * units >= filled().count() && over_values().any(|(cell, _)| is_unit(&cell));
+            if is_units && units >= names && row + 1 == data {
+                for (header, cell) in self.headers.iter_mut().zip(sheet.cells(row)) {
+                    if !number::is_gap(&cell) {
+                        header.unit = Some(header::unit_in(&cell).to_owned());
+                    }
                 }
             } else if names == 0 && !filled().all(|cell| cell.chars().all(|letter| "-=:+".contains(letter))) {
                 return row;
@@ -80,22 +116,13 @@ impl Table {
         data
     }
 
-    /// Sets aside a row of totals, or a remark such as "Source: NASA", under a table of numbers.
-    fn drop_footnotes(&mut self) {
-        const SUMMARIES: [&str; 6] = ["total", "totals", "grand total", "sum", "average", "mean"];
-        let is_remark = |&&row: &&u32| {
-            let (row, sheet) = (row as usize, &self.sheet);
-            let label = sheet.cell(row, 0).trim_end_matches(':').to_lowercase();
-            SUMMARIES.contains(&label.as_str()) || (sheet.width(row) == 1 && !sheet.has_numbers(row))
-        };
-        let kept = self.rows.len() - self.rows.iter().rev().take_while(is_remark).count();
-        if let Some(&row) = self.rows.get(kept).filter(|_| kept > 0 && self.headers.len() > 1) {
-            self.warnings.push(self.sheet.problem(
-                row as usize,
-                0,
-                "from here on the file is read as a footnote, not as data",
-            ));
-            self.rows.truncate(kept);
+    /// Sets aside totals, and remarks such as "Source: NASA".
+    fn drop_remarks(&mut self) {
+        let remarks = remarks::set_aside(&self.sheet, &mut self.rows, self.headers.len());
+        if let Some((&first, others)) = remarks.split_first() {
+            let others = if others.is_empty() { String::new() } else { format!(", like {} more below", others.len()) };
+            let message = format!("this row is read as a remark, not as data{others}");
+            self.warnings.push(self.sheet.problem(first as usize, 0, message));
         }
     }
 
@@ -161,7 +188,11 @@ impl Table {
         }
         let fits = |unit: &Unit| kind.is_none_or(|kind| unit.dimension() == kind);
         let folded = || Unit::parse(&written.to_lowercase()).ok().filter(|unit| kind.is_some() && fits(unit));
-        let why = match (Unit::parse(written), kind) {
+        let why = match (read_unit(written), kind) {
+            // An accelerometer's `g` is no gram.
+            (_, Some(Dimension::ACCELERATION)) if written.eq_ignore_ascii_case("g") => {
+                return Ok(Unit::parse("m/s^2").ok().map(|unit| unit.scaled(GRAVITY)));
+            }
             (Ok(unit), _) if fits(&unit) => return Ok(Some(unit)),
             _ if folded().is_some() => return Ok(folded()),
             (Ok(_), Some(kind)) => format!("the column `{name}` is {kind}, which is not measured in `{written}`"),
@@ -182,10 +213,48 @@ impl Table {
     }
 }
 
+/// The sheet called `tab`, or else the first of the fittest, with a warning if others are as fit.
+fn choose_sheet<F: Ord>(
+    file: &str,
+    mut sheets: Vec<Sheet>,
+    tab: Option<&str>,
+    fitness: impl Fn(&Sheet) -> F,
+) -> Result<(Sheet, Option<Problem>), Problem> {
+    let name = |place: usize| sheets[place].tab.as_deref().unwrap_or_default();
+    let places: Vec<_> = match tab {
+        Some(tab) => (0..sheets.len()).filter(|&place| name(place).to_lowercase() == tab.to_lowercase()).collect(),
+        None => {
+            let fitness: Vec<_> = sheets.iter().map(fitness).collect();
+            let best = fitness.iter().max();
+            (0..sheets.len()).filter(|&place| Some(&fitness[place]) == best).collect()
+        }
+    };
+    let Some((&first, others)) = places.split_first() else {
+        let (tab, names) = (tab.unwrap_or_default(), listed((0..sheets.len()).map(name), "or"));
+        return Err(Problem::of(file, format!("no sheet with any cells is called `{tab}`: choose {names}")));
+    };
+    let doubt = (!others.is_empty()).then(|| {
+        let (first, others) = (name(first), listed(others.iter().map(|&place| name(place)), "or"));
+        Problem::of(
+            file,
+            format!("the sheet `{first}` is read, and not {others}: to read another, move it to the front"),
+        )
+    });
+    Ok((sheets.swap_remove(first), doubt))
+}
+
+fn has_data(sheet: &Sheet) -> bool {
+    (0..sheet.len().min(2 * PREAMBLE_ROWS)).any(|row| sheet.has_numbers(row))
+}
+
+fn count_known(sheet: &Sheet, row: usize, known: &[&str]) -> usize {
+    sheet.cells(row).filter(|cell| Header::parse(cell, known).is_among(known)).count()
+}
+
 /// The first row with the most known names; or else the last of the widest rows of words above the numbers.
 fn find_header(sheet: &Sheet, known: &[&str]) -> Option<usize> {
     let top = 0..sheet.len().min(PREAMBLE_ROWS);
-    let names = |&row: &usize| sheet.cells(row).filter(|cell| Header::parse(cell, known).is_among(known)).count();
+    let names = |&row: &usize| count_known(sheet, row, known);
     let is_data = |&row: &usize| sheet.has_numbers(row) && !sheet.is_comment(row);
     let widest = top.clone().filter(is_data).map(|row| sheet.width(row)).max().unwrap_or(0);
     let numbers = |&row: &usize| sheet.cells(row).filter(|cell| number::is_number(cell)).count();
@@ -206,9 +275,12 @@ pub struct Grid {
 }
 
 impl Grid {
-    /// Reads a grid of lengths. Rows of words above it are titles.
+    /// Reads a grid of lengths. Rows of words above it are titles. Of a workbook, it is the first sheet with numbers.
     pub fn read(file: &str, bytes: &[u8]) -> Result<Self, SceneError> {
-        let mut sheet = Sheet::read(file, bytes)?;
+        let Contents::Sheets(sheets) = open(file, bytes, false)? else {
+            return Err(Problem::of(file, "this is a table of positions, not a grid of heights").into());
+        };
+        let (mut sheet, _) = choose_sheet(file, sheets, None, has_data)?;
         let rows = (0..sheet.len()).filter(|&row| !sheet.is_comment(row));
         let is_title = |&row: &usize| {
             let numbers = sheet.cells(row).filter(|cell| number::is_number(cell)).count();

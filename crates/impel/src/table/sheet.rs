@@ -8,7 +8,7 @@ use impel_formula::{Dimension, Unit};
 use super::number::{self, Reading};
 use super::split::{self, Cell, Splitter};
 use crate::limits;
-use crate::source::{CURLY_QUOTES, Problem, decode};
+use crate::source::{CURLY_QUOTES, Problem};
 
 /// Rows of cells, without the blank rows.
 #[derive(Debug)]
@@ -21,15 +21,14 @@ pub struct Sheet {
     /// What `1,234` and `1.234` take for a decimal mark. None where the file does not show it.
     mark: Option<char>,
     separator: u8,
+    /// The name of its tab, if it is from a workbook.
+    pub tab: Option<String>,
 }
 
 impl Sheet {
-    pub fn read(file: &str, bytes: &[u8]) -> Result<Self, Problem> {
-        if bytes.len() > limits::FILE_BYTES {
-            return Err(Problem::of(file, format!("the file is past the limit of {} MiB", limits::FILE_BYTES >> 20)));
-        }
-        let text = decode(bytes).map_err(|why| Problem::of(file, why))?;
-        let mut splitter = Splitter::new(&text);
+    /// A separator that is not given is found from the text.
+    pub fn split(file: &str, text: String, separator: Option<u8>) -> Result<Self, Problem> {
+        let mut splitter = separator.map_or_else(|| Splitter::new(&text), |separator| Splitter::with(&text, separator));
         let (mut cells, mut rows, mut line, mut counted) = (Vec::new(), Vec::new(), 1, 0);
         while !splitter.is_done() {
             let start = cells.len();
@@ -40,13 +39,26 @@ impl Sheet {
             let filled = cells[start..].iter().rposition(|cell| !split::content(&text, cell).is_empty());
             cells.truncate(filled.map_or(start, |last| start + last + 1));
             if let Some(first) = cells.get(start) {
-                line += text[counted..first.start as usize].bytes().filter(|&byte| byte == b'\n').count() as u32;
+                line += line_ends(&text[counted..first.start as usize]);
                 counted = first.start as usize;
                 rows.push((start as u32..cells.len() as u32, line));
             }
         }
         let separator = splitter.separator;
-        Ok(Self { file: file.to_owned(), text, cells, rows, mark: None, separator })
+        Ok(Self { file: file.to_owned(), text, cells, rows, mark: None, separator, tab: None })
+    }
+
+    /// Rows that a reader of some other layout has picked out of the text, in its order. None may be empty.
+    pub fn picked(file: &str, text: String, picked: Vec<Vec<Cell>>) -> Self {
+        let (mut cells, mut rows, mut line, mut counted) = (Vec::new(), Vec::new(), 1, 0);
+        for row in picked {
+            let (start, at) = (cells.len() as u32, (row[0].start as usize).max(counted));
+            line += line_ends(&text[counted..at]);
+            counted = at;
+            cells.extend(row);
+            rows.push((start..cells.len() as u32, line));
+        }
+        Self { file: file.to_owned(), text, cells, rows, mark: Some('.'), separator: b',', tab: None }
     }
 
     /// Finds the decimal mark from these rows: the one that their numbers show, or else the separator's usual partner.
@@ -55,7 +67,8 @@ impl Sheet {
         let cells = || rows.iter().flat_map(|&row| self.cells(row as usize)).filter(marked);
         let comma =
             cells().filter(|cell| cell.contains(',') || cell.matches('.').count() > 1).any(|cell| shows(&cell, ','));
-        let point = cells().any(|cell| shows(&cell, '.'));
+        // A workbook's true numbers are written with a point whatever its author typed, so they show nothing.
+        let point = self.tab.is_none() && cells().any(|cell| shows(&cell, '.'));
         self.mark = match (point, comma) {
             (true, false) => Some('.'),
             (false, true) => Some(','),
@@ -89,7 +102,19 @@ impl Sheet {
     }
 
     pub fn has_numbers(&self, row: usize) -> bool {
-        self.cells(row).any(|cell| number::is_number(&cell) || matches!(quantity(&cell, None), Some(Ok(_))))
+        self.cells(row).any(|cell| is_value(&cell))
+    }
+
+    /// Whether a row's line has no separator, not even those with which a spreadsheet fills it out.
+    pub fn is_unseparated(&self, row: usize) -> bool {
+        let rest = &self.text[self.cells[self.rows[row].0.start as usize].end as usize..];
+        let is_end = matches!(rest.trim_start_matches([' ', '\r']).bytes().next(), None | Some(b'\n'));
+        is_end && self.tab.is_none() && !self.is_spaced()
+    }
+
+    /// Whether spaces separate the cells, and so also the words of a sentence.
+    pub fn is_spaced(&self) -> bool {
+        self.separator == b' '
     }
 
     /// Whether a row is a remark, as `numpy` and many loggers write them.
@@ -146,6 +171,15 @@ impl Sheet {
         let value = unit.map_or(value, |unit| unit.to_si(value));
         if value.is_finite() { Ok(Some(value)) } else { Err(format!("`{cell}` is too large for a number")) }
     }
+}
+
+/// Whether a cell is a number, with or without a unit.
+pub fn is_value(cell: &str) -> bool {
+    number::is_number(cell) || matches!(quantity(cell, None), Some(Ok(_)))
+}
+
+fn line_ends(text: &str) -> u32 {
+    text.bytes().filter(|&byte| byte == b'\n').count() as u32
 }
 
 fn shows(cell: &str, mark: char) -> bool {

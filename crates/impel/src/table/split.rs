@@ -36,9 +36,14 @@ impl<'a> Splitter<'a> {
         if let [b's' | b'S', b'e', b'p', b'=', separator @ ..0x80, b'\r' | b'\n', ..] = text.as_bytes() {
             return Self { text, at: 5, separator: *separator };
         }
-        let scored = SEPARATORS.map(|separator| (Self { text, at: 0, separator }.score(), separator));
+        let scored = SEPARATORS.map(|separator| (Self::with(text, separator).score(), separator));
         let best = scored.into_iter().reduce(|best, next| if next.0 > best.0 { next } else { best });
         Self { text, at: 0, separator: best.filter(|best| best.0 > 0.0).map_or(b',', |best| best.1) }
+    }
+
+    /// For text whose separator is known.
+    pub fn with(text: &'a str, separator: u8) -> Self {
+        Self { text, at: 0, separator }
     }
 
     fn score(mut self) -> f64 {

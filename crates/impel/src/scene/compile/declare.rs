@@ -76,7 +76,7 @@ impl Compiler<'_> {
                 Some((var.name, column))
             })
             .collect();
-        let file = files.bodies(table.key("file").node, &vars, self.model.world.dimensions, self.report);
+        let file = files.bodies(table.node, &vars, self.model.world.dimensions, self.report);
         let count = match (table.has("file"), table.has("count")) {
             (true, _) => file.as_ref().map(|file| file.count),
             (_, true) => Workshop::plain(self.context()).count(table.key("count"), limits::BODIES, "bodies"),

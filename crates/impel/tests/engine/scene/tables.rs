@@ -28,6 +28,7 @@ fn a_file_of_bodies_reads_the_same_however_it_is_saved() {
         ),
         format!("# name,m,x,y,charge\n# a remark\n{rows}"),
         "name,mass (g),x [cm],y_mm,charge\nSöl,2500,100050,-2000,0.25\nMother Terra,1000,300,4000,0".to_owned(),
+        format!("name,mass,x,y,charge\n-,kg,-,-,-\n{rows}"),
         "name,mass,x,y,charge\n,g,m,m,\nSöl,2500,1.0005 km,-2,0.25\nMother Terra,1000,3,4,0".to_owned(),
         "name  mass  x  y  charge\nSöl  2.5  1000.5  -2  0.25\n\"Mother Terra\"  1  3  4  0 \n".to_owned(),
     ] {
@@ -71,6 +72,78 @@ fn unused_columns_and_empty_cells_get_warnings() {
 }
 
 #[test]
+fn no_gap_or_heading_leaves_a_default_in_place_of_a_value() {
+    let bare = "[[body]]\nfile = 'bodies.csv'\n";
+    for (text, words, key) in [
+        ("name,mass,x\nearth,6e24,1\nmars,,2", "bodies.csv:3:6: this row has no `mass`", "mass = 7"),
+        ("name,mass\nearth,6e24\nmars,", "no `mass`", "mass = 7"),
+        ("name,mass\nmars,N/A\nearth,6e24", "no `mass`", "mass = 7"),
+        ("name,mass\nA,\nB,2", "no `mass`", "mass = 7"),
+        ("x,y\n1,2\n3", "no `y`", "position = [0, 0]"),
+        ("x,vx\n1,-\n3,4", "no `vx`", "velocity = [0, 0]"),
+        ("x,radius\n1,\n3,4", "no `radius`", "radius = 1"),
+        ("x,weight (N)\n1,2", "default mass", "mass = 7"),
+        ("x,weight\n1,2", "default mass", "mass = 7"),
+        ("x,Masse\n1,2", "default mass", "mass = 7"),
+        ("x,Hmotnost (g)\n1,2", "default mass", "mass = 7"),
+        ("x,radus\n1,2", "default radius", "radius = 1"),
+        ("x,Diameter (km)\n1,2", "default radius", "radius = 1"),
+        ("mass,Abstand (au)\n1,2", "default position", "position = [0, 0]"),
+        ("x,Orbital speed\n1,2", "default velocity", "velocity = [0, 0]"),
+    ] {
+        let said = with_file(bare, text.as_bytes()).err().unwrap_or_else(|| panic!("{text}")).to_string();
+        assert!(said.contains(words), "{said}");
+        assert_eq!(with_file(&format!("{bare}{key}"), text.as_bytes()).unwrap().warnings().len(), 1, "{text}");
+    }
+    // Columns that stand in for no default only get a warning.
+    assert!(with_file(bare, b"t,id,x,vx,ax,speed,year (d),perihelion (au)\n0,1,2,3,4,5,6,7").is_ok());
+}
+
+#[test]
+fn other_spellings_of_headings_are_understood() {
+    let want = start_of(&with_file(SCENE, b"mass,x,y,vx,vy\n2000,2,3,4,5").unwrap());
+    for text in [
+        "weight (kg),pos_x,Y position,v_{x},vel y\n2000,2,3,4,5",
+        "Mass (10^3 kg),x0,y0,vx0,vy0\n2,2,3,4,5",
+        "Mass (×10³ kg),weight (N),x (1000 mm),y,vx,vy\n2,9,2,3,4,5",
+    ] {
+        assert_eq!(start_of(&with_file(SCENE, text.as_bytes()).unwrap()), want, "{text}");
+    }
+}
+
+#[test]
+fn a_line_of_prose_is_never_a_body() {
+    let scene = "[[body]]\nfile = 'bodies.csv'\nmass = 7\nposition = [0, 0]";
+    let table = |separator: &str, line: &str| {
+        let row = |row: &str| row.replace(',', separator) + "\n";
+        let rows = [row("name,mass,x"), row("a,1,2"), row("b,3,4")];
+        (1..=3).map(move |place| rows[..place].concat() + line + "\n" + &rows[place..].concat()).collect::<Vec<_>>()
+    };
+    for (separator, line) in [
+        (",", "All values are rounded,,"),
+        (",", "Outer planets"),
+        (",", "Planets"),
+        (",", "Source: NASA, 2024"),
+        (",", "Some Group, Some System"),
+        (",", "Subtotal,1,2"),
+        (";", "Notes:;;"),
+        (",", "********"),
+        (" ", "Measured on 3 May by us"),
+    ] {
+        for text in table(separator, line) {
+            let read = with_file(scene, text.as_bytes()).unwrap_or_else(|error| panic!("{error}"));
+            assert_eq!(column(&read, Column::MASS), [1.0, 3.0], "{text}");
+        }
+    }
+    for (line, words) in [("Outer planets,,", "if it is a remark"), ("c,heavy,far", "`heavy` is not a number")] {
+        for text in table(",", line) {
+            assert!(with_file(scene, text.as_bytes()).unwrap_err().to_string().contains(words), "{text}");
+        }
+    }
+    assert_eq!(column(&with_file(scene, b"name,mass,x\na,1,2\nb,,").unwrap(), Column::MASS), [1.0, 7.0]);
+}
+
+#[test]
 fn measurements_read_the_same_from_every_instrument() {
     for text in [
         "t,x\n0.5,1.25\n1,\n2,-3",
@@ -79,6 +152,7 @@ fn measurements_read_the_same_from_every_instrument() {
         "\"Latest: Time (ms)\",\"Latest: Position (cm)\"\n500,125\n1000,\n2000,-300\n",
         "Vernier Format 2\nfall.cmbl 5/5/2019 9:37:43 .\nLatest\nTime\tPosition\nt\tx\ns\tcm\n\n0.5\t125\n1\t\n2\t-300\n",
         "Time (s) Run #1;Position (m) Run #1\n0,5;1,25\n1;\n2;-3\n;\n",
+        "Cart (red): Time (clock) (s),Cart (red): Position (cm) (raw)\n0.5,125\n1,\n2,-300",
         "Rate,50\nZeit / s,Ort\n0.5,1.25\n1,-\n2,-3",
         "0.5 1.25\n1 nan\n2 -3",
     ] {
