@@ -33,6 +33,8 @@ const [first] = springs.joints;
 let turn = 0;
 play(() => {
   springs.update(1 / rate);
+  // The last step goes round to the clip's start, with a jump.
+  if (mixer.time > clip.duration - 0.5 / rate) return;
   turn = Math.max(turn, new Vector3(0, 1, 0).applyQuaternion(first.bone.quaternion).angleTo(new Vector3(0, 1, 0)));
 });
 const cpu = play(() => springs.update(1 / rate)) - play(() => {});

@@ -2,9 +2,6 @@
 
 import json
 import math
-import shutil
-import struct
-import subprocess
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
@@ -12,12 +9,12 @@ from typing import Any
 
 import numpy as np
 
-from harness import impel, process
-from harness.places import BENCH, CACHE
+from harness import impel, process, rigs
 from harness.report import Line, at_most, digits, versus
 
 CHAINS, BONES, SECONDS = 100, 10, 20
-STEP_RATE = 240  # Impel's own. three-vrm is stepped as often.
+# Flags, and the steps a second that Impel then takes. three-vrm is stepped as often.
+WAYS = (("as spring bones", (), 60), ("as a preset", ("--preset", "hair"), 240))
 LARGE = 64 << 20
 
 
@@ -34,32 +31,10 @@ def write_rig(path: Path, seconds: int, padding: int = 0) -> None:
     t = np.arange(30 * seconds + 1) / 30
     half_turn, zero = 0.4 * np.sin(2 * t), 0 * t
     keys = {
-        "SCALAR": t,
-        "VEC3": np.stack([0.3 * np.sin(math.tau * t), zero, zero], axis=1),
-        "VEC4": np.stack([zero, np.sin(half_turn), zero, np.cos(half_turn)], axis=1),
+        (0, "translation"): np.stack([0.3 * np.sin(math.tau * t), zero, zero], axis=1),
+        (0, "rotation"): np.stack([zero, np.sin(half_turn), zero, np.cos(half_turn)], axis=1),
     }
-    binary, accessors = b"", []
-    for kind, values in keys.items():
-        place_of_keys = {"bufferView": 0, "byteOffset": len(binary), "count": len(t)}
-        accessors.append(place_of_keys | {"componentType": 5126, "type": kind})
-        binary += values.astype("<f4").tobytes()
-    binary += bytes(padding)
-    channels = [{"sampler": k, "target": {"node": 0, "path": to}} for k, to in enumerate(("translation", "rotation"))]
-    model = {
-        "asset": {"version": "2.0"},
-        "scenes": [{"nodes": [0]}],
-        "nodes": nodes,
-        "buffers": [{"byteLength": len(binary)}],
-        "bufferViews": [{"buffer": 0, "byteLength": len(binary)}],
-        "accessors": accessors,
-        "animations": [{"samplers": [{"input": 0, "output": 1}, {"input": 0, "output": 2}], "channels": channels}],
-        "extensionsUsed": ["VRMC_springBone"],
-        "extensions": {"VRMC_springBone": {"specVersion": "1.0", "springs": springs}},
-    }
-    text = json.dumps(model).encode()
-    text += b" " * (-len(text) % 4)
-    header = struct.pack("<4sIII4s", b"glTF", 2, 28 + len(text) + len(binary), len(text), b"JSON")
-    path.write_bytes(header + text + struct.pack("<I4s", len(binary), b"BIN") + binary)
+    rigs.write(path, nodes, {"VRMC_springBone": {"specVersion": "1.0", "springs": springs}}, t, keys, padding)
 
 
 def first_bone_degrees(path: Path) -> float:
@@ -73,10 +48,9 @@ def first_bone_degrees(path: Path) -> float:
     return math.degrees(2 * math.acos(min(np.abs(cosines).min(), 1)))
 
 
-def three_vrm(rig: Path) -> Any:
-    folder = shutil.copytree(BENCH / "js", CACHE / "js", dirs_exist_ok=True)
-    subprocess.run(["npm", "install", "--silent", "--omit=dev", "--ignore-scripts"], cwd=folder, check=True)
-    runs = (process.run("node", folder / "three-vrm.mjs", rig, STEP_RATE) for _ in range(process.REPEATS))
+def three_vrm(rig: Path, rate: int) -> Any:
+    script = rigs.script("three-vrm.mjs")
+    runs = (process.run("node", script, rig, rate) for _ in range(process.REPEATS))
     return min((json.loads(run.output) for run in runs), key=lambda answer: answer["cpu"])
 
 
@@ -84,19 +58,21 @@ def measure() -> Iterator[Line]:
     with tempfile.TemporaryDirectory() as folder:
         rig, baked = Path(folder, "rig.glb"), Path(folder, "baked.glb")
         write_rig(rig, SECONDS)
-        # Ours is the whole command, with its reading, its keys at 60 fps and its writing. Theirs is the steps alone.
-        ours, theirs = impel.command("bake", rig, "-o", baked).cpu, three_vrm(rig)
-        steps, degrees = CHAINS * BONES * SECONDS * STEP_RATE, first_bone_degrees(baked)
-        rates = " against ".join(digits(steps / cpu / 1e6) for cpu in (ours, theirs["cpu"]))
-        yield versus(
-            f"baking {CHAINS} chains of {BONES} bones, {SECONDS} s",
-            ours,
-            "three-vrm",
-            theirs["cpu"],
-            at_least=5,
-            quality=f"{rates} million joint-steps/s; a first bone turns {degrees:.0f}° and {theirs['degrees']:.0f}°",
-            right=theirs["joints"] == CHAINS * BONES and min(degrees, theirs["degrees"]) > 3,
-        )
+        for way, flags, rate in WAYS:
+            # Ours is the whole command, with reading, keys at 60 fps and writing. Theirs is the steps alone.
+            ours, theirs = impel.command("bake", rig, *flags, "-o", baked).cpu, three_vrm(rig, rate)
+            steps, degrees = CHAINS * BONES * SECONDS * rate, first_bone_degrees(baked)
+            rates = " against ".join(digits(steps / cpu / 1e6) for cpu in (ours, theirs["cpu"]))
+            turns = f"a first bone turns {degrees:.0f}° and {theirs['degrees']:.0f}°"
+            yield versus(
+                f"baking {CHAINS} chains of {BONES} bones, {SECONDS} s, {way}",
+                ours,
+                "three-vrm",
+                theirs["cpu"],
+                at_least=5,
+                quality=f"{rates} million joint-steps/s; {turns}",
+                right=theirs["joints"] == CHAINS * BONES and min(degrees, theirs["degrees"]) > 3,
+            )
         write_rig(rig, 1, LARGE)
         peak = impel.command("bake", rig, "-o", baked).peak
         yield at_most("baking a 67 MB model, memory", peak / rig.stat().st_size, 3, "×", impel=impel.megabytes(peak))

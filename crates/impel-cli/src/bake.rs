@@ -102,6 +102,8 @@ pub fn main(args: &Args) -> Result<()> {
     let progress = Progress::new("Baking");
     let bakes = impel_gltf::bake(&model, &setup, |done| progress.set(done)).map_err(|error| args.in_model(error))?;
     drop(progress);
+    constraint_warning(&model, &bakes)
+        .inspect(|warning| console::warning(format_args!("{}: {warning}", args.model.display())));
     let said =
         (!args.quiet).then(|| (summary(&model, &setup, &bakes, &args.output), loop_advice(&model, &setup, &bakes)));
     model.write(bakes, &mut files[0])?;
@@ -167,6 +169,16 @@ fn summary(model: &Model, setup: &Setup, bakes: &[Baked], output: &Path) -> Stri
         words::number(setup.fps),
         output.display()
     )
+}
+
+/// A player puts a constraint's rotation in place of a bone's keys.
+fn constraint_warning(model: &Model, bakes: &[Baked]) -> Option<String> {
+    let bones = bakes.first()?.rotations.iter().map(|(node, _)| *node).filter(|&node| model.is_constrained(node));
+    let bones: Vec<_> = bones.map(|node| model.nodes()[node].label.as_str()).collect();
+    (!bones.is_empty()).then(|| {
+        let bones = few(bones.into_iter(), "bones");
+        format!("VRMC_node_constraint will override the baked keys of {bones} in a VRM player: remove it there, or `skip` them in a set-up file")
+    })
 }
 
 /// A cycle that is baked from rest would jump each time that it comes round.

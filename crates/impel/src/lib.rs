@@ -60,7 +60,6 @@ pub use timeline::Timeline;
 /// What Impel's own front ends need beyond the public library. Any release may change it.
 #[doc(hidden)]
 pub mod internal {
-    pub use crate::constraint::tails;
     pub use crate::contact::{Placed, against, apart, slabs};
     pub use crate::engine::Options;
     pub use crate::forces::Cause;

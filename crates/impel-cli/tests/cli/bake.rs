@@ -115,3 +115,15 @@ fn an_avatar_needs_no_chain_and_takes_a_motion() {
     let said = folder.ok("bake model/avatar.vrm --motion model/dance.vrma -o out.vrm");
     assert_eq!(said, "Baked 1 bone from Tail 1 into dance at 60 fps: out.vrm\n");
 }
+
+#[test]
+fn a_bake_of_a_bake_is_refused_and_what_would_undo_one_is_named() {
+    let folder = rig("keys.bin");
+    let mut model: serde_json::Value = serde_json::from_str(&folder.read("model/rig.gltf")).unwrap();
+    model["nodes"][2]["extensions"] =
+        json!({ "VRMC_node_constraint": { "constraint": { "rotation": { "source": 0 } } }, "ACME_jiggle": {} });
+    folder.write("model/rig.gltf", model.to_string());
+    let said = folder.impel("bake model/rig.gltf --chain Hip -q -o a.glb").err;
+    assert!(said.contains("ACME_jiggle, in nodes[2]") && said.contains("baked keys of Tail 2"), "{said}");
+    folder.refuses("bake a.glb --chain Hip -o b.glb", &["already baked in clip `Hop`"]);
+}

@@ -1,7 +1,7 @@
-//! Divides a chain's tree of bones into unbranched lines, each of which is one of the engine's strands.
+//! Divides a chain's tree of bones into unbranched lines.
 //!
 //! A line goes on through a fork if one branch is much the longest, and otherwise ends there, pointing at the middle of
-//! the branches. The other branches ride on it.
+//! the branches. Spring bones go on through the first branch, as in a VRM player. The other branches ride on the line.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -32,6 +32,8 @@ pub struct Joint {
     pub tail: Point,
     /// As modelled, in the model's units.
     pub length: f64,
+    /// How many above it in the chain swing.
+    pub depth: usize,
     /// From 0 at the chain's first bone to 1 at its last.
     pub along: f64,
 }
@@ -73,17 +75,13 @@ pub fn layout(model: &Model, chain: &Chain, others: &BTreeSet<usize>) -> Result<
     let mut layout = Layout { length: tree.members[&chain.bone].reach, ..Layout::default() };
     let mut starts = vec![chain.bone];
     while let Some(start) = starts.pop() {
-        let (path, mut tail) = tree.line_from(start, &mut starts);
+        let (path, mut tail) = tree.line_from(start, chain.springs.is_empty(), &mut starts);
         let mut line = Vec::new();
         for &node in path.iter().rev().filter(|node| tree.members[node].swings) {
             let length = tree.place(tail).distance(tree.head(node));
             if length > NO_LENGTH * layout.length && length.is_finite() {
-                line.push(Joint {
-                    node,
-                    tail,
-                    length,
-                    along: tree.members[&node].depth as f64 / deepest.max(1) as f64,
-                });
+                let depth = tree.members[&node].depth;
+                line.push(Joint { node, tail, length, depth, along: depth as f64 / deepest.max(1) as f64 });
                 tail = Point { node, at: DVec3::ZERO };
             } else {
                 layout.stubs.push(node);
@@ -144,25 +142,27 @@ impl<'a> Tree<'a> {
     }
 
     /// The nodes of a line, and where it ends. The branches that leave it are added to `starts`.
-    fn line_from(&self, mut node: usize, starts: &mut Vec<usize>) -> (Vec<usize>, Point) {
+    fn line_from(&self, mut node: usize, by_length: bool, starts: &mut Vec<usize>) -> (Vec<usize>, Point) {
         let mut path = Vec::new();
         loop {
             path.push(node);
             let mut children = self.members[&node].children.clone();
             let reach = |child: usize| self.reach_through(node, child);
-            children.sort_by(|&a, &b| reach(b).total_cmp(&reach(a)));
+            if by_length {
+                children.sort_by(|&a, &b| reach(b).total_cmp(&reach(a)));
+            }
             match children.as_slice() {
                 [] => return (path, Point { node, at: self.members[&node].tip }),
-                [longest, next, ..] if reach(*longest) <= DOMINANT * reach(*next) => {
+                [longest, next, ..] if by_length && reach(*longest) <= DOMINANT * reach(*next) => {
                     let offsets = children.iter().map(|&child| self.model.nodes()[child].rest.translation);
                     let (sum, spread) = (offsets.clone().sum::<DVec3>(), offsets.map(DVec3::length).sum::<f64>());
                     let at = if sum.length() > NO_MIDDLE * spread { sum / children.len() as f64 } else { DVec3::ZERO };
                     starts.extend(children);
                     return (path, Point { node, at });
                 }
-                [longest, others @ ..] => {
+                [first, others @ ..] => {
                     starts.extend(others);
-                    node = *longest;
+                    node = *first;
                 }
             }
         }

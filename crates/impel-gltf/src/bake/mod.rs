@@ -1,16 +1,21 @@
 //! From a model and a set-up to new keys.
 
+mod collider;
 mod layout;
 mod plan;
+mod pose;
 mod run;
 mod skeleton;
+mod spring_bones;
+mod strand;
+mod teleport;
 
 use std::collections::BTreeMap;
 
 use glam::{DQuat, Quat};
 use impel::internal::limits;
 pub(crate) use layout::layout;
-use plan::Plan;
+use plan::{Plan, joints};
 use run::{Keys, Run};
 use skeleton::Skeleton;
 
@@ -44,6 +49,7 @@ pub fn bake(model: &Model, setup: &Setup, mut progress: impl FnMut(f64)) -> Resu
         (0..model.clips().len()).filter(|clip| setup.clips.is_empty() || setup.clips.contains(clip)).collect();
     let plan = Plan::new(model, setup)?;
     check_size(model, setup, &plan, &clips)?;
+    clips.iter().try_for_each(|&clip| check_unbaked(model, &plan, clip))?;
     let one = |(done, &clip): (usize, &usize)| {
         progress(done as f64 / clips.len() as f64);
         bake_planned(model, setup, &plan, clip)
@@ -52,17 +58,32 @@ pub fn bake(model: &Model, setup: &Setup, mut progress: impl FnMut(f64)) -> Resu
 }
 
 fn check_size(model: &Model, setup: &Setup, plan: &Plan, clips: &[usize]) -> Result<()> {
-    let mut frames = 0.0;
+    let (mut frames, mut duration) = (0.0, 0.0);
     for clip in clips.iter().map(|&clip| &model.clips()[clip]) {
         let seconds = clip.end - clip.start;
         if seconds > limits::CLIP_SECONDS {
             refuse!("clip `{}` lasts {seconds:.3e} s, over the limit of {} s", clip.label, limits::CLIP_SECONDS);
         }
-        frames += seconds * setup.fps + 2.0;
+        (frames, duration) = (frames + seconds * setup.fps + 2.0, f64::max(duration, seconds));
     }
-    let keys = frames * (plan.joints().count() + plan.stubs.len()) as f64;
+    // A stage that others ride on keeps a key at each of its steps, for one clip at a time.
+    let carriers = plan.stages().filter(|stage| stage.1).flat_map(|(lines, _)| joints(lines));
+    let keys = frames * (joints(&plan.lines).count() + plan.stubs.len()) as f64
+        + duration * carriers.map(|(line, _)| line.step_rate()).sum::<f64>();
     if keys > limits::KEYS as f64 {
         refuse!("{keys:.0} keys are over the limit of {}: lower --fps, or choose a --clip", limits::KEYS);
+    }
+    Ok(())
+}
+
+fn check_unbaked(model: &Model, plan: &Plan, clip: usize) -> Result<()> {
+    let baked = model.baked_bones(clip)?;
+    if let Some((_, joint)) = joints(&plan.lines).find(|(_, joint)| baked.contains(&joint.node)) {
+        refuse!(
+            "`{}` is already baked in clip `{}`, and would swing twice: bake from the exported file, or choose another --clip or --chain",
+            model.nodes()[joint.node].label,
+            model.clips()[clip].label
+        );
     }
     Ok(())
 }
@@ -75,10 +96,9 @@ fn bake_planned(model: &Model, setup: &Setup, plan: &Plan, clip: usize) -> Resul
     let job = Job { model, setup, clip, keyed: turning.map(|track| (track.node, track)).collect() };
     let times = job.times(plan);
 
-    let mut run = Run::new(setup, plan, &model.clips()[clip], Skeleton::new(model, plan, &tracks));
-    let swung = if setup.looped && times.len() > 1 { play_round(&mut run, &times) } else { run.play(&times) };
+    let swung = job.swing(plan, &tracks, &times);
     let mut rotations = Vec::new();
-    for ((line, joint), mut keys) in plan.joints().zip(swung) {
+    for ((line, joint), mut keys) in joints(&plan.lines).zip(swung) {
         job.blend(line.chain, joint.node, &times, &mut keys);
         if !keys.as_flattened().iter().all(|part| part.is_finite()) {
             let (bone, clip) = (&model.nodes()[joint.node].label, &model.clips()[clip].label);
@@ -109,7 +129,7 @@ impl Job<'_> {
         let (clip, fps) = (&self.model.clips()[self.clip], self.setup.fps);
         let frames = (0..).map(|frame| clip.start + f64::from(frame) / fps).take_while(|&time| time < clip.end);
         let mut times: Vec<_> = frames.map(|time| time as f32).collect();
-        for (line, joint) in plan.joints() {
+        for (line, joint) in joints(&plan.lines) {
             let old = self.keyed.get(&joint.node).map_or(&[][..], |track| &track.times);
             times.extend(old.iter().filter(|&&time| time >= 0.0 && self.share(line.chain, time) == 0.0));
         }
@@ -119,6 +139,28 @@ impl Job<'_> {
         times.dedup_by(|later, earlier| !apart(*earlier, *later));
         times.push(clip.end as f32);
         times
+    }
+
+    /// Plays each stage in turn. To later stages, the swing of one that they ride on is so many keys.
+    fn swing(&self, plan: &Plan, tracks: &[Track], times: &[f32]) -> Keys {
+        let (mut keys, mut carriers) = (Keys::new(), Vec::new());
+        for (lines, is_ridden) in plan.stages() {
+            let skeleton = Skeleton::new(self.model, plan, tracks.iter().chain(&carriers));
+            let mut run = Run::new(self.setup, lines, &self.model.clips()[self.clip], skeleton);
+            let steps = is_ridden.then(|| run.step_times());
+            let due = steps.as_deref().unwrap_or(times);
+            let swung = if self.setup.looped && due.len() > 1 { play_round(&mut run, due) } else { run.play(due) };
+            let Some(steps) = steps else {
+                keys.extend(swung);
+                continue;
+            };
+            for ((_, joint), values) in joints(lines).zip(swung) {
+                let track = Track::of_rotations(joint.node, steps.clone(), values);
+                keys.push(times.iter().map(|&time| narrow(track.rotation_at(time.into()))).collect());
+                carriers.push(track);
+            }
+        }
+        keys
     }
 
     /// Mixes a bone's swung keys with its old ones, and keeps each on the same side of the sphere as the last.

@@ -89,6 +89,10 @@ impl<'a> At<'a> {
         number.filter(|&number| (number as f32).is_finite()).ok_or_else(|| self.wants("a 32-bit number"))
     }
 
+    pub fn number(&self) -> Result<f64> {
+        self.number_or(f64::NAN)
+    }
+
     pub fn numbers_or<const N: usize>(&self, default: [f64; N]) -> Result<[f64; N]> {
         if self.value.is_null() {
             return Ok(default);

@@ -72,6 +72,18 @@ impl Document {
         (0..self.count(list)).map(move |index| self.item(list, index))
     }
 
+    /// The objects of a top-level array that may have extensions, with their indices. The rest are not parsed.
+    pub fn extended(&self, list: &str) -> impl Iterator<Item = Result<(usize, Part)>> {
+        let items = self.lists.get(list).into_iter().flatten().enumerate();
+        let extended = items.filter(|(_, text)| text.get().contains("extensions"));
+        extended.map(move |(index, _)| Ok((index, self.item(list, index)?)))
+    }
+
+    /// The names in `extensionsUsed` or `extensionsRequired`.
+    pub fn names(&self, list: &str) -> impl Iterator<Item = String> {
+        self.lists.get(list).into_iter().flatten().filter_map(|text| serde_json::from_str(text.get()).ok())
+    }
+
     /// A top-level value that is no array.
     pub fn member(&self, key: &str) -> Result<Part> {
         parse(self.members.get(key).map(AsRef::as_ref), key.into())

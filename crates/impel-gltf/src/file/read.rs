@@ -5,6 +5,7 @@ use std::sync::OnceLock;
 
 use impel::Loader;
 use impel::internal::decode;
+use serde_json::json;
 use serde_json::value::RawValue;
 
 use super::{Document, MESHOPT, uri};
@@ -46,9 +47,13 @@ impl Document {
             std::mem::take(&mut bytes)
         });
         drop(bytes);
+        let fallbacks = document.fallback_buffers()?;
         for index in 0..document.count("buffers") {
-            let buffer = document.load_buffer(index, binary.take(), loader)?;
-            document.buffers.push(buffer);
+            let buffer = match (document.load_buffer(index, binary.take(), loader), fallbacks.get(&index)) {
+                (Err(_), Some(extension)) => document.do_without(index, extension).map(|()| None),
+                (loaded, _) => loaded,
+            };
+            document.buffers.push(buffer?);
         }
         document.unpacked.resize_with(document.count("bufferViews"), OnceLock::new);
         document.items("bufferViews").try_for_each(|view| document.check_view(&view?))?;
@@ -80,6 +85,34 @@ impl Document {
             }
         }
         Ok(document)
+    }
+
+    /// The buffers that only repeat what meshopt has packed, each with that extension's name. Their tag is optional.
+    fn fallback_buffers(&self) -> Result<BTreeMap<usize, &'static str>> {
+        let (mut fallbacks, mut needed) = (BTreeMap::new(), Vec::new());
+        if self.extended("bufferViews").next().is_none() {
+            return Ok(fallbacks);
+        }
+        for view in self.items("bufferViews") {
+            let view = view?;
+            let packing = MESHOPT.iter().find_map(|&name| Some((name, view.get("extensions").get(name).given()?)));
+            let buffer = view.get("buffer").whole()?;
+            needed.push(packing.as_ref().map_or(Ok(buffer), |(_, packed)| packed.get("buffer").whole())?);
+            fallbacks.extend(packing.map(|(name, _)| (buffer, name)));
+        }
+        needed.iter().for_each(|buffer| _ = fallbacks.remove(buffer));
+        Ok(fallbacks)
+    }
+
+    /// Makes a fallback buffer a placeholder. Readers of the file then need the extension.
+    fn do_without(&mut self, index: usize, extension: &str) -> Result<()> {
+        let buffer = self.item("buffers", index)?;
+        let placeholder = json!({ "byteLength": buffer.get("byteLength").whole()?, "extensions": { extension: { "fallback": true } } });
+        self.replace("buffers", index, &placeholder);
+        if !self.names("extensionsRequired").any(|name| name == extension) {
+            self.push("extensionsRequired", &extension.into());
+        }
+        Ok(())
     }
 
     /// Reads a buffer, and takes its URI out of the JSON.

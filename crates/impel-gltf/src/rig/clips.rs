@@ -21,7 +21,7 @@ pub struct Clip {
 }
 
 /// What a channel moves.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Property {
     Translation,
     Rotation,
@@ -29,6 +29,10 @@ pub enum Property {
 }
 
 impl Property {
+    fn named(path: &str) -> Option<Self> {
+        [Self::Translation, Self::Rotation, Self::Scale].into_iter().find(|property| property.path() == path)
+    }
+
     pub fn path(self) -> &'static str {
         ["translation", "rotation", "scale"][self as usize]
     }
@@ -71,10 +75,8 @@ fn clip(document: &Document, part: &Part) -> Result<Clip> {
     let (mut channels, mut inputs) = (Vec::new(), BTreeSet::new());
     for (place, channel) in part.get("channels").items()?.iter().enumerate() {
         let (sampler, target) = (samplers[channel.get("sampler").index(samplers.len())?], channel.get("target"));
-        let node = target.get("node").index_if_given(document.count("nodes"))?;
-        let mut properties = [Property::Translation, Property::Rotation, Property::Scale].into_iter();
-        let property = properties.find(|property| target.value["path"] == property.path());
-        channels.extend(node.zip(property).map(|(node, property)| Channel { place, node, property, sampler }));
+        let moved = moved_by(&target, document.count("nodes"))?;
+        channels.extend(moved.map(|(node, property)| Channel { place, node, property, sampler }));
         inputs.insert(sampler.input);
     }
     let (mut start, mut end) = (f64::INFINITY, 0.0_f64);
@@ -87,6 +89,27 @@ fn clip(document: &Document, part: &Part) -> Result<Clip> {
         }
     }
     Ok(Clip { name: part.get("name").text().into(), label: String::new(), start: start.clamp(0.0, end), end, channels })
+}
+
+/// The JSON pointer of a channel's target, if it has one.
+pub fn pointer<'a>(target: &At<'a>) -> Option<At<'a>> {
+    (target.value["path"] == "pointer").then(|| target.get("extensions").get("KHR_animation_pointer").get("pointer"))
+}
+
+/// The node and the property that a channel's target stands for, in either way of writing it.
+pub fn moved_by(target: &At, nodes: usize) -> Result<Option<(usize, Property)>> {
+    let Some(pointer) = pointer(target) else {
+        return Ok(target.get("node").index_if_given(nodes)?.zip(Property::named(target.get("path").text())));
+    };
+    if !pointer.text().starts_with('/') {
+        return Err(pointer.fault("is no JSON pointer"));
+    }
+    let parts = pointer.text().strip_prefix("/nodes/").and_then(|rest| rest.split_once('/'));
+    let Some((node, property)) = parts.and_then(|(node, path)| Some((node, Property::named(path)?))) else {
+        return Ok(None);
+    };
+    let node = node.parse().ok().filter(|&node| node < nodes);
+    node.map(|node| Some((node, property))).ok_or_else(|| pointer.fault("points to a node that is not there"))
 }
 
 fn sampler(document: &Document, index: usize, at: &At) -> Result<Sampler> {

@@ -2,6 +2,8 @@
 
 mod check;
 mod clips;
+mod constraints;
+mod extensions;
 mod likely;
 mod motion;
 mod names;
@@ -16,11 +18,13 @@ use std::sync::OnceLock;
 
 pub use clips::Clip;
 pub(crate) use clips::Property;
+use constraints::Constraints;
 use glam::DVec3;
 use impel::Loader;
 pub use likely::Suggestion;
 pub use motion::Motion;
 pub use nodes::{Node, Transform};
+pub(crate) use nodes::{shortest_turn, unit};
 pub(crate) use rewrite::Animation;
 pub use shapes::Shape;
 pub(crate) use track::{Interpolation, Track, mix};
@@ -37,6 +41,7 @@ pub struct Model {
     /// Every node, each just before all that hang from it.
     order: Vec<usize>,
     clips: Vec<Clip>,
+    constraints: Constraints,
     warnings: Vec<String>,
     /// By node: the middle of the vertices that it moves, in its own space.
     flesh: OnceLock<Result<Vec<Option<DVec3>>>>,
@@ -47,10 +52,12 @@ impl Model {
     pub fn read(bytes: Vec<u8>, loader: &dyn Loader) -> Result<Self> {
         let mut document = Document::read(bytes, loader)?;
         check::references(&document)?;
-        let warnings = document.embed_images(loader)?.iter().map(|warning| printable(warning)).collect();
+        let warnings = [document.embed_images(loader)?, extensions::unheeded(&document)?].concat();
+        let warnings = warnings.iter().map(|warning| printable(warning)).collect();
         let (nodes, order) = nodes::read(&document)?;
         let clips = clips::read(&document)?;
-        Ok(Self { document, nodes, order, clips, warnings, flesh: OnceLock::new() })
+        let constraints = Constraints::read(&document, &nodes)?;
+        Ok(Self { document, nodes, order, clips, constraints, warnings, flesh: OnceLock::new() })
     }
 
     /// Reads a model from the disk. Also gives every file that it read, which no output may replace.
@@ -88,6 +95,15 @@ impl Model {
     /// In the file's order.
     pub fn clips(&self) -> &[Clip] {
         &self.clips
+    }
+
+    pub(crate) fn constraints(&self) -> &Constraints {
+        &self.constraints
+    }
+
+    /// Whether a constraint sets this node's rotation, in place of its keys.
+    pub fn is_constrained(&self, node: usize) -> bool {
+        self.constraints.has(node)
     }
 
     /// What the user should know of how it was read.

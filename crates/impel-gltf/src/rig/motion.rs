@@ -2,7 +2,7 @@
 
 use glam::DAffine3;
 
-use super::{Interpolation, Model, Property, Track};
+use super::{Model, Property, Track};
 use crate::Baked;
 use crate::error::Result;
 
@@ -36,25 +36,19 @@ impl Model {
 impl Motion {
     /// The same clip, as it would be written with this bake.
     pub fn with(&self, baked: &Baked) -> Self {
-        let new = baked.rotations.iter().map(|(node, keys)| Track {
-            node: *node,
-            property: Property::Rotation,
-            interpolation: Interpolation::Linear,
-            times: baked.times.clone(),
-            values: keys.clone(),
-        });
+        let new =
+            baked.rotations.iter().map(|(node, keys)| Track::of_rotations(*node, baked.times.clone(), keys.clone()));
         Self { tracks: self.tracks.iter().cloned().chain(new).collect() }
     }
 
-    /// For each node, the transform from its own space to the model's. With no keys, that is the modelled pose.
+    /// For each node, the transform from its own space to the model's, by the keys and the model's constraints.
     pub fn pose(&self, model: &Model, time: f64) -> Vec<DAffine3> {
         let mut locals: Vec<_> = model.nodes.iter().map(|node| node.rest).collect();
         self.tracks.iter().for_each(|track| track.apply(time, &mut locals[track.node]));
-        let mut pose: Vec<_> = locals.iter().map(|local| local.affine()).collect();
+        let mut pose = vec![DAffine3::IDENTITY; locals.len()];
+        model.constraints.apply(&model.nodes, &mut locals, &mut pose, |_| None);
         for &node in &model.order {
-            if let Some(parent) = model.nodes[node].parent {
-                pose[node] = pose[parent] * pose[node];
-            }
+            pose[node] = model.nodes[node].placed(&pose, &locals[node]);
         }
         pose
     }

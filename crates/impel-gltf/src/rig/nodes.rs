@@ -43,6 +43,13 @@ pub(crate) fn unit(rotation: DQuat) -> DQuat {
     glam::DVec4::from(rotation).try_normalize().map_or(DQuat::IDENTITY, DQuat::from_vec4)
 }
 
+/// From one vector's direction to another's; none if either has none, or they are opposite.
+#[inline]
+pub(crate) fn shortest_turn(from: DVec3, to: DVec3) -> DQuat {
+    let halfway = (from.length_squared() * to.length_squared()).sqrt() + from.dot(to);
+    from.cross(to).extend(halfway).try_normalize().map_or(DQuat::IDENTITY, DQuat::from_vec4)
+}
+
 /// A bone, or any other node.
 #[derive(Clone, Debug)]
 pub struct Node {
@@ -64,6 +71,13 @@ pub struct Node {
     pub is_prop: bool,
     /// Where it and all that hang from it are in the tree's order.
     pub(crate) places: Range<usize>,
+}
+
+impl Node {
+    /// From its own space to the model's, given its transform and its parent's in `worlds`.
+    pub(super) fn placed(&self, worlds: &[DAffine3], local: &Transform) -> DAffine3 {
+        self.parent.map_or(local.affine(), |parent| worlds[parent] * local.affine())
+    }
 }
 
 /// The nodes, and their order in the tree.

@@ -1,6 +1,6 @@
 //! Puts new keys into the document, and leaves the rest of it alone.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::{Value, json};
 
@@ -9,7 +9,25 @@ use crate::Baked;
 use crate::error::Result;
 use crate::file::Document;
 
+/// The key in the `extras` of each accessor of baked keys. It goes when the keys do, and touches nothing of the user's.
+const BAKED: &str = "impelBaked";
+
 impl Model {
+    /// The nodes whose rotation keys in a clip came from a bake.
+    pub(crate) fn baked_bones(&self, clip: usize) -> Result<BTreeSet<usize>> {
+        let mut bones = BTreeSet::new();
+        for channel in self.turning(clip) {
+            if self.document.item("accessors", channel.sampler.output)?.value["extras"][BAKED] == true {
+                bones.insert(channel.node);
+            }
+        }
+        Ok(bones)
+    }
+
+    fn turning(&self, clip: usize) -> impl Iterator<Item = &clips::Channel> {
+        self.clips[clip].channels.iter().filter(|channel| channel.property == Property::Rotation)
+    }
+
     /// Gives each swinging bone of a clip its new rotation channel.
     pub(super) fn store(&mut self, baked: Baked) -> Result<()> {
         let mut clip = self.document.item("animations", baked.clip)?.value;
@@ -17,14 +35,23 @@ impl Model {
         let (mut channels, mut samplers) = (list("channels"), list("samplers"));
         let mut users = vec![0; samplers.len()];
         channels.iter().filter_map(|channel| channel["sampler"].as_f64()).for_each(|used| users[used as usize] += 1);
-        let turning = self.clips[baked.clip].channels.iter().filter(|channel| channel.property == Property::Rotation);
         let old: BTreeMap<_, _> =
-            turning.map(|channel| (channel.node, (channel.place, channel.sampler.index))).collect();
+            self.turning(baked.clip).map(|channel| (channel.node, (channel.place, channel.sampler.index))).collect();
+        // glTF allows one channel for a property. Where a baked bone has more, only the last stays.
+        let bones: BTreeSet<_> = baked.rotations.iter().map(|(node, _)| *node).collect();
+        for channel in self.turning(baked.clip).filter(|channel| bones.contains(&channel.node)) {
+            if old[&channel.node].0 != channel.place {
+                channels[channel.place] = Value::Null;
+            }
+        }
 
         let input = self.document.push_floats(&baked.times, 1, None);
         for (node, keys) in baked.rotations {
             self.take_matrix_apart(node)?;
             let output = self.document.push_floats(keys.as_flattened(), 4, None);
+            let mut accessor = self.document.item("accessors", output)?.value;
+            accessor["extras"] = json!({ BAKED: true });
+            self.document.replace("accessors", output, &accessor);
             let new = sampler(input, output, Interpolation::Linear);
             match old.get(&node) {
                 Some(&(_, sampler)) if users[sampler] == 1 => {
@@ -41,6 +68,7 @@ impl Model {
             }
             samplers.push(new);
         }
+        channels.retain(|channel| !channel.is_null());
         (clip["channels"], clip["samplers"]) = (channels.into(), samplers.into());
         self.document.replace("animations", baked.clip, &clip);
         Ok(())

@@ -42,6 +42,11 @@ pub fn mix(from: DQuat, to: DQuat, share: f64) -> DQuat {
 }
 
 impl Track {
+    /// With linear interpolation.
+    pub fn of_rotations(node: usize, times: Vec<f32>, values: Vec<[f32; 4]>) -> Self {
+        Self { node, property: Property::Rotation, interpolation: Interpolation::Linear, times, values }
+    }
+
     /// Whether its value ever changes.
     pub fn moves(&self) -> bool {
         self.interpolation == Interpolation::Cubic || self.values.iter().any(|value| *value != self.values[0])

@@ -2,18 +2,24 @@
 
 mod feel;
 mod read;
+mod spring;
 mod write;
 
+use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
 
 pub use feel::{Dial, Feel, Preset};
 use glam::DVec3;
+pub use spring::{Limit, Range, Spring};
 
+use crate::bake::layout;
 use crate::error::Result;
 use crate::{Model, vrm};
 
 /// The format of set-up files that this release writes, and the newest that it reads.
 const VERSION: i64 = 1;
+/// The largest size of any number that has no range of its own.
+pub(crate) const LARGEST: f64 = 1e9;
 
 /// A whole bake. Bones and clips are indices into one model's.
 #[derive(Clone, Debug, PartialEq)]
@@ -68,12 +74,17 @@ pub struct Chain {
     pub skip: Vec<usize>,
     /// Where a bone with no children ends.
     pub tip: Tip,
+    /// If there are any, it moves as VRM spring bones do, and the next four are not used. One for each bone from the
+    /// first; the last goes for all further ones.
+    pub springs: Vec<Spring>,
     /// How it moves.
     pub feel: Feel,
     /// Gravity's direction, as a unit vector.
     pub down: DVec3,
     /// The share of its weight that the modelled pose does not already bear.
     pub sag: f64,
+    /// Whether only its joints collide, and not the bones between them.
+    pub joints_only: bool,
     /// A bone whose motion the chain does not feel.
     pub center: Option<usize>,
     /// How much of the swing is used.
@@ -90,13 +101,27 @@ impl Chain {
             end: None,
             skip: Vec::new(),
             tip: Tip::Auto,
+            springs: Vec::new(),
             feel: preset.feel(),
             down: DVec3::NEG_Y,
             sag: 0.0,
+            joints_only: false,
             center: None,
             blend: Blend::default(),
             colliders: None,
         }
+    }
+
+    /// Gives it a preset's feel. Spring bones still collide as their colliders were placed for: by their joints' radii.
+    pub fn use_preset(&mut self, model: &Model, preset: Preset) -> Result<()> {
+        self.feel = preset.feel();
+        if !self.springs.is_empty() {
+            let (length, most) = (layout(model, self, &BTreeSet::new())?.length, *Dial::Radius.range().end());
+            self.feel[Dial::Radius] =
+                self.springs.drain(..).map(|spring| (spring.hit_radius / length).min(most)).collect();
+            self.joints_only = true;
+        }
+        Ok(())
     }
 }
 
@@ -185,9 +210,7 @@ impl Setup {
             let theirs = chain.colliders.iter().flatten().map(|&index| places[index]);
             chain.colliders = Some(own.clone().filter(|index| !places.contains(index)).chain(theirs).collect());
             if let Some(preset) = preset {
-                let radius = chain.feel[Dial::Radius].clone();
-                (chain.feel, chain.down, chain.sag) = (preset.feel(), DVec3::NEG_Y, 0.0);
-                chain.feel[Dial::Radius] = radius;
+                chain.use_preset(model, preset)?;
             }
             self.chains.push(chain);
         }

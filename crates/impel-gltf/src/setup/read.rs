@@ -1,25 +1,27 @@
 //! From a set-up file to a set-up, with every mistake in it placed.
 
+use std::f64::consts::{FRAC_PI_2, PI};
 use std::ops::RangeInclusive;
 
-use glam::DVec3;
+use glam::{DQuat, DVec3, DVec4};
 use impel::SceneError;
 use impel::internal::toml::{self, Node, Report, Value};
 use impel_formula::Dimension;
 
-use super::{Blend, Chain, Collider, Dial, Form, Preset, Setup, Tip, VERSION};
+use super::{Blend, Chain, Collider, Dial, Form, LARGEST, Limit, Preset, Range, Setup, Spring, Tip, VERSION};
 use crate::Model;
 
 const SETUP_KEYS: &str = "version clips fps loop blend wind gusts gust_rate teleport chain collider";
-const CHAIN_KEYS: &str =
-    "bone preset stiffness damping drag gravity limit radius down sag blend end skip tip center colliders";
+const CHAIN_KEYS: &str = "bone preset stiffness damping drag gravity limit radius down sag joints_only spring blend end \
+                          skip tip center colliders";
+/// Those of a chain's keys that mean nothing beside `spring`, with the dials.
+const STRAND_KEYS: [&str; 4] = ["preset", "down", "sag", "joints_only"];
+const SPRING_KEYS: &str = "stiffness drag_force gravity_power gravity_dir hit_radius cone pitch yaw rotation";
 /// Each shape, and the keys that it has beside those of all colliders.
 const SHAPES: [(&str, &str); 3] =
     [("sphere", "radius inside"), ("capsule", "radius inside to to_offset"), ("plane", "normal")];
 
 const SHARE: RangeInclusive<f64> = 0.0..=1.0;
-/// The largest size of any number that has no range of its own.
-const LARGEST: f64 = 1e9;
 
 impl Setup {
     /// Reads a set-up file for a model. A chain that names no preset starts from this one.
@@ -107,12 +109,65 @@ impl Reader<'_> {
         chain.center = table.get("center").and_then(|node| self.bone(node));
         chain.down = self.direction(table, "down").unwrap_or(chain.down);
         chain.sag = self.number_at(table, "sag", Dimension::NONE, SHARE).unwrap_or(chain.sag);
+        chain.joints_only = self.flag(table, "joints_only");
+        chain.springs = self.springs(table);
         chain.blend = table.get("blend").map(|node| self.blend(node)).unwrap_or_default();
         chain.tip = match table.get("tip").map(|node| &node.value) {
             Some(Value::List(_)) => self.vector(table, "tip").map_or(Tip::Auto, Tip::Offset),
             _ => self.number_at(table, "tip", Dimension::NONE, 0.0..=LARGEST).map_or(Tip::Auto, Tip::Length),
         };
         first.map(|_| chain)
+    }
+
+    fn springs(&self, chain: &Node) -> Vec<Spring> {
+        let Some(all) = chain.get("spring") else { return Vec::new() };
+        if all.one_or_more().is_empty() {
+            self.report.error(&all.span, "give a table, or a list of them from the first bone on");
+        }
+        for key in STRAND_KEYS.into_iter().chain(Dial::ALL.map(Dial::key)) {
+            if let Some(node) = chain.get(key) {
+                self.report.error(&node.span, format!("`{key}` does nothing in a chain that has `spring`: remove one"));
+            }
+        }
+        let spring = |node: &Node| match node.value {
+            Value::Table(_) => Some(self.spring(node)),
+            _ => self.wrong(node, "a table, as in { stiffness = 1, drag_force = 0.4 }"),
+        };
+        all.one_or_more().iter().filter_map(spring).collect()
+    }
+
+    fn spring(&self, table: &Node) -> Spring {
+        self.check_keys(table, SPRING_KEYS);
+        let (usual, number) = (Spring::default(), |key, range| self.number_at(table, key, Dimension::NONE, range));
+        Spring {
+            stiffness: number("stiffness", 0.0..=LARGEST).unwrap_or(usual.stiffness),
+            drag_force: number("drag_force", SHARE).unwrap_or(usual.drag_force),
+            gravity_power: number("gravity_power", -LARGEST..=LARGEST).unwrap_or(usual.gravity_power),
+            gravity_dir: self.vector(table, "gravity_dir").unwrap_or(usual.gravity_dir),
+            hit_radius: number("hit_radius", 0.0..=LARGEST).unwrap_or(usual.hit_radius),
+            limit: self.limit(table),
+        }
+    }
+
+    fn limit(&self, table: &Node) -> Option<Limit> {
+        let angle = |key, most| self.number_at(table, key, Dimension::ANGLE, 0.0..=most);
+        let (pitch, yaw) = (angle("pitch", PI), angle("yaw", FRAC_PI_2));
+        let range = match ["cone", "pitch", "yaw"].map(|key| table.get(key)) {
+            [None, None, None] => {
+                return self
+                    .report
+                    .fail(&table.get("rotation")?.span, "`rotation` turns a limit: give `cone`, or `pitch` and `yaw`");
+            }
+            [Some(_), None, None] => Range::Cone(angle("cone", PI)?),
+            [Some(cone), ..] => return self.report.fail(&cone.span, "give either `cone`, or `pitch` and `yaw`"),
+            [None, ..] => Range::Spherical { pitch: pitch.unwrap_or(PI), yaw: yaw.unwrap_or(FRAC_PI_2) },
+        };
+        let Some(node) = table.get("rotation") else { return Some(Limit { range, rotation: DQuat::IDENTITY }) };
+        let parts = DVec4::from_array(self.numbers(node, "a quaternion, as in [0, 0, 0, 1]")?);
+        if parts == DVec4::ZERO {
+            return self.wrong(node, "a quaternion, so not all zeros");
+        }
+        Some(Limit { range, rotation: DQuat::from_vec4(parts) })
     }
 
     fn blend(&self, node: &Node) -> Blend {
@@ -268,10 +323,13 @@ impl Reader<'_> {
     }
 
     fn vector(&self, table: &Node, key: &str) -> Option<DVec3> {
-        let node = table.get(key)?;
-        let [x, y, z] = node.items() else { return self.wrong(node, "three numbers, as in [0, 1, 0]") };
-        let [x, y, z] = [x, y, z].map(|part| self.number(part, Dimension::NONE, -LARGEST..=LARGEST));
-        Some(DVec3::new(x?, y?, z?))
+        self.numbers(table.get(key)?, "three numbers, as in [0, 1, 0]").map(DVec3::from_array)
+    }
+
+    fn numbers<const N: usize>(&self, node: &Node, wanted: &str) -> Option<[f64; N]> {
+        let Ok(items) = <&[Node; N]>::try_from(node.items()) else { return self.wrong(node, wanted) };
+        let parts = items.each_ref().map(|part| self.number(part, Dimension::NONE, -LARGEST..=LARGEST));
+        parts.into_iter().collect::<Option<Vec<_>>>()?.try_into().ok()
     }
 
     fn direction(&self, table: &Node, key: &str) -> Option<DVec3> {

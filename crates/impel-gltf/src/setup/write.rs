@@ -1,9 +1,9 @@
 //! From a set-up to its file.
 
-use glam::DVec3;
+use glam::{DQuat, DVec3};
 use impel::internal::toml::{Entry, Node, Value};
 
-use super::{Blend, Chain, Collider, Dial, Form, Setup, Tip, VERSION};
+use super::{Blend, Chain, Collider, Dial, Form, Range, Setup, Spring, Tip, VERSION};
 use crate::Model;
 
 /// A key, and its value unless it is left out.
@@ -75,9 +75,17 @@ impl Setup {
             Tip::Length(length) => Some(number(length)),
             Tip::Offset(offset) => Some(vector(offset)),
         };
-        let rest = [
+        let strand = [
             ("down", (chain.down != DVec3::NEG_Y).then(|| vector(chain.down))),
             ("sag", Some(number(chain.sag))),
+            ("joints_only", chain.joints_only.then(|| node(Value::Bool(true)))),
+        ];
+        let dynamics: Vec<_> = match chain.springs.as_slice() {
+            [] => dials.into_iter().chain(strand).collect(),
+            [only] => vec![("spring", Some(spring_table(only)))],
+            springs => vec![("spring", Some(list(springs.iter().map(spring_table))))],
+        };
+        let rest = [
             ("blend", blend(&chain.blend, model)),
             ("end", chain.end.map(bone)),
             ("skip", unless_empty(chain.skip.iter().copied().map(bone))),
@@ -85,8 +93,32 @@ impl Setup {
             ("center", chain.center.map(bone)),
             ("colliders", chain.colliders.as_ref().map(|own| list(own.iter().map(|&k| text(&self.colliders[k].name))))),
         ];
-        table([("bone", Some(bone(chain.bone)))].into_iter().chain(dials).chain(rest))
+        table([("bone", Some(bone(chain.bone)))].into_iter().chain(dynamics).chain(rest))
     }
+}
+
+/// In VRM's own units, so its angles are radians.
+fn spring_table(spring: &Spring) -> Node {
+    let mut lines = vec![
+        ("stiffness", Some(number(spring.stiffness))),
+        ("drag_force", Some(number(spring.drag_force))),
+        ("gravity_power", Some(number(spring.gravity_power))),
+        ("gravity_dir", (spring.gravity_dir != DVec3::NEG_Y).then(|| vector(spring.gravity_dir))),
+        ("hit_radius", Some(number(spring.hit_radius))),
+    ];
+    if let Some(limit) = spring.limit {
+        match limit.range {
+            Range::Cone(angle) => lines.push(("cone", Some(number(angle)))),
+            Range::Spherical { pitch, yaw } => {
+                lines.extend([("pitch", Some(number(pitch))), ("yaw", Some(number(yaw)))])
+            }
+        }
+        lines.push((
+            "rotation",
+            (limit.rotation != DQuat::IDENTITY).then(|| list(limit.rotation.to_array().map(number))),
+        ));
+    }
+    table(lines)
 }
 
 /// To a billionth of a degree, which hides the round-off of the conversion.

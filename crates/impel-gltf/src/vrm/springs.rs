@@ -1,24 +1,20 @@
 //! Spring bones, from `VRM.secondaryAnimation` or `VRMC_springBone`.
-//!
-//! VRM's settings act once a frame, so what they mean depends on the frame rate. They are read as they act at 60 frames
-//! a second. Each frame, a tail moves by `stiffness` × dt toward its rest direction and `gravityPower` × dt downward,
-//! and loses the share `dragForce` of its speed.
 
 use std::collections::BTreeSet;
-use std::f64::consts::TAU;
+use std::f64::consts::{FRAC_PI_2, PI};
 
-use glam::DVec3;
+use glam::{DQuat, DVec3};
 
 use crate::bake::layout;
 use crate::error::Result;
 use crate::file::At;
-use crate::{Chain, Collider, Dial, Form, Model, Preset, Tip};
+use crate::rig::unit;
+use crate::setup::LARGEST;
+use crate::{Chain, Collider, Form, Limit, Model, Preset, Range, Spring, Tip};
 
-const FRAME_RATE: f64 = 60.0;
 /// Metres that VRM 0.x adds to a last bone.
 const TIP: f64 = 0.07;
-/// VRM has only drag. This much damping stops single bones from rattling.
-const DAMPING: f64 = 0.1;
+const LIMIT: &str = "VRMC_springBone_limit";
 
 #[derive(Debug, Default)]
 pub struct Springs {
@@ -26,18 +22,10 @@ pub struct Springs {
     pub colliders: Vec<Collider>,
 }
 
-/// One joint's settings.
-struct Settings {
-    stiffness: f64,
-    drag: f64,
-    gravity: DVec3,
-    radius: f64,
-}
-
 /// None, for a model that is no avatar.
 pub fn springs(model: &Model) -> Result<Springs> {
     let extensions = model.document.member("extensions")?;
-    let mut reader = Reader { model, springs: Springs::default(), settings: Vec::new() };
+    let mut reader = Reader { model, springs: Springs::default() };
     match extensions.get("VRMC_springBone").given() {
         Some(springs) => reader.version_1(&springs)?,
         None => reader.version_0(&extensions.get("VRM").get("secondaryAnimation"))?,
@@ -48,8 +36,6 @@ pub fn springs(model: &Model) -> Result<Springs> {
 struct Reader<'a> {
     model: &'a Model,
     springs: Springs,
-    /// By chain.
-    settings: Vec<Vec<Settings>>,
 }
 
 impl Reader<'_> {
@@ -72,9 +58,14 @@ impl Reader<'_> {
     /// A chain with the `center` and the collider groups of a spring.
     fn chain(&self, bone: usize, spring: &At, groups: &[Vec<usize>]) -> Result<Chain> {
         let used = spring.get("colliderGroups").indices(groups.len())?;
-        let colliders: BTreeSet<_> = used.into_iter().flat_map(|group| groups[group].iter().copied()).collect();
-        let (center, colliders) = (self.node_if_given(&spring.get("center"))?, Some(colliders.into_iter().collect()));
-        Ok(Chain { center, colliders, sag: 1.0, ..Chain::new(bone, Preset::default()) })
+        // Where colliders overlap, their order matters.
+        let (all, mut seen) = (used.into_iter().flat_map(|group| groups[group].iter().copied()), BTreeSet::new());
+        let colliders = Some(all.filter(|&collider| seen.insert(collider)).collect());
+        Ok(Chain {
+            center: self.node_if_given(&spring.get("center"))?,
+            colliders,
+            ..Chain::new(bone, Preset::default())
+        })
     }
 
     fn version_0(&mut self, root: &At) -> Result<()> {
@@ -97,9 +88,13 @@ impl Reader<'_> {
             for bone in spring.get("bones").items()? {
                 let Some(bone) = self.node_if_given(&bone)? else { continue };
                 let down = spring.get("gravityDir").given().map_or(Ok(DVec3::NEG_Y), vector)?;
-                self.springs.chains.push(Chain { tip: Tip::Length(TIP), ..self.chain(bone, &spring, &groups)? });
                 // The misspelling is the format's.
-                self.settings.push(vec![settings(&spring, "stiffiness", down)?]);
+                let springs = vec![settings(&spring, "stiffiness", down)?];
+                self.springs.chains.push(Chain {
+                    tip: Tip::Length(TIP),
+                    springs,
+                    ..self.chain(bone, &spring, &groups)?
+                });
             }
         }
         Ok(())
@@ -109,22 +104,29 @@ impl Reader<'_> {
         root.get("colliders").items()?.iter().try_for_each(|collider| self.shape(collider))?;
         let members = |group: &At| group.get("colliders").indices(self.springs.colliders.len());
         let groups = root.get("colliderGroups").items()?.iter().map(members).collect::<Result<Vec<_>>>()?;
+        let mut heads = BTreeSet::new();
         for spring in root.get("springs").items()? {
+            if let Some(misplaced) = spring.get("extensions").get(LIMIT).given() {
+                return Err(misplaced.fault("belongs on the spring's joints"));
+            }
             let joints = spring.get("joints").items()?;
             let nodes = joints.iter().map(|joint| self.node(&joint.get("node"))).collect::<Result<Vec<_>>>()?;
             if nodes.windows(2).any(|pair| pair[0] == pair[1] || !self.model.is_within(pair[1], pair[0])) {
                 return Err(spring.get("joints").fault("do not each hang from the one before"));
             }
-            // The last joint only marks a tail.
-            let [first, .., end] = nodes[..] else { continue };
-            let skip = self.model.lineage(end).take_while(|&node| node != first).filter(|node| !nodes.contains(node));
-            self.springs.chains.push(Chain {
-                end: Some(end),
-                skip: skip.collect(),
-                ..self.chain(first, &spring, &groups)?
-            });
-            let own = |joint: &At| settings(joint, "stiffness", joint.get("gravityDir").vector_or(DVec3::NEG_Y)?);
-            self.settings.push(joints[..joints.len() - 1].iter().map(own).collect::<Result<_>>()?);
+            // A branch may repeat the joints that it shares with an earlier spring. The last joint only marks a tail.
+            let shared = nodes.iter().take_while(|node| heads.contains(*node)).count();
+            let [first, .., end] = nodes[shared..] else { continue };
+            let own: BTreeSet<_> = nodes[shared..nodes.len() - 1].iter().copied().collect();
+            let between = self.model.lineage(end).skip(1).take_while(|&node| node != first);
+            let skip = between.filter(|node| !own.contains(node)).collect();
+            heads.extend(own);
+            let read = |joint: &At| settings(joint, "stiffness", joint.get("gravityDir").vector_or(DVec3::NEG_Y)?);
+            let mut springs = joints[shared..joints.len() - 1].iter().map(read).collect::<Result<Vec<_>>>()?;
+            if springs.iter().all(|spring| *spring == springs[0]) {
+                springs.truncate(1);
+            }
+            self.springs.chains.push(Chain { end: Some(end), skip, springs, ..self.chain(first, &spring, &groups)? });
         }
         Ok(())
     }
@@ -151,42 +153,44 @@ impl Reader<'_> {
         Ok(())
     }
 
-    /// Turns metres and frames into chain lengths and hertz. A chain with no length, or listed again, is left out.
+    /// A chain with no length, or listed again, is left out.
     fn finish(mut self) -> Result<Springs> {
         let firsts: BTreeSet<_> = self.springs.chains.iter().map(|chain| chain.bone).collect();
         let mut seen = BTreeSet::new();
-        for (mut chain, joints) in std::mem::take(&mut self.springs.chains).into_iter().zip(self.settings) {
-            let layout = layout(self.model, &chain, &firsts)?;
-            if layout.lines.is_empty() || !seen.insert(chain.bone) {
-                continue;
+        for chain in std::mem::take(&mut self.springs.chains) {
+            if !layout(self.model, &chain, &firsts)?.lines.is_empty() && seen.insert(chain.bone) {
+                self.springs.chains.push(chain);
             }
-            chain.down = joints.iter().map(|joint| joint.gravity).sum::<DVec3>().normalize_or(DVec3::NEG_Y);
-            for dial in Dial::ALL {
-                let value = |joint: &Settings| match dial {
-                    Dial::Stiffness => (FRAME_RATE * joint.stiffness / layout.length).sqrt() / TAU,
-                    Dial::Damping => DAMPING,
-                    Dial::Drag => -FRAME_RATE * libm::log1p(-joint.drag),
-                    Dial::Gravity => FRAME_RATE * joint.gravity.length() / layout.length,
-                    Dial::Limit => f64::INFINITY,
-                    Dial::Radius => joint.radius / layout.length,
-                };
-                let values = &mut chain.feel[dial];
-                *values = joints.iter().map(|joint| value(joint).clamp(0.0, *dial.range().end())).collect();
-                if values.iter().all(|value| *value == values[0]) {
-                    values.truncate(1);
-                }
-            }
-            self.springs.chains.push(chain);
         }
         Ok(self.springs)
     }
 }
 
-fn settings(joint: &At, stiffness: &str, down: DVec3) -> Result<Settings> {
-    Ok(Settings {
-        stiffness: joint.get(stiffness).number_or(1.0)?.max(0.0),
-        drag: joint.get("dragForce").number_or(0.5)?.clamp(0.0, 1.0),
-        gravity: down * joint.get("gravityPower").number_or(0.0)?,
-        radius: joint.get("hitRadius").number_or(0.0)?,
+fn settings(joint: &At, stiffness: &str, down: DVec3) -> Result<Spring> {
+    let usual = Spring::default();
+    Ok(Spring {
+        stiffness: joint.get(stiffness).number_or(usual.stiffness)?.clamp(0.0, LARGEST),
+        drag_force: joint.get("dragForce").number_or(usual.drag_force)?.clamp(0.0, 1.0),
+        gravity_power: joint.get("gravityPower").number_or(usual.gravity_power)?.clamp(-LARGEST, LARGEST),
+        gravity_dir: down,
+        hit_radius: joint.get("hitRadius").number_or(usual.hit_radius)?.clamp(0.0, LARGEST),
+        limit: joint
+            .get("extensions")
+            .get(LIMIT)
+            .given()
+            .map(|extension| limit(&extension.get("limit")))
+            .transpose()?,
     })
+}
+
+fn limit(shapes: &At) -> Result<Limit> {
+    let found = ["cone", "hinge", "spherical"].into_iter().find_map(|kind| Some((kind, shapes.get(kind).given()?)));
+    let (kind, shape) = found.ok_or_else(|| shapes.fault("is no cone, hinge or spherical limit"))?;
+    let angle = |key, most| Ok(shape.get(key).number()?.clamp(0.0, most));
+    let range = match kind {
+        "cone" => Range::Cone(angle("angle", PI)?),
+        "hinge" => Range::Spherical { pitch: angle("angle", PI)?, yaw: 0.0 },
+        _ => Range::Spherical { pitch: angle("pitch", PI)?, yaw: angle("yaw", FRAC_PI_2)? },
+    };
+    Ok(Limit { range, rotation: unit(DQuat::from_array(shape.get("rotation").numbers_or([0.0, 0.0, 0.0, 1.0])?)) })
 }

@@ -115,10 +115,33 @@ fn meshopt_keys_are_read_and_stay_packed() {
     let output =
         rig.push("accessors", json!({ "bufferView": view, "componentType": 5126, "count": 2, "type": "VEC3" }));
     rig.channel(0, "translation", "LINEAR", &[0.0, 1.0], output);
+    rig.json["extensionsUsed"] = json!(["EXT_meshopt_compression"]);
     let bytes = rig.baked("").written("packed");
     keep("packed.before.gltf", &rig.bytes());
     assert_eq!(json_of(&bytes)["bufferViews"][view], rig.json["bufferViews"][view]);
     assert_eq!(root_at(&read(bytes), 1.0), DVec3::new(250.25, -1.5, 0.75));
+
+    // The fallback's file is not needed, whether or not it is tagged as one. Readers then need the extension.
+    rig.json["buffers"][0]["uri"] = "absent.bin".into();
+    for tag in [rig.json["buffers"][0]["extensions"].take(), json!({})] {
+        rig.json["buffers"][0]["extensions"] = tag;
+        let bytes = rig.baked("").written("no-fallback");
+        assert_eq!(json_of(&bytes)["extensionsRequired"], json!(["EXT_meshopt_compression"]));
+        assert_eq!(root_at(&read(bytes), 1.0), DVec3::new(250.25, -1.5, 0.75));
+    }
+    rig.push("bufferViews", json!({ "buffer": 1, "byteLength": 4 }));
+    assert!(refusal(rig.bytes()).unwrap().contains("absent.bin"));
+}
+
+#[test]
+fn a_baked_bone_is_not_baked_again_but_others_are() {
+    let mut rig = Rig::hanging(3).moved(0, 1.0, sway);
+    let other = rig.node("other", 0, DVec3::X);
+    let bytes = rig.baked("").written("once");
+    assert!(refusal(bytes.clone()).unwrap().contains("`b1` is already baked in clip `act`"));
+    let (model, mut setup) = (read(bytes), Setup::default());
+    setup.add_chains(&model, &[other], None).unwrap();
+    assert_eq!(bake(&model, &setup, |_| {}).unwrap()[0].rotations.len(), 1);
 }
 
 /// Has every file that it is asked for, with these bytes.

@@ -15,7 +15,9 @@ fn a_saved_setup_reads_back_the_same() {
     let text = "version = 1\nclips = 'act'\nloop = true\nwind = [1, 2, 3]\ngust_rate = '2 Hz'
         [[chain]]\nbone = 'b1'\npreset = 'Hair'\nlimit = ['20 deg', '160 deg']\nend = 'b4'\nskip = 'b2'\ncenter = 'root'
         blend = { act = [[0, 1], [0.5, 0]] }\ncolliders = ['a \"ball\"']\ndown = [0, 0, -2]
-        [[chain]]\nbone = 'b5'\ntip = [0, 1, 0]\nblend = 0.5
+        [[chain]]\nbone = 'b5'\ntip = [0, 1, 0]\nblend = 0.5\njoints_only = true
+        [[chain]]\nbone = 'b3'\n[[chain.spring]]\ncone = '20 deg'\nrotation = [1, 0, 0, 1]\ngravity_dir = [1, 0, 0]
+        [[chain.spring]]\npitch = 1\nyaw = 0\nstiffness = 2\ndrag_force = 0.1\ngravity_power = 3\nhit_radius = 0.2
         [[collider]]\nname = 'a \"ball\"'\nshape = 'sphere'\nradius = 1\ninside = true
         [[collider]]\nshape = 'capsule'\nbone = 'root'\nto = 'b1'\nradius = 0.1\n[[collider]]\nshape = 'plane'";
     let setup = parse(&model, text).unwrap();
@@ -39,6 +41,11 @@ fn mistakes_are_placed_and_explained() {
         ("blend = { acts = 1 }", "did you mean `act`?"),
         ("colliders = ['hip']", "the file has none"),
         ("[[chain]]\nbone = 'b1'", "same bone"),
+        ("spring = { stiffness = 1 }\ndamping = 1", "s.toml:5:11: `damping` does nothing"),
+        ("spring = { drag_forse = 1 }", "did you mean `drag_force`?"),
+        ("spring = { cone = 1, yaw = 1 }", "either `cone`"),
+        ("spring = { rotation = [0, 0, 0, 1] }", "turns a limit"),
+        ("spring = []", "give a table"),
         ("[[collider]]\nshape = 'sphere'", "needs `radius`"),
     ] {
         let refusal = parse(&model, &format!("version = 1\n[[chain]]\nbone = 'b1'\n{lines}")).unwrap_err();
@@ -85,6 +92,9 @@ fn the_manual_shows_the_presets_and_a_sound_setup() {
     let mut rig = Rig::hanging(1).moved(0, 1.0, sway);
     rig.json["animations"][0]["name"] = "Run".into();
     ["Tail1", "Thigh.L", "Shin.L"].iter().for_each(|name| _ = rig.node(name, 0, DVec3::X));
-    let example = manual.split("```toml,file=fox.toml").nth(1).unwrap().split("```").next().unwrap();
-    assert_eq!(parse(&rig.model(), example).map(|setup| setup.colliders.len()), Ok(2));
+    let example = |name: &str| {
+        let text = manual.split(&format!("```toml,file={name}")).nth(1).unwrap().split("```").next().unwrap();
+        parse(&rig.model(), text).unwrap()
+    };
+    assert_eq!((example("fox.toml").colliders.len(), example("avatar.toml").chains[0].springs.len()), (2, 2));
 }

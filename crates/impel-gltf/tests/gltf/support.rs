@@ -115,6 +115,27 @@ impl Rig {
         self.baked_with("", lines)
     }
 
+    /// Makes the chain from `b1` to node `end` a VRM 1.0 spring, with the same settings for each joint.
+    pub fn sprung(mut self, end: usize, settings: Value) -> Self {
+        let joint = |node: usize| {
+            let mut joint = settings.clone();
+            joint["node"] = node.into();
+            joint
+        };
+        let springs = json!([{ "joints": (1..=end).map(joint).collect::<Value>() }]);
+        self.json["extensions"]["VRMC_springBone"] = json!({ "specVersion": "1.0", "springs": springs });
+        self.push("extensionsUsed", json!("VRMC_springBone"));
+        self
+    }
+
+    /// Bakes the avatar's own spring bones.
+    pub fn baked_as_avatar(&self, change: impl FnOnce(&mut Setup)) -> Outcome {
+        let model = self.model();
+        let mut setup = own_setup(&model);
+        change(&mut setup);
+        Outcome::of(model, &setup)
+    }
+
     pub fn baked_with(&self, top: &str, lines: &str) -> Outcome {
         let (model, text) = (self.model(), format!("version = 1\n{top}\n[[chain]]\nbone = 'b1'\n{lines}"));
         let setup =
@@ -142,6 +163,13 @@ pub fn data_uri(bytes: &[u8]) -> String {
 
 pub fn read(bytes: Vec<u8>) -> Model {
     Model::read(bytes, &NoFiles).unwrap_or_else(|error| panic!("{error}"))
+}
+
+/// The set-up that an avatar brings.
+pub fn own_setup(model: &Model) -> Setup {
+    let mut setup = Setup::default();
+    setup.add_chains(model, &[], None).unwrap();
+    setup
 }
 
 pub fn frames(seconds: f64, rate: f64) -> impl Iterator<Item = f64> + Clone {

@@ -141,13 +141,15 @@ fn a_curve_softens_the_tip() {
 #[test]
 fn violent_motion_keeps_the_limit_and_never_twists_or_snaps() {
     let shake = |time: f64| DVec3::new((19.0 * time).sin(), (23.0 * time).sin(), (13.0 * time).cos()) * 0.6;
-    for (bones, limit) in [(3, 20.0), (12, 45.0), (12, 160.0), (60, 160.0)] {
+    // The motion is chaotic, so each size of shake is another trial.
+    let cases = [(3, 20.0), (12, 45.0), (12, 160.0), (60, 160.0)];
+    for ((bones, limit), size) in cases.into_iter().flat_map(|case| [1.0, 1.001, 1.1].map(|size| (case, size))) {
         let outcome = Rig::hanging(bones)
-            .moved(0, 2.0, shake)
+            .moved(0, 2.0, |time| shake(time) * size)
             .baked_with("fps = 240", &format!("preset = 'rope'\nlimit = '{limit} deg'"));
         let poses = frames(2.0, 240.0).flat_map(|time| outcome.pose(time));
         let widest = largest(poses.map(|pose| pose.matrix3.y_axis.angle_between(DVec3::Y).to_degrees()));
-        assert!(widest > 0.9 * limit && widest < limit + 3.0, "{bones} bones reach {widest}° of {limit}°");
+        assert!(widest > 0.9 * limit && widest < limit + 0.01, "{bones} bones reach {widest}° of {limit}°");
         for (_, keys) in &outcome.baked.rotations {
             assert!(keys.iter().all(|key| key[1].abs() < 1e-6), "a bone twists about its own axis");
             assert!(keys.windows(2).all(|pair| Vec4::from(pair[0]).dot(Vec4::from(pair[1])) > 0.0));

@@ -1,18 +1,10 @@
 //! Avatars and their animations.
 
-use std::f64::consts::TAU;
-
 use glam::{DQuat, DVec3};
-use impel_gltf::{Dial, Form, Model, Setup, Tip};
+use impel_gltf::{Form, Spring, Tip};
 use serde_json::json;
 
-use crate::support::{Outcome, Rig, frames, json_of, largest, sway};
-
-fn own_setup(model: &Model) -> Setup {
-    let mut setup = Setup::default();
-    setup.add_chains(model, &[], None).unwrap();
-    setup
-}
+use crate::support::{Outcome, Rig, frames, json_of, largest, own_setup, sway};
 
 #[test]
 fn version_0_brings_its_chains_and_colliders() {
@@ -26,8 +18,7 @@ fn version_0_brings_its_chains_and_colliders() {
     let setup = own_setup(&rig.model());
     let chain = &setup.chains[0];
     assert_eq!((chain.bone, chain.tip, setup.colliders[0].offset), (1, Tip::Length(0.07), DVec3::new(0.0, -0.5, -0.3)));
-    assert!((chain.feel[Dial::Radius][0] - 0.05).abs() < 1e-12);
-    assert!((chain.feel[Dial::Stiffness][0] - (120.0 / 0.82_f64).sqrt() / TAU).abs() < 1e-12);
+    assert_eq!(chain.springs, [Spring { stiffness: 2.0, drag_force: 0.4, hit_radius: 0.041, ..Spring::default() }]);
     let outcome = Outcome::of(rig.model(), &setup);
     assert!(outcome.swing() > 3.0);
     assert_eq!(json_of(&outcome.written("avatar"))["extensions"], rig.json["extensions"]);
@@ -44,10 +35,7 @@ fn version_1_skips_nodes_and_prefers_extended_colliders() {
         "springs": [{ "joints": joints, "colliderGroups": [0] }],
     } });
     let setup = own_setup(&rig.model());
-    assert_eq!(
-        (setup.colliders[0].form, setup.chains[0].feel[Dial::Stiffness].len()),
-        (Form::Plane { normal: DVec3::X }, 3)
-    );
+    assert_eq!((setup.colliders[0].form, setup.chains[0].springs.len()), (Form::Plane { normal: DVec3::X }, 3));
     let outcome = Outcome::of(rig.model(), &setup);
     assert_eq!(outcome.baked.rotations.iter().map(|(node, _)| *node).collect::<Vec<_>>(), [1, 2, 4]);
     let leftmost = largest(frames(2.0, 60.0).map(|time| outcome.place(0, time).x - outcome.place(5, time).x));

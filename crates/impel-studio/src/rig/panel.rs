@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use eframe::egui::{
     Align, Button, ComboBox, DragValue, Key, Label, Layout, Modifiers, Panel, ScrollArea, Slider, SliderClamping, Ui,
 };
-use impel_gltf::{Chain, Dial, Preset, Setup};
+use impel_gltf::{Chain, Dial, Preset, Setup, Spring};
 
 use super::{Output, Preview};
 use crate::look::{self, Icon, icon_button, main_button, named, section};
@@ -145,11 +145,15 @@ impl Preview {
         ui.horizontal_wrapped(|ui| {
             (ui.spacing_mut().item_spacing.x, ui.spacing_mut().button_padding.x) = (4.0, 7.0);
             for preset in Preset::ALL {
-                if ui.add(Button::new(preset.name()).selected(chain.feel == preset.feel())).clicked() {
-                    chain.feel = preset.feel();
+                let is_used = chain.springs.is_empty() && chain.feel == preset.feel();
+                if ui.add(Button::new(preset.name()).selected(is_used)).clicked() {
+                    self.trouble = chain.use_preset(&self.model, preset).err().map(|error| error.to_string());
                 }
             }
         });
+        if !chain.springs.is_empty() {
+            return spring_sliders(ui, &mut chain.springs);
+        }
         Dial::ALL.into_iter().for_each(|dial| dial_sliders(ui, chain, dial));
         slider(ui, "Sag", "", &mut chain.sag, 0.0..=1.0, 0.0..=1.0);
         let mut varies = Dial::ALL.iter().any(|&dial| chain.feel[dial].len() > 1);
@@ -161,7 +165,41 @@ impl Preview {
         }
         let (feel, sag) = (chain.feel.clone(), chain.sag);
         if self.setup.chains.len() > 1 && ui.button("Give every chain this feel").clicked() {
-            self.setup.chains.iter_mut().for_each(|chain| (chain.feel, chain.sag) = (feel.clone(), sag));
+            for chain in &mut self.setup.chains {
+                chain.joints_only |= !std::mem::take(&mut chain.springs).is_empty();
+                (chain.feel, chain.sag) = (feel.clone(), sag);
+            }
+        }
+    }
+}
+
+/// The label of one of a setting's values along a chain.
+fn name_along(name: &str, k: usize, last: usize) -> String {
+    match k {
+        0 => name.into(),
+        _ if k == last => "  at the tip".into(),
+        _ => format!("  at {k}/{last}"),
+    }
+}
+
+/// An avatar's own settings, in VRM's units: one slider for each, or one a joint where the joints differ.
+fn spring_sliders(ui: &mut Ui, springs: &mut [Spring]) {
+    type Setting = fn(&mut Spring) -> &mut f64;
+    let settings: [(&str, Setting, f64, f64); 4] = [
+        ("Stiffness", |spring| &mut spring.stiffness, 4.0, 1000.0),
+        ("Drag force", |spring| &mut spring.drag_force, 1.0, 1.0),
+        ("Gravity power", |spring| &mut spring.gravity_power, 2.0, 1000.0),
+        ("Hit radius", |spring| &mut spring.hit_radius, 0.5, 1000.0),
+    ];
+    ui.weak("The avatar's own spring bones. A preset replaces them.");
+    for (name, setting, usual, most) in settings {
+        let first = *setting(&mut springs[0]);
+        let together = if springs.iter_mut().all(|spring| *setting(spring) == first) { springs.len() } else { 1 };
+        let last = springs.len() / together - 1;
+        for (k, group) in springs.chunks_mut(together).enumerate() {
+            let mut value = *setting(&mut group[0]);
+            ui.push_id((name, k), |ui| slider(ui, &name_along(name, k, last), "", &mut value, 0.0..=usual, 0.0..=most));
+            group.iter_mut().for_each(|spring| *setting(spring) = value);
         }
     }
 }
@@ -170,11 +208,7 @@ impl Preview {
 fn dial_sliders(ui: &mut Ui, chain: &mut Chain, dial: Dial) {
     let ((name, unit, size, end), last) = (describe(dial), chain.feel[dial].len() - 1);
     for (k, value) in chain.feel[dial].iter_mut().enumerate() {
-        let name = match k {
-            0 => name.into(),
-            _ if k == last => "  at the tip".into(),
-            _ => format!("  at {k}/{last}"),
-        };
+        let name = name_along(name, k, last);
         let mut shown = *value / size;
         ui.push_id((dial.key(), k), |ui| {
             slider(ui, &name, unit, &mut shown, 0.0..=end, 0.0..=dial.range().end() / size)

@@ -85,7 +85,8 @@ impl Preview {
             None if self.setup.chains.is_empty() => {
                 Some(("Click the first joint that should swing.".into(), ui.visuals().text_color()))
             }
-            None => self.baking.as_ref().map(|_| ("Baking…".into(), ui.visuals().text_color())),
+            None if self.baking.is_some() => Some(("Baking…".into(), ui.visuals().text_color())),
+            None => self.model.warnings().first().map(|warning| (warning.clone(), ui.visuals().warn_fg_color)),
         };
         hint.map(|(text, ink)| look::badge(ui, room.shrink(16.0), &text, ink));
     }

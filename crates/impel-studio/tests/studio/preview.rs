@@ -12,10 +12,15 @@ use crate::support::{IN_STEP, Window};
 
 /// A root that jerks to one side and back in a second, with three bones hanging from it.
 fn window() -> Window {
+    window_with(json!({}))
+}
+
+fn window_with(extensions: serde_json::Value) -> Window {
     let keys = [0.0_f32, 0.3, 1.0, 0.0, 0.0, 0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0].map(f32::to_le_bytes).concat();
     let down = [0, -1, 0];
     let model = json!({
         "asset": { "version": "2.0" },
+        "extensions": extensions,
         "nodes": [
             { "name": "root", "children": [1] },
             { "name": "top", "translation": down, "children": [2] },
@@ -81,6 +86,18 @@ fn the_saved_set_up_bakes_the_file_that_the_studio_does() {
     let (bakes, mut expected) = (impel_gltf::bake(&model, &setup, |_| ()).unwrap(), Vec::new());
     model.write(bakes, &mut expected).unwrap();
     assert!(fs::read(window.path("rig-baked.glb")).unwrap() == expected);
+}
+
+#[test]
+fn an_avatars_springs_have_their_own_sliders_until_a_preset_replaces_them() {
+    let joints = [1, 2, 3].map(|node| json!({ "node": node, "dragForce": 0.1 * f64::from(node) }));
+    let mut window = window_with(json!({ "VRMC_springBone": { "springs": [{ "joints": joints }] } }));
+    window.slide("Scrub", 0.4);
+    let own = joint(&window, "end");
+    window.slide("Stiffness slider", 1.0);
+    assert!(window.says("Drag force") && joint(&window, "end").distance(own) > 1.0);
+    window.click("rope");
+    assert!(window.says("Damping") && !window.says("Drag force"));
 }
 
 #[test]

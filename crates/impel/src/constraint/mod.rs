@@ -26,7 +26,6 @@ mod settle;
 mod springs;
 mod strands;
 mod strength;
-pub mod tails;
 
 use glam::DVec3;
 pub use memory::Memory;

@@ -59,11 +59,6 @@ impl Mover {
         give: 0.0,
     };
 
-    /// A free point with this mass, more than 0, that belongs to no state.
-    pub fn particle(row: usize, mass: f64) -> Self {
-        Self { row, rank: Rank::Massive, mass, give: mass.recip(), ..Self::WORLD }
-    }
-
     #[inline]
     pub fn of(dimensions: usize, bodies: &Bodies, row: usize) -> Self {
         let mass = bodies.column(Column::MASS)[row];

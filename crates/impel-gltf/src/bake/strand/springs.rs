@@ -72,7 +72,7 @@ impl Strand {
         // The modelled pose bears the weight that it was modelled under. What ran along a bone still hangs from it.
         let borne = self.pose.anchor.turn * self.traits.down * (1.0 - self.traits.sag);
         let (weight, wind) = ((self.traits.down - borne) * size, to.wind * size);
-        let twists = &mut self.system.movers.twists;
+        let particles = &mut self.rows.particles;
         // What the bones further out add to a particle's mass and momentum.
         let (mut outer_mass, mut outer_momentum) = (0.0, DVec3::ZERO);
         for (k, spring) in self.springs.iter_mut().enumerate().rev() {
@@ -81,21 +81,21 @@ impl Strand {
             let stiffness = spring.stiffness + spring.load * bone.gravity * (borne.dot(span) * per_length).max(0.0);
             // Stiffness needs half a step's worth of damping to be stable. Tension stiffens a chain sideways too
             // (Andrews, Teichmann and Kry 2017).
-            let least = 0.5 * time * stiffness + self.system.rows[k].impulse.abs() * per_length;
+            let least = 0.5 * time * stiffness + self.rows.rods[k].impulse.abs() * per_length;
             let damping = spring.damping.max(least);
             let pull = (span - rod.direction * rod.length) * (time * stiffness) + (to.spans[k] - span) * damping;
 
             let air = weight * bone.gravity + wind * bone.drag;
             let mass = spring.mass * (1.0 + time * bone.drag) + outer_mass;
-            let momentum = (twists[k + 1].linear + air * time) * spring.mass + outer_momentum;
+            let momentum = (particles[k + 1].velocity + air * time) * spring.mass + outer_momentum;
             let give = (mass + time * damping).recip();
             (spring.own, spring.share) = ((momentum + pull) * give, time * damping * give);
             (outer_mass, outer_momentum) = (mass * spring.share, momentum - spring.own * mass);
         }
-        let mut head = twists[0].linear;
-        for (spring, twist) in self.springs.iter().zip(&mut twists[1..]) {
+        let mut head = particles[0].velocity;
+        for (spring, particle) in self.springs.iter().zip(&mut particles[1..]) {
             head = spring.own + head * spring.share;
-            twist.linear = head;
+            particle.velocity = head;
         }
     }
 }

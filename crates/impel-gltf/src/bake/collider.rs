@@ -1,4 +1,4 @@
-//! What strands keep out of, or inside.
+//! What bones keep out of, or inside.
 
 use glam::DVec3;
 
@@ -8,7 +8,7 @@ const PARALLEL: f64 = 1e-9;
 /// A shape at one moment.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Collider {
-    /// A sphere is one whose ends are the same. With `inside`, strands stay within it.
+    /// A sphere is one whose ends are the same. With `inside`, bones stay within it.
     Capsule { ends: [DVec3; 2], radius: f64, inside: bool },
     /// The unit normal points to the free side.
     Plane { point: DVec3, normal: DVec3 },
@@ -29,7 +29,7 @@ pub struct Approach {
 impl Collider {
     /// The nearest approach of the segment from `head` over `span`. A half-space and a capsule's inside are convex, so
     /// there the tails alone need testing.
-    pub(super) fn approach(&self, head: DVec3, span: DVec3) -> Approach {
+    pub fn approach(&self, head: DVec3, span: DVec3) -> Approach {
         match *self {
             Self::Plane { point, normal } => {
                 Approach { along: 1.0, normal, gap: normal.dot(head + span - point), across: 0.0 }
@@ -51,7 +51,7 @@ impl Collider {
     }
 
     /// How far its surface comes on, along the normal of an approach to `place`, by the time that it is `later`.
-    pub(super) fn advance(&self, later: &Self, approach: &Approach, place: DVec3) -> f64 {
+    pub fn advance(&self, later: &Self, approach: &Approach, place: DVec3) -> f64 {
         match (*self, *later) {
             (Self::Capsule { ends, radius, inside }, Self::Capsule { ends: next, radius: next_radius, .. }) => {
                 let shift = (next[0] - ends[0]).lerp(next[1] - ends[1], approach.across);
@@ -62,7 +62,7 @@ impl Collider {
     }
 
     /// The furthest that any of its surface within `reach` of `place` moves, apart from `shift`, by `later`.
-    pub(super) fn travel(&self, later: &Self, place: DVec3, reach: f64, shift: DVec3) -> f64 {
+    pub fn travel(&self, later: &Self, place: DVec3, reach: f64, shift: DVec3) -> f64 {
         match (*self, *later) {
             (Self::Capsule { ends, .. }, Self::Capsule { ends: next, .. }) => {
                 (next[0] - ends[0] - shift).length_squared().max((next[1] - ends[1] - shift).length_squared()).sqrt()
@@ -75,7 +75,7 @@ impl Collider {
     }
 
     /// This `share` of the way to `later`.
-    pub(super) fn toward(&self, later: &Self, share: f64) -> Self {
+    pub fn toward(&self, later: &Self, share: f64) -> Self {
         match (*self, *later) {
             (Self::Capsule { ends, radius, inside }, Self::Capsule { ends: next, radius: next_radius, .. }) => {
                 let ends = [0, 1].map(|k| ends[k].lerp(next[k], share));
@@ -90,7 +90,7 @@ impl Collider {
     }
 
     /// Moves it rigidly, given what becomes of each place.
-    pub(super) fn carry(&mut self, moved: impl Fn(DVec3) -> DVec3, turn: glam::DQuat) {
+    pub fn carry(&mut self, moved: impl Fn(DVec3) -> DVec3, turn: glam::DQuat) {
         match self {
             Self::Capsule { ends, .. } => *ends = ends.map(moved),
             Self::Plane { point, normal } => (*point, *normal) = (moved(*point), turn * *normal),

@@ -2,27 +2,16 @@
 
 use glam::DVec3;
 
-use super::{Mount, Pose, Strand, TURN, Traits};
+use super::{Strand, TURN, Traits};
+use crate::bake::pose::{Mount, Pose};
+use crate::bake::teleport::Movement;
 
 /// The most parts that one step is divided into.
 const MOST_PARTS: f64 = 32.0;
-/// Radians a second above which the anchor's turning is a cut, not a movement: a quarter turn in 1/30 s is one.
-const CUT: f64 = 45.0;
-/// Seconds after which a teleport that goes on is just a new speed.
-const LONGEST_JUMP: f64 = 0.1;
 /// Settling: its step, the share of their speed that particles keep in each, and the most steps.
 const SETTLING: (f64, f64, usize) = (1.0 / 240.0, 0.97, 2400);
 /// Radians a second below which a strand is still.
 const STILL: f64 = 1e-4;
-
-/// How the anchor has been moving.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Course {
-    /// Outside teleports. None until it first moves on from its settled start.
-    velocity: Option<DVec3>,
-    /// Seconds since a teleport began.
-    jumping: f64,
-}
 
 impl Strand {
     /// A strand that has come to rest in a pose.
@@ -31,7 +20,7 @@ impl Strand {
         let mut was_still = false;
         for _ in 0..most {
             strand.step(pose, time);
-            strand.system.movers.twists.iter_mut().for_each(|twist| twist.linear *= kept);
+            strand.rows.particles.iter_mut().for_each(|particle| particle.velocity *= kept);
             let is_still = strand.turning < STILL;
             if is_still && was_still {
                 break;
@@ -43,8 +32,8 @@ impl Strand {
 
     /// Advances by `time`, to the pose in `to`, which is left holding an older one.
     pub fn follow(&mut self, to: &mut Pose, time: f64) {
-        if let (Some(from), Some(vehicle)) = (self.pose.vehicle, to.vehicle) {
-            self.carry(from, vehicle);
+        if let (Some(from), Some(center)) = (self.pose.center, to.center) {
+            self.carry(Mount::of(from), Mount::of(center));
         }
         let jerk = self.ride_out_jumps(to, time);
         let parts = self.parts(to, time, jerk);
@@ -71,38 +60,25 @@ impl Strand {
         *anchor = Mount { position: moved(anchor.position), turn: turn * anchor.turn };
         colliders.iter_mut().for_each(|collider| collider.carry(moved, turn));
         let directions = self.rods.iter_mut().map(|rod| &mut rod.direction);
-        let velocities = self.system.movers.twists.iter_mut().map(|twist| &mut twist.linear);
-        for vector in spans.iter_mut().chain(directions).chain(velocities).chain(&mut self.course.velocity) {
+        let velocities = self.rows.particles.iter_mut().map(|particle| &mut particle.velocity);
+        for vector in spans.iter_mut().chain(directions).chain(velocities) {
             *vector = turn * *vector;
         }
+        self.course.turn(turn);
     }
 
     /// Carries it through a teleport as if the anchor had kept its course. Returns the change of speed that it feels.
     fn ride_out_jumps(&mut self, to: &Pose, time: f64) -> f64 {
-        let from = self.pose.anchor;
-        let velocity = (to.anchor.position - from.position) / time;
-        let is_sudden = velocity.distance(self.course.velocity.unwrap_or_default()) > self.traits.jump;
-        // A clip that starts on the move has been moving all along.
-        if self.course.jumping > LONGEST_JUMP || (self.course.velocity.is_none() && !is_sudden) {
-            let gain = velocity - self.course.velocity.replace(velocity).unwrap_or_default();
-            self.system.movers.twists.iter_mut().for_each(|twist| twist.linear += gain);
-            self.course.jumping = 0.0;
+        let Movement { gain, jerk } = self.course.follow(self.pose.anchor, to.anchor, time, self.traits.jump);
+        if gain != DVec3::ZERO {
+            self.rows.particles.iter_mut().for_each(|particle| particle.velocity += gain);
         }
-        let usual = self.course.velocity.unwrap_or_default();
-        let half_turn = 0.5 * CUT * time;
-        let is_cut = from.turn.dot(to.anchor.turn).abs() < 1.0 - 0.5 * half_turn * half_turn;
-        if velocity.distance(usual) <= self.traits.jump && !is_cut {
-            self.course = Course { velocity: Some(velocity), jumping: 0.0 };
-            return velocity.distance(usual);
-        }
-        self.carry(from, to.anchor);
-        self.pose.colliders.clone_from(&to.colliders);
-        self.carry(
-            to.anchor,
-            Mount { position: to.anchor.position - self.course.velocity.unwrap_or_default() * time, ..to.anchor },
-        );
-        self.course.jumping += time;
-        0.0
+        jerk.unwrap_or_else(|| {
+            self.carry(self.pose.anchor, to.anchor);
+            self.pose.colliders.clone_from(&to.colliders);
+            self.carry(to.anchor, self.course.before(to.anchor, time));
+            0.0
+        })
     }
 
     /// How many parts a step needs, for no bone to turn far in one.
@@ -133,6 +109,6 @@ fn between(from: &Pose, to: &Pose, share: f64) -> Pose {
         spans: from.spans.iter().zip(&to.spans).map(span).collect(),
         colliders: from.colliders.iter().zip(&to.colliders).map(|(now, later)| now.toward(later, share)).collect(),
         wind: to.wind,
-        vehicle: to.vehicle,
+        center: to.center,
     }
 }

@@ -3,8 +3,8 @@
 
 use glam::DVec3;
 
-use super::{Pose, Strand, TURN};
-use crate::constraint::rows::{Block, Kind, Row, Source, System};
+use super::rows::{Row, Rows};
+use super::{Bone, Pose, Strand, TURN};
 
 /// The cosine of the sharpest bend between two bones, unless the pose has a sharper one. A bone that doubled back
 /// would have no one shortest way to turn there, and would flip about its axis.
@@ -17,8 +17,8 @@ const STUMP: f64 = 0.1;
 const WAY_OUT: f64 = 0.5;
 /// Strand lengths a second at which an overlap is undone.
 const RECOVERY: f64 = 4.0;
-/// As a share of a row's weight. It bounds the impulses of rows that cannot all be met.
-const SOFTNESS: f64 = 1e-3;
+/// As a share of a row's inverse effective mass. It bounds the impulses of rows that cannot all be met.
+const COMPLIANCE: f64 = 1e-3;
 
 /// What a row stops: a bone, and why.
 type Key = (usize, Reason);
@@ -32,9 +32,7 @@ enum Reason {
 
 #[derive(Debug, Default)]
 pub struct Stops {
-    /// Every block of the system.
-    pub blocks: Vec<usize>,
-    /// One for each row after the rods, in order.
+    /// One for each of the stops' rows, in order.
     keys: Vec<Key>,
     /// The last step's impulses, scaled to this step.
     earlier: Vec<(Key, f64)>,
@@ -48,20 +46,21 @@ pub struct Stops {
 }
 
 impl Stops {
+    pub fn new(bones: &[Bone]) -> Self {
+        let cone = |limit: f64| [libm::sin(limit), libm::cos(limit), libm::cos((limit - TURN[1]).max(0.0))];
+        Self { cones: bones.iter().map(|bone| cone(bone.limit)).collect(), ..Self::default() }
+    }
+
     /// Adds a row with this `gap`, which would shrink by `closing` within the step if the particles stood still.
-    fn add(&mut self, system: &mut System, key: Key, slots: [usize; 2], along: [DVec3; 2], gap: f64, closing: f64) {
-        let mut row = Row::new(&system.movers, Source::Surface, slots.map(|slot| slot as u32), along, [DVec3::ZERO; 2]);
+    fn add(&mut self, rows: &mut Rows, key: Key, ends: [usize; 2], jacobian: [DVec3; 2], gap: f64, closing: f64) {
+        let mut row = Row::new(&rows.particles, ends, jacobian);
         row.bias = (gap.max(-self.recovery) - closing) / self.time;
-        row.softness = SOFTNESS * row.weight;
+        row.compliance = COMPLIANCE * row.inverse_effective_mass;
         if let Ok(found) = self.earlier.binary_search_by_key(&key, |earlier| earlier.0) {
-            row.push(&mut system.movers.twists, self.earlier[found].1);
+            row.apply(&mut rows.particles, self.earlier[found].1);
         }
-        self.blocks.push(system.blocks.len());
         self.keys.push(key);
-        system
-            .blocks
-            .push(Block { rows: system.rows.len()..system.rows.len() + 1, kind: Kind::Push { friction: 0.0 } });
-        system.rows.push(row);
+        rows.stops.push(row);
     }
 }
 
@@ -83,17 +82,8 @@ impl Strand {
 
     fn clear_stops(&mut self, time: f64, size: f64) {
         let (stops, bones, ratio) = (&mut self.stops, &self.traits.bones, time / self.last_step);
-        if stops.cones.is_empty() {
-            let cone = |limit: f64| [libm::sin(limit), libm::cos(limit), libm::cos((limit - TURN[1]).max(0.0))];
-            stops.cones = bones.iter().map(|bone| cone(bone.limit)).collect();
-        }
         stops.earlier.clear();
-        stops
-            .earlier
-            .extend(stops.keys.drain(..).zip(self.system.rows.drain(bones.len()..).map(|row| row.impulse * ratio)));
-        self.system.blocks.truncate(1);
-        stops.blocks.clear();
-        stops.blocks.push(0);
+        stops.earlier.extend(stops.keys.drain(..).zip(self.rows.stops.drain(..).map(|row| row.impulse * ratio)));
         (stops.time, stops.recovery) = (time, RECOVERY * size * time);
         let (anchor, radius) = (self.pose.anchor.position, bones[0].radius * size);
         stops.depths.clear();
@@ -117,18 +107,25 @@ impl Strand {
             let before = self.pose.spans[k];
             let was = sine * before.dot(rod.direction) - cosine * before.cross(rod.direction).length();
             // A tail that slides round the cone's rim goes straight within a step, and so outward.
-            let twists = &self.system.movers.twists;
-            let slide =
-                ((twists[k + 1].linear - twists[k].linear).dot(inward.cross(rod.direction)) * self.stops.time).abs();
+            let particles = &self.rows.particles;
+            let slide = ((particles[k + 1].velocity - particles[k].velocity).dot(inward.cross(rod.direction))
+                * self.stops.time)
+                .abs();
             let outward = (0.5 * slide * slide * cosine / (sine * rod.length)).min(slide).max(0.0);
-            self.stops.add(
-                &mut self.system,
-                (k, Reason::Limit),
-                [k + 1, k],
-                [inward, -inward],
-                was,
-                was - gap + outward,
-            );
+            self.stops.add(&mut self.rows, (k, Reason::Limit), [k + 1, k], [inward, -inward], was, was - gap + outward);
+        }
+    }
+
+    /// Puts any bone that has ended a step outside its cone back on the rim. The rows are linear in the step, and a
+    /// solve may run out of sweeps, so they alone hold a limit only roughly.
+    pub(super) fn keep_limits(&mut self, to: &Pose) {
+        for ((rod, span), &[sine, cosine, _]) in self.rods.iter_mut().zip(&to.spans).zip(&self.stops.cones) {
+            if span.dot(rod.direction) < cosine * rod.length
+                && let Some(axis) = span.try_normalize().filter(|axis| axis.dot(rod.direction) < cosine)
+            {
+                let outward = rod.direction.reject_from_normalized(axis).normalize_or(axis.any_orthonormal_vector());
+                rod.direction = axis * cosine + outward * sine;
+            }
         }
     }
 
@@ -142,12 +139,20 @@ impl Strand {
         let (a, b) = (inner.length, outer.length);
         let least = (a * a + b * b + 2.0 * a * b * SHARPEST_FOLD).sqrt().min((to.spans[k - 1] + to.spans[k]).length());
         let (apart, distance) = (inner.direction * a + outer.direction * b).normalize_and_length();
-        self.stops.add(&mut self.system, (k, Reason::Fold), [k + 1, k - 1], [apart, -apart], distance - least, 0.0);
+        self.stops.add(&mut self.rows, (k, Reason::Fold), [k + 1, k - 1], [apart, -apart], distance - least, 0.0);
     }
 
-    /// Keeps the whole of a bone, whose head is this `run` along the strand, clear of the colliders.
+    /// Keeps a bone, whose head is this `run` along the strand, clear of the colliders.
     fn collide(&mut self, k: usize, to: &Pose, head: DVec3, run: f64, size: f64) {
-        let (rod, stump) = (self.rods[k], if k == 0 { STUMP } else { 0.0 });
+        // The share of the bone, from its head, that does not collide.
+        let stump = if self.traits.joints_only {
+            1.0
+        } else if k == 0 {
+            STUMP
+        } else {
+            0.0
+        };
+        let rod = self.rods[k];
         let span = rod.direction * rod.length;
         for (index, (collider, later)) in self.pose.colliders.iter().zip(&to.colliders).enumerate() {
             let approach = collider.approach(head + span * stump, span * (1.0 - stump));
@@ -159,7 +164,7 @@ impl Strand {
             let carried = approach.normal.dot(to.anchor.position - self.pose.anchor.position);
             if gap + carried - closing < TURN[0] * (run + rod.length) {
                 let sides = [approach.normal * along, approach.normal * (1.0 - along)];
-                self.stops.add(&mut self.system, (k, Reason::Collider(index)), [k + 1, k], sides, gap, closing);
+                self.stops.add(&mut self.rows, (k, Reason::Collider(index)), [k + 1, k], sides, gap, closing);
             }
         }
     }
