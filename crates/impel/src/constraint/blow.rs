@@ -90,8 +90,8 @@ impl Solver {
         self.system.lead_row(self.contacts.block(contact)).speed(&self.system.movers.twists)
     }
 
-    /// Resolves every impact among the rows. A link snaps if its impulse, spread over `duration`, is too much for it.
-    pub(super) fn pass_blow(&mut self, model: &Model, state: &mut State, duration: f64) -> Outcome {
+    /// Resolves every impact among the rows.
+    pub(super) fn pass_blow(&mut self, model: &Model, state: &mut State) -> Outcome {
         if !(0..self.system.blocks.len()).any(|block| self.is_closing(state, block)) {
             return Outcome::Nothing;
         }
@@ -99,9 +99,9 @@ impl Solver {
             row.lossy = row.speed(&self.system.movers.twists).abs() > self.noise;
         }
         let outcome = self
-            .stop_islands(state, duration, |contact| contact.pairing.restitution == 0.0)
-            .and_then(|()| self.bounce_pairs(state, duration))
-            .and_then(|()| self.stop_islands(state, duration, |_| true));
+            .stop_islands(state, |contact| contact.pairing.restitution == 0.0)
+            .and_then(|()| self.bounce_pairs(state))
+            .and_then(|()| self.stop_islands(state, |_| true));
         self.system.movers.scatter(model.world.dimensions, &mut state.bodies);
         outcome.map_or_else(Outcome::Snaps, |()| Outcome::Struck)
     }
@@ -139,7 +139,7 @@ impl Solver {
 
     /// Makes islands of the tight links and of the contacts that `joins` accepts, and stops whatever closes within each,
     /// without rebound.
-    fn stop_islands(&mut self, state: &mut State, duration: f64, joins: fn(&Contact) -> bool) -> Result<(), usize> {
+    fn stop_islands(&mut self, state: &mut State, joins: fn(&Contact) -> bool) -> Result<(), usize> {
         let mut islands = std::mem::take(&mut self.islands);
         islands.build(&self.system, |block| self.is_tight(block) && self.contacts.of(block).is_none_or(joins));
         self.islands = islands;
@@ -147,31 +147,25 @@ impl Solver {
             if self.islands.blocks(island).iter().any(|&block| self.is_closing(state, block)) {
                 self.blow.blocks.clear();
                 self.blow.blocks.extend_from_slice(self.islands.blocks(island));
-                self.strike(state, 0, 0.0, duration)?;
+                self.strike(state, 0, 0.0)?;
             }
         }
         Ok(())
     }
 
     /// One impact on `blow.blocks`, of which the first `pair` rebound.
-    fn strike(&mut self, state: &mut State, pair: usize, restitution: f64, duration: f64) -> Result<(), usize> {
+    fn strike(&mut self, state: &mut State, pair: usize, restitution: f64) -> Result<(), usize> {
         let (system, blocks) = (&mut self.system, &self.blow.blocks);
         compress(system, blocks, state.solver.bustle.is_busy());
-        let ties =
-            blocks.iter().flat_map(|&block| system.blocks[block].rows.clone()).filter(|&k| k < system.ties.len());
-        let overload =
-            |k: usize| (1.0 + restitution) * system.rows[k].impulse / state.links[system.ties[k].link].breaks_at;
-        if let Some(weakest) =
-            ties.filter(|&k| overload(k) > duration).max_by(|&a, &b| overload(a).total_cmp(&overload(b)))
-        {
+        if let Some((link, _)) = system.jerked_apart(blocks, &state.links, restitution) {
             system.retract(blocks);
-            return Err(system.ties[weakest].link);
+            return Err(link);
         }
         rebound(system, blocks, pair, restitution, &mut state.work);
         Ok(())
     }
 
-    fn bounce_pairs(&mut self, state: &mut State, duration: f64) -> Result<(), usize> {
+    fn bounce_pairs(&mut self, state: &mut State) -> Result<(), usize> {
         self.list_pairs();
         (0..self.blow.pairs.len()).for_each(|pair| self.enqueue(pair));
         let (mut budget, grain) = (BUDGET[usize::from(state.solver.bustle.is_busy())], state.solver.bustle.grain());
@@ -184,7 +178,7 @@ impl Solver {
             let restitution = self.contacts[contacts.start].pairing.restitution;
             self.blow.pairs[pair].liveliness *= restitution;
             self.gather_blocks(contacts.clone());
-            self.strike(state, contacts.len(), restitution, duration)?;
+            self.strike(state, contacts.len(), restitution)?;
             budget = budget.saturating_sub(self.system.rows_of(&self.blow.blocks).count());
             self.enqueue_struck();
         }
@@ -218,8 +212,12 @@ impl Solver {
 
     /// Whether a pair closes fast enough for its rebound to count.
     fn rebounds(&self, pair: usize) -> bool {
-        let mut contacts = self.blow.pairs[pair].contacts.clone();
-        contacts.any(|k| -self.opening_speed(k) * self.contacts[k].pairing.restitution > self.blow.rest_speeds[k])
+        self.blow.pairs[pair].contacts.clone().any(|contact| self.bounces(contact))
+    }
+
+    /// The same for one contact.
+    pub(super) fn bounces(&self, contact: usize) -> bool {
+        -self.opening_speed(contact) * self.contacts[contact].pairing.restitution > self.blow.rest_speeds[contact]
     }
 
     fn enqueue(&mut self, pair: usize) {

@@ -16,7 +16,7 @@ use crate::state::{Column, State};
 /// How far, as a share of its size, the search looks round a pair that already rests.
 pub const LOOKOUT: f64 = 0.1;
 /// The cosine of the angle within which a contact on a new tile or corner carries on an old one.
-const SAME_NORMAL: f64 = 0.995;
+pub const SAME_NORMAL: f64 = 0.995;
 /// How many others a body is parted from at once, of those that it lies deep inside. A thousand bodies born at one
 /// point would otherwise make half a million rows.
 const MOST_ENGULFED: u8 = 12;

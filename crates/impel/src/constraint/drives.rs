@@ -1,5 +1,7 @@
 //! How fixed and driven bodies move through a step.
 
+use std::f64::consts::PI;
+
 use glam::DVec3;
 
 use super::contacts::LOOKOUT;
@@ -31,7 +33,8 @@ pub fn pace(model: &Model, from: &State, to: &State, row: usize, length: f64) ->
         let turn = to.bodies.orientation(3, row) * from.bodies.orientation(3, row).inverse();
         if turn.w < 0.0 { -turn } else { turn }.to_scaled_axis()
     };
-    if turn.length() > SLIGHT_TURN {
+    // Two orientations cannot tell how many whole turns lie between them.
+    if turn.length() > SLIGHT_TURN && (before.angular != after.angular || mean.angular.length() * length < PI) {
         mean.angular = turn / length;
     }
     Ok(mean)

@@ -174,24 +174,6 @@ impl Solver {
         largest * length
     }
 
-    /// The link that is most overloaded, if any is.
-    fn weakest_link(&self, model: &Model, from: &State, stride: Stride) -> Option<usize> {
-        let (system, trust) = (&self.system, trust(model, from, stride));
-        let breakable =
-            system.ties.iter().enumerate().filter(|(_, tie)| from.links[tie.link].breaks_at < f64::INFINITY);
-        let overloads = breakable.map(|(k, tie)| {
-            let (row, before) = (&system.rows[k], self.loads[k].tension);
-            let tension = if tie.can_slacken && before == 0.0 && row.lossy && row.impulse > 0.0 {
-                // A jerk has no duration of its own, and some of it is still to come.
-                (row.impulse - row.speed(&system.movers.twists).min(0.0) / row.weight) / ordinary(model, from, stride)
-            } else {
-                before + (row.impulse / (stride.lead * stride.length) - before) * trust
-            };
-            (tie.link, tension / from.links[tie.link].breaks_at)
-        });
-        overloads.filter(|&(_, overload)| overload > 1.0).max_by(|a, b| a.1.total_cmp(&b.1)).map(|(link, _)| link)
-    }
-
     /// Enters the first solve's work, and notes in each row how its island gives way.
     pub(super) fn end_hold(&mut self, model: &Model, to: &mut State) {
         if self.system.rows.is_empty() {

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use glam::DVec3;
 
+use super::contacts::SAME_NORMAL;
 use super::pairing::Pairing;
 use super::scale::{self, Bustle, Scale};
 use super::strands::Strand;
@@ -31,11 +32,17 @@ pub struct Contact {
 }
 
 impl Contact {
-    /// Whether it begins a meeting, given its pair's other contacts. Each side of walls is met by itself.
-    pub fn is_new(&self, model: &Model, others: &[Self]) -> bool {
-        let has_sides = matches!(self.pairing.surface(model), Some(SurfaceShape::Walls { .. }));
-        let is_elsewhere = |other: &Self| has_sides && other.touch.normal.dot(self.touch.normal) < FRAC_1_SQRT_2;
-        others.iter().all(|other| !other.rested || is_elsewhere(other))
+    /// Whether it begins a meeting, given its pair's other contacts and whether it bounces.
+    ///
+    /// Each side of walls is met by itself, and so is another piece of a line or of terrain that stands in the way. A
+    /// body that runs over a gentle bend without a bounce stays in the contact that it has.
+    pub fn is_new(&self, model: &Model, others: &[Self], bounces: bool) -> bool {
+        let same_side = match self.pairing.surface(model) {
+            None | Some(SurfaceShape::Plane { .. }) => f64::NEG_INFINITY,
+            Some(SurfaceShape::Line { .. } | SurfaceShape::Terrain(_)) if bounces => SAME_NORMAL,
+            Some(_) => FRAC_1_SQRT_2,
+        };
+        others.iter().all(|other| !other.rested || other.touch.normal.dot(self.touch.normal) < same_side)
     }
 }
 

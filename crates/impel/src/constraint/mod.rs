@@ -5,6 +5,7 @@
 //! for [`Solver::first_impact`].
 
 mod blow;
+mod breaking;
 mod contacts;
 mod crowd;
 mod drift;

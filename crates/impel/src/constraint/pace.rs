@@ -8,7 +8,7 @@ use super::strength::gravity;
 use super::{Memory, Needs, Solver, rigid, springs};
 use crate::contact::Shape;
 use crate::forces::flex;
-use crate::model::{Model, Trigger};
+use crate::model::Model;
 use crate::state::{Column, Mobility, State};
 
 /// The angle that the fastest link of a whipped chain may turn through in a step.
@@ -43,7 +43,7 @@ pub fn flies_freely(model: &Model, state: &State) -> bool {
         && model.rates.is_empty()
         && state.links.is_empty()
         && state.grabbed.is_none()
-        && !model.rules.iter().any(|rule| matches!(rule.trigger, Trigger::When(_) | Trigger::Touches(_)))
+        && !(model.has_when_rules || model.has_touches_rules)
 }
 
 impl Memory {

@@ -62,9 +62,7 @@ impl Solver {
     fn take_impacts(&mut self, model: &Model, state: &mut State) -> (bool, bool) {
         let mut snapped = false;
         loop {
-            let step = state.solver.needs.step;
-            let duration = if step.is_finite() { step } else { self.pace(model, state, None).step };
-            match self.pass_blow(model, state, duration) {
+            match self.pass_blow(model, state) {
                 Outcome::Snaps(link) => Arc::make_mut(&mut state.links).remove(link),
                 outcome => return (snapped, outcome == Outcome::Struck),
             };
@@ -108,8 +106,9 @@ impl Solver {
         let mut start = 0;
         for pair in self.contacts.chunk_by(|a, b| a.pairing.key == b.pairing.key) {
             let rested = take_pair(&mut old, pair[0].pairing.key);
-            let arrives =
-                |(k, contact): (usize, &Contact)| contact.is_new(model, rested) && self.opening_speed(k) <= self.noise;
+            let arrives = |(k, contact): (usize, &Contact)| {
+                contact.is_new(model, rested, self.bounces(k)) && self.opening_speed(k) <= self.noise
+            };
             if (start..).zip(pair).any(arrives) {
                 meetings.push(pair[0].pairing.key);
             }

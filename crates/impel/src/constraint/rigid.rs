@@ -73,9 +73,7 @@ pub fn turn(dimensions: usize, bodies: &mut Bodies, row: usize, time: f64) {
         return;
     }
     let (rotation, spin) = turn_freely(moments(3, bodies, row), bodies.orientation(3, row), spin, time);
-    for (column, value) in Column::ORIENTATION.into_iter().zip(rotation.to_array()) {
-        bodies.set(column, row, value);
-    }
+    bodies.set_orientation(row, rotation);
     bodies.set_vector(Column::SPIN, row, spin);
 }
 

@@ -91,7 +91,7 @@ impl Solver {
         }
         for pair in first
             .chunk_by(|a, b| a.pairing.key == b.pairing.key)
-            .filter(|pair| pair.iter().any(|contact| !contact.rested && contact.is_new(model, pair)))
+            .filter(|pair| pair.iter().any(|contact| !contact.rested && contact.is_new(model, pair, false)))
         {
             to.solver.unreported.push(pair[0].pairing.key);
             landed = true;

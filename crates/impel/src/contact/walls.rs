@@ -34,8 +34,15 @@ impl<'a> Walls<'a> {
     /// Visits each side that is there, with its number.
     #[inline]
     pub fn sides(&self, body: &Placed, mut visit: impl FnMut(u64, Side)) {
-        let heights = [body.position - *self.corners[0], *self.corners[1] - body.position];
-        let is_flat = if *self.open == [[false; 2]; 3] { [true; 3] } else { self.flat_axes(body, heights) };
+        let mut heights = [body.position - *self.corners[0], *self.corners[1] - body.position];
+        let mut is_flat = [true; 3];
+        if *self.open != [[false; 2]; 3] {
+            is_flat = self.flat_axes(body, heights);
+        } else if let Shape::Ball { radius } = body.shape {
+            // A ball that is too wide has no way out of overlap, so the walls stand as far apart as it needs.
+            let excess = (radius - 0.5 * (*self.corners[1] - *self.corners[0])).max(DVec3::ZERO);
+            heights = heights.map(|height| height + excess);
+        }
         for (axis, end) in self.ends().filter(|&(axis, end)| !self.open[axis][end]) {
             let normal = if end == 0 { DVec3::AXES[axis] } else { DVec3::ZERO - DVec3::AXES[axis] };
             let side =

@@ -1,12 +1,12 @@
 //! Puts what is prescribed where it belongs: driven bodies, the particles that ride on them, and animated params.
 
 mod keys;
+mod path;
 
-use glam::DVec3;
-use impel_formula::{Graph, Node};
+use glam::{DQuat, DVec3};
 
-use crate::batch::Batch;
-use crate::model::{Course, Formula, Input, Keys, Model};
+use self::path::{Derivatives, Jet};
+use crate::model::{Course, Keys, Model};
 use crate::state::{Bodies, Column, Mobility, Moment, State};
 
 const MOTION: [[Column; 3]; 3] = [Column::POSITION, Column::VELOCITY, Column::ACCELERATION];
@@ -16,33 +16,52 @@ const SMALL_ANGLE: f64 = 1e-4;
 /// A scene's drives, with their working memory.
 pub struct Drives {
     /// For each of the model's drives that has a path: its position, velocity and acceleration.
-    paths: Vec<Option<Batch>>,
+    paths: Vec<Option<Jet>>,
+    /// Whether any path reads a value that follows `rates` or `keys`.
+    varies: bool,
+    derivatives: Derivatives,
 }
 
 impl Drives {
     pub fn new(model: &Model) -> Self {
         let motion = |course: &Course| match course {
-            Course::Path(path) => Some(with_derivatives(path)),
+            Course::Path(path) => Some(Jet::new(model, path, 2)),
             Course::Keys { .. } => None,
         };
-        Self { paths: model.drives.iter().map(|drive| motion(&drive.course)).collect() }
+        let paths: Vec<_> = model.drives.iter().map(|drive| motion(&drive.course)).collect();
+        let varies = paths.iter().flatten().any(Jet::varies);
+        Self { paths, varies, derivatives: if varies { Derivatives::new(model) } else { Derivatives::default() } }
     }
 
-    /// Poses everything for the state's time, in a step that began at `since`.
+    /// Poses everything for the state's time. It was last posed at `since`, when the step began.
     ///
     /// Keys that give a material or a spring an impossible value leave a fault in the state.
     #[inline]
     pub fn pose(&mut self, model: &Model, state: &mut State, since: f64) {
-        for animation in &model.animations {
-            let [value, ..] = animation.keys.motion(state.t, since);
-            let outcome = model.set_param(state, animation.param, &value.to_array()[..animation.width]);
+        for drive in model.drives.iter().filter(|drive| !matches!(drive.course, Course::Keys { angle: Some(_), .. })) {
+            for row in state.bodies.rows_of(drive.bodies) {
+                turn_steadily(model.world.dimensions, &mut state.bodies, row, state.t - since);
+            }
+        }
+        self.place(model, state, since);
+    }
+
+    /// The same, for a state in which the bodies that have a `spin` are turned already.
+    #[inline]
+    pub fn place(&mut self, model: &Model, state: &mut State, since: f64) {
+        if !model.animations.is_empty() {
+            let t = state.t;
+            let outcome = model.animate(state, |keys| keys.motion(t, since)[0]);
             state.fault = outcome.err().or(state.fault.take());
         }
-        for (drive, path) in model.drives.iter().zip(&mut self.paths) {
+        if self.varies {
+            self.derivatives.update(&Moment::of(model, state), since);
+        }
+        for (drive, path) in model.drives.iter().zip(&self.paths) {
             for row in state.bodies.rows_of(drive.bodies) {
-                match (&drive.course, path.as_mut()) {
+                match (&drive.course, path) {
                     (Course::Keys { position, angle }, _) => follow_keys(model, state, row, [position, angle], since),
-                    (_, Some(path)) => follow_path(model, state, row, path),
+                    (_, Some(path)) => follow_path(model, state, row, path, &self.derivatives),
                     _ => {}
                 }
             }
@@ -69,27 +88,15 @@ pub fn key_times(model: &Model) -> Vec<f64> {
     times
 }
 
-/// A path may follow another body, whose motion then enters by the chain rule.
-fn with_derivatives(path: &Formula) -> Batch {
-    fn rate(graph: &mut Graph<Input>, input: Input) -> Option<Node> {
-        match input {
-            Input::Time => Some(graph.constant(1.0)),
-            Input::Named { group, index, column } => {
-                let column = match column {
-                    Column::ANGLE => Column::SPIN[2],
-                    _ if column < Column::ACCELERATION[0] => Column(column.0 + 3),
-                    _ => return None,
-                };
-                Some(graph.input(Input::Named { group, index, column }))
-            }
-            _ => None,
-        }
+/// Turns a driven body about its axis of spin, which stays put in the world.
+#[inline]
+fn turn_steadily(dimensions: usize, bodies: &mut Bodies, row: usize, time: f64) {
+    let turn = bodies.vector(Column::SPIN, row) * time;
+    if turn != DVec3::ZERO && dimensions == 2 {
+        bodies.column_mut(Column::ANGLE)[row] += turn.z;
+    } else if turn != DVec3::ZERO {
+        bodies.set_orientation(row, (DQuat::from_scaled_axis(turn) * bodies.orientation(3, row)).normalize());
     }
-    Batch::derived(path, |graph, position| {
-        let velocity = graph.rates(&position, rate);
-        let acceleration = graph.rates(&velocity, rate);
-        [position, velocity, acceleration].concat()
-    })
 }
 
 fn set_motion(bodies: &mut Bodies, row: usize, motion: [DVec3; 3]) {
@@ -101,15 +108,17 @@ fn halt(bodies: &mut Bodies, row: usize) {
     set_motion(bodies, row, [position, DVec3::ZERO, DVec3::ZERO]);
 }
 
-fn follow_path(model: &Model, state: &mut State, row: usize, path: &mut Batch) {
-    if !state.has_all_named_by(path.formula()) {
+fn follow_path(model: &Model, state: &mut State, row: usize, path: &Jet, derivatives: &Derivatives) {
+    if !state.has_all_named_by(&path.formula) {
         return halt(&mut state.bodies, row);
     }
-    let mut vectors = path.one(&Moment::of(model, state), row).chunks(model.world.dimensions).map(vector);
-    let [position, velocity, acceleration] = std::array::from_fn(|_| vectors.next().unwrap_or_default());
-    // A path such as sqrt(t) has a place at every moment, but not a velocity.
-    let or_still = |rate: DVec3| if rate.is_finite() { rate } else { DVec3::ZERO };
-    set_motion(&mut state.bodies, row, [position, or_still(velocity), or_still(acceleration)]);
+    // A rate may read the body's own position, and its derivative the velocity, so each takes a pass to come right.
+    for _ in 0..if path.varies() { MOTION.len() } else { 1 } {
+        let [position, velocity, acceleration] = derivatives.motion(path, &Moment::of(model, state), row);
+        // A path such as sqrt(t) has a place at every moment, but not a velocity.
+        let or_still = |rate: DVec3| if rate.is_finite() { rate } else { DVec3::ZERO };
+        set_motion(&mut state.bodies, row, [position, or_still(velocity), or_still(acceleration)]);
+    }
 }
 
 fn follow_keys(model: &Model, state: &mut State, row: usize, [position, angle]: [&Option<Keys>; 2], since: f64) {

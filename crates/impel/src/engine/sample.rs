@@ -79,7 +79,7 @@ impl Track for FixedTrack<'_> {
 fn interpolate(model: &Model, dynamics: &mut Dynamics, chord: &Chord, when: When) -> State {
     let moving = joined([&dynamics.forces.free[..], &dynamics.forces.driven].concat());
     let mut state = State { t: when.t, ..chord.state(model, &moving, when.after) };
-    dynamics.drives.pose(model, &mut state, chord.from.t);
+    dynamics.drives.place(model, &mut state, chord.from.t);
     state
 }
 

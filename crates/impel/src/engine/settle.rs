@@ -50,7 +50,7 @@ impl Engine {
     /// Adds the timed rules that are due, and turns the corners of keyed motion. Returns whether anything was due.
     fn keep_appointments(&mut self, firings: &mut Firings) -> bool {
         let (model, state) = (&*self.lens.model, &mut self.run.state);
-        let is_due = self.run.agenda.ring(state.t, |rule| firings.push((rule, None)));
+        let is_due = self.run.agenda.ring(model, state.t, |rule| firings.push((rule, None)));
         if is_due && !(model.drives.is_empty() && model.animations.is_empty()) {
             self.after_change();
         }
@@ -110,11 +110,11 @@ impl Engine {
             if self.parts.rules.fire(model, &mut self.run.state, &mut self.run.agenda, place, &firers)? {
                 changed |= model.rules[place].acts();
                 self.run.stopped |= model.rules[place].stop;
-                if !fired.contains(&place) {
-                    fired.push(place);
-                }
+                fired.push(place);
             }
         }
+        fired.sort_unstable();
+        fired.dedup();
         firings.clear();
         if changed {
             self.enter(before, |work| &mut work.rules);
@@ -151,8 +151,8 @@ impl Engine {
         let before = (does_work || !self.lens.model.drives.is_empty()).then(|| self.energy()).flatten();
         let (model, state) = (&*self.lens.model, &mut self.run.state);
         let clicks = gesture.mouse_down == Some(true) && !state.mouse_down;
-        let clicked =
-            model.rules.iter().enumerate().filter(|(_, rule)| clicks && matches!(rule.trigger, Trigger::Click));
+        let rules = if clicks { &model.rules[..] } else { &[] };
+        let clicked = rules.iter().enumerate().filter(|(_, rule)| matches!(rule.trigger, Trigger::Click));
         let firings = clicked.map(|(rule, _)| (rule, None)).collect();
         perform(model, state, &mut self.run.agenda, &gesture)
             .map_err(|problem| RunError::BadValue { t: state.t, problem })?;

@@ -1,5 +1,8 @@
 //! The moments known beforehand, and the record of what has fired.
 
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+use std::collections::binary_heap::PeekMut;
 use std::sync::Arc;
 
 use crate::drive::key_times;
@@ -20,7 +23,8 @@ pub struct Firing {
 
 #[derive(Clone, Debug, Default)]
 pub struct Agenda {
-    timers: Vec<Timer>,
+    /// The earliest on top.
+    timers: BinaryHeap<Reverse<Timer>>,
     keys: Arc<[f64]>,
     /// The earliest of the timers and of the keys still to come.
     next: f64,
@@ -31,21 +35,33 @@ pub struct Agenda {
     pub log: Arc<Vec<Firing>>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 struct Timer {
+    /// The bits of its next time, which sort as times do.
+    next: u64,
     rule: usize,
-    period: Option<Period>,
     rung: u64,
-    next: f64,
+}
+
+impl Timer {
+    /// A rule's timer after it has rung so often, if it is to ring again.
+    fn of(model: &Model, rule: usize, rung: u64) -> Option<Reverse<Self>> {
+        let next = match model.rules[rule].trigger {
+            Trigger::At(time) | Trigger::Every(time) if rung == 0 => time,
+            Trigger::Every(period) => Period::new(period).times(rung + 1),
+            _ => return None,
+        };
+        Some(Reverse(Self { next: next.abs().to_bits(), rule, rung }))
+    }
+
+    fn next(&self) -> f64 {
+        f64::from_bits(self.next)
+    }
 }
 
 impl Agenda {
     pub fn new(model: &Model, start: &State) -> Self {
-        let timers = model.rules.iter().enumerate().filter_map(|(rule, known)| match known.trigger {
-            Trigger::At(next) => Some(Timer { rule, period: None, rung: 0, next }),
-            Trigger::Every(next) => Some(Timer { rule, period: Some(Period::new(next)), rung: 0, next }),
-            _ => None,
-        });
+        let timers = (0..model.rules.len()).filter_map(|rule| Timer::of(model, rule, 0));
         let indices = start.bodies.column(Column::INDEX);
         let after_last =
             |rows: &std::ops::Range<usize>| rows.clone().next_back().map_or(0, |row| indices[row] as u32 + 1);
@@ -66,19 +82,19 @@ impl Agenda {
     }
 
     /// Moves on to `t`, and hands `take` the rules that are due. Returns whether anything was.
-    pub fn ring(&mut self, t: f64, mut take: impl FnMut(usize)) -> bool {
+    pub fn ring(&mut self, model: &Model, t: f64, mut take: impl FnMut(usize)) -> bool {
         if t < self.next {
             return false;
         }
-        self.next = self.keys.get(self.keys.partition_point(|&key| key <= t)).copied().unwrap_or(f64::INFINITY);
-        for timer in &mut self.timers {
-            if timer.next <= t {
-                take(timer.rule);
-                timer.rung += 1;
-                timer.next = timer.period.map_or(f64::INFINITY, |period| period.times(timer.rung + 1));
-            }
-            self.next = self.next.min(timer.next);
+        let mut again = Vec::new();
+        while let Some(timer) = self.timers.peek_mut().filter(|timer| timer.0.next() <= t) {
+            let Reverse(Timer { rule, rung, .. }) = PeekMut::pop(timer);
+            take(rule);
+            again.extend(Timer::of(model, rule, rung + 1));
         }
+        self.timers.extend(again);
+        let key = self.keys.get(self.keys.partition_point(|&key| key <= t)).copied().unwrap_or(f64::INFINITY);
+        self.next = self.timers.peek().map_or(key, |timer| key.min(timer.0.next()));
         true
     }
 

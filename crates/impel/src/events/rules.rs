@@ -9,7 +9,8 @@ use crate::drive::vector;
 use crate::error::RunError;
 use crate::limits;
 use crate::model::{Formula, Input, Members, Model, Party, Rule, Selection, Stream, Trigger, uniform};
-use crate::state::{Birth, BodyId, Column, Mobility, Moment, State};
+use crate::state::Effect::{Spin, Velocity};
+use crate::state::{self, Birth, BodyId, Column, Mobility, Moment, Nature, State};
 
 /// Rules that are triggered, each with the body that triggered it, if one did.
 pub type Firings = Vec<(usize, Option<BodyId>)>;
@@ -60,6 +61,9 @@ impl Rule {
 
 /// Adds the `touches` rules that these meetings trigger.
 pub fn touches(model: &Model, state: &State, meetings: &[Meeting], firings: &mut Firings) {
+    if meetings.is_empty() || !model.has_touches_rules {
+        return;
+    }
     for (place, rule) in model.rules.iter().enumerate() {
         let Trigger::Touches(target) = rule.trigger else { continue };
         let both_ways = meetings.iter().flat_map(|&Meeting { body, with }| match with {
@@ -178,7 +182,7 @@ pub(super) fn spawn(
     if state.bodies.len() + count > limits::BODIES {
         return Err(format!("it would pass the limit of {} bodies; remove some as they leave", limits::BODIES));
     }
-    if state.bodies.roster.rows.len() + count >= u32::MAX as usize {
+    if state.bodies.roster.next_id as usize + count >= u32::MAX as usize {
         return Err(format!("it would pass the limit of {} births in one run", u32::MAX));
     }
     agenda.next_index[group as usize] += count as u32;
@@ -207,9 +211,8 @@ pub(super) fn assign<'a>(
                 let what = if column == Column::MASS { "mass" } else { "radius" };
                 return Err(format!("it gives `{}` a negative {what}, {value}", model.name_of(state, row)));
             }
-            let is_rate = Column::VELOCITY.contains(&column) || Column::SPIN.contains(&column);
-            let is_idle = Column::SPIN.contains(&column) && !state.bodies.can_turn(row);
-            if !is_idle && (!is_rate || state.bodies.roster.mobility[row] == Mobility::Free) {
+            let rate = state::Effect::of(column).filter(|effect| matches!(effect, Velocity | Spin));
+            if rate.is_none_or(|rate| Nature::of(model, &state.bodies, row).immunity(rate).is_none()) {
                 state.bodies.set(column, row, value);
             }
         }

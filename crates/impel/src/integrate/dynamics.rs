@@ -76,15 +76,16 @@ impl Dynamics {
         if !rates.is_empty() {
             powers[Account::Rates.place()] += self.power_of_rates(at, rates);
         }
-        for animation in &at.model.animations {
-            let [value, rate, _] = animation.keys.motion(at.t, since);
-            let span = animation.keys.values.iter().fold(0.0, |span: f64, value| span.max(value.length()));
-            powers[Account::Drives.place()] += self.potential_slope(at, span / rate.length(), |state, time| {
-                let value = (value + time * rate).to_array();
-                // A nudge past what a param allows leaves the state as it was.
-                let _ = at.model.set_param(state, animation.param, &value[..animation.width]);
+        let timescales =
+            at.model.animations.iter().map(|keyed| keyed.largest / keyed.keys.motion(at.t, since)[1].length());
+        let timescale = timescales.fold(f64::INFINITY, f64::min);
+        powers[Account::Drives.place()] += self.potential_slope(at, timescale, |state, time| {
+            // A nudge past what a param allows leaves the rest of the state as it was.
+            let _ = at.model.animate(state, |keys| {
+                let [value, rate, _] = keys.motion(at.t, since);
+                value + time * rate
             });
-        }
+        });
     }
 
     fn power_of_rates(&mut self, at: &Moment, rates: &[f64]) -> f64 {

@@ -49,6 +49,8 @@ pub struct Animation {
     /// How many components it has.
     pub width: usize,
     pub keys: Keys,
+    /// The greatest length among its values.
+    pub largest: f64,
 }
 
 /// One key of a group's `rates`.

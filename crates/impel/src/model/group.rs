@@ -32,9 +32,13 @@ pub struct Group {
     pub vars: Vec<Column>,
     /// What moves its members, unless `fixed` holds for them or they are pinned.
     pub(crate) mobility: Mobility,
+    /// Whether a `path` or `keys` give its members' position, and whether `keys` give their angle.
+    pub(crate) prescribed: [bool; 2],
     pub(crate) fixed: Option<Formula>,
     /// Each column's start value, where no stage gives one.
     pub(crate) constants: Vec<f64>,
+    /// Its places among the model's stages.
+    pub(crate) stages: Vec<usize>,
 }
 
 impl Group {
@@ -43,7 +47,7 @@ impl Group {
         self.spawned || self.indices.contains(&index)
     }
 
-    pub(super) fn constant(&self, column: usize) -> f64 {
+    pub(crate) fn constant(&self, column: usize) -> f64 {
         self.constants.get(column).copied().unwrap_or(0.0)
     }
 }

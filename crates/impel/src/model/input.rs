@@ -35,6 +35,12 @@ pub enum Input {
     Draw(u32),
     /// 1 while the body that the formula is worked out for touches the target, else 0.
     Touching(Target),
+    /// With respect to time, of a value that follows `rates` or `keys`. Only the derivatives of paths read these, and
+    /// each numbers such values for itself.
+    Derivative {
+        of: u32,
+        order: u8,
+    },
     /// Of a link, by its set and index. For frames only, as is a body's acceleration.
     Tension([u32; 2]),
     /// On some bodies from a target. For frames only.

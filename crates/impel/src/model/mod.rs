@@ -18,6 +18,7 @@ mod uses;
 mod view;
 mod world;
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 pub(crate) use bounds::{Bounds, shown};
@@ -39,7 +40,7 @@ pub use surface::{Material, Surface, SurfaceShape, Terrain};
 pub use view::{Arrows, Color, Paint, Trail, View};
 pub use world::{Integrator, World};
 
-use crate::state::BodyId;
+use crate::state::{BodyId, Column};
 
 /// A compiled scene.
 #[derive(Clone, Debug, Default)]
@@ -55,6 +56,7 @@ pub struct Model {
     pub rules: Vec<Rule>,
     /// In order of time.
     pub gestures: Vec<Gesture>,
+    /// Each comes after those of the bodies that its path names.
     pub drives: Vec<Drive>,
     pub animations: Vec<Animation>,
     pub rates: Vec<Rate>,
@@ -72,4 +74,11 @@ pub struct Model {
     pub(crate) stages: Arc<[Stage]>,
     /// Params come first, each after those that it uses.
     pub(crate) followers: Vec<Follower>,
+    /// The slots of the params that have `keys`, or follow one that has.
+    pub(crate) keyed_slots: BTreeSet<u32>,
+    /// The columns that some group has a rate for.
+    pub(crate) rate_columns: BTreeSet<Column>,
+    /// Whether any rule has a `touches`, and whether any has a `when`.
+    pub(crate) has_touches_rules: bool,
+    pub(crate) has_when_rules: bool,
 }

@@ -61,6 +61,8 @@ pub(crate) enum Thing {
 pub(crate) struct Names {
     pub things: BTreeMap<String, Thing>,
     pub params: BTreeMap<String, usize>,
+    /// Those of ropes and cloth too, whose names are their groups' among the things.
+    pub link_sets: BTreeMap<String, u32>,
     /// The groups whose members have names of their own.
     pub listed: Vec<(u32, Arc<MemberNames>)>,
     /// In the order of their columns. One that is empty holds a body's random draw, for its live keys.

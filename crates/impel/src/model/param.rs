@@ -3,9 +3,10 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use glam::DVec3;
 use impel_formula::Dimension;
 
-use super::{Bounds, Formula, Input, LinkKind, Model, Stream, uniform};
+use super::{Animation, Bounds, Formula, Input, Keys, LinkKind, Model, Stream, uniform};
 use crate::state::{Column, Moment, State};
 
 /// One entry of `[params]`.
@@ -23,6 +24,12 @@ pub struct Param {
     pub choices: Vec<String>,
     /// The kind of unit that it was written in, if any.
     pub unit: Option<Dimension>,
+    /// Whether it has `keys`.
+    pub is_keyed: bool,
+    /// Whether start values read it and nothing else does, so that a change during a run is lost.
+    pub is_start_only: bool,
+    /// If it follows other params: its slot `held`, as in [`Follows::Param`].
+    pub(crate) held: Option<usize>,
 }
 
 impl Param {
@@ -76,15 +83,21 @@ impl Model {
         self.follow(state, &before)
     }
 
+    /// Gives every param that has keys a value from them, and brings all that follows up to date.
+    pub(crate) fn animate(&self, state: &mut State, value: impl Fn(&Keys) -> DVec3) -> Result<(), String> {
+        let before = state.params.clone();
+        for Animation { param, width, keys, .. } in &self.animations {
+            self.hold_param(&mut state.params, *param, &value(keys).to_array()[..*width])?;
+        }
+        self.follow_params(&before, &mut state.params)?;
+        self.follow(state, &before)
+    }
+
     pub(crate) fn hold_param(&self, values: &mut [f64], index: usize, value: &[f64]) -> Result<(), String> {
         self.params[index].refusal(value).map_or(Ok(()), Err)?;
         values[self.params[index].slots.clone()].copy_from_slice(value);
-        for follower in &self.followers {
-            if let Follows::Param { param, held } = follower.target
-                && param == index
-            {
-                values[held] = 1.0;
-            }
+        if let Some(held) = self.params[index].held {
+            values[held] = 1.0;
         }
         Ok(())
     }
@@ -123,7 +136,9 @@ impl Model {
                         value;
                 }
                 Follows::Springs { set } => {
-                    for link in Arc::make_mut(&mut state.links).iter_mut().filter(|link| link.set == set) {
+                    let links = Arc::make_mut(&mut state.links);
+                    let first = links.partition_point(|link| link.set < set);
+                    for link in links[first..].iter_mut().take_while(|link| link.set == set) {
                         let kind = self.spring(formula, &state.params, [set, link.index]);
                         link.kind = kind.map_err(|why| format!("in `{}`, {why}", self.link_sets[set as usize].name))?;
                     }

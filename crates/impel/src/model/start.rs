@@ -112,7 +112,7 @@ impl Model {
             roster.ranges.push(rows);
         }
         let count = roster.group.len();
-        roster.rows = (0..count as u32).collect();
+        (roster.rows, roster.next_id) = ((0..count as u32).collect(), count as u32);
         roster.ids = (0..count as u32).map(BodyId).collect();
         let mut shared: Vec<(u64, Arc<Vec<f64>>)> = Vec::new();
         let mut even = |value: f64| {
@@ -170,7 +170,7 @@ impl Model {
             Input::Draw(draw) => uniform(self.world.seed, Stream::Group(group), index.into(), draw),
             _ => self.read_start(input, state, 0),
         };
-        for stage in self.stages.iter().filter(|stage| stage.group == group) {
+        for stage in template.stages.iter().map(|&place| &self.stages[place]) {
             let mut results = vec![0.0; stage.outputs.len()];
             stage.formula.eval(|input| read(input, &values), &mut results);
             for (place, (output, result)) in stage.outputs.iter().zip(results).enumerate() {

@@ -1,6 +1,12 @@
 //! What a scene listens to while it runs.
 
-use super::{Course, Follows, Formula, Input, Model, Paint, Trigger};
+use std::collections::BTreeSet;
+
+use super::{Course, Follows, Formula, Input, Model, Paint, Stage, Trigger};
+
+fn slots_read_by(formula: &Formula) -> impl Iterator<Item = u32> {
+    formula.inputs().iter().filter_map(|&input| if let Input::Param(slot) = input { Some(slot) } else { None })
+}
 
 impl Model {
     /// Whether the mouse's place matters to the motion or to the picture.
@@ -33,6 +39,48 @@ impl Model {
         self.moving_formulas().chain(templates.map(|stage| &stage.formula)).any(|formula| reads(formula, &changed))
     }
 
+    /// Notes which params change with time, once they are all there.
+    pub(crate) fn find_keyed_slots(&mut self) {
+        let slots = |param: usize| self.params[param].slots.clone().map(|slot| slot as u32);
+        self.keyed_slots = self.animations.iter().flat_map(|animation| slots(animation.param)).collect();
+        for follower in &self.followers {
+            if let Follows::Param { param, .. } = follower.target
+                && slots_read_by(&follower.formula).any(|slot| self.keyed_slots.contains(&slot))
+            {
+                self.keyed_slots.extend(slots(param));
+            }
+        }
+    }
+
+    /// Marks the params that only start values read. The slots in `baked` have shaped the model itself.
+    pub(crate) fn find_start_only_params(&mut self, baked: &BTreeSet<u32>) {
+        let is_born = |stage: &&Stage| self.groups[stage.group as usize].spawned;
+        let births = self.stages.iter().filter(is_born).map(|stage| &stage.formula);
+        let fixed = self.groups.iter().filter(|group| group.spawned).flat_map(|group| &group.fixed);
+        let others = self.followers.iter().filter(|follower| !matches!(follower.target, Follows::Param { .. }));
+        let live = self.moving_formulas().chain(self.looking_formulas()).chain(births).chain(fixed);
+        let live = self.with_leaders(live.chain(others.map(|follower| &follower.formula)).flat_map(slots_read_by));
+        let stages = self.stages.iter().flat_map(|stage| slots_read_by(&stage.formula));
+        let start = self.with_leaders(stages.chain(baked.iter().copied()));
+        for param in &mut self.params {
+            let is_among = |slots: &BTreeSet<u32>| param.slots.clone().any(|slot| slots.contains(&(slot as u32)));
+            param.is_start_only = is_among(&start) && !is_among(&live);
+        }
+    }
+
+    /// Some slots of the params, and those of all the params that they follow.
+    fn with_leaders(&self, slots: impl Iterator<Item = u32>) -> BTreeSet<u32> {
+        let mut slots: BTreeSet<u32> = slots.collect();
+        for follower in self.followers.iter().rev() {
+            if let Follows::Param { param, .. } = follower.target
+                && self.params[param].slots.clone().any(|slot| slots.contains(&(slot as u32)))
+            {
+                slots.extend(slots_read_by(&follower.formula));
+            }
+        }
+        slots
+    }
+
     fn reads(&self, is_wanted: impl Fn(Input) -> bool) -> bool {
         let births = self.stages.iter().map(|stage| &stage.formula);
         let mut all = self.moving_formulas().chain(births).chain(self.looking_formulas());
@@ -57,6 +105,7 @@ impl Model {
     fn looking_formulas(&self) -> impl Iterator<Item = &Formula> {
         let paints = self.groups.iter().map(|group| &group.color);
         let paints = paints.chain(self.forces.iter().map(|force| &force.color));
+        let paints = paints.chain(self.link_sets.iter().map(|set| &set.color));
         let paints = paints.chain(self.surfaces.iter().map(|surface| &surface.color)).flatten();
         let colors = paints.filter_map(|paint| if let Paint::Formula(color) = paint { Some(color) } else { None });
         colors.chain(&self.view.follow).chain(self.view.readouts.iter().map(|(_, readout)| readout))

@@ -50,7 +50,7 @@ impl Scene {
         }
         let Self { model, start, varied, .. } = &mut scene;
         for &(param, value) in values {
-            model.animations.iter().all(|animation| animation.param != param).then_some(())?;
+            (!model.params[param].is_keyed).then_some(())?;
             model.hold_param(&mut start.params, param, &[value]).ok()?;
             varied.retain(|&(other, _)| other != param);
             varied.push((param, value));

@@ -99,7 +99,7 @@ impl Control for Simulation {
         if !gesture.params.is_empty() {
             let (model, mut trial) = (self.model(), self.engine.run.state.clone());
             let set = |(param, value): &(usize, Vec<f64>)| {
-                if model.animations.iter().any(|keyed| keyed.param == *param) {
+                if model.params[*param].is_keyed {
                     return Err(format!(
                         "`{}` follows its `keys`, so an input cannot set it",
                         model.params[*param].name

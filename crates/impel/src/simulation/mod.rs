@@ -16,6 +16,7 @@ use crate::frame::Frame;
 use crate::ledger::{self, Event, Summary};
 use crate::model::{Integrator, Members, Model, Selection};
 use crate::scene::Scene;
+use crate::state::{Effect, Moment, Nature};
 
 /// A scene in motion. A clone is a checkpoint, and goes on with the same bits.
 ///
@@ -111,8 +112,9 @@ impl Simulation {
         bodies: &str,
         force: impl Fn(&Body) -> [f64; 3] + Send + Sync + 'static,
     ) -> Result<(), RunError> {
-        let on = Selection::Listed(vec![self.find(bodies)?]);
-        self.add_closure(Closure { name: name.into(), on, force: Arc::new(force) })
+        let bodies = self.find(bodies)?;
+        self.check_effect(bodies, Effect::Momentum)?;
+        self.add_closure(Closure { name: name.into(), on: Selection::Listed(vec![bodies]), force: Arc::new(force) })
     }
 
     fn add_closure(&mut self, closure: Closure) -> Result<(), RunError> {
@@ -121,6 +123,15 @@ impl Simulation {
         if forces.chain(ledger::ACCOUNTS).any(|name| name == closure.name) {
             let problem = format!("the ledger has an entry `{}` already: give this force another name", closure.name);
             return Err(RunError::request(problem));
+        }
+        self.check_running()?;
+        let at = Moment::of(self.model(), &self.engine.run.state);
+        let feels = |&row: &usize| Nature::of(at.model, &at.state.bodies, row).immunity(Effect::Momentum).is_none();
+        let rows = at.state.bodies.select(&closure.on).into_iter().flatten().filter(|_| at.dimensions() == 2);
+        if let Some(force) =
+            rows.filter(feels).map(|row| (closure.force)(&Body::new(at, row))).find(|force| force[2].abs() > 0.0)
+        {
+            self.vector(force)?;
         }
         self.engine.add_closure(closure)
     }

@@ -81,8 +81,11 @@ pub struct Roster {
     pub group: Vec<u32>,
     /// Each group's rows.
     pub ranges: Vec<Range<usize>>,
-    /// The row of every id ever handed out; `u32::MAX` once it is gone.
+    /// By id, the row of each body that was there at the start; `u32::MAX` once it is gone.
     pub rows: Vec<u32>,
+    /// The living bodies that were born later, in the order of their ids, each with its row.
+    pub born: Vec<(BodyId, u32)>,
+    pub next_id: u32,
     /// Grows at every birth and removal, so that whoever keeps row numbers can tell that they are stale.
     pub epoch: u64,
 }
@@ -98,7 +101,11 @@ impl Bodies {
 
     /// Where a body is in the columns, while it lives.
     pub fn row(&self, id: BodyId) -> Option<usize> {
-        self.roster.rows.get(id.0 as usize).filter(|&&row| row != u32::MAX).map(|&row| row as usize)
+        let Roster { rows, born, .. } = &*self.roster;
+        match rows.get(id.0 as usize) {
+            Some(&row) => (row != u32::MAX).then_some(row as usize),
+            None => born.binary_search_by_key(&id, |&(id, _)| id).ok().map(|place| born[place].1 as usize),
+        }
     }
 
     #[inline]
@@ -147,11 +154,6 @@ impl Bodies {
         }
     }
 
-    /// Whether a body is a box, or a ball with `inertia`.
-    pub fn can_turn(&self, row: usize) -> bool {
-        [Column::HALF_SIZE[0], Column::INERTIA_FACTOR].into_iter().any(|column| self.column(column)[row] != 0.0)
-    }
-
     /// How a body is turned, in a scene of this many dimensions.
     pub fn orientation(&self, dimensions: usize, row: usize) -> DQuat {
         if dimensions == 2 {
@@ -166,7 +168,12 @@ impl Bodies {
         if dimensions == 2 {
             return self.set(Column::ANGLE, row, turn.z);
         }
-        for (column, value) in Column::ORIENTATION.into_iter().zip(DQuat::from_scaled_axis(turn).to_array()) {
+        self.set_orientation(row, DQuat::from_scaled_axis(turn));
+    }
+
+    /// Turns a body of a 3D scene to a unit quaternion.
+    pub fn set_orientation(&mut self, row: usize, rotation: DQuat) {
+        for (column, value) in Column::ORIENTATION.into_iter().zip(rotation.to_array()) {
             self.set(column, row, value);
         }
     }

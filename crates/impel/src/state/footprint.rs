@@ -17,7 +17,11 @@ impl State {
         });
         size_of::<Self>()
             + columns.sum::<usize>()
-            + unless_shared(roster, earlier.map(|that| &that.bodies.roster), 9 * len + 4 * roster.rows.len())
+            + unless_shared(
+                roster,
+                earlier.map(|that| &that.bodies.roster),
+                9 * len + 4 * roster.rows.len() + 8 * roster.born.len(),
+            )
             + unless_shared(&self.links, earlier.map(|that| &that.links), size_of_val(self.links.as_slice()))
             + unless_shared(&self.heirs, earlier.map(|that| &that.heirs), 32 * self.heirs.len())
             + self.loads.bytes()

@@ -5,6 +5,7 @@ mod digest;
 mod footprint;
 mod lookup;
 mod moment;
+mod nature;
 mod population;
 mod work;
 
@@ -15,6 +16,7 @@ pub use bodies::{Bodies, BodyId, Column, Mobility, Roster};
 use glam::DVec3;
 pub use lookup::joined;
 pub use moment::Moment;
+pub use nature::{Effect, Nature, common_reason};
 pub use population::{Birth, Spare};
 pub use work::{Account, Work};
 

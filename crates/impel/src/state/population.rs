@@ -45,16 +45,21 @@ impl Roster {
         self.epoch += 1;
     }
 
-    /// Brings the rows and ranges in line with the ids and groups, which are unchanged before row `first`.
-    fn renumber(&mut self, first: usize) {
-        for (row, id) in self.ids.iter().enumerate().skip(first) {
-            self.rows[id.0 as usize] = row as u32;
+    /// Notes where a body now is.
+    fn seat(&mut self, id: BodyId, row: usize) {
+        match (self.rows.get_mut(id.0 as usize), self.born.binary_search_by_key(&id, |&(id, _)| id)) {
+            (Some(known), _) => *known = row as u32,
+            (None, Ok(place)) => self.born[place].1 = row as u32,
+            (None, Err(place)) => self.born.insert(place, (id, row as u32)),
         }
-        let mut start = 0;
-        for (group, range) in self.ranges.iter_mut().enumerate() {
-            let end = self.group.partition_point(|&of| of as usize <= group);
-            *range = start..end;
-            start = end;
+    }
+
+    /// Brings the ranges in line with the groups, from this one on.
+    fn find_ranges(&mut self, first: u32) {
+        let mut start = self.ranges[first as usize].start;
+        for (group, range) in (0..).zip(&mut self.ranges).skip(first as usize) {
+            *range = start..self.group.partition_point(|&of| of <= group);
+            start = range.end;
         }
         self.epoch += 1;
     }
@@ -64,19 +69,21 @@ impl State {
     /// Adds bodies to the end of a group, and returns the first one's row.
     pub fn add_bodies(&mut self, group: u32, births: &[Birth]) -> usize {
         let roster = Arc::make_mut(&mut self.bodies.roster);
-        let (row, first_id) = (roster.ranges[group as usize].end, roster.rows.len());
-        roster.rows.resize(first_id + births.len(), u32::MAX);
-        roster.ids.splice(row..row, (first_id..first_id + births.len()).map(|id| BodyId(id as u32)));
+        let (row, first_id) = (roster.ranges[group as usize].end, roster.next_id);
+        roster.next_id += births.len() as u32;
+        roster.ids.splice(row..row, (first_id..roster.next_id).map(BodyId));
         roster.mobility.splice(row..row, births.iter().map(|birth| birth.mobility));
         roster.group.splice(row..row, births.iter().map(|_| group));
-        roster.renumber(row);
+        (row..roster.ids.len()).for_each(|row| roster.seat(roster.ids[row], row));
+        roster.find_ranges(group);
         for (place, column) in self.bodies.columns.iter_mut().enumerate() {
+            if Arc::strong_count(column) > 1 {
+                let mut own = Vec::with_capacity(column.len() + births.len());
+                own.extend_from_slice(column);
+                *column = Arc::new(own);
+            }
             let born = births.iter().map(|birth| birth.values.get(place).copied().unwrap_or(0.0));
-            let mut values = Vec::with_capacity(column.len() + births.len());
-            values.extend_from_slice(&column[..row]);
-            values.extend(born);
-            values.extend_from_slice(&column[row..]);
-            *column = Arc::new(values);
+            Arc::make_mut(column).splice(row..row, born);
         }
         row
     }
@@ -85,12 +92,19 @@ impl State {
     pub fn remove_bodies(&mut self, rows: &[usize]) {
         let Some(&first) = rows.first() else { return };
         let roster = Arc::make_mut(&mut self.bodies.roster);
-        rows.iter().for_each(|&row| roster.rows[roster.ids[row].0 as usize] = u32::MAX);
-        roster.ids = without(&roster.ids, rows);
-        roster.mobility = without(&roster.mobility, rows);
-        roster.group = without(&roster.group, rows);
-        roster.renumber(first);
-        self.bodies.columns.iter_mut().for_each(|column| *column = Arc::new(without(column, rows)));
+        let renumbered = |row: u32| rows.binary_search(&(row as usize)).err().map(|before| row - before as u32);
+        for id in &roster.ids[first..] {
+            if let Some(row) = roster.rows.get_mut(id.0 as usize) {
+                *row = renumbered(*row).unwrap_or(u32::MAX);
+            }
+        }
+        roster.born.retain_mut(|(_, row)| renumbered(*row).map(|new| *row = new).is_some());
+        let group = roster.group[first];
+        take_out(&mut roster.ids, rows);
+        take_out(&mut roster.mobility, rows);
+        take_out(&mut roster.group, rows);
+        roster.find_ranges(group);
+        self.bodies.columns.iter_mut().for_each(|column| take_out(Arc::make_mut(column), rows));
 
         let lives = |id: BodyId| self.bodies.row(id).is_some();
         let holds = |link: &crate::model::Link| link.ends.iter().all(|end| end.body.is_none_or(lives));
@@ -101,12 +115,10 @@ impl State {
     }
 }
 
-fn without<T: Copy>(values: &[T], rows: &[usize]) -> Vec<T> {
-    let (mut kept, mut start) = (Vec::with_capacity(values.len() - rows.len()), 0);
-    for &row in rows {
-        kept.extend_from_slice(&values[start..row]);
-        start = row + 1;
+fn take_out<T: Copy>(values: &mut Vec<T>, rows: &[usize]) {
+    let ends = rows[1..].iter().copied().chain([values.len()]);
+    for (before, (&row, end)) in rows.iter().zip(ends).enumerate() {
+        values.copy_within(row + 1..end, row - before);
     }
-    kept.extend_from_slice(&values[start..]);
-    kept
+    values.truncate(values.len() - rows.len());
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::DVec3;
 
 use crate::constraint::rigid;
-use crate::model::{Collisions, Material, Model, Trigger};
+use crate::model::{Collisions, Material, Model};
 use crate::state::{Bodies, Column, Mobility, Roster, State};
 
 /// A box rests on several touches, each swept twice, so it bears a longer step than a ball.
@@ -167,8 +167,7 @@ impl Cast {
             size: (!sizes.is_empty()).then(|| *sizes.select_nth_unstable_by(quartile, f64::total_cmp).1),
             firmness: if moving().filter(|actor| actor.is_box).count() > 3 * quartile { BOX_FIRMNESS } else { 1.0 },
             touches: obstacles && free.contains(&true),
-            watched: model.rules.iter().any(|rule| matches!(rule.trigger, Trigger::Touches(_)))
-                || model.groups.iter().any(|group| group.collisions == Collisions::Merge),
+            watched: model.has_touches_rules || model.groups.iter().any(|group| group.collisions == Collisions::Merge),
             turns: moving().any(|actor| actor.rim() > 0.0),
             driven: rows(|actor| actor.mobility == Mobility::Driven),
             free,

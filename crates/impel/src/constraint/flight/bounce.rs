@@ -8,7 +8,6 @@ use crate::constraint::contacts::is_flush;
 use crate::constraint::rows::{Mover, WORLD};
 use crate::constraint::scale::{self, NEGLIGIBLE};
 use crate::constraint::{Kink, impact, rigid};
-use crate::model::Trigger;
 use crate::state::{Column, Mobility, State, Work};
 
 /// How often one body may bounce in a step, if it loses energy each time, and if it does not.
@@ -67,7 +66,7 @@ impl Flight {
         }
         to.work.contacts += work.contacts;
         to.work.drives += work.drives;
-        if leg.model.rules.iter().any(|rule| matches!(rule.trigger, Trigger::Touches(_))) {
+        if leg.model.has_touches_rules {
             to.solver.unreported.push(pairing.key);
         }
         true

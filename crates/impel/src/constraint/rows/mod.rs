@@ -130,6 +130,14 @@ impl System {
         }
     }
 
+    /// Works something out, and then puts the rows, their marks and the twists back as they were.
+    pub fn on_trial<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        let before = (self.rows.clone(), self.marks.clone(), self.movers.twists.clone());
+        let outcome = work(self);
+        (self.rows, self.marks, self.movers.twists) = before;
+        outcome
+    }
+
     /// A row's speed when it was marked.
     pub fn marked_speed(&self, row: usize) -> f64 {
         self.marks[row][1]

@@ -58,7 +58,7 @@ impl Access {
             Input::Named { .. } | Input::SizeOf(_) => Self::NAMED,
             Input::Draw(_) => Self::DRAWS,
             Input::Touching(_) => Self::TOUCHING,
-            Input::Tension(_) | Input::ContactForce { .. } => Self::RESULTS,
+            Input::Tension(_) | Input::ContactForce { .. } | Input::Derivative { .. } => Self::RESULTS,
         }
     }
 

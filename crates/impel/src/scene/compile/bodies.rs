@@ -20,7 +20,10 @@ const SHAPES: [(&str, f64); 4] = [("solid-sphere", 0.4), ("hollow-sphere", 2.0 /
 impl Compiler<'_> {
     pub fn bodies(&mut self, root: Field, files: &[Option<Arc<BodyFile>>]) -> Vec<Draft> {
         let tables = root.key("body").items().zip(files).enumerate();
-        tables.map(|(place, (table, file))| self.body(place as u32, table, file.as_deref())).collect()
+        let drafts = tables.map(|(place, (table, file))| self.body(place as u32, table, file.as_deref())).collect();
+        drives::sort(&mut self.model);
+        self.model.rate_columns = self.model.rates.iter().map(|rate| rate.column).collect();
+        drafts
     }
 
     fn body(&mut self, group: u32, table: Field, file: Option<&BodyFile>) -> Draft {
@@ -71,7 +74,7 @@ fn motion(workshop: &mut Workshop, table: Field, draft: &mut Draft) {
     let (columns, nodes) = orientation(workshop, angle);
     draft.put(columns, nodes, table.key("angle"));
     let spin = workshop.turn(table.key("spin"));
-    if table.has("spin") && !table.has("inertia") && !table.has("size") {
+    if table.has("spin") && !["inertia", "size", "path", "keys"].into_iter().any(|key| table.has(key)) {
         let message = "`spin` has no effect: a ball never turns unless it has an `inertia`, such as \"solid-sphere\"";
         workshop.cx.report.warn(table.key("spin").span(), message);
     } else if let Some((columns, _)) = settable("spin", workshop.cx.dimensions()) {
@@ -101,6 +104,14 @@ fn inertia_factor(workshop: &mut Workshop, table: Field) -> Option<Node> {
     }
     let text = field.node.text().unwrap_or_default();
     if let Some(&(_, factor)) = SHAPES.iter().find(|(shape, _)| *shape == text) {
+        if workshop.cx.dimensions() == 3 && !text.ends_with("sphere") {
+            let message = format!(
+                "in 3 dimensions this body is still a sphere, with a {text}'s moment of inertia, {factor}·m·r², about \
+                 every axis. It rolls as a {text} does, but never topples or wobbles; to accept that, write \
+                 `inertia = \"{factor}*m*self.radius^2\"`"
+            );
+            report.warn(field.span(), message);
+        }
         return Some(workshop.graph.constant(factor));
     }
     let shapes = SHAPES.map(|(shape, _)| shape);
@@ -145,7 +156,7 @@ fn fix(workshop: &mut Workshop, table: Field, draft: &mut Draft) {
             draft.group.mobility = Mobility::Fixed;
             let is_motion = |column| Column::VELOCITY.contains(&column) || Column::SPIN.contains(&column);
             for item in draft.items.extract_if(.., |item| is_motion(item.output.column)) {
-                if workshop.graph.as_constant(item.nodes[0]) != Some(0.0) {
+                if workshop.graph.as_constant(item.nodes[0]) != Some(0.0) || item.output.listed.is_some() {
                     report.warn(
                         &item.span,
                         format!("a fixed body never moves, so its `{}` has no effect", item.output.key),

@@ -8,6 +8,7 @@ use impel_formula::Node;
 use super::Graph;
 use crate::model::{Input, Members, Model, Selection, Stream};
 use crate::scene::report::Report;
+use crate::scene::tree::Span;
 use crate::state::{Column, State};
 
 /// What has shaped the model itself, so that a change to it takes a new compilation.
@@ -18,6 +19,9 @@ pub struct Baked {
     pub seed: Cell<bool>,
     /// The bodies' start values.
     pub start: Cell<bool>,
+    /// The keys that are worked out once, and read a param that changes with time: each one's place and name, and the
+    /// param's slot.
+    pub keyed: RefCell<Vec<(Span, String, u32)>>,
 }
 
 #[derive(Clone, Copy)]

@@ -131,6 +131,7 @@ impl Compiler<'_> {
         let fits = self.is_within(table, size_key, totals.links + count, limits::LINKS, "links");
         let count = if fits { count } else { 0 };
         totals.links += count;
+        self.model.names.link_sets.insert(table.word("name").to_owned(), self.model.link_sets.len() as u32);
         self.model.link_sets.push(LinkSet {
             name: table.word("name").to_owned(),
             count: count as u32,

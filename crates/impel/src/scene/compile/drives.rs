@@ -6,9 +6,11 @@ use impel_formula::Node;
 use super::access::Access;
 use super::bodies::orientation;
 use super::field::Field;
+use super::order;
 use super::staging::Draft;
 use super::workshop::Workshop;
-use crate::model::{Course, Drive, Ease, Formula, Input, Keys, Members, Stream, shown};
+use crate::batch::named_by;
+use crate::model::{Course, Drive, Ease, Formula, Input, Keys, Members, Model, Stream, shown};
 use crate::state::{Column, Mobility};
 
 /// Also gives the bodies their start positions.
@@ -16,7 +18,9 @@ pub fn read(workshop: &mut Workshop, table: Field, group: u32, draft: &mut Draft
     let Some(driver) = ["path", "keys"].into_iter().find(|key| table.has(key)) else { return Vec::new() };
     draft.group.mobility = Mobility::Driven;
     let steers = |key| table.key("keys").items().any(|frame| frame.has(key));
-    let idle = [("position", driver == "path" || steers("position")), ("velocity", true), ("angle", steers("angle"))];
+    let [moves, turns] = [driver == "path" || steers("position"), steers("angle")];
+    draft.group.prescribed = [moves, turns];
+    let idle = [("position", moves), ("velocity", true), ("angle", turns), ("spin", turns)];
     for (key, _) in idle.into_iter().filter(|&(key, is_idle)| is_idle && table.has(key)) {
         workshop
             .cx
@@ -26,6 +30,22 @@ pub fn read(workshop: &mut Workshop, table: Field, group: u32, draft: &mut Draft
     let drives =
         if driver == "path" { path(workshop, table, group, draft) } else { keys(workshop, table, group, draft) };
     drives.unwrap_or_default()
+}
+
+/// Puts each drive after those of the bodies that its path names, so that it sees where they are now.
+pub fn sort(model: &mut Model) {
+    let mut leaders = vec![Vec::new(); model.groups.len()];
+    for Drive { bodies, course } in &model.drives {
+        if let Course::Path(path) = course {
+            leaders[bodies.group as usize].extend(named_by([path]).iter().map(|leader| leader.group as usize));
+        }
+    }
+    let mut depths = vec![0; leaders.len()];
+    order::settle(leaders.len(), |group| {
+        depths[group] = leaders[group].iter().map(|&leader| depths[leader] + 1).max().unwrap_or(0);
+        leaders[group].clone()
+    });
+    model.drives.sort_by_key(|drive| depths[drive.bodies.group as usize]);
 }
 
 fn path(workshop: &mut Workshop, table: Field, group: u32, draft: &mut Draft) -> Option<Vec<Drive>> {

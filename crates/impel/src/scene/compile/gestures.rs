@@ -73,7 +73,7 @@ fn change(workshop: &mut Workshop, field: Field, key_span: &Span) -> Option<(usi
         report.unknown(key_span, "param", field.name, model.params.iter().map(|param| param.name.as_str()));
         return None;
     };
-    if model.animations.iter().any(|animation| animation.param == place) {
+    if model.params[place].is_keyed {
         return report.fail(key_span, format!("`{}` follows its `keys`, so an input cannot set it", field.name));
     }
     let formula = workshop.param_value(place, field).filter(|_| !model.params[place].slots.is_empty())?;

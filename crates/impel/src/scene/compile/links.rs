@@ -10,12 +10,24 @@ use super::access::Access;
 use super::field::Field;
 use super::naming::{Member, Reference};
 use super::workshop::Workshop;
+use crate::contact::Shape;
 use crate::model::{Anchor, Follower, Follows, Formula, Input, Link, LinkKind, Members, Stream, shown};
 use crate::state::{Column, State};
 
 /// A rod or string whose ends start farther than this share of its length from fitting gets a warning. The rounding of
 /// typed positions explains less.
 const MISFIT: f64 = 0.01;
+
+/// Ends that are within this share of their bodies' size are one point.
+const SAME_POINT: f64 = 1e-9;
+/// Two places that agree to this share of their coordinates may be one place, typed to fewer digits.
+const TYPED_DIGITS: f64 = 1e-6;
+
+/// How far apart the arithmetic of start values can leave two places that are meant to be one.
+pub fn round_off(places: [DVec3; 2]) -> f64 {
+    // At the origin there are no coordinates to go by, and `sin(pi)` still misses it by a rounding of 1.
+    64.0 * f64::EPSILON * places[0].abs().max(places[1].abs()).max_element().max(1.0)
+}
 
 /// One end of each of a table's links.
 struct End<'a> {
@@ -140,7 +152,9 @@ impl Planner<'_> {
         let ((first, from), (second, to)) = (first?, second?);
         let route = || [from].into_iter().chain(plan.via.iter().copied()).chain([to]);
         let span: f64 = route().zip(route().skip(1)).map(|(from, to)| from.distance(to)).sum();
-        let length = one.number("length", plan.length.as_ref(), span)?;
+        let is_nil = span <= one.resolution(bodies, [from, to], self.start?);
+        let length = one.number("length", plan.length.as_ref(), if is_nil { 0.0 } else { span })?;
+        let span = if is_nil && length == 0.0 { 0.0 } else { span };
         let breaks_at = one.number("breaks_at", plan.breaks_at.as_ref(), f64::INFINITY)?;
         let (kind, misfit) = match (&plan.spring, table.word("type")) {
             (Some(spring), _) => {
@@ -149,7 +163,15 @@ impl Planner<'_> {
             (None, "string") => (LinkKind::String, span - length),
             (None, _) => (if length == 0.0 { LinkKind::Pin } else { LinkKind::Rod }, (span - length).abs()),
         };
-        if misfit > MISFIT * length {
+        let is_rigid = matches!(kind, LinkKind::Rod | LinkKind::String);
+        if is_rigid && !table.has("length") && span > 0.0 && span < TYPED_DIGITS * from.length() {
+            let message = format!(
+                "these ends are only {} apart, and so short a link takes tiny steps: write `length = 0` to pin them \
+                 together, or give the length that you mean",
+                shown(span)
+            );
+            cx.report.warn(table.key("between").span(), message);
+        } else if misfit > MISFIT * length {
             let message = format!("the ends start {} apart, so they will be moved to fit this length", shown(span));
             cx.report.warn(table.key("length").span(), message);
         }
@@ -185,6 +207,14 @@ impl OneLink<'_> {
         let Some((members, index)) = &end.body else { return Some(None) };
         let member = index.as_ref().map_or(Ok(*members), |index| self.workshop.indexed(*members, self.value(index)[0]));
         self.placed(end.field, member.and_then(|member| self.workshop.cx.model.one(member))).map(Some)
+    }
+
+    /// The distance within which ends on these bodies, at these places, are one point.
+    fn resolution(&self, bodies: [Option<Member>; 2], places: [DVec3; 2], start: &State) -> f64 {
+        let rows = bodies.into_iter().flatten().filter_map(|body| self.workshop.cx.start_row(start, body).ok());
+        let sizes = rows.map(|row| Shape::of(&start.bodies, row).bounding_radius());
+        // A speck on a rod may hang from a far larger body.
+        round_off(places).max(SAME_POINT * sizes.filter(|&size| size > 0.0).reduce(f64::min).unwrap_or(0.0))
     }
 
     /// An end, and where it starts.

@@ -10,6 +10,7 @@ mod fabric;
 mod field;
 mod forces;
 mod gestures;
+mod idle;
 mod links;
 mod naming;
 mod order;
@@ -76,7 +77,9 @@ pub fn compile(tree: &Node, report: &Report, files: &mut Files) -> Output {
     compiler.rules(root);
     compiler.gestures(root);
     if report.is_clean() {
+        compiler.model.find_start_only_params(&compiler.baked.params.borrow());
         advice::give(compiler.context(), root, &compiler.start);
+        idle::warn(compiler.context(), root, &compiler.start);
     }
     let Compiler { model, start, baked, .. } = compiler;
     Output { model, start, duration, baked }

@@ -32,6 +32,7 @@ impl Compiler<'_> {
                 label: field.node.get("label").and_then(Node::text).unwrap_or(field.name).to_owned(),
                 choices: field.node.each("choices").iter().filter_map(Node::text).map(str::to_owned).collect(),
                 unit: unit_of(field.node),
+                is_keyed: field.has("keys"),
                 ..Param::default()
             });
         }
@@ -43,6 +44,7 @@ impl Compiler<'_> {
             self.slider(place, field);
             self.animation(place, field);
         }
+        self.model.find_keyed_slots();
     }
 
     /// Works out one param, unless it must wait for others, which it returns.
@@ -73,6 +75,7 @@ impl Compiler<'_> {
             self.model
                 .followers
                 .push(Follower { formula, target: Follows::Param { param: place, held: values.len() } });
+            self.model.params[place].held = Some(values.len());
             values.push(0.0);
         }
         Vec::new()
@@ -100,10 +103,11 @@ impl Compiler<'_> {
         let (width, unit) = (self.model.params[place].slots.len(), self.model.params[place].unit);
         let Some(times) = drives::key_times(&mut workshop, param).filter(|_| width > 0) else { return };
         let values = param.key("keys").items().map(|key| workshop.numbers(key.key("value").measured_in(unit), width));
-        let values = values.map(|value| padded(&value.unwrap_or_default())).collect();
+        let values: Vec<_> = values.map(|value| padded(&value.unwrap_or_default())).collect();
         self.model.animations.push(Animation {
             param: place,
             width,
+            largest: values.iter().map(|value| value.length()).fold(0.0, f64::max),
             keys: Keys { times, values, ease: drives::ease(param) },
         });
     }

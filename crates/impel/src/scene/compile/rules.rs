@@ -16,6 +16,9 @@ impl Compiler<'_> {
             let rules = rule(&mut workshop, table, place, templates);
             self.model.rules.extend(rules);
         }
+        let triggers = || self.model.rules.iter().map(|rule| &rule.trigger);
+        self.model.has_touches_rules = triggers().any(|trigger| matches!(trigger, Trigger::Touches(_)));
+        self.model.has_when_rules = triggers().any(|trigger| matches!(trigger, Trigger::When(_)));
     }
 }
 

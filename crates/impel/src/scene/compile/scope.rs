@@ -153,7 +153,7 @@ impl Vocabulary<'_> {
 
     /// The links of a name: a `[[link]]`'s, or a rope's or cloth's rods.
     fn link_set(&self, name: &str) -> Option<u32> {
-        self.cx.model.link_sets.iter().position(|set| set.name == name).map(|set| set as u32)
+        self.cx.model.names.link_sets.get(name).copied()
     }
 
     fn tension(&self, graph: &mut Graph, name: Name, set: u32) -> Lookup {

@@ -117,6 +117,7 @@ impl Compiler<'_> {
             if let Err(fault) = stage.run(&self.model, &mut self.start) {
                 self.report.error(&batch[fault.output].2.span, fault.message);
             }
+            self.model.groups[group as usize].stages.push(stages.len());
             stages.push(stage);
         }
         self.model.stages = stages.into();

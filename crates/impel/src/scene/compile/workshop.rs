@@ -89,6 +89,7 @@ impl<'a> Workshop<'a> {
             }
             Written::Table(_) | Written::Broken => return None,
         };
+        self.note_keyed_params(field, value.nodes());
         let known = value.nodes().iter().filter_map(|&node| self.cx.peek(&self.graph, node));
         let bounds = if matches!(value, Value::Condition(_)) { Bounds::Any } else { field.bounds };
         match known.map(|number| bounds.check(field.name, number)).find_map(Result::err) {

@@ -5,6 +5,7 @@ use glam::DVec3;
 use super::{Fabric, sag};
 use crate::model::{Input, Members, Stream, shown};
 use crate::scene::compile::Compiler;
+use crate::scene::compile::links::round_off;
 use crate::scene::compile::workshop::padded;
 use crate::state::Column;
 
@@ -53,7 +54,7 @@ impl Fabric<'_> {
 
     fn lay_rope(&mut self, compiler: &Compiler, parts: &[DVec3]) -> Option<Vec<DVec3>> {
         let (mut from, mut to, links) = (parts[0], parts[1], compiler.model.link_sets[self.link_set as usize].count);
-        let span = from.distance(to);
+        let span = Some(from.distance(to)).filter(|&span| span > round_off([from, to])).unwrap_or(0.0);
         let length = parts.get(2).map_or(span, |length| length.x);
         let fail = |key, why: String| compiler.report.fail(self.table.key(key).span(), why);
         self.rods[0].x = length / f64::from(links);
