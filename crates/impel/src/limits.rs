@@ -86,3 +86,21 @@ pub const PLOTTED_RUNS: u64 = 10_000_000;
 
 /// Threads that one job may ask for.
 pub const THREADS: u64 = 1024;
+
+/// Pairs of colliding bodies that lie inside one another, besides one pair for each body: 2000 balls on one spot.
+pub const OVERLAPS: usize = 2_000_000;
+
+/// Finds out whether the system has this many more bytes to give. If not, the words go after a subject.
+pub(crate) fn check_memory(bytes: usize) -> Result<(), String> {
+    /// Less than this is not worth asking about.
+    const TRIFLE: usize = 1 << 27;
+    // The memory is only reserved, never touched. The compiler may leave out a reservation that nothing looks at.
+    let mut trial = Vec::<u8>::new();
+    if bytes < TRIFLE || std::hint::black_box(&mut trial).try_reserve_exact(bytes).is_ok() {
+        return Ok(());
+    }
+    Err(format!(
+        "needs about {:.1} GB, which is past the limit of the memory that the system gives",
+        bytes as f64 / 1e9
+    ))
+}

@@ -94,6 +94,14 @@ impl Memory {
         size_of_val(self.contacts.as_slice()) + size_of_val(self.loads.as_slice()) + self.crowd.bytes()
     }
 
+    /// Takes in the resting contacts of bodies that have been stepped apart from these.
+    pub fn include<'a>(&mut self, others: impl Iterator<Item = &'a Self>) {
+        let contacts = Arc::make_mut(&mut self.contacts);
+        contacts.extend(others.flat_map(|other| other.contacts.iter()));
+        contacts.sort_by_key(|contact| contact.pairing.key);
+        self.resolved = None;
+    }
+
     /// Whether no row carries a force.
     pub(super) fn is_idle(&self) -> bool {
         self.contacts.is_empty() && self.loads.is_empty()

@@ -98,7 +98,7 @@ pub struct Solver {
     blow: blow::Blow,
 
     neighbours: Neighbours,
-    /// By row.
+    /// By row; not a number for a body that meets no other.
     reach: Vec<f64>,
     pairings: Vec<pairing::Pairing>,
     touches: Vec<Touch>,

@@ -143,7 +143,8 @@ impl Solver {
             let size = scale.size(shape);
             let range = travel(row, size) + SKIN * scale::touching(size, position);
             let radius = shape.bounding_radius();
-            self.reach.push(radius + range);
+            let is_solid = model.groups[bodies.roster.group[row] as usize].collisions != Collisions::None;
+            self.reach.push(if is_solid { radius + range } else { f64::NAN });
             sizes += size;
             if bodies.roster.mobility[row] != Mobility::Free {
                 continue;

@@ -6,6 +6,7 @@
 
 use std::collections::BTreeMap;
 use std::ops::Range;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use fearless_simd::{Simd, SimdBase, SimdMask, dispatch, f64x8, u32x8};
 use glam::{DVec3, I64Vec3};
@@ -87,23 +88,32 @@ impl Pairs {
     }
 }
 
-/// Replaces `pairs` with those of the spheres that overlap or touch.
-pub(super) fn search(spheres: &[Sphere], pairs: &mut Pairs) {
+/// Replaces `pairs` with those of the spheres that overlap or touch, unless there are more than `most`. Returns whether
+/// it did.
+pub(super) fn search(spheres: &[Sphere], most: usize, pairs: &mut Pairs) -> bool {
     pairs.0.resize_with(spheres.len().div_ceil(CHUNK).max(1), Chunk::default);
     pairs.0.iter_mut().for_each(Chunk::clear);
     if spheres.len() <= FEW {
-        return pairs.0[0].test_all(spheres);
+        pairs.0[0].test_all(spheres);
+        return true;
     }
     let (levels, best) = (Level::all(spheres), fearless_simd::Level::new());
+    let found = AtomicUsize::new(0);
+    let has_room = |more: usize| found.fetch_add(more, Ordering::Relaxed) + more <= most;
     pairs.each_chunk(|offset, chunk| {
         let own = &spheres[offset..spheres.len().min(offset + CHUNK)];
-        dispatch!(best, simd => chunk.look_up(simd, &levels, offset, own));
+        dispatch!(best, simd => chunk.look_up(simd, &levels, offset, own, &has_room));
     });
+    if !has_room(0) {
+        *pairs = Pairs::default();
+        return false;
+    }
     if pairs.0.iter().any(|chunk| !chunk.strays.is_empty()) {
         let strays = pairs.0.iter().flat_map(|chunk| &chunk.strays).map(|&[first, second]| (first as usize, second));
         let (starts, seconds) = counting_sort(spheres.len(), strays);
         pairs.each_chunk(|offset, chunk| chunk.take_in(&starts[offset..], &seconds));
     }
+    true
 }
 
 impl Chunk {
@@ -131,8 +141,22 @@ impl Chunk {
         }
     }
 
+    /// It tells `has_room` of the pairs that it finds, many at a time, and gives up when that says no.
     #[inline(always)]
-    fn look_up<S: Simd>(&mut self, simd: S, levels: &[Level], offset: usize, spheres: &[Sphere]) {
+    fn look_up<S: Simd>(
+        &mut self,
+        simd: S,
+        levels: &[Level],
+        offset: usize,
+        spheres: &[Sphere],
+        has_room: &impl Fn(usize) -> bool,
+    ) {
+        /// Threads would fight over a count that they added to more often.
+        const UNTOLD: usize = 1 << 14;
+        if !has_room(0) {
+            return;
+        }
+        let mut told = 0;
         // The lists' headers lie beside those of other threads' chunks, so they are worked on elsewhere.
         let (mut own, mut near, mut runs) = (std::mem::take(self), Near::default(), Vec::new());
         for (index, sphere) in (offset as u32..).zip(spheres) {
@@ -157,7 +181,12 @@ impl Chunk {
                 }
             }
             own.close_group();
+            let found = own.seconds.len() + own.strays.len();
+            if found > told + UNTOLD && !has_room(found - std::mem::replace(&mut told, found)) {
+                break;
+            }
         }
+        has_room(own.seconds.len() + own.strays.len() - told);
         *self = own;
     }
 

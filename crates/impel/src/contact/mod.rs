@@ -3,6 +3,7 @@
 //! A 2D scene lies in the plane z = 0 and turns about z. Its boxes have no depth.
 
 mod boxes;
+mod crowding;
 mod frame;
 mod grid;
 mod ground;
@@ -16,6 +17,7 @@ mod tests;
 mod touch;
 mod walls;
 
+pub use crowding::overcrowding;
 use glam::DVec3;
 pub use meeting::{any_can_meet, meeting};
 pub use neighbours::Neighbours;

@@ -21,6 +21,8 @@ const SHARE: usize = 4096;
 #[derive(Clone, Debug, Default)]
 pub struct Neighbours {
     pairs: Pairs,
+    /// Every row, where the near pairs are too many to list. All pairs then count as listed.
+    everyone: Vec<u32>,
     /// The list holds while each body's reach stays inside its sphere.
     spheres: Vec<Sphere>,
     epoch: u64,
@@ -58,7 +60,9 @@ impl Neighbours {
                 .map(now)
                 .map(|sphere| Sphere { radius: (sphere.radius + 0.5 * skin) * (1.0 + 2.0 * SAFETY), ..sphere }),
         );
-        grid::search(&self.spheres, &mut self.pairs);
+        let is_listed = grid::search(&self.spheres, most_pairs(count), &mut self.pairs);
+        self.everyone.clear();
+        self.everyone.extend(0..if is_listed { 0 } else { count as u32 });
         true
     }
 
@@ -96,6 +100,17 @@ impl Neighbours {
     /// The later rows that are paired with this one, in order.
     #[inline]
     pub fn after(&self, row: usize) -> &[u32] {
-        self.pairs.after(row)
+        if self.everyone.is_empty() { self.pairs.after(row) } else { &self.everyone[row + 1..] }
     }
+}
+
+/// How many pairs are listed among this many spheres, at four bytes a pair.
+fn most_pairs(count: usize) -> usize {
+    /// So many always are.
+    const FEW: usize = 1 << 22;
+    /// A list of more than one pair in this many saves too little time for its memory.
+    const DENSE: usize = 16;
+    /// No list is longer than the first, or than the second for each sphere if that is more.
+    const LONGEST: (usize, usize) = (1 << 26, 128);
+    (count.saturating_mul(count) / 2 / DENSE).clamp(FEW, LONGEST.0.max(LONGEST.1.saturating_mul(count)))
 }

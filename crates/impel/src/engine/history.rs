@@ -50,6 +50,7 @@ impl History {
         let shares_log = last.is_some_and(|last| Arc::ptr_eq(&last.agenda.log, &run.agenda.log));
         let log = if shares_log { 0 } else { size_of_val(run.agenda.log.as_slice()) };
         let bytes = size_of::<Run>() + run.radau.bytes() + log + run.state.bytes_beyond(last.map(|last| &last.state));
+        let bytes = bytes + run.cohorts.bytes_beyond(last.map(|last| &last.cohorts)) + run.agenda.bytes();
         self.bytes += bytes;
         self.checkpoints.push((run, bytes));
     }

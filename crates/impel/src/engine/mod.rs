@@ -1,6 +1,8 @@
 //! The engine: a run, and how it is begun, resumed and given inputs. `step` moves it on.
 
 mod adaptive;
+mod burst;
+mod cohorts;
 mod diagnose;
 mod fixed;
 mod history;
@@ -13,6 +15,8 @@ mod step;
 use std::sync::Arc;
 
 use self::adaptive::Health;
+use self::burst::Burst;
+use self::cohorts::Cohorts;
 pub use self::history::History;
 use self::parts::Parts;
 use self::step::{Plan, TINY};
@@ -52,6 +56,10 @@ pub struct Run {
     pub agenda: Agenda,
     /// How many gestures have been applied.
     pub gestures_done: usize,
+    /// The last of them, if they are still to be settled.
+    burst: Option<Burst>,
+    /// The bodies that are stepped apart from those of the state.
+    pub cohorts: Cohorts,
     /// Whether the state's accelerations and loads are those of its bodies.
     fresh: bool,
     /// Whether the adaptive stepper's polynomials lead up to the state.
@@ -84,13 +92,14 @@ pub struct Engine {
     pub history: Option<History>,
     /// While someone asks for them: the states just before and just after each jump.
     pub corners: Option<Vec<State>>,
+    /// Works on the run's cohorts. It is made when first needed.
+    deputy: Option<Box<Self>>,
 }
 
 impl Clone for Engine {
     fn clone(&self) -> Self {
-        let mut clone = Self::assemble(Arc::clone(&self.lens), self.start.clone(), self.options);
+        let mut clone = self.sibling();
         (clone.gestures, clone.history) = (self.gestures.clone(), self.history.clone());
-        clone.open_accounts();
         clone.resume(self.run.clone());
         clone
     }
@@ -106,7 +115,14 @@ impl Engine {
 
     fn assemble(lens: Arc<Lens>, start: State, options: Options) -> Self {
         let (parts, run) = (Parts::new(&lens), Run::default());
-        Self { lens, options, start, parts, run, gestures: Vec::new(), history: None, corners: None }
+        Self { lens, options, start, parts, run, gestures: Vec::new(), history: None, corners: None, deputy: None }
+    }
+
+    /// An engine that can resume this one's checkpoints.
+    fn sibling(&self) -> Self {
+        let mut sibling = Self::assemble(Arc::clone(&self.lens), self.start.clone(), self.options);
+        sibling.open_accounts();
+        sibling
     }
 
     /// Begins again, from another start of the same model.
@@ -133,6 +149,7 @@ impl Engine {
     }
 
     fn open_accounts(&mut self) {
+        self.deputy = None;
         let accounts = self.options.ledger.then(|| self.lens.force_count());
         self.parts.dynamics.start(&self.lens.model, &self.start, accounts);
         self.parts.dynamics.solid = self.run.solid;
@@ -150,6 +167,7 @@ impl Engine {
     /// Adds a force from the present moment on. A history begins anew there.
     pub fn add_closure(&mut self, closure: Closure) -> Result<(), RunError> {
         self.guarded(|engine| engine.commit(engine.run.now))?;
+        self.guarded(|engine| engine.end_burst().and_then(|()| engine.recall_cohorts()))?;
         let closures = self.lens.closures.iter().cloned().chain([closure]).collect();
         self.lens = Lens::new(Arc::clone(&self.lens.model), closures, self.lens.spare);
         self.parts = Parts::new(&self.lens);

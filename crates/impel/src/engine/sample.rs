@@ -89,11 +89,14 @@ impl Engine {
         self.state_now(self.lens.model.world.large)
     }
 
-    fn state_now(&mut self, roughly: bool) -> State {
-        let Some(plan) = self.run.plan.take() else { return self.run.state.clone() };
+    pub(super) fn state_now(&mut self, roughly: bool) -> State {
+        if self.run.burst.is_some() {
+            return self.after_burst(|engine| engine.state_now(roughly));
+        }
+        let Some(plan) = self.run.plan.take() else { return self.with_cohorts(self.run.state.clone(), roughly) };
         let state = self.sample(&plan, When::at(self.run.state.t, self.run.now), roughly);
         self.run.plan = Some(plan);
-        state
+        self.with_cohorts(state, roughly)
     }
 
     /// A small scene takes a part of a fixed step again, since a rope between two of its places is stretched.
@@ -114,13 +117,14 @@ impl Engine {
     /// Shows the present moment, without making a state of it where that can be helped.
     #[inline]
     pub fn peek(&mut self, look: &mut dyn FnMut(&Moment)) {
+        let is_whole = self.run.burst.is_none() && self.run.cohorts.is_empty();
         match &self.run.plan {
-            None => look(&Moment::of(&self.lens.model, &self.run.state)),
-            Some(Plan { fixed: None, .. }) if !self.parts.dynamics.solid => {
+            None if is_whole => look(&Moment::of(&self.lens.model, &self.run.state)),
+            Some(Plan { fixed: None, .. }) if is_whole && !self.parts.dynamics.solid => {
                 let when = When::at(self.run.state.t, self.run.now);
                 self.adaptive_track().visit_at(when, look);
             }
-            Some(_) => {
+            _ => {
                 let state = self.present();
                 look(&Moment::of(&self.lens.model, &state));
             }

@@ -7,7 +7,7 @@ use crate::contact;
 use crate::error::RunError;
 use crate::events::{Agenda, Firings, Precision, act, merge, touches};
 use crate::ledger;
-use crate::model::{Collisions, Gesture, Model, Party, Trigger};
+use crate::model::{Action, Collisions, Gesture, Model, Party, Trigger};
 use crate::state::{BodyId, Column, State, Work};
 
 /// How many times rules may set each other off at one instant.
@@ -21,6 +21,12 @@ impl Engine {
     pub(super) fn settle(&mut self, mut firings: Firings) -> Result<Vec<usize>, RunError> {
         let before = self.corners.is_some().then(|| self.run.state.clone());
         let (mut fired, mut jumped) = (Vec::new(), self.keep_appointments(&mut firings));
+        let model = &*self.lens.model;
+        if !self.run.cohorts.is_empty()
+            && firings.iter().any(|&(rule, _)| model.independence.concerns(&model.rules[rule]))
+        {
+            self.recall_cohorts()?;
+        }
         let population = self.run.state.bodies.len();
         for round in 0.. {
             let (bounced, meetings) = self.resolve()?;
@@ -72,6 +78,7 @@ impl Engine {
         if !self.parts.dynamics.solid {
             return Ok((false, meetings));
         }
+        self.check_crowding()?;
         self.refresh()?;
         let (model, state, Parts { dynamics, solver, traits, .. }) =
             (&*self.lens.model, &mut self.run.state, &mut self.parts);
@@ -81,6 +88,20 @@ impl Engine {
         let matters = bounced && !model.world.large && !dynamics.forces.is_steady(model);
         self.run.fresh &= !(matters || traits.reads_touching);
         Ok((bounced, meetings))
+    }
+
+    /// Fails if rules or inputs have put too many bodies inside one another. It looks once they have placed enough.
+    #[inline]
+    fn check_crowding(&mut self) -> Result<(), RunError> {
+        /// Fewer bodies than this, or than one in this many, add little to the overlaps.
+        const FEW: usize = 64;
+        let (state, placed) = (&self.run.state, &mut self.run.agenda.placed);
+        if *placed < FEW.max(state.bodies.len() / FEW) {
+            return Ok(());
+        }
+        *placed = 0;
+        contact::overcrowding(&self.lens.model, state)
+            .map_or(Ok(()), |(_, problem)| Err(RunError::BadValue { t: state.t, problem }))
     }
 
     /// Brings the accelerations up to date.
@@ -146,6 +167,17 @@ impl Engine {
     /// Applies the next gesture, and settles what follows from it.
     pub(super) fn take_gesture(&mut self) -> Result<(), RunError> {
         let gesture = self.gestures[self.run.gestures_done].clone();
+        let has_size = |action: &Action| action.set.iter().any(|change| change.columns == [Column::RADIUS]);
+        let is_birth = gesture.lone_action().is_some_and(|action| action.spawn && !has_size(action));
+        if !is_birth && !self.run.cohorts.is_empty() {
+            return self.end_burst().and_then(|()| self.recall_cohorts());
+        }
+        if self.join_burst()? {
+            return Ok(());
+        }
+        if self.run.burst.is_some() {
+            return self.end_burst();
+        }
         self.run.gestures_done += 1;
         let does_work = !gesture.params.is_empty() || gesture.action.is_some();
         let before = (does_work || !self.lens.model.drives.is_empty()).then(|| self.energy()).flatten();
@@ -176,7 +208,7 @@ impl Engine {
         }
     }
 
-    fn after_change(&mut self) {
+    pub(super) fn after_change(&mut self) {
         let (model, state) = (&*self.lens.model, &mut self.run.state);
         self.parts.dynamics.drives.pose(model, state, state.t);
         self.parts.follow(model, state);

@@ -72,13 +72,20 @@ impl Engine {
         if target <= self.run.state.t {
             return Ok(false);
         }
+        if self.run.burst.is_some() {
+            return self.end_burst().map(|()| true);
+        }
         if self.run.plan.is_none() {
             self.keep_history();
             self.note_kinetic();
-            self.plan(target.min(gesture))?;
+            self.form_cohorts()?;
+            self.plan(target.min(gesture).min(self.run.cohorts.due()))?;
         }
         // A gesture cuts a finished step, live or recorded alike.
         let end = self.run.plan.as_ref().map_or(self.run.state.t, |plan| plan.end.t.min(gesture));
+        if self.run.cohorts.due() <= end.min(target) {
+            return self.step_cohort().map(|()| true);
+        }
         if end > target {
             self.move_clock(target);
             return Ok(false);
@@ -96,7 +103,7 @@ impl Engine {
     }
 
     /// Works out the next step. One that ends by `horizon` will never be looked into.
-    fn plan(&mut self, horizon: f64) -> Result<(), RunError> {
+    pub(super) fn plan(&mut self, horizon: f64) -> Result<(), RunError> {
         let (model, Parts { dynamics, solver, traits, .. }) = (&*self.lens.model, &mut self.parts);
         let needs = if dynamics.solid { solver.needs(model, &self.run.state) } else { UNHINDERED };
         let world = &model.world;

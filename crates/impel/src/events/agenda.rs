@@ -33,6 +33,10 @@ pub struct Agenda {
     /// The `i` of each group's next member.
     pub next_index: Vec<u32>,
     pub log: Arc<Vec<Firing>>,
+    /// How many bodies have been born, moved or resized since the last look at how crowded they are.
+    pub placed: usize,
+    /// How many bodies are away in cohorts.
+    pub away: usize,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -72,8 +76,24 @@ impl Agenda {
             next: f64::NEG_INFINITY,
             triggered: vec![0; model.rules.len()],
             next_index: start.bodies.roster.ranges.iter().filter(|_| spawns).map(after_last).collect(),
-            log: Arc::default(),
+            ..Self::default()
         }
+    }
+
+    /// For a part of the bodies that no timed rule concerns.
+    pub fn without_timers(&self) -> Self {
+        Self { keys: Arc::clone(&self.keys), next: f64::NEG_INFINITY, ..Self::default() }
+    }
+
+    /// Exchanges the counts and the log of what has fired.
+    pub fn swap_records(&mut self, other: &mut Self) {
+        std::mem::swap(&mut self.triggered, &mut other.triggered);
+        std::mem::swap(&mut self.log, &mut other.log);
+    }
+
+    /// About how much memory a clone takes.
+    pub fn bytes(&self) -> usize {
+        self.timers.len() * size_of::<Timer>() + size_of_val(self.triggered.as_slice())
     }
 
     /// When a step must next end.

@@ -8,7 +8,7 @@ mod rules;
 mod search;
 mod watch;
 
-pub use action::act;
+pub use action::{act, act_but_for_removal};
 pub use agenda::{Agenda, Firing};
 pub use condition::Precision;
 pub use merge::merge;

@@ -9,7 +9,7 @@ use crate::drive::vector;
 use crate::error::RunError;
 use crate::limits;
 use crate::model::{Formula, Input, Members, Model, Party, Rule, Selection, Stream, Trigger, uniform};
-use crate::state::Effect::{Spin, Velocity};
+use crate::state::Effect::{Position, Radius, Spin, Velocity};
 use crate::state::{self, Birth, BodyId, Column, Mobility, Moment, Nature, State};
 
 /// Rules that are triggered, each with the body that triggered it, if one did.
@@ -30,11 +30,12 @@ struct Effect {
     impulse: DVec3,
 }
 
-fn formulas(rule: &Rule) -> impl Iterator<Item = &Formula> {
-    rule.guard.iter().chain(&rule.impulse).chain(rule.set.iter().map(|assignment| &assignment.value))
-}
-
 impl Rule {
+    /// Its formulas, but for a `when`.
+    pub(crate) fn formulas(&self) -> impl Iterator<Item = &Formula> {
+        self.guard.iter().chain(&self.impulse).chain(self.set.iter().map(|assignment| &assignment.value))
+    }
+
     /// Whether firing it changes the state.
     pub(crate) fn acts(&self) -> bool {
         self.spawn.is_some() || self.acts_on_body()
@@ -45,7 +46,7 @@ impl Rule {
     }
 
     /// Whether a timer or a click fires it once in all, and not once for each body.
-    fn fires_once(&self) -> bool {
+    pub(crate) fn fires_once(&self) -> bool {
         self.on.is_none() && (self.spawn.is_some() || !self.acts_on_body())
     }
 
@@ -82,7 +83,7 @@ pub fn touches(model: &Model, state: &State, meetings: &[Meeting], firings: &mut
 
 impl Rules {
     pub fn new(model: &Model) -> Self {
-        let reads = |rule| (named_by(formulas(rule)), formulas(rule).any(reads_own));
+        let reads = |rule: &Rule| (named_by(rule.formulas()), rule.formulas().any(reads_own));
         Self { reads: model.rules.iter().map(reads).collect() }
     }
 
@@ -153,7 +154,7 @@ fn apply(model: &Model, state: &mut State, agenda: &mut Agenda, rule: &Rule, eff
                 .set
                 .iter()
                 .map(|set| (&set.columns[..], values.split_off(..set.value.outputs()).unwrap_or_default()));
-            assign(model, state, row, sets)?;
+            assign(model, state, agenda, row, sets)?;
         }
         let is_once = rule.fires_once() && !matches!(rule.trigger, Trigger::When(_) | Trigger::Touches(_));
         if let Some(row) = firer.filter(|_| !is_once).or(born) {
@@ -179,13 +180,21 @@ pub(super) fn spawn(
     count: usize,
 ) -> Result<usize, String> {
     let first = agenda.next_index[group as usize];
-    if state.bodies.len() + count > limits::BODIES {
+    /// Each time that the bodies pass a multiple of this, the memory for the next half as many again is asked for.
+    const LOT: usize = 1 << 14;
+    let alive = state.bodies.len() + agenda.away;
+    if alive + count > limits::BODIES {
         return Err(format!("it would pass the limit of {} bodies; remove some as they leave", limits::BODIES));
+    }
+    if (alive + count) / LOT > alive / LOT {
+        let room = limits::check_memory((count + alive / 2).saturating_mul(model.groups[group as usize].bytes));
+        room.map_err(|why| format!("going on from {alive} bodies {why}; remove some as they leave"))?;
     }
     if state.bodies.roster.next_id as usize + count >= u32::MAX as usize {
         return Err(format!("it would pass the limit of {} births in one run", u32::MAX));
     }
     agenda.next_index[group as usize] += count as u32;
+    agenda.placed += count;
     let birth = |index| model.newborn(state, group, index).map(|(values, mobility)| Birth { values, mobility });
     let births = (first..first + count as u32).map(birth).collect::<Result<Vec<_>, _>>()?;
     Ok(state.add_bodies(group, &births))
@@ -195,6 +204,7 @@ pub(super) fn spawn(
 pub(super) fn assign<'a>(
     model: &Model,
     state: &mut State,
+    agenda: &mut Agenda,
     row: usize,
     set: impl Iterator<Item = (&'a [Column], &'a [f64])>,
 ) -> Result<(), String> {
@@ -202,6 +212,7 @@ pub(super) fn assign<'a>(
         if !values.iter().all(|value| value.is_finite()) {
             return Err(format!("a value that it sets on `{}` is not a finite number", model.name_of(state, row)));
         }
+        agenda.placed += usize::from(matches!(state::Effect::of(columns[0]), Some(Position | Radius)));
         if columns == Column::ORIENTATION {
             state.bodies.set_turn(3, row, vector(values));
             continue;

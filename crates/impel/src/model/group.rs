@@ -37,6 +37,8 @@ pub struct Group {
     pub(crate) fixed: Option<Formula>,
     /// Each column's start value, where no stage gives one.
     pub(crate) constants: Vec<f64>,
+    /// About how much memory a run takes for each member.
+    pub(crate) bytes: usize,
     /// Its places among the model's stages.
     pub(crate) stages: Vec<usize>,
 }

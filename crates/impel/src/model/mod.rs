@@ -5,6 +5,7 @@ mod drive;
 mod force;
 mod gesture;
 mod group;
+mod independence;
 mod input;
 mod link;
 mod names;
@@ -26,6 +27,7 @@ pub use drive::{Animation, Course, Drive, Ease, Keys, Rate};
 pub use force::{Drag, Force, ForceKind, Gravitation, Method, Pair};
 pub use gesture::{Action, Change, Gesture};
 pub use group::{Collisions, Group};
+pub(crate) use independence::Independence;
 pub use input::{Formula, Input, Party};
 pub use link::{Anchor, Cloth, Link, LinkKind, LinkSet, Rider, Rope};
 pub use names::{MemberNames, Naming};
@@ -81,4 +83,5 @@ pub struct Model {
     /// Whether any rule has a `touches`, and whether any has a `when`.
     pub(crate) has_touches_rules: bool,
     pub(crate) has_when_rules: bool,
+    pub(crate) independence: Independence,
 }

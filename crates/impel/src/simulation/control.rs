@@ -20,7 +20,7 @@ pub trait Control: Sized {
     fn restart(&mut self, scene: &Scene) -> Result<(), RunError>;
 
     /// Runs on until a time, and shows `look` the frames just before and just after each bounce or event on the way. A
-    /// large scene shows none.
+    /// large scene shows none, nor does one whose spawned bodies have come to be stepped in cohorts.
     fn advance_watching(&mut self, t: f64, look: &mut dyn FnMut(&Frame)) -> Result<(), RunError>;
 
     /// Takes at most one step toward a time, and says whether there is further to go.
@@ -65,9 +65,9 @@ impl Control for Simulation {
         }
         self.check_target(t)?;
         loop {
-            self.engine.corners = Some(Vec::new());
+            self.engine.corners = self.engine.run.cohorts.is_empty().then(Vec::new);
             let outcome = self.engine.step_toward(t);
-            let corners = self.engine.corners.take().unwrap_or_default();
+            let corners = self.engine.corners.take().filter(|_| self.engine.run.cohorts.is_empty()).unwrap_or_default();
             corners.into_iter().for_each(|state| look(&Frame::new(&self.engine.lens, state)));
             if !outcome? {
                 return Ok(());

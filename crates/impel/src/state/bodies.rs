@@ -81,7 +81,7 @@ pub struct Roster {
     pub group: Vec<u32>,
     /// Each group's rows.
     pub ranges: Vec<Range<usize>>,
-    /// By id, the row of each body that was there at the start; `u32::MAX` once it is gone.
+    /// By id, the row of each body that was there at the start; `u32::MAX` once it is gone. It may be empty once all are.
     pub rows: Vec<u32>,
     /// The living bodies that were born later, in the order of their ids, each with its row.
     pub born: Vec<(BodyId, u32)>,

@@ -1,5 +1,6 @@
 //! Births and removals.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use super::{Bodies, BodyId, Column, Mobility, Roster, State};
@@ -62,6 +63,45 @@ impl Roster {
             start = range.end;
         }
         self.epoch += 1;
+    }
+}
+
+impl Bodies {
+    /// Each group's rows, those of the bodies that were there at the start apart from those born later. None is empty.
+    pub fn stretches(&self) -> impl Iterator<Item = Range<usize>> {
+        let Roster { ids, ranges, rows, .. } = &*self.roster;
+        let split = |all: &Range<usize>| {
+            let born = all.start + ids[all.clone()].partition_point(|id| (id.0 as usize) < rows.len());
+            [all.start..born, born..all.end]
+        };
+        ranges.iter().flat_map(split).filter(|rows| !rows.is_empty())
+    }
+
+    /// Bodies with these ones' groups, columns and next id, made of stretches that are in order of group and of id.
+    pub fn made_of(&self, stretches: &[(&Self, Range<usize>)], epoch: u64) -> Self {
+        fn join<T: Copy>(stretches: &[(&Bodies, Range<usize>)], part: impl Fn(&Bodies) -> &[T]) -> Vec<T> {
+            stretches.iter().map(|(bodies, rows)| &part(bodies)[rows.clone()]).collect::<Vec<_>>().concat()
+        }
+        let ids = join(stretches, |bodies| &bodies.roster.ids);
+        let is_born = |id: BodyId| id.0 as usize >= self.roster.rows.len();
+        let starters = if ids.iter().copied().all(is_born) { 0 } else { self.roster.rows.len() };
+        let mut born: Vec<_> = ids.iter().copied().zip(0..).filter(|&(id, _)| is_born(id)).collect();
+        born.sort();
+        let mut rows = vec![u32::MAX; starters];
+        ids.iter().zip(0..).filter(|&(&id, _)| !is_born(id)).for_each(|(id, row)| rows[id.0 as usize] = row);
+        let mut roster = Roster {
+            mobility: join(stretches, |bodies| &bodies.roster.mobility),
+            group: join(stretches, |bodies| &bodies.roster.group),
+            ranges: vec![0..0; self.roster.ranges.len()],
+            next_id: self.roster.next_id,
+            ids,
+            rows,
+            born,
+            epoch,
+        };
+        roster.find_ranges(0);
+        let columns = (0..self.columns.len()).map(|place| Arc::new(join(stretches, |bodies| &bodies.columns[place])));
+        Self { columns: columns.collect(), roster: Arc::new(roster) }
     }
 }
 

@@ -36,6 +36,15 @@ impl Account {
 }
 
 impl Work {
+    /// Adds another's sums to its own.
+    pub fn include(&mut self, other: &Self) {
+        self.forces.resize(self.forces.len().max(other.forces.len()), 0.0);
+        self.accrue(&[&[other.links, other.drives, other.rates], &other.forces[..]].concat(), 1.0);
+        self.contacts += other.contacts;
+        self.merges += other.merges;
+        self.rules += other.rules;
+    }
+
     /// Adds what a list of powers does in this much time.
     #[inline]
     pub fn accrue(&mut self, powers: &[f64], time: f64) {

@@ -84,3 +84,13 @@ fn a_kept_list_never_misses_a_pair() {
     Arc::make_mut(&mut reborn.roster).epoch += 1;
     assert!(update(&mut neighbours, &reborn, 0.4));
 }
+
+#[test]
+fn pairs_that_are_too_many_to_list_are_all_offered() {
+    let (mut neighbours, count) = (Neighbours::default(), 4000);
+    neighbours.update_places(&vec![DVec3::ZERO; count], 1.0, 0.0);
+    assert!(neighbours.after(7).iter().copied().eq(8..count as u32));
+    let apart: Vec<_> = (0..count).map(|k| DVec3::X * 1.5 * k as f64).collect();
+    neighbours.update_places(&apart, 1.0, 0.0);
+    assert_eq!(neighbours.after(7), [8]);
+}

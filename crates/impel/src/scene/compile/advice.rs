@@ -1,9 +1,11 @@
 //! Warnings about a scene that is valid, but probably not what was meant.
 
+use glam::DVec3;
+
 use super::Context;
 use super::field::Field;
 use crate::contact::Shape;
-use crate::model::{Collisions, ForceKind, Integrator, Material, Method, Selection, shown};
+use crate::model::{Collisions, ForceKind, Integrator, Material, Method, Pair, Selection, shown};
 use crate::state::{Column, State};
 
 /// Summing this many pairs of masses takes about a second.
@@ -111,6 +113,11 @@ fn all_pairs(cx: Context, root: Field, start: &State) {
             ForceKind::Pair(law) if law.cutoff.is_none() && bodies * bodies > 2.0 * MANY_PAIRS => {
                 ("type", "give it a `cutoff`, or for an inverse square use `type = \"gravitation\"`")
             }
+            ForceKind::Pair(Pair { cutoff: Some(cutoff), .. })
+                if bodies * bodies > 2.0 * MANY_PAIRS && spread(start, &force.on) <= *cutoff =>
+            {
+                ("cutoff", "they all start within the `cutoff`, so make it shorter or spread them out")
+            }
             _ => continue,
         };
         cx.report.warn(
@@ -118,4 +125,10 @@ fn all_pairs(cx: Context, root: Field, start: &State) {
             format!("this sums every pair of {bodies} bodies at each step, which is slow: {advice}"),
         );
     }
+}
+
+/// The diagonal of the box round some bodies.
+fn spread(start: &State, selection: &Selection) -> f64 {
+    let places = || massive(start, selection).map(|row| start.bodies.vector(Column::POSITION, row));
+    places().fold(DVec3::NEG_INFINITY, DVec3::max).distance(places().fold(DVec3::INFINITY, DVec3::min))
 }

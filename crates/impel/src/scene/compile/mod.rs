@@ -3,6 +3,7 @@
 mod access;
 mod advice;
 mod bodies;
+mod budget;
 mod context;
 mod declare;
 mod drives;
@@ -29,14 +30,16 @@ mod terrain;
 mod workshop;
 mod world;
 
+use std::sync::Arc;
+
 pub use context::{Baked, Context};
 use field::Field;
 pub use outside::{probe, setting};
 
-use super::files::Files;
+use super::files::{BodyFile, Files};
 use super::report::Report;
 use super::tree::Node;
-use crate::model::{Input, Model};
+use crate::model::{Independence, Input, Model};
 use crate::state::State;
 
 type Graph = impel_formula::Graph<Input>;
@@ -66,26 +69,35 @@ pub fn compile(tree: &Node, report: &Report, files: &mut Files) -> Output {
     let duration = compiler.world(root.key("world"));
     compiler.surfaces(root, files);
     let listed = compiler.declare(root, files);
-    compiler.paint_surfaces(root);
-    compiler.view(root.key("view"));
-    let mut drafts = compiler.bodies(root, &listed);
-    let mut fabrics = compiler.fabrics(root, &mut drafts);
-    let is_staged = compiler.stage(&drafts, &mut fabrics);
-    compiler.links(root, is_staged);
-    compiler.weave(&fabrics, is_staged);
-    compiler.forces(root);
-    compiler.rules(root);
-    compiler.gestures(root);
-    if report.is_clean() {
-        compiler.model.find_start_only_params(&compiler.baked.params.borrow());
-        advice::give(compiler.context(), root, &compiler.start);
-        idle::warn(compiler.context(), root, &compiler.start);
+    if compiler.budget(root) {
+        compiler.define(root, &listed);
     }
     let Compiler { model, start, baked, .. } = compiler;
     Output { model, start, duration, baked }
 }
 
 impl Compiler<'_> {
+    /// Makes all that has been declared. `listed` has each `[[body]]`'s file.
+    fn define(&mut self, root: Field, listed: &[Option<Arc<BodyFile>>]) {
+        self.paint_surfaces(root);
+        self.view(root.key("view"));
+        let mut drafts = self.bodies(root, listed);
+        let mut fabrics = self.fabrics(root, &mut drafts);
+        let is_staged = self.stage(&drafts, &mut fabrics);
+        self.links(root, is_staged);
+        self.weave(&fabrics, is_staged);
+        self.forces(root);
+        self.rules(root);
+        self.gestures(root);
+        if self.report.is_clean() {
+            self.check_crowding(root);
+            self.model.independence = Independence::of(&self.model);
+            self.model.find_start_only_params(&self.baked.params.borrow());
+            advice::give(self.context(), root, &self.start);
+            idle::warn(self.context(), root, &self.start);
+        }
+    }
+
     fn context(&self) -> Context<'_> {
         Context { report: self.report, model: &self.model, params: &self.start.params, baked: &self.baked }
     }

@@ -48,7 +48,9 @@ fn tiles(workshop: &mut Workshop, table: Field, grid: Option<&Grid>) -> Option<[
         let message = format!("this is past the limit of {} tiles: give fewer `tiles`", limits::TERRAIN_TILES);
         return workshop.cx.report.fail(table.key(if table.has("tiles") { "tiles" } else { "file" }).span(), message);
     }
-    Some(tiles)
+    let bytes = 2 * size_of::<f64>() * (tiles[0] + 1) * (tiles[1] + 1);
+    let room = limits::check_memory(bytes).map_err(|why| format!("this terrain {why}: give fewer `tiles`"));
+    workshop.cx.report.placed(table.span(), room.map(|()| tiles))
 }
 
 /// How far along each side each corner of the tiles lies, from 0 to 1.

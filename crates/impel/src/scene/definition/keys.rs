@@ -177,21 +177,21 @@ static BODY: Table = table(
         key(
             "inertia",
             Either(&[Word(&["solid-sphere", "hollow-sphere", "disc", "hoop"]), Number]),
-            "Lets a ball turn and roll. A number is its moment of inertia.",
+            "Lets a ball turn and roll. A number is its moment of inertia, which in 3D holds about every axis.",
         )
         .unit(Dimension::INERTIA)
         .bounds(Positive)
         .or(Means("it slides without turning"))
         .excludes(&["size"]),
         key("angle", VALUE, "In 2D, from +x toward +y. In 3D, a rotation vector.").unit(ANGLE).or(Means("zero")),
-        key("spin", VALUE, "Angular velocity. In 3D, a vector in the world's axes.")
+        key("spin", VALUE, "Angular velocity. In 3D, a vector in the world's axes. A driven body keeps turning at it.")
             .unit(Dimension::ANGULAR_SPEED)
             .or(Means("zero")),
         RESTITUTION,
         FRICTION,
         OWN_COLLISIONS,
         key("fixed", Condition, "It pulls and blocks others, and never moves.").or(Is("false")),
-        point("path", "Drives the body along a formula of `t`. Nothing can push it.").live(),
+        point("path", "Drives the body along a formula of `t`, its vars or other bodies. Nothing can push it.").live(),
         key("keys", List(&Kind::Table(&BODY_KEY)), "Drives the body through keyframes.").excludes(&["path"]),
         EASE,
         key("vars", Map(&Number), "The body's own numbers, read as `self.NAME`."),
@@ -320,12 +320,18 @@ static LINK: Table = table(
         .or(Required),
         key("count", Whole, "That many links, each with its own `i`, as in `[\"bead[i]\", \"bead[i+1]\"]`.")
             .bounds(NOT_NEGATIVE),
-        amount("length", LENGTH, "At rest, over any pulleys.").or(Means("that at the start")),
+        amount("length", LENGTH, "At rest, over any pulleys. A rod of length 0 pins its ends together.")
+            .or(Means("that at the start")),
         amount("stiffness", Dimension::STIFFNESS, "Force for each unit of stretch.").or(Required).types(&["spring"]),
         amount("damping", Dimension::DAMPING, "Force for each unit of stretching speed.")
             .or(Is("0"))
             .types(&["spring"]),
-        amount("breaks_at", FORCE, "The tension that breaks it.").bounds(Positive),
+        amount(
+            "breaks_at",
+            FORCE,
+            "The tension that breaks it. In a jerk, a rod or string gives as if it broke at 1% of stretch.",
+        )
+        .bounds(Positive),
         key("via", List(&Vector), "Fixed points that it runs over: ideal pulleys.").unit(LENGTH).types(&["string"]),
         COLOR,
     ],

@@ -1,5 +1,6 @@
 //! What the scene reference and the library promise, key by key, through the public library alone.
 
+mod accepted;
 mod bodies;
 mod forces;
 mod inputs;
@@ -7,6 +8,7 @@ mod library;
 mod links;
 mod names;
 mod rules;
+mod streams;
 mod surfaces;
 mod world;
 

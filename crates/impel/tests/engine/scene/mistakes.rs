@@ -217,6 +217,89 @@ fn what_has_no_effect_gets_a_warning() {
 }
 
 #[test]
+fn a_key_that_other_keys_leave_no_use_for_gets_a_warning() {
+    for (case, words) in [
+        ("BALL;;radius = 1;;[[rule]];;at = 1;;set = { spin = @1 }", "`inertia`"),
+        ("BALL;;fixed = true;;[[rule]];;at = 1;;set = { x = 1, vx = @1 }", "never moves"),
+        ("BALL;;path = '[t, 0]';;[[rule]];;at = 1;;set = { spin = 1, y = @1 }", "stays on its `path`"),
+        ("BALL;;keys = [{ t = 0, angle = 1 }];;[[rule]];;at = 1;;set = { x = 1, angle = @1 }", "`keys`"),
+        ("BALL;;keys = [{ t = 0, angle = 1 }];;spin = @1", "no effect"),
+        ("BALL;;size = [1, 1];;[[rule]];;at = 1;;set = { radius = @1 }", "a box"),
+        ("BALL;;count = 0;;mass = 0;;[[rule]];;at = 1;;spawn = 'ball';;impulse = @[1, 0]", "`mass = 0`"),
+        ("BALL;;[[rule]];;at = 1;;remove = true;;set = @{ x = 1 }", "`remove`"),
+        ("BALL;;count = 2;;fixed = 'i == 0';;[[input]];;t = 1;;on = 'ball[0]';;impulse = @[1, 0]", "never moves"),
+        ("BALL;;fixed = true;;[[input]];;t = 1;;grab = @'ball'", "never moves"),
+        ("params.h = 1;;BALL;;position = [0, 'h'];;[[input]];;t = 1;;params = { h = @2 }", "start values"),
+        ("BALL;;radius = 1;;collisions = 'none';;[[body]];;[[rule]];;touches = @'ball';;stop = true", "`collisions"),
+        ("BALL;;count = 2;;[[rule]];;touches = @'ball';;stop = true", "two points"),
+        ("BALL;;radius = 1;;[[rule]];;touches = @'ball';;stop = true", "itself"),
+        ("BALL;;path = '[0, -t]';;FLOOR;;[[rule]];;touches = @'floor';;stop = true", "through surfaces"),
+        ("BALL;;count = 2;;[[force]];;where = @'touching(ball)';;force = [1, 0]", "two points"),
+        ("BALL;;fixed = true;;[[body]];;[[force]];;on = @'ball';;force = [1, 0]", "never moves"),
+        ("BALL;;mass = 0;;[[force]];;type = 'drag';;linear = @1", "`mass = 0`"),
+        ("BALL;;[[body]];;[[force]];;type = 'gravitation';;on = @'ball'", "only one"),
+        ("BALL;;count = 2;;mass = 0;;[[force]];;type = @'gravitation'", "pull and push nothing"),
+        ("BALL;;count = 2;;[[force]];;type = 'gravitation';;method = 'direct';;accuracy = @1e-4", "exactly"),
+        ("BALL;;size = [1, 1];;[[force]];;potential = @'x + self.angle^2'", "no torque"),
+        ("BALL;;[[force]];;potential = @'x*vx'", "speed"),
+        ("BALL;;[[force]];;potential = @'t'", "no force"),
+        ("RAMP;;BALL;;[[link]];;type = 'rod';;between = [[0, 1], 'ball'];;length = @'k'", "does not follow"),
+        ("RAMP;;params.twice = '2*k';;BALL;;radius = @'twice';;[[force]];;force = '[k, 0]'", "`twice`"),
+        ("RAMP;;BALL;;position = [0, @'k']", "does not follow"),
+        ("world.dimensions = 3;;BALL;;radius = 1;;inertia = @'disc'", "still a sphere"),
+        ("BALL;;radius = 1;;fixed = true;;inertia = @'disc'", "no torque"),
+        ("BALL;;count = 2;;restitution = @0.5", "bounce off"),
+        ("world.collisions = @'merge';;BALL;;count = 2", "two points"),
+        ("world.quality = 'realtime';;world.tolerance = @1e-9", "fixed steps"),
+        ("BALL;;fixed = true;;[[link]];;type = 'rod';;between = [[0, 1], 'ball'];;breaks_at = @1", "both ends"),
+        ("BALL;;mass = 0;;[[link]];;type = 'spring';;between = [[0, 1], 'ball'];;stiffness = @1", "`mass = 0`"),
+        ("BALL;;position = ['1/3', 0];;[[link]];;type = 'rod';;between = @[[0.33333333, 0], 'ball']", "`length = 0`"),
+        ("[[rope]];;from = [0, 0];;to = [1, 0];;links = 1;;bend = @1", "three particles"),
+        ("BALL;;[[rope]];;from = [0, 0];;to = [1, 0];;pin = [];;pin_to = @'ball'", "no particle"),
+        ("BALL;;radius = 3;;[[surface]];;type = 'walls';;min = [0, 0];;max = @[4, 9]", "6 across"),
+        ("[[surface]];;type = 'walls';;min = [0, 0];;max = [1, 1];;open = @['-x', '+x', '-y', '+y']", "nothing"),
+        ("BALL;;count = 2e4;;[[force]];;type = 'pair';;force = 1;;cutoff = @1", "within the `cutoff`"),
+    ] {
+        assert_found(&spelt_out(case), words, |text| parsed(text).warnings().to_vec());
+    }
+}
+
+fn spelt_out(case: &str) -> String {
+    case.replace("FLOOR", "[[surface]];;name = 'floor';;type = 'plane';;normal = [0, 1]")
+        .replace("RAMP", "params.k.keys = [{ t = 0, value = 1 }, { t = 1, value = 2 }]")
+}
+
+#[test]
+fn a_key_that_may_yet_take_effect_gets_no_warning() {
+    for case in [
+        "BALL;;fixed = true;;[[body]];;[[force]];;force = [1, 0];;[[rule]];;at = 1;;impulse = [1, 0]",
+        "BALL;;mass = 0;;[[force]];;force = [1, 0];;[[rule]];;at = 1;;set = { m = 1 }",
+        "BALL;;count = 2;;restitution = 0;;[[rule]];;at = 1;;set = { radius = 1 };;[[rule]];;touches = 'ball';;stop = true",
+        "BALL;;count = 0;;radius = 'random(1, 2)';;[[rule]];;touches = 'ball';;stop = true",
+        "BALL;;fixed = true;;radius = 1;;friction = 1;;[[body]];;[[rule]];;on = 'ball';;touches = 'body2';;stop = true",
+        "RAMP;;BALL;;position = [0, 'k'];;restitution = 'k';;FLOOR;;[[force]];;force = '[0, k - y]'",
+        "RAMP;;BALL;;count = 0;;radius = 'k'",
+        "world.dimensions = 3;;BALL;;radius = 1;;inertia = '0.5*m*self.radius^2'",
+    ] {
+        let text = spelt_out(case).replace("BALL", "[[body]];;name = 'ball'").replace(";;", "\n");
+        assert_eq!(parsed(&text).warnings(), [], "{case}");
+    }
+}
+
+#[test]
+fn too_many_bodies_on_one_spot() {
+    assert_refused(&[
+        ("BALL;;count = @5000;;radius = 0.1", "`position`"),
+        ("[[body]];;position = [9, 9];;BALL;;count = 5000;;size = [1, 1];;position = @[1, 2]", "`ball[0]`"),
+        ("BALL;;count = 1e5;;radius = 1;;position = @'[random(0, 9), random(0, 9)]'", "limit"),
+    ]);
+    for harmless in ["radius = 1, collisions = 'none'", "radius = 1, mass = 0", "radius = 1, fixed = true", "mass = 1"]
+    {
+        parsed(&format!("body = [{{ count = 5000, {harmless} }}, {{ radius = 1 }}]"));
+    }
+}
+
+#[test]
 fn settings_and_plotted_formulas_are_checked_like_the_file() {
     let scene = parsed(EVERYTHING);
     for (overrides, words) in [
