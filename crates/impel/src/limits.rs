@@ -104,3 +104,12 @@ pub(crate) fn check_memory(bytes: usize) -> Result<(), String> {
         bytes as f64 / 1e9
     ))
 }
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn memory_that_no_system_has_is_refused() {
+        assert!(super::check_memory(isize::MAX as usize).unwrap_err().contains("limit"));
+        assert_eq!(super::check_memory(1 << 28), Ok(()));
+    }
+}

@@ -8,6 +8,7 @@
 use super::hold::trust;
 use super::impact::compress;
 use super::rows::{System, Twist};
+use super::scale::TOUCHING;
 use super::{Solver, Stride};
 use crate::model::{Link, Model};
 use crate::state::State;
@@ -61,7 +62,7 @@ impl Solver {
     /// The link that is most overloaded in a step's first solve, if any is.
     pub(super) fn weakest_link(&mut self, model: &Model, from: &State, stride: Stride) -> Option<usize> {
         self.system.breakable(self.islands.all(), &from.links).next()?;
-        let (sudden, jerks) = self.find_jerks(model, from);
+        let (sudden, jerks) = self.find_jerks(model, from, stride.length);
         let (system, trust) = (&self.system, trust(model, from, stride));
         let tensions = system.breakable(self.islands.all(), &from.links).map(|k| {
             let (most, impulse) = (from.links[system.ties[k].link].breaks_at, system.rows[k].impulse);
@@ -78,16 +79,28 @@ impl Solver {
 
     /// Takes the jerks within a step as impacts at its start, on trial. Returns the link that they break first, and
     /// each link row's impulse; or no impulses, if nothing that can break is jerked.
-    fn find_jerks(&mut self, model: &Model, from: &State) -> (Option<Overload>, Vec<f64>) {
+    fn find_jerks(&mut self, model: &Model, from: &State, length: f64) -> (Option<Overload>, Vec<f64>) {
         let (system, islands) = (&mut self.system, &self.islands);
+        // A string may also go taut just as the step ends, and leave all of its jerk to the second solve.
+        let is_taut = |k: usize| {
+            let slack = system.rows[k].residual(&system.movers.twists) * length;
+            system.rows[k].impulse != 0.0 || system.ties.get(k).is_some_and(|tie| slack <= 2.0 * TOUCHING * tie.size)
+        };
+        let is_stopped = |k: usize| {
+            let (row, speed) = (&system.rows[k], system.marked_speed(k));
+            row.lossy && is_taut(k) && (speed < 0.0 || row.impulse < 0.0)
+        };
+        let tight = |island: usize| -> Vec<usize> {
+            islands.blocks(island).iter().copied().filter(|&block| system.blocks[block].gaps().any(is_taut)).collect()
+        };
         let is_jerked = |&island: &usize| {
             let blocks = islands.blocks(island);
             let mut rows = blocks.iter().flat_map(|&block| system.blocks[block].gaps());
             self.tallies[island].yielding == 0.0
                 && system.breakable(blocks, &from.links).next().is_some()
-                && rows.any(|k| system.rows[k].lossy && system.rows[k].impulse * system.marked_speed(k) < 0.0)
+                && rows.any(is_stopped)
         };
-        let jerked: Vec<_> = (0..islands.count()).filter(is_jerked).map(|island| islands.blocks(island)).collect();
+        let jerked: Vec<_> = (0..islands.count()).filter(is_jerked).map(tight).collect();
         if jerked.is_empty() {
             return (None, Vec::new());
         }
@@ -96,13 +109,11 @@ impl Solver {
                 *twist = Twist::of(&from.bodies, mover.row);
             }
             let mut impulses = vec![0.0; system.ties.len()];
-            let broken = worst(jerked.iter().filter_map(|&blocks| {
-                let is_tight = |&block: &usize| system.rows_of(&[block]).any(|row| row.impulse != 0.0);
-                let tight: Vec<_> = blocks.iter().copied().filter(is_tight).collect();
-                system.edit(&tight, |_, row| row.bias = 0.0);
-                compress(system, &tight, model.world.large);
-                system.breakable(&tight, &from.links).for_each(|k| impulses[k] = system.rows[k].impulse);
-                system.jerked_apart(&tight, &from.links, 0.0)
+            let broken = worst(jerked.iter().filter_map(|tight| {
+                system.edit(tight, |_, row| row.bias = 0.0);
+                compress(system, tight, model.world.large);
+                system.breakable(tight, &from.links).for_each(|k| impulses[k] = system.rows[k].impulse);
+                system.jerked_apart(tight, &from.links, 0.0)
             }));
             (broken, impulses)
         })

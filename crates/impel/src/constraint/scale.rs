@@ -74,10 +74,7 @@ impl Scale {
         match shape {
             Shape::Ball { radius } if radius > 0.0 => radius,
             Shape::Ball { .. } => self.point,
-            Shape::Cuboid { half } => {
-                let shortest = if half.z > 0.0 { half.min_element() } else { half.x.min(half.y) };
-                shortest.max(0.1 * half.max_element())
-            }
+            Shape::Cuboid { half } => shape.inner_radius().max(0.1 * half.max_element()),
         }
     }
 

@@ -23,11 +23,8 @@ pub fn overcrowding(model: &Model, state: &State) -> Option<(usize, String)> {
     fabrics.for_each(|group| is_woven[group as usize] = true);
     let sphere = |row: usize| {
         let nature = Nature::of(model, bodies, row);
-        let inner = match Shape::of(bodies, row) {
-            _ if nature.collisions == Collisions::None => f64::NAN,
-            Shape::Ball { radius } => radius,
-            Shape::Cuboid { half } => half.to_array()[..model.world.dimensions].iter().copied().fold(half.x, f64::min),
-        };
+        let inner =
+            if nature.collisions == Collisions::None { f64::NAN } else { Shape::of(bodies, row).inner_radius() };
         let aloof = nature.passes_through(nature).is_some() || is_woven[bodies.roster.group[row] as usize];
         Sphere { centre: bodies.vector(Column::POSITION, row), radius: (1.0 - SLIGHT) * inner, aloof }
     };

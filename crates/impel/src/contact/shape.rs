@@ -35,6 +35,16 @@ impl Shape {
         }
     }
 
+    /// That of the largest ball inside it. A box of a 2D scene has no depth to count.
+    #[inline]
+    pub fn inner_radius(&self) -> f64 {
+        match *self {
+            Self::Ball { radius } => radius,
+            Self::Cuboid { half } if half.z > 0.0 => half.min_element(),
+            Self::Cuboid { half } => half.x.min(half.y),
+        }
+    }
+
     #[inline]
     pub fn is_point(&self) -> bool {
         *self == Self::Ball { radius: 0.0 }

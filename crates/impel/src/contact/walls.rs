@@ -38,9 +38,10 @@ impl<'a> Walls<'a> {
         let mut is_flat = [true; 3];
         if *self.open != [[false; 2]; 3] {
             is_flat = self.flat_axes(body, heights);
-        } else if let Shape::Ball { radius } = body.shape {
-            // A ball that is too wide has no way out of overlap, so the walls stand as far apart as it needs.
-            let excess = (radius - 0.5 * (*self.corners[1] - *self.corners[0])).max(DVec3::ZERO);
+        } else {
+            // A body that is too wide however it turns has no way out of overlap, so the walls give it just the room.
+            let half_widths = 0.5 * (*self.corners[1] - *self.corners[0]);
+            let excess = (body.shape.inner_radius() - half_widths).max(DVec3::ZERO);
             heights = heights.map(|height| height + excess);
         }
         for (axis, end) in self.ends().filter(|&(axis, end)| !self.open[axis][end]) {

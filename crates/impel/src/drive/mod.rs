@@ -6,7 +6,8 @@ mod path;
 use glam::{DQuat, DVec3};
 
 use self::path::{Derivatives, Jet};
-use crate::model::{Course, Keys, Model};
+use crate::batch::named_by;
+use crate::model::{Course, Keys, Members, Model};
 use crate::state::{Bodies, Column, Mobility, Moment, State};
 
 const MOTION: [[Column; 3]; 3] = [Column::POSITION, Column::VELOCITY, Column::ACCELERATION];
@@ -17,6 +18,8 @@ const SMALL_ANGLE: f64 = 1e-4;
 pub struct Drives {
     /// For each of the model's drives that has a path: its position, velocity and acceleration.
     paths: Vec<Option<Jet>>,
+    /// The bodies that paths name.
+    leaders: Vec<Members>,
     /// Whether any path reads a value that follows `rates` or `keys`.
     varies: bool,
     derivatives: Derivatives,
@@ -30,7 +33,13 @@ impl Drives {
         };
         let paths: Vec<_> = model.drives.iter().map(|drive| motion(&drive.course)).collect();
         let varies = paths.iter().flatten().any(Jet::varies);
-        Self { paths, varies, derivatives: if varies { Derivatives::new(model) } else { Derivatives::default() } }
+        let leaders = named_by(paths.iter().flatten().map(|path| &path.formula));
+        Self {
+            leaders,
+            paths,
+            varies,
+            derivatives: if varies { Derivatives::new(model) } else { Derivatives::default() },
+        }
     }
 
     /// Poses everything for the state's time. It was last posed at `since`, when the step began.
@@ -46,7 +55,22 @@ impl Drives {
         self.place(model, state, since);
     }
 
-    /// The same, for a state in which the bodies that have a `spin` are turned already.
+    /// The same, for a state whose free bodies are still to drift from where they were at `since`. Paths that follow
+    /// them see where their velocities take them.
+    #[inline]
+    pub fn pose_ahead(&mut self, model: &Model, state: &mut State, since: f64) {
+        let rows = self.leaders.iter().filter_map(|&leader| state.bearer(leader));
+        let free = rows.filter(|&row| state.bodies.roster.mobility[row] == Mobility::Free);
+        let starts: Vec<_> = free.map(|row| (row, state.bodies.vector(Column::POSITION, row))).collect();
+        for &(row, start) in &starts {
+            let end = start + state.bodies.vector(Column::VELOCITY, row) * (state.t - since);
+            state.bodies.set_vector(Column::POSITION, row, end);
+        }
+        self.pose(model, state, since);
+        starts.into_iter().for_each(|(row, start)| state.bodies.set_vector(Column::POSITION, row, start));
+    }
+
+    /// As [`Drives::pose`], for a state in which the bodies that have a `spin` are turned already.
     #[inline]
     pub fn place(&mut self, model: &Model, state: &mut State, since: f64) {
         if !model.animations.is_empty() {

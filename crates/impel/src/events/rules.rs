@@ -1,5 +1,7 @@
 //! What a rule does when it fires.
 
+use std::ops::Range;
+
 use glam::DVec3;
 
 use super::{Agenda, Firing};
@@ -49,15 +51,6 @@ impl Rule {
     pub(crate) fn fires_once(&self) -> bool {
         self.on.is_none() && (self.spawn.is_some() || !self.acts_on_body())
     }
-
-    fn is_on(&self, state: &State, row: usize) -> bool {
-        match &self.on {
-            Some(Selection::Listed(listed)) => {
-                listed.iter().any(|&members| state.bodies.rows_of(members).contains(&row))
-            }
-            _ => true,
-        }
-    }
 }
 
 /// Adds the `touches` rules that these meetings trigger.
@@ -65,19 +58,26 @@ pub fn touches(model: &Model, state: &State, meetings: &[Meeting], firings: &mut
     if meetings.is_empty() || !model.has_touches_rules {
         return;
     }
+    let both_ways = meetings.iter().flat_map(|&Meeting { body, with }| match with {
+        Party::Body(other) => [Some((body, with)), Some((other, Party::Body(body)))],
+        Party::Surface(_) => [Some((body, with)), None],
+    });
+    let mut met: Vec<_> =
+        both_ways.flatten().filter_map(|(body, with)| Some((state.bodies.row(body)?, body, with))).collect();
+    met.sort_unstable();
+    met.dedup();
+    let within = |rows: Range<usize>| {
+        let [start, end] = [rows.start, rows.end].map(|edge| met.partition_point(|&(row, ..)| row < edge));
+        &met[start..end]
+    };
     for (place, rule) in model.rules.iter().enumerate() {
         let Trigger::Touches(target) = rule.trigger else { continue };
-        let both_ways = meetings.iter().flat_map(|&Meeting { body, with }| match with {
-            Party::Body(other) => [Some((body, with)), Some((other, Party::Body(body)))],
-            Party::Surface(_) => [Some((body, with)), None],
-        });
-        let triggers = |&(body, with): &(BodyId, Party)| {
-            state.bodies.is_target(with, target) && state.bodies.row(body).is_some_and(|row| rule.is_on(state, row))
-        };
-        let mut found: Vec<_> = both_ways.flatten().filter(triggers).collect();
-        found.sort_unstable();
-        found.dedup();
-        firings.extend(found.into_iter().map(|(body, _)| (place, Some(body))));
+        let own = state.bodies.select(rule.on.as_ref().unwrap_or(&Selection::All)).into_iter().flat_map(within);
+        let first = firings.len();
+        firings.extend(
+            own.filter(|&&(.., with)| state.bodies.is_target(with, target)).map(|&(_, body, _)| (place, Some(body))),
+        );
+        firings[first..].sort_unstable();
     }
 }
 

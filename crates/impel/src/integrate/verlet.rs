@@ -108,7 +108,7 @@ impl Stepping<'_> {
         if !from.loads.rates.is_empty() {
             apply_rates(model, to, &from.loads.rates, stride.length);
         }
-        self.dynamics.drives.pose(model, to, from.t);
+        self.dynamics.drives.pose_ahead(model, to, from.t);
         if self.dynamics.solid {
             return solver.drift(model, from, to, stride, kinks);
         }

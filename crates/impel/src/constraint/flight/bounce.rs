@@ -13,6 +13,9 @@ use crate::state::{Column, Mobility, State, Work};
 /// How often one body may bounce in a step, if it loses energy each time, and if it does not.
 const MOST_BOUNCES: [u32; 2] = [8, 1000];
 
+/// A bounce of a resting pair begins no new contact if the forces undo it within this many steps.
+const SLIGHT: f64 = 4.0;
+
 /// One side of an impact: a body's row and its motion, or none for a surface.
 type Side = Option<(usize, Moving)>;
 
@@ -66,7 +69,12 @@ impl Flight {
         }
         to.work.contacts += work.contacts;
         to.work.drives += work.drives;
-        if leg.model.has_touches_rules {
+        let is_slight = |((row, before), path): &((usize, Moving), Parabola)| {
+            let pressing = bodies.vector(Column::ACCELERATION, *row).length() * leg.stride.length;
+            path.velocity.distance(before.twist.linear) <= SLIGHT * pressing
+        };
+        let rests = || leg.from.solver.touching(pairing.key.body).any(|party| party == pairing.key.with);
+        if leg.model.has_touches_rules && !(paths.iter().flatten().all(is_slight) && rests()) {
             to.solver.unreported.push(pairing.key);
         }
         true

@@ -143,7 +143,7 @@ impl Flight {
     /// Looks ahead again for the bodies that have just bounced: to their partners, and to every surface.
     fn predict_again(&mut self, leg: &Leg, event: &Event, end: f64) {
         let (mut partners, during) = (std::mem::take(&mut self.partners), [event.hit.time, end]);
-        if partners.is_empty() {
+        if !partners.is_filled() {
             let rows = |pairing: &Pairing| Some([pairing.row as u32, pairing.second_row()? as u32]);
             partners.fill(leg.pairings.iter().enumerate().filter_map(|(k, pairing)| Some((k, rows(pairing)?))));
         }

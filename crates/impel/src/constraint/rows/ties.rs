@@ -14,7 +14,7 @@ pub fn held_links<'a>(model: &'a Model, state: &'a State) -> impl Iterator<Item 
     std::iter::from_fn(move || {
         loop {
             let link = state.links.get(next)?;
-            if link.kind == LinkKind::Rod && cloths.iter().any(|cloth| cloth.link_set == link.set) {
+            if link.kind == LinkKind::Rod && cloths.binary_search_by_key(&link.set, |cloth| cloth.link_set).is_ok() {
                 next += state.links[next..].partition_point(|later| later.set == link.set && later.kind == link.kind);
             } else {
                 next += 1;

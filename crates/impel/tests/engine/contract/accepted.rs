@@ -42,7 +42,7 @@ fn a_path_has_the_velocity_and_acceleration_of_all_that_it_reads() {
         "params = { k = { keys = [{ t = 0, value = 0 }, { t = 2, value = 4 }], ease = 'linear' }, area = 'k^2' }";
     run(&[params, "body = [{ name = 'p', path = '[k, area]' }]"]).at(1.0).is("p.vel", [2, 8]).is("p.acc", [0, 8]);
     let top = "body = [{ name = 'p', path = 'top.angle' }, { name = 'top', size = [1, 1, 1], angle = [0.1, 0.2, 0.2], spin = [0.2, 0.4, 0.4] }]";
-    run(&["world.dimensions = 3", top]).at(1.0).is("p.vel", [0.2, 0.4, 0.4]);
+    run(&["world = { dimensions = 3, collisions = 'none' }", top]).at(1.0).is("p.vel", [0.2, 0.4, 0.4]);
 }
 
 #[test]
@@ -50,6 +50,14 @@ fn a_path_sees_where_a_later_driven_body_is_now() {
     let bodies = "body = [{ name = 'moon', path = 'earth.pos + [1, 0]' }, { name = 'earth', path = '[t^2, 0]' }]";
     for world in STEPPERS {
         run(&[world, bodies]).at(2.0).is("[moon.x, moon.vx, moon.acc.x]", [5, 4, 2]);
+    }
+}
+
+#[test]
+fn a_path_keeps_up_with_a_free_body() {
+    let bodies = "body = [{ name = 'tag', path = 'ball.pos + [0, 1]' }, { name = 'ball', velocity = [3, 0] }]";
+    for world in STEPPERS {
+        run(&[world, FALL, bodies]).at(2.0).is("tag.pos", [6, -19]);
     }
 }
 
@@ -67,6 +75,11 @@ fn another_piece_of_a_line_or_of_terrain_begins_a_contact() {
     let trough = "type = 'line', points = [[0, 4], [0, 0], [4, 0], [4, 4]]";
     assert_eq!(hits(trough, 1.0, 3.0), [0.0, 0.95, 2.85]);
     assert_eq!(hits(trough, 0.0, 3.0), [0.0, 0.95]);
+    let large =
+        [FALL, "world.quality = 'realtime'", "body = [{ radius = 0.1, position = [2, 0.1], velocity = [2, 0] }]"];
+    let surface = format!("surface = [{{ name = 's', {trough} }}]\nrule = [{{ name = 'hit', touches = 's' }}]");
+    let times = events(run(&[&large.join("\n"), &surface]).at(3.0));
+    assert!(times.len() == 3 && times.iter().zip([0.0, 0.95, 2.85]).all(|(a, b)| (a - b).abs() < 0.01), "{times:?}");
     // The ball meets a ramp of slope 3/4 a third of its radius before the corner.
     for ramp in [
         "type = 'line', points = [[0, 0], [4, 0], [8, 3]]",
@@ -78,11 +91,13 @@ fn another_piece_of_a_line_or_of_terrain_begins_a_contact() {
 }
 
 #[test]
-fn a_ball_too_large_for_its_walls_stays_in_them() {
+fn a_body_too_large_for_its_walls_stays_in_them() {
     for world in ["", "world.quality = 'realtime'", FALL] {
-        let ball = "body = [{ name = 'p', radius = 10, position = [2, 2] }]";
-        let mut run = run(&[world, ball, "surface = [{ type = 'walls', min = [0, 0], max = [4, 4] }]"]);
-        run.is("p.pos", [2, 2]).at(0.5).within(1e-4).is("p.pos", [2, 2]);
+        for shape in ["radius = 10", "size = [10, 10]"] {
+            let body = format!("body = [{{ name = 'p', {shape}, position = [2, 2] }}]");
+            let mut run = run(&[world, &body, "surface = [{ type = 'walls', min = [0, 0], max = [4, 4] }]"]);
+            run.is("p.pos", [2, 2]).at(0.5).within(1e-4).is("p.pos", [2, 2]);
+        }
     }
 }
 
@@ -121,7 +136,7 @@ fn a_pin_breaks_whichever_way_it_is_pulled() {
         let pin = "link = [{ type = 'rod', between = [[0, 0], 'p'], breaks_at = 5 }]";
         let mut run =
             run(&["world.step = 1e-3", "body = [{ name = 'p' }]", pin, &format!("force = [{{ force = 't*{way}' }}]")]);
-        run.at(0.99).is("p.speed", [0]).at(2.0).within(0.01).is("p.speed", [7.5]);
+        run.at(0.99).is("p.pos", [0, 0]).at(2.0).within(0.01).is("p.speed", [7.5]);
     }
 }
 

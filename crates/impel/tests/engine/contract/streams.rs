@@ -65,7 +65,7 @@ fn timed_rules_inputs_and_a_stop_reach_the_oldest_drops() {
 
 #[test]
 fn a_failure_among_old_drops_leaves_every_drop_at_that_moment() {
-    let mut run = run(&[DROPS, DRIP, "[[rule]]\nwhen = 'x > 1.9995'\nset.m = -1"]);
+    let mut run = run(&[DROPS, DRIP, "[[rule]]\nwhen = 'x > 1.9995'\nset.m = '-x'"]);
     assert!(run.simulation.advance(9.0).unwrap_err().to_string().contains("`drop[0]`"));
     run.is("t", [1.9995 + 1.0 / 1024.0]).is("drop[1024].x", [0.9995]).is("drop[2047].x", [1.9995 - 2047.0 / 1024.0]);
 }

@@ -20,7 +20,8 @@ fn the_reference_page_is_current() {
 #[test]
 fn the_limits_page_states_the_limits() {
     let page = std::fs::read_to_string(format!("{DOCS}/limits.md")).unwrap().replace(',', "");
-    let counts = [limits::BODIES, limits::TABLE_CELLS, limits::TERRAIN_TILES, limits::PARAMS, limits::VARS];
+    let counts =
+        [limits::BODIES, limits::TABLE_CELLS, limits::TERRAIN_TILES, limits::PARAMS, limits::VARS, limits::OVERLAPS];
     let others = [impel_formula::MAX_LENGTH, impel_formula::MAX_NESTING, limits::PICTURE_SIDE as usize];
     for limit in counts.into_iter().chain(others).chain([limits::SCENE_BYTES >> 20, limits::FILE_BYTES >> 20]) {
         assert!(page.contains(&format!("| {limit} ")), "{limit} is not on the page");

@@ -1,10 +1,16 @@
 //! Keys of the world, the view, bodies, ropes, cloth, links and surfaces that other keys leave no use for.
 
+use glam::DVec3;
+
 use super::Census;
+use crate::contact::Placed;
 use crate::model::{Collisions, Integrator, Link, LinkKind, Members, Selection, SurfaceShape, Target, shown};
 use crate::scene::compile::field::Field;
 use crate::scene::tree::Value;
-use crate::state::{Column, Mobility, Nature};
+use crate::state::{Mobility, Nature, common_reason};
+
+/// A body that is wider than its walls by no more than this share fits them, but for round-off.
+const SNUG: f64 = 1e-9;
 
 pub fn warn(census: &Census, root: Field) {
     let model = census.cx.model;
@@ -38,7 +44,7 @@ fn settings(census: &Census, root: Field) {
     }
     let everyone = || census.members(&Selection::All).into_iter();
     if world.word("collisions") == "merge"
-        && let Some(why) = crate::state::common_reason(everyone().map(|members| aloofness(census, members)))
+        && let Some(why) = common_reason(everyone().map(|members| aloofness(census, members)))
     {
         census.idle(world.key("collisions"), &why);
     }
@@ -118,17 +124,16 @@ fn walls(census: &Census, table: Field, widths: [f64; 3], open: &[[bool; 2]]) {
     } else if open.iter().any(|&sides| sides != [false; 2]) {
         return;
     }
-    let width = widths[..open.len()].iter().copied().fold(f64::INFINITY, f64::min);
-    let thickness = |row: usize| match bodies.vector(Column::HALF_SIZE, row).to_array() {
-        [0.0, ..] => 2.0 * bodies.column(Column::RADIUS)[row],
-        half => 2.0 * half[..open.len()].iter().copied().fold(f64::INFINITY, f64::min),
+    let misfit = |row: usize| {
+        let body = Placed::of(open.len(), bodies, row);
+        let mut across = (0..open.len()).map(|axis| (2.0 * body.extent(DVec3::AXES[axis]), widths[axis]));
+        across.find(|&(across, width)| across > (1.0 + SNUG) * width).map(|sizes| (row, sizes))
     };
     let mut free = (0..bodies.len()).filter(|&row| bodies.roster.mobility[row] == Mobility::Free);
-    if let Some(row) = free.find(|&row| thickness(row) > width) {
-        let (body, thickness, width) =
-            (census.cx.model.name_of(census.start, row), shown(thickness(row)), shown(width));
+    if let Some((row, (across, width))) = free.find_map(misfit) {
+        let (body, across, width) = (census.cx.model.name_of(census.start, row), shown(across), shown(width));
         let message = format!(
-            "`{body}` is {thickness} across and `{name}` only {width}, so it is stuck there: make one fit the other"
+            "`{body}` is {across} across and `{name}` only {width}, so it is stuck there: make one fit the other"
         );
         census.cx.report.warn(table.key("max").span(), message);
     }
