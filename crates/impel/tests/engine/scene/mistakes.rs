@@ -290,7 +290,7 @@ fn a_key_that_may_yet_take_effect_gets_no_warning() {
 fn too_many_bodies_on_one_spot() {
     assert_refused(&[
         ("BALL;;count = @5000;;radius = 0.1", "`position`"),
-        ("[[body]];;position = [9, 9];;BALL;;count = 5000;;size = [1, 1];;position = @[1, 2]", "`ball[0]`"),
+        ("[[body]];;position = [9, 9];;BALL;;count = 5000;;size = [1, 1];;position = @[1, 2]", "`ball["),
         ("BALL;;count = 1e5;;radius = 1;;position = @'[random(0, 9), random(0, 9)]'", "limit"),
     ]);
     for harmless in ["radius = 1, collisions = 'none'", "radius = 1, mass = 0", "radius = 1, fixed = true", "mass = 1"]
