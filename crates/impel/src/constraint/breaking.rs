@@ -59,9 +59,14 @@ fn worst(overloads: impl Iterator<Item = Overload>) -> Option<Overload> {
 }
 
 impl Solver {
+    /// Whether any of the rows that were made from a state is that of a link with a `breaks_at`.
+    pub(super) fn can_break(&self, state: &State) -> bool {
+        self.system.ties.iter().any(|tie| state.links[tie.link].breaks_at < f64::INFINITY)
+    }
+
     /// The link that is most overloaded in a step's first solve, if any is.
     pub(super) fn weakest_link(&mut self, model: &Model, from: &State, stride: Stride) -> Option<usize> {
-        self.system.breakable(self.islands.all(), &from.links).next()?;
+        self.can_break(from).then_some(())?;
         let (sudden, jerks) = self.find_jerks(model, from, stride.length);
         let (system, trust) = (&self.system, trust(model, from, stride));
         let tensions = system.breakable(self.islands.all(), &from.links).map(|k| {

@@ -126,7 +126,24 @@ impl Solver {
 
     /// The same for a large scene, where the links' rows go round the crowd's.
     fn hold_large(&mut self, model: &Model, from: &State, to: &mut State, stride: Stride) -> bool {
-        self.begin_hold(model, from, to, stride);
+        let mut start = Cow::Borrowed(from);
+        loop {
+            self.begin_hold(model, &start, to, stride);
+            let unsolved = self.can_break(&start).then(|| to.clone());
+            match (self.solve_large(model, &start, to, stride), unsolved) {
+                (Held::Breaks(link), Some(unsolved)) => {
+                    Arc::make_mut(&mut start.to_mut().links).remove(link);
+                    *to = State { links: Arc::clone(&start.links), ..unsolved };
+                }
+                (held, _) => {
+                    self.crowd.advance(model, from, to, stride);
+                    return held != Held::Badly;
+                }
+            }
+        }
+    }
+
+    fn solve_large(&mut self, model: &Model, from: &State, to: &mut State, stride: Stride) -> Held {
         self.crowd.tugs.begin(self.system.movers.list.iter().filter(|mover| mover.is_free()).map(|mover| mover.row));
         self.crowd.tugs.note(&to.bodies, -1.0);
         self.system.movers.scatter(model.world.dimensions, &mut to.bodies);
@@ -137,11 +154,7 @@ impl Solver {
         let held = self.hold(model, from, stride);
         self.end_hold(model, to);
         self.crowd.tugs.note(&to.bodies, 1.0);
-        if let Held::Breaks(link) = held {
-            Arc::make_mut(&mut to.links).remove(link);
-        }
-        self.crowd.advance(model, from, to, stride);
-        held != Held::Badly
+        held
     }
 
     /// Finds the impacts of the drift just made, and returns where the step should end instead, if anywhere.

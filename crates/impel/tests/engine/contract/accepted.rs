@@ -6,7 +6,7 @@ use impel::RunError;
 
 use super::*;
 
-const STEPPERS: [&str; 3] = ["", "world.step = 1e-3", "world = { step = 1e-3, quality = 'realtime' }"];
+const STEPPERS: [&str; 3] = ["", "world.step = 1e-3", "world.step = 1e-3\nworld.quality = 'realtime'"];
 
 #[test]
 fn a_driven_body_turns_at_its_spin() {
@@ -136,7 +136,7 @@ fn a_pin_breaks_whichever_way_it_is_pulled() {
         let pin = "link = [{ type = 'rod', between = [[0, 0], 'p'], breaks_at = 5 }]";
         let mut run =
             run(&["world.step = 1e-3", "body = [{ name = 'p' }]", pin, &format!("force = [{{ force = 't*{way}' }}]")]);
-        run.at(0.99).is("p.pos", [0, 0]).at(2.0).within(0.01).is("p.speed", [7.5]);
+        run.at(0.99).within(1e-6).is("p.pos", [0, 0]).at(2.0).within(0.01).is("p.speed", [7.5]);
     }
 }
 
