@@ -1,9 +1,12 @@
 """The real studio, on a desktop under Xvfb and in Chromium, behind one way of working it."""
 
+import base64
 import json
+import math
 import os
 import subprocess
 import time
+import zlib
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -12,6 +15,33 @@ SITE = Path(os.environ.get("IMPEL_SITE_FOLDER", ROOT / "target/site"))
 SIZE = (1280, 800)
 # Only a failure waits this long, in seconds.
 PATIENCE = 120
+PHONE = {"viewport": {"width": 390, "height": 760}, "device_scale_factor": 2, "has_touch": True, "is_mobile": True}
+# The ball stays put until it is dragged or blown.
+YARD = """\
+title = "<img src=x onerror=alert(1)> Yard"
+params.wind = { value = 0, min = 0, max = 2, label = "Wind" }
+view = { min = [-5, -5], max = [5, 5] }
+body = [{ name = "ball", radius = 0.6, restitution = 0.7 }]
+surface = [{ type = "walls", min = [-5, -5], max = [5, 5] }]
+force = [{ force = "wind*[1 + sin(3*t), cos(x)]" }]
+"""
+# Whether the page lets itself be left. Closing it with the browser's real question open can crash Chromium.
+LEAVE = "dispatchEvent(new Event('beforeunload', { cancelable: true }))"
+
+
+def link(text):
+    return "#scene=1." + base64.urlsafe_b64encode(zlib.compress(text.encode())).decode().rstrip("=")
+
+
+def text_of(address):
+    """The scene in a link, if it holds one."""
+    data = address.partition("#scene=1.")[2]
+    return data and zlib.decompress(base64.urlsafe_b64decode(data + "==")).decode()
+
+
+def run(scene):
+    """The table that `impel run` writes for a file."""
+    return subprocess.run([IMPEL, "run", scene, "-o", "-"], capture_output=True, text=True, check=True).stdout
 
 
 def wait_for(look, what):
@@ -74,6 +104,16 @@ class Studio:
     def slide(self, label, share):
         self.heard(self.move, *self.place(label, share))
         self.heard(self.down)
+        self.heard(self.up)
+
+    def carry(self, body, across, down):
+        """Drags a body, and lets go once it has followed."""
+        x, y = self.report()["scene"]["bodies"][body]["at"]
+        self.heard(self.move, x, y)
+        self.heard(self.down)
+        for share in (0.2, 0.6, 1):
+            self.heard(self.move, x + share * across, y + share * down)
+        self.until(lambda scene: math.dist(scene["bodies"][body]["at"], (x + across, y + down)) < 2)
         self.heard(self.up)
 
     def enter(self, label, text):
@@ -156,6 +196,8 @@ class Browser(Studio):
         self.page.set_default_timeout(PATIENCE * 1000)
         self.page.on("pageerror", lambda error: self.faults.append(error))
         self.page.on("request", lambda request: self.requests.append(request.url))
+        self.page.on("dialog", lambda dialog: dialog.accept())
+        self.screen = self.context.new_cdp_session(self.page)
         self.page.goto(address)
 
     def __enter__(self):
@@ -184,6 +226,18 @@ class Browser(Studio):
 
     def type(self, text):
         self.page.keyboard.type(text)
+
+    def touch(self, kind, *points):
+        fingers = [{"x": x, "y": y, "id": k} for k, (x, y) in enumerate(points)]
+        self.heard(self.screen.send, "Input.dispatchTouchEvent", {"type": f"touch{kind}", "touchPoints": fingers})
+
+    def address(self):
+        return self.page.evaluate("location.href")
+
+    def reload(self):
+        """Says yes to the browser's question, if it asks one."""
+        self.page.reload()
+        wait_for(self.report, "the page")
 
     def pixels(self):
         return self.page.screenshot()

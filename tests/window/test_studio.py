@@ -1,41 +1,18 @@
 """The real window and the real page, worked with a mouse, keys and fingers."""
 
-import base64
 import gzip
 import math
-import subprocess
 import time
-import zlib
 
-from drivers import IMPEL, ROOT, SITE, wait_for
+from drivers import LEAVE, PHONE, ROOT, SITE, YARD, link, run, wait_for
 
-# The ball stays put until it is dragged or blown.
-YARD = """\
-title = "<img src=x onerror=alert(1)> Yard"
-params.wind = { value = 0, min = 0, max = 2, label = "Wind" }
-view = { min = [-5, -5], max = [5, 5] }
-body = [{ name = "ball", radius = 0.6, restitution = 0.7 }]
-surface = [{ type = "walls", min = [-5, -5], max = [5, 5] }]
-force = [{ force = "wind*[1 + sin(3*t), cos(x)]" }]
-"""
-# Whether the page lets itself be left. Closing it with the browser's real question open can crash Chromium.
-LEAVE = "dispatchEvent(new Event('beforeunload', { cancelable: true }))"
 PINNED = ROOT / "crates/impel/tests/engine/pinned"
-
-
-def link(text):
-    return "#scene=1." + base64.urlsafe_b64encode(zlib.compress(text.encode())).decode().rstrip("=")
 
 
 def experiment(window):
     """Drags the ball, moves the slider, and pauses."""
-    x, y = window.until(lambda scene: scene["time"] > 0)["bodies"]["ball"]["at"]
-    window.heard(window.move, x, y)
-    window.heard(window.down)
-    for k in range(1, 6):
-        window.heard(window.move, x - 30 * k, y - 20 * k)
-    window.until(lambda scene: math.dist(scene["bodies"]["ball"]["at"], (x - 150, y - 100)) < 2)
-    window.heard(window.up)
+    window.until(lambda scene: scene["time"] > 0)
+    window.carry("ball", -150, -100)
     window.slide("Wind slider", 1)
     window.until(lambda scene: scene["params"]["wind"] == [2] and scene["bodies"]["ball"]["velocity"][0] > 0.5)
     return window.pause()
@@ -62,11 +39,14 @@ def test_it_opens_on_the_gallery_plays_and_pauses_to_a_standstill(studio):
 
 def test_what_was_done_repeats_under_run_bit_for_bit(studio, tmp_path):
     with studio(link(YARD)) as window:
-        ball = experiment(window)["bodies"]["ball"]
-        recording, table = window.write("Save what I did…", "did.toml"), window.write("Export CSV…", "did.csv")
-    rows = subprocess.run([IMPEL, "run", recording, "-o", "-"], capture_output=True, text=True, check=True).stdout
-    assert rows == table.read_text()
-    assert [float(cell) for cell in rows.splitlines()[-1].split(",")[2:]] == ball["position"][:2] + ball["velocity"][:2]
+        experiment(window)
+        saved = window.write("Save as…", "did.toml")
+        table = window.write("Export CSV…", "did.csv")
+        t, _, *last = table.read_text().splitlines()[-1].split(",")
+        window.enter("Time", t)
+        ball = window.until(lambda scene: scene["time"] == float(t) and scene["settled"])["bodies"]["ball"]
+    assert run(saved) == table.read_text() and 'grab = "ball"' in saved.read_text()
+    assert [float(cell) for cell in last] == ball["position"][:2] + ball["velocity"][:2]
     assert not list(tmp_path.glob(".*"))
 
 
@@ -74,7 +54,6 @@ def test_a_link_from_the_browser_gives_the_same_digest_on_the_desktop(web, deskt
     with web(link(YARD)) as page:
         done = experiment(page)
         page.click("Share")
-        page.click("Also replay what I did")
         page.click("Copy link")
         page.says("Copied a link")
         shared = wait_for(lambda: page.page.evaluate("navigator.clipboard.readText()"), "the clipboard")
@@ -140,15 +119,9 @@ def test_the_page_makes_a_film(web):
 
 
 def test_fingers_tap_drag_and_pinch_on_a_phone(web):
-    phone = {"viewport": {"width": 390, "height": 760}, "device_scale_factor": 2, "has_touch": True, "is_mobile": True}
-    with web(link(YARD), **phone) as page:
+    with web(link(YARD), **PHONE) as page:
         assert page.place("Picture")[0] == 195
-        screen = page.context.new_cdp_session(page.page)
-
-        def touch(kind, *points):
-            fingers = [{"x": x, "y": y, "id": k} for k, (x, y) in enumerate(points)]
-            page.heard(screen.send, "Input.dispatchTouchEvent", {"type": f"touch{kind}", "touchPoints": fingers})
-
+        touch = page.touch
         x, y = page.until(lambda scene: scene["time"] > 0)["bodies"]["ball"]["at"]
         touch("Start", (x, y))
         for k in range(1, 4):

@@ -37,6 +37,25 @@ pub trait Host {
     /// Hears, whenever either changes, the window's title and the text that closing it would lose.
     fn announce(&mut self, _title: &str, _unsaved: Option<&str>) {}
 
+    /// Whether it has an address and a history, as a browser does.
+    fn has_history(&self) -> bool {
+        false
+    }
+
+    /// Hears what the present entry of its history stands for, or else a new one: the fragment that opens it, unless that
+    /// stays as it is, and the draft to give back in a [`Visit`].
+    fn locate(&mut self, _is_new: bool, _fragment: Option<&str>, _draft: Option<&str>) {}
+
+    /// Copies a text, and tells by an [`Arrival::Copied`] how that went. False if the window itself has to do it.
+    fn copy(&mut self, _text: &str) -> bool {
+        false
+    }
+
+    /// The folder for unsaved work that has no file, should the system end the studio without asking.
+    fn refuge(&self) -> Option<PathBuf> {
+        None
+    }
+
     /// Whether a test is driving the window, and wants each frame described.
     fn wants_reports(&self) -> bool {
         false
@@ -87,13 +106,24 @@ impl Output {
     }
 }
 
+/// An entry of a browser's history.
+#[derive(Clone, Debug)]
+pub struct Visit {
+    /// It may be a link.
+    pub address: String,
+    /// What [`Host::locate`] last heard for it.
+    pub draft: Option<String>,
+}
+
 /// Something from outside the window.
 #[derive(Clone, Debug)]
 pub enum Arrival {
     /// A watched file.
     Changed(PathBuf),
-    /// The address now holds another scene.
-    Link(String),
+    /// The user has gone to another address, or back or forward.
+    Visit(Visit),
+    /// Whether a text has come to be on the clipboard.
+    Copied(bool),
     /// A file's name and bytes, which the user chose or dropped.
     File(String, Vec<u8>),
 }

@@ -3,7 +3,7 @@
 //! It has no physics of its own. Data flows one way:
 //!
 //! ```text
-//! Document + Tweaks ─launch→ Player ─(Wish)→ Shown ─→ the Desk's panels ─→ the next Wish
+//! Document ─launch→ Player ─(Wish)→ Shown ─→ the Desk's panels ─→ the next Wish, and edits of the Document
 //! ```
 //!
 //! A `Player` holds a scene's `Timeline`. Each frame it is lent to a `Task` with what the user wishes, and comes back
@@ -12,6 +12,7 @@
 
 mod app;
 mod desk;
+mod fields;
 mod gallery;
 mod host;
 pub mod link;
@@ -24,6 +25,6 @@ mod task;
 mod text;
 
 pub use app::{Opening, Studio};
-pub use host::{Arrival, Disk, Host, Output, Pace, Sink};
+pub use host::{Arrival, Disk, Host, Output, Pace, Sink, Visit};
 #[cfg(not(target_arch = "wasm32"))]
 pub use rig::Rig;

@@ -8,7 +8,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use eframe::egui::Context;
-use impel_studio::{Arrival, Disk, Host, Opening, Output, Pace, Studio, link};
+use impel_studio::{Arrival, Disk, Host, Opening, Output, Pace, Studio, Visit};
 use wasm_bindgen::prelude::*;
 
 #[wasm_bindgen]
@@ -19,6 +19,12 @@ extern "C" {
 
     #[wasm_bindgen(method)]
     fn address(this: &Page) -> String;
+    #[wasm_bindgen(method)]
+    fn draft(this: &Page) -> Option<String>;
+    #[wasm_bindgen(method)]
+    fn locate(this: &Page, is_new: bool, fragment: Option<&str>, draft: Option<&str>);
+    #[wasm_bindgen(method)]
+    fn copy(this: &Page, text: &str);
     #[wasm_bindgen(method)]
     fn download(this: &Page, name: &str, bytes: &[u8]);
     #[wasm_bindgen(method)]
@@ -40,11 +46,14 @@ pub struct Inbox {
 
 #[wasm_bindgen]
 impl Inbox {
-    /// The address has changed.
-    pub fn link(&self, address: String) {
-        if link::is_link(&address) {
-            self.post(Arrival::Link(address));
-        }
+    /// The user has gone to another entry of the history, which may have a draft.
+    pub fn visit(&self, address: String, draft: Option<String>) {
+        self.post(Arrival::Visit(Visit { address, draft }));
+    }
+
+    /// The browser has copied a text, or has refused to.
+    pub fn copied(&self, is_done: bool) {
+        self.post(Arrival::Copied(is_done));
     }
 
     /// The user has chosen or dropped a file.
@@ -62,7 +71,7 @@ impl Inbox {
 #[wasm_bindgen]
 pub async fn start(canvas: web_sys::HtmlCanvasElement, page: Page) -> Result<Inbox, JsValue> {
     let ((sender, arrivals), (tell, told)) = (channel(), channel());
-    let opening = Some(page.address()).filter(|address| link::is_link(address)).map_or(Opening::Gallery, Opening::Link);
+    let opening = Opening::Visit(Visit { address: page.address(), draft: page.draft() });
 
     let create: eframe::AppCreator = Box::new(move |creation| {
         _ = tell.send(creation.egui_ctx.clone());
@@ -113,6 +122,19 @@ impl Host for Browser {
 
     fn announce(&mut self, title: &str, unsaved: Option<&str>) {
         self.page.announce(title, unsaved);
+    }
+
+    fn has_history(&self) -> bool {
+        true
+    }
+
+    fn locate(&mut self, is_new: bool, fragment: Option<&str>, draft: Option<&str>) {
+        self.page.locate(is_new, fragment, draft);
+    }
+
+    fn copy(&mut self, text: &str) -> bool {
+        self.page.copy(text);
+        true
     }
 
     fn wants_reports(&self) -> bool {

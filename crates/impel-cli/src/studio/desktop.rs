@@ -91,6 +91,10 @@ impl Host for Desktop {
         env::var("IMPEL_SITE").ok()
     }
 
+    fn refuge(&self) -> Option<PathBuf> {
+        env::home_dir()
+    }
+
     fn wants_reports(&self) -> bool {
         self.reports.is_some()
     }

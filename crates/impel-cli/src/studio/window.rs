@@ -39,6 +39,15 @@ fn show(opening: Opening) -> Result<(), String> {
     let viewport = ViewportBuilder::default().with_inner_size([1280.0, 800.0]).with_min_inner_size([340.0, 480.0]);
     let viewport = viewport.with_app_id("impel").with_drag_and_drop(true).with_clamp_size_to_monitor_size(true);
     let options = eframe::NativeOptions { viewport, dithering: false, ..Default::default() };
+    // The Quit of winit's own menu ends the process with no close request. Without that menu, Cmd+Q reaches the studio as a
+    // key, and it can ask about unsaved work.
+    #[cfg(target_os = "macos")]
+    let options = eframe::NativeOptions {
+        event_loop_builder: Some(Box::new(|builder| {
+            winit::platform::macos::EventLoopBuilderExtMacOS::with_default_menu(builder, false);
+        })),
+        ..options
+    };
 
     // The window system's libraries are loaded only now, and the lack of one is a panic. Until the window is open, that
     // becomes a message.

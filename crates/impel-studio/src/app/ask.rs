@@ -2,19 +2,20 @@
 
 use std::path::{Path, PathBuf};
 
-use eframe::egui::{DragValue, Key, TextEdit, Ui};
+use eframe::egui::{Key, TextEdit, Ui};
 
 use super::dialogs::{Answer, buttons};
 use super::{Dialog, Next, Studio, Work};
+use crate::fields;
 use crate::look::named;
 use crate::play::Format;
+use crate::text::tidy;
 
 /// What a name is asked for.
 pub enum Purpose {
     Open,
     /// With what waits for it.
     Save(Option<Next>),
-    Recording,
     Export(Format),
     #[cfg(not(target_arch = "wasm32"))]
     Bake,
@@ -23,8 +24,8 @@ pub enum Purpose {
 pub struct Question {
     pub purpose: Purpose,
     name: String,
-    /// The simulated time at which an export ends.
-    pub end: f64,
+    /// The simulated time at which an export ends, if the user has chosen one. Otherwise it ends with the scene.
+    pub end: Option<f64>,
     /// Why the last answer failed.
     pub trouble: Option<String>,
     is_new: bool,
@@ -42,7 +43,7 @@ impl Question {
     pub fn extension(&self) -> Option<&'static str> {
         match self.purpose {
             Purpose::Open => None,
-            Purpose::Save(_) | Purpose::Recording => Some("toml"),
+            Purpose::Save(_) => Some("toml"),
             Purpose::Export(format) => Some(format.extension()),
             #[cfg(not(target_arch = "wasm32"))]
             Purpose::Bake => Some("glb"),
@@ -54,35 +55,31 @@ impl Question {
         match self.purpose {
             Purpose::Open => ["Open", "A scene, a model or a share link.", "Open"],
             Purpose::Save(_) => ["Save as", "", "Save"],
-            Purpose::Recording => {
-                ["Save what I did", "A copy of the scene that repeats it exactly, here or under `impel run`.", "Save"]
-            }
             Purpose::Export(Format::Png) => ["Export a picture", "Of this moment, as you see it.", "Export"],
             Purpose::Export(Format::Csv) => {
                 ["Export a table", "Each body's position and velocity, frame by frame.", "Export"]
             }
-            Purpose::Export(_) => ["Export a film", "As you see it, with all that you did.", "Export"],
+            Purpose::Export(_) => {
+                ["Export a film", "Of the scene as Save would write it, through your camera.", "Export"]
+            }
             #[cfg(not(target_arch = "wasm32"))]
             Purpose::Bake => ["Bake", "A copy of the model, with its chains swinging.", "Bake"],
         }
     }
 }
 
-fn beside(path: &Path, suffix: &str) -> PathBuf {
+pub fn beside(path: &Path, suffix: &str) -> PathBuf {
     path.with_file_name(format!("{}{suffix}", path.file_stem().unwrap_or_default().to_string_lossy()))
 }
 
 impl Studio {
     pub(super) fn ask(&mut self, purpose: Purpose) {
-        let mut end = 0.0;
         let name = match (&mut self.work, &purpose) {
             (Work::Nothing, _) | (_, Purpose::Open) => PathBuf::new(),
             (Work::Scene(desk), _) => {
                 let own = desk.document.path.clone().unwrap_or_else(|| desk.document.name().into());
                 desk.controls.is_playing &= matches!(purpose, Purpose::Save(_));
-                end = desk.run.as_ref().map_or(0.0, |run| run.length());
                 match purpose {
-                    Purpose::Recording => beside(&own, "-recorded.toml"),
                     Purpose::Export(format) => own.with_extension(format.extension()),
                     _ => own,
                 }
@@ -99,7 +96,7 @@ impl Studio {
         self.dialogs.push(Dialog::Name(Question {
             purpose,
             name: name.display().to_string(),
-            end,
+            end: None,
             trouble: None,
             is_new: true,
         }));
@@ -128,12 +125,18 @@ impl Studio {
                 question.name = chosen.map_or(question.name.clone(), |path| path.display().to_string());
             }
         });
-        if matches!(question.purpose, Purpose::Export(format) if format != Format::Png) {
-            ui.horizontal(|ui| {
-                ui.label("From the start until t =");
-                let speed = question.end / 200.0 + f64::MIN_POSITIVE;
-                named(ui.add(DragValue::new(&mut question.end).range(0.0..=f64::MAX).speed(speed)), "End");
-            });
+        let is_timed = matches!(question.purpose, Purpose::Export(format) if format != Format::Png);
+        if let Some(desk) = self.desk().filter(|_| is_timed) {
+            if let Some(run) = &desk.run {
+                ui.horizontal(|ui| {
+                    ui.label("From the start until t =");
+                    let before = question.end.unwrap_or(run.duration());
+                    let mut end = before;
+                    fields::time(ui, &run.written.scene, "End", &mut end, ["", &tidy(before)]);
+                    question.end = Some(end).filter(|&end| end != before).or(question.end);
+                });
+            }
+            desk.offer_to_record(ui);
         }
         let path = question.path(question.extension());
         let is_own = matches!(question.purpose, Purpose::Save(_)) && self.own_path() == Some(&path);

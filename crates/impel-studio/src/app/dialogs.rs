@@ -1,12 +1,12 @@
 //! The dialogs.
 
-use eframe::egui::{Align, Context, Frame, Id, Label, Layout, Modal, RichText, ScrollArea, TextEdit, Ui};
+use eframe::egui::{Align, Context, Frame, Id, Label, Layout, Modal, RichText, ScrollArea, Ui};
 
 use super::ask::Question;
 use super::job::Job;
-use super::{Next, Studio, Work};
-use crate::link;
-use crate::look::{self, main_button, named};
+use super::share::Sharing;
+use super::{Next, Studio};
+use crate::look::main_button;
 
 const HELP: [(&str, &str); 9] = [
     ("Space", "Pause or play"),
@@ -17,7 +17,7 @@ const HELP: [(&str, &str); 9] = [
     ("Drag elsewhere", "Pan, or orbit in 3D. In a scene that uses the mouse, take the right button"),
     ("Middle button, Shift", "Pan in 3D"),
     ("Wheel, two fingers", "Zoom and pan. F resets the view"),
-    ("Ctrl+S, Ctrl+Z", "Save, and undo"),
+    ("Ctrl+S, Ctrl+Z", "Save, and undo: text, sliders, dragged starts and throws alike"),
 ];
 
 pub enum Dialog {
@@ -36,13 +36,6 @@ pub enum Answer {
     Yes,
     No,
     Cancel,
-}
-
-#[derive(Default)]
-pub struct Sharing {
-    with_inputs: bool,
-    /// The link's fragment, once it is made.
-    fragment: Option<Result<String, String>>,
 }
 
 /// A row of buttons, for the answers that have words.
@@ -88,6 +81,11 @@ impl Studio {
                 ui.label(format!("{}.", message.trim_end_matches('.')));
                 buttons(ui, [Some("OK"), None, None])
             }
+            Dialog::Unsaved(_) if self.is_download() => {
+                ui.heading("Did the download arrive?");
+                ui.label(format!("{name} was sent to your browser's downloads, which this page cannot see."));
+                buttons(ui, [Some("Download again"), Some("Yes, go on"), Some("Cancel")])
+            }
             Dialog::Unsaved(_) => {
                 ui.heading("Save your changes?");
                 ui.label(format!("What you see of {name} is not saved."));
@@ -103,7 +101,10 @@ impl Studio {
             Dialog::Job(job) => match job.show(ui, &self.crew) {
                 None => buttons(ui, [None, None, Some("Cancel")]),
                 Some(outcome) => {
-                    outcome.map_or_else(|why| self.complain(why), |said| look::tell(ui.ctx(), said));
+                    match outcome {
+                        Ok(note) => self.tell_written(&job.path, note),
+                        Err(why) => self.complain(why),
+                    }
                     Some(Answer::Yes)
                 }
             },
@@ -124,50 +125,6 @@ impl Studio {
             _ => {}
         }
         None
-    }
-
-    fn share_dialog(&mut self, ui: &mut Ui, sharing: &mut Sharing) -> Option<Answer> {
-        let is_desktop = self.host.disk().is_some();
-        let Work::Scene(desk) = &mut self.work else { return Some(Answer::Cancel) };
-        ui.heading("Share");
-        ui.label("The link holds the whole scene, with its sliders as they stand. Nothing is uploaded.");
-        let choice = eframe::egui::Checkbox::new(&mut sharing.with_inputs, "Also replay what I did");
-        if ui.add_enabled(desk.run.is_some(), choice).changed() {
-            sharing.fragment = None;
-        }
-        let fragment = sharing.fragment.get_or_insert_with(|| {
-            let recording = desk.run.as_mut().filter(|_| sharing.with_inputs).map(|run| run.recording()).transpose();
-            let text = recording.map_err(|crash| crash.to_string())?.unwrap_or_else(|| desk.tweaked_text());
-            link::write(&text).map_err(|error| error.to_string())
-        });
-        if !desk.relay.files.is_empty() {
-            ui.colored_label(
-                ui.visuals().warn_fg_color,
-                "This scene reads other files, which a shared scene may not do.",
-            );
-        }
-        if is_desktop {
-            ui.label("The address of your studio on the web. With none, the link opens under `impel studio`.");
-            named(ui.add(TextEdit::singleline(&mut self.site).desired_width(f32::INFINITY)), "Address");
-        }
-        let link = match fragment {
-            Ok(fragment) => format!("{}{fragment}", self.site.split('#').next().unwrap_or_default().trim()),
-            Err(why) => {
-                ui.colored_label(ui.visuals().error_fg_color, look::sentence(why));
-                return buttons(ui, [None, None, Some("Close")]);
-            }
-        };
-        ui.add(
-            Label::new(RichText::new(format!("{link:.200}")).monospace().weak())
-                .truncate()
-                .show_tooltip_when_elided(false),
-        );
-        let answer = buttons(ui, [Some("Copy link"), None, Some("Close")]);
-        if answer == Some(Answer::Yes) {
-            look::tell(ui.ctx(), format!("Copied a link of {} characters.", link.len()));
-            ui.ctx().copy_text(link);
-        }
-        answer
     }
 }
 

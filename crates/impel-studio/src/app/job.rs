@@ -21,7 +21,7 @@ type Commit = Box<dyn FnOnce() -> Result<(), String>>;
 
 /// Dropping it leaves no file.
 pub struct Job {
-    path: PathBuf,
+    pub path: PathBuf,
     work: Option<Work>,
     away: Option<Task<(Work, Result<Progress, String>)>>,
     commit: Option<Commit>,
@@ -33,17 +33,15 @@ impl Job {
         Self { path, work: Some(work), away: None, commit: Some(commit), share: 0.0 }
     }
 
-    /// Goes on, and at the end gives what to tell the user.
-    pub fn show(&mut self, ui: &mut Ui, crew: &Crew) -> Option<Result<String, String>> {
+    /// Goes on, and at the end gives anything that the user should know.
+    pub fn show(&mut self, ui: &mut Ui, crew: &Crew) -> Option<Result<Option<String>, String>> {
         ui.heading("Writing");
         ui.label(self.path.display().to_string());
         ui.add(ProgressBar::new(self.share));
         match collect(&mut self.away, Duration::ZERO) {
             Some(Ok((work, Ok(Progress::Share(share))))) => (self.work, self.share) = (Some(work), share),
             Some(Ok((_, Ok(Progress::Done(note))))) => {
-                let said =
-                    format!("Wrote {}{}", self.path.display(), note.map_or(String::new(), |note| format!(". {note}")));
-                return self.commit.take().map(|commit| commit().map(|()| said));
+                return self.commit.take().map(|commit| commit().map(|()| note));
             }
             Some(Ok((_, Err(why)))) => return Some(Err(why)),
             Some(Err(crash)) => return Some(Err(crash.to_string())),

@@ -62,7 +62,8 @@ impl Studio {
             controls.shows_text ^= ui.add(Button::new("Edit").selected(controls.shows_text)).clicked();
         }
         if let Some((name, is_changed)) = self.standing().filter(|_| width >= NARROW) {
-            let name = RichText::new(name + if is_changed { " (not saved)" } else { "" }).weak();
+            let note = if self.is_download() { " (sent to downloads)" } else { "" };
+            let name = RichText::new(name + if is_changed { " (not saved)" } else { note }).weak();
             ui.with_layout(Layout::left_to_right(Align::Center), |ui| ui.add(Label::new(name).truncate()));
         }
     }
@@ -79,7 +80,6 @@ impl Studio {
             item(ui, "Save as…", None).then(|| self.ask(Purpose::Save(None)));
         }
         if self.desk().is_some_and(|desk| desk.run.is_some()) {
-            item(ui, "Save what I did…", None).then(|| self.ask(Purpose::Recording));
             ui.separator();
             for (name, format) in
                 [("picture", Format::Png), ("CSV", Format::Csv), ("film", Format::Mp4), ("GIF", Format::Gif)]

@@ -1,5 +1,6 @@
 //! The whole window: what is open in it, and how one thing gives way to another without loss.
 
+mod address;
 mod ask;
 mod dialogs;
 mod job;
@@ -7,6 +8,7 @@ mod menu;
 mod open;
 mod report;
 mod save;
+mod share;
 
 use std::path::PathBuf;
 
@@ -17,10 +19,10 @@ pub use self::open::Opening;
 use crate::desk::Desk;
 use crate::gallery::Gallery;
 use crate::host::Host;
-use crate::look;
 #[cfg(not(target_arch = "wasm32"))]
 use crate::rig::{self, Preview};
 use crate::task::Crew;
+use crate::{fields, look};
 
 /// The studio, as an application for eframe.
 pub struct Studio {
@@ -36,6 +38,7 @@ pub struct Studio {
     watched: Vec<PathBuf>,
     /// The title, and the revision that is not saved, as the host last heard them.
     announced: Option<(String, Option<u64>)>,
+    address: address::Address,
     /// The address that share links begin with.
     site: String,
     may_close: bool,
@@ -73,6 +76,7 @@ impl Studio {
             dialogs: Vec::new(),
             watched: Vec::new(),
             announced: None,
+            address: Default::default(),
             may_close: false,
             frames: 0,
         };
@@ -83,6 +87,7 @@ impl Studio {
     /// Does one frame.
     pub fn show(&mut self, ui: &mut Ui) {
         self.frames += 1;
+        fields::follow_finger(ui.ctx());
         self.take_arrivals(ui);
         if ui.input(|input| input.viewport().close_requested()) && self.has_unsaved() && !self.may_close {
             ui.send_viewport_cmd(ViewportCommand::CancelClose);
@@ -111,6 +116,7 @@ impl Studio {
         self.show_dialog(ui.ctx());
         look::show_told(ui.ctx());
         self.keep_host_up(ui.ctx());
+        self.keep_address_up(ui.ctx());
     }
 
     fn desk(&mut self) -> Option<&mut Desk> {
@@ -121,15 +127,21 @@ impl Studio {
     fn standing(&self) -> Option<(String, bool)> {
         match &self.work {
             Work::Nothing => None,
-            Work::Scene(desk) => Some((desk.document.name(), desk.document.is_changed())),
+            Work::Scene(desk) => Some((desk.document.name(), desk.is_changed())),
             #[cfg(not(target_arch = "wasm32"))]
             Work::Rig(preview) => Some((preview.name(), preview.is_changed())),
         }
     }
 
-    /// Whether the window holds the only copy of something, as it does if its file has been removed.
+    /// Whether what is open has gone to a browser's downloads, and is saved nowhere else.
+    fn is_download(&self) -> bool {
+        matches!(&self.work, Work::Scene(desk) if desk.document.is_download() && !desk.is_changed())
+    }
+
+    /// Whether the window may hold the only copy of something, as it does if its file has been removed.
     fn has_unsaved(&self) -> bool {
-        self.standing().is_some_and(|(_, is_changed)| is_changed) || self.own_path().is_some_and(|path| !path.exists())
+        let is_changed = self.standing().is_some_and(|(_, is_changed)| is_changed);
+        is_changed || self.is_download() || self.own_path().is_some_and(|path| !path.exists())
     }
 
     /// Goes on to something else, but asks first if that would lose work.
@@ -163,8 +175,9 @@ impl Studio {
             None => "Impel".into(),
         };
         let desk = if let Work::Scene(desk) = &self.work { Some(desk) } else { None };
-        let unsaved = desk.map(|desk| &desk.document).filter(|document| document.is_changed());
-        let news = Some((title.clone(), unsaved.map(|document| document.revision)));
+        let unsaved =
+            desk.map(|desk| &desk.document).filter(|document| document.is_changed() || document.is_download());
+        let news = Some((title.clone(), unsaved.map(|document| document.revision())));
         if news != self.announced {
             self.host.announce(&title, unsaved.map(|document| document.text()).as_deref());
             context.send_viewport_cmd(ViewportCommand::Title(title));
@@ -181,6 +194,12 @@ impl Studio {
 impl eframe::App for Studio {
     fn ui(&mut self, ui: &mut Ui, _: &mut eframe::Frame) {
         self.show(ui);
+    }
+
+    fn on_exit(&mut self, _: Option<&eframe::glow::Context>) {
+        if let Some(path) = self.rescue() {
+            eprintln!("Impel was ended with unsaved work, which is now in {}", path.display());
+        }
     }
 
     fn output_hook(&mut self, _: &Context, output: &mut egui::FullOutput) {

@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 use eframe::egui::Ui;
 use impel::internal::{EXAMPLES, STARTER, limits};
 
-use super::{Dialog, Next, Studio, Work};
+use super::{Dialog, Next, Studio, Work, share};
 use crate::desk::Desk;
-use crate::host::Arrival;
+use crate::host::{Arrival, Visit};
 use crate::link::{self, Target};
 use crate::look::{self, NARROW};
 use crate::text::Document;
@@ -26,6 +26,8 @@ pub enum Opening {
     Text(String, Vec<u8>),
     /// A share link. Its scene may read no file.
     Link(String),
+    /// What a browser has for an address: its draft, its link, or else the gallery.
+    Visit(Visit),
     /// A model that is already read.
     #[cfg(not(target_arch = "wasm32"))]
     Rig(Box<crate::Rig>),
@@ -41,9 +43,13 @@ impl Opening {
 impl Studio {
     /// Replaces what is open. If the new thing cannot be opened, the old one stays.
     pub(super) fn open(&mut self, opening: Opening) {
+        let is_visited = matches!(opening, Opening::Visit(_));
         match self.load(opening) {
             Ok(None) => self.shows_gallery = true,
-            Ok(Some(work)) => (self.work, self.shows_gallery) = (work, false),
+            Ok(Some(work)) => {
+                (self.work, self.shows_gallery) = (work, false);
+                self.address.note_opened(is_visited);
+            }
             Err(why) => self.complain(why),
         }
     }
@@ -71,6 +77,10 @@ impl Studio {
                 Target::Scene(text) => scene("shared.toml", None, text.as_bytes(), false),
                 Target::Example(name) => self.load(Opening::Example(name)),
             },
+            Opening::Visit(Visit { address, draft }) => match draft.as_deref().and_then(Document::from_draft) {
+                Some(document) => Ok(Some(Work::Scene(Box::new(Desk::new(document, false))))),
+                None => self.load(if link::is_link(&address) { Opening::Link(address) } else { Opening::Gallery }),
+            },
             #[cfg(not(target_arch = "wasm32"))]
             Opening::File(path) if Opening::is_model(&path) => {
                 self.load(Opening::Rig(Box::new(crate::Rig::open(&path)?)))
@@ -96,11 +106,12 @@ impl Studio {
         }
         for arrival in self.host.arrivals() {
             match arrival {
-                Arrival::Link(link) => self.leave_for(Next::Open(Box::new(Opening::Link(link)))),
+                Arrival::Visit(visit) => self.visit(visit),
+                Arrival::Copied(is_done) => share::tell_copied(ui.ctx(), is_done),
                 Arrival::File(name, bytes) => self.leave_for(Next::Open(Box::new(Opening::Text(name, bytes)))),
                 Arrival::Changed(path) if self.own_path() == Some(&path) => _ = self.check_file(false),
                 // A table or a height picture: the same text now means another scene.
-                Arrival::Changed(_) => self.desk().into_iter().for_each(|desk| desk.document.revision += 1),
+                Arrival::Changed(_) => self.desk().into_iter().for_each(|desk| desk.document.touch()),
             }
         }
     }

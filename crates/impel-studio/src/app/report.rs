@@ -32,13 +32,20 @@ impl Studio {
                 };
                 let params =
                     frame.model().params.iter().map(|param| (param.name.clone(), json!(frame.param(&param.name))));
+                let plot = |graph: &crate::play::Graph| {
+                    let graph = graph.counted_from(run.bars.zero());
+                    let lines = graph.lines.iter().flatten();
+                    (graph.formula.clone(), lines.map(|(_, points)| json!(points.first().map(|[_, y]| y))).collect())
+                };
                 report["scene"] = json!({
                     "title": desk.title(),
                     "time": frame.time(),
                     "digest": format!("{:016x}", frame.digest()),
                     "painting": run.remote.shown.painting,
                     "moving": desk.is_moving(),
-                    "settled": run.remote.is_settled()  && !desk.relay.is_busy(),
+                    "settled": desk.is_settled(),
+                    "text": desk.document.text(),
+                    "plots": run.remote.shown.graphs.iter().map(plot).collect::<Map<_, _>>(),
                     "count": frame.bodies().len(),
                     "bodies": frame.bodies().take(BODIES).map(body).collect::<Map<_, _>>(),
                     "params": params.collect::<Map<_, _>>(),

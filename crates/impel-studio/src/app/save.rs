@@ -1,14 +1,16 @@
 //! Writing files.
 
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
-use impel::internal::{Inspect, limits};
+use impel::internal::{Compiled, limits};
+use impel_render::Keep;
 
-use super::ask::{Purpose, Question};
+use super::ask::{Purpose, Question, beside};
 use super::job::{Job, Progress};
 use super::{Dialog, Next, Opening, Studio, Work};
-use crate::play::{Export, Format};
-use crate::task::Crash;
+use crate::desk::source;
+use crate::play::{Export, Format, Framing, Refusal};
 use crate::{link, look, screen};
 
 impl Studio {
@@ -45,25 +47,51 @@ impl Studio {
 
     fn save_as(&mut self, path: &Path) -> Result<(), String> {
         let (output, has_disk) = (self.host.create(path, &self.sources())?, self.host.disk().is_some());
+        output.fill(&self.contents())?;
         match &mut self.work {
             Work::Nothing => {}
             Work::Scene(desk) => {
-                output.fill(&desk.document.encode(&desk.document.text()))?;
                 // In another folder, the names of files mean other files.
                 let names_files = !desk.relay.files.is_empty() || desk.relay.refusal.is_some();
                 let has_moved =
                     has_disk && desk.document.path.as_deref().is_none_or(|old| old.parent() != path.parent());
-                desk.document.revision += u64::from(names_files && has_moved);
+                (names_files && has_moved).then(|| desk.document.touch());
                 desk.document.mark_saved(path.display().to_string(), has_disk.then(|| path.into()));
             }
             #[cfg(not(target_arch = "wasm32"))]
-            Work::Rig(preview) => {
-                output.fill(preview.setup_text().as_bytes())?;
-                preview.mark_saved(path);
-            }
+            Work::Rig(preview) => preview.mark_saved(path),
         }
-        look::tell(&self.crew.context, format!("Saved {}", path.display()));
+        self.tell_written(path, None);
         Ok(())
+    }
+
+    /// What "Save" writes.
+    fn contents(&self) -> Vec<u8> {
+        match &self.work {
+            Work::Nothing => Vec::new(),
+            Work::Scene(desk) => desk.document.bytes(),
+            #[cfg(not(target_arch = "wasm32"))]
+            Work::Rig(preview) => preview.setup_text().into(),
+        }
+    }
+
+    /// A page can only ask for a download, and never learns what became of it.
+    pub(super) fn tell_written(&self, path: &Path, note: Option<String>) {
+        let said = match self.host.disk() {
+            Some(_) => format!("Saved {}", path.display()),
+            None => format!("Asked your browser to download {}", path.display()),
+        };
+        look::tell(&self.crew.context, note.map_or(said.clone(), |note| format!("{said}. {note}")));
+    }
+
+    /// Writes unsaved work to a new file, when the system ends the studio with no chance to ask. Gives that file.
+    pub(super) fn rescue(&mut self) -> Option<PathBuf> {
+        (self.has_unsaved() && !self.may_close).then_some(())?;
+        let name = self.standing()?.0;
+        let own = self.own_path().cloned().or_else(|| Some(self.host.refuge()?.join(name)))?;
+        let path = (1..).map(|k| beside(&own, &format!("-recovered-{k}.toml"))).find(|path| !path.exists())?;
+        self.host.create(&path, &self.sources()).and_then(|output| output.fill(&self.contents())).ok()?;
+        Some(path)
     }
 
     /// Does what a name was asked for.
@@ -83,9 +111,9 @@ impl Studio {
             Purpose::Save(next) if self.own_path() == Some(&path) => self.save(next.take()),
             Purpose::Save(next) => {
                 self.save_as(&path)?;
-                next.take().into_iter().for_each(|next| self.proceed(next));
+                // After a download, this asks whether it arrived.
+                next.take().into_iter().for_each(|next| self.leave_for(next));
             }
-            Purpose::Recording => self.save_recording(&path, &inputs)?,
             Purpose::Export(_) => self.export(&path, &inputs, question.end)?,
             #[cfg(not(target_arch = "wasm32"))]
             Purpose::Bake
@@ -110,38 +138,26 @@ impl Studio {
         Ok(())
     }
 
-    fn save_recording(&mut self, path: &Path, inputs: &[PathBuf]) -> Result<(), String> {
-        let Work::Scene(desk) = &mut self.work else { return Ok(()) };
-        let text = desk.run.as_mut().ok_or(Crash).and_then(|run| run.recording()).map_err(|crash| crash.to_string())?;
-        // It must open again, with the files that it names.
-        if text.len() > limits::SCENE_BYTES {
-            return Err(format!(
-                "It is past the limit of {} MiB for a scene. Rewind, and take over from there.",
-                limits::SCENE_BYTES >> 20
-            ));
-        }
-        if let Some(disk) = self.host.disk() {
-            let refusal = |error: impel::SceneError| {
-                format!("Saved there, it would not open: {}.", error.problems()[0].message())
-            };
-            (disk.compile)(path, text.as_bytes(), &mut Vec::new()).map_err(refusal)?;
-        }
-        self.host.create(path, inputs)?.fill(&desk.document.encode(&text))?;
-        look::tell(&self.crew.context, format!("Saved {}", path.display()));
-        Ok(())
-    }
-
-    fn export(&mut self, path: &Path, inputs: &[PathBuf], end: f64) -> Result<(), String> {
+    fn export(&mut self, path: &Path, inputs: &[PathBuf], end: Option<f64>) -> Result<(), String> {
         let format = Format::of(path).ok_or("End the name in .png, .csv, .mp4 or .gif, which picks the format.")?;
         let Work::Scene(desk) = &mut self.work else { return Ok(()) };
         let Some(run) = &mut desk.run else { return Ok(()) };
-        if format != Format::Png && end > limits::FILM_SECONDS * run.remote.shown.frame.model().view.speed {
+        // A picture is of what is shown. All else is run anew from the document, as `impel run` would run its file.
+        let player = if format == Format::Png {
+            run.remote.player().map_err(|crash| crash.to_string())?.fork()
+        } else {
+            let framing = Framing { earlier: Some((run.stage.clone(), Keep::Exactly)), patience: Duration::ZERO };
+            let launched = source(&desk.document, self.host.disk()).launch(Some(framing), &mut Vec::new());
+            let refusal = |refusal: Refusal| format!("The scene has a mistake: {}. Mend it first.", refusal.reason());
+            let Some(launched) = launched.map_err(refusal)?.1 else { return Ok(()) };
+            launched.player
+        };
+        let end = end.unwrap_or(player.scene.duration());
+        if format != Format::Png && end > limits::FILM_SECONDS * player.scene.model().view.speed {
             return Err("That is past the limit of a day of playback. End it sooner.".into());
         }
         let output = self.host.create(path, inputs)?;
-        let (look, size) = (run.look, screen::points(desk.controls.picture));
-        let player = run.remote.player().map_err(|crash| crash.to_string())?;
-        let mut export = Export::new(player, format, end, look, size, output.sink);
+        let mut export = Export::new(player, format, end, run.look, screen::points(desk.controls.picture), output.sink);
         let work = move |deadline| match export.work(deadline).map_err(|error| error.to_string())? {
             true => Ok(Progress::Done(export.cut_short().map(|t| format!("It ends at t = {t}, where the run fails.")))),
             false => Ok(Progress::Share(export.progress())),

@@ -11,7 +11,7 @@ use impel::internal::Compiled;
 
 use super::Desk;
 use crate::look::{self, named};
-use crate::text::{self, Snippet, Token};
+use crate::text::{self, Cause, Snippet, Token};
 
 /// Laying out more bytes than this would make typing lag.
 const LONGEST_EDITED: usize = 400_000;
@@ -28,7 +28,7 @@ impl Desk {
         if is_troubled || self.document.hidden_inputs() > 0 {
             Panel::bottom("notes").resizable(false).frame(look::panel(ui, 2, 6)).show(ui, |ui| self.notes(ui));
         }
-        if self.document.head.len() > LONGEST_EDITED {
+        if self.document.version().head().len() > LONGEST_EDITED {
             ui.label("This text is too long to edit here. Edit its file in another editor, and it will reload.");
             return ui.take_available_space();
         }
@@ -45,14 +45,18 @@ impl Desk {
             let button = ui.add_enabled(self.run.is_some(), Button::new(format!("+ {name}")));
             if let Some(run) = self.run.as_ref().filter(|_| button.clicked()) {
                 let (outlook, speed) = (run.remote.shown.camera.outlook(), run.scene.model().view.speed);
-                let table = snippet.table(&self.document.head, run.scene.dimensions(), outlook, speed);
-                self.document.append(&table);
-                self.controls.jump = Some(self.document.head.chars().count());
+                let table = snippet.table(self.document.version().head(), run.scene.dimensions(), outlook, speed);
+                self.command(self.document.version().with_table(&table));
+                self.controls.jump = Some(self.document.version().head().chars().count());
             }
         }
+        self.undo_buttons(ui);
+    }
+
+    pub(super) fn undo_buttons(&mut self, ui: &mut Ui) {
         for (redo, name) in [(false, "Undo"), (true, "Redo")] {
             if ui.add_enabled(self.document.can_undo()[usize::from(redo)], Button::new(name)).clicked() {
-                self.controls.jump = self.document.undo(redo);
+                self.undo(redo);
             }
         }
     }
@@ -65,15 +69,15 @@ impl Desk {
         let (command, shifted) = (Modifiers::COMMAND, Modifiers::COMMAND | Modifiers::SHIFT);
         for (modifiers, key, redo) in [(shifted, Key::Z, true), (command, Key::Y, true), (command, Key::Z, false)] {
             if ui.input_mut(|input| input.consume_key(modifiers, key)) {
-                self.controls.jump = self.document.undo(redo);
+                self.undo(redo);
             }
         }
     }
 
     /// The places of the mistakes in the text as it stands, with their messages.
     fn marks(&self) -> Vec<(Range<usize>, &str)> {
-        let (head, name) = (&self.document.head, self.relay.source.as_str());
-        let problems = self.relay.problems.iter().filter(|_| self.relay.checked == Some(self.document.revision));
+        let (head, name) = (self.document.version().head(), self.relay.source.as_str());
+        let problems = self.relay.problems.iter().filter(|_| self.relay.checked == Some(self.document.revision()));
         let placed = problems
             .filter(|problem| problem.file() == name)
             .filter_map(|problem| Some((problem.place()?.span(), problem.message())));
@@ -88,7 +92,8 @@ impl Desk {
     fn text_field(&mut self, ui: &mut Ui) {
         let ink = if self.relay.refusal.is_some() { ui.visuals().error_fg_color } else { ui.visuals().warn_fg_color };
         let marks: Vec<_> = self.marks().into_iter().map(|(span, message)| (span, message.to_owned())).collect();
-        let length = self.document.head.len();
+        let mut head = self.document.version().head().to_owned();
+        let length = head.len();
         let mut layouter = |ui: &Ui, text: &dyn TextBuffer, width: f32| {
             let marks = if text.as_str().len() == length { &marks[..] } else { &[] };
             let mut job = colored(ui, text.as_str(), marks, ink);
@@ -102,11 +107,14 @@ impl Desk {
             state.store(ui.ctx(), id());
         }
         let frame = Frame::new().inner_margin(Margin { left: GUTTER, ..Margin::same(6) });
-        let field = TextEdit::multiline(&mut self.document.head).id(id()).code_editor().frame(frame);
+        let field = TextEdit::multiline(&mut head).id(id()).code_editor().frame(frame);
         let output = field.desired_width(f32::INFINITY).min_size(ui.available_size()).layouter(&mut layouter).show(ui);
         let (galley, origin) = (&output.galley, output.galley_pos);
         let response = named(output.response.response.clone(), "Scene text");
-        self.document.revision += u64::from(response.changed());
+        if response.changed() {
+            self.document.edit(self.document.version().with_head(&head), Cause::Typing(ui.input(|input| input.time)));
+            self.controls.anchors = Default::default();
+        }
         jump.inspect(|&cursor| {
             ui.scroll_to_rect(galley.pos_from_cursor(cursor).translate(origin.to_vec2()), Some(Align::Center))
         });
@@ -127,9 +135,8 @@ impl Desk {
             }
             starts_line = row.ends_with_newline;
         }
-        let hovered = response
-            .hover_pos()
-            .map(|at| self.document.head.byte_index_from_char_index(galley.cursor_from_pos(at - origin).index));
+        let hovered =
+            response.hover_pos().map(|at| head.byte_index_from_char_index(galley.cursor_from_pos(at - origin).index));
         if let Some((_, message)) = marks.iter().find(|(span, _)| hovered.is_some_and(|at| span.contains(&at.into()))) {
             response.on_hover_text_at_pointer(look::sentence(message));
         }
@@ -154,8 +161,8 @@ impl Desk {
                     let label =
                         Label::new(RichText::new(place + problem.message()).color(ink)).wrap().sense(Sense::click());
                     if let (true, Some(place)) = (ui.add(label).clicked() && is_here, problem.place()) {
-                        self.controls.jump =
-                            self.document.head.get(..place.span().start).map(|before| before.chars().count());
+                        let before = self.document.version().head().get(..place.span().start);
+                        self.controls.jump = before.map(|before| before.chars().count());
                         ui.memory_mut(|memory| memory.request_focus(id()));
                     }
                 }
@@ -166,11 +173,11 @@ impl Desk {
         if self.document.hidden_inputs() > 0 {
             ui.horizontal_wrapped(|ui| {
                 ui.weak(format!("{} recorded inputs follow.", self.document.hidden_inputs()));
-                if self.document.text_length() <= LONGEST_EDITED && ui.button("Show them").clicked() {
-                    self.document.show_inputs();
+                if self.document.version().size() <= LONGEST_EDITED && ui.button("Show them").clicked() {
+                    self.command(self.document.version().unfolded());
                 }
                 if ui.button("Remove them").clicked() {
-                    self.document.remove_hidden_inputs();
+                    self.command(self.document.version().without_hidden_inputs());
                 }
             });
         }

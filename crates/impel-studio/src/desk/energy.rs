@@ -30,10 +30,15 @@ impl Bars {
         Self { reach: [0.0; 2], lowest, chosen: earlier.and_then(|earlier| earlier.chosen), is_sunken }
     }
 
+    /// The potential energy that counts as none, here and in the plot.
+    pub fn zero(&self) -> f64 {
+        self.lowest.filter(|_| self.chosen.unwrap_or(self.is_sunken)).unwrap_or(0.0)
+    }
+
     pub fn show(&mut self, ui: &mut Ui, energy: &Energy) {
         self.lowest = self.lowest.map(|lowest| lowest.min(energy.potential));
         let mut is_shifted = self.chosen.unwrap_or(self.is_sunken);
-        let bars = self.entries(energy, self.lowest.filter(|_| is_shifted).unwrap_or(0.0));
+        let bars = self.entries(energy, self.zero());
         let finite = bars.iter().map(|bar| bar.1).filter(|value| value.is_finite());
         self.reach = finite.fold(self.reach, |[low, high], value| [low.min(value), high.max(value)]);
 

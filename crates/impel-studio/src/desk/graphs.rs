@@ -9,7 +9,8 @@ use crate::play::{Graph, Shown};
 /// A plot spans at least this share of its values' size, so that round-off is not magnified.
 const FLATTEST: f64 = 1e-6;
 
-pub fn show(ui: &mut Ui, shown: &Shown, formulas: &mut Vec<String>) {
+/// Potential energy counts from `zero`, as it does in the bars.
+pub fn show(ui: &mut Ui, shown: &Shown, zero: f64, formulas: &mut Vec<String>) {
     let mut closed = None;
     ui.columns(formulas.len(), |columns| {
         for (place, (ui, formula)) in columns.iter_mut().zip(formulas.iter()).enumerate() {
@@ -20,7 +21,7 @@ pub fn show(ui: &mut Ui, shown: &Shown, formulas: &mut Vec<String>) {
                 ui.add(Label::new(formula).truncate());
             });
             if let Some(graph) = shown.graphs.iter().find(|graph| graph.formula == *formula) {
-                plot(ui, graph, shown.frame.time());
+                plot(ui, &graph.counted_from(zero), shown.frame.time());
             }
             ui.take_available_space();
         }

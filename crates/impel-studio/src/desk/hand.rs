@@ -4,17 +4,18 @@ use eframe::egui::{CursorIcon, Response};
 use glam::{DVec2, DVec3};
 use impel::Frame;
 use impel::internal::{BodyId, Column, Compiled, Gesture, Inspect, Mobility, Naming};
-use impel_render::Keep;
 
-use super::relay::Relay;
+use super::placing::Placing;
 use super::{Controls, Run};
 use crate::play::Order;
 use crate::screen::{self, FirstButton};
-use crate::text::{Spot, snapped};
+use crate::text::{Version, snapped};
 
 /// A press on a body becomes a grab once it has moved this many points, or lasted this many seconds.
 const SLOP: f64 = 4.0;
 const HOLD: f64 = 0.25;
+/// A dragged start is rounded to about this many points.
+const PLACING: f64 = 2.0;
 /// With more bodies than this, the pointer does not look for one until it is pressed.
 const HOVERED: usize = 20_000;
 
@@ -23,6 +24,14 @@ pub struct Hand {
     grip: Grip,
     /// Where the scene last heard that the mouse was.
     told: Option<DVec3>,
+}
+
+/// What the hand has done that belongs in the document.
+pub enum Deed {
+    /// It has moved a start, which makes this version.
+    Placed(Version),
+    /// It has let go of a body, or of the scene's own button.
+    Acted,
 }
 
 /// What the first button is doing.
@@ -34,8 +43,8 @@ enum Grip {
     Pressing { body: BodyId, catch: Catch, at: DVec2, since: f64 },
     /// With the frame at which it took hold.
     Holding(Catch, Box<Frame>),
-    /// The body with this name is getting a new start.
-    Placing(Catch, Box<Frame>, String),
+    /// The body is getting a new start.
+    Placing(Catch, Box<Frame>, Box<Placing>),
     /// The scene's own mouse button.
     Button,
     /// With the body that it began on, which cannot be moved.
@@ -80,7 +89,15 @@ impl Hand {
         }
     }
 
-    pub fn follow(&mut self, picture: &Response, run: &mut Run, relay: &mut Relay, controls: &mut Controls) {
+    /// `version` is the document's, if that is what runs. Otherwise no start can be moved.
+    pub fn follow(
+        &mut self,
+        picture: &Response,
+        run: &mut Run,
+        version: Option<&Version>,
+        controls: &mut Controls,
+    ) -> Option<Deed> {
+        let mut deed = None;
         let (pointer, fingers, now) =
             picture.ctx.input(|input| (input.pointer.clone(), input.multi_touch().is_some(), input.time));
         let model = run.scene.model().clone();
@@ -97,11 +114,11 @@ impl Hand {
         if let Some(at) =
             pointer.latest_pos().map(place).filter(|_| !fingers && (picture.hovered() || !self.is_empty()))
         {
-            self.drag(run, relay, controls, at, now);
+            deed = self.drag(run, version, controls, at, now).map(Deed::Placed);
             picture.ctx.set_cursor_icon(self.cursor(run, at));
         }
         if !pointer.primary_down() || fingers {
-            self.release(run, picture.clicked());
+            deed = self.release(run, picture.clicked()).or(deed);
         }
         if matches!(self.grip, Grip::Pressing { .. }) && controls.is_playing {
             picture.ctx.request_repaint();
@@ -109,6 +126,7 @@ impl Hand {
         let steers = matches!(self.grip, Grip::Camera(_)) || self.is_empty() && !is_scenes;
         let first = if steers { FirstButton::Steers } else { FirstButton::IsTaken };
         screen::steer(picture, &run.remote.shown.camera, &mut run.look.viewpoint, model.world.dimensions == 3, first);
+        deed
     }
 
     fn press(&mut self, run: &mut Run, controls: &Controls, at: DVec2, now: f64, is_scenes: bool) {
@@ -133,37 +151,51 @@ impl Hand {
         }
     }
 
-    fn drag(&mut self, run: &mut Run, relay: &mut Relay, controls: &mut Controls, at: DVec2, now: f64) {
+    fn drag(
+        &mut self,
+        run: &mut Run,
+        version: Option<&Version>,
+        controls: &mut Controls,
+        at: DVec2,
+        now: f64,
+    ) -> Option<Version> {
         if let Grip::Pressing { body, catch, at: pressed, since } = self.grip
             && (at.distance(pressed) > SLOP || controls.is_playing && now - since > HOLD)
         {
-            self.take_hold(run, controls, body, catch, at);
+            self.take_hold(run, version, controls, body, catch, at);
         }
-        let (mouse, order): (_, fn(DVec3) -> Order) = match &self.grip {
-            Grip::Placing(catch, _, name) => {
-                let (start, before) = (point(run, at, Some(*catch), 2.0).to_array(), relay.tweaks.clone());
-                relay.tweaks.set(&run.tree, Spot::Start(name.clone()), start[..run.scene.dimensions()].into());
-                if relay.tweaks != before {
-                    relay.restart(Keep::Exactly);
-                }
-                return;
+        let (mouse, order): (_, fn(DVec3) -> Order) = match &mut self.grip {
+            Grip::Placing(catch, _, placing) => {
+                let start = point(run, at, Some(*catch), PLACING);
+                return placing.moved_to(start, PLACING / run.remote.shown.camera.scale_at(start));
             }
             Grip::Holding(catch, _) => (point(run, at, Some(*catch), 0.1), |mouse| {
                 Order::Act(Gesture { mouse: Some(mouse), ..Gesture::default() })
             }),
             _ if run.scene.model().reads_mouse() => (point(run, at, None, 0.1), Order::Hover),
-            _ => return,
+            _ => return None,
         };
         if controls.is_playing && run.remote.shown.halt.is_none() && self.told.replace(mouse) != Some(mouse) {
             run.remote.order(order(mouse));
         }
+        None
     }
 
-    fn take_hold(&mut self, run: &mut Run, controls: &mut Controls, body: BodyId, catch: Catch, at: DVec2) {
+    fn take_hold(
+        &mut self,
+        run: &mut Run,
+        version: Option<&Version>,
+        controls: &mut Controls,
+        body: BodyId,
+        catch: Catch,
+        at: DVec2,
+    ) {
         let frame = run.remote.shown.frame.clone();
         let Some(row) = frame.state().bodies.row(body).filter(|_| run.remote.shown.halt.is_none()) else { return };
         if let Some(name) = start_of(run, controls, row) {
-            self.grip = Grip::Placing(catch, Box::new(frame), name);
+            let placing = version.and_then(|version| Placing::new(version, &run.written, &name, run.reach()));
+            self.grip =
+                placing.map_or(Grip::Camera(None), |placing| Grip::Placing(catch, frame.into(), placing.into()));
             return;
         }
         self.told = Some(point(run, at, Some(catch), 0.1));
@@ -174,8 +206,9 @@ impl Hand {
         (self.grip, controls.is_playing) = (Grip::Holding(catch, Box::new(frame)), true);
     }
 
-    fn release(&mut self, run: &mut Run, was_click: bool) {
-        match std::mem::take(&mut self.grip) {
+    fn release(&mut self, run: &mut Run, was_click: bool) -> Option<Deed> {
+        let grip = std::mem::take(&mut self.grip);
+        match grip {
             Grip::Pressing { body, .. } => run.look.selected = Some(body),
             Grip::Holding(..) => run.remote.order(Order::Act(Gesture { grab: Some(None), ..Gesture::default() })),
             Grip::Button if run.scene.model().reads_mouse_button() => {
@@ -184,6 +217,9 @@ impl Hand {
             Grip::Camera(body) if was_click => run.look.selected = body,
             _ => {}
         }
+        // To a scene that reads no button, a click is a mouse that passes.
+        let is_heard = matches!(grip, Grip::Button) && run.scene.model().reads_mouse_button();
+        (is_heard || matches!(grip, Grip::Holding(..))).then_some(Deed::Acted)
     }
 
     fn cursor(&self, run: &Run, at: DVec2) -> CursorIcon {

@@ -2,31 +2,32 @@
 
 mod dials;
 mod editor;
+mod edits;
 mod energy;
 mod graphs;
 mod hand;
 mod inspector;
 mod picture;
+mod placing;
 mod relay;
 mod remote;
+mod run;
 mod side;
 mod transport;
 
 use eframe::egui::{CentralPanel, Panel, Ui};
-use impel::Scene;
-use impel::internal::toml::Node;
-use impel::internal::{Compiled, Inspect};
-use impel_render::Stage;
 
+use self::edits::Stroke;
 use self::hand::Hand;
 use self::relay::Relay;
-use self::remote::Remote;
+pub use self::relay::source;
+use self::run::Run;
 use crate::host::Disk;
 use crate::look::{self, NARROW};
-use crate::play::{Launched, Look};
+use crate::play::Order;
 use crate::screen::Screen;
 use crate::task::{Crash, Crew};
-use crate::text::{self, Document, Tweaks};
+use crate::text::{Cause, Document};
 
 pub struct Desk {
     pub document: Document,
@@ -36,6 +37,11 @@ pub struct Desk {
     pub controls: Controls,
     hand: Hand,
     screen: Screen,
+    stroke: Stroke,
+    /// The edit that the run's inputs are about to be written in, as part of.
+    unrecorded: Option<Cause>,
+    /// The time to go to once a restart is done.
+    sought: Option<f64>,
 }
 
 /// What the user has chosen that outlasts a restart.
@@ -52,65 +58,11 @@ pub struct Controls {
     draft: String,
     /// The draft that was last entered, if it had a mistake.
     refused: String,
+    anchors: dials::Anchors,
     /// The character that the editor's cursor is to go to.
     jump: Option<usize>,
     /// Where the picture is.
     pub picture: eframe::egui::Rect,
-}
-
-/// The version of the scene that is running.
-pub struct Run {
-    pub remote: Remote,
-    pub look: Look,
-    /// With the tweaks that it began with.
-    scene: Scene,
-    tweaks: Tweaks,
-    /// As the text has it, and that text's tree.
-    written: Scene,
-    tree: Node,
-    stage: Stage,
-    /// What the sliders show, by slot.
-    values: Vec<f64>,
-    bars: energy::Bars,
-}
-
-impl Run {
-    fn new(launched: Launched, earlier: Option<&Self>, size: [u32; 2]) -> Self {
-        let Launched { mut player, written: (written, tree), tweaks, keeps_view, lowest } = launched;
-        let (scene, stage, start) = (player.scene.clone(), player.stage.clone(), player.frame());
-        let mut look = Look::of(scene.model());
-        if let Some(earlier) = earlier {
-            // A switch stays as the user left it, unless the text has changed its mind about it.
-            let (asked, chosen, before) = (Look::of(earlier.scene.model()), earlier.look, &earlier.remote.shown.frame);
-            look.trails = if look.trails == asked.trails { chosen.trails } else { look.trails };
-            look.arrows = if look.arrows == asked.arrows { chosen.arrows } else { look.arrows };
-            look.guides = if look.guides == asked.guides { chosen.guides } else { look.guides };
-            look.viewpoint = if keeps_view { chosen.viewpoint } else { look.viewpoint };
-            let row = chosen.selected.and_then(|id| before.state().bodies.row(id));
-            let named = row.and_then(|row| scene.model().find(&before.model().name_of(before.state(), row)));
-            let row = named.and_then(|named| start.state().bodies.rows_of(named).next());
-            look.selected = row.map(|row| start.state().bodies.roster.ids[row]);
-        }
-        let bars = energy::Bars::new(lowest, earlier.map(|earlier| &earlier.bars));
-        let (values, remote) = (start.state().params.clone(), Remote::new(player, look, size));
-        Self { remote, look, scene, tweaks, written, tree, stage, values, bars }
-    }
-
-    fn written_text(&self) -> String {
-        self.written.text().into()
-    }
-
-    /// How long an export or a recording lasts: to the latest time seen if anything was done, or else the whole scene.
-    pub fn length(&self) -> f64 {
-        let (shown, own) = (&self.remote.shown, self.scene.model().gestures.last().map(|last| last.t));
-        if shown.last_input == own || shown.reached == 0.0 { self.scene.duration() } else { shown.reached }
-    }
-
-    /// A scene that does by itself what has been done to this one.
-    pub fn recording(&mut self) -> Result<String, Crash> {
-        let inputs = self.remote.player()?.recorded_inputs();
-        text::with_recording(self.scene.text(), &inputs, self.length()).ok_or(Crash)
-    }
 }
 
 impl Desk {
@@ -125,6 +77,7 @@ impl Desk {
             formulas: Vec::new(),
             draft: String::new(),
             refused: String::new(),
+            anchors: Default::default(),
             jump: None,
             picture: eframe::egui::Rect::from_min_size(Default::default(), [800.0, 600.0].into()),
         };
@@ -135,6 +88,9 @@ impl Desk {
             controls,
             hand: Hand::default(),
             screen: Screen::default(),
+            stroke: Stroke::default(),
+            unrecorded: None,
+            sought: None,
         }
     }
 
@@ -143,24 +99,34 @@ impl Desk {
         own.map_or_else(|| self.document.name(), str::to_owned)
     }
 
-    /// The text, with the sliders' values and the dragged starts in it.
-    pub fn tweaked_text(&self) -> String {
-        let (text, mut tweaks) = (self.document.text(), self.relay.tweaks.clone());
-        let Some(tree) = text::tree(&text) else { return text };
-        tweaks.retain_valid(&tree);
-        tweaks.write(&text, &tree)
+    /// Whether the window holds work that is in no file.
+    pub fn is_changed(&self) -> bool {
+        self.document.is_changed() || self.unrecorded.is_some()
+    }
+
+    /// Whether all that was done has taken effect.
+    pub fn is_settled(&self) -> bool {
+        let is_shown = self.run.as_ref().is_some_and(|run| run.remote.is_settled() && !run.remote.shown.is_too_late);
+        is_shown && !self.relay.is_busy() && self.unrecorded.is_none()
     }
 
     pub fn show(&mut self, ui: &mut Ui, crew: &Crew, disk: Option<Disk>, has_keys: bool) -> Result<(), Crash> {
         let was_refused = self.relay.refusal.is_some();
-        if let Some(launched) = self.relay.poll(crew, &self.document, disk, self.run.as_ref()) {
-            let size = crate::screen::points(self.controls.picture);
-            self.run = Some(Run::new(launched, self.run.as_ref(), size));
-            self.hand.restart();
+        match (self.relay.poll(crew, &mut self.document, disk, self.run.as_ref()), &mut self.run) {
+            (Some((written, Some(launched))), earlier) => {
+                let size = crate::screen::points(self.controls.picture);
+                let run = Run::new(written, launched, earlier.as_ref(), size);
+                let run = earlier.insert(run);
+                self.sought.take().into_iter().for_each(|t| run.remote.order(Order::Seek(t)));
+                self.hand.restart();
+                self.unrecorded = None;
+            }
+            (Some((written, None)), Some(run)) => run.carry_on(written, !self.relay.is_busy()),
+            _ => {}
         }
         self.controls.shows_text |= self.relay.refusal.is_some() && !was_refused;
-        self.follow_params();
-        self.document.tick(ui.input(|input| input.time));
+        self.follow_run(ui.ctx());
+        self.stroke.follow(ui.ctx());
         if has_keys {
             self.read_keys(ui);
         }
@@ -195,7 +161,7 @@ impl Desk {
                 Panel::bottom("plots").default_size(0.3 * height).size_range(90.0..=0.6 * height).resizable(true);
             panel
                 .frame(look::panel(ui, 10, 6))
-                .show(ui, |ui| graphs::show(ui, &run.remote.shown, &mut self.controls.formulas));
+                .show(ui, |ui| graphs::show(ui, &run.remote.shown, run.bars.zero(), &mut self.controls.formulas));
         }
     }
 }

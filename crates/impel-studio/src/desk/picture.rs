@@ -4,6 +4,8 @@ use eframe::egui::{Color32, Rect, Role, Sense, Stroke, Ui, WidgetInfo};
 use impel::internal::{Column, Compiled, Inspect};
 use impel_render::Keep;
 
+use super::hand::Deed;
+use super::relay::Plan;
 use super::{Desk, Run};
 use crate::look::{self, ACCENT};
 use crate::play::{Halt, Wish};
@@ -19,13 +21,18 @@ impl Desk {
             self.run.as_ref().map_or(ui.visuals().faint_bg_color, |run| look::color(run.stage.theme().background));
         ui.painter().rect_filled(ui.max_rect(), 0.0, paper);
         self.controls.picture = rect;
+        let version = self.relay.is_sound(&self.document).then(|| self.document.version());
+        match self.run.as_mut().and_then(|run| self.hand.follow(&response, run, version, &mut self.controls)) {
+            Some(Deed::Placed(version)) => self.propose(version, Plan::Restart(Keep::Exactly)),
+            Some(Deed::Acted) => self.record(),
+            None => {}
+        }
         if let Some(run) = &mut self.run {
-            self.hand.follow(&response, run, &mut self.relay, &mut self.controls);
             let (shown, controls) = (&run.remote.shown, &self.controls);
-            let is_over = run.remote.time() >= run.scene.duration() || matches!(shown.halt, Some(Halt::Stopped));
-            let is_free = self.hand.is_empty() && !self.relay.is_busy();
+            let is_over = run.remote.time() >= run.duration() || matches!(shown.halt, Some(Halt::Stopped));
+            let is_free = self.hand.is_empty() && self.unrecorded.is_none() && !self.relay.is_busy();
             if controls.repeats && controls.is_playing && is_over && run.remote.time() > 0.0 && is_free {
-                self.relay.restart(Keep::AtLeast);
+                self.relay.request(&self.document, Plan::Restart(Keep::AtLeast));
             }
             let wish = Wish {
                 density: Some(ui.pixels_per_point().into()),
@@ -70,28 +77,36 @@ impl Desk {
             _ if has_lost_sight(run, self.controls.picture) => {
                 Some(("No body is in view. Zoom out, restart, or switch on Loop.".into(), plain))
             }
-            _ if shown.last_input.is_some_and(|last| last > shown.frame.time()) => {
-                Some(("Replaying what was done. Do something to take over.".into(), plain))
+            _ if run.is_replaying() => {
+                let or_else =
+                    if self.document.version().take_start().is_some() { ", or restart to forget it" } else { "" };
+                Some((format!("Replaying what was done. Drag a body to take over{or_else}."), plain))
             }
             _ if shown.frame.time() == 0.0 && !self.controls.is_playing && self.hand.is_empty() => {
                 Some(("At the start. Drag a body to move where it begins.".into(), plain))
             }
             _ => None,
         };
+        let imbalance = shown.imbalance.map(|error| {
+            let (way, size) = (if error > 0.0 { "added" } else { "lost" }, impel_render::show(error.abs(), 0.0, 2));
+            let advice = "Do not trust this run. Shorten `step` or leave it out, or set `quality = \"exact\"`";
+            (format!("The energy does not add up: the stepping has {way} {size}. {advice}."), warning)
+        });
         state
             .into_iter()
+            .chain(imbalance)
             .chain(refusal.map(|why| (format!("{why} This is the last version that ran."), error)))
             .collect()
     }
 }
 
 /// Whether a run has gone on past its duration, and its bodies have all left the picture.
-fn has_lost_sight(run: &Run, picture: Rect) -> bool {
+pub fn has_lost_sight(run: &Run, picture: Rect) -> bool {
     let (frame, camera) = (&run.remote.shown.frame, &run.remote.shown.camera);
     let is_seen = |body: impel::Body| {
         camera.project(body.position().into()).is_some_and(|at| picture.contains(screen::in_window(picture, at)))
     };
-    frame.time() > run.scene.duration() && frame.bodies().len() > 0 && !frame.bodies().any(is_seen)
+    frame.time() > run.duration() && frame.bodies().len() > 0 && !frame.bodies().any(is_seen)
 }
 
 /// Rings the selected body, and ties the one that is held to the mouse.

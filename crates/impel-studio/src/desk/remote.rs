@@ -62,6 +62,7 @@ impl Remote {
         let is_move = |order: &Order| match order {
             Order::Act(gesture) => gesture.grab.is_none() && gesture.mouse_down.is_none() && gesture.params.is_empty(),
             Order::Hover(_) | Order::Seek(_) => true,
+            Order::Try(..) | Order::Record(_) => false,
         };
         let is_alike =
             |last: &mut Order| std::mem::discriminant(last) == std::mem::discriminant(&order) && is_move(last);
@@ -75,14 +76,14 @@ impl Remote {
         self.sought.unwrap_or(self.shown.frame.time())
     }
 
-    /// Whether all that was ordered is shown.
+    /// Whether all that was ordered is shown, a passing mouse aside.
     pub fn has_obeyed(&self) -> bool {
-        self.orders.is_empty() && !self.has_orders_away
+        self.orders.iter().all(|order| matches!(order, Order::Hover(_))) && !self.has_orders_away
     }
 
     /// Whether it has also stopped working.
     pub fn is_settled(&self) -> bool {
-        self.has_obeyed() && self.away.is_none() && self.shown.seeking.is_none()
+        self.orders.is_empty() && self.away.is_none() && self.shown.seeking.is_none()
     }
 
     /// The share of its speed at which the scene plays, if that is too little.
@@ -107,11 +108,11 @@ impl Remote {
 
         let seconds = if rate > 0.0 { self.last_played.replace(now).map_or(0.0, |last| now - last) } else { 0.0 };
         (wish.passed, wish.orders) = (rate * seconds.min(LONGEST_FRAME), std::mem::take(&mut self.orders));
-        let is_overtaken = wish.orders.iter().any(|order| !matches!(order, Order::Hover(_)));
+        let is_overtaken = wish.orders.iter().any(|order| !matches!(order, Order::Hover(_) | Order::Record(_)));
         wish.orders.extend(self.shown.seeking.filter(|_| !is_overtaken).map(Order::Seek));
         let is_seeking = wish.orders.iter().any(|order| matches!(order, Order::Seek(_)));
         (self.asked, self.owed) = (request, if is_seeking { 0.0 } else { rate * seconds });
-        self.has_orders_away = !wish.orders.is_empty();
+        self.has_orders_away = wish.orders.iter().any(|order| !matches!(order, Order::Hover(_)));
         // Where the window itself is slow to draw, the simulation gets as long as the rest of a frame does.
         let half_a_frame = Duration::try_from_secs_f64(0.5 * (now - std::mem::replace(&mut self.last_turn, now)));
         let slice = half_a_frame.unwrap_or_default().clamp(crew.pace.slice, crew.pace.slice.saturating_mul(8));
@@ -133,7 +134,8 @@ impl Remote {
         if !self.orders.iter().any(|order| matches!(order, Order::Seek(_))) {
             self.sought = shown.seeking;
         }
-        shown.wants_restart |= self.shown.wants_restart;
+        shown.is_too_late |= self.shown.is_too_late;
+        shown.recording = shown.recording.or(self.shown.recording.take());
         (self.seat, self.shown, self.has_orders_away) = (Some(seat), shown, false);
         Ok(())
     }

@@ -1,10 +1,12 @@
 //! The controls of time, and their keys.
 
-use eframe::egui::{Align, ComboBox, DragValue, Key, Layout, Modifiers, Slider, SliderClamping, Ui};
+use eframe::egui::{Align, ComboBox, Key, Layout, Modifiers, Slider, SliderClamping, Ui};
 use impel::internal::{Compiled, Period};
 use impel_render::Keep;
 
 use super::Desk;
+use super::relay::Plan;
+use crate::fields;
 use crate::look::{Icon, icon_button, named};
 use crate::play::{FRAMES, Order};
 
@@ -46,25 +48,26 @@ impl Desk {
         self.controls.is_playing = !was_moving;
     }
 
-    /// Starts afresh with the sliders as they stand, and forgets what was done.
-    pub(super) fn restart(&mut self) {
-        self.relay.restart(Keep::AtLeast);
-    }
-
     pub(super) fn fit(&mut self) {
         self.run.iter_mut().for_each(|run| run.look.viewpoint = Default::default());
     }
 
     fn seek(&mut self, t: f64) {
         self.controls.is_playing = false;
-        self.run.iter_mut().for_each(|run| run.remote.order(Order::Seek(t)));
+        let Some(run) = &mut self.run else { return };
+        if self.sought.is_some() || run.is_outdated_at(t) && self.unrecorded.is_none() {
+            self.sought = Some(t);
+            self.relay.request(&self.document, Plan::Restart(Keep::Exactly));
+        } else {
+            run.remote.order(Order::Seek(t));
+        }
     }
 
     /// To the next frame's time, or the last one's.
     fn step(&mut self, way: f64) {
         let Some(run) = &self.run else { return };
         let frame = run.scene.model().view.speed / FRAMES;
-        let next = (run.remote.time() / frame + 0.75 * way).round().max(0.0);
+        let next = (self.sought.unwrap_or(run.remote.time()) / frame + 0.75 * way).round().max(0.0);
         self.seek(Period::new(frame).times(next as u64));
     }
 
@@ -102,7 +105,7 @@ impl Desk {
     }
 
     fn pace(&mut self, ui: &mut Ui) {
-        ui.toggle_value(&mut self.controls.repeats, "Loop").on_hover_text("Restart at the scene's `duration`");
+        ui.toggle_value(&mut self.controls.repeats, "Loop").on_hover_text("Start again at the scene's `duration`");
         let speed = &mut self.controls.speed;
         let menu = ComboBox::from_id_salt("speed").width(58.0).height(400.0).selected_text(format!("{speed}×"));
         let menu = menu.show_ui(ui, |ui| SPEEDS.map(|choice| ui.selectable_value(speed, choice, format!("{choice}×"))));
@@ -112,17 +115,15 @@ impl Desk {
     /// The bar to scrub, and the time.
     fn bar(&mut self, ui: &mut Ui) {
         let Some(run) = &self.run else { return };
-        let (mut t, speed) = (run.remote.time(), run.scene.model().view.speed);
-        let end = run.scene.duration().max(run.remote.shown.reached).max(t);
+        let (mut t, speed) = (self.sought.unwrap_or(run.remote.time()), run.scene.model().view.speed);
+        let end = run.duration().max(run.remote.shown.reached).max(t);
         let figures = (end.max(speed).log10().floor() - (speed / FRAMES).log10().floor() + 1.0).clamp(3.0, 7.0) as i32;
         let spelled = impel_render::show(t, end, figures);
-        let scene = run.scene.clone();
+        let scene = run.written.scene.clone();
         let before = t;
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-            let field = DragValue::new(&mut t).speed(speed / FRAMES).range(0.0..=f64::MAX).update_while_editing(false);
-            let read = |text: &str| scene.number("time", text, None).ok();
-            let field = field.custom_formatter(|_, _| spelled.clone()).custom_parser(read).prefix("t = ");
-            let field = named(ui.add_sized([92.0, 24.0], field), "Time").on_hover_text("Click to type a time");
+            let field =
+                fields::time(ui, &scene, "Time", &mut t, ["t = ", &spelled]).on_hover_text("Click to type a time");
             self.controls.is_playing &= !field.has_focus() && !field.is_pointer_button_down_on();
             ui.spacing_mut().slider_width = ui.available_width() - 4.0;
             let bar = Slider::new(&mut t, 0.0..=end).show_value(false).smart_aim(false).clamping(SliderClamping::Edits);

@@ -58,15 +58,13 @@ pub struct Export {
 }
 
 impl Export {
-    /// Of the run from its start until `end`; or for a picture, of its present moment. `size` is the window's picture.
-    pub fn new(of: &Player, format: Format, end: f64, look: Look, size: [u32; 2], sink: Box<dyn Sink>) -> Self {
+    /// Of a new run until `end`; or for a picture, of its present moment. `size` is the window's picture.
+    pub fn new(mut player: Player, format: Format, end: f64, look: Look, size: [u32; 2], sink: Box<dyn Sink>) -> Self {
         let rate = if format == Format::Gif { GIF_FRAMES } else { FRAMES };
-        let interval = of.scene.model().view.speed / rate;
-        let mut player = of.fork();
+        let interval = player.scene.model().view.speed / rate;
         let times: Box<dyn Iterator<Item = f64> + Send> = if format == Format::Png {
-            Box::new([of.time()].into_iter())
+            Box::new([player.time()].into_iter())
         } else {
-            player.rewind();
             player.watch(&[], look.trails && format != Format::Csv);
             Box::new(Period::new(interval).through(end))
         };

@@ -1,5 +1,6 @@
 //! Everything that runs a scene. None of it knows the window, and all of it can leave the window's thread.
 
+mod effect;
 mod export;
 mod launch;
 mod painter;
@@ -8,7 +9,7 @@ mod reply;
 mod trace;
 
 pub use export::{Export, Format};
-pub use launch::{Launch, Launched, Outcome, Refusal};
+pub use launch::{Checked, Framing, Launched, Refusal, Source};
 pub use painter::{Look, Painter};
 pub use player::{Halt, Player};
 pub use reply::{Order, Shown, Wish};

@@ -1,17 +1,20 @@
 //! A scene's timeline, with the trails and plots that follow it.
 
 use impel::internal::{Compiled, Control, Gesture, Inspect, Model, Trail};
-use impel::{Frame, RunError, Scene, Timeline};
+use impel::{Energy, Frame, RunError, Scene, Timeline};
 use impel_render::{Stage, Trails};
 use web_time::Instant;
 
 use super::trace::Trace;
 use crate::task::Deadline;
+use crate::text::Recording;
 
 /// Bytes of checkpoints: two thirds of the 128 MiB that a run may keep. The rest is for inputs, trails and the allocator.
 const BUDGET: usize = 85 << 20;
 /// Seconds that may go into replaying the past, for a plot or for trails that come late.
 const CATCHING_UP: f64 = 0.3;
+/// The most frames between two checks of the ledger.
+const AUDIT_FRAMES: u32 = 30;
 
 /// Why a run goes no further.
 #[derive(Clone, Debug)]
@@ -33,6 +36,11 @@ pub struct Player {
     pub halt: Option<Halt>,
     /// Seconds of work, and the simulated time that they made.
     spent: [f64; 2],
+    /// The ledger's error, if it did not close when it was last checked.
+    pub imbalance: Option<f64>,
+    /// The time of that check, and the frames since.
+    audited: Option<f64>,
+    unaudited: u32,
 }
 
 impl Player {
@@ -45,19 +53,26 @@ impl Player {
 
     fn over(scene: Scene, stage: Stage, timeline: Timeline) -> Self {
         let (trails, traces) = (None, Vec::new());
-        Self { scene, stage, timeline, trails, traces, reached: 0.0, watched: 0.0, halt: None, spent: [0.0; 2] }
+        Self {
+            scene,
+            stage,
+            timeline,
+            trails,
+            traces,
+            reached: 0.0,
+            watched: 0.0,
+            halt: None,
+            spent: [0.0; 2],
+            imbalance: None,
+            audited: None,
+            unaudited: 0,
+        }
     }
 
     /// A player at the same moment of the same events, with no plots.
     pub fn fork(&self) -> Self {
         let fresh = Self::over(self.scene.clone(), self.stage.clone(), self.timeline.clone());
         Self { trails: self.trails.clone(), halt: self.halt.clone(), ..fresh }
-    }
-
-    /// Goes back to the start, to watch everything anew.
-    pub fn rewind(&mut self) {
-        (self.trails, self.traces, self.watched) = (None, Vec::new(), 0.0);
-        self.jump_toward(0.0);
     }
 
     pub fn time(&self) -> f64 {
@@ -82,9 +97,23 @@ impl Player {
         self.last_input().is_some_and(|last| last > self.time())
     }
 
-    /// What has been done, as `[[input]]` tables.
-    pub fn recorded_inputs(&mut self) -> String {
-        self.timeline.simulation().recorded_inputs()
+    /// What has been done, against the inputs that a scene has.
+    pub fn recording(&mut self, written: &Scene) -> Recording {
+        let (last, simulation) = (self.last_input().unwrap_or(0.0), self.timeline.simulation());
+        let written = simulation.gestures().iter().zip(&written.model().gestures).take_while(|(a, b)| a == b).count();
+        Recording { inputs: simulation.recorded_inputs(), written, last }
+    }
+
+    /// The ledger, if it is `wanted` or its check is due. A crowd's potential energy costs about as much as a step, so
+    /// while it plays that check is made only now and then.
+    pub fn audit(&mut self, wanted: bool, is_playing: bool) -> Option<Energy> {
+        self.unaudited += 1;
+        let is_due = wanted || !is_playing || self.halt.is_some() || self.unaudited >= AUDIT_FRAMES;
+        let is_new = self.audited != Some(self.time());
+        let energy = (wanted || is_due && is_new).then(|| self.timeline.simulation().energy())??;
+        (self.unaudited, self.audited) = (0, Some(self.time()));
+        self.imbalance = (!energy.closes()).then_some(energy.error);
+        Some(energy)
     }
 
     /// Goes as near to a time as it can without working anything out anew.

@@ -4,13 +4,15 @@ use std::sync::Arc;
 
 use eframe::egui::ColorImage;
 use glam::DVec3;
-use impel::internal::{Column, Compiled, Control, Gesture, Inspect};
-use impel::{Energy, Frame, RunError};
+use impel::internal::{Control, Gesture, Inspect};
+use impel::{Energy, Frame, RunError, Scene};
 use impel_render::{Camera, Rgba};
 
+use super::effect::comes_too_late;
 use super::{Graph, Halt, Look, Painter, Player};
 use crate::screen;
 use crate::task::Deadline;
+use crate::text::Recording;
 
 /// Something that the user did.
 #[derive(Clone, Debug)]
@@ -19,7 +21,11 @@ pub enum Order {
     Act(Gesture),
     /// The mouse has only passed over, which does not interrupt a replay.
     Hover(DVec3),
+    /// To act on a change of params, unless it would no longer show in a picture of this size.
+    Try(Gesture, f64),
     Seek(f64),
+    /// To be told of the run's inputs, against those of this scene.
+    Record(Box<Scene>),
 }
 
 /// What the window wants of the next frame.
@@ -75,9 +81,15 @@ pub struct Shown {
     pub refusal: Option<RunError>,
     /// The time of the last recorded input.
     pub last_input: Option<f64>,
-    /// Whether a param that has just been changed would also change the start.
-    pub wants_restart: bool,
+    /// How many there are.
+    pub inputs: usize,
+    /// Whether a change that was tried came too late. The window takes it.
+    pub is_too_late: bool,
+    /// If it was ordered. The window takes it.
+    pub recording: Option<Recording>,
     pub energy: Option<Energy>,
+    /// The ledger's error, if it does not close.
+    pub imbalance: Option<f64>,
     /// On the selected body.
     pub forces: Vec<(String, Rgba, DVec3)>,
     pub graphs: Vec<Graph>,
@@ -87,7 +99,7 @@ impl Player {
     pub fn reply(&mut self, painter: &mut Painter, wish: Wish, deadline: Deadline) -> Shown {
         let Wish { orders, passed, look, size, density, anchor, formulas, energy } = wish;
         self.watch(&formulas, look.trails);
-        let (mut goal, mut refusal, mut wants_restart) = (None, None, false);
+        let (mut goal, mut refusal, mut is_too_late, mut recording) = (None, None, false, None);
         for order in orders {
             let gesture = match order {
                 Order::Seek(t) => {
@@ -95,11 +107,20 @@ impl Player {
                     goal = Some(t);
                     continue;
                 }
+                Order::Record(written) => {
+                    recording = Some(self.recording(&written));
+                    continue;
+                }
+                Order::Try(change, size)
+                    if comes_too_late(self.timeline.simulation(), &change, self.scene.duration(), size) =>
+                {
+                    is_too_late = true;
+                    continue;
+                }
                 Order::Hover(_) if self.is_replaying() => continue,
                 Order::Hover(mouse) => Gesture { mouse: Some(mouse), ..Gesture::default() },
-                Order::Act(gesture) => gesture,
+                Order::Act(gesture) | Order::Try(gesture, _) => gesture,
             };
-            wants_restart |= gesture.params.iter().any(|(param, value)| self.would_start_otherwise(*param, value));
             refusal = refusal.or(self.act(gesture).err());
         }
         let from = self.time();
@@ -123,22 +144,14 @@ impl Player {
             halt: self.halt.clone(),
             refusal,
             last_input: self.last_input(),
-            wants_restart,
-            energy: energy.then(|| self.timeline.simulation().energy()).flatten(),
+            inputs: self.timeline.simulation().gestures().len(),
+            is_too_late,
+            recording,
+            energy: self.audit(energy, passed > 0.0 || !has_arrived),
+            imbalance: self.imbalance,
             forces: forces.into_iter().map(|(name, color, force)| (name.to_owned(), color, force)).collect(),
             graphs: self.traces.iter().map(|trace| trace.graph(frame.time())).collect(),
             frame,
         }
-    }
-
-    /// A large scene is not asked, since that takes as long as starting it.
-    fn would_start_otherwise(&self, param: usize, value: &[f64]) -> bool {
-        let (&[value], false) = (value, self.scene.model().world.large) else { return false };
-        self.scene.vary(&[(param, value)], None).is_ok_and(|other| {
-            let (ours, theirs) = (self.scene.start().bodies, other.start().bodies);
-            let mut columns =
-                [Column::POSITION, Column::VELOCITY].into_iter().flatten().chain([Column::MASS, Column::RADIUS]);
-            columns.any(|column| ours.column(column) != theirs.column(column))
-        })
     }
 }

@@ -1,5 +1,6 @@
 //! A formula's values over time.
 
+use std::borrow::Cow;
 use std::collections::VecDeque;
 
 use impel::internal::{Compiled, Control, Formula, Inspect};
@@ -24,6 +25,18 @@ pub struct Graph {
     /// The times that it spans, if it is against time.
     pub span: Option<[f64; 2]>,
     pub is_energy: bool,
+}
+
+impl Graph {
+    /// With potential energy, and so the total, counted from this value.
+    pub fn counted_from(&self, zero: f64) -> Cow<'_, Self> {
+        let mut graph = Cow::Borrowed(self);
+        if self.is_energy && zero != 0.0 {
+            let lines = graph.to_mut().lines.iter_mut().flat_map(|lines| &mut lines[1..]);
+            lines.flat_map(|(_, points)| points).for_each(|point| point[1] -= zero);
+        }
+        graph
+    }
 }
 
 enum Source {

@@ -2,6 +2,7 @@
 
 mod figure;
 mod panel;
+mod rewrite;
 mod view;
 
 use std::io::Write;
@@ -113,8 +114,21 @@ impl Preview {
         self.saved.as_ref() != Some(&self.setup)
     }
 
+    /// Its file's text with the changes in it, if that reads back as the same set-up. Otherwise it is written anew.
     pub fn setup_text(&self) -> String {
-        self.setup.to_toml(&self.model)
+        let (anew, spell) =
+            (self.setup.to_toml(&self.model), |bytes: &[u8]| Some(self.read(bytes).ok()?.to_toml(&self.model)));
+        let written = impel::internal::decode(&self.files.kept).ok().filter(|text| !text.is_empty());
+        let rewritten = written.and_then(|text| rewrite::rewritten(&text, &spell(&self.files.kept)?, &anew));
+        rewritten.filter(|text| spell(text.as_bytes()).as_ref() == Some(&anew)).unwrap_or(anew)
+    }
+
+    fn read(&self, bytes: &[u8]) -> Result<Setup, String> {
+        let read = Setup::parse("set-up", bytes, &self.model, Preset::default());
+        let mut setup =
+            read.map_err(|error| format!("The set-up's file has a mistake: {}", error.problems()[0].message()))?;
+        setup.add_chains(&self.model, &[], None).map_err(|error| error.to_string())?;
+        Ok(setup)
     }
 
     pub fn mark_saved(&mut self, path: &Path) {
@@ -125,11 +139,7 @@ impl Preview {
     /// Notes what the set-up's file now holds, and takes that unless it `keeps_own`.
     pub fn take_file(&mut self, bytes: &[u8], keeps_own: bool) -> Result<(), String> {
         if !keeps_own {
-            let read = Setup::parse("set-up", bytes, &self.model, Preset::default());
-            let mut setup =
-                read.map_err(|error| format!("The set-up's file has a mistake: {}", error.problems()[0].message()))?;
-            setup.add_chains(&self.model, &[], None).map_err(|error| error.to_string())?;
-            self.setup = setup;
+            self.setup = self.read(bytes)?;
         }
         (self.files.kept, self.saved) = (bytes.into(), (!keeps_own).then(|| self.setup.clone()));
         Ok(())

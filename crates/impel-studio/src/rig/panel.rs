@@ -3,49 +3,47 @@
 use std::ops::RangeInclusive;
 
 use eframe::egui::{
-    Align, Button, ComboBox, DragValue, Key, Label, Layout, Modifiers, Panel, ScrollArea, Slider, SliderClamping, Ui,
+    Align, Button, ComboBox, Key, Label, Layout, Modifiers, Panel, ScrollArea, Slider, SliderClamping, Ui, Vec2,
 };
+use impel_formula::Dimension;
 use impel_gltf::{Chain, Dial, Preset, Setup, Spring};
 
 use super::{Output, Preview};
+use crate::fields::Number;
 use crate::look::{self, Icon, icon_button, main_button, named, section};
+use crate::text::WrittenUnit;
 
-/// A dial's name, the unit that it is shown in with that unit's size, and the end of its slider in that unit.
-fn describe(dial: Dial) -> (&'static str, &'static str, f64, f64) {
+/// A number's name, the unit that it is shown in with that unit's size, and its kind.
+fn number<'a>(name: &'a str, (symbol, size, kind): (&str, f64, Dimension), allowed: RangeInclusive<f64>) -> Number<'a> {
+    Number { unit: WrittenUnit { symbol: symbol.into(), size }, allowed, ..Number::new(name, Some(kind), 1.0) }
+}
+
+const PLAIN: (&str, f64, Dimension) = ("", 1.0, Dimension::NONE);
+
+/// A dial's name, its unit, and the end of its slider in SI units.
+fn describe(dial: Dial) -> (&'static str, (&'static str, f64, Dimension), f64) {
     match dial {
-        Dial::Stiffness => ("Stiffness", " Hz", 1.0, 8.0),
-        Dial::Damping => ("Damping", "", 1.0, 1.5),
-        Dial::Drag => ("Air drag", " /s", 1.0, 10.0),
-        Dial::Gravity => ("Gravity", "", 1.0, 60.0),
-        Dial::Limit => ("Angle limit", "°", 1_f64.to_radians(), 160.0),
-        Dial::Radius => ("Thickness", "", 1.0, 0.25),
+        Dial::Stiffness => ("Stiffness", ("Hz", 1.0, Dimension::FREQUENCY), 8.0),
+        Dial::Damping => ("Damping", PLAIN, 1.5),
+        Dial::Drag => ("Air drag", ("/s", 1.0, Dimension::FREQUENCY), 10.0),
+        Dial::Gravity => ("Gravity", PLAIN, 60.0),
+        Dial::Limit => ("Angle limit", ("°", 1_f64.to_radians(), Dimension::ANGLE), 160_f64.to_radians()),
+        Dial::Radius => ("Thickness", PLAIN, 0.25),
     }
 }
 
-/// A slider over the usual values, and a field that takes any in `allowed`.
-fn slider(
-    ui: &mut Ui,
-    name: &str,
-    unit: &str,
-    value: &mut f64,
-    usual: RangeInclusive<f64>,
-    allowed: RangeInclusive<f64>,
-) {
+/// A slider over the usual values, and a field that takes any that is allowed.
+fn slider(ui: &mut Ui, number: Number, value: &mut f64, usual: RangeInclusive<f64>) {
+    let number = Number { speed: (usual.end() - usual.start()) / 200.0, ..number };
     ui.horizontal(|ui| {
         ui.spacing_mut().item_spacing.x = 6.0;
         ui.allocate_ui([86.0, 20.0].into(), |ui| {
             ui.take_available_width();
-            ui.add(Label::new(name).truncate());
+            ui.add(Label::new(number.name).truncate());
         });
         ui.spacing_mut().slider_width = (ui.available_width() - 82.0).max(20.0);
-        let speed = (usual.end() - usual.start()) / 200.0;
-        named(
-            ui.add(Slider::new(value, usual).show_value(false).clamping(SliderClamping::Edits)),
-            &format!("{name} slider"),
-        );
-        let field = DragValue::new(value).range(allowed).clamp_existing_to_range(false).speed(speed).suffix(unit);
-        let field = field.max_decimals((-speed.log10()).ceil().clamp(0.0, 3.0) as usize);
-        named(ui.add_sized([74.0, 22.0], field), &format!("{name} value"));
+        number.slider(ui, value, usual, None);
+        number.field(ui, value, [74.0, 22.0].into());
     });
 }
 
@@ -155,7 +153,7 @@ impl Preview {
             return spring_sliders(ui, &mut chain.springs);
         }
         Dial::ALL.into_iter().for_each(|dial| dial_sliders(ui, chain, dial));
-        slider(ui, "Sag", "", &mut chain.sag, 0.0..=1.0, 0.0..=1.0);
+        slider(ui, number("Sag", PLAIN, 0.0..=1.0), &mut chain.sag, 0.0..=1.0);
         let mut varies = Dial::ALL.iter().any(|&dial| chain.feel[dial].len() > 1);
         if ui.checkbox(&mut varies, "Vary from root to tip").changed() {
             for dial in Dial::ALL {
@@ -198,7 +196,8 @@ fn spring_sliders(ui: &mut Ui, springs: &mut [Spring]) {
         let last = springs.len() / together - 1;
         for (k, group) in springs.chunks_mut(together).enumerate() {
             let mut value = *setting(&mut group[0]);
-            ui.push_id((name, k), |ui| slider(ui, &name_along(name, k, last), "", &mut value, 0.0..=usual, 0.0..=most));
+            let label = name_along(name, k, last);
+            ui.push_id((name, k), |ui| slider(ui, number(&label, PLAIN, 0.0..=most), &mut value, 0.0..=usual));
             group.iter_mut().for_each(|spring| *setting(spring) = value);
         }
     }
@@ -206,27 +205,21 @@ fn spring_sliders(ui: &mut Ui, springs: &mut [Spring]) {
 
 /// One for each of a dial's values along the chain.
 fn dial_sliders(ui: &mut Ui, chain: &mut Chain, dial: Dial) {
-    let ((name, unit, size, end), last) = (describe(dial), chain.feel[dial].len() - 1);
+    let ((name, unit, end), last) = (describe(dial), chain.feel[dial].len() - 1);
     for (k, value) in chain.feel[dial].iter_mut().enumerate() {
         let name = name_along(name, k, last);
-        let mut shown = *value / size;
-        ui.push_id((dial.key(), k), |ui| {
-            slider(ui, &name, unit, &mut shown, 0.0..=end, 0.0..=dial.range().end() / size)
-        });
-        if shown != *value / size {
-            *value = (shown * size).min(*dial.range().end());
-        }
+        ui.push_id((dial.key(), k), |ui| slider(ui, number(&name, unit, dial.range()), value, 0.0..=end));
     }
 }
 
 fn shared_settings(ui: &mut Ui, setup: &mut Setup) {
-    slider(ui, "Blend", "", &mut setup.blend, 0.0..=1.0, 0.0..=1.0);
+    slider(ui, number("Blend", PLAIN, 0.0..=1.0), &mut setup.blend, 0.0..=1.0);
     for (axis, name) in ["Wind x", "Wind y", "Wind z"].into_iter().enumerate() {
-        slider(ui, name, "", &mut setup.wind[axis], -10.0..=10.0, -1000.0..=1000.0);
+        slider(ui, number(name, ("", 1.0, Dimension::SPEED), -1000.0..=1000.0), &mut setup.wind[axis], -10.0..=10.0);
     }
-    slider(ui, "Gusts", "", &mut setup.gusts, 0.0..=2.0, 0.0..=10.0);
+    slider(ui, number("Gusts", PLAIN, 0.0..=10.0), &mut setup.gusts, 0.0..=2.0);
     ui.horizontal(|ui| {
         ui.checkbox(&mut setup.looped, "Seamless loop");
-        named(ui.add(DragValue::new(&mut setup.fps).range(Setup::FPS).speed(1.0).suffix(" fps")), "Keys a second");
+        number("Keys a second", ("fps", 1.0, Dimension::FREQUENCY), Setup::FPS).field(ui, &mut setup.fps, Vec2::ZERO);
     });
 }

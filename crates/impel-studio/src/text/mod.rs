@@ -2,10 +2,17 @@
 
 mod document;
 mod highlight;
+mod inputs;
 mod patch;
 mod snippets;
+mod values;
+mod version;
 
-pub use document::Document;
+pub use document::{Cause, Document};
 pub use highlight::{Token, tokens};
-pub use patch::{Spot, Tweaks, WrittenUnit, tidy, tree, with_recording};
+#[cfg(not(target_arch = "wasm32"))]
+pub use patch::table_under;
+pub use patch::{Patch, tree};
 pub use snippets::{Snippet, snapped};
+pub use values::{WrittenUnit, body_table, copy_param, move_start, param_value, set_param, tidy, words};
+pub use version::{Recording, Version};

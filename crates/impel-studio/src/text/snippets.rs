@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 
-use super::patch::tidy;
+use super::values::tidy;
 
 #[derive(Clone, Copy, Debug)]
 pub enum Snippet {

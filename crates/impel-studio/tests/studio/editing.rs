@@ -3,7 +3,7 @@
 use eframe::egui::{Key, Modifiers, vec2};
 use impel::internal::{EXAMPLES, STARTER};
 
-use crate::support::{FALL, Window, assert_near};
+use crate::support::{FALL, Window};
 
 #[test]
 fn a_valid_edit_restarts_with_the_camera_and_the_sliders_kept() {
@@ -14,7 +14,7 @@ fn a_valid_edit_restarts_with_the_camera_and_the_sliders_kept() {
     let start = window.at("ball");
     window.enter("Gravity value", "7");
     window.enter("Time", "1");
-    window.edit(&FALL.replace("title = 'Fall'", "title = 'Drop'"));
+    window.edit(&window.text().replace("title = 'Fall'", "title = 'Drop'"));
     assert_eq!((window.scene()["title"].as_str(), window.time(), window.at("ball")), (Some("Drop"), 0.0, start));
     assert_eq!(window.scene()["params"]["g"][0], 7.0);
     // A value that is typed wins over its slider.
@@ -71,24 +71,6 @@ fn a_new_snippet_is_scrolled_into_view() {
     window.click("+ Body");
     window.frames(40);
     assert!(window.rect("Scene text").bottom() < 1010.0);
-}
-
-#[test]
-fn sliders_and_a_dragged_start_are_written_back_and_nothing_else_changes() {
-    let mut window = Window::paused(FALL);
-    window.enter("Gravity value", "4.5");
-    window.enter("Height value", "300");
-    let from = window.at("ball");
-    window.drag(from, vec2(-60.0, 0.0), 3);
-    window.drop(from + vec2(-60.0, 0.0));
-    let [x, y] = window.body("ball", "position");
-    assert!(window.time() == 0.0 && x < -1.0 && window.text() == FALL);
-    assert_near(y, 3.0, 0.01);
-    window.click("Write into the text");
-    let expected = FALL.replace("value = 2,", "value = 4.5,").replace("'500 cm'", "\"300 cm\"");
-    assert_eq!(window.text(), expected.replace("[0, 'height']", &format!("[{x}, {y}]")));
-    window.click("Undo");
-    assert_eq!(window.text(), FALL);
 }
 
 #[test]

@@ -3,8 +3,7 @@
 use std::fs;
 
 use eframe::egui::{Key, Modifiers, ViewportCommand, ViewportEvent, ViewportId, vec2};
-use impel::{Scene, Simulation};
-use impel_studio::{Arrival, Opening};
+use impel_studio::{Arrival, Opening, Visit};
 
 use crate::support::{FALL, IN_STEP, Window};
 
@@ -28,29 +27,14 @@ fn experiment(text: &str) -> Window {
 }
 
 #[test]
-fn a_recording_repeats_the_very_same_motion() {
-    let walls = "friction = 0.3\nrestitution = 0.5\n[[surface]]\ntype = 'walls'\nmin = [-4, 0]\nmax = [4, 8]\n";
-    let mut window = experiment(&format!("{FALL}{walls}\n[[input]]\nt = 1.9\nmouse_down = true\n"));
-    window.write("Save what I did…", "did.toml");
-    let text = window.read("did.toml");
-    assert!(text.contains("# where it begins") && text.contains("grab = \"ball\"") && !text.contains("mouse_down"));
-    let scene = Scene::parse(&text).unwrap();
-    let mut simulation = Simulation::new(&scene).unwrap();
-    simulation.advance_to(scene.duration()).unwrap();
-    assert_eq!(window.scene()["digest"], format!("{:016x}", simulation.frame().digest()));
-}
-
-#[test]
 fn exports_hold_what_was_done() {
     let mut window = experiment(FALL);
     window.write("Export CSV…", "run.csv");
     let table = window.read("run.csv");
-    let last: Vec<f64> = table.lines().last().unwrap().split(',').filter_map(|cell| cell.parse().ok()).collect();
     assert!(table.starts_with("t,body,x,y,vx,vy\n0.0,ball,0.0,4.0,"));
-    assert_eq!(
-        last,
-        [&[window.time()][..], &window.body("ball", "position"), &window.body("ball", "velocity")].concat()
-    );
+    window.enter("Time", "2");
+    let ([x, y], [vx, vy]) = (window.body("ball", "position"), window.body("ball", "velocity"));
+    assert!(x > 1.0 && table.contains(&format!("\n2.0,ball,{x:?},{y:?},{vx:?},{vy:?}\n")));
     for (entry, name, mark) in
         [("Export film…", "a.mp4", "moov"), ("Export GIF…", "a.gif", "GIF89a"), ("Export picture…", "a.png", "IEND")]
     {
@@ -74,9 +58,6 @@ fn no_output_lands_on_an_input_or_unasked_on_another_file() {
 
     change_on_disk(&mut window, "bodies.csv", "x,y\n1,2\n3,4\n");
     assert_eq!(window.scene()["count"], 2);
-    fs::create_dir(window.path("away")).unwrap();
-    window.write("Save what I did…", "away/did.toml");
-    assert!(window.says("would not open") && !window.path("away/did.toml").exists());
 }
 
 #[test]
@@ -126,7 +107,7 @@ fn closing_or_opening_another_scene_asks_about_unsaved_text() {
     assert!(close(&mut window) && window.says("Save your changes?"));
     window.click("Cancel");
 
-    window.arrivals.borrow_mut().push(Arrival::Link("#example=binary".into()));
+    window.arrivals.borrow_mut().push(Arrival::Visit(Visit { address: "#example=binary".into(), draft: None }));
     window.frames(3);
     window.click("Cancel");
     assert_eq!(window.text(), "# half a thought\n[[bo");

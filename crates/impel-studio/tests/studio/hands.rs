@@ -112,14 +112,19 @@ fn what_was_done_replays_until_the_user_takes_over() {
     window.enter("Time", "1");
     assert_eq!(window.scene()["digest"], thrown);
 
-    // In the middle of the drag: the recorded hand lets go, and the ball flies on.
+    // In the middle of the drag, a new hand takes the ball the other way.
     window.enter("Time", "0.25");
-    let speed = window.body("ball", "velocity")[0];
-    window.slide("Gravity slider", 0.0);
+    assert!(window.body("ball", "velocity")[0] > 1.0);
+    window.carry("ball", vec2(-90.0, 0.0), 10);
     assert!(!window.says("Replaying"));
     window.enter("Time", "1");
-    assert!(speed > 1.0);
-    assert_near(window.body("ball", "velocity")[0], speed, 1e-12);
+    let other = window.scene()["digest"].clone();
+    assert!(window.body("ball", "velocity")[0] < -1.0);
+    for (button, digest) in [("Undo", thrown), ("Redo", other)] {
+        window.click(button);
+        window.enter("Time", "1");
+        assert_eq!(window.scene()["digest"], digest);
+    }
 }
 
 #[test]
@@ -160,19 +165,15 @@ fn what_the_sliders_show_is_what_a_restart_a_loop_and_the_text_get() {
     window.enter("Gravity value", "7");
     window.enter("Time", "0.5");
     window.enter("Height value", "400");
-    assert_eq!(window.scene()["params"]["g"][0], 2.0);
+    assert_eq!(window.scene()["params"]["g"][0], 7.0);
 
     window.enter("Time", "1.9");
     window.enter("Gravity value", "9");
     window.enter("Gravity value", "-1");
-    window.enter("Gravity value", "1,500");
-    assert!(window.says("not a plain number"));
     window.click("Loop");
     window.key(Key::Space);
     window.frames(10);
-    assert!(window.time() < 0.5 && window.scene()["params"]["g"][0] == 9.0);
-    window.click("Write into the text");
-    assert!(window.text().contains("value = 9,"));
+    assert!(window.time() < 0.5 && window.scene()["params"]["g"][0] == 9.0 && window.text().contains("value = 9,"));
 }
 
 #[test]

@@ -29,7 +29,7 @@ fn a_link_holds_the_scene_with_its_sliders() {
 
     window.enter("Time", "1");
     window.click("Share");
-    window.click("Also replay what I did");
+    window.click("Record this run");
     window.click("Copy link");
     let mut other = Window::open(Opening::Link(window.copied.clone()));
     other.enter("Time", "1");

@@ -3,7 +3,9 @@
 mod editing;
 mod files;
 mod hands;
+mod keeping;
 mod links;
+mod numbers;
 mod preview;
 mod seeing;
 mod support;

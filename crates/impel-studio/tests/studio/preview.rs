@@ -49,6 +49,16 @@ fn joint(window: &Window, name: &str) -> Pos2 {
     [0, 1].map(|axis| window.report()["rig"]["joints"][name][axis].as_f64().unwrap() as f32).into()
 }
 
+/// The same, with one chain, whose set-up is saved.
+fn saved() -> Window {
+    let mut window = window();
+    window.key(Key::Home);
+    window.click_at(joint(&window, "top"));
+    window.click("Save the set-up…");
+    window.key(Key::Enter);
+    window
+}
+
 #[test]
 fn a_clicked_chain_swings_the_same_in_any_order_of_scrubbing() {
     let mut window = window();
@@ -102,11 +112,7 @@ fn an_avatars_springs_have_their_own_sliders_until_a_preset_replaces_them() {
 
 #[test]
 fn a_set_up_that_is_edited_elsewhere_reloads_and_is_not_saved_over() {
-    let mut window = window();
-    window.key(Key::Home);
-    window.click_at(joint(&window, "top"));
-    window.click("Save the set-up…");
-    window.key(Key::Enter);
+    let mut window = saved();
     let path = window.path("rig-setup.toml");
     let theirs = window.read("rig-setup.toml") + "\n[[chain]]\nbone = 'middle'\n";
     fs::write(&path, &theirs).unwrap();
@@ -118,4 +124,22 @@ fn a_set_up_that_is_edited_elsewhere_reloads_and_is_not_saved_over() {
     fs::write(&path, theirs + "# more").unwrap();
     window.keys(Modifiers::COMMAND, Key::S);
     assert!(window.says("The file has changed") && window.read("rig-setup.toml").ends_with("# more"));
+}
+
+#[test]
+fn saving_a_set_up_keeps_its_comments_and_its_fields_take_units() {
+    let mut window = saved();
+    let path = window.path("rig-setup.toml");
+    let mine =
+        "# my rig\nversion = 1\nfps = 30 # for the game\n\n[[chain]] # the tail\nbone = 'top'\ndamping = 0.5 # soft\n";
+    fs::write(&path, mine).unwrap();
+    window.arrivals.borrow_mut().push(Arrival::Changed(path));
+    window.frames(3);
+    for (field, typed) in [("Damping", "0,25"), ("Angle limit", "30 deg"), ("Wind x", "36 km/h"), ("Damping", "11")] {
+        window.enter(&format!("{field} value"), typed);
+    }
+    assert!(window.says("must be at most 10"));
+    window.keys(Modifiers::COMMAND, Key::S);
+    let expected = mine.replace("0.5", "0.25").replace("tail\n", "tail\nlimit = \"30 deg\"\n");
+    assert_eq!(window.read("rig-setup.toml"), expected.replace("game\n", "game\nwind = [10.0, 0.0, 0.0]\n"));
 }

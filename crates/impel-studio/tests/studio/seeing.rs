@@ -1,9 +1,10 @@
 //! The numbers, the bars and the plots.
 
+use eframe::egui::Key;
 use impel::internal::EXAMPLES;
 use impel_studio::Opening;
 
-use crate::support::{FALL, IN_STEP, Window};
+use crate::support::{FALL, IN_STEP, Window, assert_near};
 
 #[test]
 fn a_selected_body_shows_its_numbers_and_each_force() {
@@ -34,6 +35,31 @@ fn the_bars_show_where_the_energy_went() {
     }
     window.click("Count potential from its lowest");
     assert!(window.says("6.000") && !window.says("24.00") && !window.says("30.00"));
+}
+
+#[test]
+fn the_energy_plot_counts_from_the_same_zero_as_the_bars() {
+    // It falls 4 m, from 1 m below the origin.
+    let mut window = Window::paused(&FALL.replace("500 cm", "-100 cm"));
+    window.enter("Formula to plot", "energy");
+    for (bar, potential) in [("24.00", 24.0), ("−6.0", -6.0)] {
+        assert!(window.says(bar));
+        (1..3).for_each(|line| assert_near(window.scene()["plots"]["energy"][line].as_f64().unwrap(), potential, 1e-9));
+        window.click("Count potential from its lowest");
+    }
+}
+
+#[test]
+fn a_ledger_that_does_not_close_is_reported_unasked() {
+    let spring = "[[body]]\nposition = [1, 0]\n[[force]]\npotential = '50*x^2'\n";
+    for (world, is_wrong) in [("", false), ("world = { integrator = 'euler', step = 0.05 }\n", true)] {
+        let mut window = Window::file(&format!("{world}{spring}"));
+        window.click("Controls");
+        window.frames(70);
+        assert_eq!(window.says("The energy does not add up"), is_wrong);
+        window.key(Key::Home);
+        assert!(!window.says("The energy does not add up"));
+    }
 }
 
 #[test]

@@ -233,6 +233,14 @@ impl Window {
         self.frames(2);
     }
 
+    /// Drags a body, and lets go.
+    pub fn carry(&mut self, body: &str, by: Vec2, frames: u16) {
+        let from = self.at(body);
+        self.drag(from, by, frames);
+        self.drop(from + by);
+        self.frames(2);
+    }
+
     pub fn keys(&mut self, modifiers: Modifiers, key: Key) {
         for pressed in [true, false] {
             self.send(Event::Key { key, physical_key: None, pressed, repeat: false, modifiers });
