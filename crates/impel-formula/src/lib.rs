@@ -34,7 +34,9 @@ mod syntax;
 mod units;
 
 pub use error::{Error, ErrorKind, Span};
-pub use graph::{Comparison, Field, Graph, Node, Relation, Switch, Variable};
+pub use graph::{
+    Comparison, Enclosure, Field, Grain, Graph, Interval, Node, Relation, Sampling, Switch, Variable, Variation,
+};
 pub use lower::{Argument, FUNCTIONS, Function, Lookup, Name, Parameter, Refusal, Scope, Type, Value, constant};
 pub use program::{BLOCK, Evaluator, Program, Source};
 pub use suggest::nearest;

@@ -6,7 +6,7 @@
 
 use std::sync::{Arc, LazyLock};
 
-use crate::Field;
+use crate::{Field, Grain};
 
 /// The blended distance to the lattice is at most ½ along each axis, so |noise| ≤ VALUE + SLOPE/2 = 1.
 const VALUE: f64 = 0.65;
@@ -51,6 +51,13 @@ impl Field for Noise {
             sum
         };
         (0..1 << self.dimensions).map(corner).sum()
+    }
+
+    /// The planes of two neighbours differ by at most 2, and [`FADE`]'s first four derivatives are at most these.
+    fn grain(&self, orders: [u8; 3]) -> Grain {
+        const BLEND: [f64; 4] = [2.2, 7.6, 53.0, 840.0];
+        let order = usize::from(orders.iter().sum::<u8>()).min(BLEND.len() - 1);
+        Grain { cell: [1.0; 3], change: 2.0 * BLEND[order] }
     }
 }
 

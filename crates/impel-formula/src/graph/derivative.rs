@@ -6,6 +6,9 @@ use std::f64::consts::LN_10;
 
 use super::{Graph, Node, Op, Term, Variable, Visited};
 
+/// Near to overflowing, with room left to scale it.
+const LARGEST_RATE: f64 = 1e280;
+
 /// How fast a node changes; `None` if it does not.
 type Rate = Option<Node>;
 
@@ -89,6 +92,7 @@ impl<I: Variable> Graph<I> {
                 self.sparse_sum(left, right)
             }
             Op::Div | Op::DivOrZero => {
+                let db = db.map(|db| self.saturated(b, db));
                 let shrinking = self.times(db, y);
                 self.sparse_difference(da, shrinking).map(|top| self.apply(op, &[top, b]))
             }
@@ -123,6 +127,7 @@ impl<I: Variable> Graph<I> {
             let lower = self.sub(b, one);
             let power = self.pow(a, lower);
             let slope = self.mul(b, power);
+            let da = if self.as_constant(b).is_some_and(|b| b < 0.0) { self.saturated(a, da) } else { da };
             self.mul(slope, da)
         });
         let by_exponent = db.map(|db| {
@@ -132,6 +137,18 @@ impl<I: Variable> Graph<I> {
             self.mul(slope, db)
         });
         self.sparse_sum(by_base, by_exponent)
+    }
+
+    /// A divisor's rate, kept finite if the divisor grows exponentially. Where it would overflow, the quotient has vanished, as
+    /// in the tail of 1/cosh(x)², and their product must not be ∞·0.
+    fn saturated(&mut self, divisor: Node, rate: Node) -> Node {
+        let grows = |node| matches!(self.term(node), Term::Apply { op: Op::Exp | Op::Sinh | Op::Cosh, .. });
+        if !self.reachable(&[divisor]).into_iter().any(grows) {
+            return rate;
+        }
+        let (least, most) = (self.constant(-LARGEST_RATE), self.constant(LARGEST_RATE));
+        let raised = self.max(rate, least);
+        self.min(raised, most)
     }
 
     fn call_rate(&mut self, field: u32, orders: [u8; 3], operands: [Node; 3], rates: [Rate; 3]) -> Rate {

@@ -43,6 +43,8 @@ pub struct Comparison {
 pub struct Switch {
     /// Changes sign at that place.
     pub function: Node,
+    /// The same but for round-off, with a sign that changes at the very number where the value does.
+    pub side: Node,
     /// Whether the value itself may jump, and not just its slope.
     pub jumps: bool,
 }
@@ -59,8 +61,8 @@ impl<I: Variable> Graph<I> {
         let mut switches: Vec<Switch> =
             self.reachable(roots).into_iter().filter_map(|node| self.switch(node)).collect();
         switches.retain(|switch| self.as_constant(switch.function).is_none());
-        switches.sort_by_key(|switch| (switch.function, !switch.jumps));
-        switches.dedup_by_key(|switch| switch.function);
+        switches.sort_by_key(|switch| (switch.side, !switch.jumps));
+        switches.dedup_by_key(|switch| switch.side);
         switches
     }
 
@@ -77,16 +79,33 @@ impl<I: Variable> Graph<I> {
 
     fn switch(&mut self, node: Node) -> Option<Switch> {
         let Term::Apply { op, operands: [a, b, _], .. } = self.term(node) else { return None };
-        let function = match op {
-            Op::Abs | Op::Sign | Op::Atan2 => a,
-            Op::Min | Op::Max | Op::Less | Op::LessOrEqual | Op::Equal => self.sub(a, b),
-            Op::Floor | Op::Ceil | Op::Round | Op::Mod => {
-                let steps = if op == Op::Mod { self.div(a, b) } else { a };
-                let phase = self.scale(PI, steps);
-                if op == Op::Round { self.cos(phase) } else { self.sin(phase) }
+        let (function, side) = match op {
+            Op::Abs | Op::Sign | Op::Atan2 => (a, a),
+            Op::Min | Op::Max | Op::Less | Op::LessOrEqual | Op::Equal => (self.sub(a, b), self.sub(a, b)),
+            Op::Floor | Op::Round => self.staircase(op, a, node),
+            Op::Ceil => {
+                let one = self.constant(1.0);
+                let below = self.sub(node, one);
+                self.staircase(op, a, below)
+            }
+            Op::Mod => {
+                let taken = self.sub(a, node);
+                let (steps, whole) = (self.div(a, b), self.div(taken, b));
+                let whole = self.apply(Op::Round, &[whole]);
+                self.staircase(op, steps, whole)
             }
             _ => return None,
         };
-        Some(Switch { function, jumps: !matches!(op, Op::Abs | Op::Min | Op::Max) })
+        Some(Switch { function, side, jumps: !matches!(op, Op::Abs | Op::Min | Op::Max) })
+    }
+
+    /// A wave that is zero at each step, and that wave with the sign (−1)^`stair`.
+    fn staircase(&mut self, op: Op, steps: Node, stair: Node) -> (Node, Node) {
+        let phase = self.scale(PI, steps);
+        let wave = if op == Op::Round { self.cos(phase) } else { self.sin(phase) };
+        let (size, least, half) = (self.abs(wave), self.constant(f64::MIN_POSITIVE), self.scale(0.5, stair));
+        let (above, is_even) = (self.max(size, least), self.is_whole(half));
+        let below = self.neg(above);
+        (wave, self.select(is_even, above, below))
     }
 }

@@ -3,6 +3,8 @@
 mod build;
 mod derivative;
 mod edges;
+mod enclose;
+mod interval;
 mod op;
 mod regroup;
 mod rewrite;
@@ -13,6 +15,8 @@ use std::hash::Hash;
 use std::sync::Arc;
 
 pub use edges::{Comparison, Relation, Switch};
+pub use enclose::{Enclosure, Sampling, Variation};
+pub use interval::Interval;
 pub(crate) use op::Op;
 
 /// Names a scalar that formulas read.
@@ -27,6 +31,18 @@ pub trait Variable: Copy + Eq + Hash + Debug {
 pub trait Field: Debug + Send + Sync {
     /// Its value, differentiated `orders[k]` times by argument k. Arguments that it does not take are zero.
     fn derivative(&self, at: [f64; 3], orders: [u8; 3]) -> f64;
+
+    /// How quickly that derivative can change.
+    fn grain(&self, orders: [u8; 3]) -> Grain;
+}
+
+/// The size of a [`Field`]'s smallest features.
+#[derive(Clone, Copy, Debug)]
+pub struct Grain {
+    /// Along each argument, the distance over which it may rise and fall again. Infinite for one that it does not take.
+    pub cell: [f64; 3],
+    /// Its greatest slope, for each cell.
+    pub change: f64,
 }
 
 /// One scalar expression in a [`Graph`]. A node is greater than its operands.

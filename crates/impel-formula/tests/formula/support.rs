@@ -38,6 +38,10 @@ impl Field for Hill {
         let pick = |derivatives: &[f64], order: u8| derivatives.get(usize::from(order)).copied().unwrap_or(0.0);
         pick(&[a, 1.0], by_a) * pick(&[b * b, 2.0 * b, 2.0], by_b)
     }
+
+    fn grain(&self, _orders: [u8; 3]) -> impel_formula::Grain {
+        unreachable!("no test encloses the hill")
+    }
 }
 
 #[derive(Default)]
