@@ -9,7 +9,7 @@ use crate::model::{Formula, Input, Members};
 use crate::state::{Column, Moment};
 
 /// Fewer bodies than this are quicker one by one than as a block.
-const SMALLEST_BLOCK: usize = 3;
+pub const SMALLEST_BLOCK: usize = 3;
 
 /// A formula with its working memory.
 #[derive(Clone)]

@@ -32,6 +32,7 @@ mod events;
 #[allow(missing_docs, reason = "internal")]
 mod forces;
 mod frame;
+mod gather;
 mod integrate;
 pub mod kinematics;
 mod ledger;
@@ -42,6 +43,7 @@ mod period;
 mod scene;
 mod simulation;
 mod source;
+mod span;
 #[allow(missing_docs, reason = "internal")]
 mod state;
 mod table;

@@ -12,6 +12,9 @@ pub const BODIES: usize = work(10_000_000);
 /// Links in a scene, the rods of ropes and cloth among them.
 pub const LINKS: usize = work(10_000_000);
 
+/// The time that a run may reach, in the scene's unit. The square of a step must not overflow.
+pub const TIME: f64 = 1e100;
+
 /// Bytes in a scene file.
 pub const SCENE_BYTES: usize = 16 << 20;
 

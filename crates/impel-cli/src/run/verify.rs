@@ -1,4 +1,7 @@
 //! `--verify`: a finer twin keeps pace with the run, and the two are compared.
+//!
+//! The twin must not miss what the run misses. So its steps are shorter and fall elsewhere, none spans more than a small share
+//! of the run whatever the formulas' bounds allow, and those bounds cut even a `step` that the scene names.
 
 use std::fmt;
 
@@ -17,6 +20,8 @@ const AGREEMENT: f64 = 1e-3;
 const FIRST: f64 = 1e-9;
 const GROWTH: f64 = 0.03;
 const WIDEST_GAP: f64 = 1e-3;
+/// The twin's longest step, as a share of the run. It is no round number, so that its samples keep time with no round period.
+const LONGEST_STEP: f64 = 1e-3 * std::f64::consts::FRAC_1_SQRT_2;
 
 pub struct Twin {
     simulation: Simulation,
@@ -36,9 +41,11 @@ pub struct Agreement {
 
 impl Twin {
     pub fn new(scene: &Scene, end: f64) -> Result<Self> {
-        let simulation = Simulation::with_options(scene, Options { ledger: false, finer: true });
+        let mut simulation =
+            Simulation::with_options(scene, Options { ledger: false, finer: true }).map_err(Failure::failed)?;
+        simulation.limit_steps(LONGEST_STEP * end);
         let bounds = [DVec3::INFINITY, DVec3::NEG_INFINITY];
-        Ok(Self { simulation: simulation.map_err(Failure::failed)?, end, due: 0.0, bounds, gaps: Vec::new() })
+        Ok(Self { simulation, end, due: 0.0, bounds, gaps: Vec::new() })
     }
 
     pub fn agreement(&self) -> Agreement {

@@ -5,7 +5,8 @@ mod path;
 
 use glam::{DQuat, DVec3};
 
-use self::path::{Derivatives, Jet};
+pub use self::path::Derivatives;
+use self::path::Jet;
 use crate::batch::named_by;
 use crate::model::{Course, Keys, Members, Model};
 use crate::state::{Bodies, Column, Mobility, Moment, State};

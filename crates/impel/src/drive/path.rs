@@ -129,6 +129,11 @@ impl Derivatives {
         }
     }
 
+    /// How fast a param that follows `keys` changes.
+    pub fn of_param(&self, slot: u32) -> f64 {
+        self.params[slot as usize][0]
+    }
+
     /// The position, velocity and acceleration that a path gives the body in a row.
     pub fn motion(&self, path: &Jet, at: &Moment, row: usize) -> [DVec3; 3] {
         let (axes, mut outputs) = (at.dimensions(), [0.0; 9]);

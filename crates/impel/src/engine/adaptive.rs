@@ -1,13 +1,16 @@
 //! Adaptive steps, and when to give them up.
 
+use super::guard::{Found, Guard};
 use super::sample::AdaptiveTrack;
 use super::{Engine, Parts, Plan, Run, TINY};
 use crate::constraint::Needs;
 use crate::error::RunError;
 use crate::events::Precision;
+use crate::forces::Cause;
 use crate::integrate::adaptive::{Curves, Equations, When};
 use crate::integrate::pace::Scales;
 use crate::integrate::radau::{Bounds, DEFAULT_TOLERANCE, Report};
+use crate::integrate::reach::{Reach, Test};
 use crate::model::Integrator;
 use crate::state::Moment;
 
@@ -15,10 +18,10 @@ use crate::state::Moment;
 const FIRST: f64 = 0.1;
 /// The longest first step where something depends on the time, in the scene's unit. Nothing tells how fast.
 const FIRST_BLIND: f64 = 0.01;
-/// Where a force may stir unannounced, a step is at most this share of the time so far.
+/// Where a force written in Rust may stir unannounced, a step is at most this share of the time so far.
 const WARY: f64 = 0.25;
 /// The shortest step, in roundings of the clock.
-const SHORTEST: f64 = 4.0 * f64::EPSILON;
+pub const SHORTEST: f64 = 4.0 * f64::EPSILON;
 /// A finer run's tolerance, which about halves its steps.
 const FINER: f64 = 1.0 / 16384.0;
 
@@ -39,15 +42,21 @@ const IDLE: f64 = 1e-3;
 const FIRST_LEAVE: u64 = 4096;
 /// A force has blown up if it has grown this many times over, and an unresolved step changes the speed by this share.
 const BLOW_UP: (f64, f64) = (1e4, 1e-4);
+/// The pole that makes a step rough lies within this many of its lengths.
+const NEAR_POLE: f64 = 8.0;
+/// After the bounds have allowed no step this many times in a row, they tell nothing, and are set aside for a while.
+const MOST_STALLS: u32 = 64;
 
 /// What tells whether the stepping gets anywhere.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Health {
     /// The length of the next adaptive step; zero before the first.
     next: f64,
     first: f64,
     longest: f64,
     top_speed: f64,
+    /// Of the last step.
+    acceleration: f64,
     /// The acceleration when it last began to grow, and the largest since.
     growth: [f64; 2],
     strain: u32,
@@ -58,6 +67,9 @@ pub struct Health {
     leaves: u32,
     /// What still ends a step meanwhile.
     precision: Option<Precision>,
+    stalls: u32,
+    /// For how many more steps the formulas' bounds are set aside.
+    unbounded: u64,
 }
 
 impl Health {
@@ -68,6 +80,17 @@ impl Health {
     /// Which conditions end a fixed step.
     pub fn precision(&self) -> Precision {
         self.precision.filter(|_| !self.is_well()).unwrap_or(Precision::Regions)
+    }
+
+    /// Whether the formulas' bounds limit the step.
+    pub fn heeds_bounds(&self) -> bool {
+        self.unbounded == 0
+    }
+
+    /// Notes whether the bounds allowed any step at all.
+    pub fn note_stall(&mut self, stalled: bool) {
+        self.stalls = if stalled { self.stalls + 1 } else { 0 };
+        self.unbounded = if self.stalls > MOST_STALLS { FIRST_LEAVE } else { self.unbounded.saturating_sub(1) };
     }
 
     /// Gives the adaptive stepper another chance, since the scene has changed.
@@ -90,8 +113,36 @@ impl Engine {
     pub(super) fn plan_adaptive(&mut self, needs: Needs) -> Result<(), RunError> {
         let (t, appointment) = (self.run.state.t, self.run.agenda.next());
         let bounds = self.bounds(needs, appointment);
-        let (model, Run { state, radau, warm, .. }) = (&*self.lens.model, &mut self.run);
-        let Parts { dynamics, layout, stage, .. } = &mut self.parts;
+        let (report, found) = self.solve_adaptive(bounds)?;
+        let length = self.run.radau.length;
+        self.review(report, length == appointment - t || found.aims > 0)?;
+        let (event, turns) = self.first_event(found.kink, length);
+        let end = match event {
+            Some(after) if after < length => When::after(t, after),
+            _ if length == appointment - t => When { after: length, t: appointment },
+            _ => When::after(t, length),
+        };
+        let met_kink = found.aims > 0 && (found.kink.is_some() || length <= bounds.shortest);
+        let intended = if met_kink { bounds.length } else { length };
+        let health = &mut self.run.health;
+        health.note_stall(found.stalled);
+        if end.after < length || found.aims > 0 || found.was_busy || self.parts.search.was_busy() {
+            let tried = if found.aims > 0 { bounds.length } else { length };
+            let ample = if end.after > TINY * tried { (4.0 * end.after).clamp(0.5 * tried, tried) } else { tried };
+            health.next = health.next.min(ample);
+        }
+        let each = end.after * self.run.state.bodies.len() as f64;
+        let flickers = turns && each < IDLE * health.longest && each * report.acceleration < IDLE * health.top_speed;
+        let end = When { t: end.t.min(appointment), ..end };
+        self.run.plan = Some(Plan { end, intended, flickers, fixed: None });
+        Ok(())
+    }
+
+    /// Finds the polynomials of the next step.
+    #[inline]
+    fn solve_adaptive(&mut self, bounds: Bounds) -> Result<(Report, Found), RunError> {
+        let (model, Run { state, radau, warm, health, .. }) = (&*self.lens.model, &mut self.run);
+        let Parts { dynamics, layout, stage, kinks, search, adaptive_reach, .. } = &mut self.parts;
         if !*warm || layout.is_posed() {
             layout.fit(model, dynamics, state, stage);
             layout.gather(model, dynamics, state, stage);
@@ -102,27 +153,17 @@ impl Engine {
         }
         radau.zero_from(layout.work);
         let shape = layout.shape.clone();
-        let report = radau.plan(&mut Equations { model, dynamics, layout, from: state }, &shape, stage, bounds);
-        let Some(report) = report else { return Err(self.diagnose(None)) };
-
-        let length = self.run.radau.length;
-        self.review(report, length == appointment - t)?;
-        let (event, turns) = self.first_event(length);
-        let end = match event {
-            Some(after) if after < length => When::after(t, after),
-            _ if length == appointment - t => When { after: length, t: appointment },
-            _ => When::after(t, length),
-        };
-        let health = &mut self.run.health;
-        if end.after < length || self.parts.search.was_busy() {
-            let ample = if end.after > TINY * length { (4.0 * end.after).clamp(0.5 * length, length) } else { length };
-            health.next = health.next.min(ample);
+        health.top_speed = health.top_speed.max(radau.speed(&shape));
+        let reach = adaptive_reach.get_or_insert_with(|| Reach::new(model, &dynamics.forces, Test::Adaptive));
+        reach.set_scales(health.top_speed, 0.0);
+        search.speed = health.top_speed;
+        let (equations, reach) =
+            (Equations { model, dynamics, layout, from: state }, health.heeds_bounds().then_some(reach));
+        let mut guard = Guard { equations, kinks, search, reach, shortest: bounds.shortest, found: Found::default() };
+        match (radau.plan(&mut guard, &shape, stage, bounds), guard.found) {
+            (Some(report), found) => Ok((report, found)),
+            (None, _) => Err(self.diagnose(None)),
         }
-        let each = end.after * self.run.state.bodies.len() as f64;
-        let flickers = turns && each < IDLE * health.longest && each * report.acceleration < IDLE * health.top_speed;
-        let end = When { t: end.t.min(appointment), ..end };
-        self.run.plan = Some(Plan { end, intended: length, flickers, fixed: None });
-        Ok(())
     }
 
     fn bounds(&mut self, needs: Needs, appointment: f64) -> Bounds {
@@ -133,50 +174,65 @@ impl Engine {
             (health.next, health.longest) = (health.first, health.first);
         }
         let t = state.t;
-        let wary = if parts.traits.may_stir { health.first.max(WARY * t) } else { f64::INFINITY };
-        let shortest = SHORTEST * t.max(health.first * f64::EPSILON.sqrt());
-        // A long step would put every node beyond the reach of a pair that is just meeting.
-        let meeting = parts.traits.cut_off.then(|| parts.dynamics.forces.stiffness_rate(&Moment::of(model, state)));
-        let wary = meeting.map_or(wary, |rate| wary.min(rate.recip()));
-        let length = health.next.min(wary).min(needs.limit).max(shortest);
+        let wary = if parts.traits.opaque { health.first.max(WARY * t) } else { f64::INFINITY };
+        let shortest = SHORTEST * t.max(health.first.min(1.0) * f64::EPSILON.sqrt());
+        let passing = parts.traits.passing.then(|| parts.dynamics.forces.passing_rate(&Moment::of(model, state)));
+        let wary = passing.map_or(wary, |rate| wary.min(rate.recip()));
+        let length = health.next.min(wary).min(needs.limit).min(self.longest).max(shortest);
         let length = if t + 1.01 * length >= appointment { appointment - t } else { (t + length) - t };
         let tolerance =
             model.world.tolerance.unwrap_or(DEFAULT_TOLERANCE) * if self.options.finer { FINER } else { 1.0 };
         Bounds { tolerance, length, shortest: (t + shortest) - t, t, clocked: parts.traits.clocked }
     }
 
-    /// When the first impact happens on the planned polynomials, a pair crosses its cutoff, or a condition turns, and whether it is the latter.
-    fn first_event(&mut self, length: f64) -> (Option<f64>, bool) {
+    /// When the planned polynomials meet their kink, an impact or a cutoff, or a condition turns, and whether a force may jump
+    /// or a rule act there.
+    fn first_event(&mut self, kink: Option<f64>, length: f64) -> (Option<f64>, bool) {
         let (model, Run { state: from, radau, .. }) = (&*self.lens.model, &self.run);
-        let Parts { dynamics, layout, stage, solver, watches, search, traits, .. } = &mut self.parts;
+        let Parts { dynamics, layout, stage, solver, watches, kinks, search, traits, .. } = &mut self.parts;
         let curves = Curves { radau, shape: &layout.shape, from };
         let impact = dynamics.solid.then(|| solver.first_impact(model, from, &curves)).flatten();
         let edge = traits.cut_off.then(|| dynamics.forces.first_edge(&Moment::of(model, from), &curves));
-        let impact = impact.into_iter().chain(edge.flatten()).reduce(f64::min);
-        let reach = impact.unwrap_or(length);
+        let first = impact.into_iter().chain(edge.flatten()).chain(kink).reduce(f64::min);
+        let (reach, jumps) = (first.unwrap_or(length), kink.is_some() && first == kink && kinks.jumps());
         if reach == 0.0 || !watches.is_keen(model, from, Precision::Everything) {
-            return (impact, false);
+            search.rest();
+            return (first, jumps);
         }
         let mut track = AdaptiveTrack { model, dynamics, layout, stage, radau, from };
-        let turn = search.first_turn(watches, Precision::Everything, &mut track, from.t, reach);
-        (turn.or(impact), turn.is_some())
+        let turn = search.first_turn(watches, Precision::Everything, &mut track, reach);
+        (turn.or(first), turn.is_some() || jumps)
+    }
+
+    /// Whether the strongest force is a formula whose bounds show that it has no pole nearby, however fast it has grown.
+    #[cold]
+    fn has_no_pole(&mut self) -> bool {
+        let (model, forces) = (&*self.lens.model, &mut self.parts.dynamics.forces);
+        let (mut reach, length) = (Reach::new(model, forces, Test::NoPole), NEAR_POLE * self.run.radau.length);
+        let strongest = forces.strongest(&Moment::of(model, &self.run.state));
+        let is_covered =
+            strongest.map_or(!reach.is_empty(), |(cause, ..)| reach.covers(forces, cause) || cause == Cause::Weight);
+        is_covered && reach.passes(&mut self.adaptive_track(), length, 0)
     }
 
     /// Looks for the signs of a force that blows up, flips or is stiff.
     fn review(&mut self, report: Report, was_shortened: bool) -> Result<(), RunError> {
         let (length, speed) = (self.run.radau.length, self.run.radau.speed(&self.parts.layout.shape));
-        let (health, acceleration) = (&mut self.run.health, report.acceleration);
-        health.top_speed = health.top_speed.max(speed);
+        let (Health { growth: [calm, peak], top_speed, .. }, acceleration) = (self.run.health, report.acceleration);
+        let runs_away =
+            peak > BLOW_UP.0 * calm && acceleration * length > BLOW_UP.1 * speed && speed >= 0.5 * top_speed;
+        if report.rough && runs_away && !self.has_no_pole() {
+            return Err(self.diagnose_blow_up());
+        }
+        let health = &mut self.run.health;
         health.next =
             if was_shortened && report.next >= 2.0 * length { health.next.max(report.next) } else { report.next };
+        let before = std::mem::replace(&mut health.acceleration, acceleration);
         if report.rough {
-            let [calm, peak] = health.growth;
-            if peak > BLOW_UP.0 * calm && acceleration * length > BLOW_UP.1 * speed && speed >= 0.5 * health.top_speed {
-                return Err(self.diagnose_blow_up());
-            }
-            health.strain += if length < STRAIN.1 * health.longest { STRAIN.0 } else { 0 };
+            // A tail that is lost in the round-off of the positions is rough too, but a force that flips keeps its size.
+            let is_steady = (0.5 * before..=2.0 * before).contains(&acceleration);
+            health.strain += if is_steady && length < STRAIN.1 * health.longest { STRAIN.0 } else { 0 };
         } else {
-            let [calm, peak] = health.growth;
             let grows = calm > 0.0 && acceleration >= 0.5 * peak;
             health.growth = if grows { [calm, peak.max(acceleration)] } else { [acceleration; 2] };
             health.longest = health.longest.max(length);
@@ -195,15 +251,21 @@ impl Engine {
         Ok(())
     }
 
-    pub(super) fn commit_adaptive(&mut self, when: When, is_event: bool) {
-        let (model, Run { state, radau, .. }) = (&*self.lens.model, &mut self.run);
-        let Parts { dynamics, layout, stage, .. } = &mut self.parts;
+    pub(super) fn commit_adaptive(&mut self, plan: &Plan, when: When, is_event: bool) {
+        let (model, Run { state, radau, health, .. }) = (&*self.lens.model, &mut self.run);
+        let Parts { dynamics, layout, stage, cliffs, .. } = &mut self.parts;
+        let from = (!cliffs.is_empty()).then(|| state.clone());
         radau.read(when.after, stage);
         layout.scatter(model, dynamics, state, stage.flat(), when);
         radau.advance(when.after);
+        if when.t < plan.end.t {
+            // A step that an input cuts short has shown no need for a longer one.
+            health.next = health.next.min(plan.intended.max(4.0 * when.after));
+        }
         self.run.fresh &= dynamics.forces.is_steady(model) && model.rates.is_empty();
         self.run.warm &= !is_event;
         self.run.grid = (when.t, 0);
+        from.inspect(|from| self.cross_cliffs(from));
     }
 
     /// Sees that time goes on, after a step that set off these rules.

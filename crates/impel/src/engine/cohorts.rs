@@ -97,14 +97,8 @@ impl Engine {
         }
         let (whole, agenda) = (self.run.state.clone(), self.run.agenda.without_timers());
         let Run { health, pace, .. } = &self.run;
-        let blank = Run {
-            now: whole.t,
-            grid: (whole.t, 0),
-            health: health.clone(),
-            pace: pace.clone(),
-            agenda,
-            ..Run::default()
-        };
+        let blank =
+            Run { now: whole.t, grid: (whole.t, 0), health: *health, pace: pace.clone(), agenda, ..Run::default() };
         self.run.state.remove_bodies(&leaving.iter().cloned().flatten().collect::<Vec<_>>());
         self.after_change();
         let piece = |rows: &Range<usize>, start: usize| start..rows.end.min(start + size);

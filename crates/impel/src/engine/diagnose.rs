@@ -3,12 +3,15 @@
 use super::Engine;
 use crate::error::RunError;
 use crate::forces::Cause;
+use crate::integrate::pace::Scales;
 use crate::integrate::split_rates;
 use crate::model::ForceKind;
 use crate::state::{Column, Mobility, Moment, State};
 
 /// A speed or distance beyond this has overflowed, or is about to.
 const ENORMOUS: f64 = 1e100;
+/// Two bodies have met if they are within this share of the scene's first extent. Farther apart, the pole is the formula's own.
+const MET: f64 = 1e-3;
 
 impl Engine {
     /// Names what is not finite in a state, by default the run's own.
@@ -23,7 +26,14 @@ impl Engine {
         if let Some(row) = rows().filter(is_driven).find(|&row| !at.position_of(row).is_finite()) {
             return RunError::NotFinite { t, cause: "the `path`".into(), body: name(row) };
         }
-        let size = |row| at.position_of(row).abs().max(at.velocity_of(row).abs()).max_element();
+        let size = |row| {
+            state
+                .bodies
+                .vector(Column::POSITION, row)
+                .abs()
+                .max(state.bodies.vector(Column::VELOCITY, row).abs())
+                .max_element()
+        };
         if let Some(row) = rows().find(|&row| size(row) > ENORMOUS) {
             return self.overflow(t, name(row));
         }
@@ -45,7 +55,8 @@ impl Engine {
             _ => {
                 let spoilt =
                     |&row: &usize| !(at.position_of(row) + state.bodies.vector(Column::VELOCITY, row)).is_finite();
-                self.overflow(t, rows().find(spoilt).map(name).unwrap_or_default())
+                let fastest = || rows().max_by(|&a, &b| size(a).total_cmp(&size(b)));
+                self.overflow(t, rows().find(spoilt).or_else(fastest).map(name).unwrap_or_default())
             }
         }
     }
@@ -60,10 +71,28 @@ impl Engine {
     #[cold]
     pub(super) fn diagnose_blow_up(&mut self) -> RunError {
         let at = Moment::of(&self.lens.model, &self.run.state);
-        let Some((cause, row, _)) = self.parts.dynamics.forces.strongest(&at) else { return self.diagnose(None) };
-        match self.partner(&at, cause, row) {
+        let (bodies, strongest) = (&at.state.bodies, self.parts.dynamics.forces.strongest(&at));
+        let unbounded = |cause, row| RunError::Unbounded { t: at.t, cause, body: at.model.name_of(at.state, row) };
+        let of_path = |&row: &usize| bodies.vector(Column::ACCELERATION, row).abs().max_element();
+        let driven = self
+            .parts
+            .dynamics
+            .forces
+            .driven
+            .iter()
+            .cloned()
+            .flatten()
+            .max_by(|a, b| of_path(a).total_cmp(&of_path(b)));
+        if let Some(row) = driven.filter(|row| of_path(row) > strongest.map_or(0.0, |(.., size)| size)) {
+            return unbounded("the `path`".into(), row);
+        }
+        let Some((cause, row, _)) = strongest else { return self.diagnose(None) };
+        let extent = Scales::of(at.model, &self.start).extent;
+        let has_met =
+            |&other: &usize| extent == 0.0 || at.position_of(other).distance(at.position_of(row)) <= MET * extent;
+        match self.partner(&at, cause, row).filter(has_met) {
             Some(other) => self.collision(&at, cause, [row, other]),
-            None => RunError::Unbounded { t: at.t, cause: self.describe(cause), body: at.model.name_of(at.state, row) },
+            None => unbounded(self.describe(cause), row),
         }
     }
 

@@ -1,5 +1,6 @@
 //! Verlet and Euler steps.
 
+use super::adaptive::SHORTEST;
 use super::sample::FixedTrack;
 use super::{Engine, Parts, Plan, Run};
 use crate::constraint::{Drift, Kink, Needs, Stride};
@@ -7,6 +8,8 @@ use crate::error::RunError;
 use crate::events::{Precision, Watches};
 use crate::integrate::adaptive::When;
 use crate::integrate::hermite::Chord;
+use crate::integrate::pace::Scales;
+use crate::integrate::reach::{Reach, Test};
 use crate::integrate::verlet::{Stepping, Taken, Verlet};
 use crate::integrate::{fused, pace};
 use crate::model::{Integrator, Model};
@@ -29,13 +32,16 @@ impl Engine {
         self.run.warm = false;
         let (model, state) = (&*self.lens.model, &self.run.state);
         let (precision, given) = (self.run.health.precision(), model.world.step.is_some());
-        let is_keen = self.parts.watches.is_keen(model, state, precision);
+        let is_keen = [&mut self.parts.watches, &mut self.parts.kinks]
+            .into_iter()
+            .any(|watches| watches.is_keen(model, state, precision));
         let can_fuse = given && fused::applies(model, &self.parts.dynamics, state);
         if !can_fuse || model.world.integrator != Integrator::Euler {
             self.refresh()?;
         }
         let mut end = self.choose_end(needs)?;
-        if can_fuse && !is_keen && !self.parts.watches.is_lax() && end.t <= horizon {
+        let needs_start = is_keen || self.parts.watches.is_lax() || !self.parts.cliffs.is_empty() || self.options.finer;
+        if can_fuse && !needs_start && end.t <= horizon {
             return self.fuse_in_place(end);
         }
         let mut taken = self.take_until_accepted(&mut end)?;
@@ -63,12 +69,13 @@ impl Engine {
             Some(_) => When::after(t, needs.limit),
             None => {
                 let Parts { dynamics, watches, traits, .. } = &mut self.parts;
-                let stiff = pace::stiff_step(model, state, dynamics.forces.stiffness_rate(&Moment::of(model, state)));
+                let (at, forces) = (Moment::of(model, state), &mut dynamics.forces);
+                let stiff = pace::stiff_step(model, state, forces.stiffness_rate(&at).max(forces.passing_rate(&at)));
                 let mut length = pace.propose(model, state, needs.step).min(stiff);
-                if needs.step.is_infinite() && (watches.is_lax() || traits.may_stir) {
+                if needs.step.is_infinite() && (watches.is_lax() || traits.opaque || !model.rates.is_empty()) {
                     length = length.min(pace.wary_step(model, t));
                 }
-                When::after(t, (scale * length).min(needs.limit))
+                When::after(t, (scale * length).min(needs.limit).min(self.longest))
             }
         };
         if end.t <= t {
@@ -98,15 +105,47 @@ impl Engine {
     fn take_until_accepted(&mut self, end: &mut When) -> Result<Box<Taken>, RunError> {
         for _ in 0..MOST_RETRIES {
             let shorter = match self.take(*end, false)? {
-                Ok(taken) => match self.review_pace(&taken.to, end.after) {
-                    Some(shorter) => shorter,
-                    None => return Ok(taken),
-                },
+                Ok(taken) => {
+                    match self.review_reach(&taken, end.after).or_else(|| self.review_pace(&taken.to, end.after)) {
+                        Some(shorter) => shorter,
+                        None => return Ok(taken),
+                    }
+                }
                 Err(shorter) => shorter,
             };
             *end = When::after(self.run.state.t, shorter);
         }
         self.take_part(*end)
+    }
+
+    /// A shorter length, if the step could have passed over something. A step that the scene names stays as it is, but in
+    /// the finer run that checks it.
+    fn review_reach(&mut self, Taken { to, kinks }: &Taken, length: f64) -> Option<f64> {
+        let (scale, model, Run { state: from, pace, health, steps, .. }) =
+            (self.scale(), &*self.lens.model, &mut self.run);
+        if model.world.step.is_some() && !self.options.finer {
+            return None;
+        }
+        let Parts { dynamics, verlet_reach, probe, .. } = &mut self.parts;
+        let reach = verlet_reach.get_or_insert_with(|| Reach::new(model, &dynamics.forces, Test::Verlet));
+        if reach.is_empty() || !health.heeds_bounds() {
+            health.note_stall(false);
+            return None;
+        }
+        if model.world.step.is_some() {
+            pace.note_scales(Scales::of(model, from), length);
+        }
+        let ([speed, extent], all) = (pace.scales(), 0..from.bodies.len());
+        reach.set_scales(speed, extent);
+        let (chord, rows) = (Chord { from, to, kinks, length }, std::slice::from_ref(&all));
+        let shortest = SHORTEST * from.t.max(length);
+        let longest =
+            reach.longest(&mut FixedTrack { model, dynamics, chord, rows, probe }, length, shortest, steps[1]);
+        health.note_stall(longest <= shortest);
+        (longest < length).then(|| {
+            pace.shrink(longest / scale);
+            longest
+        })
     }
 
     fn review_pace(&mut self, to: &State, length: f64) -> Option<f64> {
@@ -155,10 +194,19 @@ impl Engine {
 
     fn first_turn(&mut self, Taken { to, kinks }: &Taken, length: f64, precision: Precision) -> Option<f64> {
         let (model, from) = (&*self.lens.model, &self.run.state);
-        let Parts { dynamics, watches, search, probe, .. } = &mut self.parts;
-        let rows = watches.seen(model, from).map_or_else(|| from.bodies.select(&Default::default()), <[_]>::to_vec);
-        let mut track = FixedTrack { model, dynamics, chord: Chord { from, to, kinks, length }, rows: &rows, probe };
-        search.first_turn(watches, precision, &mut track, from.t, length)
+        let Parts { dynamics, watches, kinks: cliffs, search, probe, .. } = &mut self.parts;
+        let mut first = None;
+        search.speed = self.run.pace.scales()[0];
+        for watches in [watches, cliffs] {
+            if watches.is_keen(model, from, precision) {
+                let rows =
+                    watches.seen(model, from).map_or_else(|| from.bodies.select(&Default::default()), <[_]>::to_vec);
+                let mut track =
+                    FixedTrack { model, dynamics, chord: Chord { from, to, kinks, length }, rows: &rows, probe };
+                first = search.first_turn(watches, precision, &mut track, first.unwrap_or(length)).or(first);
+            }
+        }
+        first
     }
 
     /// The state at a moment within a planned step, by taking that much of it.
@@ -186,6 +234,9 @@ impl Engine {
         self.run.fresh = !(keeps_none && fused::applies(model, &self.parts.dynamics, &self.run.state));
         std::mem::swap(&mut self.run.state, &mut taken.to);
         self.count_step(when);
+        if !self.parts.cliffs.is_empty() {
+            self.cross_cliffs(&taken.to);
+        }
         if self.parts.watches.is_lax() {
             self.fire_late(&taken.to, &taken.kinks, when.after)?;
         }

@@ -5,6 +5,7 @@ mod burst;
 mod cohorts;
 mod diagnose;
 mod fixed;
+mod guard;
 mod history;
 mod late;
 mod parts;
@@ -83,6 +84,8 @@ pub struct Run {
 pub struct Engine {
     pub lens: Arc<Lens>,
     pub options: Options,
+    /// No step is longer than this, unless the scene names one.
+    pub longest: f64,
     /// The state from which the run began.
     start: State,
     parts: Parts,
@@ -115,12 +118,24 @@ impl Engine {
 
     fn assemble(lens: Arc<Lens>, start: State, options: Options) -> Self {
         let (parts, run) = (Parts::new(&lens), Run::default());
-        Self { lens, options, start, parts, run, gestures: Vec::new(), history: None, corners: None, deputy: None }
+        Self {
+            lens,
+            options,
+            longest: f64::INFINITY,
+            start,
+            parts,
+            run,
+            gestures: Vec::new(),
+            history: None,
+            corners: None,
+            deputy: None,
+        }
     }
 
     /// An engine that can resume this one's checkpoints.
     fn sibling(&self) -> Self {
         let mut sibling = Self::assemble(Arc::clone(&self.lens), self.start.clone(), self.options);
+        sibling.longest = self.longest;
         sibling.open_accounts();
         sibling
     }
@@ -164,15 +179,14 @@ impl Engine {
         self.parts.layout.fit(&self.lens.model, &self.parts.dynamics, &self.run.state, &mut self.parts.stage);
     }
 
-    /// Adds a force from the present moment on. A history begins anew there.
-    pub fn add_closure(&mut self, closure: Closure) -> Result<(), RunError> {
+    /// Takes these as the forces written in Rust, from the present moment on. A history begins anew there.
+    pub fn set_closures(&mut self, closures: Vec<Closure>) -> Result<(), RunError> {
         self.guarded(|engine| engine.commit(engine.run.now))?;
         self.guarded(|engine| engine.end_burst().and_then(|()| engine.recall_cohorts()))?;
-        let closures = self.lens.closures.iter().cloned().chain([closure]).collect();
         self.lens = Lens::new(Arc::clone(&self.lens.model), closures, self.lens.spare);
         self.parts = Parts::new(&self.lens);
         self.open_accounts();
-        self.run.state.work.forces.extend(self.options.ledger.then_some(0.0));
+        self.run.state.work.forces.resize(if self.options.ledger { self.lens.force_count() } else { 0 }, 0.0);
         self.run.disturb();
         self.parts.follow(&self.lens.model, &self.run.state);
         if let Some(history) = &mut self.history {

@@ -2,11 +2,12 @@
 
 use crate::batch::reads_time;
 use crate::constraint::Solver;
-use crate::events::{Rules, Search, Watches};
+use crate::events::{Cliffs, Rules, Search, Watches};
 use crate::frame::Lens;
 use crate::integrate::Dynamics;
 use crate::integrate::adaptive::Layout;
 use crate::integrate::radau::Stage;
+use crate::integrate::reach::Reach;
 use crate::integrate::verlet::Verlet;
 use crate::model::{ForceKind, Input, Method, Model};
 use crate::state::{Spare, State};
@@ -15,6 +16,11 @@ use crate::state::{Spare, State};
 pub struct Parts {
     pub dynamics: Dynamics,
     pub watches: Watches,
+    pub kinks: Watches,
+    pub cliffs: Cliffs,
+    /// For each stepper, made when it first needs it.
+    pub adaptive_reach: Option<Reach>,
+    pub verlet_reach: Option<Reach>,
     pub rules: Rules,
     /// The columns that the parts have taken.
     pub spare: Spare,
@@ -33,9 +39,13 @@ pub struct Traits {
     /// Some force is approximate in a way that jumps.
     pub noisy: bool,
     pub cut_off: bool,
+    /// Some force ends a step wherever a pair crosses a distance.
+    pub pairs_cross: bool,
+    /// Some force says how fast it can be passed through, and the adaptive stepper needs to know.
+    pub passing: bool,
     pub reads_touching: bool,
-    /// Some force may stir at a time or place that nothing announces.
-    pub may_stir: bool,
+    /// Some force is written in Rust, and has not said how brief or narrow it can be.
+    pub opaque: bool,
     /// Some acceleration or rate may depend on the time.
     pub clocked: bool,
 }
@@ -43,26 +53,34 @@ pub struct Traits {
 impl Parts {
     pub fn new(lens: &Lens) -> Self {
         let (model, mut spare) = (&*lens.model, lens.spare);
-        let dynamics = Dynamics::new(model, &lens.closures, &mut spare);
-        let watches = Watches::new(model, &dynamics.forces, &mut spare);
+        let mut dynamics = Dynamics::new(model, &lens.closures, &mut spare);
+        let watches = Watches::conditions(model, &dynamics.forces, &mut spare);
+        let (kinks, cliffs) = (Watches::kinks(model, &dynamics.forces), Cliffs::new(model, &dynamics.forces));
+        dynamics.has_cliffs = !cliffs.is_empty();
         let kinds = || model.forces.iter().map(|force| &force.kind);
         let typed = model.forces.iter().filter(|force| !matches!(force.kind, ForceKind::Pair(_)));
         let formulas = typed.flat_map(|force| force.formulas()).chain(model.rates.iter().map(|rate| &rate.formula));
         let inputs: Vec<Input> = formulas.flat_map(|formula| formula.inputs()).copied().collect();
-        let moves = |input: &Input| matches!(input, Input::Own(column) if column.is_motion()) || *input == Input::Time;
+        let cut_off = kinds().any(|kind| matches!(kind, ForceKind::Pair(pair) if pair.cutoff.is_some()));
         let traits = Traits {
             noisy: kinds().any(|kind| matches!(kind, ForceKind::Gravitation(law) if law.method == Method::Multipole)),
-            cut_off: kinds().any(|kind| matches!(kind, ForceKind::Pair(pair) if pair.cutoff.is_some())),
+            cut_off,
+            pairs_cross: cut_off || kinks.has_pairs(),
+            passing: cut_off || lens.closures.iter().any(|closure| closure.scales.is_some()),
             reads_touching: inputs.iter().any(|input| matches!(input, Input::Touching(_))),
             clocked: inputs.contains(&Input::Time)
                 || model.forces.iter().flat_map(|force| force.formulas()).any(reads_time)
                 || !(lens.closures.is_empty() && model.drives.is_empty() && model.animations.is_empty()),
-            may_stir: inputs.iter().any(moves) || !lens.closures.is_empty() || !model.drives.is_empty(),
+            opaque: lens.closures.iter().any(|closure| closure.scales.is_none()),
         };
         let (solver, search, verlet, layout, stage, probe) = Default::default();
         Self {
             dynamics,
             watches,
+            kinks,
+            cliffs,
+            adaptive_reach: None,
+            verlet_reach: None,
             rules: Rules::new(model),
             spare,
             solver,
@@ -79,5 +97,6 @@ impl Parts {
     pub fn follow(&mut self, model: &Model, state: &State) {
         self.dynamics.forces.follow(state);
         self.watches.follow(model, state);
+        self.kinks.follow(model, state);
     }
 }

@@ -1,15 +1,16 @@
 //! Reads the moments within a planned step, without touching the run.
 
 use super::{Engine, Parts, Plan};
-use crate::events::Track;
-use crate::forces::{Rows, axes};
+use crate::forces::{Forces, Rows, axes};
 use crate::integrate::Dynamics;
 use crate::integrate::adaptive::{Layout, When};
 use crate::integrate::hermite::Chord;
 use crate::integrate::radau::{Radau, Stage};
+use crate::integrate::reach::Planned;
 use crate::integrate::verlet::Taken;
 use crate::ledger::{self, Energy};
 use crate::model::Model;
+use crate::span::Track;
 use crate::state::{Moment, State, joined};
 
 /// The most corners within one step that are reported.
@@ -43,7 +44,17 @@ impl AdaptiveTrack<'_> {
     }
 }
 
+impl Planned for AdaptiveTrack<'_> {
+    fn forces(&self) -> &Forces {
+        &self.dynamics.forces
+    }
+}
+
 impl Track for AdaptiveTrack<'_> {
+    fn start(&self) -> Moment<'_> {
+        Moment::of(self.model, self.from)
+    }
+
     fn visit(&mut self, after: f64, look: &mut dyn FnMut(&Moment)) {
         self.visit_at(When::after(self.from.t, after), look);
     }
@@ -59,10 +70,23 @@ pub struct FixedTrack<'a> {
     pub probe: &'a mut Vec<f64>,
 }
 
+impl Planned for FixedTrack<'_> {
+    fn forces(&self) -> &Forces {
+        &self.dynamics.forces
+    }
+}
+
 impl Track for FixedTrack<'_> {
+    fn start(&self) -> Moment<'_> {
+        Moment::of(self.model, self.chord.from)
+    }
+
     fn visit(&mut self, after: f64, look: &mut dyn FnMut(&Moment)) {
         let (model, Chord { from, to, length, .. }) = (self.model, self.chord);
-        let when = if after < length { When::after(from.t, after) } else { When { after, t: to.t } };
+        if after == 0.0 || after >= length {
+            return look(&Moment::of(model, if after == 0.0 { from } else { to }));
+        }
+        let when = When::after(from.t, after);
         if self.dynamics.shifts(model) {
             return look(&Moment::of(model, &interpolate(model, self.dynamics, &self.chord, when)));
         }
@@ -94,7 +118,11 @@ impl Engine {
             return self.after_burst(|engine| engine.state_now(roughly));
         }
         let Some(plan) = self.run.plan.take() else { return self.with_cohorts(self.run.state.clone(), roughly) };
-        let state = self.sample(&plan, When::at(self.run.state.t, self.run.now), roughly);
+        let mut state = self.sample(&plan, When::at(self.run.state.t, self.run.now), roughly);
+        let Parts { cliffs, dynamics, .. } = &mut self.parts;
+        if plan.fixed.is_some() && !cliffs.is_empty() {
+            cliffs.cross(&self.lens.model, dynamics, &self.run.state, &mut state);
+        }
         self.run.plan = Some(plan);
         self.with_cohorts(state, roughly)
     }
@@ -109,7 +137,7 @@ impl Engine {
     }
 
     #[inline]
-    fn adaptive_track(&mut self) -> AdaptiveTrack<'_> {
+    pub(super) fn adaptive_track(&mut self) -> AdaptiveTrack<'_> {
         let (model, Parts { dynamics, layout, stage, .. }) = (&*self.lens.model, &mut self.parts);
         AdaptiveTrack { model, dynamics, layout, stage, radau: &self.run.radau, from: &self.run.state }
     }

@@ -63,6 +63,14 @@ impl Engine {
         is_due
     }
 
+    /// Gives its impulse to each body that has met a cliff since the step's start.
+    pub(super) fn cross_cliffs(&mut self, from: &State) {
+        let Parts { cliffs, dynamics, .. } = &mut self.parts;
+        if cliffs.cross(&self.lens.model, dynamics, from, &mut self.run.state) {
+            self.after_change();
+        }
+    }
+
     fn update_regions(&mut self) {
         if self.parts.watches.update_regions(&self.lens.model, &mut self.run.state, Precision::Nothing) {
             self.run.disturb();

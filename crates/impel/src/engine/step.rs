@@ -6,6 +6,7 @@
 use super::{Engine, Parts};
 use crate::constraint::Needs;
 use crate::error::RunError;
+use crate::events::FEW_PAIRED;
 use crate::integrate::adaptive::When;
 use crate::integrate::verlet::Taken;
 use crate::ledger;
@@ -13,9 +14,6 @@ use crate::model::Integrator;
 
 /// From this many bodies on, the loop runs within the thread pool, where forking is cheap.
 const CROWD: usize = 2000;
-/// A cutoff is a jump in the force on every pair that crosses it, and an adaptive step ends at each. Beyond this many
-/// bodies, Verlet is the quicker.
-const FEW_PAIRED: usize = 100;
 /// A step gets nowhere if it is this small a share of the one intended, or the square of that of the time so far.
 pub const TINY: f64 = 1e-6;
 /// The ledger needs only the size of the kinetic energy, so it looks at the first steps and then at one in this many.
@@ -111,7 +109,7 @@ impl Engine {
             Integrator::Adaptive if needs.verlet => return Err(RunError::NeedsVerlet { t: self.run.state.t }),
             Integrator::Adaptive => true,
             Integrator::Auto => {
-                let jumps = traits.noisy || (traits.cut_off && self.run.state.bodies.len() > FEW_PAIRED);
+                let jumps = traits.noisy || (traits.pairs_cross && self.run.state.bodies.len() > FEW_PAIRED[0]);
                 world.step.is_none() && !world.large && !needs.verlet && !jumps
             }
             Integrator::Verlet | Integrator::Euler => false,
@@ -127,9 +125,12 @@ impl Engine {
         let is_tiny = is_event && when.after < (TINY * plan.intended).max(TINY * TINY * t);
         let flickers = is_event && plan.flickers;
         self.run.steps[usize::from(plan.fixed.is_some())] += 1;
+        if when.after < plan.intended {
+            self.run.pace.cut(when.after);
+        }
         match plan.fixed {
             Some(_) => self.commit_fixed(plan, when)?,
-            None => self.commit_adaptive(when, is_event),
+            None => self.commit_adaptive(&plan, when, is_event),
         }
         self.run.now = t;
         self.check_shifts()?;

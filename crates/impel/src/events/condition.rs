@@ -2,20 +2,27 @@
 
 use std::ops::Range;
 
-use impel_formula::{Graph, Node, Relation};
+use impel_formula::{Enclosure, Graph, Node, Relation, Sampling, Switch};
 
+use super::cliff::cliff_edges;
 use crate::batch::Batch;
+use crate::forces::PairMembers;
+use crate::gather::{Gather, Subjects};
 use crate::model::{Formula, Input, Members, Model, Selection};
+use crate::span::{Check, Sampled, Span, variation, varies};
 use crate::state::{Column, Moment, State};
+
+/// A search samples a side at five even times, which show this much.
+const SAMPLING: Sampling = Sampling { detail: 1.0, is_smooth: false };
 
 /// Which conditions end a step at their exact edge. The rest are looked at when a step has ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Precision {
     Nothing,
     Rules,
-    /// Each `where` too.
+    /// Each `where` and each cliff too.
     Regions,
-    /// The jumps within formulas too, which the adaptive stepper could step over.
+    /// Every kink in a formula too, which the adaptive stepper could not follow.
     Everything,
 }
 
@@ -24,7 +31,12 @@ pub enum Role {
     /// The `when` of this rule.
     Rule(usize),
     Region,
-    Jump,
+    /// Where a potential jumps.
+    Cliff,
+    /// Any other switch in a force, a path or a rate. Those of a potential's cliffs are left out.
+    Kink {
+        in_potential: bool,
+    },
 }
 
 pub struct Watch {
@@ -33,6 +45,14 @@ pub struct Watch {
     pub truth: Option<(Batch, Column)>,
     /// Signed functions. The condition can change only where one of them changes sign.
     pub sides: Batch,
+    /// Whether the value jumps at any of them.
+    pub jumps: bool,
+    /// That no side can reach zero unseen between samples. None if none ever can.
+    pub check: Option<Check>,
+    /// For each side, the sizes that its round-off follows: of what it reads, and its slope by the velocities.
+    roundings: Option<[Gather<Input>; 2]>,
+    /// If the subjects are pairs.
+    pub pairs: Option<Pairs>,
     /// Of a `when`, as [`generous`] makes it.
     generous: Option<Formula>,
     pub on: Selection,
@@ -41,24 +61,108 @@ pub struct Watch {
     pub exact: bool,
 }
 
+/// The pairs of a watch on a pair force.
+pub struct Pairs {
+    members: PairMembers,
+    /// Those at the step's start.
+    list: Vec<[u32; 2]>,
+    sides: Gather<Input>,
+}
+
 impl Watch {
-    pub fn new(role: Role, formula: &Formula, latch: Option<Column>, on: Selection, names: Vec<Members>) -> Self {
-        let sides = Batch::derived(formula, |graph: &mut Graph<Input>, roots: Vec<Node>| {
-            let switches = graph.switches(&roots).into_iter().filter(|switch| switch.jumps || role != Role::Jump);
-            switches.map(|switch| switch.function).filter(|&side| graph.depends_on(side, varies)).collect()
-        });
-        let truth = latch.map(|latch| (Batch::new(formula.clone()), latch));
-        let generous = matches!(role, Role::Rule(_)).then(|| generous(formula)).flatten();
-        Self { role, truth, sides, generous, on, names, rows: Vec::new(), exact: true }
+    pub fn new(
+        model: &Model,
+        role: Role,
+        formula: &Formula,
+        latch: Option<Column>,
+        on: Selection,
+        names: Vec<Members>,
+    ) -> Self {
+        let mut graph = Graph::new();
+        let roots = graph.import(formula);
+        let mut switches = graph.switches(&roots);
+        if matches!(role, Role::Cliff | Role::Kink { in_potential: true }) {
+            let edges = cliff_edges(&mut graph, &roots);
+            switches.retain(|switch| edges.contains(switch) == (role == Role::Cliff));
+        }
+        switches.retain(|switch| graph.depends_on(switch.side, |input| varies(model, input)));
+        let [functions, sides] = [|switch: &Switch| switch.function, |switch: &Switch| switch.side]
+            .map(|part| switches.iter().map(part).collect::<Vec<_>>());
+        Self {
+            role,
+            truth: latch.map(|latch| (Batch::new(formula.clone()), latch)),
+            sides: Batch::new(graph.compile(&sides)),
+            jumps: switches.iter().any(|switch| switch.jumps),
+            check: Check::new(
+                (&graph, &functions),
+                SAMPLING,
+                |graph, input| variation(model, graph, input),
+                hides_no_zero,
+            ),
+            roundings: None,
+            pairs: None,
+            generous: matches!(role, Role::Rule(_)).then(|| generous(formula)).flatten(),
+            on,
+            names,
+            rows: Vec::new(),
+            exact: true,
+        }
+    }
+
+    /// The same watch on every two of its bodies that are within the cutoff.
+    pub fn in_pairs(self, cutoff: Option<f64>) -> Self {
+        let sides = Gather::new(self.sides.formula().clone());
+        Self { pairs: Some(Pairs { members: PairMembers::new(cutoff), list: Vec::new(), sides }), ..self }
     }
 
     pub fn is_within(&self, precision: Precision) -> bool {
         let needed = match self.role {
             Role::Rule(_) => Precision::Rules,
-            Role::Region => Precision::Regions,
-            Role::Jump => Precision::Everything,
+            Role::Region | Role::Cliff => Precision::Regions,
+            Role::Kink { .. } => Precision::Everything,
         };
         self.exact && needed <= precision
+    }
+
+    /// Makes ready for a search along the step that begins here.
+    pub fn begin(&mut self, start: &Moment) {
+        if let Some(Pairs { members, list, .. }) = &mut self.pairs {
+            list.clear();
+            members.list_all(start, &self.rows, list);
+        }
+    }
+
+    /// Appends every side of every subject.
+    #[inline]
+    pub fn sample(&mut self, at: &Moment, out: &mut Vec<f64>) {
+        let count = self.sides.outputs();
+        match (&mut self.pairs, self.rows.first()) {
+            (Some(Pairs { list, sides, .. }), _) => sides.each(at, Subjects::Pairs(list), |sides| out.extend(sides)),
+            (_, Some(rows)) if self.sides.is_shared() => out.extend_from_slice(self.sides.one(at, rows.start)),
+            _ => self.sides.each(at, &self.rows, |_, sides| (0..count).for_each(|k| out.extend(sides.get(k)))),
+        }
+    }
+
+    /// Appends, in the same order, the size whose round-off each side has, where speeds have been as high as this.
+    pub fn roundings(&mut self, at: &Moment, speed: f64, out: &mut Vec<f64>) {
+        let [sizes, slopes] = self.roundings.get_or_insert_with(|| roundings(at.model, self.sides.formula()));
+        let first = self.rows.first().map(|rows| rows.start..rows.start + 1);
+        let subjects = match &self.pairs {
+            Some(pairs) => Subjects::Pairs(&pairs.list),
+            None => Subjects::Bodies(if self.sides.is_shared() { first.as_slice() } else { &self.rows }),
+        };
+        let start = out.len();
+        sizes.each(at, subjects, |sizes| out.extend(sizes));
+        let mut sizes = out[start..].iter_mut();
+        slopes.each(at, subjects, |slopes| {
+            slopes.iter().zip(&mut sizes).for_each(|(slope, size)| *size += speed * slope)
+        });
+    }
+
+    /// Whether samples of this span show every place where a side is zero.
+    pub fn is_resolved(&mut self, span: &Span, start: &Moment) -> bool {
+        let subjects = self.pairs.as_ref().map_or(Subjects::Bodies(&self.rows), |pairs| Subjects::Pairs(&pairs.list));
+        self.check.as_mut().is_none_or(|check| check.holds(span, start, subjects))
     }
 
     /// Writes the condition's present value into its column, and lists the rows where that changes it.
@@ -103,17 +207,40 @@ impl Watch {
     }
 }
 
-/// Whether an input can change during a step.
-fn varies(input: Input) -> bool {
-    !matches!(
-        input,
-        Input::Own(Column::INDEX)
-            | Input::GroupSize
-            | Input::SizeOf(_)
-            | Input::Mouse(_)
-            | Input::MouseDown
-            | Input::Draw(_)
+/// The condition that each side hides nothing, or keeps clear of zero.
+fn hides_no_zero(graph: &mut Graph<Sampled>, sides: &[Enclosure]) -> Node {
+    let zero = graph.constant(0.0);
+    sides.iter().filter_map(|side| Some((side.range, side.hidden?))).fold(
+        graph.constant(1.0),
+        |all, (range, hidden)| {
+            let (holds_zero, is_plain) = (graph.holds_zero(range), graph.less_or_equal(hidden, zero));
+            let is_clear = graph.not(holds_zero);
+            let is_safe = graph.or(is_clear, is_plain);
+            graph.and(all, is_safe)
+        },
     )
+}
+
+/// For each side g: Σ |x·∂g/∂x| over the inputs x that vary, and Σ |∂g/∂v| over the velocities.
+fn roundings(model: &Model, sides: &Formula) -> [Gather<Input>; 2] {
+    let mut graph = Graph::new();
+    let (mut sizes, mut slopes) = (Vec::new(), Vec::new());
+    for side in graph.import(sides) {
+        let (mut size, mut by_velocity) = (graph.constant(0.0), graph.constant(0.0));
+        for input in graph.inputs(&[side]).into_iter().filter(|&input| varies(model, input)) {
+            let (slope, value) = (graph.derivative(side, input), graph.input(input));
+            let (slope, value) = (graph.abs(slope), graph.abs(value));
+            let share = graph.mul(slope, value);
+            size = graph.add(size, share);
+            if matches!(input, Input::Own(column) | Input::Other(column) | Input::Named { column, .. } if Column::VELOCITY.contains(&column))
+            {
+                by_velocity = graph.add(by_velocity, slope);
+            }
+        }
+        sizes.push(size);
+        slopes.push(by_velocity);
+    }
+    [sizes, slopes].map(|outputs| Gather::new(graph.compile(&outputs)))
 }
 
 /// The form of a condition in which each `<=` and `>=` on positions also holds within `Input::Distance` of its edge.

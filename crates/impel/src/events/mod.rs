@@ -1,7 +1,8 @@
-//! What happens at an instant: conditions that turn, rules that fire, and bodies that merge.
+//! What happens at an instant: conditions that turn, cliffs that are met, rules that fire, and bodies that merge.
 
 mod action;
 mod agenda;
+mod cliff;
 mod condition;
 mod merge;
 mod rules;
@@ -10,8 +11,9 @@ mod watch;
 
 pub use action::{act, act_but_for_removal};
 pub use agenda::{Agenda, Firing};
+pub use cliff::{Cliffs, cliff_energy};
 pub use condition::Precision;
 pub use merge::merge;
 pub use rules::{Firings, Rules, touches};
-pub use search::{Search, Track};
-pub use watch::Watches;
+pub use search::Search;
+pub use watch::{FEW_PAIRED, Watches};

@@ -1,13 +1,13 @@
 //! Finds the first moment in a step at which a watched condition turns, however briefly it then holds.
 //!
-//! Every side is sampled at five even times. Their differences bound how far it can stray between them. Where that leaves
-//! room for a root that no change of sign shows, the span is halved. A change of sign is then narrowed down to the
-//! rounding of the clock.
+//! A span is halved until the sides' bounds show that none can reach zero unseen. Every side is then sampled at five even
+//! times. Their differences bound how far it can stray between them. Where that leaves room for a root that no change of sign
+//! shows, the span is halved again. A change of sign is then narrowed down to the rounding of the clock.
 
 use std::ops::Range;
 
 use super::{Precision, Watches};
-use crate::state::Moment;
+use crate::span::Track;
 
 /// How often a span is halved although that makes a side no smoother, as at a jump or in noise: at first, and once a
 /// search has taken more than a few samples. A jump leaves one half in doubt, and is cheap to follow; noise leaves both.
@@ -17,16 +17,10 @@ const FEW_SAMPLES: usize = 128;
 const MOST_SAMPLES: usize = 4096;
 /// A step that took more halvings than this should not grow.
 const BUSY: usize = 4;
-/// Up to this many sides are also checked for spikes that rise from far below zero.
-const FEW_SIDES: usize = 64;
-/// A spike shows as a third difference of this share of the range of the samples, and of this share of their size.
-const SPIKE: [f64; 2] = [0.25, 1e-4];
-
-/// The paths of a step.
-pub trait Track {
-    /// Shows the moment this long after the step's start.
-    fn visit(&mut self, after: f64, look: &mut dyn FnMut(&Moment));
-}
+/// After this many spans that no halving resolves, as where a side rests on a kink, the search goes by its samples alone.
+const MOST_UNRESOLVED: u32 = 4;
+/// A side sits on its edge while it stays below this share of the size of what it reads. Its sign is then round-off.
+const SITTING: f64 = 1e-13;
 
 /// Working memory.
 #[derive(Default)]
@@ -34,6 +28,11 @@ pub struct Search {
     /// The sides at several times, each a slot of the same width.
     values: Vec<f64>,
     halvings: usize,
+    /// The sides that sit on their edge throughout the step, and are left out.
+    sitting: Vec<usize>,
+    roundings: Vec<f64>,
+    /// The highest speed so far, whose round-off a velocity may have.
+    pub speed: f64,
 }
 
 /// A time, and where the sides at that time begin among the values.
@@ -51,12 +50,14 @@ struct Descent {
     peak: f64,
     /// How many of them did not lessen it, since it last grew as it does toward a spike.
     stubborn: u32,
+    /// Whether the sides' bounds have shown that samples miss nothing.
+    is_resolved: bool,
 }
 
 impl Descent {
     fn on(self, doubt: f64) -> Self {
         let stubborn = if doubt > 2.0 * self.peak { 0 } else { self.stubborn + u32::from(doubt > 0.7 * self.doubt) };
-        Self { doubt, peak: self.peak.max(doubt), stubborn }
+        Self { doubt, peak: self.peak.max(doubt), stubborn, ..self }
     }
 }
 
@@ -71,25 +72,42 @@ struct Hunt<'a> {
     /// How many sides, from the first, matter only if a condition turns with them.
     conditional: usize,
     samples: usize,
+    unresolved: u32,
 }
 
 impl Search {
-    /// When something first turns in a step of this length that begins at time `t`.
+    /// When something first turns in a step of this length. A search that runs out of samples gives how far it has come.
     pub fn first_turn(
         &mut self,
         watches: &mut Watches,
         precision: Precision,
         track: &mut dyn Track,
-        t: f64,
         length: f64,
     ) -> Option<f64> {
         self.values.clear();
+        self.sitting.clear();
         self.halvings = 0;
-        let resolution = 2.0 * f64::EPSILON * (t.abs() + length);
-        let mut hunt =
-            Hunt { search: self, track, watches, precision, resolution, width: 0, conditional: 0, samples: 0 };
+        let start = track.start();
+        let resolution = 2.0 * f64::EPSILON * (start.t.abs() + length);
+        watches.begin(&start, precision);
+        let mut hunt = Hunt {
+            search: self,
+            track,
+            watches,
+            precision,
+            resolution,
+            width: 0,
+            conditional: 0,
+            samples: 0,
+            unresolved: 0,
+        };
         let span = [0.0, 0.5 * length, length].map(|after| hunt.sample(after));
         hunt.scan(span, Descent::default())
+    }
+
+    /// Notes that a step needed no search.
+    pub fn rest(&mut self) {
+        self.halvings = 0;
     }
 
     /// Whether the last search found the sides hard to follow.
@@ -111,6 +129,7 @@ impl Hunt<'_> {
         track.visit(after, &mut |at| *conditional = watches.sides(at, *precision, &mut search.values));
         self.width = self.search.values.len() - slot;
         self.samples += 1;
+        self.search.sitting.iter().for_each(|side| self.search.values[slot + side] = 1.0);
         Sample { after, slot }
     }
 
@@ -123,15 +142,30 @@ impl Hunt<'_> {
     }
 
     /// Searches a span, given its ends and its middle.
-    fn scan(&mut self, [start, middle, end]: [Sample; 3], descent: Descent) -> Option<f64> {
+    fn scan(&mut self, [start, middle, end]: [Sample; 3], mut descent: Descent) -> Option<f64> {
         let kept = self.search.values.len();
         let early = self.sample(0.5 * (start.after + middle.after));
         let late = self.sample(0.5 * (middle.after + end.after));
-        let samples = [start, early, middle, late, end];
-        let descent = descent.on(self.doubt(samples));
+        let (samples, is_long) = ([start, early, middle, late, end], end.after - start.after > 8.0 * self.resolution);
+        descent.is_resolved = descent.is_resolved
+            || self.unresolved >= MOST_UNRESOLVED
+            || self.watches.is_resolved(self.track, [start.after, end.after], self.precision);
+        if descent.is_resolved {
+            let mut doubt = self.doubt(samples);
+            if self.search.halvings == 0
+                && (doubt > 0.0 || self.differ(start, end, 0..self.width))
+                && self.find_sitting(samples)
+            {
+                doubt = self.doubt(samples);
+            }
+            descent = descent.on(doubt);
+        } else if self.samples >= MOST_SAMPLES && start.after > 0.0 {
+            return Some(start.after);
+        }
+        self.unresolved += u32::from(!descent.is_resolved && !is_long);
         let can_halve =
             descent.stubborn <= MOST_STUBBORN[usize::from(self.samples > FEW_SAMPLES)] && self.samples < MOST_SAMPLES;
-        let found = if descent.doubt > 0.0 && can_halve && end.after - start.after > 8.0 * self.resolution {
+        let found = if is_long && (!descent.is_resolved || (descent.doubt > 0.0 && can_halve)) {
             self.search.halvings += 1;
             let first = self.scan([start, early, middle], descent);
             first.or_else(|| self.scan([middle, late, end], descent))
@@ -140,6 +174,20 @@ impl Hunt<'_> {
         };
         self.search.values.truncate(kept);
         found
+    }
+
+    /// Leaves out the sides that are within round-off of zero at all of these samples. Returns whether there are any.
+    fn find_sitting(&mut self, samples: [Sample; 5]) -> bool {
+        let Self { search: Search { values, sitting, roundings, speed, .. }, watches, precision, .. } = self;
+        roundings.clear();
+        self.track.visit(samples[2].after, &mut |at| watches.roundings(at, *precision, *speed, roundings));
+        for (side, rounding) in roundings.iter().enumerate().filter(|(_, rounding)| rounding.is_finite()) {
+            if samples.iter().all(|sample| values[sample.slot + side].abs() < SITTING * rounding) {
+                samples.iter().for_each(|sample| values[sample.slot + side] = 1.0);
+                sitting.push(side);
+            }
+        }
+        !sitting.is_empty()
     }
 
     /// The largest bend among the sides that might hide a root between these samples; zero if none might.
@@ -154,9 +202,7 @@ impl Hunt<'_> {
             let is_clear = |k: usize| {
                 first[k].abs() >= bend || (sign(g[k]) == sign(g[k + 1]) && g[k].abs().min(g[k + 1].abs()) > 0.5 * bend)
             };
-            let range: f64 = first.iter().map(|rise| rise.abs()).sum();
-            let spike = self.width <= FEW_SIDES && third > SPIKE[0] * range && third > SPIKE[1] * g[2].abs();
-            if bend.is_finite() && (spike || !(0..4).all(is_clear)) { bend } else { 0.0 }
+            if bend.is_finite() && !(0..4).all(is_clear) { bend } else { 0.0 }
         };
         (0..self.width).map(of_side).fold(0.0, f64::max)
     }

@@ -1,4 +1,4 @@
-//! The conditions that a run keeps an eye on: each `where` and `when`, and each jump within a force's formula.
+//! The conditions that a run keeps an eye on: each `where` and `when`, or each switch within a formula.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -10,12 +10,18 @@ use super::condition::{Precision, Role, Watch};
 use crate::batch::{named_by, reads_time};
 use crate::constraint::Meeting;
 use crate::forces::spring::{self, Sieve};
-use crate::forces::{Cause, Forces, Rows};
-use crate::model::{Course, ForceKind, Formula, Input, Integrator, Link, Members, Model, Party, Selection, Trigger};
+use crate::forces::{Cause, Forces, Rows, Term, between_positions};
+use crate::model::{
+    Course, Force, ForceKind, Formula, Input, Integrator, Link, Members, Model, Pair, Party, Selection, Trigger,
+};
+use crate::span::{Span, Track};
 use crate::state::{Column, Moment, Roster, Spare, State};
 
 /// In a large scene, a condition on more bodies than this does not end a step.
 const FEW: usize = 16;
+/// Each crossing of each pair ends a step, and a search looks at them all. So it does for a pair force on up to this many
+/// bodies, and on up to the second number if the scene asks for the adaptive stepper.
+pub const FEW_PAIRED: [usize; 2] = [100, 1024];
 
 /// The condition m < 0.
 fn is_spent() -> Formula {
@@ -29,50 +35,96 @@ fn can_break(link: &Link) -> bool {
     spring::is_spring(link) && link.breaks_at.is_finite()
 }
 
+/// The scene's own forces, each with its term.
+fn typed<'a>(model: &'a Model, forces: &'a Forces) -> impl Iterator<Item = (&'a Term, &'a Force)> {
+    forces.terms.iter().filter_map(|term| match term.cause {
+        Cause::Force(place) => Some((term, model.forces.get(place)?)),
+        _ => None,
+    })
+}
+
 /// A scene's watches, with their working memory.
 pub struct Watches {
-    /// The jumps come last.
+    /// The rules come first.
     list: Vec<Watch>,
     known: Option<Arc<Roster>>,
     /// Every row that an exact watch reads.
     seen: Vec<Range<usize>>,
-    breakable: Sieve,
+    /// None if these watches leave the springs to others.
+    breakable: Option<Sieve>,
+    span: Span,
     turned: Vec<(usize, bool)>,
 }
 
 impl Watches {
-    pub fn new(model: &Model, forces: &Forces, spare: &mut Spare) -> Self {
+    /// Each `when` and `where`, and the springs that can break.
+    pub fn conditions(model: &Model, forces: &Forces, spare: &mut Spare) -> Self {
         let mut list = Vec::new();
         for (place, rule) in model.rules.iter().enumerate() {
             if let Trigger::When(condition) = &rule.trigger {
                 let on = rule.on.clone().unwrap_or_default();
-                list.push(Watch::new(Role::Rule(place), condition, Some(spare.take()), on, named_by([condition])));
+                list.push(Watch::new(
+                    model,
+                    Role::Rule(place),
+                    condition,
+                    Some(spare.take()),
+                    on,
+                    named_by([condition]),
+                ));
             }
         }
-        let mut jumps = Vec::new();
-        for term in &forces.terms {
-            let Cause::Force(place) = term.cause else { continue };
-            let Some(force) = model.forces.get(place) else { continue };
-            let watch = |role, formula, latch| Watch::new(role, formula, latch, term.on.clone(), term.names.clone());
-            list.extend(force.region.as_ref().map(|region| watch(Role::Region, region, term.gate)));
-            if !matches!(force.kind, ForceKind::Pair(_)) {
-                jumps.extend(force.formulas().into_iter().map(|formula| watch(Role::Jump, formula, None)));
+        for (term, force) in typed(model, forces) {
+            let watch =
+                |region| Watch::new(model, Role::Region, region, term.gate, term.on.clone(), term.names.clone());
+            list.extend(force.region.as_ref().map(watch));
+        }
+        Self::of(list, Some(Sieve::default()))
+    }
+
+    /// Each switch in a force, a path or a rate.
+    pub fn kinks(model: &Model, forces: &Forces) -> Self {
+        const PLAIN: Role = Role::Kink { in_potential: false };
+        let mut list = Vec::new();
+        for (term, force) in typed(model, forces) {
+            let watch =
+                |role, formula: &Formula| Watch::new(model, role, formula, None, term.on.clone(), term.names.clone());
+            let roles: &[Role] = match &force.kind {
+                ForceKind::Potential(_) | ForceKind::Pair(Pair { is_potential: true, .. }) => {
+                    &[Role::Cliff, Role::Kink { in_potential: true }]
+                }
+                _ => &[PLAIN],
+            };
+            for &role in roles {
+                match &force.kind {
+                    ForceKind::Pair(pair) => {
+                        list.push(watch(role, &between_positions(model, &pair.formula)).in_pairs(pair.cutoff))
+                    }
+                    _ => list.extend(force.formulas().into_iter().map(|formula| watch(role, formula))),
+                }
             }
         }
         let paths = model.drives.iter().filter_map(|drive| match &drive.course {
-            Course::Path(path) => Some((path, drive.bodies)),
+            Course::Path(path) => Some((path.clone(), drive.bodies)),
             Course::Keys { .. } => None,
         });
-        let rates = model.rates.iter().map(|rate| (&rate.formula, Members { group: rate.group, index: None }));
-        for (formula, bodies) in paths.chain(rates) {
-            jumps.push(Watch::new(Role::Jump, formula, None, Selection::Listed(vec![bodies]), named_by([formula])));
+        let of_group = |group| Members { group, index: None };
+        let rates = model.rates.iter().map(|rate| (rate.formula.clone(), of_group(rate.group)));
+        let masses = model
+            .rates
+            .iter()
+            .filter(|rate| rate.column == Column::MASS)
+            .map(|rate| (is_spent(), of_group(rate.group)));
+        for (formula, bodies) in paths.chain(rates).chain(masses) {
+            list.push(Watch::new(model, PLAIN, &formula, None, Selection::Listed(vec![bodies]), named_by([&formula])));
         }
-        for rate in model.rates.iter().filter(|rate| rate.column == Column::MASS) {
-            let on = Selection::Listed(vec![Members { group: rate.group, index: None }]);
-            jumps.push(Watch::new(Role::Jump, &is_spent(), None, on, Vec::new()));
-        }
-        list.extend(jumps.into_iter().filter(|jump| jump.sides.outputs() > 0));
-        Self { list, known: None, seen: Vec::new(), breakable: Sieve::default(), turned: Vec::new() }
+        list.retain(|watch| watch.sides.outputs() > 0);
+        Self::of(list, None)
+    }
+
+    fn of(list: Vec<Watch>, breakable: Option<Sieve>) -> Self {
+        let mut span = Span::default();
+        list.iter().filter_map(|watch| watch.check.as_ref()).for_each(|check| span.provide_for(check));
+        Self { list, known: None, seen: Vec::new(), breakable, span, turned: Vec::new() }
     }
 
     /// Finds whom each watch is on. Call it whenever bodies may have come or gone.
@@ -86,10 +138,10 @@ impl Watches {
         for watch in &mut self.list {
             watch.rows = state.rows_while_present(&watch.on, &watch.names);
             let count: usize = watch.rows.iter().map(Range::len).sum();
-            watch.exact = !model.world.large
-                || model.world.integrator == Integrator::Adaptive
-                || count <= FEW
-                || watch.sides.is_shared();
+            let is_adaptive = model.world.integrator == Integrator::Adaptive;
+            let is_few = count <= FEW || watch.sides.is_shared();
+            let has_few_pairs = watch.pairs.is_none() || count <= FEW_PAIRED[usize::from(is_adaptive)];
+            watch.exact = (!model.world.large || is_adaptive || is_few) && has_few_pairs;
             if watch.exact && watch.sides.outputs() > 0 {
                 let shared = watch.sides.is_shared() && watch.truth.as_ref().is_none_or(|(truth, _)| truth.is_shared());
                 self.seen.extend(watch.rows.iter().filter(|_| !shared).cloned());
@@ -107,8 +159,8 @@ impl Watches {
 
     /// The springs whose breaking ends a step.
     fn fragile<'a>(&'a mut self, model: &Model, state: &'a State) -> impl Iterator<Item = &'a Link> {
-        let most = if model.world.large || state.links.is_empty() { 0 } else { usize::MAX };
-        self.breakable.sift(&state.links, can_break).take(most)
+        let sieve = self.breakable.as_mut().filter(|_| !model.world.large && !state.links.is_empty());
+        sieve.into_iter().flat_map(|sieve| sieve.sift(&state.links, can_break))
     }
 
     /// Whether a search at this precision could find anything.
@@ -128,16 +180,31 @@ impl Watches {
         self.list.iter().any(|watch| reads_time(watch.sides.formula()))
     }
 
+    /// Whether a value jumps at any side.
+    pub fn jumps(&self) -> bool {
+        self.list.iter().any(|watch| watch.jumps)
+    }
+
+    /// Whether any watch is on pairs.
+    pub fn has_pairs(&self) -> bool {
+        self.list.iter().any(|watch| watch.pairs.is_some())
+    }
+
+    fn within(&mut self, precision: Precision) -> impl Iterator<Item = &mut Watch> {
+        self.list.iter_mut().filter(move |watch| watch.is_within(precision))
+    }
+
+    /// Makes ready for a search along the step that begins here.
+    pub fn begin(&mut self, start: &Moment, precision: Precision) {
+        self.within(precision).for_each(|watch| watch.begin(start));
+    }
+
     /// Appends every side of every body. Returns how many of them matter only if a condition turns with them.
     pub fn sides(&mut self, at: &Moment, precision: Precision, out: &mut Vec<f64>) -> usize {
         let (start, mut conditional) = (out.len(), 0);
-        for watch in self.list.iter_mut().filter(|watch| watch.is_within(precision)) {
-            let count = watch.sides.outputs();
-            match watch.rows.first() {
-                Some(rows) if watch.sides.is_shared() => out.extend_from_slice(watch.sides.one(at, rows.start)),
-                _ => watch.sides.each(at, &watch.rows, |_, sides| (0..count).for_each(|k| out.extend(sides.get(k)))),
-            }
-            if watch.role != Role::Jump {
+        for watch in self.within(precision) {
+            watch.sample(at, out);
+            if watch.truth.is_some() {
                 conditional = out.len() - start;
             }
         }
@@ -146,10 +213,29 @@ impl Watches {
         conditional
     }
 
+    /// In the same order but without the springs, the size whose round-off each side has.
+    pub fn roundings(&mut self, at: &Moment, precision: Precision, speed: f64, out: &mut Vec<f64>) {
+        self.within(precision).for_each(|watch| watch.roundings(at, speed, out));
+    }
+
+    /// Whether samples between two times of a step show every place where a side is zero.
+    #[inline]
+    pub fn is_resolved(&mut self, track: &mut dyn Track, between: [f64; 2], precision: Precision) -> bool {
+        let Self { list, span, seen, .. } = self;
+        let mut checked =
+            list.iter_mut().filter(|watch| watch.check.is_some() && watch.is_within(precision)).peekable();
+        if checked.peek().is_none() {
+            return true;
+        }
+        span.sample(track, between, seen);
+        let start = track.start();
+        checked.all(|watch| watch.is_resolved(span, &start))
+    }
+
     /// Whether any condition is not what it last was.
     pub fn has_turned(&mut self, at: &Moment, precision: Precision) -> bool {
         let mut turned = false;
-        for watch in self.list.iter_mut().filter(|watch| watch.is_within(precision)) {
+        for watch in self.within(precision) {
             watch.turned(at, |_, _| turned = true);
         }
         turned
@@ -215,7 +301,7 @@ impl Watches {
                 .filter(|pull| pull.tension() >= link.breaks_at)
                 .map(|pull| ([link.set, link.index], pull))
         };
-        let broken: Vec<_> = self.breakable.sift(&state.links, can_break).filter_map(strained).collect();
+        let broken: Vec<_> = self.breakable.as_mut()?.sift(&state.links, can_break).filter_map(strained).collect();
         broken.first()?;
         let holds = |link: &Link| broken.binary_search_by_key(&[link.set, link.index], |(name, _)| *name).is_err();
         Arc::make_mut(&mut state.links).retain(holds);

@@ -22,7 +22,7 @@ fn law(model: &Model, force: &Force) -> Box<dyn Law> {
         ForceKind::Potential(potential) => Box::new(Typed::potential(model, potential)),
         ForceKind::Drag(drag) => Box::new(Drag::new(drag)),
         ForceKind::Gravitation(law) => Box::new(Gravitation::new(model, &force.on, law)),
-        ForceKind::Pair(pair) => Box::new(Pairwise::new(pair)),
+        ForceKind::Pair(pair) => Box::new(Pairwise::new(model, pair)),
     }
 }
 

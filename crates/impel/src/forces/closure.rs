@@ -7,7 +7,7 @@ use glam::DVec3;
 use super::{Accelerations, Law, Rows, add};
 use crate::body::Body;
 use crate::model::Selection;
-use crate::state::Moment;
+use crate::state::{Column, Moment};
 
 type Function = dyn Fn(&Body) -> [f64; 3] + Send + Sync;
 
@@ -16,6 +16,8 @@ pub struct Closure {
     pub name: String,
     pub on: Selection,
     pub force: Arc<Function>,
+    /// The shortest distance and the shortest time over which it changes, if its author has said.
+    pub scales: Option<[f64; 2]>,
 }
 
 impl Law for Closure {
@@ -25,6 +27,15 @@ impl Law for Closure {
             let force = DVec3::from_array((self.force)(&Body::new(*at, row)));
             add(out, row, if at.dimensions() == 2 { force.with_z(0.0) } else { force } / mass[row]);
         }
+    }
+
+    fn passing_rate(&mut self, at: &Moment, on: &Rows) -> f64 {
+        let Some([distance, time]) = self.scales else { return 0.0 };
+        let rate = |row| {
+            let acceleration = at.state.bodies.vector(Column::ACCELERATION, row).length();
+            at.velocity_of(row).length() / distance + (acceleration / distance).sqrt()
+        };
+        on.iter().cloned().flatten().map(rate).fold(time.recip(), f64::max)
     }
 
     fn reads_velocity(&self) -> bool {

@@ -111,6 +111,10 @@ impl Law for Typed {
         reads_any(self.acceleration.formula(), &Column::VELOCITY)
     }
 
+    fn acceleration(&self) -> Option<Formula> {
+        Some(self.acceleration.formula().clone())
+    }
+
     fn fork(&self) -> Option<Box<dyn Law>> {
         Some(Box::new(self.clone()))
     }

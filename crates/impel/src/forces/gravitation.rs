@@ -10,6 +10,9 @@ use super::{Accelerations, Law, Rows};
 use crate::model::{self, Formula, Integrator, Method, Model, Selection};
 use crate::state::{Mobility, Moment};
 
+/// Among more sources than this, some pair is always near enough to keep Verlet's step short by its pull.
+const FEW_SOURCES: usize = 64;
+
 /// The pull of `sources` on the bodies of a force's `on`.
 pub struct Gravitation {
     law: model::Gravitation,
@@ -124,6 +127,26 @@ impl Law for Gravitation {
             energy += self.energy(at, |_| 0.5);
         }
         energy
+    }
+
+    /// A fast body feels too little from afar to shorten the step in time. So the rate at which it passes a source counts.
+    fn passing_rate(&mut self, at: &Moment, on: &Rows) -> f64 {
+        let (bodies, mut fastest) = (&at.state.bodies, 0.0f64);
+        let all = bodies.select(&self.law.sources).into_iter().flatten().filter(|&row| at.mass()[row] > 0.0);
+        let sources: Vec<_> = all.take(FEW_SOURCES + 1).collect();
+        if at.model.world.large || sources.len() > FEW_SOURCES {
+            return 0.0;
+        }
+        for source in sources {
+            let (place, velocity) = (at.position_of(source), at.velocity_of(source));
+            for row in on.iter().cloned().flatten() {
+                let distance = place.distance_squared(at.position_of(row)) + self.law.softening.powi(2);
+                if distance > 0.0 {
+                    fastest = fastest.max(velocity.distance_squared(at.velocity_of(row)) / distance);
+                }
+            }
+        }
+        fastest.sqrt()
     }
 
     fn is_mutual(&self) -> bool {

@@ -4,7 +4,9 @@ use std::ops::Range;
 
 use glam::DVec3;
 
+use super::PairMembers;
 use crate::integrate::Paths;
+use crate::model::Formula;
 use crate::state::{Moment, State};
 
 /// Sorted ranges of rows that do not overlap.
@@ -60,6 +62,22 @@ pub trait Law: Send + Sync {
     /// step that Verlet chooses.
     fn stiffness_rate(&mut self, _at: &Moment) -> f64 {
         0.0
+    }
+
+    /// How often in a unit of time the bodies could pass right through it, where no formula tells. It bounds either stepper's
+    /// step.
+    fn passing_rate(&mut self, _at: &Moment, _on: &Rows) -> f64 {
+        0.0
+    }
+
+    /// Its accelerations as a formula, if it is one, so that they can be bounded. A pair's is that of their distance.
+    fn acceleration(&self) -> Option<Formula> {
+        None
+    }
+
+    /// If it acts in pairs, who took part when it was last asked.
+    fn members(&self) -> Option<&PairMembers> {
+        None
     }
 
     /// How long after its start an adaptive step has to end, because the law changes its form there.

@@ -17,5 +17,6 @@ mod weight;
 pub use closure::Closure;
 pub use drag::Resistance;
 pub use law::{Accelerations, Law, Rows, add, axes, clear};
+pub use pair::{Members as PairMembers, between_positions};
 pub use sum::{Drags, Forces};
 pub use term::{Cause, SHARE, Term, clip, power};

@@ -118,6 +118,12 @@ impl Forces {
         active.map(|term| term.law.stiffness_rate(at)).fold(0.0, f64::max)
     }
 
+    /// The fastest rate at which bodies could pass through a force that no formula bounds.
+    pub fn passing_rate(&mut self, at: &Moment) -> f64 {
+        let active = self.terms.iter_mut().filter(|term| !term.rows.is_empty());
+        active.map(|term| term.law.passing_rate(at, &term.rows)).fold(0.0, f64::max)
+    }
+
     /// How long after its start the first law changes its form along a step's paths.
     pub fn first_edge(&mut self, start: &Moment, paths: &dyn Paths) -> Option<f64> {
         let active = self.terms.iter_mut().filter(|term| !term.rows.is_empty());

@@ -22,6 +22,8 @@ pub struct Dynamics {
     pub accounts: usize,
     /// Whether the contact and link solver has anything to do.
     pub solid: bool,
+    /// Whether some potential jumps.
+    pub has_cliffs: bool,
     reads_angle: bool,
 }
 
@@ -40,6 +42,7 @@ impl Dynamics {
             rates: model.rates.iter().map(|rate| Batch::new(rate.formula.clone())).collect(),
             accounts: 0,
             solid: false,
+            has_cliffs: false,
             reads_angle: formulas.any(|formula| reads_any(formula, &turns)),
         }
     }
@@ -115,6 +118,14 @@ impl Dynamics {
             shift(&mut state, nudge * timescale);
             self.forces.potential(&Moment { state: &state, ..*at })
         });
+        if self.has_cliffs {
+            // A nudge may take a cliff past a body that has just met it. The impulse there has its own entry.
+            let now = self.forces.potential(at);
+            let (early, late) = (now - before, after - now);
+            if (late - early).abs() > early.abs().min(late.abs()) {
+                return if early.abs() < late.abs() { early } else { late } / (NUDGE * timescale);
+            }
+        }
         (after - before) / (2.0 * NUDGE * timescale)
     }
 }

@@ -6,6 +6,7 @@ pub mod fused;
 pub mod hermite;
 pub mod pace;
 pub mod radau;
+pub mod reach;
 mod resist;
 pub mod verlet;
 

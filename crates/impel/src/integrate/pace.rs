@@ -1,5 +1,6 @@
 //! The step that Verlet and Euler take where the scene names none, as far as the forces decide it.
 
+use super::radau::LEAST_ACCELERATION;
 use crate::model::{Gesture, Model};
 use crate::state::{Column, State};
 
@@ -16,6 +17,12 @@ const HANDLED: (f64, f64) = (0.1, 0.3);
 const LEAST: f64 = 0.1;
 /// A speed that the acceleration would give in this share of the motion's time is no motion at all.
 const STILL: f64 = 1e-3;
+/// Nor is one that would cover this share of the motion's extent in that time, as in the far tail of a pulse.
+const UNMOVED: f64 = 1e-12;
+/// A motion is not taken to last longer than this many crossings of its own extent, or units of time.
+const CROSSINGS: f64 = 1e3;
+/// A step of this share of the time so far is all but lost in the clock's rounding.
+const INSTANT: f64 = 1e-11;
 /// A wary step's share of the time that the motion seemed to take, and later of the time so far.
 const WARY: [[f64; 2]; 2] = [[0.003, 0.003], [0.01, 0.0004]];
 /// The step shrinks only once it should be less than this share of itself, and is taken again below the second.
@@ -51,7 +58,9 @@ impl Scales {
     pub fn time(self) -> f64 {
         let known = |time: f64| Some(time).filter(|time| time.is_normal());
         let falling = known((self.speed / self.acceleration).max((self.extent / self.acceleration).sqrt()));
-        falling.or(known(self.extent / self.speed)).unwrap_or(1.0)
+        // The far tail of a force gives next to no acceleration, and says nothing of how soon the force is met.
+        let longest = CROSSINGS * (self.extent / self.speed).max(1.0);
+        falling.map(|falling| falling.min(longest)).or(known(self.extent / self.speed)).unwrap_or(1.0)
     }
 }
 
@@ -90,6 +99,8 @@ pub struct Pace {
     roomy: (f64, f64),
     /// How long the motion seemed to take at first.
     timescale: f64,
+    /// How far it reached then. One unit of length if nothing told.
+    extent: f64,
 }
 
 impl Pace {
@@ -102,6 +113,7 @@ impl Pace {
             let has_moved = self.timescale == 0.0 || scales.speed > STILL * scales.acceleration * self.timescale;
             self.timescale = if has_moved { scales.time() } else { scales.time().max(self.timescale) };
             self.speed = scales.speed.max(if has_moved { LEAST } else { 1.0 } * scales.acceleration * self.timescale);
+            self.note_scales(scales, self.timescale);
             self.step = if solver.is_finite() { f64::INFINITY } else { turn(model) * self.timescale };
         }
         if self.step.is_infinite() && solver.is_infinite() {
@@ -113,6 +125,30 @@ impl Pace {
     /// Starts afresh, after another stepper has met speeds up to this and a motion that seemed to take this long.
     pub fn restart(&mut self, speed: f64, timescale: f64) {
         *self = Self { speed: self.speed.max(speed), timescale: self.timescale.max(timescale), ..Self::default() };
+    }
+
+    /// Takes in the sizes of a motion that takes about this long.
+    pub fn note_scales(&mut self, scales: Scales, time: f64) {
+        self.extent = if scales.extent > 0.0 { scales.extent } else { 1.0 };
+        self.speed = self.speed.max(scales.speed).max(scales.acceleration * LEAST * time);
+        self.speed = if self.speed > 0.0 { self.speed } else { UNMOVED * self.extent / time };
+    }
+
+    /// The highest speed so far, and the motion's extent.
+    pub fn scales(&self) -> [f64; 2] {
+        [self.speed, self.extent]
+    }
+
+    /// Takes no longer steps than this, until there has been room to grow again.
+    pub fn shrink(&mut self, step: f64) {
+        (self.step, self.roomy) = (self.step.min(step), (0.0, 0.0));
+    }
+
+    /// Notes that only so much of a step was used. One that events keep cutting short has shown no need to grow.
+    pub fn cut(&mut self, used: f64) {
+        if used < RETRY * self.step {
+            self.roomy = (0.0, 0.0);
+        }
     }
 
     /// Learns from a step how fast the forces change. Returns a shorter length if the step should be taken again.
@@ -154,21 +190,26 @@ impl Pace {
         let now = norm(model, to, None, Column::ACCELERATION).max(0.5 * change);
         self.acceleration = now.max(self.acceleration * (1.0 - turn / std::f64::consts::PI));
         self.speed = self.speed.max(norm(model, to, None, Column::VELOCITY));
-        if change == 0.0 {
+        if change <= LEAST_ACCELERATION {
             return f64::INFINITY;
+        }
+        // A force that jumps while all is at rest finds no speed to be measured against, and would stall the clock.
+        if change >= 0.5 * now && length < INSTANT * to.t {
+            self.speed = self.speed.max(STILL * now * self.timescale.min(to.t));
         }
         turn * (length * self.acceleration / change).max(LEAST * self.speed / self.acceleration)
     }
 
-    /// The longest step for a scene that watches for something only at its steps' ends, or whose forces may stir at any
-    /// time.
+    /// The longest step for a scene that watches for something only at its steps' ends, or that has something which no
+    /// formula bounds.
     pub fn wary_step(&self, model: &Model, t: f64) -> f64 {
         let [early, late] = WARY[usize::from(model.world.large)];
         (early * self.timescale).max(late * t)
     }
 }
 
-fn turn(model: &Model) -> f64 {
+/// The step times the fastest rate at which the forces change.
+pub fn turn(model: &Model) -> f64 {
     TURN[usize::from(model.world.large)]
 }
 

@@ -26,6 +26,9 @@ pub trait Control: Sized {
     /// Takes at most one step toward a time, and says whether there is further to go.
     fn step_toward(&mut self, t: f64) -> Result<bool, RunError>;
 
+    /// Takes no automatic step longer than this.
+    fn limit_steps(&mut self, longest: f64);
+
     /// How many steps have been begun.
     fn steps(&self) -> u64;
 
@@ -78,6 +81,10 @@ impl Control for Simulation {
     fn step_toward(&mut self, t: f64) -> Result<bool, RunError> {
         self.check_target(t)?;
         self.engine.step_toward(t)
+    }
+
+    fn limit_steps(&mut self, longest: f64) {
+        self.engine.longest = longest;
     }
 
     fn steps(&self) -> u64 {

@@ -14,6 +14,7 @@ use crate::events::Firing;
 use crate::forces::Closure;
 use crate::frame::Frame;
 use crate::ledger::{self, Event, Summary};
+use crate::limits;
 use crate::model::{Integrator, Members, Model, Selection};
 use crate::scene::Scene;
 use crate::state::{Effect, Moment, Nature};
@@ -96,13 +97,14 @@ impl Simulation {
     /// Adds a force on every free body that has mass, from now on. The ledger lists its work under `name`, which no other
     /// force may have.
     ///
-    /// It is asked about many moments, in any order, so it must depend on nothing but the body that it is given.
+    /// It is asked about many moments, in any order, so it must depend on nothing but the body that it is given. If it can be
+    /// narrow or brief, say so with [`declare_force_scales`](Self::declare_force_scales).
     pub fn add_force(
         &mut self,
         name: &str,
         force: impl Fn(&Body) -> [f64; 3] + Send + Sync + 'static,
     ) -> Result<(), RunError> {
-        self.add_closure(Closure { name: name.into(), on: Selection::All, force: Arc::new(force) })
+        self.add_closure(Closure { name: name.into(), on: Selection::All, force: Arc::new(force), scales: None })
     }
 
     /// Adds a force on one body or group only.
@@ -114,7 +116,34 @@ impl Simulation {
     ) -> Result<(), RunError> {
         let bodies = self.find(bodies)?;
         self.check_effect(bodies, Effect::Momentum)?;
-        self.add_closure(Closure { name: name.into(), on: Selection::Listed(vec![bodies]), force: Arc::new(force) })
+        self.add_closure(Closure {
+            name: name.into(),
+            on: Selection::Listed(vec![bodies]),
+            force: Arc::new(force),
+            scales: None,
+        })
+    }
+
+    /// Says how narrow and how brief a force added in Rust can be: the shortest `distance` and the shortest `time` over which
+    /// it rises or falls. No automatic step then passes over it. Give infinity for what it does not depend on.
+    ///
+    /// A typed formula needs none of this, since the engine can read it. A closure it can only sample.
+    pub fn declare_force_scales(&mut self, name: &str, distance: f64, time: f64) -> Result<(), RunError> {
+        let mut closures = self.engine.lens.closures.to_vec();
+        let Some(place) = closures.iter().position(|closure| closure.name == name) else {
+            return Err(unknown(
+                "force added in Rust named",
+                name,
+                closures.iter().map(|closure| closure.name.as_str()),
+            ));
+        };
+        if !(distance > 0.0 && time > 0.0) {
+            return Err(RunError::request(format!(
+                "a force's distance and time must be more than 0, but they are {distance} and {time}"
+            )));
+        }
+        closures[place].scales = Some([distance, time]);
+        self.engine.set_closures(closures)
     }
 
     fn add_closure(&mut self, closure: Closure) -> Result<(), RunError> {
@@ -133,7 +162,7 @@ impl Simulation {
         {
             self.vector(force)?;
         }
-        self.engine.add_closure(closure)
+        self.engine.set_closures(self.engine.lens.closures.iter().cloned().chain([closure]).collect())
     }
 
     fn events(&self, log: &[Firing]) -> Vec<Event> {
@@ -157,6 +186,9 @@ impl Simulation {
     pub(crate) fn check_target(&self, t: f64) -> Result<(), RunError> {
         match self.time() {
             _ if !t.is_finite() => Err(RunError::request(format!("cannot run until t = {t}"))),
+            _ if t > limits::TIME => {
+                Err(RunError::request(format!("t = {t:e} is past the limit of {:e} on a run's time", limits::TIME)))
+            }
             now if t < now => Err(RunError::request(format!("cannot go back from t = {now} to {t}; a Timeline can"))),
             _ => Ok(()),
         }

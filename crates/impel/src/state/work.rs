@@ -45,10 +45,20 @@ impl Work {
         self.rules += other.rules;
     }
 
+    /// Adds to one account, if it is kept.
+    pub fn add(&mut self, account: Account, done: f64) {
+        self.sums().nth(account.place()).into_iter().for_each(|sum| *sum += done);
+    }
+
     /// Adds what a list of powers does in this much time.
     #[inline]
     pub fn accrue(&mut self, powers: &[f64], time: f64) {
-        let sums = [&mut self.links, &mut self.drives, &mut self.rates].into_iter().chain(&mut self.forces);
-        sums.zip(powers).for_each(|(sum, power)| *sum += power * time);
+        self.sums().zip(powers).for_each(|(sum, power)| *sum += power * time);
+    }
+
+    /// In the order of the accounts' places.
+    #[inline]
+    fn sums(&mut self) -> impl Iterator<Item = &mut f64> {
+        [&mut self.links, &mut self.drives, &mut self.rates].into_iter().chain(&mut self.forces)
     }
 }

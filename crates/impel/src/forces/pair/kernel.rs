@@ -2,8 +2,8 @@
 
 use impel_formula::{BLOCK, Evaluator, Graph, Node, Source, Variable};
 
-use crate::model::{Formula, Input, Pair};
-use crate::state::Moment;
+use crate::model::{Formula, Input, Model, Pair};
+use crate::state::{Column, Moment};
 
 /// One number for each pair. In its formula, [`Input::Distance`] stands for r².
 #[derive(Clone)]
@@ -25,12 +25,7 @@ impl Kernel {
     /// f/r, by which the line between the two is multiplied.
     pub fn force(pair: &Pair) -> Self {
         Self::derived(pair, |graph, given, r| {
-            let push = if pair.is_potential {
-                let slope = graph.derivative(given, Input::Distance);
-                graph.neg(slope)
-            } else {
-                given
-            };
+            let push = pair.push(graph, given);
             let (zero, one) = (graph.constant(0.0), graph.constant(1.0));
             // Two bodies in one place have no line between them: a finite push gives nothing, and an infinite one NaN.
             let (coincide, reciprocal) = (graph.equal(r, zero), graph.div(one, r));
@@ -41,14 +36,7 @@ impl Kernel {
 
     /// U(r), less its value at the cutoff.
     pub fn potential(pair: &Pair) -> Self {
-        Self::derived(pair, |graph, energy, _| match pair.cutoff {
-            Some(cutoff) => {
-                let cutoff = graph.constant(cutoff);
-                let at_cutoff = with_distance(graph, energy, cutoff);
-                graph.sub(energy, at_cutoff)
-            }
-            None => energy,
-        })
+        Self::derived(pair, |graph, energy, _| pair.shifted(graph, energy))
     }
 
     /// `derive` is given the pair's formula and r.
@@ -97,4 +85,59 @@ impl Kernel {
 
 fn with_distance(graph: &mut Graph<Input>, node: Node, distance: Node) -> Node {
     graph.substitute(&[node], |_, input| (input == Input::Distance).then_some(distance))[0]
+}
+
+/// A pair's formula, with r worked out from the positions of `self` and `other`.
+pub fn between_positions(model: &Model, formula: &Formula) -> Formula {
+    let mut graph = Graph::new();
+    let apart = Column::POSITION.map(|axis| {
+        let [own, other] = [Input::Own(axis), Input::Other(axis)].map(|input| graph.input(input));
+        graph.sub(own, other)
+    });
+    let (given, distance) = (graph.import(formula)[0], graph.length(&apart[..model.world.dimensions]));
+    let output = with_distance(&mut graph, given, distance);
+    graph.compile(&[output])
+}
+
+impl Pair {
+    /// f, from the formula as it is given.
+    fn push(&self, graph: &mut Graph<Input>, given: Node) -> Node {
+        if !self.is_potential {
+            return given;
+        }
+        let slope = graph.derivative(given, Input::Distance);
+        graph.neg(slope)
+    }
+
+    /// U(r), less its value at the cutoff.
+    fn shifted(&self, graph: &mut Graph<Input>, energy: Node) -> Node {
+        let Some(cutoff) = self.cutoff.map(|cutoff| graph.constant(cutoff)) else { return energy };
+        let at_cutoff = with_distance(graph, energy, cutoff);
+        graph.sub(energy, at_cutoff)
+    }
+
+    /// f·(1/m₁ + 1/m₂)
+    pub(super) fn acceleration(&self) -> Formula {
+        let mut graph = Graph::new();
+        let (given, one) = (graph.import(&self.formula)[0], graph.constant(1.0));
+        let [own, other] = [Input::Own(Column::MASS), Input::Other(Column::MASS)].map(|mass| {
+            let mass = graph.input(mass);
+            graph.div(one, mass)
+        });
+        let (push, inverse_mass) = (self.push(&mut graph, given), graph.add(own, other));
+        let acceleration = graph.mul(push, inverse_mass);
+        graph.compile(&[acceleration])
+    }
+
+    /// The potential energy at any distance.
+    pub(crate) fn cut_off_energy(&self) -> Formula {
+        let Some(cutoff) = self.cutoff else { return self.formula.clone() };
+        let mut graph = Graph::new();
+        let (given, distance) = (graph.import(&self.formula)[0], graph.input(Input::Distance));
+        let (within, [cutoff, zero]) =
+            (self.shifted(&mut graph, given), [cutoff, 0.0].map(|value| graph.constant(value)));
+        let is_within = graph.less(distance, cutoff);
+        let energy = graph.select(is_within, within, zero);
+        graph.compile(&[energy])
+    }
 }

@@ -56,6 +56,21 @@ impl Members {
         if self.moved.is_empty() { &self.anchors } else { &self.moved }
     }
 
+    /// Adds the rows of a member and of each later one that is within the cutoff and passes the test.
+    #[inline]
+    pub fn list(&self, earlier: usize, keep: impl Fn(usize) -> bool, pairs: &mut Vec<[u32; 2]>) {
+        let (place, limit) = (self.anchors[earlier], self.limit());
+        let later = self.candidates(earlier).iter().map(|&later| later as usize);
+        let kept = later.filter(|&later| keep(later) && place.distance_squared(self.anchors[later]) < limit);
+        pairs.extend(kept.map(|later| [self.rows[earlier], self.rows[later]]));
+    }
+
+    /// Adds the rows of every pair that is within the cutoff at this moment.
+    pub fn list_all(&mut self, at: &Moment, on: &Rows, pairs: &mut Vec<[u32; 2]>) {
+        self.update(at, on);
+        (0..self.rows.len()).for_each(|earlier| self.list(earlier, |_| true, pairs));
+    }
+
     /// The later members that may be within the cutoff of this one, in order.
     #[inline]
     pub fn candidates(&self, earlier: usize) -> &[u32] {

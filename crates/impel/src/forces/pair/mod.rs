@@ -20,10 +20,11 @@ use super::formula::holds_still;
 use super::{Accelerations, Law, Rows, SHARE, add};
 use crate::contact::Neighbours;
 use crate::integrate::Paths;
-use crate::model::{Input, Pair};
+use crate::model::{Formula, Input, Model, Pair};
 use crate::state::{Column, Moment};
 use kernel::Kernel;
-use members::Members;
+pub use kernel::between_positions;
+pub use members::Members;
 use stripe::Stripe;
 
 /// The fewest bodies for each stripe that repay a thread's task, with a cutoff and without.
@@ -38,6 +39,7 @@ const MOST_STRIPES: usize = 16;
 const APPROACH: f64 = 4.0;
 
 pub struct Pairwise {
+    acceleration: Formula,
     force: Kernel,
     potential: Option<Kernel>,
     members: Members,
@@ -47,8 +49,9 @@ pub struct Pairwise {
 }
 
 impl Pairwise {
-    pub fn new(pair: &Pair) -> Self {
+    pub fn new(model: &Model, pair: &Pair) -> Self {
         Self {
+            acceleration: between_positions(model, &pair.acceleration()),
             force: Kernel::force(pair),
             potential: pair.is_potential.then(|| Kernel::potential(pair)),
             members: Members::new(pair.cutoff),
@@ -135,7 +138,15 @@ impl Law for Pairwise {
         true
     }
 
-    fn stiffness_rate(&mut self, at: &Moment) -> f64 {
+    fn acceleration(&self) -> Option<Formula> {
+        Some(self.acceleration.clone())
+    }
+
+    fn members(&self) -> Option<&Members> {
+        Some(&self.members)
+    }
+
+    fn passing_rate(&mut self, at: &Moment, _on: &Rows) -> f64 {
         let Some(cutoff) = self.members.cutoff else { return 0.0 };
         let spread = |speeds: &[f64]| {
             let others = speeds.iter().map(|speed| speed - speeds[0]);

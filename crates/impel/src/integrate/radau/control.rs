@@ -11,6 +11,9 @@ use super::{GROWTH, LANES, Radau, Shape, Stage, largest};
 
 /// The error allowed in a step where the scene names none.
 pub const DEFAULT_TOLERANCE: f64 = 1e-15;
+/// An error in an acceleration below this is none. In SI units, two electrons a universe apart pull each other harder, and
+/// without it a tail such as exp(−t²) would be followed down into the numbers that have lost their digits.
+pub const LEAST_ACCELERATION: f64 = 1e-100;
 /// The last coefficient may be this many times the square root of the tolerance: it is of half the method's order.
 const LAST_TERM: f64 = 3.0;
 /// Beyond this the last coefficient no longer tells the error.
@@ -76,7 +79,7 @@ impl Radau {
                 return (f64::NAN, false);
             }
             let (change, slack) = (change.max_element(), share * size.max_element());
-            worst = worst.max(change / (slack + f64::MIN_POSITIVE));
+            worst = worst.max(change / (slack + share * LEAST_ACCELERATION));
             is_noise &= (change - slack) * self.length * self.length <= f64::EPSILON * reach.max_element();
         }
         (worst, is_noise)
@@ -90,7 +93,7 @@ impl Radau {
         let last = |blocks: &[Block]| largest(blocks, |block| block.terms[ORDER - 1]);
         let motion = &self.blocks[shape.motion()];
         let slope = |blocks: &[Block]| largest(blocks, |block| block.terms[1]);
-        let slack = |blocks: &[Block], size: f64| allowed * size + clock_noise * slope(blocks) + f64::MIN_POSITIVE;
+        let slack = |blocks: &[Block], size: f64| allowed * size + clock_noise * slope(blocks) + LEAST_ACCELERATION;
         let (acceleration, noise) = (size(motion), NOISE / (self.length * self.length));
         let shared = slack(motion, acceleration);
         let mut excess: f64 = 0.0;
@@ -103,14 +106,14 @@ impl Radau {
             }
             excess = excess.max(term / (shared + noise * reach));
         }
-        let mut rough = last(motion) > ROUGH * acceleration;
+        let mut rough = last(motion) > ROUGH * acceleration + LEAST_ACCELERATION;
         for rate in shape.rates.iter().map(|blocks| &self.blocks[blocks.clone()]) {
             let reach = self.length * largest(rate, |block| block.velocity);
             excess = excess.max(last(rate) / (slack(rate, size(rate)) + noise * reach));
-            rough |= last(rate) > ROUGH * size(rate);
+            rough |= last(rate) > ROUGH * size(rate) + LEAST_ACCELERATION;
         }
         let change = || largest(motion, |block| block.acceleration(1.0) - block.terms[0]);
-        let noisy = last(motion) > allowed * acceleration && change() < IDLE * acceleration;
+        let noisy = last(motion) > allowed * acceleration + LEAST_ACCELERATION && change() < IDLE * acceleration;
         // The excess goes as the seventh power of the step. Its eighth root is cheaper, and steadier.
         Report { next: self.length * (1.0 / excess.sqrt().sqrt().sqrt()).min(GROWTH), acceleration, rough, noisy }
     }

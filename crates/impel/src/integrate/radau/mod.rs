@@ -9,11 +9,14 @@ mod table;
 use std::mem::take;
 use std::ops::Range;
 
-pub use control::{Bounds, DEFAULT_TOLERANCE, Report};
+pub use control::{Bounds, DEFAULT_TOLERANCE, LEAST_ACCELERATION, Report};
 use glam::DVec4;
 use polynomial::Block;
 pub use polynomial::LANES;
 use table::{NODES, ORDER};
+
+/// The share of a step beyond which nothing is sampled.
+pub const LAST_NODE: f64 = NODES[ORDER - 1];
 
 const MOST_SWEEPS: usize = 12;
 /// The most that a step may grow over the one before.
@@ -26,6 +29,11 @@ const RETREAT: f64 = 0.3;
 pub trait System {
     /// Adds every component's acceleration, `after` the step's start, to `out`, which holds zeros.
     fn accelerate(&mut self, after: f64, position: &[f64], velocity: &[f64], out: &mut [f64]);
+
+    /// The length at which a try at a step must be made again, for a reason that its nodes do not show.
+    fn shorten(&mut self, _radau: &Radau, _stage: &mut Stage, _length: f64, _is_accurate: bool) -> Option<f64> {
+        None
+    }
 }
 
 /// Where things lie among the components.
@@ -129,12 +137,18 @@ impl Radau {
         loop {
             let converged = self.solve(system, shape, stage, length, bounds.tolerance);
             let report = converged.then(|| self.judge(shape, bounds));
-            let shorter = match report {
-                Some(report) if report.next >= REJECTION * length || length <= bounds.shortest => return Some(report),
-                Some(report) => report.next.max(length / (GROWTH * GROWTH)),
-                None => RETREAT * length,
+            if !converged {
+                self.forget();
+            }
+            let is_accurate = report.is_some_and(|report| report.next >= REJECTION * length);
+            let cut = if length > bounds.shortest { system.shorten(self, stage, length, is_accurate) } else { None };
+            let shorter = match (cut, report) {
+                (Some(cut), _) => cut,
+                (_, Some(report)) if is_accurate || length <= bounds.shortest => return Some(report),
+                (_, Some(report)) => report.next.max(length / (GROWTH * GROWTH)),
+                (_, None) => RETREAT * length,
             };
-            if report.is_none_or(|report| report.rough) {
+            if cut.is_some() || report.is_some_and(|report| report.rough) {
                 self.forget();
             }
             if length <= bounds.shortest {
@@ -143,7 +157,10 @@ impl Radau {
                 let acceleration = largest(&self.blocks[shape.motion()], |block| block.terms[0]);
                 return Some(Report { next: GROWTH * length, acceleration, rough: true, noisy: false });
             }
-            length = if shorter > bounds.shortest { (bounds.t + shorter) - bounds.t } else { bounds.shortest };
+            // Rounding to the clock must not bring back the same length.
+            let on_the_clock = (bounds.t + shorter) - bounds.t;
+            length = if on_the_clock < length { on_the_clock } else { (bounds.t + 0.5 * length) - bounds.t }
+                .max(bounds.shortest);
         }
     }
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use impel_formula::{Argument, Field, Lookup, Name, Node, Parameter, Refusal, Scope, Value};
+use impel_formula::{Argument, Field, Grain, Lookup, Name, Node, Parameter, Refusal, Scope, Value};
 
 use super::access::Access;
 use super::set::settable;
@@ -278,6 +278,15 @@ impl Field for Terrain {
             [0, 1, 0] => self.slope(x, z)[1],
             _ => 0.0,
         }
+    }
+
+    fn grain(&self, orders: [u8; 3]) -> Grain {
+        let [x, z] = [0, 1].map(|axis| (self.max[axis] - self.min[axis]) / self.tiles[axis] as f64);
+        let cell = [x, if self.tiles[1] > 0 { z } else { f64::INFINITY }, f64::INFINITY];
+        let rises =
+            |stride: usize| self.heights.iter().zip(self.heights.iter().skip(stride)).map(|(a, b)| (b - a).abs());
+        let rise = rises(1).chain(rises(self.tiles[0] + 1)).fold(0.0, f64::max);
+        Grain { cell, change: if orders == [0; 3] { rise } else { 2.0 * rise / x.min(cell[1]) } }
     }
 }
 

@@ -4,10 +4,13 @@ mod drives;
 mod forces;
 mod gravitation;
 mod hard_cases;
+mod kinks;
 mod library;
 mod merging;
+mod narrow;
 mod orbits;
 mod rules;
+mod steering;
 
 use glam::DVec3;
 use impel::{Energy, Frame, RunError, Scene, Simulation};

@@ -1,0 +1,371 @@
+//! A jump in a potential is a cliff: a body crosses it with the speed that its energy allows, or is turned back.
+//!
+//! The edge is where a side g changes sign. The force there is −ΔU·δ(g)·∇g, so the impulse lies along ∇g, and
+//!
+//! ġ′² = ġ² − 2·w·ΔU, with w = Σ |∇g|²/m over the bodies that it moves.
+//!
+//! If that is negative, ġ′ = −ġ. This holds for an edge that moves too. A step mostly ends on the edge. Where it has gone
+//! beyond, the impulse is dated back to the crossing.
+
+use glam::DVec3;
+use impel_formula::{Graph, Node, Switch};
+
+use crate::drive::Derivatives;
+use crate::forces::{Cause, Forces, PairMembers, Term, between_positions};
+use crate::gather::{Gather, Reader, Subjects};
+use crate::integrate::{Dynamics, apply_rates};
+use crate::model::{Force, ForceKind, Formula, Input, Members, Model};
+use crate::span::varies;
+use crate::state::{Account, Column, Mobility, Moment, State};
+
+/// A jump of less than this share of the potential, or of the kinetic energy across the edge, is round-off at a kink.
+const ROUND_OFF: f64 = 1e-12;
+/// Enough to double the smallest number up to the largest.
+const MOST_DOUBLINGS: usize = 2100;
+
+/// The switches of a potential at which it can jump as its bodies move.
+pub fn cliff_edges(graph: &mut Graph<Input>, energy: &[Node]) -> Vec<Switch> {
+    let is_place =
+        |input| matches!(input, Input::Own(column) | Input::Other(column) if Column::POSITION.contains(&column));
+    let mut edges = graph.switches(energy);
+    edges.retain(|switch| switch.jumps && graph.depends_on(switch.side, is_place));
+    edges
+}
+
+/// A force's potential, if that can jump. A pair's is in the two bodies' positions, and is zero beyond its cutoff.
+pub fn cliff_energy(model: &Model, force: &Force) -> Option<Formula> {
+    let has_edges = |energy: &Formula| {
+        let mut graph = Graph::new();
+        let roots = graph.import(energy);
+        !cliff_edges(&mut graph, &roots).is_empty()
+    };
+    match &force.kind {
+        ForceKind::Potential(energy) => has_edges(energy).then(|| energy.clone()),
+        ForceKind::Pair(pair) if pair.is_potential => has_edges(&between_positions(model, &pair.formula))
+            .then(|| between_positions(model, &pair.cut_off_energy())),
+        _ => None,
+    }
+}
+
+/// One potential that can jump.
+struct Potential {
+    /// Its place among the forces' terms.
+    term: usize,
+    energy: Formula,
+    edges: Vec<Edge>,
+    members: Option<PairMembers>,
+}
+
+struct Edge {
+    side: Gather<Input>,
+    /// What the side reads that can vary, and its derivative by each.
+    inputs: Vec<Input>,
+    slopes: Formula,
+}
+
+/// A body or a pair that has crossed an edge.
+#[derive(Clone, Copy)]
+struct Crossing {
+    /// Of `self` and `other`, which are the same for one body.
+    rows: [usize; 2],
+    potential: usize,
+    edge: usize,
+    /// The side's sign at the step's start.
+    was: i8,
+}
+
+/// A scene's potentials that can jump, with their working memory.
+pub struct Cliffs(Vec<Potential>);
+
+fn sign(value: f64) -> i8 {
+    i8::from(value > 0.0) - i8::from(value < 0.0)
+}
+
+impl Cliffs {
+    pub fn new(model: &Model, forces: &Forces) -> Self {
+        let potential = |(place, term): (usize, &Term)| {
+            let Cause::Force(force) = term.cause else { return None };
+            let (force, mut graph) = (model.forces.get(force)?, Graph::new());
+            let energy = cliff_energy(model, force)?;
+            let roots = graph.import(&energy);
+            let edges = cliff_edges(&mut graph, &roots).into_iter().map(|switch| {
+                let mut inputs = graph.inputs(&[switch.function]);
+                inputs.retain(|&input| varies(model, input));
+                let slopes: Vec<_> = inputs.iter().map(|&input| graph.derivative(switch.function, input)).collect();
+                Edge { side: Gather::new(graph.compile(&[switch.side])), inputs, slopes: graph.compile(&slopes) }
+            });
+            let members =
+                if let ForceKind::Pair(pair) = &force.kind { Some(PairMembers::new(pair.cutoff)) } else { None };
+            Some(Potential { term: place, edges: edges.collect(), energy, members })
+        };
+        Self(forces.terms.iter().enumerate().filter_map(potential).collect())
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// Gives its impulse to each body that has crossed an edge since `from`, the step's start. Returns whether any had one.
+    pub fn cross(&mut self, model: &Model, dynamics: &mut Dynamics, from: &State, state: &mut State) -> bool {
+        let mut crossings = self.crossings(&dynamics.forces, [Moment::of(model, from), Moment::of(model, state)]);
+        if crossings.is_empty() {
+            return false;
+        }
+        crossings.sort_by_key(|crossing| crossing.rows);
+        let (drift, mut any) = (Drift::of(model, dynamics, state, from.t), false);
+        for alike in crossings.chunk_by(|a, b| a.rows == b.rows) {
+            let mut waiting = alike.to_vec();
+            while !waiting.is_empty() {
+                let (at, start) = (Moment::of(model, state), Moment::of(model, from));
+                if let Some(kick) = self.kick(&dynamics.forces, [&start, &at], &drift, &mut waiting) {
+                    kick.apply(state);
+                    any = true;
+                }
+            }
+        }
+        any
+    }
+
+    fn crossings(&mut self, forces: &Forces, ends: [Moment; 2]) -> Vec<Crossing> {
+        let mut crossings = Vec::new();
+        for (place, Potential { term, edges, members, .. }) in self.0.iter_mut().enumerate() {
+            let (rows, mut subjects) = (&forces.terms[*term].rows, Vec::new());
+            match members {
+                Some(members) => {
+                    ends.iter().for_each(|at| members.list_all(at, rows, &mut subjects));
+                    subjects.sort_unstable();
+                    subjects.dedup();
+                }
+                None => subjects.extend(rows.iter().cloned().flatten().map(|row| [row as u32; 2])),
+            }
+            for (edge, Edge { side, .. }) in edges.iter_mut().enumerate() {
+                let [before, after] = ends.each_ref().map(|at| {
+                    let mut signs = Vec::with_capacity(subjects.len());
+                    side.each(at, Subjects::Pairs(&subjects), |sides| signs.extend(sides.iter().copied().map(sign)));
+                    signs
+                });
+                let changed = subjects.iter().zip(before).zip(after).filter(|((_, was), is)| was != is);
+                crossings.extend(changed.map(|((rows, was), _)| Crossing {
+                    rows: rows.map(|row| row as usize),
+                    potential: place,
+                    edge,
+                    was,
+                }));
+            }
+        }
+        crossings
+    }
+
+    /// Takes the first of one subject's crossings off the list, with any at the same place, and works out their impulse.
+    fn kick(
+        &self,
+        forces: &Forces,
+        [start, at]: [&Moment; 2],
+        drift: &Drift,
+        waiting: &mut Vec<Crossing>,
+    ) -> Option<Kick> {
+        let first = waiting.remove(0);
+        let (potential, rows) = (&self.0[first.potential], first.rows);
+        let (term, edge) = (&forces.terms[potential.term], &potential.edges[first.edge]);
+        let now = sign(edge.side.program().scalar(|input| at.value(input, rows)));
+        let way = if first.was == 0 { now } else { -first.was };
+        let normal = Normal::new(at, term, edge, rows, way, drift).filter(|_| now != first.was)?;
+        let side_of = |crossing: &Crossing, shift| {
+            sign(normal.eval(self.0[crossing.potential].edges[crossing.edge].side.program(), shift))
+        };
+        let [behind, ahead] = normal.straddle(|shift| side_of(&first, shift) * way)?;
+
+        let mut potentials = vec![first.potential];
+        waiting.retain(|other| {
+            let coincides = side_of(other, behind) != side_of(other, ahead);
+            potentials.extend(coincides.then_some(other.potential));
+            !coincides
+        });
+        potentials.sort_unstable();
+        potentials.dedup();
+        potentials.retain(|&place| {
+            is_on(at, &forces.terms[self.0[place].term], rows[0])
+                || is_on(at, &forces.terms[self.0[place].term], rows[1])
+        });
+        let total = |energy: &dyn Fn(&Formula) -> f64| {
+            potentials.iter().map(|&place| energy(&self.0[place].energy)).sum::<f64>()
+        };
+        let [before, beyond] = [behind, ahead].map(|shift| total(&|energy| normal.eval(energy, shift)));
+        // A body that starts on the edge itself has the energy of either side, or one between them.
+        let origin = match first.was {
+            0 => total(&|energy| energy.scalar(|input| start.value(input, rows)))
+                .max(before.min(beyond))
+                .min(before.max(beyond)),
+            _ => before,
+        };
+
+        let (depth, jump) = ((-ahead).max(0.0), beyond - origin);
+        let arrival = (normal.rate * normal.rate - 2.0 * normal.acceleration * depth).max(0.0).sqrt();
+        let [onward, back] = [jump, before - origin].map(|jump| arrival * arrival - 2.0 * normal.inverse_mass * jump);
+        if jump.is_nan() || jump.abs() <= ROUND_OFF * (origin.abs() + arrival * arrival / normal.inverse_mass) {
+            return None;
+        }
+        let departure = if onward > 0.0 { onward.sqrt() } else { -back.max(0.0).sqrt() };
+        let change = departure - arrival;
+        let dated_back = 2.0 * depth / (normal.rate + arrival) * change;
+        let (edge, wanted) = if onward > 0.0 { (ahead, way) } else { (behind, -way) };
+        let (shift, gain) = match depth > 0.0 && normal.rate > 0.0 && side_of(&first, dated_back) == wanted {
+            true => (dated_back, change),
+            false => (edge, departure - normal.rate),
+        };
+        // The ledger gains the impulse's work, or where the potential counts, the part of that which moves the edge.
+        let (impulse, by_edge) = (change / normal.inverse_mass, -normal.edge_rate);
+        let work = match term.account {
+            Some(account) => (account, impulse * (0.5 * (arrival + departure) + by_edge)),
+            None => (Account::Drives, impulse * by_edge),
+        };
+        Some(Kick { rows, directions: normal.directions, shift, gain, work })
+    }
+}
+
+fn is_on(at: &Moment, term: &Term, row: usize) -> bool {
+    term.gate.is_none_or(|gate| at.column(gate)[row] != 0.0)
+}
+
+/// How fast params and vars change.
+struct Drift {
+    params: Derivatives,
+    /// The state with its `rates` applied for one unit of time.
+    later: State,
+}
+
+impl Drift {
+    fn of(model: &Model, dynamics: &mut Dynamics, state: &State, since: f64) -> Self {
+        let (mut params, mut later, mut rates) = (Derivatives::default(), state.clone(), Vec::new());
+        if !model.animations.is_empty() {
+            params = Derivatives::new(model);
+            params.update(&Moment::of(model, state), since);
+        }
+        dynamics.rates(&Moment::of(model, state), &mut rates);
+        apply_rates(model, &mut later, &rates, 1.0);
+        Self { params, later }
+    }
+
+    fn rate(&self, at: &Moment, input: Input, rows: [usize; 2]) -> f64 {
+        let (column, row) = match input {
+            Input::Time => return 1.0,
+            Input::Param(slot) => return self.params.of_param(slot),
+            Input::Own(column) => (column, rows[0]),
+            Input::Other(column) => (column, rows[1]),
+            Input::Named { group, index, column } => match at.state.bearer(Members { group, index: Some(index) }) {
+                Some(row) => (column, row),
+                None => return 0.0,
+            },
+            _ => return 0.0,
+        };
+        match Column::POSITION.iter().position(|&axis| axis == column) {
+            Some(axis) => at.velocity[axis][row],
+            None if column == Column::ANGLE => at.column(Column::SPIN[2])[row],
+            None => self.later.bodies.column(column)[row] - at.column(column)[row],
+        }
+    }
+}
+
+/// The line along which an edge pushes. Its coordinate is the side, signed so that it grows the way that the bodies crossed.
+struct Normal<'a> {
+    at: &'a Moment<'a>,
+    rows: [usize; 2],
+    /// How each body moves for a unit of the coordinate.
+    directions: [DVec3; 2],
+    /// w
+    inverse_mass: f64,
+    /// Of the coordinate, and the part of that which comes from anything but the bodies that the edge can move.
+    rate: f64,
+    edge_rate: f64,
+    acceleration: f64,
+    /// The round-off of the coordinate.
+    grain: f64,
+}
+
+impl<'a> Normal<'a> {
+    /// None if the edge can move neither body.
+    fn new(at: &'a Moment, term: &Term, edge: &Edge, rows: [usize; 2], way: i8, drift: &Drift) -> Option<Self> {
+        let mut slopes = vec![0.0; edge.inputs.len()];
+        edge.slopes.eval(|input| at.value(input, rows), &mut slopes);
+        let is_moved = |row: usize| {
+            at.state.bodies.roster.mobility[row] == Mobility::Free && at.mass()[row] > 0.0 && is_on(at, term, row)
+        };
+        let (mut gradients, mut rate, mut edge_rate, mut size) = ([DVec3::ZERO; 2], 0.0, 0.0, 0.0);
+        for (&input, slope) in edge.inputs.iter().zip(slopes.into_iter().map(|slope| f64::from(way) * slope)) {
+            let change = slope * drift.rate(at, input, rows);
+            (rate, size) = (rate + change, size + (slope * at.value(input, rows)).abs());
+            match place_of(input).filter(|&(body, _)| is_moved(rows[body])) {
+                Some((body, axis)) => gradients[body][axis] = slope,
+                None => edge_rate += change,
+            }
+        }
+        let moves =
+            [0, 1].map(|body| if is_moved(rows[body]) { gradients[body] / at.mass()[rows[body]] } else { DVec3::ZERO });
+        let inverse_mass = moves[0].dot(gradients[0]) + moves[1].dot(gradients[1]);
+        let acceleration =
+            (0..2).map(|body| gradients[body].dot(at.state.bodies.vector(Column::ACCELERATION, rows[body]))).sum();
+        let (directions, grain) =
+            (moves.map(|moves| moves / inverse_mass), (f64::EPSILON * size).max(f64::MIN_POSITIVE));
+        (inverse_mass.is_normal() && rate.is_finite()).then_some(Self {
+            at,
+            rows,
+            directions,
+            inverse_mass,
+            rate,
+            edge_rate,
+            acceleration,
+            grain,
+        })
+    }
+
+    /// A formula's value, with the bodies shifted along the line.
+    fn eval(&self, formula: &Formula, shift: f64) -> f64 {
+        formula.scalar(|input| {
+            let value = self.at.value(input, self.rows);
+            place_of(input).map_or(value, |(body, axis)| value + shift * self.directions[body][axis])
+        })
+    }
+
+    /// The shifts that lead just behind the edge and just beyond it, where `side` is −1 and 1.
+    fn straddle(&self, side: impl Fn(f64) -> i8) -> Option<[f64; 2]> {
+        let doubling =
+            |first: f64| std::iter::successors(Some(first), |stride| Some(2.0 * stride)).take(MOST_DOUBLINGS);
+        let (mut behind, mut edge) = (doubling(-self.grain).find(|&shift| side(shift) < 0)?, 0.0);
+        while edge - behind > self.grain.max(-f64::EPSILON * behind) {
+            let middle = 0.5 * (behind + edge);
+            *if side(middle) < 0 { &mut behind } else { &mut edge } = middle;
+        }
+        let ahead = doubling(edge - behind).map(|stride| behind + stride).find(|&shift| side(shift) > 0)?;
+        Some([behind, ahead])
+    }
+}
+
+/// Which of `self` and `other` an input is a position of, and along which axis.
+fn place_of(input: Input) -> Option<(usize, usize)> {
+    let (body, column) = match input {
+        Input::Own(column) => (0, column),
+        Input::Other(column) => (1, column),
+        _ => return None,
+    };
+    Some((body, Column::POSITION.iter().position(|&axis| axis == column)?))
+}
+
+/// What an edge does to a body or a pair, along its normal.
+struct Kick {
+    rows: [usize; 2],
+    directions: [DVec3; 2],
+    shift: f64,
+    gain: f64,
+    work: (Account, f64),
+}
+
+impl Kick {
+    fn apply(&self, state: &mut State) {
+        for (row, direction) in self.rows.into_iter().zip(self.directions) {
+            for (columns, amount) in [(Column::POSITION, self.shift), (Column::VELOCITY, self.gain)] {
+                state.bodies.set_vector(columns, row, state.bodies.vector(columns, row) + amount * direction);
+            }
+        }
+        state.work.add(self.work.0, self.work.1);
+    }
+}

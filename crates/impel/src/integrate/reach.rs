@@ -1,0 +1,319 @@
+//! How far a step may reach without passing over a force, a path or a rate.
+//!
+//! A stepper sees a formula only where it samples it. So each formula that is no polynomial is bounded over the stretch that
+//! the step sweeps, and the step is halved until the bound leaves no room for anything that matters.
+
+use impel_formula::{BLOCK, Enclosure, Graph, Node, Sampling, Variation};
+
+use super::pace;
+use super::radau::{DEFAULT_TOLERANCE, LEAST_ACCELERATION};
+use crate::batch::named_by;
+use crate::events::cliff_energy;
+use crate::forces::{Cause, Forces, Term};
+use crate::gather::Subjects;
+use crate::model::{Course, ForceKind, Formula, Input, Members, Model, Selection};
+use crate::span::{Check, Sampled, Span, Track, variation};
+use crate::state::{Column, Moment};
+
+/// The nodes of an adaptive step lie at most a fifth of it apart, so they show a bump that rises by this many factors of e.
+/// Switches end such a step.
+const AT_NODES: Sampling = Sampling { detail: 8.0, is_smooth: true };
+/// A Verlet step has only its ends, and goes over switches.
+const AT_ENDS: Sampling = Sampling { detail: 1.0, is_smooth: false };
+/// Interval arithmetic may overstate a change this many times before that shortens a Verlet step.
+const OVERSTATED: f64 = 10.0;
+/// The share of the motion's speed by which a Verlet step may misjudge a jump in a force that it sees.
+const JUMP: f64 = 1e-3;
+const JUMP_IN_A_LARGE_SCENE: f64 = 0.25;
+/// The share of the motion's extent that a path may hide from a Verlet step.
+const UNSEEN_TRAVEL: f64 = 1e-6;
+/// In a Verlet step of a pair force on more bodies than this, one body in [`TURNS`] has all its pairs checked. The rest have
+/// those whose distance may change by more than [`BRISK`] of itself; with a cutoff the step is short enough for that already.
+const MANY_PAIRED: usize = 100;
+const TURNS: usize = 16;
+const BRISK: f64 = 0.125;
+
+/// What is asked of the bounds.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Test {
+    Adaptive,
+    Verlet,
+    /// That they are finite.
+    NoPole,
+}
+
+/// What a formula gives.
+#[derive(Clone, Copy)]
+enum Quantity {
+    Acceleration,
+    Position,
+    /// For each unit of mass.
+    Energy,
+    RateOf(Column),
+}
+
+enum Subject {
+    /// By its place among the forces' terms.
+    Term(usize),
+    /// With the bodies that the formula names.
+    Bodies(Selection, Vec<Members>),
+}
+
+/// One test of all of a scene's formulas, with its working memory.
+pub struct Reach {
+    test: Test,
+    checks: Vec<(Subject, Check)>,
+    span: Span,
+    pairs: Vec<[u32; 2]>,
+}
+
+/// A step's paths, and the forces that were last worked out along them.
+pub trait Planned: Track {
+    fn forces(&self) -> &Forces;
+}
+
+impl Reach {
+    pub fn new(model: &Model, forces: &Forces, test: Test) -> Self {
+        let mut reach = Self { test, checks: Vec::new(), span: Span::default(), pairs: Vec::new() };
+        for (place, term) in forces.terms.iter().enumerate() {
+            let Cause::Force(force) = term.cause else { continue };
+            let Some(force) = model.forces.get(force) else { continue };
+            let acceleration = match &force.kind {
+                ForceKind::Drag(drag) => Some(drag_acceleration(drag)),
+                _ => term.law.acceleration(),
+            };
+            let energy = cliff_energy(model, force).filter(|_| test == Test::Verlet).map(|energy| per_mass(&energy));
+            for (formula, quantity) in [(acceleration, Quantity::Acceleration), (energy, Quantity::Energy)] {
+                formula.inspect(|formula| reach.add(model, Subject::Term(place), formula, quantity, Some(term)));
+            }
+        }
+        let paths = model.drives.iter().filter_map(|drive| match &drive.course {
+            Course::Path(path) => Some((drive.bodies, path, Quantity::Position)),
+            Course::Keys { .. } => None,
+        });
+        let of_group = |group| Members { group, index: None };
+        let rates = model.rates.iter().map(|rate| (of_group(rate.group), &rate.formula, Quantity::RateOf(rate.column)));
+        for (bodies, formula, quantity) in paths.chain(rates) {
+            reach.add(
+                model,
+                Subject::Bodies(Selection::Listed(vec![bodies]), named_by([formula])),
+                formula,
+                quantity,
+                None,
+            );
+        }
+        reach
+    }
+
+    fn add(&mut self, model: &Model, subject: Subject, formula: &Formula, quantity: Quantity, term: Option<&Term>) {
+        let (mut source, test, is_drag) = (Graph::new(), self.test, term.is_some_and(|term| term.drag.is_some()));
+        let roots = source.import(formula);
+        let variation = |graph: &mut Graph<Sampled>, input| match input {
+            Input::Other(column) if is_drag => Variation::Still(graph.input(Sampled::At(Input::Own(column), 1))),
+            _ => variation(model, graph, input),
+        };
+        let condition = |graph: &mut Graph<Sampled>, outputs: &[Enclosure]| {
+            let sums = Sums::of(graph, outputs);
+            let holds = match test {
+                Test::Adaptive => sums.suits_adaptive(graph, quantity),
+                Test::Verlet => sums.suits_verlet(graph, quantity, model),
+                Test::NoPole => {
+                    let infinity = graph.constant(f64::INFINITY);
+                    graph.less(sums.width, infinity)
+                }
+            };
+            let Some(gate) = term.and_then(|term| term.gate) else { return holds };
+            let [own, other] = [Input::Own(gate), Input::Other(gate)].map(|gate| graph.input(Sampled::Still(gate)));
+            let is_on = graph.or(own, other);
+            let is_off = graph.not(is_on);
+            graph.or(is_off, holds)
+        };
+        let sampling = if test == Test::Adaptive { AT_NODES } else { AT_ENDS };
+        if let Some(check) = Check::new((&source, &roots), sampling, variation, condition) {
+            self.span.provide_for(&check);
+            self.checks.push((subject, check));
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.checks.is_empty()
+    }
+
+    /// Whether it checks this force.
+    pub fn covers(&self, forces: &Forces, cause: Cause) -> bool {
+        self.checks
+            .iter()
+            .any(|(subject, _)| matches!(subject, Subject::Term(place) if forces.terms[*place].cause == cause))
+    }
+
+    /// Sets the speed and the distance that are typical of the motion.
+    pub fn set_scales(&mut self, speed: f64, extent: f64) {
+        (self.span.speed, self.span.extent) = (speed, extent);
+    }
+
+    /// The first of `length`, its half, its quarter and so on that passes the test, or else `shortest`. `turn` counts the steps.
+    pub fn longest(&mut self, track: &mut impl Planned, mut length: f64, shortest: f64, turn: u64) -> f64 {
+        while length > shortest && !self.passes(track, length, turn) {
+            length = (0.5 * length).max(shortest);
+        }
+        length
+    }
+
+    /// Whether the first `length` of a step passes the test.
+    pub fn passes(&mut self, track: &mut impl Planned, length: f64, turn: u64) -> bool {
+        if self.checks.is_empty() {
+            return true;
+        }
+        let all = 0..track.start().state.bodies.len();
+        self.span.sample(track, [0.0, length], std::slice::from_ref(&all));
+        let (Self { test, checks, span, pairs }, start) = (self, track.start());
+        checks.iter_mut().all(|(subject, check)| {
+            let term = match subject {
+                Subject::Term(place) => &track.forces().terms[*place],
+                Subject::Bodies(on, names) => {
+                    return check.holds(span, &start, Subjects::Bodies(&start.state.rows_while_present(on, names)));
+                }
+            };
+            let Some(members) = term.law.members().filter(|_| !term.rows.is_empty()) else {
+                return check.holds(span, &start, Subjects::Bodies(&term.rows));
+            };
+            let takes_turns = *test == Test::Verlet && members.rows.len() > MANY_PAIRED;
+            pairs.clear();
+            for earlier in 0..members.rows.len() {
+                if !takes_turns || earlier % TURNS == turn as usize % TURNS {
+                    members.list(earlier, |_| true, pairs);
+                } else if members.cutoff.is_none() {
+                    let is_brisk = |later: usize| {
+                        is_brisk(&start, [earlier, later].map(|member| members.rows[member] as usize), length)
+                    };
+                    members.list(earlier, is_brisk, pairs);
+                }
+                if pairs.len() >= 4 * BLOCK {
+                    if !check.holds(span, &start, Subjects::Pairs(pairs)) {
+                        return false;
+                    }
+                    pairs.clear();
+                }
+            }
+            check.holds(span, &start, Subjects::Pairs(pairs))
+        })
+    }
+}
+
+#[inline]
+fn is_brisk(start: &Moment, [a, b]: [usize; 2], length: f64) -> bool {
+    let travel_squared = start.velocity_of(a).distance_squared(start.velocity_of(b)) * length * length;
+    travel_squared > BRISK * BRISK * start.position_of(a).distance_squared(start.position_of(b))
+}
+
+/// −(b + c·|u|)·u/m. The steppers follow the velocity in u by themselves, so it is read as `other`'s, which is held still.
+fn drag_acceleration(drag: &crate::model::Drag) -> Formula {
+    let mut graph = Graph::new();
+    let mut padded = |formula: &Option<Formula>| {
+        let mut nodes = formula.as_ref().map_or(Vec::new(), |formula| graph.import(formula));
+        nodes.resize(3, graph.constant(0.0));
+        nodes
+    };
+    let (linear, quadratic, flow) = (padded(&drag.linear)[0], padded(&drag.quadratic)[0], padded(&drag.flow));
+    let through = [0, 1, 2].map(|axis| {
+        let velocity = graph.input(Input::Other(Column::VELOCITY[axis]));
+        graph.sub(flow[axis], velocity)
+    });
+    let (one, speed) = (graph.constant(1.0), graph.length(&through));
+    let (resistance, mass) = (graph.dot(&[linear, quadratic], &[one, speed]), graph.input(Input::Own(Column::MASS)));
+    let rate = graph.div_or_zero(resistance, mass);
+    let acceleration = through.map(|through| graph.mul(rate, through));
+    graph.compile(&acceleration)
+}
+
+fn per_mass(energy: &Formula) -> Formula {
+    let mut graph = Graph::new();
+    let (energy, mass) = (graph.import(energy)[0], graph.input(Input::Own(Column::MASS)));
+    let specific = graph.div_or_zero(energy, mass);
+    graph.compile(&[specific])
+}
+
+/// What a formula does in a span, summed over its outputs.
+struct Sums {
+    width: Node,
+    hidden: Node,
+    /// Its size in the middle.
+    size: Node,
+    /// How much its ends differ, and how far its middle lies from their mean.
+    seen: Node,
+    bulge: Node,
+}
+
+impl Sums {
+    fn of(graph: &mut Graph<Sampled>, outputs: &[Enclosure]) -> Self {
+        let parts = outputs.iter().map(|&Enclosure { samples: [start, middle, end], range, hidden, .. }| {
+            let (change, sum) = (graph.sub(end, start), graph.add(start, end));
+            let mean = graph.scale(0.5, sum);
+            let bulge = graph.sub(middle, mean);
+            [
+                graph.width(range),
+                hidden.unwrap_or(graph.constant(0.0)),
+                graph.abs(middle),
+                graph.abs(change),
+                graph.abs(bulge),
+            ]
+        });
+        let parts: Vec<[Node; 5]> = parts.collect();
+        let total = |k: usize| parts[1..].iter().fold(parts[0][k], |sum, part| graph.add(sum, part[k]));
+        let [width, hidden, size, seen, bulge] = std::array::from_fn(total);
+        Self { width, hidden, size, seen, bulge }
+    }
+
+    /// What is hidden is lost in the round-off of the motion.
+    fn suits_adaptive(&self, graph: &mut Graph<Sampled>, quantity: Quantity) -> Node {
+        let typical = typical(graph, quantity);
+        let allowed = weighted(graph, &[(DEFAULT_TOLERANCE, typical), (DEFAULT_TOLERANCE, self.size)]);
+        graph.less_or_equal(self.hidden, allowed)
+    }
+
+    /// The formula changes no more than a smooth one does in a step of Verlet's own choice, or makes a jump that the ends show.
+    fn suits_verlet(&self, graph: &mut Graph<Sampled>, quantity: Quantity, model: &Model) -> Node {
+        let (typical, turn, seen) = (typical(graph, quantity), pace::turn(model), graph.scale(2.0, self.seen));
+        let jump = match quantity {
+            Quantity::Position => {
+                let (unseen, extent) = (graph.add(self.hidden, self.bulge), graph.input(Sampled::Extent));
+                let allowed = weighted(graph, &[(1.0, seen), (turn, typical), (UNSEEN_TRAVEL, extent)]);
+                return graph.less_or_equal(unseen, allowed);
+            }
+            Quantity::Energy => seen,
+            _ => {
+                let most = graph.scale(if model.world.large { JUMP_IN_A_LARGE_SCENE } else { JUMP }, typical);
+                // One that is held at rest by flipping seems to change by as much as it is, however short the step.
+                let (felt, slight) = (graph.scale(OVERSTATED, self.size), graph.scale(JUMP, typical));
+                let (seen, flipping) = (graph.min(seen, most), graph.min(felt, slight));
+                graph.max(seen, flipping)
+            }
+        };
+        let allowed =
+            weighted(graph, &[(OVERSTATED * turn, self.size), (OVERSTATED * turn * turn, typical), (1.0, jump)]);
+        graph.less_or_equal(self.width, allowed)
+    }
+}
+
+/// The size at which a quantity would change the motion wholly within the span.
+fn typical(graph: &mut Graph<Sampled>, quantity: Quantity) -> Node {
+    let [speed, length] = [Sampled::Speed, Sampled::Length].map(|scale| graph.input(scale));
+    match quantity {
+        Quantity::Acceleration => graph.div(speed, length),
+        Quantity::Position => graph.mul(speed, length),
+        Quantity::Energy => graph.mul(speed, speed),
+        Quantity::RateOf(column) => {
+            let value = graph.input(Sampled::At(Input::Own(column), 0));
+            let size = graph.abs(value);
+            graph.div(size, length)
+        }
+    }
+}
+
+/// A sum of multiples, and the size below which nothing counts.
+fn weighted(graph: &mut Graph<Sampled>, terms: &[(f64, Node)]) -> Node {
+    terms.iter().fold(graph.constant(LEAST_ACCELERATION), |sum, &(weight, node)| {
+        let term = graph.scale(weight, node);
+        graph.add(sum, term)
+    })
+}

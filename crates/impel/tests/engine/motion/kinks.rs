@@ -1,0 +1,148 @@
+//! Kinks in forces, and cliffs in potentials.
+
+use std::f64::consts::PI;
+
+use super::*;
+
+#[test]
+fn a_springy_floor_keeps_energy_and_time() {
+    // The ball falls for √(2h/g), and then swings about y = −g/k from the floor's level.
+    let (fall, rate) = ((10.0 / 9.81_f64).sqrt(), 1000_f64.sqrt());
+    let period = 2.0 * fall + (PI + 2.0 * (1.0 / (rate * fall)).atan()) / rate;
+    for floor in [
+        "force = '[0, 1000*max(0, -y)]'",
+        "potential = '500*min(y, 0)^2'",
+        "force = '[0, 500*(abs(y) - y)]'",
+        "force = '[0, -1000*clamp(y, -9, 0)]'",
+        "force = '[0, if(y < 0, -1000*y, 0)]'",
+        "force = '[0, 500*y*(sign(y) - 1)]'",
+    ] {
+        let text = format!(
+            "world.gravity = [0, -9.81]\nbody = [{{ name = 'p', position = [0, 5] }}]\nforce = [{{ {floor} }}]"
+        );
+        let mut simulation = run(&text, 100.0 * period);
+        near(position(&simulation.frame(), "p").y, 5.0, 1e-10);
+        near(velocity(&simulation.frame(), "p").y, 0.0, 1e-8);
+        assert!(simulation.summary().steps < 4000, "{floor}: {}", simulation.summary().steps);
+    }
+}
+
+#[test]
+fn a_staircase_in_time_is_summed_exactly() {
+    for (force, sum) in
+        [("floor(t)", 45.0), ("ceil(t)", 55.0), ("round(t)", 50.0), ("mod(t, 2.5)", 12.5), ("(-1)^floor(t) + 1", 10.0)]
+    {
+        near(
+            velocity(&at(&format!("body = [{{ name = 'p' }}]\nforce = [{{ force = '[{force}, 0]' }}]"), 10.0), "p").x,
+            sum,
+            1e-11,
+        );
+    }
+}
+
+fn crossing(potential: &str, start: f64, world: &str) -> DVec3 {
+    let text = format!(
+        "body = [{{ name = 'p', position = [{start:?}, 0], velocity = [1, 0.5] }}]\nforce = [{{ potential = '{potential}' }}]"
+    );
+    let mut simulation = run(&with(&text, world), 20.0);
+    near(simulation.summary().energy.unwrap().error, 0.0, 1e-10);
+    velocity(&simulation.frame(), "p")
+}
+
+#[test]
+fn a_cliff_slows_a_body_or_turns_it_back() {
+    for world in [ADAPTIVE, VERLET, "step = 0.3"] {
+        for (potential, start, speed) in [
+            ("if(x > 0, 0.32, 0)", -9.0, 0.6),
+            ("if(x >= 0, 10, 0)", -9.0, -1.0),
+            ("if(x > 0, -1.5, 0)", -9.0, 2.0),
+            ("if(abs(x) < 1e-6, 10, 0)", -9.0, -1.0),
+            ("if(abs(x) < 1, 0.4, 0)", -9.0, 1.0),
+            ("0.16*sign(x)", -9.0, 0.6),
+            ("0.3*sign(x)", -9.0, -1.0),
+            // On the edge from the start.
+            ("if(x > 0, 0.32, 0)", 0.0, 0.6),
+            ("if(x >= 0, 0.32, 0)", 0.0, 1.0),
+            ("0.32*floor(min(x, 4.5))", 3.0, 0.6),
+        ] {
+            let found = crossing(potential, start, world);
+            assert!(found.distance(DVec3::new(speed, 0.5, 0.0)) < 1e-10, "{potential}, {world}: {found}");
+        }
+    }
+}
+
+#[test]
+fn a_slanted_cliff_refracts() {
+    // The velocity along the edge stays, and that across it changes from 1.5/√2 to 0.5/√2.
+    close(crossing("if(x + y > 0, 0.5, 0)", -9.0, ADAPTIVE), [0.5, 0.0], 1e-10);
+}
+
+#[test]
+fn two_cliffs_in_one_place_are_one() {
+    let text = "body = [{ name = 'p', position = [-1, 0], velocity = [1, 0] }]
+        force = [{ potential = 'if(x > 0, 10, 0)' }, { potential = 'if(x > 0, -9.68, 0)' }]";
+    near(velocity(&at(text, 5.0), "p").x, 0.6, 1e-10);
+}
+
+#[test]
+fn a_moving_cliff_strikes_as_a_bat_does() {
+    for (edge, account) in [("2*t", "force1"), ("wall", "drives")] {
+        let text = format!(
+            "params.wall = {{ keys = [{{ t = 0, value = 0 }}, {{ t = 10, value = 20 }}], ease = 'linear' }}
+            body = [{{ name = 'p', position = [3, 0] }}]\nforce = [{{ potential = 'if(x < {edge}, 100, 0)' }}]"
+        );
+        let mut simulation = run(&text, 5.0);
+        near(velocity(&simulation.frame(), "p").x, 4.0, 1e-8);
+        let energy = simulation.summary().energy.unwrap();
+        near(work(&energy, account), 8.0, 1e-7);
+        near(energy.error, 0.0, 1e-7);
+    }
+}
+
+#[test]
+fn a_hard_core_gives_an_elastic_collision() {
+    for (cutoff, world) in
+        [("", ADAPTIVE), ("", VERLET), (", cutoff = 1", ADAPTIVE), (", cutoff = 2", ADAPTIVE), (", cutoff = 1", VERLET)]
+    {
+        let text = format!(
+            "body = [{{ name = 'a', position = [-30, 0], velocity = [2, 0] }}, {{ name = 'b', mass = 3 }}]
+            force = [{{ type = 'pair', potential = 'if(r < 1, 50, 0)'{cutoff} }}]"
+        );
+        let frame = at(&with(&text, world), 20.0);
+        close(velocity(&frame, "a"), [-1.0], 1e-10);
+        close(position(&frame, "b"), [5.5], 1e-9);
+    }
+}
+
+#[test]
+fn a_ball_bounces_on_a_cliff_and_comes_to_rest_there() {
+    let text = "world.gravity = [0, -10]\nbody = [{ name = 'p', position = [0, 5] }]\n[[force]]\npotential = 'if(y < 0, 1e3, 0)'";
+    for world in [ADAPTIVE, VERLET, "step = 0.07"] {
+        near(position(&at(&with(text, world), 100.0), "p").y, 5.0, 1e-8);
+    }
+    let mut simulation = run(&format!("{text}\n[[force]]\ntype = 'drag'\nlinear = 2"), 40.0);
+    near(position(&simulation.frame(), "p").y, 0.0, 1e-6);
+    assert!(simulation.summary().steps < 200_000, "{:?}", simulation.summary());
+}
+
+#[test]
+fn a_crowd_stays_in_a_well_with_its_energy() {
+    let text = "body = [{ count = 1200, position = 'polar(random(0, 0.9), random(0, 7))', velocity = 'polar(1, random(0, 7))' }]
+        force = [{ potential = 'if(len(pos) < 1, 0, 5)' }]";
+    for body in at(text, 10.0).bodies() {
+        assert!(DVec3::from(body.position()).length() < 1.001);
+        near(DVec3::from(body.velocity()).length(), 1.0, 1e-9);
+    }
+}
+
+#[test]
+fn a_pole_is_named_for_what_it_is() {
+    let text = "body = [{ name = 'a', velocity = [-1, 0] }, { name = 'b', position = [3, 0] }]
+        force = [{ name = 'shell', type = 'pair', force = '1/(r - 5)^2' }]";
+    let error = failure(text, 10.0).to_string();
+    assert!(error.contains("`shell`") && error.contains("without bound"), "{error}");
+    let error =
+        failure("world.gravity = [0, -1]\nbody = [{ name = 'a' }, { name = 'b', path = '[1/(1 - t), 0]' }]", 2.0)
+            .to_string();
+    assert!(error.contains("the `path` on `b`"), "{error}");
+}
