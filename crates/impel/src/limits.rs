@@ -36,6 +36,9 @@ pub const WORKBOOK_GROWTH: usize = 100;
 /// Tiles in one terrain.
 pub const TERRAIN_TILES: usize = work(4096 * 4096);
 
+/// Forces with a `where`. Each may need a column of its own.
+pub const REGIONS: usize = 40_000;
+
 /// Params in a scene.
 pub const PARAMS: usize = 10_000;
 

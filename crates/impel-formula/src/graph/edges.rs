@@ -1,5 +1,6 @@
 //! Where an expression stops being smooth, as signed functions whose zeros can be searched for.
 
+use std::collections::HashSet;
 use std::f64::consts::PI;
 
 use super::{Graph, Node, Op, Term, Variable};
@@ -53,6 +54,25 @@ impl<I: Variable> Graph<I> {
     /// Every comparison within a node, inner ones first. It can change only where one of their differences is zero.
     pub fn comparisons(&mut self, condition: Node) -> Vec<Comparison> {
         self.reachable(&[condition]).into_iter().filter_map(|node| self.comparison(node)).collect()
+    }
+
+    /// Each quantity that a condition compares with a number, and that number. None unless it is made of such comparisons
+    /// alone, with `and`, `or` and `not`.
+    pub fn thresholds(&self, condition: Node) -> Option<Vec<(Node, f64)>> {
+        let (mut waiting, mut seen, mut found) = (vec![condition], HashSet::new(), Vec::new());
+        while let Some(node) = waiting.pop() {
+            match self.term(node) {
+                _ if !seen.insert(node) => {}
+                Term::Apply { op: Op::And | Op::Or | Op::Not, operands: [a, b, _], .. } => waiting.extend([a, b]),
+                Term::Apply { op: Op::Less | Op::LessOrEqual | Op::Equal, operands: [a, b, _], .. } => {
+                    let against =
+                        |quantity, number| Some((quantity, self.as_constant(number).filter(|n| n.is_finite())?));
+                    found.push(against(a, b).or_else(|| against(b, a))?);
+                }
+                _ => return None,
+            }
+        }
+        Some(found)
     }
 
     /// The places where the roots are not smooth, from comparisons, `abs`, `sign`, `min`, `max`, `floor`, `ceil`,

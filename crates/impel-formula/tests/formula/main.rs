@@ -1,6 +1,7 @@
 //! Tests of formulas and quantities, through the crate's public items.
 
 mod derivatives;
+mod enclosures;
 mod evaluation;
 mod meaning;
 mod mistakes;

@@ -30,6 +30,8 @@ pub enum Precision {
 pub enum Role {
     /// The `when` of this rule.
     Rule(usize),
+    /// The nearest rungs of a ladder of rules.
+    Rungs,
     Region,
     /// Where a potential jumps.
     Cliff,
@@ -39,10 +41,27 @@ pub enum Role {
     },
 }
 
+/// Where each body keeps what a condition last was: one bit of the whole number in a column.
+#[derive(Clone, Copy)]
+pub struct Latch {
+    pub column: Column,
+    pub bit: u32,
+}
+
+impl Latch {
+    /// How many bits a column holds exactly.
+    pub const BITS: usize = f64::MANTISSA_DIGITS as usize;
+
+    #[inline]
+    fn is_set(self, bits: f64) -> bool {
+        (bits as i64 >> self.bit) & 1 == 1
+    }
+}
+
 pub struct Watch {
     pub role: Role,
-    /// The condition, and the column that holds what it last was.
-    pub truth: Option<(Batch, Column)>,
+    /// The condition, and what it last was.
+    pub truth: Option<(Batch, Latch)>,
     /// Signed functions. The condition can change only where one of them changes sign.
     pub sides: Batch,
     /// Whether the value jumps at any of them.
@@ -74,7 +93,7 @@ impl Watch {
         model: &Model,
         role: Role,
         formula: &Formula,
-        latch: Option<Column>,
+        latch: Option<Latch>,
         on: Selection,
         names: Vec<Members>,
     ) -> Self {
@@ -117,7 +136,7 @@ impl Watch {
 
     pub fn is_within(&self, precision: Precision) -> bool {
         let needed = match self.role {
-            Role::Rule(_) => Precision::Rules,
+            Role::Rule(_) | Role::Rungs => Precision::Rules,
             Role::Region | Role::Cliff => Precision::Regions,
             Role::Kink { .. } => Precision::Everything,
         };
@@ -170,8 +189,8 @@ impl Watch {
         turned.clear();
         self.turned(&Moment::of(model, state), |row, holds| turned.push((row, holds)));
         if let Some((_, latch)) = self.truth.as_ref().filter(|_| !turned.is_empty()) {
-            let latches = state.bodies.column_mut(*latch);
-            turned.iter().for_each(|&(row, holds)| latches[row] = f64::from(holds));
+            let latches = state.bodies.column_mut(latch.column);
+            turned.iter().for_each(|&(row, _)| latches[row] = (latches[row] as i64 ^ 1 << latch.bit) as f64);
         }
     }
 
@@ -188,7 +207,7 @@ impl Watch {
         }
         grazed.sort_unstable();
         grazed.dedup();
-        grazed.retain(|&row| at.column(*latch)[row] != 1.0);
+        grazed.retain(|&row| !latch.is_set(at.column(latch.column)[row]));
         grazed
     }
 
@@ -196,10 +215,10 @@ impl Watch {
     #[inline]
     pub fn turned(&mut self, at: &Moment, mut take: impl FnMut(usize, bool)) {
         let Some((truth, latch)) = &mut self.truth else { return };
-        let latches = at.column(*latch);
+        let latches = at.column(latch.column);
         truth.each(at, &self.rows, |rows, outputs| {
             for (row, &holds) in rows.zip(outputs.get(0)) {
-                if (holds == 1.0) != (latches[row] == 1.0) {
+                if (holds == 1.0) != latch.is_set(latches[row]) {
                     take(row, holds == 1.0);
                 }
             }

@@ -4,6 +4,7 @@ mod action;
 mod agenda;
 mod cliff;
 mod condition;
+mod ladder;
 mod merge;
 mod rules;
 mod search;

@@ -1,12 +1,14 @@
 //! The conditions that a run keeps an eye on: each `where` and `when`, or each switch within a formula.
 
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 use std::sync::Arc;
 
 use impel_formula::Graph;
 
 use super::Firings;
-use super::condition::{Precision, Role, Watch};
+use super::condition::{Latch, Precision, Role, Watch};
+use super::ladder::{Ladder, ladders};
 use crate::batch::{named_by, reads_time};
 use crate::constraint::Meeting;
 use crate::forces::spring::{self, Sieve};
@@ -15,7 +17,7 @@ use crate::model::{
     Course, Force, ForceKind, Formula, Input, Integrator, Link, Members, Model, Pair, Party, Selection, Trigger,
 };
 use crate::span::{Span, Track};
-use crate::state::{Column, Moment, Roster, Spare, State};
+use crate::state::{Column, Layers, Moment, Roster, Spare, State};
 
 /// In a large scene, a condition on more bodies than this does not end a step.
 const FEW: usize = 16;
@@ -47,6 +49,9 @@ fn typed<'a>(model: &'a Model, forces: &'a Forces) -> impl Iterator<Item = (&'a 
 pub struct Watches {
     /// The rules come first.
     list: Vec<Watch>,
+    /// The ladders, and by rule the watches that only they wake.
+    ladders: Vec<Ladder>,
+    asleep: HashMap<usize, Watch>,
     known: Option<Arc<Roster>>,
     /// Every row that an exact watch reads.
     seen: Vec<Range<usize>>,
@@ -59,26 +64,27 @@ pub struct Watches {
 impl Watches {
     /// Each `when` and `where`, and the springs that can break.
     pub fn conditions(model: &Model, forces: &Forces, spare: &mut Spare) -> Self {
-        let mut list = Vec::new();
+        let (ladders, rungs): (Vec<_>, Vec<_>) = ladders(model, spare).into_iter().unzip();
+        let on_ladders: HashSet<_> = ladders.iter().flat_map(Ladder::rules).collect();
+        let (mut list, mut asleep, mut latches) = (Vec::new(), HashMap::new(), Layers::default());
         for (place, rule) in model.rules.iter().enumerate() {
-            if let Trigger::When(condition) = &rule.trigger {
-                let on = rule.on.clone().unwrap_or_default();
-                list.push(Watch::new(
-                    model,
-                    Role::Rule(place),
-                    condition,
-                    Some(spare.take()),
-                    on,
-                    named_by([condition]),
-                ));
+            let (Trigger::When(condition), on) = (&rule.trigger, rule.on.clone().unwrap_or_default()) else { continue };
+            let layer = latches.take(&on);
+            let latch = Latch { column: latches.column(layer / Latch::BITS, spare), bit: (layer % Latch::BITS) as u32 };
+            let watch = Watch::new(model, Role::Rule(place), condition, Some(latch), on, named_by([condition]));
+            if on_ladders.contains(&place) {
+                asleep.insert(place, watch);
+            } else {
+                list.push(watch);
             }
         }
         for (term, force) in typed(model, forces) {
-            let watch =
-                |region| Watch::new(model, Role::Region, region, term.gate, term.on.clone(), term.names.clone());
+            let latch = term.gate.map(|column| Latch { column, bit: 0 });
+            let watch = |region| Watch::new(model, Role::Region, region, latch, term.on.clone(), term.names.clone());
             list.extend(force.region.as_ref().map(watch));
         }
-        Self::of(list, Some(Sieve::default()))
+        list.extend(rungs);
+        Self { ladders, asleep, ..Self::of(list, Some(Sieve::default())) }
     }
 
     /// Each switch in a force, a path or a rate.
@@ -124,7 +130,8 @@ impl Watches {
     fn of(list: Vec<Watch>, breakable: Option<Sieve>) -> Self {
         let mut span = Span::default();
         list.iter().filter_map(|watch| watch.check.as_ref()).for_each(|check| span.provide_for(check));
-        Self { list, known: None, seen: Vec::new(), breakable, span, turned: Vec::new() }
+        let (ladders, asleep) = Default::default();
+        Self { list, ladders, asleep, known: None, seen: Vec::new(), breakable, span, turned: Vec::new() }
     }
 
     /// Finds whom each watch is on. Call it whenever bodies may have come or gone.
@@ -256,17 +263,23 @@ impl Watches {
     /// of these meetings alone.
     #[inline]
     pub fn update_rules(&mut self, model: &Model, state: &mut State, meetings: &[Meeting], firings: &mut Firings) {
-        for watch in &mut self.list {
-            let Role::Rule(rule) = watch.role else { break };
-            watch.latch(model, state, &mut self.turned);
-            let risen = self.turned.iter().filter(|(_, holds)| *holds);
-            firings.extend(risen.map(|&(row, _)| (rule, Some(state.bodies.roster.ids[row]))));
-            if watch.exact && !meetings.is_empty() {
-                let second = |met: &Meeting| if let Party::Body(id) = met.with { Some(id) } else { None };
-                let ids = meetings.iter().flat_map(|met| [Some(met.body), second(met)]).flatten();
-                let grazed = watch.grazed(&Moment::of(model, state), ids.filter_map(|id| state.bodies.row(id)));
-                firings.extend(grazed.into_iter().map(|row| (rule, Some(state.bodies.roster.ids[row]))));
-            }
+        for watch in self.list.iter_mut().take_while(|watch| matches!(watch.role, Role::Rule(_))) {
+            look_at_rule(watch, model, state, meetings, &mut self.turned, firings);
+        }
+        if !self.ladders.is_empty() {
+            self.climb_ladders(model, state, meetings, firings);
+        }
+    }
+
+    fn climb_ladders(&mut self, model: &Model, state: &mut State, meetings: &[Meeting], firings: &mut Firings) {
+        let mut woken = Vec::new();
+        self.ladders.iter_mut().for_each(|ladder| ladder.climb(model, state, !meetings.is_empty(), &mut woken));
+        woken.sort_unstable();
+        woken.dedup();
+        for rule in woken {
+            let watch = self.asleep.get_mut(&rule).expect("each rung has its rule");
+            watch.rows = state.rows_while_present(&watch.on, &watch.names);
+            look_at_rule(watch, model, state, meetings, &mut self.turned, firings);
         }
     }
 
@@ -278,14 +291,14 @@ impl Watches {
 
     /// Brings one rule's `when` up to date, and returns the rows for which it has turned true.
     pub fn update_rule(&mut self, rule: usize, model: &Model, state: &mut State) -> Vec<usize> {
-        let Some(watch) = self.list.iter_mut().find(|watch| watch.role == Role::Rule(rule)) else { return Vec::new() };
+        let Some(watch) = watch_of(&mut self.list, rule) else { return Vec::new() };
         watch.latch(model, state, &mut self.turned);
         self.turned.iter().filter(|(_, holds)| *holds).map(|&(row, _)| row).collect()
     }
 
     /// Whether a rule's `when` holds for one body.
     pub fn holds(&mut self, rule: usize, at: &Moment, row: usize) -> bool {
-        let watch = self.list.iter_mut().find(|watch| watch.role == Role::Rule(rule));
+        let watch = watch_of(&mut self.list, rule);
         watch.and_then(|watch| watch.truth.as_mut()).is_some_and(|(truth, _)| truth.one(at, row)[0] == 1.0)
     }
 
@@ -307,4 +320,31 @@ impl Watches {
         Arc::make_mut(&mut state.links).retain(holds);
         Some(broken.iter().map(|(_, pull)| pull.energy).sum())
     }
+}
+
+/// Brings one `when` up to date, as [`Watches::update_rules`] says. `turned` is working memory.
+#[inline]
+fn look_at_rule(
+    watch: &mut Watch,
+    model: &Model,
+    state: &mut State,
+    meetings: &[Meeting],
+    turned: &mut Vec<(usize, bool)>,
+    firings: &mut Firings,
+) {
+    let Role::Rule(rule) = watch.role else { return };
+    watch.latch(model, state, turned);
+    let risen = turned.iter().filter(|(_, holds)| *holds);
+    firings.extend(risen.map(|&(row, _)| (rule, Some(state.bodies.roster.ids[row]))));
+    if watch.exact && !meetings.is_empty() {
+        let second = |met: &Meeting| if let Party::Body(id) = met.with { Some(id) } else { None };
+        let ids = meetings.iter().flat_map(|met| [Some(met.body), second(met)]).flatten();
+        let grazed = watch.grazed(&Moment::of(model, state), ids.filter_map(|id| state.bodies.row(id)));
+        firings.extend(grazed.into_iter().map(|row| (rule, Some(state.bodies.roster.ids[row]))));
+    }
+}
+
+fn watch_of(list: &mut [Watch], rule: usize) -> Option<&mut Watch> {
+    let place = list.partition_point(|watch| matches!(watch.role, Role::Rule(earlier) if earlier < rule));
+    list.get_mut(place).filter(|watch| watch.role == Role::Rule(rule))
 }

@@ -12,7 +12,7 @@ use super::weight::Weight;
 use super::{Closure, Law};
 use crate::batch::named_by;
 use crate::model::{Force, ForceKind, Formula, Model};
-use crate::state::Spare;
+use crate::state::{Layers, Spare};
 
 /// The law of each type of force.
 fn law(model: &Model, force: &Force) -> Box<dyn Law> {
@@ -42,13 +42,13 @@ impl Force {
 
 /// Everything that accelerates the bodies, in the order in which it is summed.
 pub fn terms(model: &Model, closures: &[Closure], spare: &mut Spare) -> Vec<Term> {
-    let mut terms = Vec::new();
+    let (mut terms, mut gates) = (Vec::new(), Layers::default());
     terms.extend(model.gravity.as_ref().map(|gravity| Term::new(Cause::Weight, Box::new(Weight::new(gravity)))));
     for (place, force) in model.forces.iter().enumerate() {
         let mut term = Term::new(Cause::Force(place), law(model, force));
         term.on = force.on.clone();
         term.names = named_by(force.formulas().into_iter().chain(&force.region));
-        term.gate = force.region.as_ref().map(|_| spare.take());
+        term.gate = force.region.as_ref().map(|_| gates.take(&force.on)).map(|layer| gates.column(layer, spare));
         if let ForceKind::Drag(drag) = &force.kind {
             term.drag = Some(Drag::new(drag));
         }

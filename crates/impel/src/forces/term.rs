@@ -75,6 +75,11 @@ impl Term {
         self.rows = if self.mutual { on } else { self.moved.clone() };
     }
 
+    /// How many bodies its law is asked about.
+    pub fn count(&self) -> usize {
+        self.rows.iter().map(Range::len).sum()
+    }
+
     /// Whether what Verlet works out for it before a kick depends on a velocity.
     pub fn needs_foresight(&self) -> bool {
         self.drag.as_ref().map_or_else(|| self.law.reads_velocity(), Drag::terms_read_velocity)
@@ -92,7 +97,7 @@ impl Term {
     /// Adds its law's accelerations to `out`, whatever its `where` says.
     #[inline]
     pub fn accelerate(&mut self, at: &Moment, out: &mut Accelerations) {
-        if out[0].len() < 2 * SHARE || !self.local || !self.names.is_empty() {
+        if out[0].len() < 2 * SHARE || !self.local || !self.names.is_empty() || self.count() < SHARE {
             self.law.accelerate(at, &self.rows, out);
         } else {
             self.accelerate_on_threads(at, out);
@@ -114,16 +119,18 @@ impl Term {
         );
     }
 
-    /// Overwrites `out` with its accelerations alone, and with zero wherever it is off.
+    /// Overwrites its own rows of `out` with its accelerations alone, and with zero wherever it is off.
     pub fn isolate(&mut self, at: &Moment, out: &mut Accelerations) {
-        out.iter_mut().for_each(|axis| axis.fill(0.0));
+        self.rows.iter().for_each(|rows| out.iter_mut().for_each(|axis| axis[rows.clone()].fill(0.0)));
         if self.rows.is_empty() {
             return;
         }
         self.accelerate(at, out);
-        if let Some(gate) = self.gate {
-            for axis in out {
-                axis.iter_mut().zip(at.column(gate)).for_each(|(a, &open)| *a = if open == 0.0 { 0.0 } else { *a });
+        let Some(gate) = self.gate.map(|gate| at.column(gate)) else { return };
+        for axis in out {
+            for rows in &self.rows {
+                let gated = axis[rows.clone()].iter_mut().zip(&gate[rows.clone()]);
+                gated.for_each(|(a, &open)| *a = if open == 0.0 { 0.0 } else { *a });
             }
         }
     }

@@ -17,7 +17,7 @@ const TILE: usize = 256;
 /// How many bodies a thread takes at a time.
 const BATCH: usize = 4 * SHARE;
 
-/// Whether a scene's step can be fused.
+/// Whether a scene's step can be fused. Each tile asks every force, so there must not be more of those than it has bodies.
 pub fn applies(model: &Model, dynamics: &Dynamics, state: &State) -> bool {
     let is_plain = |term: &Term| term.local && term.names.is_empty() && term.gate.is_none() && term.drag.is_none();
     let forces = &dynamics.forces;
@@ -27,6 +27,7 @@ pub fn applies(model: &Model, dynamics: &Dynamics, state: &State) -> bool {
         && !dynamics.shifts(model)
         && forces.driven.is_empty()
         && forces.active().all(is_plain)
+        && forces.terms.len() <= TILE
 }
 
 /// Takes a step in place, to the time `end`. Returns whether every value stayed finite; if not, it stops short of

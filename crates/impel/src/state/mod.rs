@@ -17,7 +17,7 @@ use glam::DVec3;
 pub use lookup::joined;
 pub use moment::Moment;
 pub use nature::{Effect, Nature, common_reason};
-pub use population::{Birth, Spare};
+pub use population::{Birth, Layers, Spare};
 pub use work::{Account, Work};
 
 use crate::constraint;

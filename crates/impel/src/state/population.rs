@@ -1,9 +1,11 @@
 //! Births and removals.
 
+use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::Arc;
 
 use super::{Bodies, BodyId, Column, Mobility, Roster, State};
+use crate::model::{Members, Selection};
 
 /// Hands out the columns after the vars, in which the engine keeps numbers of its own for each body.
 #[derive(Clone, Copy, Debug)]
@@ -28,6 +30,47 @@ impl Spare {
             let zeros = Arc::new(vec![0.0; bodies.len()]);
             bodies.columns.resize(self.next, zeros);
         }
+    }
+}
+
+/// Numbers the things that each need a place on some bodies, so that those on different bodies can share one.
+#[derive(Default)]
+pub struct Layers {
+    /// The next free layer on all bodies, and on any.
+    everyone: usize,
+    deepest: usize,
+    /// On a member or on a whole group, and on any member of a group.
+    members: HashMap<Members, usize>,
+    within: HashMap<u32, usize>,
+    columns: Vec<Column>,
+}
+
+impl Layers {
+    /// The first layer that is free on all of these bodies.
+    pub fn take(&mut self, on: &Selection) -> usize {
+        let Selection::Listed(listed) = on else {
+            self.deepest += 1;
+            self.everyone = self.deepest;
+            return self.deepest - 1;
+        };
+        let free = |members: &Members| match members.index {
+            Some(_) => self.members.get(members).max(self.members.get(&Members { index: None, ..*members })),
+            None => self.within.get(&members.group),
+        };
+        let layer = listed.iter().filter_map(free).fold(self.everyone, |layer, &free| layer.max(free));
+        for &members in listed {
+            self.members.insert(members, layer + 1);
+            let within = self.within.entry(members.group).or_default();
+            *within = (layer + 1).max(*within);
+        }
+        self.deepest = self.deepest.max(layer + 1);
+        layer
+    }
+
+    /// The column with this number, which is taken when it is first asked for.
+    pub fn column(&mut self, number: usize, spare: &mut Spare) -> Column {
+        self.columns.resize_with(self.columns.len().max(number + 1), || spare.take());
+        self.columns[number]
     }
 }
 

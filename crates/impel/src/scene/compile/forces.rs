@@ -6,13 +6,17 @@ use super::Compiler;
 use super::access::Access;
 use super::field::Field;
 use super::workshop::Workshop;
-use crate::ledger;
 use crate::model::{Drag, Force, ForceKind, Gravitation, Input, Method, Pair, Selection, Stream};
 use crate::state::Column;
+use crate::{ledger, limits};
 
 impl Compiler<'_> {
     pub fn forces(&mut self, root: Field) {
         let mut names = BTreeSet::new();
+        if let Some(table) = root.key("force").items().filter(|table| table.has("where")).nth(limits::REGIONS) {
+            let message = format!("this is past the limit of {} forces with a `where`", limits::REGIONS);
+            return self.report.error(table.key("where").span(), message);
+        }
         for table in root.key("force").items() {
             let (name, span) = (table.word("name"), table.key("name").span());
             if ledger::ACCOUNTS.contains(&name) {

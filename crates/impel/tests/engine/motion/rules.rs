@@ -152,3 +152,45 @@ fn in_a_large_scene_each_body_still_turns_at_its_own_moment() {
     assert_eq!((summary.steps, summary.events.len()), (20, 3000));
     near(summary.events[0].t, 1.0 + 1.0 / 3000.0, 1e-12);
 }
+
+#[test]
+fn many_rules_on_one_quantity_each_fire_at_their_own_moment() {
+    // Each body passes every number on its way out, and again on its way back.
+    let numbers = || (0..200).map(|k| f64::from((k * 77) % 200) / 200.0);
+    let conditions =
+        |number: f64| [format!("x > {number:?}"), format!("{number:?} >= x and t > {:?}", 1.0 + number / 9.0)];
+    let rules: String = numbers()
+        .flat_map(conditions)
+        .enumerate()
+        .map(|(k, when)| format!("[[rule]]\nname = 'r{k}'\nwhen = '{when}'\n"))
+        .collect();
+    let text = format!(
+        "world.gravity = [-2, 0]\nbody = [{{ count = 2, position = [0, 'i'], velocity = ['2 + i', 0] }}]\n{rules}"
+    );
+    let events = run(&text, 4.0).summary().events;
+    assert_eq!(events.len(), 2 * 400);
+    for event in events {
+        let (rule, speed): (usize, f64) =
+            (event.rule[1..].parse().unwrap(), if event.body.unwrap().ends_with("[0]") { 2.0 } else { 3.0 });
+        let (number, way) = (numbers().nth(rule / 2).unwrap(), if rule % 2 == 0 { -1.0 } else { 1.0 });
+        let moment = 0.5 * (speed + way * (speed * speed - 4.0 * number).sqrt());
+        near(event.t, if rule % 2 == 0 { moment } else { moment.max(1.0 + number / 9.0) }, 1e-12);
+    }
+}
+
+#[test]
+fn conditions_on_different_bodies_keep_apart() {
+    let each = |k: usize| {
+        format!(
+            "[[force]]\non = 'p[{k}]'\nwhere = 't < {k}'\nforce = [1, 0]\n[[rule]]\non = 'p[{k}]'\nwhen = 't > {k}'\nimpulse = [0, {k}]\n"
+        )
+    };
+    let all = "[[force]]\nwhere = 't > 9'\nforce = [1, 0]\n[[rule]]\non = 'p'\nwhen = 't > 0.5'\nimpulse = [0, 1]\n";
+    let text = format!(
+        "body = [{{ name = 'p', count = 6 }}]\n{}{all}{}",
+        (0..3).map(each).collect::<String>(),
+        (3..6).map(each).collect::<String>()
+    );
+    let frame = at(&text, 10.0);
+    (0..6).for_each(|k| close(velocity(&frame, &format!("p[{k}]")), [f64::from(k + 1); 2], 1e-12));
+}
