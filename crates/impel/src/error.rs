@@ -11,8 +11,8 @@ use crate::source::listed;
 pub enum RunError {
     /// A force, a path or a rate stopped being a finite number.
     #[error(
-        "at t = {t}, {cause} on `{body}` is not a finite number. Look for a division by zero or the root of a negative \
-         number, and guard it with `if` or `where`"
+        "at t = {t}, {cause} on `{body}` is not a finite number. Look for a division by zero, the root of a negative \
+         number or an overflow, and guard it with `if` or `where`"
     )]
     #[non_exhaustive]
     NotFinite {

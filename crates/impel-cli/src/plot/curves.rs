@@ -70,10 +70,6 @@ impl Curves {
         Ok(Self { against: formula, against_range: Range::EMPTY, subjects, recent: Default::default(), events: 0 })
     }
 
-    pub(super) fn has_ledger(&self) -> bool {
-        self.subjects.iter().any(|subject| subject.formula.is_none())
-    }
-
     /// Adds the formulas' points at a moment, and gives their first coordinate.
     fn add_formulas(&mut self, frame: &Frame) -> f64 {
         let x = values(frame, &self.against)[0];

@@ -5,7 +5,7 @@ mod pace;
 
 use std::path::PathBuf;
 
-use impel::internal::{Compiled, Control, Options};
+use impel::internal::{Compiled, Control};
 use impel::{Scene, Simulation};
 use impel_render::{Chart, Mark};
 
@@ -15,6 +15,7 @@ use crate::console::Progress;
 use crate::failure::{Failure, Result};
 use crate::load::{Loaded, SceneArgs};
 use crate::output::ChartFile;
+use crate::run::warn_of_open_ledger;
 use crate::schedule::{Sampling, Schedule};
 
 const EXAMPLES: &str = "\
@@ -54,7 +55,9 @@ pub fn main(args: &Args) -> Result<()> {
     let (mut curves, pace) = (fresh()?, Pace::new(&args.sampling, &schedule, bodies)?);
     let file = ChartFile::create(&args.output, &inputs)?;
     let picks_its_times = pace.most_events() > 0;
-    let stop = trace(&scene, &mut curves, pace, schedule.end)?;
+    let mut simulation = trace(&scene, &mut curves, pace, schedule.end)?;
+    warn_of_open_ledger(simulation.energy().as_ref());
+    let stop = simulation.has_stopped().then(|| simulation.time());
     // A run that stops long before its end has had too few samples.
     if let Some(stop) = stop.filter(|&stop| picks_its_times && stop < 0.5 * schedule.end) {
         let shorter = Schedule { end: stop, ..schedule.clone() };
@@ -69,10 +72,9 @@ pub fn main(args: &Args) -> Result<()> {
     file.save(&Chart { title: scene.title().into(), x_label: args.against.clone(), panels })
 }
 
-/// Runs the scene into the curves. Gives the time at which a rule stopped it, if one did.
-fn trace(scene: &Scene, curves: &mut Curves, mut pace: Pace, end: f64) -> Result<Option<f64>> {
-    let options = Options { ledger: curves.has_ledger(), finer: false };
-    let mut simulation = Simulation::with_options(scene, options).map_err(Failure::failed)?;
+/// Runs the scene into the curves.
+fn trace(scene: &Scene, curves: &mut Curves, mut pace: Pace, end: f64) -> Result<Simulation> {
+    let mut simulation = Simulation::new(scene).map_err(Failure::failed)?;
     let progress = Progress::new("Plotting");
     while let Some(t) = pace.next() {
         // Both sides of each bounce keep its corner sharp.
@@ -84,8 +86,8 @@ fn trace(scene: &Scene, curves: &mut Curves, mut pace: Pace, end: f64) -> Result
         pace.adapt(curves.add(&mut simulation));
         progress.set(t / end);
         if simulation.has_stopped() {
-            return Ok(Some(simulation.time()));
+            break;
         }
     }
-    Ok(None)
+    Ok(simulation)
 }

@@ -8,6 +8,7 @@ use std::io::{self, IsTerminal};
 use impel::Simulation;
 use impel::internal::{Control, Options};
 
+pub use self::summary::warn_of_open_ledger;
 use self::verify::Twin;
 use crate::console::{self, Progress};
 use crate::failure::{Failure, Result};
@@ -77,9 +78,7 @@ pub fn main(args: &Args) -> Result<()> {
         return Ok(());
     }
     let (summary, agreement) = (simulation.summary(), twin.map(|twin| twin.agreement()));
-    if let Some(warning) = summary.energy.as_ref().and_then(summary::open_ledger) {
-        console::warning(warning);
-    }
+    warn_of_open_ledger(summary.energy.as_ref());
     if !wants_summary {
         return Ok(());
     }

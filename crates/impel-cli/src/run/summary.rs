@@ -6,6 +6,7 @@ use impel::{Energy, Event, Summary};
 use serde_json::{Map, Value, json};
 
 use super::verify::Agreement;
+use crate::console;
 use crate::words::{self, number};
 
 /// Events listed in words. The JSON has the rest.
@@ -57,17 +58,17 @@ pub fn sentences(summary: &Summary, axes: usize, stopped: bool, agreement: Optio
     text
 }
 
-/// What to say of a ledger that does not close.
-pub fn open_ledger(energy: &Energy) -> Option<String> {
-    (!energy.closes()).then(|| {
-        format!(
+/// Warns if a ledger does not close.
+pub fn warn_of_open_ledger(energy: Option<&Energy>) {
+    if let Some(energy) = energy.filter(|energy| !energy.closes()) {
+        console::warning(format!(
             "the energy ledger does not close: the stepping has {} {}, where the motion's own energy is {}. Do not \
              trust this run. Shorten `step` or leave it out, or set `quality = \"exact\"`",
             if energy.error > 0.0 { "added" } else { "lost" },
             words::rounded(energy.error.abs(), 2),
             words::rounded(energy.turnover, 2)
-        )
-    })
+        ));
+    }
 }
 
 /// The account, as a sum that reads downward.

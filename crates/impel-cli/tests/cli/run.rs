@@ -168,6 +168,31 @@ fn verify_trusts_a_smooth_run_and_times_a_drift() {
 }
 
 #[test]
+fn verify_finds_a_hill_that_a_named_step_passes_over() {
+    let here = folder();
+    here.write("hill.toml", "world = { step = 1, duration = 40 }\nbody = [{ position = [-20.1, 0], velocity = [1, 0] }]\n[[force]]\npotential = 'exp(-(1000*x)^2)'");
+    let summary = here.json("run hill.toml --verify");
+    assert_eq!(summary["momentum"][0], 1.0);
+    assert_near(summary["verify"]["agrees_until"].clone(), 20.1, 0.1);
+}
+
+#[test]
+fn a_ledger_that_does_not_close_is_reported_unasked() {
+    let here = folder();
+    here.write(
+        "comet.toml",
+        "body = [{ position = [1, 0], velocity = [0, 0.2] }]\nforce = [{ potential = '-1/len(pos)' }]",
+    );
+    for command in ["run comet.toml", "run comet.toml --json", "run comet.toml -o -", "plot comet.toml x -o x.svg"] {
+        assert!(!here.impel(command).err.contains("warning"), "{command}");
+        here.ends_with(0, &format!("{command} --step 0.05"), &["ledger does not close"]);
+    }
+    // Back at rest after a whole swing, there is no energy left to weigh the error against but what it has had.
+    here.write("swing.toml", "world = { step = 0.01, duration = '2*pi' }\nbody = [{ position = [1, 0] }]\nforce = [{ potential = '(x^2 - 1)/2' }]");
+    assert_eq!(here.json("run swing.toml")["energy"]["closes"], true);
+}
+
+#[test]
 fn turning_has_its_columns() {
     let flat = "[[body]]\nsize = [1, 1]\nspin = 0.5\n[[force]]\nforce = [3, 0]";
     let solid = "world.dimensions = 3\n[[body]]\nsize = [1, 1, 1]\nspin = [0, 0.5, 0]\n[[force]]\nforce = [0, 0, 3]";

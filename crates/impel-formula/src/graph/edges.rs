@@ -56,18 +56,21 @@ impl<I: Variable> Graph<I> {
         self.reachable(&[condition]).into_iter().filter_map(|node| self.comparison(node)).collect()
     }
 
-    /// Each quantity that a condition compares with a number, and that number. None unless it is made of such comparisons
-    /// alone, with `and`, `or` and `not`.
+    /// Each quantity that a condition compares with a number, and the least value at which that comparison is no longer as it
+    /// is below. None unless the condition is made of such comparisons alone, with `and`, `or` and `not`.
     pub fn thresholds(&self, condition: Node) -> Option<Vec<(Node, f64)>> {
         let (mut waiting, mut seen, mut found) = (vec![condition], HashSet::new(), Vec::new());
         while let Some(node) = waiting.pop() {
             match self.term(node) {
                 _ if !seen.insert(node) => {}
                 Term::Apply { op: Op::And | Op::Or | Op::Not, operands: [a, b, _], .. } => waiting.extend([a, b]),
-                Term::Apply { op: Op::Less | Op::LessOrEqual | Op::Equal, operands: [a, b, _], .. } => {
+                Term::Apply { op: op @ (Op::Less | Op::LessOrEqual | Op::Equal), operands: [a, b, _], .. } => {
                     let against =
                         |quantity, number| Some((quantity, self.as_constant(number).filter(|n| n.is_finite())?));
-                    found.push(against(a, b).or_else(|| against(b, a))?);
+                    let (quantity, number) = against(a, b).or_else(|| against(b, a))?;
+                    let changes_on_it = (op == Op::Less) == (quantity == a);
+                    found.extend((changes_on_it || op == Op::Equal).then_some((quantity, number)));
+                    found.extend((!changes_on_it || op == Op::Equal).then_some((quantity, number.next_up())));
                 }
                 _ => return None,
             }

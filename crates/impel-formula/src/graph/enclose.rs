@@ -18,6 +18,11 @@ const LARGEST_DEGREE: f64 = 16.0;
 /// A power counts as at least this steep. So a divisor may change by a factor of e for every three units of detail.
 const LEAST_STEEPNESS: f64 = 3.0;
 
+/// Three samples lie on a line if the middle one is off it by less than this share of their size. They are preferred to an
+/// interval that is this many times wider than their change.
+const STRAIGHT: f64 = 0.05;
+const OVERSTATED: f64 = 30.0;
+
 /// How far into a quotient a direction is looked for.
 const DEEPEST: u32 = 6;
 
@@ -53,6 +58,15 @@ pub struct Enclosure {
 }
 
 impl Enclosure {
+    /// How much its ends differ, and how far its middle lies from their mean.
+    pub fn changes<I: Variable>(&self, graph: &mut Graph<I>) -> [Node; 2] {
+        let [start, middle, end] = self.samples;
+        let (change, sum) = (graph.sub(end, start), graph.add(start, end));
+        let mean = graph.scale(0.5, sum);
+        let bulge = graph.sub(middle, mean);
+        [graph.abs(change), graph.abs(bulge)]
+    }
+
     fn still(value: Node) -> Self {
         Self { samples: [value; 3], range: Interval::point(value), hidden: None, is_linear: true }
     }
@@ -90,6 +104,8 @@ impl<J: Variable> Graph<J> {
                         if let Some(most) = encloser.most_over_length(source, &found, &components, operands[0], DEEPEST)
                         {
                             enclosure = encloser.confine(enclosure, most);
+                        } else if !all[0].is_still() && source.is_transcendental(node) {
+                            enclosure = encloser.cancel(enclosure, all[0], all[1]);
                         }
                     }
                     enclosure
@@ -105,6 +121,17 @@ impl<J: Variable> Graph<J> {
 }
 
 impl<I: Variable> Graph<I> {
+    fn is_transcendental(&self, node: Node) -> bool {
+        use Op::{Asin, Atan, Cos, Cosh, Exp, Ln, Sin, Sinh, Tan, Tanh};
+        let is = |node| {
+            matches!(
+                self.term(node),
+                Term::Apply { op: Sin | Cos | Tan | Asin | Atan | Sinh | Cosh | Tanh | Exp | Ln, .. }
+            )
+        };
+        self.reachable(&[node]).into_iter().any(is)
+    }
+
     /// Nodes that are never larger than this one, if it is a length or an absolute value.
     fn components(&self, length: Node) -> Vec<Node> {
         let (mut waiting, mut components) = match self.term(length) {
@@ -175,6 +202,32 @@ impl<J: Variable> Encloser<'_, J> {
             }
             _ => None,
         }
+    }
+
+    /// The enclosure of a/b, where the two may vanish together, as in sin(x)/x. Intervals cannot tell that from a pole, and
+    /// would lead a stepper right up to it, where the quotient is all round-off. But a pole never leaves three samples on a
+    /// line. So where they are, and a and b hide nothing, the samples give the range.
+    fn cancel(&mut self, quotient: Enclosure, a: Enclosure, b: Enclosure) -> Enclosure {
+        let [one, zero] = [1.0, 0.0].map(|value| self.graph.constant(value));
+        let [top_stays, bottom_stays] = [a, b].map(|part| self.keeps_its_size(part.range, one));
+        let (graph, middle) = (&mut *self.graph, quotient.samples[1]);
+        let ([seen, bulge], size) = (quotient.changes(graph), graph.abs(middle));
+        let (scale, change) = (graph.add(seen, size), graph.add(seen, bulge));
+        let (most_bulge, widest, width) =
+            (graph.scale(STRAIGHT, scale), graph.scale(OVERSTATED, change), graph.width(quotient.range));
+        let (is_tight, top_moves, hidden) =
+            (graph.less_or_equal(width, widest), graph.not(top_stays), graph.sparse_sum(a.hidden, b.hidden));
+        let tests = [
+            graph.less(bulge, most_bulge),
+            graph.not(is_tight),
+            graph.or(top_moves, bottom_stays),
+            graph.less_or_equal(hidden.unwrap_or(zero), zero),
+        ];
+        let (cancels, reach) =
+            (tests.into_iter().fold(one, |all, test| graph.and(all, test)), graph.scale(2.0, change));
+        let sampled = graph.around(middle, reach);
+        let hidden = quotient.hidden.map(|hidden| graph.select(cancels, zero, hidden));
+        Enclosure { range: graph.either(cancels, sampled, quotient.range), hidden, ..quotient }
     }
 
     /// The same enclosure, knowing that no value is larger than `most`.
@@ -424,7 +477,8 @@ impl<J: Variable> Encloser<'_, J> {
             }
             Op::Asin | Op::Acos => {
                 let allowed = graph.within_one(x);
-                (if op == Op::Asin { graph.rising(op, &[allowed]) } else { graph.falling(op, allowed) }, one)
+                let range = if op == Op::Asin { graph.rising(op, &[allowed]) } else { graph.falling(op, allowed) };
+                (range, self.is_below(width, 0.5))
             }
             _ => {
                 debug_assert_eq!(op, Op::Tan);

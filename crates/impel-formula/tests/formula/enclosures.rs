@@ -27,9 +27,43 @@ fn along_x(from: f64, to: f64) -> [[f64; 3]; 3] {
 #[test]
 fn every_value_along_the_way_lies_within_the_bounds() {
     let templates = [
-        "# + #", "# - #", "# * #", "# / #", "-#", "#^2", "#^3", "#^-3", "#^-2", "#^1.5", "#^#", "sqrt(#)", "abs(#)", "sign(#)", "floor(#)", "ceil(#)",
-        "round(#)", "sin(#)", "cos(#)", "tan(#)", "asin(#)", "acos(#)", "atan(#)", "sinh(#)", "cosh(#)", "tanh(#)", "exp(#)", "ln(#)", "mod(#, 1.7)",
-        "atan2(#, #)", "min(#, #)", "max(#, #)", "if(# < # or not # >= #, #, #)", "unit([#, #]).x", "len([#, #])", "noise(#)", "noise(#, #)",
+        "# + #",
+        "# - #",
+        "# * #",
+        "# / #",
+        "-#",
+        "#^2",
+        "#^3",
+        "#^-3",
+        "#^-2",
+        "#^1.5",
+        "#^#",
+        "sqrt(#)",
+        "abs(#)",
+        "sign(#)",
+        "floor(#)",
+        "ceil(#)",
+        "round(#)",
+        "sin(#)",
+        "cos(#)",
+        "tan(#)",
+        "asin(#)",
+        "acos(#)",
+        "atan(#)",
+        "sinh(#)",
+        "cosh(#)",
+        "tanh(#)",
+        "exp(#)",
+        "ln(#)",
+        "mod(#, 1.7)",
+        "atan2(#, #)",
+        "min(#, #)",
+        "max(#, #)",
+        "if(x < y or not t >= x*y, #, #)",
+        "unit([#, #]).x",
+        "len([#, #])",
+        "noise(#)",
+        "noise(#, #)",
     ];
     let (mut random, mut bounded) = (Random(5), 0);
     for _ in 0..3000 {
@@ -42,9 +76,13 @@ fn every_value_along_the_way_lies_within_the_bounds() {
         let program = graph.compile(value.nodes());
         bounded += usize::from((high - low).is_finite());
         for s in (0..=50).map(|k| f64::from(k) / 25.0 - 1.0) {
-            let value = program.scalar(at(paths.map(|[a, b, c]| b + 0.5 * s * (c - a) + 0.5 * s * s * (a + c - 2.0 * b))));
+            let value =
+                program.scalar(at(paths.map(|[a, b, c]| b + 0.5 * s * (c - a) + 0.5 * s * s * (a + c - 2.0 * b))));
             let slack = 1e-9 * (1.0 + value.abs());
-            assert!(!(value < low - slack || value > high + slack), "{text} is {value}, outside of {low}..{high}, on {paths:?}");
+            assert!(
+                !(value < low - slack || value > high + slack),
+                "{text} is {value}, outside of {low}..{high}, on {paths:?}"
+            );
         }
     }
     assert!(bounded > 2000, "only {bounded} have finite bounds");
@@ -67,7 +105,9 @@ fn a_common_motion_cancels() {
 
 #[test]
 fn a_direction_has_no_pole() {
-    for (text, size) in [("unit([x, y]).x", 1.0), ("-3*x/len([x, y])", 3.0), ("x/abs(x)", 1.0), ("1/len([x, y])", f64::INFINITY)] {
+    for (text, size) in
+        [("unit([x, y]).x", 1.0), ("-3*x/len([x, y])", 3.0), ("x/abs(x)", 1.0), ("1/len([x, y])", f64::INFINITY)]
+    {
         assert_eq!(enclose(text, along_x(-1.0, 2.0), true)[1], size, "{text}");
     }
 }

@@ -105,17 +105,24 @@ impl Engine {
     fn take_until_accepted(&mut self, end: &mut When) -> Result<Box<Taken>, RunError> {
         for _ in 0..MOST_RETRIES {
             let shorter = match self.take(*end, false)? {
-                Ok(taken) => {
-                    match self.review_reach(&taken, end.after).or_else(|| self.review_pace(&taken.to, end.after)) {
-                        Some(shorter) => shorter,
-                        None => return Ok(taken),
-                    }
-                }
+                Ok(taken) => match self.review_step(&taken, end.after) {
+                    Some(shorter) => shorter,
+                    None => return Ok(taken),
+                },
                 Err(shorter) => shorter,
             };
             *end = When::after(self.run.state.t, shorter);
         }
         self.take_part(*end)
+    }
+
+    /// A shorter length, if the step should be taken again. The pace learns nothing from one that may have passed over a force,
+    /// but for the first, which gives a motion that starts from rest its first speed.
+    fn review_step(&mut self, taken: &Taken, length: f64) -> Option<f64> {
+        if self.run.state.t == 0.0 {
+            return self.review_pace(&taken.to, length).or_else(|| self.review_reach(taken, length));
+        }
+        self.review_reach(taken, length).or_else(|| self.review_pace(&taken.to, length))
     }
 
     /// A shorter length, if the step could have passed over something. A step that the scene names stays as it is, but in

@@ -7,6 +7,8 @@
 //! If that is negative, ġ′ = −ġ. This holds for an edge that moves too. A step mostly ends on the edge. Where it has gone
 //! beyond, the impulse is dated back to the crossing.
 
+use std::collections::BTreeMap;
+
 use glam::DVec3;
 use impel_formula::{Graph, Node, Switch};
 
@@ -20,6 +22,8 @@ use crate::state::{Account, Column, Mobility, Moment, State};
 
 /// A jump of less than this share of the potential, or of the kinetic energy across the edge, is round-off at a kink.
 const ROUND_OFF: f64 = 1e-12;
+/// How often impulses may lead to further crossings within one step.
+const MOST_ROUNDS: usize = 64;
 /// Enough to double the smallest number up to the largest.
 const MOST_DOUBLINGS: usize = 2100;
 
@@ -74,6 +78,15 @@ struct Crossing {
     was: i8,
 }
 
+impl Crossing {
+    fn key(&self) -> ([usize; 2], usize, usize) {
+        (self.rows, self.potential, self.edge)
+    }
+}
+
+/// The sign that each crossing's side was left with.
+type Settled = BTreeMap<([usize; 2], usize, usize), i8>;
+
 /// A scene's potentials that can jump, with their working memory.
 pub struct Cliffs(Vec<Potential>);
 
@@ -107,26 +120,56 @@ impl Cliffs {
 
     /// Gives its impulse to each body that has crossed an edge since `from`, the step's start. Returns whether any had one.
     pub fn cross(&mut self, model: &Model, dynamics: &mut Dynamics, from: &State, state: &mut State) -> bool {
-        let mut crossings = self.crossings(&dynamics.forces, [Moment::of(model, from), Moment::of(model, state)]);
-        if crossings.is_empty() {
-            return false;
-        }
-        crossings.sort_by_key(|crossing| crossing.rows);
-        let (drift, mut any) = (Drift::of(model, dynamics, state, from.t), false);
-        for alike in crossings.chunk_by(|a, b| a.rows == b.rows) {
-            let mut waiting = alike.to_vec();
-            while !waiting.is_empty() {
-                let (at, start) = (Moment::of(model, state), Moment::of(model, from));
-                if let Some(kick) = self.kick(&dynamics.forces, [&start, &at], &drift, &mut waiting) {
-                    kick.apply(state);
-                    any = true;
+        let (mut settled, mut drift, mut any) = (Settled::new(), None, false);
+        // An impulse that is dated back moves its bodies, which may take them over other edges.
+        for round in 0..MOST_ROUNDS {
+            let mut crossings =
+                self.crossings(&dynamics.forces, [Moment::of(model, from), Moment::of(model, state)], &settled);
+            crossings.sort_by_key(|crossing| crossing.rows);
+            let mut moved = false;
+            for alike in crossings.chunk_by(|a, b| a.rows == b.rows) {
+                let (drift, mut waiting) =
+                    (drift.get_or_insert_with(|| Drift::of(model, dynamics, state, from.t)), alike.to_vec());
+                self.sort_by_moment(&dynamics.forces, &Moment::of(model, state), drift, &mut waiting);
+                while !waiting.is_empty() {
+                    let (at, start) = (Moment::of(model, state), Moment::of(model, from));
+                    if let Some(kick) = self.kick(&dynamics.forces, [&start, &at], drift, &mut waiting, round == 0) {
+                        kick.apply(state);
+                        moved = true;
+                    }
                 }
+                let at = Moment::of(model, state);
+                settled.extend(alike.iter().map(|crossing| (crossing.key(), sign(self.side(&at, crossing)))));
+            }
+            any |= moved;
+            if !moved {
+                break;
             }
         }
         any
     }
 
-    fn crossings(&mut self, forces: &Forces, ends: [Moment; 2]) -> Vec<Crossing> {
+    fn side(&self, at: &Moment, crossing: &Crossing) -> f64 {
+        self.0[crossing.potential].edges[crossing.edge].side.program().scalar(|input| at.value(input, crossing.rows))
+    }
+
+    /// The line along which a crossing's edge pushes. None if the bodies are back where they were, or it can move neither.
+    fn normal<'a>(&self, forces: &Forces, at: &'a Moment, drift: &Drift, crossing: &Crossing) -> Option<Normal<'a>> {
+        let (potential, now) = (&self.0[crossing.potential], sign(self.side(at, crossing)));
+        let way = if crossing.was == 0 { now } else { -crossing.was };
+        Normal::new(at, &forces.terms[potential.term], &potential.edges[crossing.edge], crossing.rows, way, drift)
+            .filter(|_| now != crossing.was)
+    }
+
+    /// Puts one subject's crossings in the order in which they happened.
+    fn sort_by_moment(&self, forces: &Forces, at: &Moment, drift: &Drift, crossings: &mut [Crossing]) {
+        let lag = |crossing: &Crossing| {
+            self.normal(forces, at, drift, crossing).map_or(0.0, |normal| (self.side(at, crossing) / normal.rate).abs())
+        };
+        crossings.sort_by(|a, b| lag(b).total_cmp(&lag(a)));
+    }
+
+    fn crossings(&mut self, forces: &Forces, ends: [Moment; 2], settled: &Settled) -> Vec<Crossing> {
         let mut crossings = Vec::new();
         for (place, Potential { term, edges, members, .. }) in self.0.iter_mut().enumerate() {
             let (rows, mut subjects) = (&forces.terms[*term].rows, Vec::new());
@@ -144,13 +187,11 @@ impl Cliffs {
                     side.each(at, Subjects::Pairs(&subjects), |sides| signs.extend(sides.iter().copied().map(sign)));
                     signs
                 });
-                let changed = subjects.iter().zip(before).zip(after).filter(|((_, was), is)| was != is);
-                crossings.extend(changed.map(|((rows, was), _)| Crossing {
-                    rows: rows.map(|row| row as usize),
-                    potential: place,
-                    edge,
-                    was,
-                }));
+                for ((rows, was), is) in subjects.iter().zip(before).zip(after) {
+                    let crossing = Crossing { rows: rows.map(|row| row as usize), potential: place, edge, was };
+                    let was = settled.get(&crossing.key()).copied().unwrap_or(was);
+                    crossings.extend((was != is).then_some(Crossing { was, ..crossing }));
+                }
             }
         }
         crossings
@@ -163,13 +204,12 @@ impl Cliffs {
         [start, at]: [&Moment; 2],
         drift: &Drift,
         waiting: &mut Vec<Crossing>,
+        dates_back: bool,
     ) -> Option<Kick> {
         let first = waiting.remove(0);
-        let (potential, rows) = (&self.0[first.potential], first.rows);
-        let (term, edge) = (&forces.terms[potential.term], &potential.edges[first.edge]);
-        let now = sign(edge.side.program().scalar(|input| at.value(input, rows)));
-        let way = if first.was == 0 { now } else { -first.was };
-        let normal = Normal::new(at, term, edge, rows, way, drift).filter(|_| now != first.was)?;
+        let (normal, rows, term) =
+            (self.normal(forces, at, drift, &first)?, first.rows, &forces.terms[self.0[first.potential].term]);
+        let way = normal.way;
         let side_of = |crossing: &Crossing, shift| {
             sign(normal.eval(self.0[crossing.potential].edges[crossing.edge].side.program(), shift))
         };
@@ -209,10 +249,11 @@ impl Cliffs {
         let change = departure - arrival;
         let dated_back = 2.0 * depth / (normal.rate + arrival) * change;
         let (edge, wanted) = if onward > 0.0 { (ahead, way) } else { (behind, -way) };
-        let (shift, gain) = match depth > 0.0 && normal.rate > 0.0 && side_of(&first, dated_back) == wanted {
-            true => (dated_back, change),
-            false => (edge, departure - normal.rate),
-        };
+        let (shift, gain) =
+            match dates_back && depth > 0.0 && normal.rate > 0.0 && side_of(&first, dated_back) == wanted {
+                true => (dated_back, change),
+                false => (edge, departure - normal.rate),
+            };
         // The ledger gains the impulse's work, or where the potential counts, the part of that which moves the edge.
         let (impulse, by_edge) = (change / normal.inverse_mass, -normal.edge_rate);
         let work = match term.account {
@@ -270,6 +311,8 @@ impl Drift {
 struct Normal<'a> {
     at: &'a Moment<'a>,
     rows: [usize; 2],
+    /// The sign of the side where the coordinate is positive.
+    way: i8,
     /// How each body moves for a unit of the coordinate.
     directions: [DVec3; 2],
     /// w
@@ -309,6 +352,7 @@ impl<'a> Normal<'a> {
         (inverse_mass.is_normal() && rate.is_finite()).then_some(Self {
             at,
             rows,
+            way,
             directions,
             inverse_mass,
             rate,

@@ -22,8 +22,8 @@ pub struct Ladder {
     quantity: Batch,
     /// The numbers in order, each with its rule.
     rungs: Vec<(f64, usize)>,
-    /// The columns that hold the nearest number below each body's quantity, and above it. They are equal where it is on a
-    /// rung, and `known` is 0 until they have been found.
+    /// The columns that hold the nearest numbers below and above each body's quantity at which a comparison would differ.
+    /// `known` is 0 until they have been found.
     below: Column,
     above: Column,
     known: Column,
@@ -81,16 +81,14 @@ impl Ladder {
         self.quantity
             .each(&Moment::of(model, state), &rows, |rows, found| values.extend(rows.zip(found.get(0).to_vec())));
         let (rungs, bodies) = (&self.rungs, &mut state.bodies);
-        let within = |[low, high]: [f64; 2]| {
-            rungs.partition_point(|rung| rung.0 < low)..rungs.partition_point(|rung| rung.0 <= high)
-        };
+        let reached = |value: f64| rungs.partition_point(|rung| rung.0 <= value);
         for (row, value) in values {
-            let (on, was) = (within([value; 2]), [self.below, self.above].map(|column| bodies.column(column)[row]));
-            let below = on.end.checked_sub(1).map_or(-FAR, |rung| rungs[rung].0);
-            let now = [below, rungs.get(on.start).map_or(FAR, |rung| rung.0)];
+            let (count, was) = (reached(value), [self.below, self.above].map(|column| bodies.column(column)[row]));
+            let below = count.checked_sub(1).map_or(-FAR, |rung| rungs[rung].0.next_down());
+            let now = [below, rungs.get(count).map_or(FAR, |rung| rung.0)];
             let passed = match bodies.column(self.known)[row] == 1.0 && !value.is_nan() {
                 false => 0..rungs.len(),
-                true if now != was || is_impact => within([was[0].min(now[0]), was[1].max(now[1])]),
+                true if now != was || is_impact => reached(was[0].min(now[0]))..reached(was[1].max(now[1])),
                 true => continue,
             };
             woken.extend(rungs[passed].iter().map(|&(_, rule)| rule));

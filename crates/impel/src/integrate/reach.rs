@@ -246,17 +246,9 @@ struct Sums {
 
 impl Sums {
     fn of(graph: &mut Graph<Sampled>, outputs: &[Enclosure]) -> Self {
-        let parts = outputs.iter().map(|&Enclosure { samples: [start, middle, end], range, hidden, .. }| {
-            let (change, sum) = (graph.sub(end, start), graph.add(start, end));
-            let mean = graph.scale(0.5, sum);
-            let bulge = graph.sub(middle, mean);
-            [
-                graph.width(range),
-                hidden.unwrap_or(graph.constant(0.0)),
-                graph.abs(middle),
-                graph.abs(change),
-                graph.abs(bulge),
-            ]
+        let parts = outputs.iter().map(|output| {
+            let ([seen, bulge], hidden) = (output.changes(graph), output.hidden.unwrap_or(graph.constant(0.0)));
+            [graph.width(output.range), hidden, graph.abs(output.samples[1]), seen, bulge]
         });
         let parts: Vec<[Node; 5]> = parts.collect();
         let total = |k: usize| parts[1..].iter().fold(parts[0][k], |sum, part| graph.add(sum, part[k]));

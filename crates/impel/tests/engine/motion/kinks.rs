@@ -146,3 +146,16 @@ fn a_pole_is_named_for_what_it_is() {
             .to_string();
     assert!(error.contains("the `path` on `b`"), "{error}");
 }
+
+#[test]
+fn a_gas_of_square_wells_keeps_its_energy() {
+    for count in [16, 144] {
+        let text = format!(
+            "body = [{{ count = {count}, position = '1.3*[mod(i, sqrt(n)), floor(i/sqrt(n))]', velocity = 'random([-1, -1], [1, 1])' }}]
+            force = [{{ type = 'pair', potential = 'if(r < 1, 100, if(r < 1.2, -0.5, 0))', cutoff = 1.5 }}]"
+        );
+        let energy = energy(&text, 1.5);
+        assert!(energy.potential < -0.4, "{energy:?}");
+        near(energy.error, 0.0, 1e-9);
+    }
+}

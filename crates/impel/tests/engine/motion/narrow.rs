@@ -231,3 +231,27 @@ fn random_potentials_keep_energy_and_match_a_fine_step() {
         }
     }
 }
+
+#[test]
+fn a_quotient_of_two_zeros_is_no_pole() {
+    for well in ["-sin(x)/x", "(cos(x) - 1)/x^2", "x/(exp(x) - 1) + x/2"] {
+        for (world, _) in STEPPERS {
+            let mut simulation = run(
+                &with(&format!("body = [{{ position = [1, 0] }}]\nforce = [{{ potential = '{well}' }}]"), world),
+                50.0,
+            );
+            let summary = simulation.summary();
+            assert!(
+                summary.energy.as_ref().unwrap().error.abs() < 1e-5 && summary.steps < 100_000,
+                "{well}, {world}: {summary:?}"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_narrow_core_is_felt_within_a_wide_trap() {
+    let text =
+        "body = [{ name = 'p', position = [5, 0] }]\nforce = [{ potential = 'x^2/2 + exp(-1e5*abs(x))/abs(x)' }]";
+    near(position(&at(text, PI), "p").x, 5.0, 1e-6);
+}
