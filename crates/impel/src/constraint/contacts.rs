@@ -166,6 +166,7 @@ impl Solver {
             let second = pairing.second_row().map_or(WORLD, |row| system.movers.slot(dimensions, &state.bodies, row));
             system.add_contact(dimensions, [first, second], touch, pairing.friction);
         }
+        self.add_dashpots(model, state);
     }
 }
 

@@ -99,7 +99,7 @@ impl Solver {
     fn hold_small(&mut self, model: &Model, from: &State, to: &mut State, stride: Stride) -> bool {
         let mut start = Cow::Borrowed(from);
         self.system.clear(from.bodies.len());
-        self.handover.stranded = self.hold_strands(model, from, to, stride);
+        self.handover.stranded = self.dashpots.list.is_empty() && self.hold_strands(model, from, to, stride);
         while !self.handover.stranded {
             self.begin_hold(model, &start, to, stride);
             match self.hold(model, &start, stride) {

@@ -68,6 +68,7 @@ impl Solver {
             }
         }
         self.warm_start(stride.lead * stride.length);
+        self.start_dashpots();
     }
 
     /// Solves every island.
@@ -88,7 +89,7 @@ impl Solver {
                 self.system.edit(self.islands.blocks(island), |k, row| {
                     row.bias = self.aims.get(k).copied().unwrap_or(row.bias)
                 });
-                self.system.solve(self.islands.blocks(island), self.goal(model, island, stride.length));
+                self.solve_island(island, self.goal(model, island, stride.length));
             }
         }
         match self.weakest_link(model, from, stride) {
@@ -127,7 +128,7 @@ impl Solver {
         for _ in 0..SOFTENINGS {
             self.soften(island, duration, stride.length);
             self.bend(island, stride.length);
-            let solved = self.system.solve(self.islands.blocks(island), goal);
+            let solved = self.solve_island(island, goal);
             if !self.give_way(island, duration) {
                 let converged = self.refine(model, island, stride, solved);
                 if !converged || !self.give_way(island, duration) {
@@ -152,7 +153,7 @@ impl Solver {
                 break;
             }
             last = error;
-            solved = self.system.solve(self.islands.blocks(island), goal);
+            solved = self.solve_island(island, goal);
         }
         self.bend(island, stride.length) <= if model.world.large { 10.0 * CORRECTABLE } else { FAILURE }
     }
@@ -179,6 +180,7 @@ impl Solver {
         if self.system.rows.is_empty() {
             return;
         }
+        self.record_dashpots();
         self.system.book(self.islands.all(), &mut to.work);
         self.system.movers.scatter(model.world.dimensions, &mut to.bodies);
         for island in 0..self.islands.count() {

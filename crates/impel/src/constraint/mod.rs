@@ -8,6 +8,7 @@ mod blow;
 mod breaking;
 mod contacts;
 mod crowd;
+mod dashpots;
 mod drift;
 mod drives;
 mod flight;
@@ -24,7 +25,7 @@ mod rows;
 mod scale;
 mod separate;
 mod settle;
-mod springs;
+pub mod springs;
 mod strands;
 mod strength;
 
@@ -93,6 +94,8 @@ pub enum Drift {
 pub struct Solver {
     /// By row, from the last kick: the share of an impulse that drag lets a body keep. Empty where drag plays no part.
     pub yields: Vec<f64>,
+    /// From the last kick, until the solve after it.
+    pub dashpots: dashpots::Dashpots,
     crowd: crowd::Crowd,
     flight: flight::Flight,
     blow: blow::Blow,

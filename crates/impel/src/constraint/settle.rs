@@ -80,7 +80,7 @@ impl Solver {
 
     /// Makes the rows of the step's end, each with the impulse that the first solve gave it. Returns whether anything
     /// else touches, which is for `resolve` to see to, and whether any row closed during the step.
-    fn carry_rows_over(&mut self, model: &Model, from: &State, to: &mut State) -> (bool, bool) {
+    pub(super) fn carry_rows_over(&mut self, model: &Model, from: &State, to: &mut State) -> (bool, bool) {
         let (mut first, mut landed) = (std::mem::take(&mut self.handover.contacts), false);
         first.clear();
         for (k, contact) in self.contacts.iter().enumerate() {
@@ -145,18 +145,19 @@ impl Solver {
         times.fold(f64::INFINITY, f64::min)
     }
 
-    fn solve_end(&mut self, model: &Model, to: &mut State, stride: Stride) {
+    pub(super) fn solve_end(&mut self, model: &Model, to: &mut State, stride: Stride) {
         self.survey(model, to);
         self.system.mark(self.islands.all(), Some(&self.handover.twists));
         self.system.note_kick();
         self.warm_start(stride.length);
+        self.start_dashpots();
         for island in 0..self.islands.count() {
             for _ in 0..SOFTENINGS {
                 self.soften(island, stride.length, stride.length);
                 if self.tallies[island].is_soft() {
                     self.system.keep_marked_forces(self.islands.blocks(island), stride.lead);
                 }
-                self.system.solve(self.islands.blocks(island), self.goal(model, island, stride.length));
+                self.solve_island(island, self.goal(model, island, stride.length));
                 if !self.give_way(island, stride.length) {
                     break;
                 }
@@ -164,7 +165,12 @@ impl Solver {
         }
         self.firm_up(stride.length);
         self.system.book(self.islands.all(), &mut to.work);
-        self.system.book_kick(&mut to.work);
         self.system.movers.scatter(model.world.dimensions, &mut to.bodies);
+        // What a kick gives a light body, a dashpot takes back: no row works against that.
+        if self.dashpots.list.is_empty() {
+            self.system.book_kick(&mut to.work);
+        } else {
+            self.finish_dashpots(model, to);
+        }
     }
 }

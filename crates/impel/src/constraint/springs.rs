@@ -4,8 +4,12 @@ use glam::DVec3;
 
 use super::rows::{Mover, Rank, held_links};
 use crate::forces::spring;
+use crate::integrate::damping::Damping;
 use crate::model::{Link, LinkKind, Model};
 use crate::state::{Column, Moment, State};
+
+/// A damper that slows a body this many times as fast as its spring would swing it is taken implicitly.
+const OVERDAMPED: f64 = 4.0;
 
 /// The springs that have an end away from a body's centre.
 pub fn off_centre<'a>(model: &'a Model, state: &'a State) -> impl Iterator<Item = &'a Link> {
@@ -31,7 +35,10 @@ impl Kicks {
         if !state.solver.twisted {
             return kicks;
         }
-        for pull in off_centre(model, state).filter_map(|link| spring::pull(&Moment::of(model, state), link)) {
+        for mut pull in off_centre(model, state).filter_map(|link| spring::pull(&Moment::of(model, state), link)) {
+            if Damping::holds_springs(state) {
+                pull.viscous = 0.0;
+            }
             for ((row, arm), sign) in pull.rows.into_iter().zip(pull.arms).zip([duration, -duration]) {
                 let Some(row) = row else { continue };
                 let (mover, twist) =
@@ -57,16 +64,37 @@ impl Kicks {
     }
 }
 
-/// The square of the highest angular frequency at which they can rock a body.
+/// Σ r²/I and Σ r/I over a link's ends, with r the arm and I the least moment of inertia.
+fn rocking_weights(model: &Model, state: &State, link: &Link) -> [f64; 2] {
+    let ends = link.ends.iter().filter_map(|end| Some((end.at, state.bodies.row(end.body?)?)));
+    let movers = ends.map(|(at, row)| (at, Mover::of(model.world.dimensions, &state.bodies, row)));
+    movers.filter(|(_, mover)| mover.moments != DVec3::ZERO).fold([0.0; 2], |[weight, turning], (at, mover)| {
+        let moment = mover.moments.min_element();
+        [weight + at.length_squared() * mover.give / moment, turning + at.length() * mover.give / moment]
+    })
+}
+
+/// Whether the damping of one of them is far faster than its swing.
+pub fn is_overdamped(model: &Model, state: &State) -> bool {
+    let is_overdamped = |link: &Link| {
+        let LinkKind::Spring { stiffness, damping } = link.kind else { return false };
+        damping * damping * rocking_weights(model, state, link)[0] > OVERDAMPED * OVERDAMPED * stiffness
+    };
+    state.solver.twisted && off_centre(model, state).any(is_overdamped)
+}
+
+/// The square of the highest rate at which they can rock a body. An implicit damper leaves the rate k/c of its creep, and
+/// the swing that the tension gives about the spring's end.
 pub fn rate_squared(model: &Model, state: &State) -> f64 {
+    let is_implicit = Damping::holds_springs(state);
     let rate = |link: &Link| {
         let LinkKind::Spring { stiffness, damping } = link.kind else { return 0.0 };
-        let ends = link.ends.iter().filter_map(|end| Some((end.at, state.bodies.row(end.body?)?)));
-        let movers = ends.map(|(at, row)| (at, Mover::of(model.world.dimensions, &state.bodies, row)));
-        let turning = movers.filter(|(_, mover)| mover.moments != DVec3::ZERO);
-        let weight: f64 =
-            turning.map(|(at, mover)| at.length_squared() * mover.give / mover.moments.min_element()).sum();
-        (stiffness * weight).max((damping * weight).powi(2))
+        let [weight, turning] = rocking_weights(model, state, link);
+        if !is_implicit {
+            return (stiffness * weight).max((damping * weight).powi(2));
+        }
+        let tension = spring::pull(&Moment::of(model, state), link).map_or(0.0, |pull| pull.tension().abs());
+        (stiffness * weight).min((stiffness / damping).powi(2)).max(tension * turning)
     };
     off_centre(model, state).map(rate).fold(0.0, f64::max)
 }

@@ -135,6 +135,7 @@ impl Solver {
                 Source::Link => yielding + elasticity * system.ties[k].size / length,
                 Source::Bodies => yielding,
                 Source::Surface => yielding / SURFACE_STIFFNESS,
+                Source::Dashpot(_) => continue,
             } / duration;
         }
     }

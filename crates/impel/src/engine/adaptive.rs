@@ -11,7 +11,6 @@ use crate::integrate::adaptive::{Curves, Equations, When};
 use crate::integrate::pace::Scales;
 use crate::integrate::radau::{Bounds, DEFAULT_TOLERANCE, Report};
 use crate::integrate::reach::{Reach, Test};
-use crate::model::Integrator;
 use crate::state::Moment;
 
 /// The first step, as a share of the time that the motion seems to take.
@@ -34,8 +33,6 @@ const HALE: f64 = 0.01;
 const MOST_STRAIN: u32 = 256;
 /// How many tiny steps in a row, beyond two for each body, rules may fire in.
 const MOST_RESTLESS: u32 = 1000;
-/// Drag is looked at once in this many steps, and is stiff once it has held them down this many times in a row.
-const STIFF: (u64, u32) = (32, 16);
 /// A step in which the speed changes by less than this share is much shorter than the motion needs.
 const IDLE: f64 = 1e-3;
 /// How many fixed steps pass before the adaptive stepper is tried again. It doubles each time.
@@ -61,7 +58,6 @@ pub struct Health {
     growth: [f64; 2],
     strain: u32,
     restless: u32,
-    stiff: u32,
     /// For how many more steps Verlet stands in, and how often it has had to.
     leave: u64,
     leaves: u32,
@@ -104,7 +100,7 @@ impl Run {
     fn fall_back(&mut self, precision: Precision) {
         let health = &mut self.health;
         (health.leave, health.precision) = (FIRST_LEAVE << health.leaves.min(32), Some(precision));
-        (health.leaves, health.strain, health.stiff, health.next) = (health.leaves + 1, 0, 0, health.longest);
+        (health.leaves, health.strain, health.next) = (health.leaves + 1, 0, health.longest);
         self.pace.restart(health.top_speed, health.first / FIRST);
     }
 }
@@ -215,7 +211,7 @@ impl Engine {
         is_covered && reach.passes(&mut self.adaptive_track(), length, 0)
     }
 
-    /// Looks for the signs of a force that blows up, flips or is stiff.
+    /// Looks for the signs of a force that blows up or flips.
     fn review(&mut self, report: Report, was_shortened: bool) -> Result<(), RunError> {
         let (length, speed) = (self.run.radau.length, self.run.radau.speed(&self.parts.layout.shape));
         let (Health { growth: [calm, peak], top_speed, .. }, acceleration) = (self.run.health, report.acceleration);
@@ -242,12 +238,6 @@ impl Engine {
                 health.strain /= 2;
             }
         }
-        if (self.run.steps[0] + 1).is_multiple_of(STIFF.0) && self.lens.model.world.integrator == Integrator::Auto {
-            let (at, mut rate) = (Moment::of(&self.lens.model, &self.run.state), 0.0f64);
-            self.parts.dynamics.forces.resistances(&at, |_, row, drag| rate = rate.max(drag.rate(at.velocity_of(row))));
-            let held_down = rate * length > 0.25 && acceleration * length < IDLE * health.top_speed;
-            health.stiff = if held_down { health.stiff + 1 } else { 0 };
-        }
         Ok(())
     }
 
@@ -264,6 +254,7 @@ impl Engine {
         }
         self.run.fresh &= dynamics.forces.is_steady(model) && model.rates.is_empty();
         self.run.warm &= !is_event;
+        self.run.looked = false;
         self.run.grid = (when.t, 0);
         from.inspect(|from| self.cross_cliffs(from));
     }
@@ -286,8 +277,6 @@ impl Engine {
             let precision =
                 if health.precision() == Precision::Regions { Precision::Rules } else { Precision::Nothing };
             self.run.fall_back(precision);
-        } else if health.stiff >= STIFF.1 {
-            self.run.fall_back(Precision::Regions);
         }
         Ok(())
     }

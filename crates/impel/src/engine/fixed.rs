@@ -30,6 +30,7 @@ const MOST_RETRIES: usize = 40;
 impl Engine {
     pub(super) fn plan_fixed(&mut self, needs: Needs, horizon: f64) -> Result<(), RunError> {
         self.run.warm = false;
+        self.review_damping(needs)?;
         let (model, state) = (&*self.lens.model, &self.run.state);
         let (precision, given) = (self.run.health.precision(), model.world.step.is_some());
         let is_keen = [&mut self.parts.watches, &mut self.parts.kinks]

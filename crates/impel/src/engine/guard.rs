@@ -6,7 +6,7 @@
 use super::sample::AdaptiveTrack;
 use crate::events::{Precision, Search, Watches};
 use crate::integrate::adaptive::Equations;
-use crate::integrate::radau::{LAST_NODE, Radau, Stage, System};
+use crate::integrate::radau::{Coupling, LAST_NODE, Radau, Stage, System};
 use crate::integrate::reach::Reach;
 
 /// The share of a step at which a switch is aimed to fall.
@@ -43,6 +43,10 @@ impl System for Guard<'_> {
         self.equations.accelerate(after, position, velocity, out);
     }
 
+    fn couplings(&self) -> Option<Vec<Coupling>> {
+        self.equations.couplings()
+    }
+
     fn shorten(&mut self, radau: &Radau, stage: &mut Stage, length: f64, is_accurate: bool) -> Option<f64> {
         let (Equations { model, dynamics, layout, from }, found) = (&mut self.equations, &mut self.found);
         let mut track = AdaptiveTrack { model, dynamics, layout, stage, radau, from };
@@ -51,6 +55,8 @@ impl System for Guard<'_> {
             let kink = self.search.first_turn(self.kinks, Precision::Everything, &mut track, length);
             found.was_busy |= self.search.was_busy();
             match kink {
+                // An implicit step samples its very end, so it stops short, and leaves the last stretch to the sweeps.
+                Some(kink) if !radau.stiffness.is_explicit() => return Some(AIM * kink),
                 Some(kink) if kink <= LAST_NODE * length => {
                     found.aims += 1;
                     return Some(if found.aims > MOST_AIMS { 0.5 * kink } else { kink / AIM });

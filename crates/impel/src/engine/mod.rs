@@ -12,6 +12,7 @@ mod parts;
 mod sample;
 mod settle;
 mod step;
+mod stiff;
 
 use std::sync::Arc;
 
@@ -65,6 +66,8 @@ pub struct Run {
     fresh: bool,
     /// Whether the adaptive stepper's polynomials lead up to the state.
     warm: bool,
+    /// Whether stiff damping has been looked for since the state last jumped.
+    looked: bool,
     /// Whether the contact and link solver has had anything to do.
     solid: bool,
     radau: Radau,
@@ -147,7 +150,8 @@ impl Engine {
         self.parts.dynamics.drives.pose(model, &mut start, 0.0);
         start.work.forces = vec![0.0; if self.options.ledger { self.lens.force_count() } else { 0 }];
         self.gestures.clone_from(&model.gestures);
-        let (agenda, radau) = (Agenda::new(model, &start), std::mem::take(&mut self.run.radau));
+        let (agenda, mut radau) = (Agenda::new(model, &start), std::mem::take(&mut self.run.radau));
+        radau.stiffness = Default::default();
         self.run = Run { state: start.clone(), solid: Solver::applies(model, &start), agenda, radau, ..Run::default() };
         self.start = start;
         self.parts.solver = Solver::default();
@@ -222,6 +226,6 @@ impl Run {
     /// Notes that the state has jumped, so that nothing worked out from it holds.
     #[inline]
     fn disturb(&mut self) {
-        (self.fresh, self.warm) = (false, false);
+        (self.fresh, self.warm, self.looked) = (false, false, false);
     }
 }

@@ -2,6 +2,7 @@
 
 mod catalogue;
 mod closure;
+mod dashpot;
 mod drag;
 pub mod flex;
 mod formula;
@@ -15,6 +16,7 @@ mod term;
 mod weight;
 
 pub use closure::Closure;
+pub use dashpot::Dashpot;
 pub use drag::Resistance;
 pub use law::{Accelerations, Law, Rows, add, axes, clear};
 pub use pair::{Members as PairMembers, between_positions};

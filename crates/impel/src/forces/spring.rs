@@ -7,9 +7,10 @@ use std::sync::Arc;
 
 use glam::DVec3;
 
-use super::{Accelerations, Law, Rows, add};
+use super::{Accelerations, Dashpot, Law, Rows, add};
+use crate::integrate::damping::Damping;
 use crate::model::{Anchor, Link, LinkKind};
-use crate::state::{Column, Mobility, Moment, State};
+use crate::state::{Account, Column, Mobility, Moment, State};
 
 /// A decay need only be stable, where a swing must keep its phase. So a rate of damping counts as this share of a
 /// frequency, in a small scene and in a large one, whose steps already go to the edge of stability.
@@ -23,6 +24,8 @@ pub struct Pull {
     /// c·ḋ
     pub viscous: f64,
     pub energy: f64,
+    /// d
+    pub distance: f64,
     /// From the first end to the second: a unit vector, or zero where they coincide.
     pub direction: DVec3,
     /// Each end's body; none for a fixed point.
@@ -78,6 +81,7 @@ pub fn pull(at: &Moment, link: &Link) -> Option<Pull> {
         elastic: stiffness * stretch,
         viscous: damping * (second.velocity - first.velocity).dot(direction),
         energy: 0.5 * stiffness * stretch * stretch,
+        distance,
         direction,
         rows: [first.row, second.row],
         arms: [first.arm, second.arm],
@@ -164,19 +168,73 @@ impl Law for Springs {
         true
     }
 
-    /// By Gershgorin's theorem, ω² ≤ 2·Σk/m and the rate of damping is at most 2·Σc/m, over one body's springs.
     fn stiffness_rate(&mut self, at: &Moment) -> f64 {
-        let (bodies, mass, viscous) = (&at.state.bodies, at.mass(), self.viscous);
-        let mut sums = vec![0.0; bodies.len()];
-        for link in self.links(at) {
-            let LinkKind::Spring { stiffness, damping } = link.kind else { continue };
-            for row in link.ends.iter().filter_map(|end| bodies.row(end.body?)) {
-                if bodies.roster.mobility[row] == Mobility::Free && mass[row] != 0.0 {
-                    sums[row] += 2.0 * if viscous { damping } else { stiffness } / mass[row];
-                }
-            }
+        match (self.viscous, Damping::holds_springs(at.state)) {
+            (false, is_implicit) => swing_rate(at, self.links(at), is_implicit),
+            (true, true) => 0.0,
+            (true, false) => decay_bound(at, self.links(at)) * DECAY[usize::from(at.model.world.large)],
         }
-        let largest = sums.into_iter().fold(0.0, f64::max);
-        if viscous { largest * DECAY[usize::from(at.model.world.large)] } else { largest.sqrt() }
     }
+}
+
+/// A link's ends that are free bodies.
+fn free_ends<'a>(at: &'a Moment, link: &'a Link) -> impl Iterator<Item = usize> {
+    let rows = link.ends.iter().filter_map(|end| at.state.bodies.row(end.body?));
+    rows.filter(|&row| at.state.bodies.roster.mobility[row] == Mobility::Free)
+}
+
+/// For each body, 2·Σ value/m over its links. By Gershgorin's theorem the largest bounds ω² if the values are stiffnesses,
+/// and the rate of decay if they are dampings.
+fn bounds<'a>(
+    at: &Moment,
+    links: impl Iterator<Item = &'a Link>,
+    mut value: impl FnMut(&Link, f64, f64) -> f64,
+) -> Vec<f64> {
+    let (mass, mut sums) = (at.mass(), vec![0.0; at.state.bodies.len()]);
+    for link in links {
+        let LinkKind::Spring { stiffness, damping } = link.kind else { continue };
+        let value = value(link, stiffness, damping);
+        free_ends(at, link).filter(|&row| mass[row] != 0.0).for_each(|row| sums[row] += 2.0 * value / mass[row]);
+    }
+    sums
+}
+
+fn decay_bound<'a>(at: &Moment, links: impl Iterator<Item = &'a Link>) -> f64 {
+    bounds(at, links, |_, _, damping| damping).into_iter().fold(0.0, f64::max)
+}
+
+/// The fastest rate at which these springs can make bodies swing or creep.
+///
+/// A spring whose own damper is implicit creeps at k/c, if that is slower than its swing. It then leaves only the swing
+/// across it, whose stiffness is T/d. Stiff drag at the rate γ slows a swing to ω²/γ.
+pub fn swing_rate<'a>(at: &Moment, links: impl Iterator<Item = &'a Link>, is_implicit: bool) -> f64 {
+    let mut creep = 0.0_f64;
+    let squares = bounds(at, links, |link, stiffness, damping| {
+        let creeps = is_implicit && free_ends(at, link).any(|row| stiffness * at.mass()[row] < damping * damping);
+        let Some(pull) = creeps.then(|| pull(at, link)).flatten() else { return stiffness };
+        creep = creep.max(stiffness / damping);
+        (pull.tension().abs() / pull.distance).min(stiffness)
+    });
+    if at.state.damping.is_none() && !is_implicit {
+        return squares.into_iter().fold(0.0, f64::max).sqrt();
+    }
+    let rate = |(row, square): (usize, f64)| square.sqrt().min(square / at.state.loads.drag_rate(at.state, row));
+    squares.into_iter().enumerate().map(rate).fold(creep, f64::max)
+}
+
+/// A bound on how fast the dampers slow any body. None if they cannot all be dashpots: a tracer feels none of a spring,
+/// where it would feel all of a row.
+pub fn damping_rate(at: &Moment) -> Option<f64> {
+    let damped = || at.state.links.iter().filter(|link| is_damped(link));
+    let has_tracer = damped().flat_map(|link| free_ends(at, link)).any(|row| at.mass()[row] == 0.0);
+    Some(decay_bound(at, damped())).filter(|&rate| rate > 0.0 && !has_tracer)
+}
+
+/// The springs' dampers that act on a free body, each with its force.
+pub fn dashpots(at: &Moment) -> impl Iterator<Item = (Dashpot, f64)> {
+    at.state.links.iter().filter(|link| is_damped(link) && free_ends(at, link).next().is_some()).filter_map(|link| {
+        let LinkKind::Spring { damping, .. } = link.kind else { return None };
+        let Pull { rows, arms, direction, viscous, .. } = pull(at, link)?;
+        Some((Dashpot { rows, arms, direction, damping, rest_speed: 0.0, account: Account::Links }, viscous))
+    })
 }

@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 
-use super::radau::{LANES, Radau, Shape, Stage, System};
+use super::radau::{Coupling, LANES, Radau, Shape, Stage, System};
 use super::{Dynamics, Paths, split_rates};
 use crate::constraint::rigid;
 use crate::forces::Drags;
@@ -174,6 +174,10 @@ impl System for Equations<'_> {
         }
         let at = self.layout.overlay(self.model, self.from, [position, velocity], when.t);
         self.sum_forces(&at, out);
+    }
+
+    fn couplings(&self) -> Option<Vec<Coupling>> {
+        super::coupling::couplings(self)
     }
 }
 

@@ -58,6 +58,11 @@ impl Dynamics {
         !model.animations.is_empty() || !self.rates.is_empty() || (self.solid && self.reads_angle)
     }
 
+    /// Whether dashpots can be solved together with the contacts. A large scene solves its contacts apart.
+    pub fn solves_dashpots(&self, model: &Model) -> bool {
+        !(self.solid && model.world.large)
+    }
+
     /// Sets `out` to how fast each rate's column changes: its group's rows, one rate after another.
     pub fn rates(&mut self, at: &Moment, out: &mut Vec<f64>) {
         out.clear();

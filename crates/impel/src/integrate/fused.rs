@@ -24,6 +24,7 @@ pub fn applies(model: &Model, dynamics: &Dynamics, state: &State) -> bool {
     state.bodies.len() >= SHARE
         && model.world.large
         && !dynamics.solid
+        && state.damping.is_none()
         && !dynamics.shifts(model)
         && forces.driven.is_empty()
         && forces.active().all(is_plain)

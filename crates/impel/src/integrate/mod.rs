@@ -1,6 +1,8 @@
 //! The steppers.
 
 pub mod adaptive;
+mod coupling;
+pub mod damping;
 mod dynamics;
 pub mod fused;
 pub mod hermite;

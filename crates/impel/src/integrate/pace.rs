@@ -93,6 +93,9 @@ pub struct Pace {
     step: f64,
     /// The highest speed so far.
     speed: f64,
+    /// The distance covered so far, and the highest speed that a swing over it could have kept up at the present step.
+    travel: f64,
+    sustained: f64,
     /// The highest acceleration of late.
     acceleration: f64,
     /// For how many steps there has been room to grow, and how much at least.
@@ -189,7 +192,10 @@ impl Pace {
         let change = norm(model, to, Some(from), Column::ACCELERATION);
         let now = norm(model, to, None, Column::ACCELERATION).max(0.5 * change);
         self.acceleration = now.max(self.acceleration * (1.0 - turn / std::f64::consts::PI));
-        self.speed = self.speed.max(norm(model, to, None, Column::VELOCITY));
+        let speed = norm(model, to, None, Column::VELOCITY);
+        self.speed = self.speed.max(speed);
+        self.travel += speed * length;
+        self.sustained = speed.max(self.sustained.min(turn * self.travel / length));
         if change <= LEAST_ACCELERATION {
             return f64::INFINITY;
         }
@@ -197,7 +203,13 @@ impl Pace {
         if change >= 0.5 * now && length < INSTANT * to.t {
             self.speed = self.speed.max(STILL * now * self.timescale.min(to.t));
         }
-        turn * (length * self.acceleration / change).max(LEAST * self.speed / self.acceleration)
+        let mut usual = self.speed;
+        if to.damping.is_some() {
+            // No swing that this step follows accelerates harder. The rest was a transient, which stiff damping has ended.
+            self.acceleration = self.acceleration.min(now.max(turn * self.sustained / length));
+            usual = usual.min(self.sustained.max(LEAST * self.timescale * self.acceleration));
+        }
+        turn * (length * self.acceleration / change).max(LEAST * usual / self.acceleration)
     }
 
     /// The longest step for a scene that watches for something only at its steps' ends, or that has something which no

@@ -7,7 +7,7 @@ use impel_formula::{BLOCK, Enclosure, Graph, Node, Sampling, Variation};
 
 use super::pace;
 use super::radau::{DEFAULT_TOLERANCE, LEAST_ACCELERATION};
-use crate::batch::named_by;
+use crate::batch::{named_by, reads_any};
 use crate::events::cliff_energy;
 use crate::forces::{Cause, Forces, Term};
 use crate::gather::Subjects;
@@ -107,16 +107,26 @@ impl Reach {
 
     fn add(&mut self, model: &Model, subject: Subject, formula: &Formula, quantity: Quantity, term: Option<&Term>) {
         let (mut source, test, is_drag) = (Graph::new(), self.test, term.is_some_and(|term| term.drag.is_some()));
-        let roots = source.import(formula);
+        let mut roots = source.import(formula);
+        let (count, damped) =
+            (roots.len(), if test == Test::Verlet { damped_by(model, formula, quantity) } else { Vec::new() });
+        for (axis, &column) in damped.iter().enumerate() {
+            let input = if is_drag { Input::Other(column) } else { Input::Own(column) };
+            roots.push(source.derivative(roots[axis.min(count - 1)], input));
+        }
         let variation = |graph: &mut Graph<Sampled>, input| match input {
             Input::Other(column) if is_drag => Variation::Still(graph.input(Sampled::At(Input::Own(column), 1))),
             _ => variation(model, graph, input),
         };
         let condition = |graph: &mut Graph<Sampled>, outputs: &[Enclosure]| {
+            let (outputs, slopes) = outputs.split_at(count);
             let sums = Sums::of(graph, outputs);
             let holds = match test {
                 Test::Adaptive => sums.suits_adaptive(graph, quantity),
-                Test::Verlet => sums.suits_verlet(graph, quantity, model),
+                Test::Verlet => {
+                    let size = balanced_size(graph, sums.size, slopes, &damped);
+                    Sums { size, ..sums }.suits_verlet(graph, quantity, model)
+                }
                 Test::NoPole => {
                     let infinity = graph.constant(f64::INFINITY);
                     graph.less(sums.width, infinity)
@@ -224,6 +234,30 @@ fn drag_acceleration(drag: &crate::model::Drag) -> Formula {
     let rate = graph.div_or_zero(resistance, mass);
     let acceleration = through.map(|through| graph.mul(rate, through));
     graph.compile(&acceleration)
+}
+
+/// The columns through which a formula can damp its own body.
+fn damped_by(model: &Model, formula: &Formula, quantity: Quantity) -> Vec<Column> {
+    let columns = match &quantity {
+        Quantity::Acceleration => &Column::VELOCITY[..model.world.dimensions],
+        Quantity::RateOf(column) => std::slice::from_ref(column),
+        Quantity::Position | Quantity::Energy => &[],
+    };
+    if reads_any(formula, columns) { columns.to_vec() } else { Vec::new() }
+}
+
+/// A formula's size, with that of the damping γ·v which cancels the rest of it, where γ is faster than the span.
+fn balanced_size(graph: &mut Graph<Sampled>, size: Node, slopes: &[Enclosure], columns: &[Column]) -> Node {
+    let (zero, one, length) = (graph.constant(0.0), graph.constant(1.0), graph.input(Sampled::Length));
+    let followed = graph.div(one, length);
+    let values: Vec<Node> = columns.iter().map(|&column| graph.input(Sampled::At(Input::Own(column), 1))).collect();
+    slopes.iter().fold(size, |size, slope| {
+        let (rate, speed) = (graph.abs(slope.samples[1]), graph.length(&values));
+        let excess = graph.sub(rate, followed);
+        let damping = graph.mul(excess, speed);
+        let (is_stiff, more) = (graph.less(zero, damping), graph.add(size, damping));
+        graph.select(is_stiff, more, size)
+    })
 }
 
 fn per_mass(energy: &Formula) -> Formula {

@@ -4,10 +4,27 @@
 //! φ(z) = (1 − e⁻ᶻ)/z. Here e⁻ᶻ is 1/(1 + z + z²/2), which is positive and falls to zero. Each γ is taken at a speed
 //! between the present one and the one that a backward Euler step would give: halfway while z is small, and nearer the
 //! end as z grows.
+//!
+//! As z grows, a kick ends on the terminal velocity of the forces that it is given, which are those of one end of the
+//! step. Told how fast the velocity is changing, it shifts the flow so that a steady change is followed exactly.
 
 use glam::DVec3;
 
 use crate::forces::Resistance;
+
+/// φ₁ = (1 − e⁻ᶻ)/z and φ₂ = (1 − φ₁)/z.
+#[inline]
+pub fn phi(z: f64) -> [f64; 2] {
+    let decay = 1.0 / (1.0 + z + 0.5 * z * z);
+    [(1.0 + 0.5 * z) * decay, 0.5 * (1.0 + z) * decay]
+}
+
+/// How fast a body's velocity is changing, and whether the forces are those of the kick's start or of its end.
+#[derive(Clone, Copy)]
+pub struct Trend {
+    pub rate: DVec3,
+    pub leads: bool,
+}
 
 /// The mean acceleration during a kick of length `time`, and φ.
 ///
@@ -18,6 +35,7 @@ pub fn mean_acceleration(
     dry: DVec3,
     drags: &[Resistance],
     time: f64,
+    trend: Option<Trend>,
     mut work: Option<impl FnMut(usize, f64)>,
 ) -> (DVec3, f64) {
     let end = drags.iter().any(|drag| drag.quadratic != 0.0).then(|| backward_euler(velocity, dry, drags, time));
@@ -31,11 +49,13 @@ pub fn mean_acceleration(
         (net, total) = (net + rate * (drag.flow - velocity), total + rate);
     }
     let z = time * total;
-    let decay = 1.0 / (1.0 + z + 0.5 * z * z);
-    let kept = (1.0 + 0.5 * z) * decay;
+    let [kept, delayed] = phi(z);
+    let shift = trend.map(|Trend { rate, leads }| time * if leads { 1.0 + z } else { -1.0 } / (2.0 + z) * rate);
+    let net = shift.map_or(net, |shift| net + total * shift);
     let mean = kept * net;
     if let Some(work) = &mut work {
-        let (felt, midway) = (velocity + 0.5 * (1.0 + z) * decay * time * net, velocity + 0.5 * time * mean);
+        let (felt, midway) = (velocity + delayed * time * net, velocity + 0.5 * time * mean);
+        let felt = shift.map_or(felt, |shift| felt - shift);
         for (place, drag) in drags.iter().enumerate() {
             work(place, time * rate(drag) * (drag.flow - felt).dot(midway));
         }

@@ -5,11 +5,13 @@ use std::sync::Arc;
 
 use glam::DVec3;
 
+use super::damping::{Damping, Decays, Slopes, StiffLoads};
+use super::resist::Trend;
 use super::{Dynamics, apply_rates, resist};
 use crate::constraint::{Drift, Kink, Solver, Stride};
-use crate::forces::{Drags, Resistance, Rows, Term, axes};
+use crate::forces::{Dashpot, Drags, Forces, Resistance, Rows, Term, axes};
 use crate::model::Model;
-use crate::state::{Account, Column, Moment, State};
+use crate::state::{Column, Moment, State};
 use crate::wide::add_scaled_on;
 
 /// In a large scene, drag that takes less than this share off a speed in a step is worked out as if nothing held the body.
@@ -18,19 +20,32 @@ const STRONG_DRAG: f64 = 0.02;
 /// What was found along with a state's accelerations, and the next kick needs.
 #[derive(Clone, Debug, Default)]
 pub struct Loads {
-    /// Each body's acceleration without drag. Empty if the scene has none.
-    dry: Vec<DVec3>,
+    /// Each body's acceleration without drag and dashpots. Empty if the scene has neither.
+    pub(super) dry: Vec<DVec3>,
     /// Every drag on the first body, then on the second, and so on.
     resistances: Vec<Resistance>,
     /// As [`Dynamics::rates`] gives them.
     rates: Vec<f64>,
-    /// Of each account, without drag.
+    /// None unless some damping is stiff.
+    pub(super) stiff: Option<Box<StiffLoads>>,
+    /// Of each account, without drag and dashpots.
     pub powers: Vec<f64>,
 }
 
 impl Loads {
     pub fn bytes(&self) -> usize {
-        size_of_val(self.dry.as_slice()) + size_of_val(self.resistances.as_slice()) + size_of_val(self.rates.as_slice())
+        size_of_val(self.dry.as_slice())
+            + size_of_val(self.resistances.as_slice())
+            + size_of_val(self.rates.as_slice())
+            + size_of_val(self.dashpots())
+    }
+
+    fn dashpots(&self) -> &[Dashpot] {
+        self.stiff.as_ref().map_or(&[], |stiff| &stiff.dashpots)
+    }
+
+    fn decays(&self) -> Option<&Decays> {
+        self.stiff.as_ref()?.decays.as_ref()
     }
 
     pub fn rates(&self) -> &[f64] {
@@ -69,6 +84,11 @@ impl Loads {
         let drags = self.resistances.len() / self.dry.len();
         &self.resistances[row * drags..][..drags]
     }
+
+    pub(super) fn drags_on_mut(&mut self, row: usize) -> &mut [Resistance] {
+        let drags = self.resistances.len() / self.dry.len();
+        &mut self.resistances[row * drags..][..drags]
+    }
 }
 
 /// A step's last state, and the corners on the way there.
@@ -88,6 +108,8 @@ pub struct Verlet {
     foreseen: Vec<f64>,
     /// A step that is no longer needed, whose memory the next one reuses.
     spent: Option<Box<Taken>>,
+    /// Made when first needed.
+    slopes: Option<Slopes>,
 }
 
 /// One step, and what it acts through.
@@ -104,13 +126,22 @@ impl Stepping<'_> {
     /// The first kick and the drift. `to` starts as a copy of the step's first state, with the time of its end.
     pub fn open(&mut self, solver: &mut Solver, to: &mut State, kinks: &mut Vec<Kink>) -> Drift {
         let (model, from, stride) = (self.model, self.from, self.stride);
-        self.kick(to, &from.loads, stride.lead * stride.length, &mut solver.yields);
-        if !from.loads.rates.is_empty() {
-            apply_rates(model, to, &from.loads.rates, stride.length);
+        let loads = &*from.loads;
+        if let Some(damping) = &from.damping {
+            solver.dashpots.forces.clone_from(&damping.forces);
+        }
+        self.kick(to, loads, true, solver);
+        if let Some(decays) = loads.decays() {
+            apply_rates(model, to, &decays.leading(&loads.rates, stride.length), stride.length);
+        } else if !loads.rates.is_empty() {
+            apply_rates(model, to, &loads.rates, stride.length);
         }
         self.dynamics.drives.pose_ahead(model, to, from.t);
         if self.dynamics.solid {
             return solver.drift(model, from, to, stride, kinks);
+        }
+        if !loads.dashpots().is_empty() {
+            solver.hold_dashpots(model, from, to, stride);
         }
         advance(model, to, [Column::POSITION, Column::VELOCITY], &self.dynamics.forces.free, stride.length);
         Drift::Done
@@ -121,9 +152,11 @@ impl Stepping<'_> {
         let (model, from, Stride { length, lead, .. }) = (self.model, self.from, self.stride);
         let (loads, rest) = (Arc::clone(&to.loads), (1.0 - lead) * length);
         if rest > 0.0 {
-            self.kick(to, &loads, rest, &mut solver.yields);
+            self.kick(to, &loads, false, solver);
         }
-        if !loads.rates.is_empty() {
+        if let Some(decays) = from.loads.decays() {
+            apply_rates(model, to, &decays.closing(&from.loads.rates, &loads.rates, length), length);
+        } else if !loads.rates.is_empty() {
             apply_rates(model, to, &from.loads.rates, -rest);
             apply_rates(model, to, &loads.rates, rest);
         }
@@ -131,44 +164,97 @@ impl Stepping<'_> {
         to.work.accrue(&loads.powers, 0.5 * length);
         if self.dynamics.solid {
             solver.settle(model, from, to, self.stride);
+        } else if !loads.dashpots().is_empty() {
+            solver.settle_dashpots(model, from, to, self.stride);
+        }
+        if let Some(damping) = &from.damping {
+            to.damping = Some(Arc::new(damping.after(model, [from, to], length, take(&mut solver.dashpots.forces))));
         }
     }
 
-    /// With drag, it leaves the kick's mean acceleration in the state, which unlike drag's own is never wild.
+    /// Hands a kick's dashpots to the solver. Returns the acceleration that they last gave each body.
+    fn hand_over(&self, damping: &Damping, loads: &Loads, leads: bool, time: f64, solver: &mut Solver) -> Vec<DVec3> {
+        let (from, dashpots) = (self.from, &mut solver.dashpots);
+        let trends = [Column::VELOCITY, Column::SPIN].map(|columns| damping.vector_trend(from, columns));
+        dashpots.list.extend(loads.dashpots().iter().map(|dashpot| {
+            let ahead = if leads { time * dashpot.speed(|row| trends.each_ref().map(|trend| trend(row))) } else { 0.0 };
+            (*dashpot, -dashpot.rest_speed - ahead)
+        }));
+        dashpots.duration = time;
+        if dashpots.forces.len() != dashpots.list.len() {
+            dashpots.forces.clear();
+        }
+        let (mass, mut pushes) = (from.bodies.column(Column::MASS), vec![DVec3::ZERO; from.bodies.len()]);
+        for (dashpot, force) in loads.dashpots().iter().zip(&dashpots.forces) {
+            dashpot
+                .ends()
+                .filter(|&(row, ..)| mass[row] > 0.0)
+                .for_each(|(row, _, way)| pushes[row] += force / mass[row] * way);
+        }
+        pushes
+    }
+
+    /// The kick before the drift if it `leads`, and else the one after.
+    #[inline]
+    fn kick(&self, state: &mut State, loads: &Loads, leads: bool, solver: &mut Solver) {
+        let time = if leads { self.stride.lead } else { 1.0 - self.stride.lead } * self.stride.length;
+        solver.yields.clear();
+        solver.dashpots.list.clear();
+        if loads.dry.is_empty() {
+            advance(self.model, state, [Column::VELOCITY, Column::ACCELERATION], &self.dynamics.forces.free, time);
+        } else if let Some(damping) = &self.from.damping {
+            let (pushes, trend) = (
+                self.hand_over(damping, loads, leads, time, solver),
+                damping.vector_trend(self.from, Column::VELOCITY),
+            );
+            let stiff = |row: usize| Some((pushes[row], Trend { rate: trend(row), leads }));
+            self.kick_through_drag(state, loads, time, &mut solver.yields, stiff);
+        } else {
+            self.kick_through_drag(state, loads, time, &mut solver.yields, |_| None);
+        }
+    }
+
+    /// It leaves the kick's mean acceleration in the state, which unlike drag's own is never wild. The solver adds the
+    /// dashpots' part. Under stiff damping, `stiff` gives the acceleration that they last gave a body, and its trend.
     ///
     /// Drag acts on what the rows add too. A small scene's rows are told so through `yields`. A large scene's are not,
     /// and the kick makes up for that as far as it can foresee their impulses.
-    fn kick(&self, state: &mut State, loads: &Loads, time: f64, yields: &mut Vec<f64>) {
+    #[inline(never)]
+    fn kick_through_drag(
+        &self,
+        state: &mut State,
+        loads: &Loads,
+        time: f64,
+        yields: &mut Vec<f64>,
+        stiff: impl Fn(usize) -> Option<(DVec3, Trend)>,
+    ) {
         let forces = &self.dynamics.forces;
-        yields.clear();
-        if loads.dry.is_empty() {
-            return advance(self.model, state, [Column::VELOCITY, Column::ACCELERATION], &forces.free, time);
-        }
         let (mass, ledger) =
             (Arc::clone(&state.bodies.columns[usize::from(Column::MASS.0)]), self.dynamics.accounts > 0);
-        let mut work = vec![0.0; if ledger { forces.drags().count() } else { 0 }];
-        if !self.model.world.large {
-            yields.resize(self.reactions.len(), 1.0);
+        let accounts = || forces.drags().chain(loads.stiff.iter().flat_map(|stiff| &stiff.drags).copied());
+        let mut work = vec![0.0; if ledger { accounts().count() } else { 0 }];
+        if self.dynamics.solves_dashpots(self.model) {
+            yields.resize(if loads.dashpots().is_empty() { self.reactions.len() } else { mass.len() }, 1.0);
         }
         let ([vx, vy, vz], [ax, ay, az]) = (Column::VELOCITY, Column::ACCELERATION);
         let [vx, vy, vz, ax, ay, az] = state.bodies.columns_mut([vx, vy, vz, ax, ay, az]);
         for row in forces.free.iter().cloned().flatten() {
             let velocity = DVec3::new(vx[row], vy[row], vz[row]);
             let enter = ledger.then_some(|drag: usize, done: f64| work[drag] += mass[row] * done);
-            let held = self.reactions.get(row).copied().unwrap_or_default();
+            let reaction = self.reactions.get(row).copied().unwrap_or_default();
+            let (push, trend) = stiff(row).unzip();
+            let held = push.map_or(reaction, |push| reaction + push);
             let (mean, kept) =
-                resist::mean_acceleration(velocity, loads.dry[row] + held, loads.drags_on(row), time, enter);
+                resist::mean_acceleration(velocity, loads.dry[row] + held, loads.drags_on(row), time, trend, enter);
             let mut foreseen = held;
             if let Some(share) = yields.get_mut(row) {
                 (*share, foreseen) = (kept, kept * held);
             }
             [vx[row], vy[row], vz[row]] = (velocity + time * (mean - foreseen)).to_array();
-            [ax[row], ay[row], az[row]] = (mean - held).to_array();
+            [ax[row], ay[row], az[row]] = push.map_or(mean - held, |push| mean - reaction - kept * push).to_array();
         }
-        for (account, done) in forces.drags().zip(work) {
-            if let Account::Force(place) = account {
-                state.work.forces[place] += done;
-            }
+        for (account, done) in accounts().zip(work) {
+            state.work.of(account).into_iter().for_each(|sum| *sum += done);
         }
     }
 }
@@ -185,6 +271,10 @@ impl Verlet {
     /// Keeps a step's memory for [`Verlet::copy`].
     pub fn recycle(&mut self, spent: Box<Taken>) {
         self.spent = Some(spent);
+    }
+
+    pub fn slopes(&mut self, model: &Model, forces: &Forces) -> &Slopes {
+        self.slopes.get_or_insert_with(|| Slopes::new(model, forces))
     }
 
     /// A step that has not left this state yet. The columns that will move are its own already.
@@ -219,7 +309,8 @@ impl Verlet {
     /// Works out the accelerations and loads at a step's end, between the drift and the second kick.
     ///
     /// Forces that depend on velocity are told the one that the first half of the step points to, contacts and links
-    /// included. It is wrong by the square of the step, which keeps the method second order.
+    /// included. It is wrong by the square of the step, which keeps the method second order. Under stiff damping
+    /// the first half may hold a whole transient, so the trend points the way instead.
     pub fn evaluate_end(&mut self, step: &mut Stepping, to: &mut State, kinks: &[Kink]) {
         let forces = &step.dynamics.forces;
         let felt = step.dynamics.accounts > 0 || !step.model.rates.is_empty();
@@ -229,8 +320,17 @@ impl Verlet {
             for (foreseen, column) in axes(&mut self.foreseen, to.bodies.len()).into_iter().zip(Column::VELOCITY) {
                 let (start, midway) = (step.from.bodies.column(column), to.bodies.column(column));
                 foreseen.copy_from_slice(midway);
+                let trend = step.from.damping.as_ref().map(|damping| damping.trend(step.from, column));
                 for rows in &forces.free {
-                    foreseen[rows.clone()].iter_mut().zip(&start[rows.clone()]).for_each(|(v, start)| *v += *v - start);
+                    match &trend {
+                        Some(trend) => {
+                            rows.clone().for_each(|row| foreseen[row] += 0.5 * step.stride.length * trend(row))
+                        }
+                        None => foreseen[rows.clone()]
+                            .iter_mut()
+                            .zip(&start[rows.clone()])
+                            .for_each(|(v, start)| *v += *v - start),
+                    }
                 }
                 kinks.iter().for_each(|kink| foreseen[kink.row] = midway[kink.row]);
             }
@@ -252,11 +352,19 @@ impl Verlet {
         loads.powers.resize(dynamics.accounts, 0.0);
         dynamics.forces.accelerate(&at, Drags::LeftOut, &mut sum, &mut loads.powers);
         dynamics.rates(&at, &mut loads.rates);
-        dynamics.shift_powers(&at, since, &loads.rates, &mut loads.powers);
+        loads.stiff = state.damping.as_ref().map(|damping| {
+            let slopes = self.slopes.get_or_insert_with(|| Slopes::new(model, &dynamics.forces));
+            Box::new(slopes.stiff_loads(&at, &dynamics.forces, damping))
+        });
+        let steadied = loads
+            .decays()
+            .zip(state.damping.as_ref())
+            .map(|(decays, damping)| decays.leading(&loads.rates, damping.step));
+        dynamics.shift_powers(&at, since, steadied.as_ref().unwrap_or(&loads.rates), &mut loads.powers);
 
-        let drags = dynamics.forces.drags().count();
-        if drags > 0 {
-            loads.dry.clear();
+        let drags = dynamics.forces.drags().count() + loads.stiff.as_ref().map_or(0, |stiff| stiff.drags.len());
+        loads.dry.clear();
+        if drags > 0 || loads.stiff.is_some() {
             loads.dry.extend((0..len).map(|row| DVec3::new(sum[0][row], sum[1][row], sum[2][row])));
             loads.resistances.clear();
             loads.resistances.resize(drags * len, Resistance::default());
@@ -266,6 +374,9 @@ impl Verlet {
                     crate::forces::add(&mut sum, row, resistance.acceleration(at.velocity_of(row)));
                 }
             });
+        }
+        if let (Some(damping), Some(slopes)) = (&state.damping, &mut self.slopes) {
+            slopes.linearize(&at, &dynamics.forces, damping, &mut loads, dynamics.solves_dashpots(model));
         }
         for (sum, column) in sum.iter().zip(Column::ACCELERATION).take(model.world.dimensions) {
             let column = state.bodies.column_mut(column);

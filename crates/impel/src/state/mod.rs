@@ -21,6 +21,7 @@ pub use population::{Birth, Layers, Spare};
 pub use work::{Account, Work};
 
 use crate::constraint;
+use crate::integrate::damping::Damping;
 use crate::integrate::verlet::Loads;
 use crate::model::{Link, Material, Members};
 
@@ -46,6 +47,8 @@ pub struct State {
     pub surface_materials: Vec<Material>,
     pub work: Work,
     pub loads: Arc<Loads>,
+    /// None unless Verlet takes some damping implicitly.
+    pub damping: Option<Arc<Damping>>,
     /// What the contact and link solver carries from step to step.
     pub solver: constraint::Memory,
 }

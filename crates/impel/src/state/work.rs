@@ -50,6 +50,16 @@ impl Work {
         self.sums().nth(account.place()).into_iter().for_each(|sum| *sum += done);
     }
 
+    /// An account's sum. None for a force's, if no ledger is kept.
+    pub fn of(&mut self, account: Account) -> Option<&mut f64> {
+        match account {
+            Account::Links => Some(&mut self.links),
+            Account::Drives => Some(&mut self.drives),
+            Account::Rates => Some(&mut self.rates),
+            Account::Force(place) => self.forces.get_mut(place),
+        }
+    }
+
     /// Adds what a list of powers does in this much time.
     #[inline]
     pub fn accrue(&mut self, powers: &[f64], time: f64) {

@@ -15,6 +15,8 @@ pub struct Islands {
     /// Where each island begins in `order`, and where the last one ends.
     starts: Vec<usize>,
     members: Vec<(u32, usize)>,
+    /// The first block that is a dashpot, if any is.
+    first_dashpot: Option<usize>,
 }
 
 impl Islands {
@@ -24,6 +26,7 @@ impl Islands {
         self.parents.clear();
         self.parents.extend(0..slots as u32);
         self.members.clear();
+        self.first_dashpot = (0..system.blocks.len()).rev().take_while(|&block| system.is_dashpot(block)).last();
         for (k, block) in system.blocks.iter().enumerate().filter(|&(k, _)| take(k)) {
             let mut root = WORLD;
             for side in system.rows[block.rows.clone()].iter().flat_map(|row| &row.sides) {
@@ -78,8 +81,16 @@ impl Islands {
         self.starts.len() - 1
     }
 
-    /// An island's blocks.
+    /// An island's links and contacts.
+    #[inline]
     pub fn blocks(&self, island: usize) -> &[usize] {
+        let all = self.with_dashpots(island);
+        self.first_dashpot.map_or(all, |first| &all[..all.partition_point(|&block| block < first)])
+    }
+
+    /// All of an island's blocks.
+    #[inline]
+    pub fn with_dashpots(&self, island: usize) -> &[usize] {
         &self.order[self.starts[island]..self.starts[island + 1]]
     }
 

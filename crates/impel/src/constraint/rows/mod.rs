@@ -102,6 +102,11 @@ impl System {
         &self.rows[self.blocks[block].rows.start]
     }
 
+    /// Whether a block is a dashpot. Those come last.
+    pub fn is_dashpot(&self, block: usize) -> bool {
+        matches!(self.lead_row(block).source, Source::Dashpot(_))
+    }
+
     /// A contact's impulse on its first body.
     pub fn impulse_of(&self, block: usize) -> DVec3 {
         self.rows[self.blocks[block].rows.clone()].iter().map(|row| row.sides[0].along * row.impulse).sum()
@@ -175,7 +180,7 @@ impl System {
     pub fn book_kick(&self, work: &mut Work) {
         for &(k, kick) in &self.kicks {
             let row = &self.rows[k];
-            *row.account(work) += 0.5 * kick * (row.impulse - 2.0 * self.marks[k][0]);
+            row.enter(work, 0.5 * kick * (row.impulse - 2.0 * self.marks[k][0]));
         }
     }
 
@@ -190,7 +195,7 @@ impl System {
             }
             work.drives -= half * (driven_speed + row.driven_speed(&self.movers, twists));
             if row.lossy {
-                *row.account(work) += half * (speed + row.speed(twists));
+                row.enter(work, half * (speed + row.speed(twists)));
             }
         }
     }

@@ -6,7 +6,7 @@
 use glam::DVec3;
 
 use super::movers::{Mover, Movers, Rank, Twist};
-use crate::state::Work;
+use crate::state::{Account, Work};
 
 /// What a row belongs to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -14,6 +14,8 @@ pub enum Source {
     Link,
     Bodies,
     Surface,
+    /// With the account of the force that it stands in for.
+    Dashpot(Account),
 }
 
 /// One body's part in a row.
@@ -101,9 +103,13 @@ impl Row {
         }
     }
 
-    /// Where the ledger enters its losses.
-    pub fn account<'a>(&self, work: &'a mut Work) -> &'a mut f64 {
-        if self.source == Source::Link { &mut work.links } else { &mut work.contacts }
+    /// Enters its work in the ledger.
+    pub fn enter(&self, work: &mut Work, done: f64) {
+        match self.source {
+            Source::Link => work.links += done,
+            Source::Bodies | Source::Surface => work.contacts += done,
+            Source::Dashpot(account) => work.of(account).into_iter().for_each(|sum| *sum += done),
+        }
     }
 
     /// Whether it moves anything with mass.

@@ -106,7 +106,8 @@ impl System {
     /// Turns to Newton's method once the sweeps have cost as much as it would. Returns whether it did.
     #[inline(never)]
     fn try_newton(&mut self, blocks: &[usize], goal: Goal, time: &mut Time) -> bool {
-        if time.price.is_none() && time.spent < LATE && self.contrast(blocks) < CONTRAST {
+        let is_damped = blocks.last().is_some_and(|&last| self.is_dashpot(last));
+        if time.price.is_none() && time.spent < LATE && !is_damped && self.contrast(blocks) < CONTRAST {
             (time.due, time.patience) = (LATE, LATE);
             return false;
         }

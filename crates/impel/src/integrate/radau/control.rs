@@ -59,11 +59,17 @@ pub struct Report {
     pub noisy: bool,
 }
 
+/// The share of the accelerations that the iteration within a step may leave unsolved.
+#[inline]
+pub(super) fn unsolved_share(tolerance: f64) -> f64 {
+    (UNSWEPT * tolerance).max(tolerance.clamp(f64::EPSILON, DEFAULT_TOLERANCE))
+}
+
 impl Radau {
     /// How much the last sweep changed the polynomials, over the change that would not matter, and whether round-off
     /// could explain it. NaN if they are not finite.
     pub(super) fn change(&self, shape: &Shape, stage: &mut Stage, tolerance: f64) -> (f64, bool) {
-        let share = (UNSWEPT * tolerance).max(tolerance.clamp(f64::EPSILON, DEFAULT_TOLERANCE));
+        let share = unsolved_share(tolerance);
         let (mut worst, mut is_noise): (f64, bool) = (0.0, true);
         for (part, blocks) in std::iter::once(&shape.motion()).chain(&shape.rates).enumerate() {
             let (mut change, mut size, mut reach, mut check) = (DVec4::ZERO, DVec4::ZERO, DVec4::ZERO, DVec4::ZERO);
@@ -85,8 +91,13 @@ impl Radau {
         (worst, is_noise)
     }
 
-    /// Weighs each body's last coefficient against what is allowed.
-    pub(super) fn judge(&self, shape: &Shape, Bounds { tolerance, t, clocked, .. }: Bounds) -> Report {
+    /// Weighs each body's last coefficient against what is allowed. `floor` tells how much of a component's is noise.
+    pub(super) fn judge(
+        &self,
+        shape: &Shape,
+        Bounds { tolerance, t, clocked, .. }: Bounds,
+        floor: impl Fn(usize) -> f64,
+    ) -> Report {
         let clock_noise = if clocked { CLOCK_NOISE * t / self.length } else { 0.0 };
         let allowed = (LAST_TERM * tolerance.sqrt()).min(LARGEST_LAST_TERM);
         let size = |blocks: &[Block]| largest(blocks, |block| block.terms[0].abs().max(block.acceleration(1.0).abs()));
@@ -98,18 +109,21 @@ impl Radau {
         let shared = slack(motion, acceleration);
         let mut excess: f64 = 0.0;
         for row in 0..shape.rows {
-            let (mut term, mut reach): (f64, f64) = (0.0, 0.0);
+            let (mut term, mut reach, mut blur): (f64, f64, f64) = (0.0, 0.0, 0.0);
             for component in (0..shape.axes).map(|axis| axis * shape.rows + row) {
                 let (block, lane) = (&motion[component / LANES], component % LANES);
                 term = term.max(block.terms[ORDER - 1][lane].abs());
+                blur = blur.max(floor(component));
                 reach = reach.max(block.position[lane].abs() + self.length * block.velocity[lane].abs());
             }
-            excess = excess.max(term / (shared + noise * reach));
+            excess = excess.max(term / (shared + noise * reach + blur));
         }
         let mut rough = last(motion) > ROUGH * acceleration + LEAST_ACCELERATION;
-        for rate in shape.rates.iter().map(|blocks| &self.blocks[blocks.clone()]) {
+        for blocks in &shape.rates {
+            let rate = &self.blocks[blocks.clone()];
+            let blur = (LANES * blocks.start..LANES * blocks.end).map(&floor).fold(0.0, f64::max);
             let reach = self.length * largest(rate, |block| block.velocity);
-            excess = excess.max(last(rate) / (slack(rate, size(rate)) + noise * reach));
+            excess = excess.max(last(rate) / (slack(rate, size(rate)) + noise * reach + blur));
             rough |= last(rate) > ROUGH * size(rate) + LEAST_ACCELERATION;
         }
         let change = || largest(motion, |block| block.acceleration(1.0) - block.terms[0]);

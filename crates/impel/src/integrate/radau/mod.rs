@@ -3,6 +3,7 @@
 //! The method is Everhart's (1985), and the control by the last coefficient is that of IAS15 (Rein and Spiegel, 2015).
 
 mod control;
+mod implicit;
 mod polynomial;
 mod table;
 
@@ -11,6 +12,8 @@ use std::ops::Range;
 
 pub use control::{Bounds, DEFAULT_TOLERANCE, LEAST_ACCELERATION, Report};
 use glam::DVec4;
+pub use implicit::Coupling;
+use implicit::{Attempt, Implicit, Stiffness};
 use polynomial::Block;
 pub use polynomial::LANES;
 use table::{NODES, ORDER};
@@ -29,6 +32,9 @@ const RETREAT: f64 = 0.3;
 pub trait System {
     /// Adds every component's acceleration, `after` the step's start, to `out`, which holds zeros.
     fn accelerate(&mut self, after: f64, position: &[f64], velocity: &[f64], out: &mut [f64]);
+
+    /// By body: what an implicit step needs to know of it. None if they are too entangled for such a step.
+    fn couplings(&self) -> Option<Vec<Coupling>>;
 
     /// The length at which a try at a step must be made again, for a reason that its nodes do not show.
     fn shorten(&mut self, _radau: &Radau, _stage: &mut Stage, _length: f64, _is_accurate: bool) -> Option<f64> {
@@ -62,6 +68,7 @@ pub struct Stage {
     acceleration: Vec<[f64; LANES]>,
     /// Each block's mean change and last coefficient, as of the sweep before.
     before: Vec<[DVec4; 2]>,
+    implicit: Implicit,
 }
 
 impl Stage {
@@ -91,6 +98,7 @@ impl Stage {
 pub struct Radau {
     blocks: Vec<Block>,
     pub length: f64,
+    pub stiffness: Stiffness,
 }
 
 impl Radau {
@@ -125,6 +133,9 @@ impl Radau {
         {
             (*position, *velocity) = (block.position.into(), block.velocity.into());
         }
+        if !self.stiffness.is_explicit() {
+            self.open_implicit(stage);
+        }
         stage.evaluate(system, 0.0);
         self.blocks
             .iter_mut()
@@ -135,16 +146,17 @@ impl Radau {
         }
         let mut length = bounds.length;
         loop {
-            let converged = self.solve(system, shape, stage, length, bounds.tolerance);
-            let report = converged.then(|| self.judge(shape, bounds));
-            if !converged {
+            let report = self.attempt(system, shape, stage, &mut length, bounds);
+            if report.is_none() {
                 self.forget();
             }
             let is_accurate = report.is_some_and(|report| report.next >= REJECTION * length);
             let cut = if length > bounds.shortest { system.shorten(self, stage, length, is_accurate) } else { None };
             let shorter = match (cut, report) {
                 (Some(cut), _) => cut,
-                (_, Some(report)) if is_accurate || length <= bounds.shortest => return Some(report),
+                (_, Some(report)) if is_accurate || length <= bounds.shortest => {
+                    return Some(self.watch(system, shape, stage, report));
+                }
                 (_, Some(report)) => report.next.max(length / (GROWTH * GROWTH)),
                 (_, None) => RETREAT * length,
             };
@@ -162,6 +174,28 @@ impl Radau {
             length = if on_the_clock < length { on_the_clock } else { (bounds.t + 0.5 * length) - bounds.t }
                 .max(bounds.shortest);
         }
+    }
+
+    /// Solves and judges a step, which a failed trial of an implicit one shortens. None if it does not converge.
+    #[inline]
+    fn attempt(
+        &mut self,
+        system: &mut impl System,
+        shape: &Shape,
+        stage: &mut Stage,
+        length: &mut f64,
+        bounds: Bounds,
+    ) -> Option<Report> {
+        if !self.stiffness.is_explicit() {
+            match self.attempt_implicit(system, shape, stage, *length, bounds) {
+                Attempt::Solved(report) => return report,
+                Attempt::Declined(most) if most < *length => {
+                    *length = ((bounds.t + most) - bounds.t).max(bounds.shortest)
+                }
+                Attempt::Declined(_) => {}
+            }
+        }
+        self.solve(system, shape, stage, *length, bounds.tolerance).then(|| self.judge(shape, bounds, |_| 0.0))
     }
 
     /// Sweeps over the nodes until the polynomials settle, and says whether they did.

@@ -23,14 +23,20 @@ impl Block {
         (self.position, self.velocity, self.carry) = (position, velocity, [DVec4::ZERO; 2]);
     }
 
-    /// Stretches the polynomial to a step this many times as long, and changes from bₖ to gⱼ.
+    /// Stretches the polynomial to a step this many times as long.
     #[inline]
-    pub fn open(&mut self, stretch: f64) {
+    pub fn stretch(&mut self, stretch: f64) {
         let mut scale = 1.0;
         for term in &mut self.terms[1..] {
             scale *= stretch;
             *term *= scale;
         }
+    }
+
+    /// Stretches the polynomial, and changes from bₖ to gⱼ.
+    #[inline]
+    pub fn open(&mut self, stretch: f64) {
+        self.stretch(stretch);
         for j in (2..ORDER).rev() {
             for (k, power) in POWERS[j][..j].iter().enumerate().skip(1) {
                 self.terms[k] -= *power * self.terms[j];

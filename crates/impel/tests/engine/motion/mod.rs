@@ -11,6 +11,7 @@ mod narrow;
 mod orbits;
 mod rules;
 mod steering;
+mod stiff;
 
 use glam::DVec3;
 use impel::{Energy, Frame, RunError, Scene, Simulation};
