@@ -56,8 +56,9 @@ impl Field for Noise {
     /// The planes of two neighbours differ by at most 2, and [`FADE`]'s first four derivatives are at most these.
     fn grain(&self, orders: [u8; 3]) -> Grain {
         const BLEND: [f64; 4] = [2.2, 7.6, 53.0, 840.0];
-        let order = usize::from(orders.iter().sum::<u8>()).min(BLEND.len() - 1);
-        Grain { cell: [1.0; 3], change: 2.0 * BLEND[order] }
+        let order = usize::from(orders.iter().sum::<u8>());
+        let most = |order: usize| 2.0 * BLEND[order.min(BLEND.len() - 1)];
+        Grain { cell: [1.0; 3], change: most(order), bend: (order + 1 < BLEND.len()).then(|| most(order + 1)) }
     }
 }
 

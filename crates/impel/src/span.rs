@@ -162,16 +162,23 @@ impl Check {
 
     /// Whether it holds for all of the subjects, in a span of the step that begins at `start`.
     pub fn holds(&mut self, span: &Span, start: &Moment, subjects: Subjects) -> bool {
-        let (mut all, first) = (true, std::slice::from_ref(&(0..1)));
+        let is_shared = self.0.program().inputs().iter().all(Sampled::is_uniform);
         let subjects = match subjects {
-            Subjects::Bodies([_, ..]) if self.0.program().inputs().iter().all(Sampled::is_uniform) => {
-                Subjects::Bodies(first)
-            }
+            Subjects::Bodies([_, ..]) | Subjects::Pairs([_, ..]) if is_shared => Subjects::Pairs(&[[0; 2]]),
             _ => subjects,
         };
+        let mut all = true;
         self.0.each(&Sampler(span, start), subjects, |holds| {
             all &= holds.iter().fold(true, |all, &one| all & (one == 1.0))
         });
         all
+    }
+
+    /// Adds the rows for which it does not hold.
+    pub fn find_failing(&mut self, span: &Span, start: &Moment, on: &Rows, failing: &mut Vec<usize>) {
+        let mut rows = on.iter().cloned().flatten();
+        self.0.each(&Sampler(span, start), Subjects::Bodies(on), |holds| {
+            failing.extend(holds.iter().zip(&mut rows).filter(|(holds, _)| **holds != 1.0).map(|(_, row)| row));
+        });
     }
 }

@@ -21,6 +21,7 @@ impl<I: Variable> Graph<I> {
     /// How fast each root changes, given how fast each input does. An input for which `rate` gives `None` is constant.
     pub fn rates(&mut self, roots: &[Node], mut rate: impl FnMut(&mut Self, I) -> Option<Node>) -> Vec<Node> {
         let mut rates: Visited<Rate> = Visited::new();
+        let exponential = self.holding(roots, &[Op::Exp, Op::Sinh, Op::Cosh]);
         for node in self.reachable(roots) {
             let found = match self.term(node) {
                 Term::Constant(_) => None,
@@ -29,7 +30,15 @@ impl<I: Variable> Graph<I> {
                 Term::Apply { op, arity: 1, operands: [a, ..] } => {
                     rates.get(a).and_then(|da| self.unary_rate(op, node, a, da))
                 }
-                Term::Apply { op, operands, .. } => self.rate(op, node, operands, operands.map(|a| rates.get(a))),
+                Term::Apply { op, operands, .. } => {
+                    let mut given = operands.map(|a| rates.get(a));
+                    if let Some(divisor) =
+                        self.divisor(op, operands).filter(|&divisor| exponential.get(operands[divisor]))
+                    {
+                        given[divisor] = given[divisor].map(|rate| self.saturated(rate));
+                    }
+                    self.rate(op, node, operands, given)
+                }
                 Term::Call { field, orders, operands } => {
                     self.call_rate(field, orders, operands, operands.map(|a| rates.get(a)))
                 }
@@ -92,7 +101,6 @@ impl<I: Variable> Graph<I> {
                 self.sparse_sum(left, right)
             }
             Op::Div | Op::DivOrZero => {
-                let db = db.map(|db| self.saturated(b, db));
                 let shrinking = self.times(db, y);
                 self.sparse_difference(da, shrinking).map(|top| self.apply(op, &[top, b]))
             }
@@ -127,7 +135,6 @@ impl<I: Variable> Graph<I> {
             let lower = self.sub(b, one);
             let power = self.pow(a, lower);
             let slope = self.mul(b, power);
-            let da = if self.as_constant(b).is_some_and(|b| b < 0.0) { self.saturated(a, da) } else { da };
             self.mul(slope, da)
         });
         let by_exponent = db.map(|db| {
@@ -139,13 +146,18 @@ impl<I: Variable> Graph<I> {
         self.sparse_sum(by_base, by_exponent)
     }
 
-    /// A divisor's rate, kept finite if the divisor grows exponentially. Where it would overflow, the quotient has vanished, as
-    /// in the tail of 1/cosh(x)², and their product must not be ∞·0.
-    fn saturated(&mut self, divisor: Node, rate: Node) -> Node {
-        let grows = |node| matches!(self.term(node), Term::Apply { op: Op::Exp | Op::Sinh | Op::Cosh, .. });
-        if !self.reachable(&[divisor]).into_iter().any(grows) {
-            return rate;
+    /// Which operand an operation divides by, if any.
+    fn divisor(&self, op: Op, [_, b, _]: [Node; 3]) -> Option<usize> {
+        match op {
+            Op::Div | Op::DivOrZero => Some(1),
+            Op::Pow if self.as_constant(b).is_some_and(|exponent| exponent < 0.0) => Some(0),
+            _ => None,
         }
+    }
+
+    /// The rate of a divisor that grows exponentially, kept finite. Where it would overflow, the quotient has vanished, as in
+    /// the tail of 1/cosh(x)², and their product must not be ∞·0.
+    fn saturated(&mut self, rate: Node) -> Node {
         let (least, most) = (self.constant(-LARGEST_RATE), self.constant(LARGEST_RATE));
         let raised = self.max(rate, least);
         self.min(raised, most)

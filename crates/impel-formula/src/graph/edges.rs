@@ -1,6 +1,6 @@
 //! Where an expression stops being smooth, as signed functions whose zeros can be searched for.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::f64::consts::PI;
 
 use super::{Graph, Node, Op, Term, Variable};
@@ -87,6 +87,35 @@ impl<I: Variable> Graph<I> {
         switches.sort_by_key(|switch| (switch.side, !switch.jumps));
         switches.dedup_by_key(|switch| switch.side);
         switches
+    }
+
+    /// For each switch, the condition that the roots depend on it: that it lies in no branch which an `if` that stays as it is
+    /// leaves aside. `varies` tells the inputs that do not stay.
+    pub fn in_use(&mut self, roots: &[Node], switches: &[Switch], mut varies: impl FnMut(I) -> bool) -> Vec<Node> {
+        let (order, [never, always]) = (self.reachable(roots), [0.0, 1.0].map(|value| self.constant(value)));
+        let mut varying = HashSet::new();
+        for &node in &order {
+            let follows = self.term(node).operands().iter().any(|operand| varying.contains(operand));
+            varying.extend((follows || self.as_input(node).is_some_and(&mut varies)).then_some(node));
+        }
+        let (mut used, mut by_side): (HashMap<_, _>, _) =
+            (roots.iter().map(|&root| (root, always)).collect(), HashMap::new());
+        for &node in order.iter().rev() {
+            let (term, is_used) = (self.term(node), used[&node]);
+            let mut uses = [is_used; 3];
+            if let Term::Apply { op: Op::Select, operands: [condition, ..], .. } = term
+                && !varying.contains(&condition)
+            {
+                let opposite = self.not(condition);
+                (uses[1], uses[2]) = (self.and(is_used, condition), self.and(is_used, opposite));
+            }
+            let operands = term.operands().iter().copied().zip(uses).map(|(operand, when)| (false, operand, when));
+            for (is_side, key, when) in operands.chain(self.switch(node).map(|switch| (true, switch.side, is_used))) {
+                let known = if is_side { &mut by_side } else { &mut used }.entry(key).or_insert(never);
+                *known = if *known == when { when } else { self.or(*known, when) };
+            }
+        }
+        switches.iter().map(|switch| by_side[&switch.side]).collect()
     }
 
     fn comparison(&mut self, node: Node) -> Option<Comparison> {

@@ -11,6 +11,7 @@
 
 use std::f64::consts::PI;
 
+use super::Op::{Asin, Atan, Cos, Cosh, Exp, Ln, Sin, Sinh, Tan, Tanh};
 use super::{Graph, Interval, Node, Op, Term, Variable, Visited};
 
 /// Whole powers up to this count as polynomials.
@@ -89,6 +90,7 @@ impl<J: Variable> Graph<J> {
         mut variation: impl FnMut(&mut Self, I) -> Variation,
     ) -> Vec<Enclosure> {
         let (mut encloser, mut found) = (Encloser { graph: self, sampling }, Visited::new());
+        let transcendental = source.holding(roots, &[Sin, Cos, Tan, Asin, Atan, Sinh, Cosh, Tanh, Exp, Ln]);
         for node in source.reachable(roots) {
             let enclosure = match source.term(node) {
                 Term::Constant(bits) => Enclosure::still(encloser.graph.constant(f64::from_bits(bits))),
@@ -104,7 +106,7 @@ impl<J: Variable> Graph<J> {
                         if let Some(most) = encloser.most_over_length(source, &found, &components, operands[0], DEEPEST)
                         {
                             enclosure = encloser.confine(enclosure, most);
-                        } else if !all[0].is_still() && source.is_transcendental(node) {
+                        } else if !all[0].is_still() && transcendental.get(node) {
                             enclosure = encloser.cancel(enclosure, all[0], all[1]);
                         }
                     }
@@ -121,17 +123,6 @@ impl<J: Variable> Graph<J> {
 }
 
 impl<I: Variable> Graph<I> {
-    fn is_transcendental(&self, node: Node) -> bool {
-        use Op::{Asin, Atan, Cos, Cosh, Exp, Ln, Sin, Sinh, Tan, Tanh};
-        let is = |node| {
-            matches!(
-                self.term(node),
-                Term::Apply { op: Sin | Cos | Tan | Asin | Atan | Sinh | Cosh | Tanh | Exp | Ln, .. }
-            )
-        };
-        self.reachable(&[node]).into_iter().any(is)
-    }
-
     /// Nodes that are never larger than this one, if it is a length or an absolute value.
     fn components(&self, length: Node) -> Vec<Node> {
         let (mut waiting, mut components) = match self.term(length) {
@@ -508,8 +499,26 @@ impl<J: Variable> Encloser<'_, J> {
         let (widths, per_cell) =
             (operands.map(|a| graph.width(a.range)), grain.cell.map(|cell| graph.constant(cell.recip())));
         let cells = graph.dot(&widths, &per_cell);
-        let reach = graph.scale(grain.change, cells);
-        let (range, resolved) = (graph.around(samples[1], reach), self.is_below(cells, 0.25));
+        let range = match grain.bend {
+            // Along a chord of length c it lies within f″·c²/8 of its ends' values, and the path strays from the chord.
+            Some(bend) => {
+                let bulges = operands.map(|a| {
+                    let (width, [seen, bulge]) = (graph.width(a.range), a.changes(graph));
+                    let beyond = graph.sub(width, seen);
+                    graph.add(beyond, bulge)
+                });
+                let (strays, squared, ends) =
+                    (graph.dot(&bulges, &per_cell), graph.mul(cells, cells), graph.hull(&samples));
+                let weights = [grain.change, bend / 8.0].map(|weight| graph.constant(weight));
+                let reach = graph.dot(&weights, &[strays, squared]);
+                Interval { low: graph.sub(ends.low, reach), high: graph.add(ends.high, reach) }
+            }
+            None => {
+                let reach = graph.scale(grain.change, cells);
+                graph.around(samples[1], reach)
+            }
+        };
+        let resolved = self.is_below(cells, 0.25);
         Enclosure { samples, range, hidden: self.unless(resolved, &operands, range), is_linear: false }
     }
 }

@@ -43,6 +43,8 @@ pub struct Grain {
     pub cell: [f64; 3],
     /// Its greatest slope, for each cell.
     pub change: f64,
+    /// Its greatest second derivative, likewise. None if it has corners.
+    pub bend: Option<f64>,
 }
 
 /// One scalar expression in a [`Graph`]. A node is greater than its operands.
@@ -158,6 +160,17 @@ impl<I: Variable> Graph<I> {
         }
         found.reverse();
         found
+    }
+
+    /// For the roots and all that they are made of, whether one of these operations goes into it.
+    fn holding(&self, roots: &[Node], ops: &[Op]) -> Visited<bool> {
+        let mut holds = Visited::new();
+        for node in self.reachable(roots) {
+            let term = self.term(node);
+            let is_one = matches!(term, Term::Apply { op, .. } if ops.contains(&op));
+            holds.push(node, is_one || term.operands().iter().any(|&operand| holds.get(operand)));
+        }
+        holds
     }
 
     fn intern(&mut self, term: Term<I>) -> Node {

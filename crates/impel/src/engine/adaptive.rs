@@ -208,7 +208,8 @@ impl Engine {
         let strongest = forces.strongest(&Moment::of(model, &self.run.state));
         let is_covered =
             strongest.map_or(!reach.is_empty(), |(cause, ..)| reach.covers(forces, cause) || cause == Cause::Weight);
-        is_covered && reach.passes(&mut self.adaptive_track(), length, 0)
+        let all = 0..self.run.state.bodies.len();
+        is_covered && reach.passes(&mut self.adaptive_track(), std::slice::from_ref(&all), length, 0)
     }
 
     /// Looks for the signs of a force that blows up or flips.

@@ -52,6 +52,7 @@ impl Engine {
         rows.dedup();
         self.run.state.remove_bodies(&rows);
         self.run.health.recover();
+        self.run.lookout.reset();
         self.enter(energy, |work| &mut work.drives);
         self.settle(Vec::new()).map(drop)
     }

@@ -174,6 +174,7 @@ impl Engine {
         let cohorts = std::mem::replace(&mut self.run.cohorts, Cohorts { first_id: next_id, ..Cohorts::default() });
         cohorts.join(&mut self.run.state, &states);
         self.run.agenda.away = 0;
+        self.run.lookout.reset();
         self.after_change();
         outcome
     }

@@ -129,12 +129,12 @@ impl Engine {
     /// A shorter length, if the step could have passed over something. A step that the scene names stays as it is, but in
     /// the finer run that checks it.
     fn review_reach(&mut self, Taken { to, kinks }: &Taken, length: f64) -> Option<f64> {
-        let (scale, model, Run { state: from, pace, health, steps, .. }) =
+        let (scale, model, Run { state: from, pace, health, lookout, steps, .. }) =
             (self.scale(), &*self.lens.model, &mut self.run);
         if model.world.step.is_some() && !self.options.finer {
             return None;
         }
-        let Parts { dynamics, verlet_reach, probe, .. } = &mut self.parts;
+        let Parts { dynamics, verlet_reach, reach_ahead, probe, .. } = &mut self.parts;
         let reach = verlet_reach.get_or_insert_with(|| Reach::new(model, &dynamics.forces, Test::Verlet));
         if reach.is_empty() || !health.heeds_bounds() {
             health.note_stall(false);
@@ -143,15 +143,21 @@ impl Engine {
         if model.world.step.is_some() {
             pace.note_scales(Scales::of(model, from), length);
         }
-        let ([speed, extent], all) = (pace.scales(), 0..from.bodies.len());
+        let ([speed, extent], start) = (pace.scales(), Moment::of(model, from));
         reach.set_scales(speed, extent);
-        let (chord, rows) = (Chord { from, to, kinks, length }, std::slice::from_ref(&all));
+        reach.suspects = (model.world.large && !dynamics.shifts(model)).then(|| {
+            let ahead = reach_ahead.get_or_insert_with(|| Reach::new(model, &dynamics.forces, Test::Ahead));
+            ahead.set_scales(speed, extent);
+            lookout.rows(&start, &dynamics.forces, ahead, length, probe)
+        });
+        let (chord, rows) = (Chord { from, to, kinks, length }, &reach.rows(&start, &dynamics.forces));
         let shortest = SHORTEST * from.t.max(length);
         let longest =
-            reach.longest(&mut FixedTrack { model, dynamics, chord, rows, probe }, length, shortest, steps[1]);
+            reach.longest(&mut FixedTrack { model, dynamics, chord, rows, probe }, rows, length, shortest, steps[1]);
         health.note_stall(longest <= shortest);
         (longest < length).then(|| {
             pace.shrink(longest / scale);
+            lookout.reset();
             longest
         })
     }

@@ -66,7 +66,8 @@ impl System for Guard<'_> {
         }
         let reach = self.reach.as_mut().filter(|reach| is_accurate && !reach.is_empty())?;
         let smooth = found.kink.unwrap_or(length);
-        let longest = reach.longest(&mut track, smooth, self.shortest, 0);
+        let longest =
+            reach.longest(&mut track, std::slice::from_ref(&(0..from.bodies.len())), smooth, self.shortest, 0);
         found.stalled = longest < smooth && longest <= self.shortest;
         found.kink.take_if(|_| longest < smooth);
         (longest < smooth).then_some(longest)

@@ -52,6 +52,7 @@ impl Engine {
             self.run.stopped |= fired && stops;
             for Rewound { id, lag, then, end } in bodies {
                 let Some(row) = state.bodies.row(id) else { continue };
+                self.run.lookout.suspect(Some(id));
                 let [position, velocity] = motion(state, row);
                 let (moved, gained) = (position - then[0], velocity - then[1]);
                 set_motion(state, row, [end[0] + moved + lag * gained, end[1] + gained]);

@@ -27,6 +27,7 @@ use crate::error::RunError;
 use crate::events::Agenda;
 use crate::forces::Closure;
 use crate::frame::Lens;
+use crate::integrate::lookout::Lookout;
 use crate::integrate::pace::Pace;
 use crate::integrate::radau::Radau;
 use crate::ledger;
@@ -73,6 +74,7 @@ pub struct Run {
     radau: Radau,
     health: Health,
     pace: Pace,
+    lookout: Lookout,
     /// Where the steps of a given length count from, and how many have been taken since.
     grid: (f64, u64),
     /// Adaptive ones, and fixed ones.

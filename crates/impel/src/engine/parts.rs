@@ -21,6 +21,7 @@ pub struct Parts {
     /// For each stepper, made when it first needs it.
     pub adaptive_reach: Option<Reach>,
     pub verlet_reach: Option<Reach>,
+    pub reach_ahead: Option<Reach>,
     pub rules: Rules,
     /// The columns that the parts have taken.
     pub spare: Spare,
@@ -81,6 +82,7 @@ impl Parts {
             cliffs,
             adaptive_reach: None,
             verlet_reach: None,
+            reach_ahead: None,
             rules: Rules::new(model),
             spare,
             solver,

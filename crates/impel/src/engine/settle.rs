@@ -140,6 +140,9 @@ impl Engine {
                 changed |= model.rules[place].acts();
                 self.run.stopped |= model.rules[place].stop;
                 fired.push(place);
+                if model.rules[place].redirects() {
+                    firers.iter().for_each(|&(body, _)| self.run.lookout.suspect(body));
+                }
             }
         }
         fired.sort_unstable();
@@ -198,6 +201,7 @@ impl Engine {
             .map_err(|problem| RunError::BadValue { t: state.t, problem })?;
         if does_work {
             self.run.health.recover();
+            self.run.lookout.reset();
         }
         self.enter(before, |work| &mut work.drives);
         self.settle(firings).map(drop)

@@ -16,7 +16,7 @@ use crate::model::Integrator;
 const CROWD: usize = 2000;
 /// A step gets nowhere if it is this small a share of the one intended, or the square of that of the time so far.
 pub const TINY: f64 = 1e-6;
-/// The ledger needs only the size of the kinetic energy, so it looks at the first steps and then at one in this many.
+/// The ledger needs only the size of the kinetic energy, so it looks at some of the first steps and then at one in this many.
 const KINETIC_EVERY: u64 = 31;
 const UNHINDERED: Needs = Needs { verlet: false, step: f64::INFINITY, limit: f64::INFINITY };
 
@@ -94,7 +94,8 @@ impl Engine {
     #[inline]
     fn note_kinetic(&mut self) {
         let steps = self.run.steps[0] + self.run.steps[1];
-        if self.options.ledger && (steps < KINETIC_EVERY || steps.is_multiple_of(KINETIC_EVERY)) {
+        let is_early = steps < KINETIC_EVERY && (self.run.steps[1] == 0 || steps.is_power_of_two());
+        if self.options.ledger && (is_early || steps.is_multiple_of(KINETIC_EVERY)) {
             let kinetic = ledger::kinetic(&self.lens.model, &self.parts.dynamics.forces, &self.run.state);
             self.run.peak_kinetic = self.run.peak_kinetic.max(kinetic);
         }

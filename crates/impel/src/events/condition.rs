@@ -41,6 +41,12 @@ pub enum Role {
     },
 }
 
+impl Role {
+    fn is_condition(self) -> bool {
+        matches!(self, Self::Rule(_) | Self::Region)
+    }
+}
+
 /// Where each body keeps what a condition last was: one bit of the whole number in a column.
 #[derive(Clone, Copy)]
 pub struct Latch {
@@ -51,6 +57,11 @@ pub struct Latch {
 impl Latch {
     /// How many bits a column holds exactly.
     pub const BITS: usize = f64::MANTISSA_DIGITS as usize;
+
+    /// A `where` has a column to itself, which is 0 or 1.
+    pub fn of_gate(column: Column) -> Self {
+        Self { column, bit: 0 }
+    }
 
     #[inline]
     fn is_set(self, bits: f64) -> bool {
@@ -89,6 +100,7 @@ pub struct Pairs {
 }
 
 impl Watch {
+    /// `latch` is a condition's own, or that of the `where` which turns a force with switches on.
     pub fn new(
         model: &Model,
         role: Role,
@@ -105,11 +117,28 @@ impl Watch {
             switches.retain(|switch| edges.contains(switch) == (role == Role::Cliff));
         }
         switches.retain(|switch| graph.depends_on(switch.side, |input| varies(model, input)));
-        let [functions, sides] = [|switch: &Switch| switch.function, |switch: &Switch| switch.side]
-            .map(|part| switches.iter().map(part).collect::<Vec<_>>());
+        // A switch ends no step while the force is off, or while a param has chosen another branch.
+        let mut in_use = graph.in_use(&roots, &switches, |input| varies(model, input));
+        if let Some(gate) = latch.filter(|_| !role.is_condition()) {
+            let [own, other] = [Input::Own(gate.column), Input::Other(gate.column)].map(|gate| graph.input(gate));
+            let is_on = if formula.inputs().iter().any(|input| matches!(input, Input::Other(_))) {
+                graph.or(own, other)
+            } else {
+                own
+            };
+            in_use.iter_mut().for_each(|in_use| *in_use = graph.and(*in_use, is_on));
+        }
+        let clear = graph.constant(1.0);
+        let [functions, sides] = [|switch: &Switch| switch.function, |switch: &Switch| switch.side].map(|part| {
+            switches
+                .iter()
+                .zip(&in_use)
+                .map(|(switch, &in_use)| graph.select(in_use, part(switch), clear))
+                .collect::<Vec<_>>()
+        });
         Self {
             role,
-            truth: latch.map(|latch| (Batch::new(formula.clone()), latch)),
+            truth: latch.filter(|_| role.is_condition()).map(|latch| (Batch::new(formula.clone()), latch)),
             sides: Batch::new(graph.compile(&sides)),
             jumps: switches.iter().any(|switch| switch.jumps),
             check: Check::new(

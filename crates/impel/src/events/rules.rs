@@ -43,6 +43,11 @@ impl Rule {
         self.spawn.is_some() || self.acts_on_body()
     }
 
+    /// Whether it can put a body that is there already on another path.
+    pub(crate) fn redirects(&self) -> bool {
+        (!self.set.is_empty() || self.impulse.is_some()) && (self.spawn.is_none() || self.on.is_some())
+    }
+
     fn acts_on_body(&self) -> bool {
         !self.set.is_empty() || self.impulse.is_some() || self.remove
     }

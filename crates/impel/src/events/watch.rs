@@ -79,7 +79,7 @@ impl Watches {
             }
         }
         for (term, force) in typed(model, forces) {
-            let latch = term.gate.map(|column| Latch { column, bit: 0 });
+            let latch = term.gate.map(Latch::of_gate);
             let watch = |region| Watch::new(model, Role::Region, region, latch, term.on.clone(), term.names.clone());
             list.extend(force.region.as_ref().map(watch));
         }
@@ -92,8 +92,9 @@ impl Watches {
         const PLAIN: Role = Role::Kink { in_potential: false };
         let mut list = Vec::new();
         for (term, force) in typed(model, forces) {
-            let watch =
-                |role, formula: &Formula| Watch::new(model, role, formula, None, term.on.clone(), term.names.clone());
+            let watch = |role, formula: &Formula| {
+                Watch::new(model, role, formula, term.gate.map(Latch::of_gate), term.on.clone(), term.names.clone())
+            };
             let roles: &[Role] = match &force.kind {
                 ForceKind::Potential(_) | ForceKind::Pair(Pair { is_potential: true, .. }) => {
                     &[Role::Cliff, Role::Kink { in_potential: true }]

@@ -42,7 +42,7 @@ impl Force {
 
 /// Everything that accelerates the bodies, in the order in which it is summed.
 pub fn terms(model: &Model, closures: &[Closure], spare: &mut Spare) -> Vec<Term> {
-    let (mut terms, mut gates) = (Vec::new(), Layers::default());
+    let (mut terms, mut gates, mut drags) = (Vec::new(), Layers::default(), Layers::default());
     terms.extend(model.gravity.as_ref().map(|gravity| Term::new(Cause::Weight, Box::new(Weight::new(gravity)))));
     for (place, force) in model.forces.iter().enumerate() {
         let mut term = Term::new(Cause::Force(place), law(model, force));
@@ -50,7 +50,7 @@ pub fn terms(model: &Model, closures: &[Closure], spare: &mut Spare) -> Vec<Term
         term.names = named_by(force.formulas().into_iter().chain(&force.region));
         term.gate = force.region.as_ref().map(|_| gates.take(&force.on)).map(|layer| gates.column(layer, spare));
         if let ForceKind::Drag(drag) = &force.kind {
-            term.drag = Some(Drag::new(drag));
+            (term.drag, term.slot) = (Some(Drag::new(drag)), drags.take(&force.on));
         }
         terms.push(term);
     }

@@ -27,6 +27,9 @@ pub struct Forces {
     pub free: Vec<Range<usize>>,
     pub fixed: Vec<Range<usize>>,
     pub driven: Vec<Range<usize>>,
+    /// The most drags that one body can have, and whether some have to share their slots.
+    pub drag_slots: usize,
+    pub shares_slots: bool,
     /// What the rows were found for.
     known: Option<Cast>,
     /// One term's accelerations.
@@ -36,7 +39,18 @@ pub struct Forces {
 impl Forces {
     pub fn new(model: &Model, closures: &[Closure], spare: &mut Spare) -> Self {
         let terms = catalogue::terms(model, closures, spare);
-        Self { terms, free: Vec::new(), fixed: Vec::new(), driven: Vec::new(), known: None, part: Vec::new() }
+        let slots = || terms.iter().filter(|term| term.drag.is_some()).map(|term| term.slot + 1);
+        let drag_slots = slots().max().unwrap_or(0);
+        Self {
+            drag_slots,
+            shares_slots: drag_slots < slots().count(),
+            terms,
+            free: Vec::new(),
+            fixed: Vec::new(),
+            driven: Vec::new(),
+            known: None,
+            part: Vec::new(),
+        }
     }
 
     /// Finds whom each force acts on. Call it whenever bodies may have come, gone or been grabbed.
@@ -130,15 +144,15 @@ impl Forces {
         active.filter_map(|term| term.law.first_edge(start, &term.rows, paths)).reduce(f64::min)
     }
 
-    /// Hands `take` each drag on each body, with the drag's place among the drags.
+    /// Hands `take` each drag on each body, with the drag's place among the drags and its slot.
     #[inline]
-    pub fn resistances(&mut self, at: &Moment, mut take: impl FnMut(usize, usize, Resistance)) {
+    pub fn resistances(&mut self, at: &Moment, mut take: impl FnMut([usize; 2], usize, Resistance)) {
         for (place, term) in self.terms.iter_mut().filter(|term| term.drag.is_some()).enumerate() {
             let Some(drag) = term.drag.as_mut().filter(|_| !term.rows.is_empty()) else { continue };
             let gate = term.gate.map(|gate| at.column(gate));
             drag.resistances(at, &term.rows, |row, resistance| {
                 if gate.is_none_or(|gate| gate[row] != 0.0) {
-                    take(place, row, resistance);
+                    take([place, term.slot], row, resistance);
                 }
             });
         }

@@ -38,6 +38,8 @@ pub struct Term {
     pub gate: Option<Column>,
     /// For drag, which Verlet takes implicitly, the law again.
     pub drag: Option<Drag>,
+    /// Its place among the drags on one body. Drags on different bodies share one.
+    pub slot: usize,
     /// None if its potential accounts for its work.
     pub account: Option<Account>,
     pub mutual: bool,
@@ -60,6 +62,7 @@ impl Term {
             names,
             gate: None,
             drag: None,
+            slot: 0,
             account: None,
             mutual,
             local,

@@ -6,6 +6,7 @@ pub mod damping;
 mod dynamics;
 pub mod fused;
 pub mod hermite;
+pub mod lookout;
 pub mod pace;
 pub mod radau;
 pub mod reach;

@@ -3,23 +3,28 @@
 //! A stepper sees a formula only where it samples it. So each formula that is no polynomial is bounded over the stretch that
 //! the step sweeps, and the step is halved until the bound leaves no room for anything that matters.
 
+use std::ops::Range;
+
 use impel_formula::{BLOCK, Enclosure, Graph, Node, Sampling, Variation};
 
+use super::lookout::FORESEEN;
 use super::pace;
 use super::radau::{DEFAULT_TOLERANCE, LEAST_ACCELERATION};
 use crate::batch::{named_by, reads_any};
 use crate::events::cliff_energy;
-use crate::forces::{Cause, Forces, Term};
+use crate::forces::{Cause, Forces, Rows, Term, intersect};
 use crate::gather::Subjects;
 use crate::model::{Course, ForceKind, Formula, Input, Members, Model, Selection};
 use crate::span::{Check, Sampled, Span, Track, variation};
-use crate::state::{Column, Moment};
+use crate::state::{Column, Moment, joined};
 
 /// The nodes of an adaptive step lie at most a fifth of it apart, so they show a bump that rises by this many factors of e.
 /// Switches end such a step.
 const AT_NODES: Sampling = Sampling { detail: 8.0, is_smooth: true };
 /// A Verlet step has only its ends, and goes over switches.
 const AT_ENDS: Sampling = Sampling { detail: 1.0, is_smooth: false };
+/// Over the steps that a lookout foresees, a bump may rise by a third of a factor of e in each.
+const AHEAD: Sampling = Sampling { detail: FORESEEN / 3.0, is_smooth: false };
 /// Interval arithmetic may overstate a change this many times before that shortens a Verlet step.
 const OVERSTATED: f64 = 10.0;
 /// The share of the motion's speed by which a Verlet step may misjudge a jump in a force that it sees.
@@ -38,6 +43,8 @@ const BRISK: f64 = 0.125;
 pub enum Test {
     Adaptive,
     Verlet,
+    /// That Verlet's next steps can meet nothing narrow.
+    Ahead,
     /// That they are finite.
     NoPole,
 }
@@ -65,6 +72,8 @@ pub struct Reach {
     checks: Vec<(Subject, Check)>,
     span: Span,
     pairs: Vec<[u32; 2]>,
+    /// If a lookout has cleared the rest: the bodies whose own forces need checking.
+    pub suspects: Option<Vec<Range<usize>>>,
 }
 
 /// A step's paths, and the forces that were last worked out along them.
@@ -74,7 +83,7 @@ pub trait Planned: Track {
 
 impl Reach {
     pub fn new(model: &Model, forces: &Forces, test: Test) -> Self {
-        let mut reach = Self { test, checks: Vec::new(), span: Span::default(), pairs: Vec::new() };
+        let mut reach = Self { test, checks: Vec::new(), span: Span::default(), pairs: Vec::new(), suspects: None };
         for (place, term) in forces.terms.iter().enumerate() {
             let Cause::Force(force) = term.cause else { continue };
             let Some(force) = model.forces.get(force) else { continue };
@@ -82,7 +91,9 @@ impl Reach {
                 ForceKind::Drag(drag) => Some(drag_acceleration(drag)),
                 _ => term.law.acceleration(),
             };
-            let energy = cliff_energy(model, force).filter(|_| test == Test::Verlet).map(|energy| per_mass(&energy));
+            let energy = cliff_energy(model, force)
+                .filter(|_| matches!(test, Test::Verlet | Test::Ahead))
+                .map(|energy| per_mass(&energy));
             for (formula, quantity) in [(acceleration, Quantity::Acceleration), (energy, Quantity::Energy)] {
                 formula.inspect(|formula| reach.add(model, Subject::Term(place), formula, quantity, Some(term)));
             }
@@ -127,18 +138,23 @@ impl Reach {
                     let size = balanced_size(graph, sums.size, slopes, &damped);
                     Sums { size, ..sums }.suits_verlet(graph, quantity, model)
                 }
+                Test::Ahead => sums.suits_lookout(graph, quantity, model),
                 Test::NoPole => {
                     let infinity = graph.constant(f64::INFINITY);
                     graph.less(sums.width, infinity)
                 }
             };
-            let Some(gate) = term.and_then(|term| term.gate) else { return holds };
+            let Some(gate) = term.and_then(|term| term.gate).filter(|_| test != Test::Ahead) else { return holds };
             let [own, other] = [Input::Own(gate), Input::Other(gate)].map(|gate| graph.input(Sampled::Still(gate)));
             let is_on = graph.or(own, other);
             let is_off = graph.not(is_on);
             graph.or(is_off, holds)
         };
-        let sampling = if test == Test::Adaptive { AT_NODES } else { AT_ENDS };
+        let sampling = match test {
+            Test::Adaptive => AT_NODES,
+            Test::Ahead => AHEAD,
+            Test::Verlet | Test::NoPole => AT_ENDS,
+        };
         if let Some(check) = Check::new((&source, &roots), sampling, variation, condition) {
             self.span.provide_for(&check);
             self.checks.push((subject, check));
@@ -161,22 +177,59 @@ impl Reach {
         (self.span.speed, self.span.extent) = (speed, extent);
     }
 
+    /// The rows that its checks read.
+    pub fn rows(&self, start: &Moment, forces: &Forces) -> Vec<Range<usize>> {
+        let Some(suspects) = &self.suspects else { return start.state.bodies.select(&Selection::All) };
+        let mut rows = suspects.clone();
+        for (subject, _) in &self.checks {
+            let names = match subject {
+                Subject::Term(place) => {
+                    let term = &forces.terms[*place];
+                    rows.extend(term.rows.iter().filter(|_| term.law.members().is_some()).cloned());
+                    &term.names
+                }
+                Subject::Bodies(on, names) => {
+                    rows.extend(start.state.bodies.select(on));
+                    names
+                }
+            };
+            rows.extend(names.iter().filter_map(|&name| start.state.bearer(name)).map(|row| row..row + 1));
+        }
+        joined(rows)
+    }
+
+    /// The rows of the bodies whose own forces fail the test within `length`.
+    pub fn failing(&mut self, track: &mut dyn Track, forces: &Forces, length: f64) -> Vec<usize> {
+        let own = |subject: &Subject| match subject {
+            Subject::Term(place) => Some(&forces.terms[*place]).filter(|term| term.law.members().is_none()),
+            Subject::Bodies(..) => None,
+        };
+        let mut failing = Vec::new();
+        if self.checks.iter().any(|(subject, _)| own(subject).is_some()) {
+            let all = track.start().state.bodies.select(&Selection::All);
+            self.span.sample(track, [0.0, length], &all);
+        }
+        for (term, check) in self.checks.iter_mut().filter_map(|(subject, check)| Some((own(subject)?, check))) {
+            check.find_failing(&self.span, &track.start(), &term.rows, &mut failing);
+        }
+        failing
+    }
+
     /// The first of `length`, its half, its quarter and so on that passes the test, or else `shortest`. `turn` counts the steps.
-    pub fn longest(&mut self, track: &mut impl Planned, mut length: f64, shortest: f64, turn: u64) -> f64 {
-        while length > shortest && !self.passes(track, length, turn) {
+    pub fn longest(&mut self, track: &mut impl Planned, on: &Rows, mut length: f64, shortest: f64, turn: u64) -> f64 {
+        while length > shortest && !self.passes(track, on, length, turn) {
             length = (0.5 * length).max(shortest);
         }
         length
     }
 
-    /// Whether the first `length` of a step passes the test.
-    pub fn passes(&mut self, track: &mut impl Planned, length: f64, turn: u64) -> bool {
+    /// Whether the first `length` of a step passes the test. `on` holds the rows that [`Reach::rows`] gives.
+    pub fn passes(&mut self, track: &mut impl Planned, on: &Rows, length: f64, turn: u64) -> bool {
         if self.checks.is_empty() {
             return true;
         }
-        let all = 0..track.start().state.bodies.len();
-        self.span.sample(track, [0.0, length], std::slice::from_ref(&all));
-        let (Self { test, checks, span, pairs }, start) = (self, track.start());
+        self.span.sample(track, [0.0, length], on);
+        let (Self { test, checks, span, pairs, suspects }, start) = (self, track.start());
         checks.iter_mut().all(|(subject, check)| {
             let term = match subject {
                 Subject::Term(place) => &track.forces().terms[*place],
@@ -185,7 +238,10 @@ impl Reach {
                 }
             };
             let Some(members) = term.law.members().filter(|_| !term.rows.is_empty()) else {
-                return check.holds(span, &start, Subjects::Bodies(&term.rows));
+                let Some(suspects) = suspects else { return check.holds(span, &start, Subjects::Bodies(&term.rows)) };
+                pairs.clear();
+                pairs.extend(intersect(&term.rows, suspects).into_iter().flatten().map(|row| [row as u32; 2]));
+                return check.holds(span, &start, Subjects::Pairs(pairs));
             };
             let takes_turns = *test == Test::Verlet && members.rows.len() > MANY_PAIRED;
             pairs.clear();
@@ -294,6 +350,14 @@ impl Sums {
     fn suits_adaptive(&self, graph: &mut Graph<Sampled>, quantity: Quantity) -> Node {
         let typical = typical(graph, quantity);
         let allowed = weighted(graph, &[(DEFAULT_TOLERANCE, typical), (DEFAULT_TOLERANCE, self.size)]);
+        graph.less_or_equal(self.hidden, allowed)
+    }
+
+    /// What is hidden would not matter to any one of the steps that the span holds.
+    fn suits_lookout(&self, graph: &mut Graph<Sampled>, quantity: Quantity, model: &Model) -> Node {
+        let (typical, turn) = (typical(graph, quantity), pace::turn(model));
+        let steps = if matches!(quantity, Quantity::Acceleration) { FORESEEN } else { 1.0 };
+        let allowed = weighted(graph, &[(steps * OVERSTATED * turn * turn, typical)]);
         graph.less_or_equal(self.hidden, allowed)
     }
 

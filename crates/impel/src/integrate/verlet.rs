@@ -24,6 +24,8 @@ pub struct Loads {
     pub(super) dry: Vec<DVec3>,
     /// Every drag on the first body, then on the second, and so on.
     resistances: Vec<Resistance>,
+    /// Likewise each one's place among the drags, if that is not its slot.
+    sources: Vec<u32>,
     /// As [`Dynamics::rates`] gives them.
     rates: Vec<f64>,
     /// None unless some damping is stiff.
@@ -36,6 +38,7 @@ impl Loads {
     pub fn bytes(&self) -> usize {
         size_of_val(self.dry.as_slice())
             + size_of_val(self.resistances.as_slice())
+            + size_of_val(self.sources.as_slice())
             + size_of_val(self.rates.as_slice())
             + size_of_val(self.dashpots())
     }
@@ -78,6 +81,16 @@ impl Loads {
         }
         let velocity = state.bodies.vector(Column::VELOCITY, row);
         self.drags_on(row).iter().map(|drag| drag.rate(velocity)).sum()
+    }
+
+    /// The place among the drags of the one in a body's slot.
+    #[inline]
+    fn source(&self, row: usize, slot: usize) -> usize {
+        if self.sources.is_empty() {
+            slot
+        } else {
+            self.sources[row * (self.sources.len() / self.dry.len()) + slot] as usize
+        }
     }
 
     fn drags_on(&self, row: usize) -> &[Resistance] {
@@ -240,7 +253,7 @@ impl Stepping<'_> {
         let [vx, vy, vz, ax, ay, az] = state.bodies.columns_mut([vx, vy, vz, ax, ay, az]);
         for row in forces.free.iter().cloned().flatten() {
             let velocity = DVec3::new(vx[row], vy[row], vz[row]);
-            let enter = ledger.then_some(|drag: usize, done: f64| work[drag] += mass[row] * done);
+            let enter = ledger.then_some(|slot: usize, done: f64| work[loads.source(row, slot)] += mass[row] * done);
             let reaction = self.reactions.get(row).copied().unwrap_or_default();
             let (push, trend) = stiff(row).unzip();
             let held = push.map_or(reaction, |push| reaction + push);
@@ -362,14 +375,20 @@ impl Verlet {
             .map(|(decays, damping)| decays.leading(&loads.rates, damping.step));
         dynamics.shift_powers(&at, since, steadied.as_ref().unwrap_or(&loads.rates), &mut loads.powers);
 
-        let drags = dynamics.forces.drags().count() + loads.stiff.as_ref().map_or(0, |stiff| stiff.drags.len());
+        let drags = dynamics.forces.drag_slots + loads.stiff.as_ref().map_or(0, |stiff| stiff.drags.len());
         loads.dry.clear();
         if drags > 0 || loads.stiff.is_some() {
             loads.dry.extend((0..len).map(|row| DVec3::new(sum[0][row], sum[1][row], sum[2][row])));
             loads.resistances.clear();
             loads.resistances.resize(drags * len, Resistance::default());
-            dynamics.forces.resistances(&at, |drag, row, resistance| {
-                loads.resistances[row * drags + drag] = resistance;
+            loads.sources.clear();
+            if dynamics.forces.shares_slots {
+                let skipped = dynamics.forces.drags().count() - dynamics.forces.drag_slots;
+                loads.sources.extend((0..drags * len).map(|slot| (slot % drags + skipped) as u32));
+            }
+            dynamics.forces.resistances(&at, |[drag, slot], row, resistance| {
+                loads.resistances[row * drags + slot] = resistance;
+                loads.sources.get_mut(row * drags + slot).into_iter().for_each(|source| *source = drag as u32);
                 if !foreseen {
                     crate::forces::add(&mut sum, row, resistance.acceleration(at.velocity_of(row)));
                 }

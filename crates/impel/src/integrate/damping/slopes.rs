@@ -97,8 +97,7 @@ impl Slopes {
     /// Moves the stiff terms out of the loads' accelerations and powers, into their drags and dashpots. Without `rows`,
     /// whatever is not a drag stays where it is.
     pub fn linearize(&mut self, at: &Moment, forces: &Forces, damping: &Damping, loads: &mut Loads, rows: bool) {
-        let (mut out, mut drag) =
-            (Linearized { at, loads, least: SLIGHT / damping.step, rows }, forces.drags().count());
+        let (mut out, mut drag) = (Linearized { at, loads, least: SLIGHT / damping.step, rows }, forces.drag_slots);
         let end = drag + MOST_DRAGS;
         for damper in &damping.dampers {
             match *damper {

@@ -286,7 +286,7 @@ impl Field for Terrain {
         let rises =
             |stride: usize| self.heights.iter().zip(self.heights.iter().skip(stride)).map(|(a, b)| (b - a).abs());
         let rise = rises(1).chain(rises(self.tiles[0] + 1)).fold(0.0, f64::max);
-        Grain { cell, change: if orders == [0; 3] { rise } else { 2.0 * rise / x.min(cell[1]) } }
+        Grain { cell, bend: None, change: if orders == [0; 3] { rise } else { 2.0 * rise / x.min(cell[1]) } }
     }
 }
 

@@ -188,3 +188,15 @@ fn a_crowd_of_free_bodies_moves_as_each_would_alone() {
         near(energy.error / energy.start, 0.0, if world.contains("euler") { 2e-2 } else { 1e-4 });
     }
 }
+
+#[test]
+fn each_bodys_own_drag_has_its_own_entry() {
+    let own: String =
+        (0..4).map(|k| format!("[[force]]\nname = 'own{k}'\ntype = 'drag'\non = 'p[{k}]'\nlinear = {k}\n")).collect();
+    let text = format!(
+        "body = [{{ name = 'p', count = 4, velocity = [2, 0] }}]\n{own}[[force]]\nname = 'air'\ntype = 'drag'\nlinear = 1"
+    );
+    let energy = energy(&with(&text, VERLET), 20.0);
+    (0..4).for_each(|k| near(work(&energy, &format!("own{k}")), -2.0 * f64::from(k) / f64::from(k + 1), 1e-4));
+    near(work(&energy, "air"), -2.0 * 25.0 / 12.0, 1e-4);
+}

@@ -159,3 +159,15 @@ fn a_gas_of_square_wells_keeps_its_energy() {
         near(energy.error, 0.0, 1e-9);
     }
 }
+
+#[test]
+fn a_kink_that_is_not_in_use_ends_no_step() {
+    for force in ["force = '[if(on == 1, abs(sin(t)), 0), 0]'", "force = '[abs(sin(t)), 0]', where = 'on == 1'"] {
+        let mut simulation =
+            run(&format!("params.on = 0\nbody = [{{ name = 'p' }}]\nforce = [{{ {force} }}]"), 1000.0 * PI);
+        assert!(simulation.summary().steps < 20, "{force}");
+        simulation.set_param("on", &[1.0]).unwrap();
+        simulation.advance(10.0 * PI).unwrap();
+        near(velocity(&simulation.frame(), "p").x, 20.0, 1e-10);
+    }
+}

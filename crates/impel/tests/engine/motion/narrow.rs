@@ -255,3 +255,12 @@ fn a_narrow_core_is_felt_within_a_wide_trap() {
         "body = [{ name = 'p', position = [5, 0] }]\nforce = [{ potential = 'x^2/2 + exp(-1e5*abs(x))/abs(x)' }]";
     near(position(&at(text, PI), "p").x, 5.0, 1e-6);
 }
+
+#[test]
+fn one_body_of_a_crowd_meets_its_hill_wherever_a_rule_puts_it() {
+    let text =
+        "body = [{ name = 'p', velocity = [1, 0] }, { count = 1500, position = [0, '50 + i'], velocity = [1, 0] }]
+        force = [{ potential = '10*exp(-x^2 - (y + 40)^2)' }]
+        rule = [{ on = 'p', at = 5000, set = { x = -20, y = -40 } }]";
+    near(velocity(&at(text, 6000.0), "p").x, -1.0, 0.05);
+}
