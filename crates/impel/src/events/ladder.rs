@@ -18,6 +18,9 @@ const FEWEST: usize = 32;
 /// Stands for the rung beyond the last.
 const FAR: f64 = 1e300;
 
+/// The bodies that some rules are on, unless that is all, and the quantity that they compare.
+type Subject = (Option<Vec<Members>>, Node);
+
 pub struct Ladder {
     quantity: Batch,
     /// The numbers in order, each with its rule.
@@ -37,7 +40,7 @@ pub fn ladders(model: &Model, spare: &mut Spare) -> Vec<(Ladder, Watch)> {
     if model.world.large || model.rules.len() < FEWEST {
         return Vec::new();
     }
-    let (mut graph, mut found) = (Graph::new(), BTreeMap::<(Option<Vec<Members>>, Node), Vec<(f64, usize)>>::new());
+    let (mut graph, mut found) = (Graph::new(), BTreeMap::<Subject, Vec<(f64, usize)>>::new());
     for (place, rule) in model.rules.iter().enumerate() {
         let Trigger::When(condition) = &rule.trigger else { continue };
         let root = graph.import(condition)[0];
@@ -48,7 +51,7 @@ pub fn ladders(model: &Model, spare: &mut Spare) -> Vec<(Ladder, Watch)> {
     }
     let mut alone = vec![false; model.rules.len()];
     found.values().filter(|rungs| rungs.len() < FEWEST).flatten().for_each(|&(_, rule)| alone[rule] = true);
-    let ladder = |((on, quantity), mut rungs): ((Option<Vec<Members>>, Node), Vec<(f64, usize)>)| {
+    let ladder = |((on, quantity), mut rungs): (Subject, Vec<(f64, usize)>)| {
         rungs.retain(|&(_, rule)| !alone[rule]);
         rungs.sort_by(|a, b| a.0.total_cmp(&b.0));
         rungs.first()?;

@@ -175,8 +175,10 @@ fn a_closure_that_declares_its_scales_is_not_passed_over() {
     }
 }
 
+type Slope = fn(f64) -> f64;
+
 /// The formula of a bump in u, and its slope.
-const BUMPS: [(&str, fn(f64) -> f64); 5] = [
+const BUMPS: [(&str, Slope); 5] = [
     ("exp(-u^2)", |u| -2.0 * u * (-u * u).exp()),
     ("1/cosh(u)^2", |u| -2.0 * u.tanh() / u.cosh().powi(2)),
     ("max(0, 1 - u^2)^3", |u| -6.0 * u * (1.0 - u * u).max(0.0).powi(2)),
@@ -185,7 +187,7 @@ const BUMPS: [(&str, fn(f64) -> f64); 5] = [
 ];
 
 /// The place and the velocity after this long, in units of the bump's width and the first speed, by Runge and Kutta's method.
-fn brute_force(slope: fn(f64) -> f64, height: f64, start: f64, time: f64) -> [f64; 2] {
+fn brute_force(slope: Slope, height: f64, start: f64, time: f64) -> [f64; 2] {
     const STEPS: usize = 60_000;
     let (h, rate) = (time / STEPS as f64, |[u, v]: [f64; 2]| [v, -height * slope(u)]);
     let along = |state: [f64; 2], rate: [f64; 2], time: f64| [state[0] + time * rate[0], state[1] + time * rate[1]];
