@@ -62,8 +62,8 @@ pub fn sentences(summary: &Summary, axes: usize, stopped: bool, agreement: Optio
 pub fn warn_of_open_ledger(energy: Option<&Energy>) {
     if let Some(energy) = energy.filter(|energy| !energy.closes()) {
         console::warning(format!(
-            "the energy ledger does not close: the stepping has {} {}, where the motion's own energy is {}. Do not \
-             trust this run. Shorten `step` or leave it out, or set `quality = \"exact\"`",
+            "the energy ledger does not close: the stepping has {} {}, where the motion's own energy is {}. Shorten \
+             `step` or leave it out, or set `quality = \"exact\"`; `--verify` tells how far the run can be trusted",
             if energy.error > 0.0 { "added" } else { "lost" },
             words::rounded(energy.error.abs(), 2),
             words::rounded(energy.turnover, 2)

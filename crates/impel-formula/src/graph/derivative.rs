@@ -77,8 +77,10 @@ impl<I: Variable> Graph<I> {
             Op::Sinh => self.apply(Op::Cosh, &[a]),
             Op::Cosh => self.apply(Op::Sinh, &[a]),
             Op::Tanh => {
-                let squared = self.mul(y, y);
-                self.sub(one, squared)
+                // 1 − y² would lose its digits in the tails.
+                let cosh = self.apply(Op::Cosh, &[a]);
+                let sech = self.div(one, cosh);
+                self.mul(sech, sech)
             }
             Op::Exp => y,
             Op::Ln => return Some(self.div(da, a)),

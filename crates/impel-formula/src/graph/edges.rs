@@ -115,7 +115,27 @@ impl<I: Variable> Graph<I> {
                 *known = if *known == when { when } else { self.or(*known, when) };
             }
         }
-        switches.iter().map(|switch| by_side[&switch.side]).collect()
+        switches.iter().map(|switch| by_side.get(&switch.side).copied().unwrap_or(always)).collect()
+    }
+
+    /// Smooth switches that between them hold the place of this one, whose function may have corners from `min` and `max`.
+    pub fn faces(&mut self, switch: Switch) -> Vec<Switch> {
+        /// Each level of nesting doubles them.
+        const MOST: usize = 64;
+        let (mut waiting, mut faces) = (vec![switch], Vec::new());
+        while let Some(face) = waiting.pop() {
+            let is_corner = |&node: &Node| matches!(self.term(node), Term::Apply { op: Op::Min | Op::Max, .. });
+            let can_split = face.side == face.function && faces.len() + waiting.len() < MOST;
+            let Some(corner) = self.reachable(&[face.side]).into_iter().rfind(is_corner).filter(|_| can_split) else {
+                faces.extend(self.as_constant(face.side).is_none().then_some(face));
+                continue;
+            };
+            for &branch in self.term(corner).operands() {
+                let side = self.replace(&[face.side], |_, node| (node == corner).then_some(branch))[0];
+                waiting.push(Switch { function: side, side, ..face });
+            }
+        }
+        faces
     }
 
     fn comparison(&mut self, node: Node) -> Option<Comparison> {

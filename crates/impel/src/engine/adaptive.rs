@@ -11,7 +11,8 @@ use crate::integrate::adaptive::{Curves, Equations, When};
 use crate::integrate::pace::Scales;
 use crate::integrate::radau::{Bounds, DEFAULT_TOLERANCE, Report};
 use crate::integrate::reach::{Reach, Test};
-use crate::state::Moment;
+use crate::model::ForceKind;
+use crate::state::{Moment, State};
 
 /// The first step, as a share of the time that the motion seems to take.
 const FIRST: f64 = 0.1;
@@ -29,6 +30,8 @@ const STRAIN: (u32, f64) = (8, 1e-4);
 /// What a noisy step counts as, and the share of the longest from which a smooth one shows that all is well.
 const NOISE_STRAIN: u32 = 4;
 const HALE: f64 = 0.01;
+/// A force has not faded while it is above this share of its highest.
+const UNFADED: f64 = 0.1;
 /// The strain, beyond two for each body, at which a force is taken to flip without end.
 const MOST_STRAIN: u32 = 256;
 /// How many tiny steps in a row, beyond two for each body, rules may fire in.
@@ -54,6 +57,7 @@ pub struct Health {
     top_speed: f64,
     /// Of the last step.
     acceleration: f64,
+    top_acceleration: f64,
     /// The acceleration when it last began to grow, and the largest since.
     growth: [f64; 2],
     strain: u32,
@@ -129,6 +133,9 @@ impl Engine {
         }
         let each = end.after * self.run.state.bodies.len() as f64;
         let flickers = turns && each < IDLE * health.longest && each * report.acceleration < IDLE * health.top_speed;
+        if !(report.rough || report.noisy) && end.after > HALE * health.longest {
+            health.strain /= 2;
+        }
         let end = When { t: end.t.min(appointment), ..end };
         self.run.plan = Some(Plan { end, intended, flickers, fixed: None });
         Ok(())
@@ -200,16 +207,21 @@ impl Engine {
         (turn.or(first), turn.is_some() || jumps)
     }
 
-    /// Whether the strongest force is a formula whose bounds show that it has no pole nearby, however fast it has grown.
+    /// Whether no force, path or rate has a pole nearby, however fast the acceleration has grown.
     #[cold]
     fn has_no_pole(&mut self) -> bool {
-        let (model, forces) = (&*self.lens.model, &mut self.parts.dynamics.forces);
-        let (mut reach, length) = (Reach::new(model, forces, Test::NoPole), NEAR_POLE * self.run.radau.length);
-        let strongest = forces.strongest(&Moment::of(model, &self.run.state));
-        let is_covered =
-            strongest.map_or(!reach.is_empty(), |(cause, ..)| reach.covers(forces, cause) || cause == Cause::Weight);
-        let all = 0..self.run.state.bodies.len();
-        is_covered && reach.passes(&mut self.adaptive_track(), std::slice::from_ref(&all), length, 0)
+        let (model, forces, state) = (&*self.lens.model, &mut self.parts.dynamics.forces, &self.run.state);
+        let (mut reach, length) = (Reach::new(model, forces, Test::NoPole), self.run.radau.length);
+        let may_be_unbounded = match forces.strongest(&Moment::of(model, state)) {
+            Some((cause @ Cause::Force(place), ..)) => match model.forces.get(place).map(|force| &force.kind) {
+                None | Some(ForceKind::Gravitation(_)) => true,
+                // A polynomial has no pole, but can drive its body to infinity in a finite time.
+                Some(_) => !reach.covers(forces, cause) && length < TINY * TINY * state.t,
+            },
+            _ => false,
+        };
+        let all = 0..state.bodies.len();
+        !may_be_unbounded && reach.passes(&mut self.adaptive_track(), std::slice::from_ref(&all), NEAR_POLE * length, 0)
     }
 
     /// Looks for the signs of a force that blows up or flips.
@@ -225,6 +237,10 @@ impl Engine {
         health.next =
             if was_shortened && report.next >= 2.0 * length { health.next.max(report.next) } else { report.next };
         let before = std::mem::replace(&mut health.acceleration, acceleration);
+        health.top_acceleration = health.top_acceleration.max(acceleration);
+        // A body that settles on the tip of a cone swings ever faster about it, under a force that never fades.
+        let trembles = speed < IDLE * top_speed && acceleration > UNFADED * health.top_acceleration;
+        health.strain += if trembles && length < HALE * health.longest { NOISE_STRAIN } else { 0 };
         if report.rough {
             // A tail that is lost in the round-off of the positions is rough too, but a force that flips keeps its size.
             let is_steady = (0.5 * before..=2.0 * before).contains(&acceleration);
@@ -233,11 +249,7 @@ impl Engine {
             let grows = calm > 0.0 && acceleration >= 0.5 * peak;
             health.growth = if grows { [calm, peak.max(acceleration)] } else { [acceleration; 2] };
             health.longest = health.longest.max(length);
-            if report.noisy {
-                health.strain += NOISE_STRAIN;
-            } else if length > HALE * health.longest {
-                health.strain /= 2;
-            }
+            health.strain += if report.noisy { NOISE_STRAIN } else { 0 };
         }
         Ok(())
     }
@@ -257,7 +269,19 @@ impl Engine {
         self.run.warm &= !is_event;
         self.run.looked = false;
         self.run.grid = (when.t, 0);
+        if is_event && self.options.ledger && !model.drives.is_empty() && self.parts.kinks.jumps() {
+            self.enter_leaps(when);
+        }
         from.inspect(|from| self.cross_cliffs(from));
+    }
+
+    /// Enters the energy that a `path` has added if it has just jumped, by how much less there was an instant ago.
+    fn enter_leaps(&mut self, when: When) {
+        let (model, dynamics, state) = (&*self.lens.model, &mut self.parts.dynamics, &mut self.run.state);
+        let mut before = State { t: when.t - 2.0 * SHORTEST * when.t, ..state.clone() };
+        dynamics.drives.pose(model, &mut before, when.t - when.after);
+        let [before, now] = [&before, &*state].map(|state| dynamics.forces.potential(&Moment::of(model, state)));
+        state.work.drives += now - before;
     }
 
     /// Sees that time goes on, after a step that set off these rules.

@@ -121,7 +121,7 @@ impl Engine {
         let mut state = self.sample(&plan, When::at(self.run.state.t, self.run.now), roughly);
         let Parts { cliffs, dynamics, .. } = &mut self.parts;
         if plan.fixed.is_some() && !cliffs.is_empty() {
-            cliffs.cross(&self.lens.model, dynamics, &self.run.state, &mut state);
+            cliffs.cross(&self.lens.model, dynamics, None, &self.run.state, &mut state);
         }
         self.run.plan = Some(plan);
         self.with_cohorts(state, roughly)

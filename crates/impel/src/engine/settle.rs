@@ -65,8 +65,9 @@ impl Engine {
 
     /// Gives its impulse to each body that has met a cliff since the step's start.
     pub(super) fn cross_cliffs(&mut self, from: &State) {
-        let Parts { cliffs, dynamics, .. } = &mut self.parts;
-        if cliffs.cross(&self.lens.model, dynamics, from, &mut self.run.state) {
+        let Parts { cliffs, dynamics, solver, .. } = &mut self.parts;
+        let holds = dynamics.solid && !self.lens.model.world.large && solver.needs(&self.lens.model, from).verlet;
+        if cliffs.cross(&self.lens.model, dynamics, holds.then_some(solver), from, &mut self.run.state) {
             self.after_change();
         }
     }

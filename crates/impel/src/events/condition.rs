@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use impel_formula::{Enclosure, Graph, Node, Relation, Sampling, Switch};
 
-use super::cliff::cliff_edges;
+use super::cliff::{cliff_edges, is_cliff};
 use crate::batch::Batch;
 use crate::forces::PairMembers;
 use crate::gather::{Gather, Subjects};
@@ -75,7 +75,7 @@ pub struct Watch {
     pub truth: Option<(Batch, Latch)>,
     /// Signed functions. The condition can change only where one of them changes sign.
     pub sides: Batch,
-    /// Whether the value jumps at any of them.
+    /// Whether a force or a value can jump at any of them.
     pub jumps: bool,
     /// That no side can reach zero unseen between samples. None if none ever can.
     pub check: Option<Check>,
@@ -112,9 +112,10 @@ impl Watch {
         let mut graph = Graph::new();
         let roots = graph.import(formula);
         let mut switches = graph.switches(&roots);
-        if matches!(role, Role::Cliff | Role::Kink { in_potential: true }) {
-            let edges = cliff_edges(&mut graph, &roots);
-            switches.retain(|switch| edges.contains(switch) == (role == Role::Cliff));
+        if role == Role::Cliff {
+            switches = cliff_edges(&mut graph, &roots);
+        } else if role == (Role::Kink { in_potential: true }) {
+            switches.retain(|switch| !is_cliff(&graph, switch));
         }
         switches.retain(|switch| graph.depends_on(switch.side, |input| varies(model, input)));
         // A switch ends no step while the force is off, or while a param has chosen another branch.
@@ -140,7 +141,7 @@ impl Watch {
             role,
             truth: latch.filter(|_| role.is_condition()).map(|latch| (Batch::new(formula.clone()), latch)),
             sides: Batch::new(graph.compile(&sides)),
-            jumps: switches.iter().any(|switch| switch.jumps),
+            jumps: switches.iter().any(|switch| switch.jumps || role == Role::Kink { in_potential: true }),
             check: Check::new(
                 (&graph, &functions),
                 SAMPLING,

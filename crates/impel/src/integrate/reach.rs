@@ -91,6 +91,13 @@ impl Reach {
                 ForceKind::Drag(drag) => Some(drag_acceleration(drag)),
                 _ => term.law.acceleration(),
             };
+            // In a large scene the edge of a `where` ends no step, and so is a jump like any other.
+            let region = force
+                .region
+                .as_ref()
+                .filter(|_| model.world.large && test != Test::Adaptive && term.law.members().is_none());
+            let acceleration =
+                acceleration.map(|formula| region.map_or(formula.clone(), |region| only_within(region, &formula)));
             let energy = cliff_energy(model, force)
                 .filter(|_| matches!(test, Test::Verlet | Test::Ahead))
                 .map(|energy| per_mass(&energy));
@@ -144,7 +151,10 @@ impl Reach {
                     graph.less(sums.width, infinity)
                 }
             };
-            let Some(gate) = term.and_then(|term| term.gate).filter(|_| test != Test::Ahead) else { return holds };
+            let Some(gate) = term.and_then(|term| term.gate).filter(|_| test == Test::Adaptive || !model.world.large)
+            else {
+                return holds;
+            };
             let [own, other] = [Input::Own(gate), Input::Other(gate)].map(|gate| graph.input(Sampled::Still(gate)));
             let is_on = graph.or(own, other);
             let is_off = graph.not(is_on);
@@ -314,6 +324,14 @@ fn balanced_size(graph: &mut Graph<Sampled>, size: Node, slopes: &[Enclosure], c
         let (is_stiff, more) = (graph.less(zero, damping), graph.add(size, damping));
         graph.select(is_stiff, more, size)
     })
+}
+
+fn only_within(region: &Formula, formula: &Formula) -> Formula {
+    let mut graph = Graph::new();
+    let (is_within, zero) = (graph.import(region)[0], graph.constant(0.0));
+    let outputs: Vec<_> =
+        graph.import(formula).into_iter().map(|output| graph.select(is_within, output, zero)).collect();
+    graph.compile(&outputs)
 }
 
 fn per_mass(energy: &Formula) -> Formula {

@@ -45,11 +45,6 @@ impl Work {
         self.rules += other.rules;
     }
 
-    /// Adds to one account, if it is kept.
-    pub fn add(&mut self, account: Account, done: f64) {
-        self.sums().nth(account.place()).into_iter().for_each(|sum| *sum += done);
-    }
-
     /// An account's sum. None for a force's, if no ledger is kept.
     pub fn of(&mut self, account: Account) -> Option<&mut f64> {
         match account {
@@ -63,12 +58,7 @@ impl Work {
     /// Adds what a list of powers does in this much time.
     #[inline]
     pub fn accrue(&mut self, powers: &[f64], time: f64) {
-        self.sums().zip(powers).for_each(|(sum, power)| *sum += power * time);
-    }
-
-    /// In the order of the accounts' places.
-    #[inline]
-    fn sums(&mut self) -> impl Iterator<Item = &mut f64> {
-        [&mut self.links, &mut self.drives, &mut self.rates].into_iter().chain(&mut self.forces)
+        let sums = [&mut self.links, &mut self.drives, &mut self.rates].into_iter().chain(&mut self.forces);
+        sums.zip(powers).for_each(|(sum, power)| *sum += power * time);
     }
 }

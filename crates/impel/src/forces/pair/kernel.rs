@@ -111,8 +111,14 @@ impl Pair {
 
     /// U(r), less its value at the cutoff.
     fn shifted(&self, graph: &mut Graph<Input>, energy: Node) -> Node {
-        let Some(cutoff) = self.cutoff.map(|cutoff| graph.constant(cutoff)) else { return energy };
-        let at_cutoff = with_distance(graph, energy, cutoff);
+        let Some(cutoff) = self.cutoff else { return energy };
+        // A jump at the cutoff itself belongs to the force, so the value just beyond counts, where there is one.
+        let [on, beyond] = [cutoff, cutoff.next_up()].map(|distance| {
+            let distance = graph.constant(distance);
+            with_distance(graph, energy, distance)
+        });
+        let is_number = graph.equal(beyond, beyond);
+        let at_cutoff = graph.select(is_number, beyond, on);
         graph.sub(energy, at_cutoff)
     }
 

@@ -171,3 +171,68 @@ fn a_kink_that_is_not_in_use_ends_no_step() {
         near(velocity(&simulation.frame(), "p").x, 20.0, 1e-10);
     }
 }
+
+#[test]
+fn a_corner_sends_a_body_straight_back() {
+    for well in ["if(max(abs(x), abs(y)) > 1, 100, 0)", "if(abs(x) < 1 and abs(y) < 1, 0, 100)"] {
+        for world in [ADAPTIVE, VERLET] {
+            let text = format!("body = [{{ name = 'p', velocity = [1, 1] }}]\nforce = [{{ potential = '{well}' }}]");
+            close(position(&at(&with(&text, world), 8.5), "p"), [0.5, 0.5], 1e-10);
+        }
+    }
+    let board = "body = [{ position = [0.5, 0.5], velocity = [1, 1] }]\nforce = [{ potential = '0.1*mod(floor(x) + floor(y), 2)' }]";
+    near(energy(board, 20.0).error, 0.0, 1e-10);
+}
+
+#[test]
+fn rods_and_ramps_pass_a_cliffs_impulse_on() {
+    let dumbbell = "body = [{ name = 'a', position = [-1, 0], velocity = [1, 0] }, { name = 'b', position = [-9, 0], velocity = [1, 0] }]
+        link = [{ type = 'rod', between = ['a', 'b'] }]\nforce = [{ potential = 'if(x > 0, 0.6, 0)' }]";
+    near(velocity(&at(dumbbell, 3.0), "b").x, 0.4_f64.sqrt(), 1e-9);
+    let pendulum = "body = [{ position = [-0.8, -0.6] }]\nlink = [{ type = 'rod', between = [[0, 0], 'body1'] }]";
+    let ramp = "body = [{ position = [-1, 1] }]\nsurface = [{ type = 'plane', normal = [1, 1], restitution = 0 }]";
+    for held in [pendulum, ramp] {
+        let energy = energy(
+            &format!("world.gravity = [0, -9.81]\n{held}\nforce = [{{ potential = 'if(x > 0.3, 100, 0)' }}]"),
+            1.3,
+        );
+        near(energy.kinetic + energy.potential, energy.start, 1e-4);
+    }
+}
+
+#[test]
+fn a_hard_core_may_end_on_the_cutoff() {
+    let text = "body = [{ name = 'a', position = [-3, 0], velocity = [1, 0] }, { name = 'b' }]
+        force = [{ type = 'pair', potential = 'if(r <= 1, 100, 0)', cutoff = 1 }]";
+    close(velocity(&at(text, 10.0), "b"), [1.0], 1e-10);
+}
+
+#[test]
+fn a_path_that_jumps_does_its_work_under_drives() {
+    let text = "body = [{ name = 'p', path = '[if(t > 1, 0.5, 0), 0]' }, { name = 'b', position = [1, 0] }]
+        link = [{ type = 'spring', between = ['p', 'b'], stiffness = 100 }]";
+    let energy = energy(text, 2.0);
+    near(work(&energy, "drives"), 12.5, 1e-10);
+    near(energy.error, 0.0, 1e-10);
+}
+
+#[test]
+fn a_where_that_holds_a_speed_limit_does_not_hang() {
+    let text =
+        "body = [{ name = 'car' }]\nforce = [{ force = [5, 0], where = 'vx < 10' }, { type = 'drag', linear = 0.1 }]";
+    let mut simulation = run(text, 20.0);
+    near(velocity(&simulation.frame(), "car").x, 10.0, 0.01);
+    assert!(simulation.summary().steps < 100_000, "{:?}", simulation.summary());
+}
+
+#[test]
+fn a_body_settles_on_the_tip_of_a_cone() {
+    for (force, start) in [("potential = 'abs(x)'", "1, 0"), ("acceleration = '-unit(pos)'", "1, 0.5")] {
+        let text = format!(
+            "body = [{{ name = 'p', position = [{start}] }}]\nforce = [{{ {force} }}, {{ type = 'drag', linear = 1 }}]"
+        );
+        let mut simulation = run(&text, 60.0);
+        close(position(&simulation.frame(), "p"), [0.0], 1e-5);
+        assert!(simulation.summary().steps < 1_000_000, "{force}: {:?}", simulation.summary());
+    }
+}

@@ -266,3 +266,26 @@ fn one_body_of_a_crowd_meets_its_hill_wherever_a_rule_puts_it() {
         rule = [{ on = 'p', at = 5000, set = { x = -20, y = -40 } }]";
     near(velocity(&at(text, 6000.0), "p").x, -1.0, 0.05);
 }
+
+#[test]
+fn a_brief_path_shakes_a_spring_as_the_same_force_does() {
+    for shake in ["0.1*exp(-(t - 20)^2)", "0.1*exp(-((t - 2)/0.1)^2)", "0.1*tanh((t - 5)/0.1) + 0.1"] {
+        let bob = "{ name = 'b', position = [1, 0] }";
+        let typed = at(&format!("body = [{bob}]\nforce = [{{ force = '[100*({shake} + 1 - x), 0]' }}]"), 21.0);
+        for pull in [
+            "link = [{ type = 'spring', between = ['p', 'b'], stiffness = 100 }]",
+            "force = [{ force = '[100*(p.x + 1 - x), 0]' }]",
+        ] {
+            let mut driven = run(&format!("body = [{{ name = 'p', path = '[{shake}, 0]' }}, {bob}]\n{pull}"), 21.0);
+            near(position(&driven.frame(), "b").x, position(&typed, "b").x, 1e-10);
+            assert!(driven.summary().steps < 5000, "{shake}: {:?}", driven.summary());
+        }
+    }
+}
+
+#[test]
+fn a_crowd_is_slowed_by_a_region_that_it_crosses() {
+    let text = "body = [{ name = 'p', count = 1100, position = [-10, 'i'], velocity = [1, 0] }]
+        force = [{ type = 'drag', linear = 0.5, where = '0 < x < 1' }]";
+    near(velocity(&at(text, 20.0), "p[7]").x, 0.5, 0.03);
+}

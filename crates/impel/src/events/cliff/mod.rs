@@ -7,32 +7,40 @@
 //! If that is negative, ġ′ = −ġ. This holds for an edge that moves too. A step mostly ends on the edge. Where it has gone
 //! beyond, the impulse is dated back to the crossing.
 
+mod normal;
+
 use std::collections::BTreeMap;
 
 use glam::DVec3;
 use impel_formula::{Graph, Node, Switch};
 
-use crate::drive::Derivatives;
+use self::normal::{Drift, Kick, Normal, place_of};
+use crate::constraint::Solver;
 use crate::forces::{Cause, Forces, PairMembers, Term, between_positions};
 use crate::gather::{Gather, Reader, Subjects};
-use crate::integrate::{Dynamics, apply_rates};
-use crate::model::{Force, ForceKind, Formula, Input, Members, Model};
+use crate::integrate::Dynamics;
+use crate::model::{Force, ForceKind, Formula, Input, Model};
 use crate::span::varies;
-use crate::state::{Account, Column, Mobility, Moment, State};
+use crate::state::{Account, Moment, State};
 
 /// A jump of less than this share of the potential, or of the kinetic energy across the edge, is round-off at a kink.
 const ROUND_OFF: f64 = 1e-12;
 /// How often impulses may lead to further crossings within one step.
 const MOST_ROUNDS: usize = 64;
-/// Enough to double the smallest number up to the largest.
-const MOST_DOUBLINGS: usize = 2100;
 
-/// The switches of a potential at which it can jump as its bodies move.
+/// Whether a potential can jump at this switch as its bodies move.
+pub fn is_cliff(graph: &Graph<Input>, switch: &Switch) -> bool {
+    switch.jumps && graph.depends_on(switch.side, |input| place_of(input).is_some())
+}
+
+/// The smooth edges at which it can.
 pub fn cliff_edges(graph: &mut Graph<Input>, energy: &[Node]) -> Vec<Switch> {
-    let is_place =
-        |input| matches!(input, Input::Own(column) | Input::Other(column) if Column::POSITION.contains(&column));
     let mut edges = graph.switches(energy);
-    edges.retain(|switch| switch.jumps && graph.depends_on(switch.side, is_place));
+    edges.retain(|switch| is_cliff(graph, switch));
+    edges = edges.into_iter().flat_map(|edge| graph.faces(edge)).collect();
+    edges.retain(|switch| is_cliff(graph, switch));
+    edges.sort_by_key(|edge| edge.side);
+    edges.dedup();
     edges
 }
 
@@ -119,7 +127,15 @@ impl Cliffs {
     }
 
     /// Gives its impulse to each body that has crossed an edge since `from`, the step's start. Returns whether any had one.
-    pub fn cross(&mut self, model: &Model, dynamics: &mut Dynamics, from: &State, state: &mut State) -> bool {
+    /// With a solver, what links and contacts hold to the body shares in the impulse.
+    pub fn cross(
+        &mut self,
+        model: &Model,
+        dynamics: &mut Dynamics,
+        mut solver: Option<&mut Solver>,
+        from: &State,
+        state: &mut State,
+    ) -> bool {
         let (mut settled, mut drift, mut any) = (Settled::new(), None, false);
         // An impulse that is dated back moves its bodies, which may take them over other edges.
         for round in 0..MOST_ROUNDS {
@@ -133,7 +149,14 @@ impl Cliffs {
                 self.sort_by_moment(&dynamics.forces, &Moment::of(model, state), drift, &mut waiting);
                 while !waiting.is_empty() {
                     let (at, start) = (Moment::of(model, state), Moment::of(model, from));
-                    if let Some(kick) = self.kick(&dynamics.forces, [&start, &at], drift, &mut waiting, round == 0) {
+                    if let Some(kick) = self.kick(
+                        &dynamics.forces,
+                        [&start, &at],
+                        drift,
+                        &mut waiting,
+                        round == 0,
+                        solver.as_deref_mut(),
+                    ) {
                         kick.apply(state);
                         moved = true;
                     }
@@ -159,6 +182,11 @@ impl Cliffs {
         let way = if crossing.was == 0 { now } else { -crossing.was };
         Normal::new(at, &forces.terms[potential.term], &potential.edges[crossing.edge], crossing.rows, way, drift)
             .filter(|_| now != crossing.was)
+    }
+
+    fn straddle(&self, normal: &Normal, crossing: &Crossing) -> Option<[f64; 2]> {
+        let side = self.0[crossing.potential].edges[crossing.edge].side.program();
+        normal.straddle(|shift| sign(normal.eval(side, shift)) * normal.way)
     }
 
     /// Puts one subject's crossings in the order in which they happened.
@@ -205,6 +233,7 @@ impl Cliffs {
         drift: &Drift,
         waiting: &mut Vec<Crossing>,
         dates_back: bool,
+        solver: Option<&mut Solver>,
     ) -> Option<Kick> {
         let first = waiting.remove(0);
         let (normal, rows, term) =
@@ -213,7 +242,7 @@ impl Cliffs {
         let side_of = |crossing: &Crossing, shift| {
             sign(normal.eval(self.0[crossing.potential].edges[crossing.edge].side.program(), shift))
         };
-        let [behind, ahead] = normal.straddle(|shift| side_of(&first, shift) * way)?;
+        let [behind, ahead] = self.straddle(&normal, &first)?;
 
         let mut potentials = vec![first.potential];
         waiting.retain(|other| {
@@ -230,7 +259,18 @@ impl Cliffs {
         let total = |energy: &dyn Fn(&Formula) -> f64| {
             potentials.iter().map(|&place| energy(&self.0[place].energy)).sum::<f64>()
         };
-        let [before, beyond] = [behind, ahead].map(|shift| total(&|energy| normal.eval(energy, shift)));
+        // The jump is measured before the edges that were crossed later, as the other side of a corner is.
+        let mut earlier = Normal { offsets: [DVec3::ZERO; 2], ..normal };
+        for later in waiting.iter() {
+            let back = self
+                .normal(forces, at, drift, later)
+                .and_then(|normal| Some((self.straddle(&normal, later)?[0], normal.directions)));
+            back.inspect(|(shift, directions)| {
+                (0..2).for_each(|body| earlier.offsets[body] += shift * directions[body])
+            });
+        }
+        let [before, beyond] =
+            self.straddle(&earlier, &first)?.map(|shift| total(&|energy| earlier.eval(energy, shift)));
         // A body that starts on the edge itself has the energy of either side, or one between them.
         let origin = match first.was {
             0 => total(&|energy| energy.scalar(|input| start.value(input, rows)))
@@ -241,10 +281,14 @@ impl Cliffs {
 
         let (depth, jump) = ((-ahead).max(0.0), beyond - origin);
         let arrival = (normal.rate * normal.rate - 2.0 * normal.acceleration * depth).max(0.0).sqrt();
-        let [onward, back] = [jump, before - origin].map(|jump| arrival * arrival - 2.0 * normal.inverse_mass * jump);
         if jump.is_nan() || jump.abs() <= ROUND_OFF * (origin.abs() + arrival * arrival / normal.inverse_mass) {
             return None;
         }
+        let trial =
+            -jump.signum() * (arrival * arrival).max(if jump < 0.0 { -normal.inverse_mass * jump } else { 0.0 }).sqrt();
+        let (inverse_mass, held) = solver.and_then(|solver| normal.held(solver, forces, trial)).unzip();
+        let (inverse_mass, dates_back) = (inverse_mass.unwrap_or(normal.inverse_mass), dates_back && held.is_none());
+        let [onward, back] = [jump, before - origin].map(|jump| arrival * arrival - 2.0 * inverse_mass * jump);
         let departure = if onward > 0.0 { onward.sqrt() } else { -back.max(0.0).sqrt() };
         let change = departure - arrival;
         let dated_back = 2.0 * depth / (normal.rate + arrival) * change;
@@ -255,161 +299,15 @@ impl Cliffs {
                 false => (edge, departure - normal.rate),
             };
         // The ledger gains the impulse's work, or where the potential counts, the part of that which moves the edge.
-        let (impulse, by_edge) = (change / normal.inverse_mass, -normal.edge_rate);
+        let (impulse, by_edge) = (change / inverse_mass, -normal.edge_rate);
         let work = match term.account {
             Some(account) => (account, impulse * (0.5 * (arrival + departure) + by_edge)),
             None => (Account::Drives, impulse * by_edge),
         };
-        Some(Kick { rows, directions: normal.directions, shift, gain, work })
+        Some(Kick { rows, directions: normal.directions, held, shift, gain, work })
     }
 }
 
 fn is_on(at: &Moment, term: &Term, row: usize) -> bool {
     term.gate.is_none_or(|gate| at.column(gate)[row] != 0.0)
-}
-
-/// How fast params and vars change.
-struct Drift {
-    params: Derivatives,
-    /// The state with its `rates` applied for one unit of time.
-    later: State,
-}
-
-impl Drift {
-    fn of(model: &Model, dynamics: &mut Dynamics, state: &State, since: f64) -> Self {
-        let (mut params, mut later, mut rates) = (Derivatives::default(), state.clone(), Vec::new());
-        if !model.animations.is_empty() {
-            params = Derivatives::new(model);
-            params.update(&Moment::of(model, state), since);
-        }
-        dynamics.rates(&Moment::of(model, state), &mut rates);
-        apply_rates(model, &mut later, &rates, 1.0);
-        Self { params, later }
-    }
-
-    fn rate(&self, at: &Moment, input: Input, rows: [usize; 2]) -> f64 {
-        let (column, row) = match input {
-            Input::Time => return 1.0,
-            Input::Param(slot) => return self.params.of_param(slot),
-            Input::Own(column) => (column, rows[0]),
-            Input::Other(column) => (column, rows[1]),
-            Input::Named { group, index, column } => match at.state.bearer(Members { group, index: Some(index) }) {
-                Some(row) => (column, row),
-                None => return 0.0,
-            },
-            _ => return 0.0,
-        };
-        match Column::POSITION.iter().position(|&axis| axis == column) {
-            Some(axis) => at.velocity[axis][row],
-            None if column == Column::ANGLE => at.column(Column::SPIN[2])[row],
-            None => self.later.bodies.column(column)[row] - at.column(column)[row],
-        }
-    }
-}
-
-/// The line along which an edge pushes. Its coordinate is the side, signed so that it grows the way that the bodies crossed.
-struct Normal<'a> {
-    at: &'a Moment<'a>,
-    rows: [usize; 2],
-    /// The sign of the side where the coordinate is positive.
-    way: i8,
-    /// How each body moves for a unit of the coordinate.
-    directions: [DVec3; 2],
-    /// w
-    inverse_mass: f64,
-    /// Of the coordinate, and the part of that which comes from anything but the bodies that the edge can move.
-    rate: f64,
-    edge_rate: f64,
-    acceleration: f64,
-    /// The round-off of the coordinate.
-    grain: f64,
-}
-
-impl<'a> Normal<'a> {
-    /// None if the edge can move neither body.
-    fn new(at: &'a Moment, term: &Term, edge: &Edge, rows: [usize; 2], way: i8, drift: &Drift) -> Option<Self> {
-        let mut slopes = vec![0.0; edge.inputs.len()];
-        edge.slopes.eval(|input| at.value(input, rows), &mut slopes);
-        let is_moved = |row: usize| {
-            at.state.bodies.roster.mobility[row] == Mobility::Free && at.mass()[row] > 0.0 && is_on(at, term, row)
-        };
-        let (mut gradients, mut rate, mut edge_rate, mut size) = ([DVec3::ZERO; 2], 0.0, 0.0, 0.0);
-        for (&input, slope) in edge.inputs.iter().zip(slopes.into_iter().map(|slope| f64::from(way) * slope)) {
-            let change = slope * drift.rate(at, input, rows);
-            (rate, size) = (rate + change, size + (slope * at.value(input, rows)).abs());
-            match place_of(input).filter(|&(body, _)| is_moved(rows[body])) {
-                Some((body, axis)) => gradients[body][axis] = slope,
-                None => edge_rate += change,
-            }
-        }
-        let moves =
-            [0, 1].map(|body| if is_moved(rows[body]) { gradients[body] / at.mass()[rows[body]] } else { DVec3::ZERO });
-        let inverse_mass = moves[0].dot(gradients[0]) + moves[1].dot(gradients[1]);
-        let acceleration =
-            (0..2).map(|body| gradients[body].dot(at.state.bodies.vector(Column::ACCELERATION, rows[body]))).sum();
-        let (directions, grain) =
-            (moves.map(|moves| moves / inverse_mass), (f64::EPSILON * size).max(f64::MIN_POSITIVE));
-        (inverse_mass.is_normal() && rate.is_finite()).then_some(Self {
-            at,
-            rows,
-            way,
-            directions,
-            inverse_mass,
-            rate,
-            edge_rate,
-            acceleration,
-            grain,
-        })
-    }
-
-    /// A formula's value, with the bodies shifted along the line.
-    fn eval(&self, formula: &Formula, shift: f64) -> f64 {
-        formula.scalar(|input| {
-            let value = self.at.value(input, self.rows);
-            place_of(input).map_or(value, |(body, axis)| value + shift * self.directions[body][axis])
-        })
-    }
-
-    /// The shifts that lead just behind the edge and just beyond it, where `side` is −1 and 1.
-    fn straddle(&self, side: impl Fn(f64) -> i8) -> Option<[f64; 2]> {
-        let doubling =
-            |first: f64| std::iter::successors(Some(first), |stride| Some(2.0 * stride)).take(MOST_DOUBLINGS);
-        let (mut behind, mut edge) = (doubling(-self.grain).find(|&shift| side(shift) < 0)?, 0.0);
-        while edge - behind > self.grain.max(-f64::EPSILON * behind) {
-            let middle = 0.5 * (behind + edge);
-            *if side(middle) < 0 { &mut behind } else { &mut edge } = middle;
-        }
-        let ahead = doubling(edge - behind).map(|stride| behind + stride).find(|&shift| side(shift) > 0)?;
-        Some([behind, ahead])
-    }
-}
-
-/// Which of `self` and `other` an input is a position of, and along which axis.
-fn place_of(input: Input) -> Option<(usize, usize)> {
-    let (body, column) = match input {
-        Input::Own(column) => (0, column),
-        Input::Other(column) => (1, column),
-        _ => return None,
-    };
-    Some((body, Column::POSITION.iter().position(|&axis| axis == column)?))
-}
-
-/// What an edge does to a body or a pair, along its normal.
-struct Kick {
-    rows: [usize; 2],
-    directions: [DVec3; 2],
-    shift: f64,
-    gain: f64,
-    work: (Account, f64),
-}
-
-impl Kick {
-    fn apply(&self, state: &mut State) {
-        for (row, direction) in self.rows.into_iter().zip(self.directions) {
-            for (columns, amount) in [(Column::POSITION, self.shift), (Column::VELOCITY, self.gain)] {
-                state.bodies.set_vector(columns, row, state.bodies.vector(columns, row) + amount * direction);
-            }
-        }
-        state.work.add(self.work.0, self.work.1);
-    }
 }
