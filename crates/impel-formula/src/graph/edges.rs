@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::f64::consts::PI;
 
-use super::{Graph, Node, Op, Term, Variable};
+use super::{Graph, Node, Op, Term, Variable, Visited};
 
 /// How a comparison's `difference` stands to zero where it holds. `a > b` is read as `b < a`, and `a != b` as
 /// `not a == b`.
@@ -116,6 +116,59 @@ impl<I: Variable> Graph<I> {
             }
         }
         switches.iter().map(|switch| by_side.get(&switch.side).copied().unwrap_or(always)).collect()
+    }
+
+    /// The switches of one root, knowing that a comparison makes no jump if both of its outcomes plainly give the same value
+    /// where its two sides are equal, as in `if(r < s, k*(s - r)^2, 0)`.
+    pub fn switches_of_value(&mut self, root: Node) -> Vec<Switch> {
+        /// Each comparison takes a copy of the whole expression.
+        const MOST: usize = 64;
+        let mut switches = self.switches(&[root]);
+        let count = switches.len();
+        for switch in switches.iter_mut().filter(|switch| switch.jumps && count <= MOST) {
+            let mut own = self.reachable(&[root]);
+            own.retain(|&node| self.switch(node).is_some_and(|other| other.jumps && other.side == switch.side));
+            if let [node] = own[..]
+                && let Term::Apply { op: Op::Less | Op::LessOrEqual, operands: [a, b, _], .. } = self.term(node)
+            {
+                switch.jumps = ![[a, b], [b, a]].into_iter().any(|[from, to]| {
+                    let [holds, fails] = [1.0, 0.0].map(|outcome| {
+                        let outcome = self.constant(outcome);
+                        let with = |_: &mut Self, old| (old == node).then_some(outcome).or((old == from).then_some(to));
+                        let value = self.replace(&[root], with)[0];
+                        self.cancelled(value)
+                    });
+                    holds == fails
+                });
+            }
+        }
+        switches
+    }
+
+    /// A node without the terms that cancel: a − a, a/a, and what is multiplied by zero.
+    fn cancelled(&mut self, root: Node) -> Node {
+        let (mut copies, [zero, one]) = (Visited::new(), [0.0, 1.0].map(|value| self.constant(value)));
+        for node in self.reachable(&[root]) {
+            let copy = self.rebuild(None, self.term(node), &copies);
+            let is_zero = |node| self.as_constant(node) == Some(0.0);
+            let simpler = match self.term(copy) {
+                Term::Apply { op: Op::Sub, operands: [a, b, _], .. } if a == b => zero,
+                Term::Apply { op: Op::Div, operands: [a, b, _], .. } if a == b => one,
+                Term::Apply { op: Op::Mul, operands: [a, b, _], .. } if is_zero(a) || is_zero(b) => zero,
+                Term::Apply { op: Op::Div, operands: [a, ..], .. } if is_zero(a) => zero,
+                Term::Apply { op: Op::Add, operands: [a, b, _], .. } if is_zero(a) || is_zero(b) => {
+                    if is_zero(a) {
+                        b
+                    } else {
+                        a
+                    }
+                }
+                _ if is_zero(copy) => zero,
+                _ => copy,
+            };
+            copies.push(node, simpler);
+        }
+        copies.get(root)
     }
 
     /// Smooth switches that between them hold the place of this one, whose function may have corners from `min` and `max`.

@@ -112,3 +112,20 @@ fn a_program_can_be_imported_and_rewritten() {
     assert!(!other.depends_on(roots[0], |input| input == Input::X));
     assert_eq!(other.compile(&roots).scalar(at([0.0, 2.0, 3.0])), 26.0);
 }
+
+#[test]
+fn branches_that_plainly_meet_make_no_jump() {
+    for (text, jumps) in [
+        ("if(x < 1, 100*(1 - x)^2, 0)", false),
+        ("if(x < y, t*(1 - x/y)^2.5, 0) + sin(t)", false),
+        ("if(x > y, 0, (y - x)/t)", false),
+        ("if(x < 1, 100*(2 - x)^2, 0)", true),
+        ("if(x < y, exp(-(t - 900)^2), 0)", true),
+        ("if(x < 0, x, 0) + sign(x)", true),
+        ("if(x < 0 and y > 5, 1, 0)", true),
+    ] {
+        let (mut graph, value) = lower(text);
+        let switches = graph.switches_of_value(value.nodes()[0]);
+        assert!(!switches.is_empty() && switches.iter().any(|switch| switch.jumps) == jumps, "{text}");
+    }
+}

@@ -115,6 +115,7 @@ impl Watch {
         if role == Role::Cliff {
             switches = cliff_edges(&mut graph, &roots);
         } else if role == (Role::Kink { in_potential: true }) {
+            switches = graph.switches_of_value(roots[0]);
             switches.retain(|switch| !is_cliff(&graph, switch));
         }
         switches.retain(|switch| graph.depends_on(switch.side, |input| varies(model, input)));
@@ -158,8 +159,11 @@ impl Watch {
         }
     }
 
-    /// The same watch on every two of its bodies that are within the cutoff.
+    /// The same watch on every two of its bodies that are within the cutoff, unless its sides read only one.
     pub fn in_pairs(self, cutoff: Option<f64>) -> Self {
+        if !self.sides.formula().inputs().iter().any(|input| matches!(input, Input::Other(_))) {
+            return self;
+        }
         let sides = Gather::new(self.sides.formula().clone());
         Self { pairs: Some(Pairs { members: PairMembers::new(cutoff), list: Vec::new(), sides }), ..self }
     }

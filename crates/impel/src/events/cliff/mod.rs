@@ -12,7 +12,7 @@ mod normal;
 use std::collections::BTreeMap;
 
 use glam::DVec3;
-use impel_formula::{Graph, Node, Switch};
+use impel_formula::{BLOCK, Graph, Node, Switch};
 
 use self::normal::{Drift, Kick, Normal, place_of};
 use crate::constraint::Solver;
@@ -35,7 +35,7 @@ pub fn is_cliff(graph: &Graph<Input>, switch: &Switch) -> bool {
 
 /// The smooth edges at which it can.
 pub fn cliff_edges(graph: &mut Graph<Input>, energy: &[Node]) -> Vec<Switch> {
-    let mut edges = graph.switches(energy);
+    let mut edges = graph.switches_of_value(energy[0]);
     edges.retain(|switch| is_cliff(graph, switch));
     edges = edges.into_iter().flat_map(|edge| graph.faces(edge)).collect();
     edges.retain(|switch| is_cliff(graph, switch));
@@ -201,26 +201,41 @@ impl Cliffs {
         let mut crossings = Vec::new();
         for (place, Potential { term, edges, members, .. }) in self.0.iter_mut().enumerate() {
             let (rows, mut subjects) = (&forces.terms[*term].rows, Vec::new());
+            let mut examine = |subjects: &[[u32; 2]]| {
+                for (edge, Edge { side, .. }) in edges.iter_mut().enumerate() {
+                    let [before, after] = ends.each_ref().map(|at| {
+                        let mut signs = Vec::with_capacity(subjects.len());
+                        side.each(at, Subjects::Pairs(subjects), |sides| signs.extend(sides.iter().copied().map(sign)));
+                        signs
+                    });
+                    for ((rows, was), is) in subjects.iter().zip(before).zip(after) {
+                        let crossing = Crossing { rows: rows.map(|row| row as usize), potential: place, edge, was };
+                        let was = settled.get(&crossing.key()).copied().unwrap_or(was);
+                        crossings.extend((was != is).then_some(Crossing { was, ..crossing }));
+                    }
+                }
+            };
             match members {
+                // All the pairs at once could fill the memory.
+                Some(members) if members.cutoff.is_none() => {
+                    members.update(&ends[1], rows);
+                    for earlier in 0..members.rows.len() {
+                        members.list(earlier, |_| true, &mut subjects);
+                        if subjects.len() >= BLOCK {
+                            examine(&subjects);
+                            subjects.clear();
+                        }
+                    }
+                }
                 Some(members) => {
                     ends.iter().for_each(|at| members.list_all(at, rows, &mut subjects));
-                    subjects.sort_unstable();
+                    // Two sorted runs, which a stable sort merges.
+                    subjects.sort();
                     subjects.dedup();
                 }
                 None => subjects.extend(rows.iter().cloned().flatten().map(|row| [row as u32; 2])),
             }
-            for (edge, Edge { side, .. }) in edges.iter_mut().enumerate() {
-                let [before, after] = ends.each_ref().map(|at| {
-                    let mut signs = Vec::with_capacity(subjects.len());
-                    side.each(at, Subjects::Pairs(&subjects), |sides| signs.extend(sides.iter().copied().map(sign)));
-                    signs
-                });
-                for ((rows, was), is) in subjects.iter().zip(before).zip(after) {
-                    let crossing = Crossing { rows: rows.map(|row| row as usize), potential: place, edge, was };
-                    let was = settled.get(&crossing.key()).copied().unwrap_or(was);
-                    crossings.extend((was != is).then_some(Crossing { was, ..crossing }));
-                }
-            }
+            examine(&subjects);
         }
         crossings
     }
