@@ -43,17 +43,27 @@ pub struct Columns<'a> {
     table: &'a Table,
     /// None for a column with no values.
     meanings: Vec<Option<Meaning>>,
+    /// Whether any heading is that of times, with or without values under it.
+    has_time_heading: bool,
     runs: Vec<Run>,
 }
 
 impl<'a> Columns<'a> {
     pub fn new(file: &'a str, table: &'a Table) -> Self {
         let mut meanings: Vec<_> = table.headers().iter().map(heading::meaning_of).collect();
+        if !meanings.contains(&Some(Meaning::Time)) {
+            for (place, header) in table.headers().iter().enumerate() {
+                if heading::is_stamp(header, table.holds_clock_times(place)) {
+                    meanings[place].get_or_insert(Meaning::Time);
+                }
+            }
+        }
+        let has_time_heading = meanings.contains(&Some(Meaning::Time));
         let runs = runs::find(table.headers(), &meanings);
         for (place, meaning) in meanings.iter_mut().enumerate() {
             meaning.take_if(|_| !(0..table.len()).any(|row| table.text(row, place).contains(char::is_numeric)));
         }
-        Self { file, table, meanings, runs }
+        Self { file, table, meanings, has_time_heading, runs }
     }
 
     /// At least one column, in the order of the roles. `maps` are the `--map` flags, and `run` is `--run`.
@@ -93,7 +103,8 @@ impl<'a> Columns<'a> {
             chosen.push(Chosen { role, place, clock });
         }
         if chosen.is_empty() {
-            return Err(self.doubt("no column of positions, velocities or accelerations has any values", "x", scope));
+            let what = "no column with values is headed as a position, a velocity or an acceleration";
+            return Err(self.doubt(what, "x", scope));
         }
         chosen.sort_by_key(|chosen| chosen.role);
         Ok(chosen)
@@ -213,7 +224,14 @@ impl<'a> Columns<'a> {
         let run = self.runs.iter().find(|run| run.places.contains(&place)).expect("each column is in a run");
         let clocks = Some(self.clocks_in(&run.places)).filter(|own| !own.is_empty());
         match clocks.unwrap_or_else(|| self.clocks_in(&all)) {
-            clocks if clocks.is_empty() => Err(self.doubt("no column of times has any values", "t", all)),
+            clocks if clocks.is_empty() && self.has_time_heading => {
+                Err(self.doubt("no column of times has any values", "t", all))
+            }
+            clocks if clocks.is_empty() => {
+                let what = "no heading is known as the time. Times are read as seconds unless their heading has a unit, \
+                            as in `t (ms)`";
+                Err(self.doubt(what, "t", all))
+            }
             clocks => run.clock_of(place, &clocks).ok_or_else(|| self.ambiguous("t", clocks)),
         }
     }
@@ -229,7 +247,8 @@ impl<'a> Columns<'a> {
         let listed = places.into_iter().take(MOST_LISTED);
         let lines: String =
             listed.map(|place| format!("\n  {}: {}", place + 1, self.table.headers()[place].text)).collect();
-        let advice = format!("choose one by its heading or its number, as in --map {role}=2");
+        let example = if role == "t" { 1 } else { 2 };
+        let advice = format!("choose one by its heading or its number, as in --map {role}={example}");
         Failure::BadInput(format!("{}: {what}; {advice}{lines}", self.file))
     }
 }

@@ -30,6 +30,11 @@ pub enum Meaning {
 }
 
 const TIME: &[&str] = &["time", "zeit", "temps", "tiempo", "tempo", "tijd", "seconds"];
+/// Words for a logger's clock, which may count in any unit.
+const STAMP: &[&str] = &["timestamp", "stamp", "ts", "elapsed", "uptime", "clock", "datetime", "epoch"];
+/// Units that can head nothing but a column of times.
+const TICKS: &[&str] =
+    &["sec", "secs", "ms", "msec", "millis", "milliseconds", "micros", "microseconds", "nanos", "nanoseconds"];
 const POSITION: &[&str] = &[
     "position",
     "pos",
@@ -91,6 +96,14 @@ pub fn meaning_of(header: &Header) -> Option<Meaning> {
     let is_clock = header.dimension() == Some(Dimension::TIME)
         && words(&header.name).iter().any(|word| word == "t" || TIME.contains(&word.as_str()));
     meaning(&header.name).map(|meaning| if is_clock { Meaning::Time } else { meaning })
+}
+
+/// Whether a column is a logger's clock whose unit is certain: `millis`, `timestamp_us`, or `timestamp` over `14:03:10`.
+pub fn is_stamp(header: &Header, holds_clock_times: bool) -> bool {
+    let words = words(&header.name);
+    let has = |list: &[&str]| words.iter().any(|word| list.contains(&word.as_str()));
+    let is_named = (has(STAMP) && !has(OTHER)) || (words.len() == 1 && has(TICKS));
+    is_named && (holds_clock_times || header.has_unit_of(Dimension::TIME))
 }
 
 fn meaning(heading: &str) -> Option<Meaning> {

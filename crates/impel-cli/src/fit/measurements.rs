@@ -79,7 +79,14 @@ impl DataArgs {
 
         let places: BTreeSet<_> = chosen.iter().map(|chosen| chosen.clock).collect();
         let clock = |place| Ok((place, table.numbers(place, Some(Dimension::TIME))?));
-        let clocks = places.into_iter().map(clock).collect::<Result<Vec<_>>>()?;
+        let mut clocks = places.into_iter().map(clock).collect::<Result<Vec<_>>>()?;
+        // Clock times count from the earliest in any column, so that the columns stay in step.
+        let of_day: Vec<_> = clocks.iter_mut().filter(|(place, _)| table.holds_clock_times(*place)).collect();
+        let first = of_day.iter().flat_map(|(_, times)| times).copied().fold(f64::INFINITY, f64::min);
+        for time in of_day.into_iter().flat_map(|(_, times)| times) {
+            // Whole nanoseconds shed the rounding of the time of day, which would put a row just outside `--start`.
+            *time = ((*time - first) * 1e9).round() / 1e9;
+        }
         let columns = chosen.iter().map(|chosen| table.numbers(chosen.place, Some(dimension(chosen.role.kind))));
         let columns = columns.collect::<Result<Vec<_>, _>>()?;
         let earliest = || clocks.iter().flat_map(|(_, times)| times).copied().fold(f64::INFINITY, f64::min);

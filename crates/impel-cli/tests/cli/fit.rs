@@ -201,3 +201,32 @@ fn bad_fits_name_their_cause() {
     here.refuses("fit spring.toml plain.csv --vary k --map x=place", &["`place`"]);
     here.refuses("fit spring.toml missing.csv --vary k", &["missing.csv"]);
 }
+
+#[test]
+fn a_loggers_times_and_units_are_understood() {
+    let here = Folder::with(&[("line.toml", "[params]\nv = 1\n[[body]]\nvelocity = ['v', 0]\n")]);
+    let write = |head: &str, times: [&str; 4]| {
+        let rows: String = times.iter().zip([0, 1001, 1998, 3001]).map(|(t, x)| format!("{t},{x}\n")).collect();
+        here.write("log.csv", format!("{head}\n{rows}"));
+    };
+    let (seconds, millis) = (["0", "0.5", "1", "1.5"], ["100", "600", "1100", "1600"]);
+    let clock = ["23:59:59.050", "23:59:59.550", "00:00:00.050", "00:00:00.550"];
+    for (head, times, flags) in [
+        ("millis,x_mm", millis, ""),
+        ("timestamp_ms,x_mm", millis, ""),
+        ("Elapsed (msec),x_mm", millis, ""),
+        ("time_millis,POSITION_MM", millis, ""),
+        ("timestamp,x_mm", clock, "--end 1.5"),
+        ("timestamp,x_mm", seconds, "--map t=timestamp"),
+        ("millis,x_mm", millis, "--map t=millis --map x=x_mm"),
+        ("t (ms),d (mm)", millis, "--map 't=t (ms)' --map 'x=d (mm)'"),
+        ("t,range_mm", seconds, "--map x=2"),
+    ] {
+        write(head, times);
+        let fit = here.json(&format!("fit line.toml log.csv --vary v {flags}"));
+        assert_eq!(fit["rows"], 4, "{head}");
+        assert_near(fit["params"]["v"]["value"].clone(), 2.0, 1e-6);
+    }
+    write("timestamp,x_mm", millis);
+    here.refuses("fit line.toml log.csv --vary v", &["no heading is known as the time", "--map t=1", "1: timestamp"]);
+}

@@ -33,6 +33,11 @@ impl Unit {
 
     /// Reads `m/s^2`, `m/s²`, `m s-2`, `N·m`, `1/s` or `m^3/(kg s^2)`. A space binds more tightly than `/`.
     pub fn parse(text: &str) -> Result<Self, Error> {
+        Self::parse_for(text, None)
+    }
+
+    /// The same, but an unknown unit gets only a suggestion of the `expected` kind. A known one may be of any kind.
+    pub fn parse_for(text: &str, expected: Option<Dimension>) -> Result<Self, Error> {
         if text.len() > LONGEST_UNIT {
             return Err(Error::new(
                 ErrorKind::Limit,
@@ -45,7 +50,7 @@ impl Unit {
             return Err(Error::new(ErrorKind::Unit, 0..text.len(), message)
                 .help("use kelvin: 20 °C is \"293.15 K\", and a rise of 20 °C is \"20 K\""));
         }
-        let mut reader = Reader { text, at: 0 };
+        let mut reader = Reader { text, at: 0, expected };
         let unit = reader.quotient()?;
         if reader.rest().is_empty() { Ok(unit) } else { Err(reader.malformed()) }
     }
@@ -96,13 +101,13 @@ pub fn read_quantity(
     let number = &trimmed[..trimmed.len() - rest.len()];
     let symbols = rest.trim_start();
     let span = text.trim_end().len() - symbols.len()..text.trim_end().len();
-    let word = symbols.split(|c: char| !c.is_alphabetic()).next().unwrap_or_default();
+    let word = symbols.split(|c: char| !c.is_alphabetic() && !in_subscript(c)).next().unwrap_or_default();
     let error =
         |message: String, help: String| Some(Err(Error::new(ErrorKind::Unit, span.clone(), message).help(help)));
 
     let is_temperature = || symbols.starts_with(|c| in_word(c) || "℃℉".contains(c)) && table::has_offset_scale(symbols);
     let is_unit = || table::find(word).is_some() || table::first_of_pair(word).is_some() || is_temperature();
-    let unit = match Unit::parse(symbols) {
+    let unit = match Unit::parse_for(symbols, expected) {
         Ok(unit) if symbols != "1" => unit,
         // A slip after a good start, as in `36 km/hh`, would only be obscured by reading it as a formula.
         Err(error) if error.kind == ErrorKind::Unit && is_unit() && !is_name(word) => {
@@ -131,7 +136,7 @@ pub fn read_quantity(
 /// The exponent of a text that starts like `×10^-3` or ` x 10²⁴`, and the rest of it.
 pub fn power_of_ten(text: &str) -> Option<(i32, &str)> {
     let raised = text.trim_start().strip_prefix(['×', 'x', '*', '·', '⋅'])?.trim_start().strip_prefix("10")?;
-    let mut reader = Reader { text: raised, at: 0 };
+    let mut reader = Reader { text: raised, at: 0, expected: None };
     (raised.starts_with('^') || superscript(raised).is_some()).then_some(())?;
     Some((reader.exponent().ok()?, &raised[reader.at..]))
 }
@@ -139,6 +144,7 @@ pub fn power_of_ten(text: &str) -> Option<(i32, &str)> {
 struct Reader<'a> {
     text: &'a str,
     at: usize,
+    expected: Option<Dimension>,
 }
 
 impl<'a> Reader<'a> {
@@ -177,7 +183,7 @@ impl<'a> Reader<'a> {
 
     fn word(&mut self) -> Result<Unit, Error> {
         let rest = self.rest();
-        let word = &rest[..rest.find(|c| !in_word(c)).unwrap_or(rest.len())];
+        let word = &rest[..rest.find(|c| !in_word(c) && !in_subscript(c)).unwrap_or(rest.len())];
         if word.is_empty() {
             return Err(self.malformed());
         }
@@ -185,10 +191,20 @@ impl<'a> Reader<'a> {
         let word = if table::find(word).is_some() { word } else { table::first_of_pair(word).unwrap_or(word) };
         let span: Span = self.at..self.at + word.len();
         self.at = span.end;
-        table::find(word).ok_or_else(|| {
-            let help = Unit::nearest(word).map(|unit| format!("did you mean `{unit}`?"));
-            Error::new(ErrorKind::Unit, span, format!("unknown unit `{word}`")).maybe_help(help)
-        })
+        table::find(word).ok_or_else(|| self.unknown(span))
+    }
+
+    fn unknown(&self, span: Span) -> Error {
+        let (before, word, after) = (&self.text[..span.start], &self.text[span.clone()], &self.text[span.end..]);
+        let gives = |unit: &str, kind| {
+            crate::nearest(word, [unit]).is_some()
+                && Unit::parse(&format!("{before}{unit}{after}")).is_ok_and(|whole| whole.dimension == kind)
+        };
+        let units = table::words().filter(|unit| self.expected.is_none_or(|kind| gives(unit, kind)));
+        let help = crate::nearest(word, units).map(|unit| format!("did you mean `{unit}`?"));
+        let whole = self.text.trim();
+        let within = if whole == word { String::new() } else { format!(" in `{whole}`") };
+        Error::new(ErrorKind::Unit, span, format!("unknown unit `{word}`{within}")).maybe_help(help)
     }
 
     /// `^-2`, `**2`, `⁻²`, or digits right after the symbol; 1 if there is none.
@@ -227,6 +243,11 @@ impl<'a> Reader<'a> {
         Error::new(ErrorKind::Syntax, 0..self.text.len(), format!("`{}` is not a unit", self.text))
             .help("write units as in `km/h`, `m/s^2` or `N m`")
     }
+}
+
+/// No unit has a subscript, but an unknown one such as `M_sun` or `M☉` is named whole.
+fn in_subscript(c: char) -> bool {
+    matches!(c, '_' | '☉' | '⊙' | '⊕')
 }
 
 fn in_word(c: char) -> bool {

@@ -42,7 +42,7 @@ const PROPERTIES: [Property; 4] = [
         keys: &["radius", "size"],
         parts: &[("radius", Column::RADIUS)],
         kind: Dimension::LENGTH,
-        hints: &["radius", "radii", "rad", "diameter", "size", "rayon", "durchmesser"],
+        hints: &["radius", "radii", "rad", "r", "diameter", "diam", "size", "rayon", "durchmesser"],
     },
     Property {
         keys: &["position", "path", "keys"],
@@ -110,6 +110,12 @@ fn understand<'a>(table: &Table, headings: &[Heading<'a>]) -> Vec<Option<Heading
     plain.iter().zip(table.headers()).map(|(plain, header)| plain.or_else(|| spelt(header))).collect()
 }
 
+/// Beside `g` and `b`, an `r` is red and no radius.
+fn is_red(header: &Header, table: &Table) -> bool {
+    let has = |letter| table.headers().iter().any(|other| words(other).any(|word| word == letter));
+    words(header).any(|word| word == "r") && has("g") && has("b")
+}
+
 impl Property {
     fn is_given_by(&self, body: &Node) -> bool {
         self.keys.iter().any(|key| body.given(key).is_some())
@@ -151,10 +157,13 @@ impl BodyFile {
             let is_listed = |heading: &Heading| property.parts.iter().any(|part| Some(part.1) == heading.column);
             !property.is_given_by(body) && !understood.iter().flatten().any(is_listed)
         };
+        let has_names = understood.iter().flatten().any(|heading| heading.column.is_none());
         for (place, (header, heading)) in table.headers().iter().zip(&understood).enumerate() {
             let is_filled = || (0..table.len()).any(|row| !table.text(row, place).is_empty());
             let not_used = |advice: &str| {
-                table.header_problem(place, format!("the column `{}` is not used: {advice}", header.text))
+                let called =
+                    if header.text.is_empty() { "with no heading".into() } else { format!("`{}`", header.text) };
+                table.header_problem(place, format!("the column {called} is not used: {advice}"))
             };
             match heading {
                 Some(heading) if dimensions == 3 || !["z", "vz"].contains(&heading.name) => {
@@ -165,10 +174,13 @@ impl BodyFile {
                     taken.push(heading.column);
                     file.take(&table, place, heading, body).unwrap_or_else(|error| problems.absorb(error));
                 }
-                _ if !is_filled() => {}
+                _ if !is_filled() || table.is_index(place) => {}
                 Some(_) => unused.add(|| not_used("the scene has 2 dimensions")),
-                None => match Property::suggested_by(header).filter(is_default) {
+                None => match Property::suggested_by(header).filter(is_default).filter(|_| !is_red(header, &table)) {
                     Some(property) => problems.add(|| not_used(&unclaimed(property, dimensions))),
+                    None if table.holds_text(place) => unused.add(|| {
+                        not_used(if has_names { "it holds text" } else { "if it names the bodies, head it `name`" })
+                    }),
                     None => unused.add(|| match nearest(&header.name, known.iter().copied()) {
                         Some(meant) => not_used(&format!("did you mean `{meant}`?")),
                         None => not_used("to keep it, name it under `vars`"),

@@ -35,8 +35,9 @@ impl Header {
         let has_known = |name: &str| is_known(name) || name.split([' ', '_', '-']).any(is_known);
         let joined = ["/", " in ", ",", "_", " "].into_iter().flat_map(splits);
         let joined = joined.filter(|(name, unit)| has_known(name) && Unit::parse(unit.trim()).is_ok());
+        let joined = joined.filter(|_| !is_known(bare));
         let parts = bracketed(bare).or_else(|| joined.min_by_key(|(name, _)| name.trim().len()));
-        let (name, unit) = parts.filter(|_| !is_known(bare)).unwrap_or((bare, ""));
+        let (name, unit) = parts.unwrap_or((bare, ""));
         Self {
             text: text.to_owned(),
             name: name.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase(),
@@ -50,8 +51,24 @@ impl Header {
         read_unit(self.unit.as_ref()?).ok().map(Unit::dimension)
     }
 
+    /// Whether it says in which unit of this kind the column is.
+    pub fn has_unit_of(&self, kind: Dimension) -> bool {
+        self.dimension() == Some(kind) || (self.unit.is_none() && self.unit_in_name(kind).is_some())
+    }
+
+    /// The unit of this kind that the name is, or ends with: `millis`, `range_mm`. A lone letter is only a name.
+    pub(super) fn unit_in_name(&self, kind: Dimension) -> Option<Unit> {
+        let joints = self.name.rmatch_indices(['_', ' ', '/', ',', '-']).take(MOST_WORDS);
+        let starts = joints.map(|(at, _)| at + 1).chain((self.name.len() > 1).then_some(0));
+        let as_written = |end: &str| self.text.get(self.text.len().checked_sub(end.len())?..);
+        starts.map(|start| &self.name[start..]).find_map(|end| {
+            let spellings = as_written(end).filter(|text| text.eq_ignore_ascii_case(end)).into_iter().chain([end]);
+            spellings.filter_map(|text| Unit::parse(symbol_for(text)).ok()).find(|unit| unit.dimension() == kind)
+        })
+    }
+
     pub(super) fn is_among(&self, known: &[&str]) -> bool {
-        known.iter().any(|name| name.to_lowercase() == self.name)
+        known.iter().any(|name| name.to_lowercase() == self.name || *name == self.text)
     }
 }
 
@@ -79,7 +96,17 @@ pub fn read_unit(written: &str) -> Result<Unit, impel_formula::Error> {
         let quantity = factor(&format!("1×{rest}")).or_else(|| factor(rest)).filter(|quantity| quantity.value > 0.0)?;
         Some(Unit::parse(&quantity.dimension.si_unit()).ok()?.scaled(quantity.value))
     };
-    Unit::parse(written).or_else(|error| scaled().ok_or(error))
+    Unit::parse(symbol_for(written)).or_else(|error| scaled().ok_or(error))
+}
+
+/// The symbol for a unit of time as loggers spell it. Any other text is left as it is.
+fn symbol_for(written: &str) -> &str {
+    match written.to_lowercase().as_str() {
+        "millis" | "msec" | "msecs" => "ms",
+        "micros" | "usec" | "usecs" | "µsec" => "us",
+        "nanos" | "nsec" | "nsecs" => "ns",
+        _ => written,
+    }
 }
 
 /// The unit in a cell of a row of units.

@@ -1,5 +1,6 @@
 //! The one reader of tables: a body's `file`, a terrain's grid, and measurements to fit.
 
+mod clock;
 mod header;
 mod horizons;
 mod number;
@@ -12,6 +13,7 @@ mod workbook;
 
 use std::borrow::Cow;
 
+use clock::Clock;
 pub use header::Header;
 use header::read_unit;
 use impel_formula::{Dimension, Unit};
@@ -23,6 +25,8 @@ use crate::source::{Problem, Problems, SceneError, listed};
 
 /// The headings are within this many rows of the top.
 const PREAMBLE_ROWS: usize = 200;
+/// This many cells from the top show whether a column holds text.
+const SAMPLE_CELLS: usize = 400;
 /// Standard gravity, in m/s².
 const GRAVITY: f64 = 9.80665;
 
@@ -168,8 +172,36 @@ impl Table {
         self.sheet.cell(self.rows[row] as usize, column)
     }
 
-    /// A column's values in SI, with NaN for each gap. A unit of another kind than `kind` is an error.
+    fn filled(&self, column: usize) -> impl Iterator<Item = Cow<'_, str>> {
+        (0..self.len()).map(move |row| self.text(row, column)).filter(|cell| !number::is_gap(cell))
+    }
+
+    /// Whether most of a column's cells are not numbers.
+    pub(crate) fn holds_text(&self, column: usize) -> bool {
+        let sample = || self.filled(column).take(SAMPLE_CELLS);
+        2 * sample().filter(|cell| sheet::is_value(cell)).count() < sample().count()
+    }
+
+    /// Whether a column only numbers the rows, under no heading or the `Unnamed: 0` that pandas makes of none.
+    pub(crate) fn is_index(&self, column: usize) -> bool {
+        let heading = &self.headers[column].text;
+        ((column == 0 && heading.is_empty()) || heading.starts_with("Unnamed: 0"))
+            && self.filled(column).all(|cell| cell.parse::<u64>().is_ok())
+    }
+
+    /// Whether a column starts with a time such as `14:03:10`, or with a date.
+    pub fn holds_clock_times(&self, column: usize) -> bool {
+        self.filled(column).next().is_some_and(|cell| clock::is_clock_time(&cell))
+    }
+
+    /// A column's values in SI, with NaN for each gap. A unit of another kind than `kind` is an error. Clock times count
+    /// from the first row's midnight.
     pub fn numbers(&self, column: usize, kind: Option<Dimension>) -> Result<Vec<f64>, SceneError> {
+        if kind == Some(Dimension::TIME) && self.holds_clock_times(column) {
+            let mut clock = Clock::new(self.headers[column].unit.as_deref());
+            let time = |row| clock.read(&self.text(row, column)).map_err(|why| self.problem(row, column, why).into());
+            return (0..self.len()).map(time).collect();
+        }
         let unit = self.unit(column, kind)?;
         let mut problems = Problems::default();
         let value = |(row, &at): (usize, &u32)| {
@@ -181,7 +213,10 @@ impl Table {
     }
 
     fn unit(&self, column: usize, kind: Option<Dimension>) -> Result<Option<Unit>, Problem> {
-        let Header { name, unit: Some(written), .. } = &self.headers[column] else { return Ok(None) };
+        let header = &self.headers[column];
+        let Header { name, unit: Some(written), .. } = header else {
+            return Ok(kind.and_then(|kind| header.unit_in_name(kind)));
+        };
         // Pixels are a scale like any other. A heading in capitals has lost its unit's own case.
         if ["px", "pixel", "pixels", "frame", "frames", "-", "1"].contains(&written.to_lowercase().as_str()) {
             return Ok(None);
@@ -197,7 +232,11 @@ impl Table {
             _ if folded().is_some() => return Ok(folded()),
             (Ok(_), Some(kind)) => format!("the column `{name}` is {kind}, which is not measured in `{written}`"),
             (Ok(unit), None) => return Ok(Some(unit)),
-            (Err(error), _) => error.to_string(),
+            (Err(error), None) => error.to_string(),
+            (Err(error), Some(kind)) => match Unit::parse_for(written, Some(kind)).err().unwrap_or(error) {
+                error if error.help.is_some() => error.to_string(),
+                error => format!("{error}; give its size in a known unit, as in `{name} (2.5e6 {})`", kind.si_unit()),
+            },
         };
         Err(self.header_problem(column, why))
     }

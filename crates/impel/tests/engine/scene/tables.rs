@@ -188,3 +188,67 @@ fn a_grid_reads_the_same_however_it_is_saved() {
         assert_eq!(Grid::read("g", &wide).as_ref(), Ok(&want), "{text}");
     }
 }
+
+const BARE: &str = "[[body]]\nfile = 'bodies.csv'";
+
+#[test]
+fn an_unknown_unit_is_named_whole_and_no_other_kind_is_suggested() {
+    let said = |unit: &str| with_file(BARE, format!("mass ({unit}),x\n1,2").as_bytes()).unwrap_err().to_string();
+    for unit in ["M_sun", "M☉", "M sun", "Msun", "M_E", "M_{earth}", "solar masses", "M"] {
+        let said = said(unit);
+        assert!(said.contains(&format!("`{unit}`")) && !said.contains("did you mean"), "{said}");
+    }
+    assert!(said("M_sun").contains("unknown unit `M_sun`; give its size"));
+    assert!(said("kgs").contains("did you mean `kg`?"));
+    assert_eq!(column(&with_file(BARE, b"mass (1.989e30 kg),x\n2,0").unwrap(), Column::MASS), [2.0 * 1.989e30]);
+}
+
+#[test]
+fn unused_columns_get_advice_that_suits_what_they_hold() {
+    for (text, want) in [
+        ("Planet,x\nMars,1\nVenus,2", Some("head it `name`")),
+        (",x\nMars,1\nVenus,2", Some("with no heading is not used: if it names")),
+        ("name,Kind,x\nMars,rock,1", Some("it holds text")),
+        ("spin,x\n0,1\n1,2", Some("`vars`")),
+        (",x\n0,1\n1,2", None),
+        (",Unnamed: 0,x\n0,3,1\n1,7,2", None),
+    ] {
+        let scene = with_file(BARE, text.as_bytes()).unwrap();
+        let said: Vec<_> = scene.warnings().iter().map(|warning| warning.message()).collect();
+        assert_eq!(said.len(), usize::from(want.is_some()), "{said:?}");
+        assert!(want.is_none_or(|want| said[0].contains(want)), "{said:?}");
+    }
+}
+
+#[test]
+fn a_column_called_r_seems_to_hold_the_radius() {
+    for heading in ["r", "R", "r (km)", "r_km"] {
+        let text = format!("x,{heading}\n1,2");
+        let said = with_file(BARE, text.as_bytes()).unwrap_err().to_string();
+        assert!(said.contains("default radius"), "{said}");
+        assert_eq!(with_file(&format!("{BARE}\nradius = 1"), text.as_bytes()).unwrap().warnings().len(), 1);
+    }
+    assert_eq!(with_file(BARE, b"x,r,g,b\n1,255,0,0").unwrap().warnings().len(), 3);
+}
+
+#[test]
+fn clock_times_are_read_or_refused_once() {
+    let times = |heading: &str, [a, b]: [&str; 2]| {
+        let text = format!("{heading};x\n{a};1\n{b};2");
+        Table::read("data", text.as_bytes(), &["t", "x"]).unwrap().numbers(0, Some(Dimension::TIME))
+    };
+    for (heading, cells, want) in [
+        ("t", ["14:03:10.25", "14:03:11,5"], [50_590.25, 50_591.5]),
+        ("t (hh:mm:ss)", ["23:59:59", "00:00:01"], [86_399.0, 86_401.0]),
+        ("t", ["11:59:59 AM", "12:00:01 PM"], [43_199.0, 43_201.0]),
+        ("t", ["00:59.5", "01:00.0"], [59.5, 60.0]),
+        ("t (mm:ss)", ["3:10", "3:11"], [190.0, 191.0]),
+        ("t (hh:mm)", ["3:10", "3:11"], [11_400.0, 11_460.0]),
+    ] {
+        assert_eq!(times(heading, cells).unwrap(), want, "{cells:?}");
+    }
+    for cell in ["3:10", "2024-05-03 14:03:10", "3/5/2024", "14:63:10"] {
+        let said = times("t", [cell; 2]).unwrap_err().to_string();
+        assert_eq!(said.matches("clock times or dates").count(), 1, "{said}");
+    }
+}
