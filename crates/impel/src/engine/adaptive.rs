@@ -32,6 +32,8 @@ const NOISE_STRAIN: u32 = 4;
 const HALE: f64 = 0.01;
 /// A force has not faded while it is above this share of its highest.
 const UNFADED: f64 = 0.1;
+/// A step that bends a path by less than this share of the positions' size has only stirred their last digits.
+const RESTING: f64 = 1e-11;
 /// The strain, beyond two for each body, at which a force is taken to flip without end.
 const MOST_STRAIN: u32 = 256;
 /// How many tiny steps in a row, beyond two for each body, rules may fire in.
@@ -132,7 +134,16 @@ impl Engine {
             health.next = health.next.min(ample);
         }
         let each = end.after * self.run.state.bodies.len() as f64;
-        let flickers = turns && each < IDLE * health.longest && each * report.acceleration < IDLE * health.top_speed;
+        let (is_brief, acceleration) = (each < IDLE * health.longest, report.acceleration);
+        // A body that rests on an edge never gains a speed to be measured against, and moves by mere round-off.
+        let rests = || {
+            let extent = self.run.radau.extent(&self.parts.layout.shape);
+            acceleration > UNFADED * health.top_acceleration && acceleration * end.after * end.after < RESTING * extent
+        };
+        let flickers = turns && is_brief && (each * acceleration < IDLE * health.top_speed || rests());
+        if found.aims > 0 && self.parts.kinks.jumps() && is_brief && rests() {
+            health.strain += STRAIN.0;
+        }
         if !(report.rough || report.noisy) && end.after > HALE * health.longest {
             health.strain /= 2;
         }

@@ -202,8 +202,8 @@ impl Engine {
             .map_err(|problem| RunError::BadValue { t: state.t, problem })?;
         if does_work {
             self.run.health.recover();
-            self.run.lookout.reset();
         }
+        self.run.lookout.reset();
         self.enter(before, |work| &mut work.drives);
         self.settle(firings).map(drop)
     }

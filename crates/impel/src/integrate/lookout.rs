@@ -14,11 +14,17 @@ use crate::state::{BodyId, Column, Moment, joined};
 /// For how many steps the paths are foreseen, and for how many of those they are trusted.
 pub const FORESEEN: f64 = 12.0;
 const TRUSTED: f64 = 10.0;
+/// A step that has shrunk to this share shows that something unforeseen has happened.
+const UPSET: f64 = 0.25;
 
 /// Who may meet something narrow before long.
 #[derive(Clone, Debug, Default)]
 pub struct Lookout {
     until: f64,
+    /// The step that it was made for.
+    length: f64,
+    /// Whether some force names a body, whose path then matters to others.
+    is_shared: bool,
     suspects: Arc<Vec<BodyId>>,
     /// Those born since are suspects too.
     first_unseen: u32,
@@ -33,7 +39,7 @@ impl Lookout {
     /// Notes that a body has been put on another path, or with none, that any may have been.
     pub fn suspect(&mut self, body: Option<BodyId>) {
         match body {
-            Some(body) if self.until > 0.0 => Arc::make_mut(&mut self.suspects).push(body),
+            Some(body) if self.until > 0.0 && !self.is_shared => Arc::make_mut(&mut self.suspects).push(body),
             _ => self.reset(),
         }
     }
@@ -48,10 +54,17 @@ impl Lookout {
         probe: &mut Vec<f64>,
     ) -> Vec<Range<usize>> {
         let bodies = &start.state.bodies;
-        if start.t + length > self.until {
+        if start.t + length > self.until || length < UPSET * self.length {
             let rows = ahead.failing(&mut Coasting { start, probe }, forces, FORESEEN * length);
             let suspects = Arc::new(rows.into_iter().map(|row| bodies.roster.ids[row]).collect());
-            *self = Self { until: start.t + TRUSTED * length, suspects, first_unseen: bodies.roster.next_id };
+            let is_shared = forces.active().any(|term| !term.names.is_empty());
+            *self = Self {
+                length,
+                is_shared,
+                until: start.t + TRUSTED * length,
+                suspects,
+                first_unseen: bodies.roster.next_id,
+            };
         }
         let ids = self.suspects.iter().copied().chain((self.first_unseen..bodies.roster.next_id).map(BodyId));
         joined(ids.filter_map(|id| bodies.row(id)).map(|row| row..row + 1).collect())

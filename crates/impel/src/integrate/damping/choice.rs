@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::slopes::{Slope, members, own_slope, pair_slope, rate_of};
 use super::{Damper, Damping, Slopes};
+use crate::batch::reads_any;
 use crate::constraint::springs::is_overdamped;
 use crate::forces::{Cause, Forces, Rows, Term, spring};
 use crate::integrate::pace::stiff_step;
@@ -13,6 +14,9 @@ use crate::state::{Column, Moment, State};
 /// The product of rate and step from which damping is taken implicitly, and the one below which it no longer is. An
 /// explicit step is stable up to about twice the first, and cannot hold the step down before it gets there.
 const STIFF: [f64; 2] = [0.45, 0.1];
+/// A var that feeds another's rate counts as this much less stiff. An explicit step keeps their sum, so it is taken for almost
+/// as long as it is stable.
+const EXCHANGE: f64 = 0.25;
 /// The springs' damping holds the automatic step down by itself. Its rows pay for themselves from this many times that.
 const GAIN: f64 = 4.5;
 /// How many bodies of each term a glance takes in. It moves on through the rest.
@@ -54,7 +58,11 @@ impl Look<'_> {
             Damper::Rate(place) => {
                 let group = self.at.state.bodies.roster.ranges[self.at.model.rates[place].group as usize].clone();
                 let rows = self.glance(&[group], was).into_iter();
-                self.step * rows.map(|row| self.slopes.decay(&self.at, place, row)).fold(0.0, f64::max)
+                let (rates, column) = (&self.at.model.rates, self.at.model.rates[place].column);
+                let feeds_another =
+                    rates.iter().any(|rate| rate.column != column && reads_any(&rate.formula, &[column]));
+                let turn = self.step * rows.map(|row| self.slopes.decay(&self.at, place, row)).fold(0.0, f64::max);
+                if feeds_another { EXCHANGE * turn } else { turn }
             }
         };
         turn > STIFF[usize::from(was)]

@@ -290,6 +290,11 @@ impl Radau {
         largest(&self.blocks[shape.motion()], |block| block.velocity)
     }
 
+    /// The largest component of any body's position at the step's start.
+    pub fn extent(&self, shape: &Shape) -> f64 {
+        largest(&self.blocks[shape.motion()], |block| block.position)
+    }
+
     pub fn bytes(&self) -> usize {
         size_of_val(self.blocks.as_slice())
     }

@@ -236,3 +236,17 @@ fn a_body_settles_on_the_tip_of_a_cone() {
         assert!(simulation.summary().steps < 1_000_000, "{force}: {:?}", simulation.summary());
     }
 }
+
+#[test]
+fn a_body_rests_on_an_edge_away_from_zero() {
+    let floors =
+        ["potential = 'if(y < 1, 100, 0)'", "force = '[0, if(y < 1, 100, 0)]'", "force = [0, 100], where = 'y < 1'"];
+    for (floor, speed) in floors.into_iter().flat_map(|floor| [(floor, 0), (floor, 1)]) {
+        let text = format!(
+            "world.gravity = [0, -9.81]\nbody = [{{ name = 'p', position = [0, 1], velocity = [{speed}, 0] }}]\nforce = [{{ {floor} }}]"
+        );
+        let mut simulation = run(&text, 0.5);
+        close(position(&simulation.frame(), "p"), [0.5 * f64::from(speed), 1.0], 1e-3);
+        assert!(simulation.summary().steps < 500_000, "{floor}: {:?}", simulation.summary());
+    }
+}

@@ -289,3 +289,18 @@ fn a_crowd_is_slowed_by_a_region_that_it_crosses() {
         force = [{ type = 'drag', linear = 0.5, where = '0 < x < 1' }]";
     near(velocity(&at(text, 20.0), "p[7]").x, 0.5, 0.03);
 }
+
+#[test]
+fn a_crowd_meets_a_hill_that_is_put_in_its_way() {
+    let crowd = "{ name = 'p', count = 1500, position = '[0, i/n]', velocity = [1, 0] }";
+    for (place, mover) in [
+        ("mouse.x", "input = [{ t = 0, mouse = [-100, 0] }, { t = 50, mouse = [51, 0] }]"),
+        ("h.x", "rule = [{ on = 'h', when = 't > 50', set = { x = 51 } }]"),
+    ] {
+        let text = format!(
+            "body = [{crowd}, {{ name = 'h', position = [-100, 0] }}]\n{mover}
+            force = [{{ on = 'p', potential = '10*exp(-((x - {place})/0.1)^2)' }}]"
+        );
+        near(velocity(&at(&text, 55.0), "p[0]").x, -1.0, 0.02);
+    }
+}

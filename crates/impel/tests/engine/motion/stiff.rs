@@ -344,3 +344,10 @@ fn each_body_may_have_a_stiff_force_of_its_own() {
         near(velocity(&frame, &format!("b[{k}]")).x * f64::from(k + 1), 1e-6, 1e-15);
     }
 }
+
+#[test]
+fn a_brisk_exchange_between_two_vars_keeps_their_sum() {
+    let text = "world.step = 0.01\nbody = [{ name = 'p', vars = { q = 1, r = 0 }, rates = { q = '-60*self.q', r = '60*self.q' } }]
+        force = [{ force = '[self.q + self.r, 0]' }]";
+    near(velocity(&at(text, 1.0), "p").x, 1.0, 1e-12);
+}
