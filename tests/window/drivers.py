@@ -72,14 +72,17 @@ class Studio:
     def says(self, words):
         return wait_for(lambda: [name for name in self.report().get("widgets", ()) if words in name], f"`{words}`")
 
+    def let_frames_pass(self, seconds):
+        """Waits for three more frames, or this long if the window is idle."""
+        before, deadline = self.report().get("frames", 0), time.monotonic() + seconds
+        wait_for(lambda: self.report().get("frames", 0) > before + 2 or time.monotonic() > deadline, "")
+
     def place(self, label, share=0.5):
         """This far along a widget, once it has stopped moving."""
 
         def still():
-            before, deadline = self.report(), time.monotonic() + 1
-            wait_for(
-                lambda: self.report().get("frames", 0) > before.get("frames", 0) + 2 or time.monotonic() > deadline, ""
-            )
+            before = self.report()
+            self.let_frames_pass(1)
             rect = before.get("widgets", {}).get(label)
             return rect == self.report().get("widgets", {}).get(label) and rect
 
@@ -104,6 +107,8 @@ class Studio:
     def slide(self, label, share):
         self.heard(self.move, *self.place(label, share))
         self.heard(self.down)
+        # A slider misses a press and a release that come in one frame.
+        self.let_frames_pass(1)
         self.heard(self.up)
 
     def carry(self, body, across, down):
@@ -118,7 +123,10 @@ class Studio:
 
     def enter(self, label, text):
         self.click(label)
+        # A click in the same frame would undo the selection.
+        self.let_frames_pass(0.5)
         self.heard(self.key, "Control+a")
+        self.let_frames_pass(0.2)
         self.heard(self.type, text)
         self.heard(self.key, "Enter")
 
