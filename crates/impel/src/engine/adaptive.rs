@@ -70,8 +70,9 @@ pub struct Health {
     /// What still ends a step meanwhile.
     precision: Option<Precision>,
     stalls: u32,
-    /// For how many more steps the formulas' bounds are set aside.
+    /// For how many more steps the formulas' bounds are set aside, and how often they have been.
     unbounded: u64,
+    asides: u32,
 }
 
 impl Health {
@@ -89,10 +90,15 @@ impl Health {
         self.unbounded == 0
     }
 
-    /// Notes whether the bounds allowed any step at all.
-    pub fn note_stall(&mut self, stalled: bool) {
+    /// Notes whether the bounds allowed any step at all. Returns whether they are now set aside, for twice as long each time.
+    pub fn note_stall(&mut self, stalled: bool) -> bool {
         self.stalls = if stalled { self.stalls + 1 } else { 0 };
-        self.unbounded = if self.stalls > MOST_STALLS { FIRST_LEAVE } else { self.unbounded.saturating_sub(1) };
+        self.unbounded = self.unbounded.saturating_sub(1);
+        let gives_up = self.stalls > MOST_STALLS;
+        if gives_up {
+            (self.stalls, self.unbounded, self.asides) = (0, FIRST_LEAVE << self.asides.min(32), self.asides + 1);
+        }
+        gives_up
     }
 
     /// Gives the adaptive stepper another chance, since the scene has changed.
@@ -141,7 +147,9 @@ impl Engine {
             acceleration > UNFADED * health.top_acceleration && acceleration * end.after * end.after < RESTING * extent
         };
         let flickers = turns && is_brief && (each * acceleration < IDLE * health.top_speed || rests());
-        if found.aims > 0 && self.parts.kinks.jumps() && is_brief && rests() {
+        // A switch that was aimed at and then lost in round-off is one that something slides along.
+        let slides = found.kink.is_none() && each * acceleration <= IDLE * health.top_speed;
+        if found.aims > 0 && self.parts.kinks.jumps() && is_brief && (slides || rests()) {
             health.strain += STRAIN.0;
         }
         if !(report.rough || report.noisy) && end.after > HALE * health.longest {

@@ -154,7 +154,12 @@ impl Engine {
         let shortest = SHORTEST * from.t.max(length);
         let longest =
             reach.longest(&mut FixedTrack { model, dynamics, chord, rows, probe }, rows, length, shortest, steps[1]);
-        health.note_stall(longest <= shortest);
+        // A bound that nothing satisfies still passes a step too short to change a digit, until the pace tries a longer one.
+        let is_stuck = longest <= shortest || (longest < length && pace.is_instant(longest, from.t));
+        if (is_stuck || !pace.is_instant(longest, from.t)) && health.note_stall(is_stuck) {
+            pace.restart(0.0, 0.0);
+            return None;
+        }
         (longest < length).then(|| {
             pace.shrink(longest / scale);
             lookout.reset();

@@ -142,6 +142,11 @@ impl Pace {
         [self.speed, self.extent]
     }
 
+    /// Whether a step at this time is so short that it changes little but last digits.
+    pub fn is_instant(&self, length: f64, t: f64) -> bool {
+        length < INSTANT * t.max(self.timescale)
+    }
+
     /// Takes no longer steps than this, until there has been room to grow again.
     pub fn shrink(&mut self, step: f64) {
         (self.step, self.roomy) = (self.step.min(step), (0.0, 0.0));

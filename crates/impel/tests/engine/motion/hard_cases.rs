@@ -132,3 +132,19 @@ fn a_float_that_bobs_ever_faster_across_an_edge_comes_to_rest() {
         near(position(&simulation.frame(), "cork").y, 0.0, 1e-3);
     }
 }
+
+#[test]
+fn a_switch_that_no_bound_can_decide_does_not_stall() {
+    let text = "body = [{ name = 'p', position = [0, 1], velocity = [1, 1] }]\nforce = [{ potential = 'if(y < abs(y), 1, 2)' }]";
+    let mut simulation = run(&with(text, VERLET), 3.0);
+    close(position(&simulation.frame(), "p"), [3.0, 4.0], 1e-12);
+    assert!(simulation.summary().steps < 20_000, "{:?}", simulation.summary());
+}
+
+#[test]
+fn a_var_that_slides_along_its_own_switch_does_not_stall() {
+    let text = "body = [{ name = 'p', velocity = [0, 0.5], rates = { m = 'if(m < 2 + y, 3, -2)' } }]";
+    let mut simulation = run(text, 3.0);
+    near(simulation.frame().body("p").unwrap().mass(), 3.5, 0.02);
+    assert!(simulation.summary().steps < 200_000, "{:?}", simulation.summary());
+}
