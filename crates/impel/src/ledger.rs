@@ -2,9 +2,9 @@
 
 use glam::DVec3;
 
-use crate::constraint::rigid;
 use crate::forces::{Closure, Forces};
 use crate::model::Model;
+use crate::solver::rigid;
 use crate::state::{Column, Moment, State};
 
 /// The ledger's own entries, beside which each force has one.

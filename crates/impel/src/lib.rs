@@ -21,9 +21,7 @@
 mod batch;
 mod body;
 #[allow(missing_docs, reason = "internal")]
-mod constraint;
-#[allow(missing_docs, reason = "internal")]
-mod contact;
+mod collide;
 mod drive;
 #[allow(missing_docs, reason = "internal")]
 mod engine;
@@ -42,6 +40,8 @@ mod model;
 mod period;
 mod scene;
 mod simulation;
+#[allow(missing_docs, reason = "internal")]
+mod solver;
 mod source;
 mod span;
 #[allow(missing_docs, reason = "internal")]
@@ -62,7 +62,6 @@ pub use timeline::Timeline;
 /// What Impel's own front ends need beyond the public library. Any release may change it.
 #[doc(hidden)]
 pub mod internal {
-    pub use crate::contact::{Placed, against, apart, slabs};
     pub use crate::engine::Options;
     pub use crate::forces::Cause;
     pub use crate::frame::Inspect;
@@ -74,6 +73,7 @@ pub mod internal {
     pub use crate::state::*;
     pub use crate::table::{Grid, Header, Table};
     pub use glam;
+    pub use impel_geometry::{Placed, against, apart, slabs};
 
     /// TOML as people type it, and messages that point into it.
     pub mod toml {

@@ -114,12 +114,12 @@ fn forces_on(frame: &Frame, row: usize) -> Vec<(&str, Hue, DVec3)> {
 
 /// The direction in which a body and another party press on each other, if there is just one.
 fn contact_normal(frame: &Frame, row: usize, party: Party) -> Option<DVec3> {
-    use impel::internal::{Placed, against, apart};
+    use impel::internal::{against, apart};
     let (bodies, dimensions) = (&frame.state().bodies, frame.model().world.dimensions);
-    let body = Placed::of(dimensions, bodies, row);
+    let body = bodies.placed(dimensions, row);
     let surface = match party {
         Party::Body(other) => {
-            return Some(apart(dimensions, &body, &Placed::of(dimensions, bodies, bodies.row(other)?)).normal);
+            return Some(apart(dimensions, &body, &bodies.placed(dimensions, bodies.row(other)?)).normal);
         }
         Party::Surface(k) => &frame.model().surfaces[k as usize].shape,
     };

@@ -3,7 +3,6 @@
 use super::guard::{Found, Guard};
 use super::sample::AdaptiveTrack;
 use super::{Engine, Parts, Plan, Run, TINY};
-use crate::constraint::Needs;
 use crate::error::RunError;
 use crate::events::Precision;
 use crate::forces::Cause;
@@ -12,6 +11,7 @@ use crate::integrate::pace::Scales;
 use crate::integrate::radau::{Bounds, DEFAULT_TOLERANCE, Report};
 use crate::integrate::reach::{Reach, Test};
 use crate::model::ForceKind;
+use crate::solver::Needs;
 use crate::state::{Moment, State};
 
 /// The first step, as a share of the time that the motion seems to take.

@@ -11,8 +11,8 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::{Engine, Run};
-use crate::constraint::{Memory, Solver};
 use crate::error::RunError;
+use crate::solver::{Memory, Solver};
 use crate::state::{State, Work};
 
 /// The instants of birth that make a cohort. Stepping this many bodies costs about as much as turning to another run.

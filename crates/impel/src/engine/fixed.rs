@@ -3,7 +3,6 @@
 use super::adaptive::SHORTEST;
 use super::sample::FixedTrack;
 use super::{Engine, Parts, Plan, Run};
-use crate::constraint::{Drift, Kink, Needs, Stride};
 use crate::error::RunError;
 use crate::events::{Precision, Watches};
 use crate::integrate::adaptive::When;
@@ -14,6 +13,7 @@ use crate::integrate::verlet::{Stepping, Taken, Verlet};
 use crate::integrate::{fused, pace};
 use crate::model::{Integrator, Model};
 use crate::period::Period;
+use crate::solver::{Drift, Kink, Needs, Stride};
 use crate::state::{Column, Moment, State};
 use crate::wide::all_finite;
 

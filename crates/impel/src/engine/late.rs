@@ -4,9 +4,9 @@
 use glam::DVec3;
 
 use super::Engine;
-use crate::constraint::Kink;
 use crate::error::RunError;
 use crate::integrate::hermite::Chord;
+use crate::solver::Kink;
 use crate::state::{BodyId, Column, Moment, State};
 
 /// Enough to narrow a step down to the rounding of the clock.

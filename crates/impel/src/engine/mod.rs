@@ -22,7 +22,6 @@ use self::cohorts::Cohorts;
 pub use self::history::History;
 use self::parts::Parts;
 use self::step::{Plan, TINY};
-use crate::constraint::Solver;
 use crate::error::RunError;
 use crate::events::Agenda;
 use crate::forces::Closure;
@@ -32,6 +31,7 @@ use crate::integrate::pace::Pace;
 use crate::integrate::radau::Radau;
 use crate::ledger;
 use crate::model::{Gesture, Model};
+use crate::solver::Solver;
 use crate::state::{Spare, State};
 
 /// How a run is made, beyond what its scene says.

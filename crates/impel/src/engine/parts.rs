@@ -1,7 +1,6 @@
 //! What an engine builds from its model, and its working memory.
 
 use crate::batch::reads_time;
-use crate::constraint::Solver;
 use crate::events::{Cliffs, Rules, Search, Watches};
 use crate::frame::Lens;
 use crate::integrate::Dynamics;
@@ -10,6 +9,7 @@ use crate::integrate::radau::Stage;
 use crate::integrate::reach::Reach;
 use crate::integrate::verlet::Verlet;
 use crate::model::{ForceKind, Input, Method, Model};
+use crate::solver::Solver;
 use crate::state::{Spare, State};
 
 /// None of it affects a result.

@@ -2,12 +2,12 @@
 
 use super::fixed::is_finite;
 use super::{Engine, Parts};
-use crate::constraint::{Meeting, Solver};
-use crate::contact;
+use crate::collide;
 use crate::error::RunError;
 use crate::events::{Agenda, Firings, Precision, act, merge, touches};
 use crate::ledger;
 use crate::model::{Action, Collisions, Gesture, Model, Party, Trigger};
+use crate::solver::{Meeting, Solver};
 use crate::state::{BodyId, Column, State, Work};
 
 /// How many times rules may set each other off at one instant.
@@ -109,7 +109,7 @@ impl Engine {
             return Ok(());
         }
         *placed = 0;
-        contact::overcrowding(&self.lens.model, state)
+        collide::overcrowding(&self.lens.model, state)
             .map_or(Ok(()), |(_, problem)| Err(RunError::BadValue { t: state.t, problem }))
     }
 
@@ -234,7 +234,7 @@ impl Engine {
 /// The two bodies of a meeting, if they are to merge.
 fn merging(model: &Model, state: &State, Meeting { body, with }: Meeting) -> Option<[BodyId; 2]> {
     let Party::Body(other) = with else { return None };
-    let kind = contact::meeting(model, &state.bodies, state.bodies.row(body)?, state.bodies.row(other)?);
+    let kind = collide::meeting(model, &state.bodies, state.bodies.row(body)?, state.bodies.row(other)?);
     (kind == Collisions::Merge).then_some([body, other])
 }
 

@@ -4,13 +4,13 @@
 //! step, and frames are read off that plan. So how a run is looked at never changes its motion.
 
 use super::{Engine, Parts};
-use crate::constraint::Needs;
 use crate::error::RunError;
 use crate::events::FEW_PAIRED;
 use crate::integrate::adaptive::When;
 use crate::integrate::verlet::Taken;
 use crate::ledger;
 use crate::model::Integrator;
+use crate::solver::Needs;
 
 /// From this many bodies on, the loop runs within the thread pool, where forking is cheap.
 const CROWD: usize = 2000;

@@ -1,10 +1,10 @@
 //! When Verlet looks for damping that is too stiff for its step.
 
 use super::{Engine, Parts};
-use crate::constraint::Needs;
 use crate::error::RunError;
 use crate::integrate::damping::{Damping, Look};
 use crate::model::Integrator;
+use crate::solver::Needs;
 use crate::state::Moment;
 
 /// The steps between two looks, unless the state jumps. The automatic step takes twice as many to double.

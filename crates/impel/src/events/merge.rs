@@ -6,8 +6,8 @@ use std::sync::Arc;
 
 use glam::DVec3;
 
-use crate::constraint::rigid;
 use crate::model::Model;
+use crate::solver::rigid;
 use crate::state::{Bodies, BodyId, Column, Mobility, State};
 
 /// Merges each of these pairs, and so everything that a chain of them joins.

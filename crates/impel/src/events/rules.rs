@@ -6,11 +6,11 @@ use glam::DVec3;
 
 use super::{Agenda, Firing};
 use crate::batch::{named_by, reads_own};
-use crate::constraint::Meeting;
 use crate::drive::vector;
 use crate::error::RunError;
 use crate::limits;
 use crate::model::{Formula, Input, Members, Model, Party, Rule, Selection, Stream, Trigger, uniform};
+use crate::solver::Meeting;
 use crate::state::Effect::{Position, Radius, Spin, Velocity};
 use crate::state::{self, Birth, BodyId, Column, Mobility, Moment, Nature, State};
 

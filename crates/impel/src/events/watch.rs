@@ -10,12 +10,12 @@ use super::Firings;
 use super::condition::{Latch, Precision, Role, Watch};
 use super::ladder::{Ladder, ladders};
 use crate::batch::{named_by, reads_time};
-use crate::constraint::Meeting;
 use crate::forces::spring::{self, Sieve};
 use crate::forces::{Cause, Forces, Rows, Term, between_positions};
 use crate::model::{
     Course, Force, ForceKind, Formula, Input, Integrator, Link, Members, Model, Pair, Party, Selection, Trigger,
 };
+use crate::solver::Meeting;
 use crate::span::{Span, Track};
 use crate::state::{Column, Layers, Moment, Roster, Spare, State};
 

@@ -4,9 +4,9 @@ use glam::DVec3;
 
 use super::radau::{Coupling, LANES, Radau, Shape, Stage, System};
 use super::{Dynamics, Paths, split_rates};
-use crate::constraint::rigid;
 use crate::forces::Drags;
 use crate::model::Model;
+use crate::solver::rigid;
 use crate::state::{Column, Moment, State};
 
 /// Lays a state out as the stepper's components: the bodies' axes, then the rates' columns, then each account's work.

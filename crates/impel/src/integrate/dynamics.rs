@@ -3,10 +3,10 @@
 use std::ops::Range;
 
 use crate::batch::{Batch, reads_any};
-use crate::constraint::rigid;
 use crate::drive::Drives;
 use crate::forces::{Closure, Forces};
 use crate::model::{Model, Trigger};
+use crate::solver::rigid;
 use crate::state::{Account, Column, Mobility, Moment, Spare, State};
 
 /// The relative change in a mass, var or param over which the potential's slope is measured. Its truncation error and

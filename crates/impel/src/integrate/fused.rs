@@ -6,9 +6,9 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use super::Dynamics;
-use crate::constraint::Stride;
 use crate::forces::{Accelerations, Law, SHARE, Term, clear, clip, power};
 use crate::model::Model;
+use crate::solver::Stride;
 use crate::state::{Column, Moment, State};
 use crate::wide::{add_scaled_on, all_finite, kick_and_drift};
 

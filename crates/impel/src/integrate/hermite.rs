@@ -2,9 +2,9 @@
 
 use glam::{DQuat, DVec3};
 
-use crate::constraint::Kink;
 use crate::forces::{Accelerations, Rows};
 use crate::model::Model;
+use crate::solver::Kink;
 use crate::state::{Column, State};
 
 /// A finished step.

@@ -8,9 +8,9 @@ use glam::DVec3;
 use super::damping::{Damping, Decays, Slopes, StiffLoads};
 use super::resist::Trend;
 use super::{Dynamics, apply_rates, resist};
-use crate::constraint::{Drift, Kink, Solver, Stride};
 use crate::forces::{Dashpot, Drags, Forces, Resistance, Rows, Term, axes};
 use crate::model::Model;
+use crate::solver::{Drift, Kink, Solver, Stride};
 use crate::state::{Column, Moment, State};
 use crate::wide::add_scaled_on;
 

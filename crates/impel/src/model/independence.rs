@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 
 use super::{Collisions, ForceKind, Formula, Input, Model, Rule, Selection, Trigger};
-use crate::contact;
+use crate::collide;
 use crate::state::{Column, Mobility, State};
 
 /// The groups whose new members are independent: they may feel fields, surfaces and rules of their own, and no more.
@@ -101,7 +101,7 @@ impl Independence {
         if self.groups.is_empty() || state.grabbed.is_some() {
             return Vec::new();
         }
-        let (roster, any_meet) = (&state.bodies.roster, contact::any_can_meet(model, &state.bodies));
+        let (roster, any_meet) = (&state.bodies.roster, collide::any_can_meet(model, &state.bodies));
         let is_independent = |rows: &Range<usize>| {
             let (group, is_born) = (roster.group[rows.start], roster.ids[rows.start].0 as usize >= roster.rows.len());
             let passes = !any_meet || model.groups[group as usize].collisions == Collisions::None;

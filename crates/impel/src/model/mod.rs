@@ -27,6 +27,7 @@ pub use drive::{Animation, Course, Drive, Ease, Keys, Rate};
 pub use force::{Drag, Force, ForceKind, Gravitation, Method, Pair};
 pub use gesture::{Action, Change, Gesture};
 pub use group::{Collisions, Group};
+pub use impel_geometry::{SurfaceShape, Terrain};
 pub(crate) use independence::Independence;
 pub use input::{Formula, Input, Party};
 pub use link::{Anchor, Cloth, Link, LinkKind, LinkSet, Rider, Rope};
@@ -38,7 +39,7 @@ pub use random::{Stream, uniform};
 pub use rule::{Assignment, Rule, Trigger};
 pub use selection::{Members, Selection, Target};
 pub(crate) use start::{Output, Stage};
-pub use surface::{Material, Surface, SurfaceShape, Terrain};
+pub use surface::{Material, Surface};
 pub use view::{Arrows, Color, Paint, Trail, View};
 pub use world::{Integrator, World};
 

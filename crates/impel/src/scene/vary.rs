@@ -61,7 +61,7 @@ impl Scene {
         model.restage(start, before, reseeded).ok()?;
         (!origin.baked_start || start.bodies.same_but_for_materials(&self.start.bodies)).then_some(())?;
         model.follow(start, before).ok()?;
-        crate::contact::overcrowding(model, start).is_none().then_some(())?;
+        crate::collide::overcrowding(model, start).is_none().then_some(())?;
         Some(scene)
     }
 }

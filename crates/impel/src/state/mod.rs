@@ -1,6 +1,7 @@
 //! Everything that changes during a run. A clone is a checkpoint.
 
 mod bodies;
+mod collider;
 mod digest;
 mod footprint;
 mod lookup;
@@ -20,10 +21,10 @@ pub use nature::{Effect, Nature, common_reason};
 pub use population::{Birth, Layers, Spare};
 pub use work::{Account, Work};
 
-use crate::constraint;
 use crate::integrate::damping::Damping;
 use crate::integrate::verlet::Loads;
 use crate::model::{Link, Material, Members};
+use crate::solver;
 
 /// The world at one moment.
 #[derive(Clone, Debug, Default)]
@@ -50,5 +51,5 @@ pub struct State {
     /// None unless Verlet takes some damping implicitly.
     pub damping: Option<Arc<Damping>>,
     /// What the contact and link solver carries from step to step.
-    pub solver: constraint::Memory,
+    pub solver: solver::Memory,
 }

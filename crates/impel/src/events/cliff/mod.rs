@@ -15,11 +15,11 @@ use glam::DVec3;
 use impel_formula::{BLOCK, Graph, Node, Switch};
 
 use self::normal::{Drift, Kick, Normal, place_of};
-use crate::constraint::Solver;
 use crate::forces::{Cause, Forces, PairMembers, Term, between_positions};
 use crate::gather::{Gather, Reader, Subjects};
 use crate::integrate::Dynamics;
 use crate::model::{Force, ForceKind, Formula, Input, Model};
+use crate::solver::Solver;
 use crate::span::varies;
 use crate::state::{Account, Moment, State};
 

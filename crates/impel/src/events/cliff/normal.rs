@@ -3,13 +3,13 @@
 use glam::DVec3;
 
 use super::{Edge, is_on};
-use crate::constraint::Solver;
 use crate::drive::Derivatives;
 use crate::forces::{Forces, Term};
 use crate::gather::Reader;
 use crate::integrate::{Dynamics, apply_rates};
 use crate::ledger;
 use crate::model::{Formula, Input, Members, Model};
+use crate::solver::Solver;
 use crate::state::{Account, Bodies, Column, Mobility, Moment, State};
 use crate::wide::add_scaled;
 

@@ -1,7 +1,7 @@
 //! When a pair first crosses the cutoff along a step's paths.
 
 use super::Members;
-use crate::contact::Neighbours;
+use crate::collide::Neighbours;
 use crate::integrate::Paths;
 
 /// A crossing is found in far fewer strides. A pair that needs more lingers at the edge, and is hurried on.

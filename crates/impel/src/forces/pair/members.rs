@@ -3,7 +3,7 @@
 use glam::DVec3;
 use rayon::prelude::*;
 
-use crate::contact::Neighbours;
+use crate::collide::Neighbours;
 use crate::forces::{Rows, SHARE};
 use crate::state::Moment;
 

@@ -18,7 +18,7 @@ use rayon::prelude::*;
 
 use super::formula::holds_still;
 use super::{Accelerations, Law, Rows, SHARE, add};
-use crate::contact::Neighbours;
+use crate::collide::Neighbours;
 use crate::integrate::Paths;
 use crate::model::{Formula, Input, Model, Pair};
 use crate::state::{Column, Moment};

@@ -5,10 +5,10 @@ use std::sync::Arc;
 use super::slopes::{Slope, members, own_slope, pair_slope, rate_of};
 use super::{Damper, Damping, Slopes};
 use crate::batch::reads_any;
-use crate::constraint::springs::is_overdamped;
 use crate::forces::{Cause, Forces, Rows, Term, spring};
 use crate::integrate::pace::stiff_step;
 use crate::model::{Input, Members};
+use crate::solver::springs::is_overdamped;
 use crate::state::{Column, Moment, State};
 
 /// The product of rate and step from which damping is taken implicitly, and the one below which it no longer is. An

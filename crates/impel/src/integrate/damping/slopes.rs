@@ -5,7 +5,7 @@ use impel_formula::{Graph, Node};
 
 use super::{Damper, Damping, Decays, StiffLoads};
 use crate::batch::reads_any;
-use crate::contact::Neighbours;
+use crate::collide::Neighbours;
 use crate::forces::{Cause, Dashpot, Forces, Resistance, Term, spring};
 use crate::integrate::verlet::Loads;
 use crate::model::{ForceKind, Formula, Input, Model};

@@ -4,7 +4,6 @@ use glam::DVec3;
 
 use super::Context;
 use super::field::Field;
-use crate::contact::Shape;
 use crate::model::{Collisions, ForceKind, Integrator, Material, Method, Pair, Selection, shown};
 use crate::state::{Column, State};
 
@@ -80,7 +79,7 @@ fn massive<'a>(start: &'a State, selection: &Selection) -> impl Iterator<Item = 
 
 /// Points out a crowd of attracting points whose author has not thought of softening.
 fn hard_points(cx: Context, root: Field, start: &State) {
-    let is_point = |&row: &usize| Shape::of(&start.bodies, row).is_point();
+    let is_point = |&row: &usize| start.bodies.shape(row).is_point();
     for (table, force) in root.key("force").items().zip(&cx.model.forces) {
         if let ForceKind::Gravitation(law) = &force.kind
             && cx.model.world.large

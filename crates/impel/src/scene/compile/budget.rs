@@ -5,7 +5,7 @@
 
 use super::Compiler;
 use super::field::Field;
-use crate::contact;
+use crate::collide;
 use crate::limits;
 use crate::model::{Collisions, Integrator};
 
@@ -91,7 +91,7 @@ impl Compiler<'_> {
 
     /// Refuses a start in which too many bodies lie inside one another.
     pub fn check_crowding(&self, root: Field) {
-        let Some((row, problem)) = contact::overcrowding(&self.model, &self.start) else { return };
+        let Some((row, problem)) = collide::overcrowding(&self.model, &self.start) else { return };
         let mut tables = ["body", "rope", "cloth"].into_iter().flat_map(|kind| root.key(kind).items());
         if let Some(table) = tables.nth(self.start.bodies.roster.group[row] as usize) {
             self.report

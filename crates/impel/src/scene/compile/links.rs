@@ -10,7 +10,6 @@ use super::access::Access;
 use super::field::Field;
 use super::naming::{Member, Reference};
 use super::workshop::Workshop;
-use crate::contact::Shape;
 use crate::model::{Anchor, Follower, Follows, Formula, Input, Link, LinkKind, Members, Stream, shown};
 use crate::state::{Column, State};
 
@@ -212,7 +211,7 @@ impl OneLink<'_> {
     /// The distance within which ends on these bodies, at these places, are one point.
     fn resolution(&self, bodies: [Option<Member>; 2], places: [DVec3; 2], start: &State) -> f64 {
         let rows = bodies.into_iter().flatten().filter_map(|body| self.workshop.cx.start_row(start, body).ok());
-        let sizes = rows.map(|row| Shape::of(&start.bodies, row).bounding_radius());
+        let sizes = rows.map(|row| start.bodies.shape(row).bounding_radius());
         // A speck on a rod may hang from a far larger body.
         round_off(places).max(SAME_POINT * sizes.filter(|&size| size > 0.0).reduce(f64::min).unwrap_or(0.0))
     }

@@ -173,7 +173,7 @@ impl Vocabulary<'_> {
         let surfaces = &self.cx.model.surfaces;
         match surfaces.iter().find(|surface| surface.name == name.text).map(|surface| &surface.shape) {
             Some(SurfaceShape::Terrain(terrain)) => {
-                Ok(Value::Scalar(graph.call(&(terrain.clone() as Arc<dyn Field>), at)))
+                Ok(Value::Scalar(graph.call(&(Arc::new(Heights(terrain.clone())) as Arc<dyn Field>), at)))
             }
             Some(_) if !self.cx.report.is_clean() => Err(Refusal::Reported),
             Some(_) => Err(plain(format!("`{}` is not a terrain", name.text))),
@@ -270,22 +270,26 @@ impl Scope<Input> for Vocabulary<'_> {
     }
 }
 
-impl Field for Terrain {
+/// A terrain's height, as a function that formulas call.
+#[derive(Debug)]
+struct Heights(Arc<Terrain>);
+
+impl Field for Heights {
     fn derivative(&self, [x, z, _]: [f64; 3], orders: [u8; 3]) -> f64 {
         match orders {
-            [0, 0, 0] => self.height(x, z),
-            [1, 0, 0] => self.slope(x, z)[0],
-            [0, 1, 0] => self.slope(x, z)[1],
+            [0, 0, 0] => self.0.height(x, z),
+            [1, 0, 0] => self.0.slope(x, z)[0],
+            [0, 1, 0] => self.0.slope(x, z)[1],
             _ => 0.0,
         }
     }
 
     fn grain(&self, orders: [u8; 3]) -> Grain {
-        let [x, z] = [0, 1].map(|axis| (self.max[axis] - self.min[axis]) / self.tiles[axis] as f64);
-        let cell = [x, if self.tiles[1] > 0 { z } else { f64::INFINITY }, f64::INFINITY];
+        let [x, z] = [0, 1].map(|axis| (self.0.max[axis] - self.0.min[axis]) / self.0.tiles[axis] as f64);
+        let cell = [x, if self.0.tiles[1] > 0 { z } else { f64::INFINITY }, f64::INFINITY];
         let rises =
-            |stride: usize| self.heights.iter().zip(self.heights.iter().skip(stride)).map(|(a, b)| (b - a).abs());
-        let rise = rises(1).chain(rises(self.tiles[0] + 1)).fold(0.0, f64::max);
+            |stride: usize| self.0.heights.iter().zip(self.0.heights.iter().skip(stride)).map(|(a, b)| (b - a).abs());
+        let rise = rises(1).chain(rises(self.0.tiles[0] + 1)).fold(0.0, f64::max);
         Grain { cell, bend: None, change: if orders == [0; 3] { rise } else { 2.0 * rise / x.min(cell[1]) } }
     }
 }

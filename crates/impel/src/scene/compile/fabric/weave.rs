@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use glam::DVec3;
+use impel_geometry as geometry;
 
 use super::Fabric;
-use crate::contact::{self, Placed};
 use crate::model::{Anchor, Cloth, Link, LinkKind, Members, Rider, Rope};
 use crate::scene::compile::Compiler;
 use crate::scene::compile::naming::Member;
@@ -44,9 +44,9 @@ impl Compiler<'_> {
             }
             self.pin(fabric, carrier);
             for body in [from, to, carrier].into_iter().flatten() {
-                let placed = |row| Placed::of(self.model.world.dimensions, &self.start.bodies, row);
+                let placed = |row| self.start.bodies.placed(self.model.world.dimensions, row);
                 let inside =
-                    |&row: &usize| contact::apart(self.model.world.dimensions, &placed(row), &placed(body)).gap < 0.0;
+                    |&row: &usize| geometry::apart(self.model.world.dimensions, &placed(row), &placed(body)).gap < 0.0;
                 let pairs: Vec<_> =
                     rows.clone().filter(inside).map(|row| [id(row.min(body)), id(row.max(body))]).collect();
                 self.model.exempt.extend(pairs);

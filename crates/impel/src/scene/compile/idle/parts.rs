@@ -3,7 +3,6 @@
 use glam::DVec3;
 
 use super::Census;
-use crate::contact::Placed;
 use crate::model::{Collisions, Integrator, Link, LinkKind, Members, Selection, SurfaceShape, Target, shown};
 use crate::scene::compile::field::Field;
 use crate::scene::tree::Value;
@@ -125,7 +124,7 @@ fn walls(census: &Census, table: Field, widths: [f64; 3], open: &[[bool; 2]]) {
         return;
     }
     let misfit = |row: usize| {
-        let body = Placed::of(open.len(), bodies, row);
+        let body = bodies.placed(open.len(), row);
         let mut across = (0..open.len()).map(|axis| (2.0 * body.extent(DVec3::AXES[axis]), widths[axis]));
         across.find(|&(across, width)| across > (1.0 + SNUG) * width).map(|sizes| (row, sizes))
     };

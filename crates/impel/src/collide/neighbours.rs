@@ -1,0 +1,115 @@
+//! The pairs of bodies that are near each other, kept from step to step.
+
+use glam::DVec3;
+use rayon::prelude::*;
+
+use super::grid::{self, Pairs, Sphere};
+use crate::state::{Bodies, Column};
+
+/// The list is made again when its spheres are, in sum, this many times as large as they need be.
+const OVERSIZE: f64 = 1.5;
+
+/// Every sphere is made larger by this share, so that round-off never loses a pair.
+const SAFETY: f64 = 1e-12;
+
+/// The spheres that one task checks.
+const SHARE: usize = 4096;
+
+/// A list that holds every near pair, and some more. Callers test each pair themselves, so that their results do not
+/// depend on when the list was made.
+#[derive(Clone, Debug, Default)]
+pub struct Neighbours {
+    pairs: Pairs,
+    /// Every row, where the near pairs are too many to list. All pairs then count as listed.
+    everyone: Vec<u32>,
+    /// The list holds while each body's reach stays inside its sphere.
+    spheres: Vec<Sphere>,
+    epoch: u64,
+}
+
+impl Neighbours {
+    /// Brings the list up to date, and returns whether that took a new search. A search also lists the pairs that are
+    /// within `skin` of being near, and so serves until some body has moved half that far.
+    ///
+    /// Two bodies are near while their distance is at most the sum of their reaches. Two points are never listed.
+    pub fn update(&mut self, bodies: &Bodies, reach: &[f64], skin: f64) -> bool {
+        let [x, y, z] = Column::POSITION.map(|column| bodies.column(column));
+        let now = |row: usize| {
+            let centre = DVec3::new(x[row], y[row], z[row]);
+            Sphere { centre, radius: reach[row], aloof: bodies.shape(row).is_point() }
+        };
+        if self.epoch != bodies.roster.epoch {
+            *self = Self { epoch: bodies.roster.epoch, ..Self::default() };
+        }
+        self.refresh(bodies.len(), now, skin)
+    }
+
+    /// As [`Neighbours::update`], for places that all have the same reach. Their indices stand for rows.
+    pub fn update_places(&mut self, places: &[DVec3], reach: f64, skin: f64) -> bool {
+        self.refresh(places.len(), |index| Sphere { centre: places[index], radius: reach, aloof: false }, skin)
+    }
+
+    fn refresh(&mut self, count: usize, now: impl Fn(usize) -> Sphere + Sync, skin: f64) -> bool {
+        if self.spheres.len() == count && self.holds(&now, skin) {
+            return false;
+        }
+        self.spheres.clear();
+        self.spheres.extend(
+            (0..count)
+                .map(now)
+                .map(|sphere| Sphere { radius: (sphere.radius + 0.5 * skin) * (1.0 + 2.0 * SAFETY), ..sphere }),
+        );
+        let is_listed = grid::search(&self.spheres, most_pairs(count), &mut self.pairs);
+        self.everyone.clear();
+        self.everyone.extend(0..if is_listed { 0 } else { count as u32 });
+        true
+    }
+
+    fn holds(&self, now: impl Fn(usize) -> Sphere + Sync, skin: f64) -> bool {
+        // If each is inside its sphere: the sum of the radii, as listed and as needed.
+        let sizes = |first: usize, spheres: &[Sphere]| {
+            let (mut listed, mut needed) = (0.0, 0.0);
+            for (row, then) in (first..).zip(spheres) {
+                let now = now(row);
+                let room = then.radius - now.radius * (1.0 + SAFETY);
+                let inside = room >= 0.0 && now.centre.distance_squared(then.centre) <= room * room;
+                if inside && now.aloof == then.aloof {
+                    listed += then.radius;
+                    needed += now.radius + 0.5 * skin;
+                } else if now.is_sound() && !(then.is_sound() && then.radius == f64::INFINITY && !then.aloof) {
+                    return None;
+                }
+            }
+            Some((listed, needed))
+        };
+        let sums = if self.spheres.len() <= SHARE {
+            sizes(0, &self.spheres)
+        } else {
+            let shares = self.spheres.par_chunks(SHARE).enumerate().map(|(k, share)| sizes(k * SHARE, share));
+            shares.try_reduce(|| (0.0, 0.0), |a, b| Some((a.0 + b.0, a.1 + b.1)))
+        };
+        sums.is_some_and(|(listed, needed)| listed <= OVERSIZE * needed)
+    }
+
+    /// The pairs of rows, the smaller first, in sorted order.
+    pub fn pairs(&self) -> impl Iterator<Item = [u32; 2]> {
+        (0..self.spheres.len()).flat_map(|row| self.after(row).iter().map(move |&other| [row as u32, other]))
+    }
+
+    /// The later rows that are paired with this one, in order.
+    #[inline]
+    pub fn after(&self, row: usize) -> &[u32] {
+        if self.everyone.is_empty() { self.pairs.after(row) } else { &self.everyone[row + 1..] }
+    }
+}
+
+/// How many pairs are listed among this many spheres, at four bytes a pair.
+fn most_pairs(count: usize) -> usize {
+    /// So many always are.
+    const FEW: usize = 1 << 22;
+    /// A list of more than one pair in this many saves too little time for its memory.
+    const DENSE: usize = 16;
+    /// No list is longer than the first, or than the second for each sphere if that is more.
+    const LONGEST: (usize, usize) = (1 << 26, 128);
+    (count.saturating_mul(count) / 2 / DENSE).clamp(FEW, LONGEST.0.max(LONGEST.1.saturating_mul(count)))
+}

@@ -1,0 +1,4 @@
+//! The filter and the broad phase.
+
+mod meeting;
+mod neighbours;

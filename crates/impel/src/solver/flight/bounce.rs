@@ -1,0 +1,143 @@
+//! One impact in the middle of a step.
+
+use glam::DVec3;
+
+use super::course::Moving;
+use super::{Event, Flight, Leg, Parabola, Policy, Sweep};
+use crate::solver::contacts::is_flush;
+use crate::solver::rows::{Mover, WORLD};
+use crate::solver::scale::{self, NEGLIGIBLE};
+use crate::solver::{Kink, impact, rigid};
+use crate::state::{Column, Mobility, State, Work};
+
+/// How often one body may bounce in a step, if it loses energy each time, and if it does not.
+const MOST_BOUNCES: [u32; 2] = [8, 1000];
+
+/// A bounce of a resting pair begins no new contact if the forces undo it within this many steps.
+const SLIGHT: f64 = 4.0;
+
+/// One side of an impact: a body's row and its motion, or none for a surface.
+type Side = Option<(usize, Moving)>;
+
+impl Flight {
+    /// Bounces a pair where it meets, if the policy lets it. Returns whether it did.
+    pub(super) fn bounce(&mut self, leg: &Leg, event: &Event, to: &mut State, kinks: &mut Vec<Kink>) -> bool {
+        let (pairing, time, bodies) = (&event.pairing, event.hit.time, &leg.from.bodies);
+        let rows = || std::iter::once(pairing.row).chain(pairing.second_row());
+        let is_free = |row: &usize| bodies.roster.mobility[*row] == Mobility::Free;
+        let most = MOST_BOUNCES[usize::from(pairing.restitution >= 1.0)];
+        let bounces = rows().filter(is_free).map(|row| self.bounces[row]).max().unwrap_or(0);
+        let restitution = match leg.policy {
+            Policy::Cut => return false,
+            Policy::Mixed { .. } if pairing.merges || bounces >= most => return false,
+            Policy::Mixed { .. } if rows().any(|row| bodies.roster.mobility[row] == Mobility::Driven) => return false,
+            Policy::Mixed { .. } if rows().filter(is_free).any(leg.is_held) => return false,
+            Policy::Bounce if pairing.merges => {
+                to.solver.unreported.push(pairing.key);
+                return false;
+            }
+            // The last bounces are without rebound, and only surfaces get a few more, so that nobody leaves the world.
+            Policy::Bounce if bounces > most + MOST_BOUNCES[0] * u32::from(pairing.second_row().is_none()) => {
+                return false;
+            }
+            Policy::Bounce if bounces >= most => 0.0,
+            _ => pairing.restitution,
+        };
+        let Some((sides, work)) = self.strike(leg, event, restitution) else { return false };
+        let left = leg.stride.length - time;
+        let new_path = |(row, moving): (usize, Moving)| {
+            let velocity = self.system.movers.twists[self.system.movers.find(row).unwrap_or(0)].linear;
+            Parabola { since: time, position: moving.placed.position, velocity, acceleration: moving.acceleration }
+        };
+        let paths = sides.map(|side| side.filter(|(row, _)| is_free(row)).map(|side| (side, new_path(side))));
+        if let Policy::Mixed { range } = leg.policy {
+            let reach = |((row, _), path): &(_, Parabola)| {
+                path.position.distance(bodies.vector(Column::POSITION, *row)) + path.travel(left)
+            };
+            if !leg.stride.partial && paths.iter().flatten().any(|side: &((usize, Moving), _)| reach(side) > range) {
+                return false;
+            }
+        }
+        for ((row, before), path) in paths.into_iter().flatten() {
+            self.divert(leg, to, row, &before, path);
+            kinks.push(Kink {
+                row,
+                after: time,
+                position: path.position,
+                velocities: [before.twist.linear, path.velocity],
+            });
+        }
+        to.work.contacts += work.contacts;
+        to.work.drives += work.drives;
+        let is_slight = |((row, before), path): &((usize, Moving), Parabola)| {
+            let pressing = bodies.vector(Column::ACCELERATION, *row).length() * leg.stride.length;
+            path.velocity.distance(before.twist.linear) <= SLIGHT * pressing
+        };
+        let rests = || leg.from.solver.touching(pairing.key.body).any(|party| party == pairing.key.with);
+        if leg.model.has_touches_rules && !(paths.iter().flatten().all(is_slight) && rests()) {
+            to.solver.unreported.push(pairing.key);
+        }
+        true
+    }
+
+    /// Solves the impact in `system`, and returns its sides as they were, and its work. None if there is no impact
+    /// after all, or if it is the start of a rest that rows should take over.
+    fn strike(&mut self, leg: &Leg, event: &Event, restitution: f64) -> Option<([Side; 2], Work)> {
+        let (pairing, dimensions, bodies) = (&event.pairing, leg.model.world.dimensions, &leg.from.bodies);
+        let sweep = Sweep { model: leg.model, paths: &self.paths, turns: &self.turns, grain: 0.0 };
+        let (first, second) = sweep.moving(pairing, event.hit.time);
+        let margin = scale::touching(pairing.size, first.placed.position);
+        let placed = (&first.placed, second.as_ref().map(|second| &second.placed));
+        pairing.touches(leg.model, placed, event.hit.hint, margin + NEGLIGIBLE * pairing.size, &mut self.touches);
+        let sides = [Some((pairing.row, first)), pairing.second_row().zip(second)];
+        let system = &mut self.system;
+        system.clear(bodies.len());
+        let slots = sides.map(|side| {
+            side.map_or(WORLD, |(row, Moving { placed, twist, .. })| {
+                let mover = Mover {
+                    position: placed.position,
+                    rotation: placed.rotation,
+                    ..Mover::of(dimensions, bodies, row)
+                };
+                system.movers.insert(mover, twist)
+            })
+        });
+        self.blocks.clear();
+        let closed = self
+            .touches
+            .iter()
+            .filter(|touch| touch.gap <= margin || is_flush(touch, &self.touches, margin, pairing.size));
+        self.blocks.extend(closed.map(|touch| system.add_contact(dimensions, slots, touch, pairing.friction)));
+        let speeds = self.blocks.iter().map(|&block| system.lead_row(block).speed(&system.movers.twists));
+        let approach = -speeds.reduce(f64::min).filter(|&speed| speed < 0.0)?;
+        let acceleration = first.acceleration - second.map_or(DVec3::ZERO, |second| second.acceleration);
+        let height = leg.from.solver.bustle.grain().max(NEGLIGIBLE) * pairing.size;
+        let rests = (restitution * approach).powi(2) <= -2.0 * self.touches[0].normal.dot(acceleration) * height;
+        if rests && leg.policy != Policy::Bounce {
+            return None;
+        }
+        let mut work = Work::default();
+        impact::compress(system, &self.blocks, false);
+        impact::rebound(system, &self.blocks, self.blocks.len(), restitution, &mut work);
+        Some((sides, work))
+    }
+
+    /// Sends a body along a new path, and moves its end of the step to match.
+    fn divert(&mut self, leg: &Leg, to: &mut State, row: usize, before: &Moving, path: Parabola) {
+        let (dimensions, bodies, left) = (leg.model.world.dimensions, &mut to.bodies, leg.stride.length - path.since);
+        let change = path.velocity - before.twist.linear;
+        bodies.set_vector(Column::POSITION, row, bodies.vector(Column::POSITION, row) + change * left);
+        bodies.set_vector(Column::VELOCITY, row, bodies.vector(Column::VELOCITY, row) + change);
+        let spin = self.system.movers.twists[self.system.movers.find(row).unwrap_or(0)].angular;
+        if spin != before.twist.angular {
+            rigid::turn(dimensions, bodies, row, -left);
+            bodies.set_vector(Column::SPIN, row, spin);
+            rigid::turn(dimensions, bodies, row, left);
+        }
+        let turn = &mut self.turns[row];
+        (turn.since, turn.rotation, turn.spin, turn.spin_up) =
+            (path.since, before.placed.rotation, spin, glam::DVec3::ZERO);
+        self.paths.list[row] = path;
+        self.bounces[row] += 1;
+    }
+}

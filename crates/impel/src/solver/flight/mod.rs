@@ -1,0 +1,161 @@
+//! The impacts within a step, in order of time.
+//!
+//! Each is either bounced where it is, which changes the paths of its two bodies alone, or ends the step.
+
+mod ahead;
+mod bounce;
+mod course;
+mod search;
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+pub use course::{Parabola, Parabolas, Turn};
+use glam::DVec3;
+use impel_geometry::{ContactPoint, Shape};
+pub use search::{Hit, Sweep};
+
+use super::crowd::Other;
+use super::memory::{Contact, take_pair};
+use super::pairing::Pairing;
+use super::partners::Partners;
+use super::rows::System;
+use super::{Kink, Stride};
+use crate::model::Model;
+use crate::state::{Column, Mobility, State};
+
+/// What may be done with the impacts of a step.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Policy {
+    /// End the step at the first.
+    Cut,
+    /// Bounce those between bodies that nothing holds, if that takes neither farther than this from where it began.
+    Mixed { range: f64 },
+    /// Bounce them all.
+    Bounce,
+}
+
+/// One step's flight: what its bodies did, and the pairs that may meet.
+pub struct Leg<'a> {
+    pub model: &'a Model,
+    pub from: &'a State,
+    pub stride: Stride,
+    pub policy: Policy,
+    pub pairings: &'a [Pairing],
+    /// The contacts that are rows, in the order of their keys.
+    pub contacts: &'a [Contact],
+    /// Whether a body has any row.
+    pub is_held: &'a dyn Fn(usize) -> bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Event {
+    pairing: Pairing,
+    hit: Hit,
+    /// How many bounces each side had had. Another one makes the event stale.
+    bounces: [u32; 2],
+}
+
+/// Working memory.
+#[derive(Debug, Default)]
+pub struct Flight {
+    pub paths: Parabolas,
+    pub turns: Vec<Turn>,
+    events: Vec<Event>,
+    /// The bits of each event's time, which sort as the times do, and its index, which keeps ties in order.
+    queue: BinaryHeap<Reverse<(u64, usize)>>,
+    /// By row.
+    bounces: Vec<u32>,
+    /// Each row's pairings with other bodies. It is made at the first bounce.
+    partners: Partners,
+    touches: Vec<ContactPoint>,
+    system: System,
+    blocks: Vec<usize>,
+}
+
+impl Flight {
+    /// Lays the paths of a drift from a state. `arrival` gives each body's mean velocity, and its spin on the way.
+    pub fn lay(&mut self, model: &Model, from: &State, stride: Stride, arrival: impl Fn(usize) -> (DVec3, DVec3)) {
+        let (bodies, length) = (&from.bodies, stride.length);
+        self.paths.length = length;
+        self.paths.list.clear();
+        self.turns.clear();
+        for row in 0..bodies.len() {
+            let (position, (mean, spin)) = (bodies.vector(Column::POSITION, row), arrival(row));
+            let start = bodies.vector(Column::VELOCITY, row);
+            // A crowd's impulses are sudden. Spread over the step, one that stops a body would turn it round.
+            let kick = bodies.vector(Column::ACCELERATION, row) * (0.5 * length);
+            let pushed = || (mean - start).distance_squared(kick) > 0.25 * kick.length_squared();
+            let velocity = if model.world.large && (stride.lead == 1.0 || pushed()) { mean } else { start };
+            let acceleration = (mean - velocity) * (2.0 / length);
+            self.paths.list.push(Parabola { since: 0.0, position, velocity, acceleration });
+            let mut turn = Turn::of(model.world.dimensions, bodies, row);
+            if model.world.large || !matches!(turn.shape, Shape::Cuboid { .. }) {
+                turn.spin = spin;
+            } else {
+                turn.spin_up = (spin - turn.spin) * (2.0 / length);
+            }
+            self.turns.push(turn);
+        }
+    }
+
+    /// Goes through the step's impacts, and returns the time at which it should end instead, if any.
+    pub fn fly(&mut self, leg: &Leg, to: &mut State, kinks: &mut Vec<Kink>) -> Option<f64> {
+        self.events.clear();
+        self.queue.clear();
+        self.partners.clear();
+        self.bounces.clear();
+        self.bounces.resize(leg.from.bodies.len(), 0);
+        let (mut end, mut rest) = (leg.stride.length, leg.contacts);
+        for pairing in leg.pairings {
+            self.predict(leg, pairing, take_pair(&mut rest, pairing.key), [0.0, end]);
+        }
+        while let Some(Reverse((_, index))) = self.queue.pop() {
+            let event = self.events[index];
+            if event.hit.time > end {
+                break;
+            }
+            if event.bounces != self.bounces_of(&event.pairing) {
+                continue;
+            }
+            if self.bounce(leg, &event, to, kinks) {
+                self.predict_again(leg, &event, end);
+            } else if leg.policy != Policy::Bounce && !leg.stride.partial {
+                end = event.hit.cut(leg.stride.length).map_or(end, |cut| cut.min(end));
+            }
+        }
+        (end < leg.stride.length).then_some(end)
+    }
+
+    fn bounces_of(&self, pairing: &Pairing) -> [u32; 2] {
+        [self.bounces[pairing.row], pairing.second_row().map_or(0, |row| self.bounces[row])]
+    }
+
+    fn predict(&mut self, leg: &Leg, pairing: &Pairing, rows: &[Contact], during: [f64; 2]) {
+        let sweep =
+            Sweep { model: leg.model, paths: &self.paths, turns: &self.turns, grain: leg.from.solver.bustle.grain() };
+        if let Some(hit) = sweep.time_of_impact(pairing, rows, during, &mut self.touches) {
+            self.queue.push(Reverse((hit.time.to_bits(), self.events.len())));
+            self.events.push(Event { pairing: *pairing, hit, bounces: self.bounces_of(pairing) });
+        }
+    }
+
+    /// Looks ahead again for the bodies that have just bounced: to their partners, and to every surface.
+    fn predict_again(&mut self, leg: &Leg, event: &Event, end: f64) {
+        let (mut partners, during) = (std::mem::take(&mut self.partners), [event.hit.time, end]);
+        if !partners.is_filled() {
+            let rows = |pairing: &Pairing| Some([pairing.row as u32, pairing.second_row()? as u32]);
+            partners.fill(leg.pairings.iter().enumerate().filter_map(|(k, pairing)| Some((k, rows(pairing)?))));
+        }
+        let rows = std::iter::once(event.pairing.row).chain(event.pairing.second_row());
+        for row in rows.filter(|&row| leg.from.bodies.roster.mobility[row] == Mobility::Free) {
+            partners.of(row as u32).for_each(|k| self.predict(leg, &leg.pairings[k], &[], during));
+            for surface in 0..leg.model.surfaces.len() as u32 {
+                if let Some(pairing) = Pairing::new(leg.model, leg.from, row, Other::Surface(surface)) {
+                    self.predict(leg, &pairing, &[], during);
+                }
+            }
+        }
+        self.partners = partners;
+    }
+}

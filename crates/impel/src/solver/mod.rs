@@ -1,0 +1,165 @@
+//! The solver for contacts and links, as the steppers and the event loop see it.
+//!
+//! Between steps, [`Solver::resolve`] settles one instant. A Verlet step then calls [`Solver::drift`] after its first
+//! kick and [`Solver::settle`] after its second, which together are RATTLE (Andersen 1983). An adaptive step asks only
+//! for [`Solver::first_impact`].
+
+mod blow;
+mod breaking;
+mod contacts;
+mod crowd;
+mod dashpots;
+mod drift;
+mod drives;
+mod flight;
+mod hold;
+mod impact;
+mod memory;
+mod pace;
+mod pairing;
+mod partners;
+mod rescue;
+mod resolve;
+pub mod rigid;
+mod rows;
+mod scale;
+mod separate;
+mod settle;
+pub mod springs;
+mod strands;
+mod strength;
+
+use glam::DVec3;
+use impel_geometry::ContactPoint;
+pub use memory::Memory;
+
+use crate::collide::{self, Neighbours};
+use crate::model::{LinkKind, Model, Party};
+use crate::state::{BodyId, Column, State};
+
+/// A contact that has just begun.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Meeting {
+    pub body: BodyId,
+    pub with: Party,
+}
+
+/// A corner in a body's path within a Verlet step.
+#[derive(Clone, Copy, Debug)]
+pub struct Kink {
+    pub row: usize,
+    /// From the step's start.
+    pub after: f64,
+    pub position: DVec3,
+    /// Just before and just after.
+    pub velocities: [DVec3; 2],
+}
+
+/// What the solver asks of the next step.
+#[derive(Clone, Copy, Debug)]
+pub struct Needs {
+    /// Something is linked, resting or tumbling, or impacts are too many to end a step at each.
+    pub verlet: bool,
+    /// The step that contacts, links and spin call for, where the scene names none.
+    pub step: f64,
+    /// The longest step that is safe, whatever the scene names.
+    pub limit: f64,
+}
+
+impl Default for Needs {
+    fn default() -> Self {
+        Self { verlet: false, step: f64::INFINITY, limit: f64::INFINITY }
+    }
+}
+
+/// A Verlet or Euler step, as the solver sees it.
+#[derive(Clone, Copy, Debug)]
+pub struct Stride {
+    pub length: f64,
+    /// The share of the step's kick that comes before the drift: ½ for Verlet, 1 for Euler.
+    pub lead: f64,
+    /// Part of a step that is already accepted, taken again for a sample or up to an event. It is never cut.
+    pub partial: bool,
+}
+
+/// How a drift went.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Drift {
+    Done,
+    /// Take the step again, this long: it meets an impact there, or did not converge.
+    Retry(f64),
+}
+
+/// Working memory. What it holds at the start of a step never affects a result.
+#[derive(Debug, Default)]
+pub struct Solver {
+    /// By row, from the last kick: the share of an impulse that drag lets a body keep. Empty where drag plays no part.
+    pub yields: Vec<f64>,
+    /// From the last kick, until the solve after it.
+    pub dashpots: dashpots::Dashpots,
+    crowd: crowd::Crowd,
+    flight: flight::Flight,
+    blow: blow::Blow,
+
+    neighbours: Neighbours,
+    /// By row; not a number for a body that meets no other.
+    reach: Vec<f64>,
+    pairings: Vec<pairing::Pairing>,
+    touches: Vec<ContactPoint>,
+    /// By row: how many others a body lies deep inside.
+    engulfed: Vec<u8>,
+    merging: Vec<Meeting>,
+
+    system: rows::System,
+    /// One for each of the system's link rows.
+    loads: Vec<memory::Load>,
+    contacts: contacts::Contacts,
+    islands: rows::Islands,
+    /// By island.
+    tallies: Vec<strength::Tally>,
+    /// By link row: its bias, were the link not to turn.
+    aims: Vec<f64>,
+    /// Speeds below this are the residuals of an instant's impacts.
+    noise: f64,
+
+    /// By strand.
+    packed: Vec<strands::Packed>,
+    /// What a step's first solve hands to its second.
+    handover: settle::Handover,
+}
+
+impl Solver {
+    /// Whether anything in the scene can touch, turn or be held. If not, the steppers skip the solver.
+    pub fn applies(model: &Model, state: &State) -> bool {
+        Self::anything_meets(model, state)
+            || state.links.iter().any(|link| !matches!(link.kind, LinkKind::Spring { .. }))
+            || springs::off_centre(model, state).next().is_some()
+            || Column::SPIN.iter().any(|&column| state.bodies.column(column).iter().any(|&spin| spin != 0.0))
+    }
+
+    fn anything_meets(model: &Model, state: &State) -> bool {
+        !model.surfaces.is_empty() || collide::any_can_meet(model, &state.bodies)
+    }
+
+    /// Settles one instant: moves overlapping bodies apart, and resolves the impacts that happen now.
+    ///
+    /// Call it before every step, with the accelerations fresh, and again after rules or inputs change the state.
+    /// `meetings` gains the contacts that began since the last call; bodies that should merge are among them.
+    /// Returns whether any position or velocity changed.
+    pub fn resolve(&mut self, model: &Model, state: &mut State, meetings: &mut Vec<Meeting>) -> bool {
+        meetings.append(&mut state.solver.unreported);
+        let crowd_moved = model.world.large && self.crowd.resolve(model, state, meetings);
+        let is_resolved = state.solver.resolved.is_some() && state.solver.resolved == Self::seal(model, state);
+        (!is_resolved && self.resolve_afresh(model, state, meetings)) || crowd_moved
+    }
+
+    /// What the step from this resolved state must respect.
+    pub fn needs(&mut self, model: &Model, state: &State) -> Needs {
+        let own = state.solver.needs;
+        if !model.world.large {
+            return own;
+        }
+        let crowd = self.crowd.needs(model, state);
+        Needs { verlet: true, step: own.step.min(crowd.step), limit: own.limit.min(crowd.limit) }
+    }
+}

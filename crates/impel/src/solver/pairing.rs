@@ -1,0 +1,172 @@
+//! Pairs that may meet, and where they touch.
+
+use glam::DVec3;
+use impel_geometry::{self as geometry, ContactPoint, Placed, Shape};
+
+use super::crowd::Other;
+use super::scale::{self, Scale};
+use super::{Meeting, Solver};
+use crate::collide;
+use crate::model::{Collisions, Model, Party, SurfaceShape};
+use crate::state::{Column, Mobility, State};
+
+/// A point keeps this many times the touching distance from a thin line, so that round-off cannot take it across.
+const SKIN: f64 = 100.0;
+/// The golden angle, which spreads any number of directions evenly.
+const GOLDEN_ANGLE: f64 = 2.399_963_229_728_653;
+
+/// A body, and a later body or a surface.
+#[derive(Clone, Copy, Debug)]
+pub struct Pairing {
+    pub key: Meeting,
+    pub row: usize,
+    pub other: Other,
+    /// Of the smaller side.
+    pub size: f64,
+    pub restitution: f64,
+    pub friction: f64,
+    pub merges: bool,
+}
+
+impl Pairing {
+    /// None if the two pass through each other.
+    pub fn new(model: &Model, state: &State, row: usize, other: Other) -> Option<Self> {
+        let (bodies, scale) = (&state.bodies, &state.solver.scale);
+        let (ids, size) = (&bodies.roster.ids, |row| scale.size(bodies.shape(row)));
+        let (row, other, with, size, material, merges) = match other {
+            Other::Surface(surface) => {
+                let material = state.surface_materials[surface as usize];
+                (row, other, Party::Surface(surface), size(row), material, false)
+            }
+            Other::Row(second) => {
+                let second = second as usize;
+                let (a, b) = if ids[row] < ids[second] { (row, second) } else { (second, row) };
+                let merges = match collide::meeting(model, bodies, a, b) {
+                    Collisions::None => return None,
+                    how => how == Collisions::Merge,
+                };
+                (a, Other::Row(b as u32), Party::Body(ids[b]), size(a).min(size(b)), bodies.material(b), merges)
+            }
+        };
+        let (restitution, friction) = bodies.material(row).against(material);
+        Some(Self { key: Meeting { body: ids[row], with }, row, other, size, restitution, friction, merges })
+    }
+
+    pub fn second_row(&self) -> Option<usize> {
+        match self.other {
+            Other::Row(row) => Some(row as usize),
+            Other::Surface(_) => None,
+        }
+    }
+
+    pub fn surface<'a>(&self, model: &'a Model) -> Option<&'a SurfaceShape> {
+        match self.other {
+            Other::Row(_) => None,
+            Other::Surface(surface) => Some(&model.surfaces[surface as usize].shape),
+        }
+    }
+
+    /// Whether the second side is flat all over, or a box of such sides.
+    pub fn is_flat(&self, model: &Model) -> bool {
+        matches!(self.surface(model), Some(SurfaceShape::Plane { .. } | SurfaceShape::Walls { .. }))
+    }
+
+    /// How deep the first body may sink before it is halfway through a thin line; endless against anything else.
+    pub fn deepest(&self, model: &Model, first: &Placed) -> f64 {
+        match (self.surface(model), first.shape) {
+            (Some(SurfaceShape::Line { .. }), Shape::Ball { radius }) => 0.5 * radius.max(self.skin(first)),
+            _ => f64::INFINITY,
+        }
+    }
+
+    fn skin(&self, first: &Placed) -> f64 {
+        SKIN * scale::touching(self.size, first.position)
+    }
+
+    /// Fills `out` with the touches within `margin`. `hint` is a place on the first body's side of a thin line.
+    pub fn touches(
+        &self,
+        model: &Model,
+        sides: (&Placed, Option<&Placed>),
+        hint: DVec3,
+        margin: f64,
+        out: &mut Vec<ContactPoint>,
+    ) {
+        let dimensions = model.world.dimensions;
+        out.clear();
+        match (sides, self.surface(model)) {
+            ((first, Some(second)), _) => {
+                geometry::between(dimensions, first, second, margin, out);
+                if let ([only], Shape::Ball { .. }, Shape::Ball { .. }) =
+                    (out.as_mut_slice(), first.shape, second.shape)
+                    && first.position == second.position
+                {
+                    only.normal = self.parting(dimensions);
+                }
+            }
+            ((first, None), Some(surface)) => {
+                let mut first = *first;
+                if matches!(surface, SurfaceShape::Line { .. }) && first.shape.bounding_radius() == 0.0 {
+                    first.shape = Shape::Ball { radius: self.skin(&first) };
+                }
+                geometry::against_from(dimensions, &first, hint, surface, margin, out);
+            }
+            ((_, None), None) => {}
+        }
+    }
+
+    /// The way that two balls with one centre part. It differs from pair to pair, so that many spread out all round.
+    fn parting(&self, dimensions: usize) -> DVec3 {
+        let k = (self.row + 2 * self.second_row().unwrap_or(0)) as f64;
+        let (sin, cos) = libm::sincos(k * GOLDEN_ANGLE);
+        let lift = if dimensions == 3 { libm::sin(k) } else { 0.0 };
+        DVec3::new(cos, sin, lift).normalize()
+    }
+}
+
+impl Solver {
+    /// Lists, in the order of their keys, the pairs that may meet if each body moves no farther than `travel` says.
+    pub(super) fn find_pairings(&mut self, model: &Model, state: &State, travel: impl Fn(usize, f64) -> f64) {
+        let (dimensions, bodies) = (model.world.dimensions, &state.bodies);
+        self.pairings.clear();
+        if model.world.large {
+            return;
+        }
+        let bodies_meet = collide::any_can_meet(model, bodies);
+        if !bodies_meet && model.surfaces.is_empty() {
+            return;
+        }
+        let scale: &Scale = &state.solver.scale;
+        let mut sizes = 0.0;
+        self.reach.clear();
+        for row in 0..bodies.len() {
+            let (shape, position) = (bodies.shape(row), bodies.vector(Column::POSITION, row));
+            let size = scale.size(shape);
+            let range = travel(row, size) + SKIN * scale::touching(size, position);
+            let radius = shape.bounding_radius();
+            let is_solid = model.groups[bodies.roster.group[row] as usize].collisions != Collisions::None;
+            self.reach.push(if is_solid { radius + range } else { f64::NAN });
+            sizes += size;
+            if bodies.roster.mobility[row] != Mobility::Free {
+                continue;
+            }
+            let bound = Placed { shape: Shape::Ball { radius }, position, rotation: glam::DQuat::IDENTITY };
+            for (k, surface) in model.surfaces.iter().enumerate() {
+                if geometry::clearance(dimensions, &bound, &surface.shape, 2.0 * range) <= range {
+                    self.pairings.extend(Pairing::new(model, state, row, Other::Surface(k as u32)));
+                }
+            }
+        }
+        if bodies_meet {
+            self.neighbours.update(bodies, &self.reach, sizes / bodies.len() as f64);
+            let [x, y, z] = Column::POSITION.map(|column| bodies.column(column));
+            for [a, b] in self.neighbours.pairs().map(|pair| pair.map(|row| row as usize)) {
+                let reach = self.reach[a] + self.reach[b];
+                if DVec3::new(x[a] - x[b], y[a] - y[b], z[a] - z[b]).length_squared() <= reach * reach {
+                    self.pairings.extend(Pairing::new(model, state, a, Other::Row(b as u32)));
+                }
+            }
+        }
+        self.pairings.sort_by_key(|pairing| pairing.key);
+    }
+}

@@ -1,0 +1,150 @@
+//! The lengths that tolerances are measured against, and how they widen when impacts crowd.
+
+use glam::DVec3;
+use impel_geometry::{self as geometry, Shape};
+
+use crate::model::{Model, SurfaceShape};
+use crate::state::{Column, State};
+
+/// Bodies this close, as a share of their size, touch.
+pub const TOUCHING: f64 = 1e-9;
+/// A rebound lower than this share of a body's size is none: the body rests.
+pub const NEGLIGIBLE: f64 = 1e-5;
+/// The largest error, as a share of a size, that one step's rows put right. More is undone by position alone.
+pub const CORRECTABLE: f64 = 1e-4;
+/// The angle that the fastest motion may turn through in a step, in radians. Verlet's relative error is its square.
+pub const FINE: f64 = 0.003;
+/// The same for heaps and long chains, whose fastest motion is a small part of the whole.
+pub const COARSE: f64 = 0.03;
+/// The size that a point is taken to have, as a share of the scene's extent.
+const POINT: f64 = 1e-3;
+/// How many of a large scene's bodies are enough to tell its extent.
+const SAMPLE: usize = 2000;
+
+/// How big things are in a scene.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Scale {
+    pub extent: f64,
+    /// The size that a point is taken to have.
+    pub point: f64,
+    /// A point never counts as larger than this: a tenth of the shortest link.
+    largest_point: f64,
+    /// Where the first contact was.
+    origin: Option<DVec3>,
+}
+
+impl Scale {
+    /// Takes in a state's bodies, their distance from the surfaces, and its links.
+    pub fn measure(&mut self, model: &Model, state: &State) {
+        let (dimensions, bodies) = (model.world.dimensions, &state.bodies);
+        let (mut extent, mut flight) = (self.extent, 0.0_f64);
+        for row in (0..bodies.len()).step_by(bodies.len() / SAMPLE + 1) {
+            let placed = bodies.placed(dimensions, row);
+            let distances = model.surfaces.iter().map(|surface| {
+                let within = Some(span(&surface.shape)).filter(|&span| span > 0.0).unwrap_or(f64::INFINITY);
+                geometry::clearance(dimensions, &placed, &surface.shape, within)
+            });
+            let nearest = distances.reduce(f64::min).filter(|&gap| gap > TOUCHING * placed.position.length());
+            let spread = placed.position.distance(bodies.vector(Column::POSITION, 0));
+            extent = extent.max(spread).max(placed.shape.bounding_radius()).max(nearest.unwrap_or(0.0));
+            let acceleration = bodies.vector(Column::ACCELERATION, row).length();
+            if acceleration > 0.0 {
+                flight = flight.max(bodies.vector(Column::VELOCITY, row).length_squared() / acceleration);
+            }
+        }
+        let lengths = state.links.iter().map(|link| link.length).filter(|&length| length > 0.0);
+        let shortest = lengths.reduce(f64::min);
+        let scenery = model.surfaces.iter().map(|surface| span(&surface.shape)).fold(0.0, f64::max);
+        // One point at rest on a plane has no length at all, and moves the same whichever is chosen.
+        let choices = [extent.max(shortest.unwrap_or(0.0)).max(scenery), flight];
+        self.extent = choices.into_iter().find(|length| length.is_normal()).unwrap_or(1.0);
+        self.largest_point = shortest.map_or(f64::INFINITY, |length| 0.1 * length);
+        self.point = (POINT * self.extent).min(self.largest_point);
+    }
+
+    /// Takes in where a contact is, since a scene may prove larger than it starts.
+    pub fn include(&mut self, place: DVec3) {
+        self.extent = self.extent.max(self.origin.get_or_insert(place).distance(place));
+        self.point = (POINT * self.extent).min(self.largest_point);
+    }
+
+    /// A ball's radius, or half of a box's shortest side, unless the box is a thin plate or stick.
+    #[inline]
+    pub fn size(&self, shape: Shape) -> f64 {
+        match shape {
+            Shape::Ball { radius } if radius > 0.0 => radius,
+            Shape::Ball { .. } => self.point,
+            Shape::Cuboid { half } => shape.inner_radius().max(0.1 * half.max_element()),
+        }
+    }
+
+    /// The length against which a step's error is weighed. For a speck in a large scene, that is more than its size.
+    pub fn stride(&self, size: f64) -> f64 {
+        size.max((0.01 * self.extent).min(100.0 * size))
+    }
+}
+
+fn span(surface: &SurfaceShape) -> f64 {
+    match surface {
+        SurfaceShape::Plane { .. } => 0.0,
+        SurfaceShape::Walls { min, max, .. } => min.distance(*max),
+        SurfaceShape::Line { points } => points.windows(2).map(|pair| pair[0].distance(pair[1])).sum(),
+        SurfaceShape::Terrain(terrain) => terrain.max[0] - terrain.min[0],
+    }
+}
+
+/// The gap below which things of this size touch, at a place whose coordinates have only so many digits.
+#[inline]
+pub fn touching(size: f64, place: DVec3) -> f64 {
+    TOUCHING * size + 16.0 * f64::EPSILON * place.abs().max_element()
+}
+
+/// Impacts that have come faster than the motion moves on.
+///
+/// A heap or a shrinking gap has no end of them. Once they pass an allowance, the grain widens: the overlap that may
+/// build up before a step is cut, and the rebound that is ignored. It narrows again as they thin out.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Bustle {
+    debt: f64,
+    since: f64,
+    /// From 0, within the allowance, to 1.
+    level: f64,
+    /// How many slivers of steps in a row have ended at a touch that proved to be no impact. Each counts twice as much
+    /// as the last, since only a wider grain ends such a run.
+    pub stalls: u8,
+}
+
+/// The widest grain, as a share of a body's size.
+const WIDEST_GRAIN: f64 = 0.02;
+/// The allowance, in impacts times the bodies and rows that each one has to visit.
+const ALLOWANCE: f64 = 20_000.0;
+/// How many impacts past the allowance it takes to reach the widest grain.
+const RAMP: f64 = 20.0;
+/// The impacts that are forgiven in the time of one ordinary step.
+const FORGIVEN: f64 = 0.25;
+
+impl Bustle {
+    /// Moves on to time `t`, at which there is an impact or not. An ordinary step is `step` long.
+    pub fn note(&mut self, t: f64, step: f64, impact: bool, visited: usize) {
+        let allowance = ALLOWANCE / visited.max(1) as f64;
+        let left = (self.debt - FORGIVEN * (t - self.since) / step).max(0.0);
+        self.debt =
+            (left + f64::from(impact) * f64::from(1_u32 << self.stalls.clamp(1, 31)) / 2.0).min(allowance + 2.0 * RAMP);
+        self.since = t;
+        self.level = ((self.debt - allowance) / RAMP).clamp(0.0, 1.0);
+    }
+
+    /// As a share of a body's size.
+    pub fn grain(&self) -> f64 {
+        if self.level == 0.0 { TOUCHING } else { TOUCHING * libm::pow(WIDEST_GRAIN / TOUCHING, self.level) }
+    }
+
+    pub fn is_calm(&self) -> bool {
+        self.debt == 0.0
+    }
+
+    /// Whether the grain has passed [`NEGLIGIBLE`], about.
+    pub fn is_busy(&self) -> bool {
+        self.level > 0.5
+    }
+}
