@@ -9,6 +9,7 @@ mod contact_point;
 mod frame;
 mod ground;
 mod line;
+mod rotation;
 mod shape;
 mod surface;
 mod terrain;
@@ -18,6 +19,7 @@ mod walls;
 
 pub use contact_point::ContactPoint;
 use glam::DVec3;
+pub use rotation::{is_round, turn_freely};
 pub use shape::{Placed, Shape};
 
 use contact_point::split;

@@ -1,6 +1,7 @@
 //! How a rigid body resists turning, and how it turns when left alone.
 
 use glam::{DMat3, DQuat, DVec3};
+pub use impel_geometry::{is_round, turn_freely};
 
 use crate::state::{Bodies, Column, Mobility};
 
@@ -29,37 +30,6 @@ pub fn inverse_inertia(moments: DVec3, rotation: DQuat) -> DMat3 {
         let axes = DMat3::from_quat(rotation);
         axes * DMat3::from_diagonal(moments.recip()) * axes.transpose()
     }
-}
-
-/// Whether a body with these moments keeps its axis of spin, as balls, cubes and all 2D bodies do.
-#[inline]
-pub fn is_round(moments: DVec3) -> bool {
-    moments.x == moments.y && moments.y == moments.z
-}
-
-/// The rotation and spin of a body after it has turned for `time` with no torque on it.
-///
-/// With Iᵣ the middle moment, the kinetic energy is L²/2Iᵣ + Σ (1/Iₖ − 1/Iᵣ) Lₖ²/2. Each term alone is a steady turn,
-/// and the first commutes with the others, which are composed symmetrically. That keeps angular momentum to round-off,
-/// is second order in energy, and is exact when two moments are equal.
-pub fn turn_freely(moments: DVec3, rotation: DQuat, spin: DVec3, time: f64) -> (DQuat, DVec3) {
-    if spin == DVec3::ZERO {
-        return (rotation, spin);
-    }
-    if is_round(moments) {
-        return ((DQuat::from_scaled_axis(spin * time) * rotation).normalize(), spin);
-    }
-    let mut order = [0, 1, 2];
-    order.sort_by(|&a, &b| moments[a].total_cmp(&moments[b]));
-    let [least, middle, most] = order;
-    let momentum = rotation * (moments * (rotation.inverse() * spin));
-    let mut turned = DQuat::from_scaled_axis(momentum * (time / moments[middle])) * rotation;
-    for (axis, share) in [(least, 0.5), (most, 1.0), (least, 0.5)] {
-        let rate = (turned.inverse() * momentum)[axis] * (1.0 / moments[axis] - 1.0 / moments[middle]);
-        turned *= DQuat::from_axis_angle(DVec3::AXES[axis], rate * share * time);
-    }
-    let turned = turned.normalize();
-    (turned, turned * (turned.inverse() * momentum / moments))
 }
 
 /// Turns one body for `time` with no torque on it.

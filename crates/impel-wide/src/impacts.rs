@@ -1,0 +1,336 @@
+//! The impact queue: the bounces of one substep, one by one in order of time.
+//!
+//! Each is an impulse between two bodies at one moment of their parabolas. So it keeps their energy if it is elastic,
+//! and can never add any.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use glam::Vec3;
+
+use crate::bodies::SolverBodies;
+use crate::lanes::{Twist, xyz};
+use crate::law::{LOAD, Law};
+use crate::layout::{Constants, Node};
+use crate::narrow::{Anchor, Points};
+use crate::scene::NOBODY;
+use crate::store::Contact;
+
+/// How often a body may bounce in a substep: off others, and at all. What is left waits for the next substep.
+const MOST_AMONG_BODIES: u8 = 6;
+const MOST_BOUNCES: u8 = 24;
+
+/// Points within this share of the pair's size of touching take part in an impact, so that a face lands flat.
+const FLUSH: f32 = 1e-3;
+
+/// A node's contacts, as the step began.
+#[derive(Clone, Copy)]
+pub struct Found<'a> {
+    pub node: &'a Node,
+    pub contacts: &'a [Contact],
+    pub anchors: &'a [Anchor],
+    pub points: &'a [Points],
+}
+
+/// A contact, by its node and its place there.
+pub type Key = [u32; 2];
+
+/// What one impact did to one body.
+#[derive(Clone, Copy, Debug)]
+pub struct Bounce {
+    pub slot: u32,
+    pub index: u32,
+    /// In substeps from the step's start.
+    pub time: f32,
+    pub change: Twist,
+}
+
+/// Working memory, and what came of a step's impacts.
+#[derive(Debug, Default)]
+pub struct Queue {
+    /// In order of time.
+    pub bounces: Vec<Bounce>,
+    /// The contacts that began with an impact, each with the time.
+    pub beginnings: Vec<(Key, f32)>,
+    pub drive_work: f64,
+    /// The bits of each impact's time, its contact, and how often each body had bounced. Another bounce makes it stale.
+    heap: BinaryHeap<Reverse<(u32, Key, [u8; 2])>>,
+    /// By slot: the bounces in this substep, and the first link of the list of its contacts. Empty until needed.
+    counts: Vec<u8>,
+    heads: Vec<u32>,
+    links: Vec<(Key, u32)>,
+}
+
+/// One contact, and its two bodies.
+struct Meeting<'a> {
+    contact: &'a Contact,
+    anchor: &'a Anchor,
+    constants: &'a Constants,
+    points: &'a [[f32; 4]],
+    slots: [usize; 2],
+    /// In the middle of the substep.
+    velocities: [Twist; 2],
+    /// At its end.
+    shifts: [Twist; 2],
+    per_rims: [f32; 2],
+}
+
+/// Where and when a pair meets.
+#[derive(Clone, Copy)]
+struct Hit {
+    time: f32,
+    normal: Vec3,
+    /// From each centre, over that body's rim.
+    arms: [Vec3; 2],
+}
+
+impl<'a> Meeting<'a> {
+    #[inline(always)]
+    fn new<const D: usize>(found: &[Found<'a>], [node, number]: Key, bodies: &SolverBodies) -> Self {
+        let (Found { node, contacts, anchors, points }, number) = (found[node as usize], number as usize);
+        let anchor = &anchors[number];
+        let slots = [node.slots.start + anchor.slots[0] as usize, node.slots.start + anchor.slots[1] as usize];
+        let velocity = |slot| {
+            let Twist { linear, angular } = Twist::at::<D>(bodies.free, slot);
+            Twist { linear: linear - Twist::at::<D>(bodies.kick, slot).linear, angular }
+        };
+        let points = points.get((number + points.len()).wrapping_sub(contacts.len()));
+        Self {
+            contact: &contacts[number],
+            constants: &node.constants[anchor.constants as usize],
+            points: points.map_or(&[], |points| &points[..anchor.points as usize]),
+            velocities: [velocity(slots[0]), velocity(slots[1])],
+            shifts: [Twist::at::<D>(bodies.shift, slots[0]), Twist::at::<D>(bodies.shift, slots[1])],
+            per_rims: [bodies.inertia[(D - 1) * slots[0]][3], bodies.inertia[(D - 1) * slots[1]][3]],
+            anchor,
+            slots,
+        }
+    }
+
+    /// The first body's acceleration against the second's. One that something holds is taken to have none.
+    #[inline(always)]
+    fn acceleration<const D: usize>(&self, bodies: &SolverBodies) -> Vec3 {
+        let of = |slot: usize| {
+            let is_free = Twist::at::<D>(bodies.velocity, slot).linear == Twist::at::<D>(bodies.free, slot).linear;
+            Twist::at::<D>(bodies.kick, slot).linear * (2.0 * f32::from(is_free))
+        };
+        of(self.slots[0]) - of(self.slots[1])
+    }
+
+    /// The next impact from `now` to the substep's end, and the speed at which it closes.
+    #[inline(always)]
+    fn next_hit<const D: usize>(&self, now: f32, bodies: &SolverBodies) -> Option<(Hit, f32)> {
+        if self.points.is_empty() {
+            let velocity = self.velocities[0].linear - self.velocities[1].linear;
+            let apart =
+                xyz(&self.anchor.offset) + (self.shifts[0].linear - self.shifts[1].linear) - velocity * (1.0 - now);
+            let (closing, room) = (-apart.dot(velocity), apart.length_squared() - self.anchor.offset[3].powi(2));
+            let discriminant = closing * closing - velocity.length_squared() * room;
+            if closing <= 0.0 || discriminant < 0.0 {
+                return None;
+            }
+            let wait = (room / (closing + discriminant.sqrt())).max(0.0);
+            let normal = (now + wait < 1.0).then(|| (apart + velocity * wait).try_normalize())??;
+            return Some((Hit { time: now + wait, normal, arms: [-normal, normal] }, -velocity.dot(normal)));
+        }
+
+        let normal = xyz(&self.contact.normal);
+        let pull = self.acceleration::<D>(bodies).dot(normal);
+        let (mut paths, mut wait) = ([([Vec3::ZERO; 2], 0.0, 0.0); 4], f32::INFINITY);
+        for (path, point) in paths.iter_mut().zip(self.points) {
+            let second = xyz(point) + xyz(&self.anchor.offset) - normal * point[3];
+            let arms = [xyz(point) * self.per_rims[0], second * self.per_rims[1]];
+            let opening = relative(self.velocities, arms).dot(normal);
+            let gap = point[3] + relative(self.shifts, arms).dot(normal) - (1.0 - now) * (opening + 0.5 * pull * now);
+            *path = (arms, gap, opening + pull * (now - 0.5));
+            wait = wait.min(time_to_close(gap, path.2, pull));
+        }
+        if now + wait >= 1.0 {
+            return None;
+        }
+        let (mut arms, mut weights, mut fastest) = ([Vec3::ZERO; 2], 0.0, 0.0_f32);
+        for &([a, b], gap, opening) in &paths[..self.points.len()] {
+            let closing = -(opening + pull * wait);
+            if closing > 0.0 && gap + wait * (opening + 0.5 * pull * wait) <= FLUSH * (self.constants.size() + closing)
+            {
+                (arms, weights, fastest) =
+                    ([arms[0] + a * closing, arms[1] + b * closing], weights + closing, fastest.max(closing));
+            }
+        }
+        (weights > 0.0)
+            .then(|| (Hit { time: now + wait, normal, arms: [arms[0] / weights, arms[1] / weights] }, fastest))
+    }
+
+    /// What the impact does to each body, and the impulse on the first: Newton's law along the normal, and then
+    /// Coulomb's against the slip that is left.
+    #[inline(always)]
+    fn strike<const D: usize>(&self, Hit { time, normal, arms }: Hit, bodies: &SolverBodies) -> ([Twist; 2], Vec3) {
+        let [first, second, friction, restitution] = self.constants.response;
+        let response = |way: Vec3| {
+            let of = |end: usize, share: f32| Twist {
+                linear: way * share,
+                angular: bodies.turned::<D>(self.slots[end], arms[end].cross(way)) * share,
+            };
+            [of(0, first), of(1, -second)]
+        };
+        let mut velocity = relative(self.velocities, arms) + self.acceleration::<D>(bodies) * (time - 0.5);
+        let answer = relative(response(normal), arms);
+        let pushed = (-(1.0 + restitution) * velocity.dot(normal) / answer.dot(normal)).max(0.0);
+        let mut impulse = normal * pushed;
+        velocity += answer * pushed;
+        if friction > 0.0
+            && let Some(way) = (normal * velocity.dot(normal) - velocity).try_normalize()
+        {
+            impulse +=
+                way * (-velocity.dot(way) / relative(response(way), arms).dot(way)).clamp(0.0, friction * pushed);
+        }
+        (response(impulse), impulse)
+    }
+}
+
+/// The first body's motion against the second's, at a point.
+#[inline(always)]
+fn relative([a, b]: [Twist; 2], arms: [Vec3; 2]) -> Vec3 {
+    a.linear - b.linear + a.angular.cross(arms[0]) - b.angular.cross(arms[1])
+}
+
+/// When gap + opening·t + pull·t²/2 first falls through zero.
+#[inline(always)]
+fn time_to_close(gap: f32, opening: f32, pull: f32) -> f32 {
+    let root = (opening * opening - 2.0 * pull * gap.max(0.0)).sqrt();
+    match opening < 0.0 {
+        true if root >= 0.0 => 2.0 * gap.max(0.0) / (root - opening),
+        false if pull < 0.0 => (opening + root) / -pull,
+        _ => f32::INFINITY,
+    }
+}
+
+impl Queue {
+    /// Begins a step.
+    pub fn clear(&mut self) {
+        self.bounces.clear();
+        self.beginnings.clear();
+        self.heads.clear();
+        self.drive_work = 0.0;
+    }
+
+    /// Lists each body's contacts that can stop a bounce: those that bounce, and all with the scenery.
+    fn link(&mut self, found: &[Found], slots: usize) {
+        self.heads.resize(slots, NOBODY);
+        self.counts.resize(slots, 0);
+        self.links.clear();
+        for (found, node) in found.iter().zip(0..) {
+            for (anchor, number) in found.anchors.iter().zip(0..).skip(1) {
+                let constants = &found.node.constants[anchor.constants as usize];
+                if constants.restitution() > 0.0 || (constants.is_scenery && constants.restitution() == 0.0) {
+                    for &slot in &anchor.slots[..2 - usize::from(constants.is_scenery)] {
+                        let head = &mut self.heads[found.node.slots.start + slot as usize];
+                        self.links.push(([node, number], std::mem::replace(head, self.links.len() as u32)));
+                    }
+                }
+            }
+        }
+    }
+
+    fn enqueue(&mut self, key: Key, meeting: &Meeting, hit: Hit) {
+        let counts = [self.counts[meeting.slots[0]], self.counts[meeting.slots[1]]];
+        if counts[0].max(counts[1]) < if meeting.constants.is_scenery { MOST_BOUNCES } else { MOST_AMONG_BODIES } {
+            self.heap.push(Reverse((hit.time.to_bits(), key, counts)));
+        }
+    }
+
+    /// Takes the impacts that a position solve left, and all that follow from them. The bodies have drifted to the end of
+    /// the substep that began at `start`.
+    pub fn run<const D: usize>(
+        &mut self,
+        impacts: impl Iterator<Item = Key>,
+        found: &[Found],
+        (law, start): (&Law, f32),
+        bodies: &mut SolverBodies,
+    ) {
+        if self.heads.is_empty() {
+            self.link(found, bodies.free.len() / (D - 1));
+        }
+        for key in impacts {
+            let meeting = Meeting::new::<D>(found, key, bodies);
+            match meeting.next_hit::<D>(0.0, bodies) {
+                hit if meeting.constants.restitution() < 0.0 => {
+                    self.beginnings.push((key, start + hit.map_or(0.0, |(hit, _)| hit.time)));
+                }
+                Some((hit, _)) => self.enqueue(key, &meeting, hit),
+                None => {}
+            }
+        }
+        let first = self.bounces.len();
+        while let Some(Reverse((time, key, counts))) = self.heap.pop() {
+            let meeting = Meeting::new::<D>(found, key, bodies);
+            if counts == [self.counts[meeting.slots[0]], self.counts[meeting.slots[1]]]
+                && let Some((hit, _)) = meeting.next_hit::<D>(f32::from_bits(time), bodies)
+            {
+                let before = self.bounces.len();
+                self.bounce::<D>(key, &meeting, hit, (found[key[0] as usize].node, start), bodies);
+                for place in before..self.bounces.len() {
+                    self.look_ahead::<D>(self.bounces[place].slot, key, found, (law, hit.time), bodies);
+                }
+            }
+        }
+        self.bounces[first..].iter().for_each(|bounce| self.counts[bounce.slot as usize] = 0);
+    }
+
+    #[inline(always)]
+    fn bounce<const D: usize>(
+        &mut self,
+        key: Key,
+        meeting: &Meeting,
+        hit: Hit,
+        (node, start): (&Node, f32),
+        bodies: &mut SolverBodies,
+    ) {
+        let ((changes, impulse), pair) = (meeting.strike::<D>(hit, bodies), &node.pairs[meeting.contact.pair as usize]);
+        for (end, index) in [pair.body, pair.other.body().unwrap_or(NOBODY)].into_iter().enumerate() {
+            let (slot, change) = (meeting.slots[end], changes[end]);
+            if meeting.constants.response[end] > 0.0 {
+                change.add_to::<D>(bodies.free, slot, 1.0);
+                change.add_to::<D>(bodies.velocity, slot, 1.0);
+                change.add_to::<D>(bodies.shift, slot, 1.0 - hit.time);
+                self.counts[slot] += 1;
+                self.bounces.push(Bounce { slot: slot as u32, index, time: start + hit.time, change });
+            }
+        }
+        if meeting.constants.is_driven {
+            let (driver, kick) = (meeting.velocities[1], Twist::at::<D>(bodies.kick, meeting.slots[1]).linear);
+            let velocity = driver.linear + kick * (2.0 * hit.time - 1.0) + driver.angular.cross(hit.arms[1]);
+            self.drive_work += meeting.constants.mass * f64::from(impulse.dot(velocity));
+        }
+        if !meeting.contact.is_touching {
+            self.beginnings.push((key, start + hit.time));
+        }
+    }
+
+    /// Queues what a body that has just bounced will meet next. What is too slow to rebound is left to the solves.
+    #[inline(always)]
+    fn look_ahead<const D: usize>(
+        &mut self,
+        slot: u32,
+        last: Key,
+        found: &[Found],
+        (law, now): (&Law, f32),
+        bodies: &SolverBodies,
+    ) {
+        let mut next = self.heads[slot as usize];
+        while let Some(&(key, later)) = self.links.get(next as usize) {
+            next = later;
+            let meeting = Meeting::new::<D>(found, key, bodies);
+            if key == last && meeting.points.len() < 2 {
+                continue;
+            }
+            if let Some((hit, closing)) = meeting.next_hit::<D>(now, bodies) {
+                let rebound =
+                    if meeting.constants.is_scenery { closing } else { closing * meeting.constants.restitution() };
+                if rebound > law.least_rebound + LOAD * meeting.contact.load() {
+                    self.enqueue(key, &meeting, hit);
+                }
+            }
+        }
+    }
+}

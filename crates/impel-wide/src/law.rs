@@ -1,0 +1,93 @@
+//! The law of one contact point.
+//!
+//! With u the speed at which it opens, g its gap and m its effective mass, a position solve sets its impulse λ to
+//! max(0, (1 − c)·λ − m·(u + r·g)).
+//!
+//! - While it is open r = 1, so it may close within the substep but not overshoot: it is speculative.
+//! - While it overlaps r = β, and it comes to rest where β·m·g = −c·λ: it is a stiff, heavily damped spring.
+//!
+//! A velocity solve has neither β nor c, so the push out of an overlap leaves no speed behind. A point that closes fast
+//! enough to rebound is left out of both, and goes to the impact queue.
+
+use fearless_simd::{Select, Simd, SimdBase};
+
+use crate::lanes::{Mask, Vector, Wide};
+
+/// β and c. A pile sinks in proportion to c/β, and below about 0.3 it no longer stops ringing.
+pub const RECOVERY: f32 = 0.1;
+pub const SOFTNESS: f32 = 0.036;
+
+/// A point rebounds only at more than this many times the speed that its load gives it in half a substep.
+pub const LOAD: f32 = 4.0;
+
+/// A lossy pair is held once it overlaps by this share of its size, however fast it closes. A more elastic one may sink
+/// further in proportion, but never past its size.
+const SUNK: f32 = 0.1;
+
+/// A contact that has let go still touches within this share of its size.
+pub const TOUCHING: f32 = 0.005;
+
+/// The gap of a point that is not to be held.
+pub const FAR: f32 = 1e18;
+
+/// What all the contacts of one step share.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Law {
+    pub recovery: f32,
+    pub softness: f32,
+    /// A slower rebound is none.
+    pub least_rebound: f32,
+    /// Whether the solve finds displacements that part overlapping bodies, and not velocities.
+    pub is_parting: bool,
+    /// Whether anyone waits for contacts to begin.
+    pub is_watched: bool,
+}
+
+/// Eight contact points, as a solve finds them.
+#[derive(Clone, Copy)]
+pub struct Points<S: Simd> {
+    pub gap: Wide<S>,
+    pub opening: Wide<S>,
+    pub impulse: Wide<S>,
+    pub mass: Wide<S>,
+}
+
+impl Law {
+    /// What friction is multiplied by.
+    #[inline(always)]
+    pub fn grip(&self) -> f32 {
+        f32::from(!self.is_parting)
+    }
+
+    /// The points that are left to the impact queue.
+    #[inline(always)]
+    pub fn impacts<S: Simd>(&self, at: Points<S>, restitution: Wide<S>, size: Wide<S>) -> Mask<S> {
+        let is_fast = ((at.opening * restitution + self.least_rebound) * at.mass + at.impulse * LOAD).simd_lt(0.0);
+        let is_shallow = (at.gap * (1.0 + SUNK - restitution)).simd_gt(size * -SUNK);
+        (is_fast & is_shallow) | restitution.simd_lt(0.0)
+    }
+
+    /// The normal impulses after one sweep of a position solve, or of a velocity solve.
+    #[inline(always)]
+    pub fn normal_impulse<S: Simd, const POSITION: bool>(&self, at: Points<S>) -> Wide<S> {
+        let (kept, bias) = if POSITION {
+            (at.impulse * (1.0 - self.softness), at.gap.max(at.gap * self.recovery))
+        } else {
+            // An open point that did not push in the drift is left to the next one.
+            let open = at.gap.max(0.0);
+            (at.impulse, at.impulse.simd_gt(0.0).select(open, open * FAR))
+        };
+        (kept - (at.opening + bias) * at.mass).max(0.0)
+    }
+}
+
+/// Coulomb's law: the nearest friction impulse to the one wanted that is no greater than `most`.
+#[inline(always)]
+pub fn coulomb<S: Simd, const N: usize>(wanted: Vector<S, N>, most: Wide<S>) -> Vector<S, N> {
+    if N == 1 { Vector([wanted.0[0].min(most).max(-most); N]) } else { wanted * (most / wanted.length()).min(1.0) }
+}
+
+/// When, as a share of the substep, a point closed that has just begun to push.
+pub fn closing_time(gap: f32, impulse: f32, mass: f32) -> f32 {
+    if gap <= 0.0 { 0.0 } else { gap / (gap + impulse / mass) }
+}

@@ -1,0 +1,425 @@
+//! The candidate pairs, and the order in which the solver visits them.
+//!
+//! The bodies are halved again and again, by place, into a tree whose leaves fit a processor's cache. A pair belongs to
+//! the lowest node that holds both of its bodies. So two halves can always be solved at once, and since the tree depends
+//! on the bodies alone, the number of threads changes no bit.
+//!
+//! Each body has a fat box, and the layout serves until some body would leave its box.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use fearless_simd::Simd;
+use glam::{DVec3, Vec3};
+
+use crate::broad::{Proxy, overlapping};
+use crate::lanes::{Quad, quad};
+use crate::scene::{Bounds, Material, Motion, Other, Outline, Properties, Roster, Scene, vector};
+use crate::tree::both;
+
+/// The most bodies in a leaf.
+const LEAF: usize = 768;
+
+/// How far a fat box reaches past a body at rest, as a share of its size. No body counts as larger than a few units.
+const MARGIN: f64 = 0.2;
+const LARGEST: f64 = 4.0;
+
+/// A fat box reaches ahead by the travel of this many steps, if that is within so many times the body's size, and by
+/// that of one step and a bit whatever it is.
+const STEPS_AHEAD: f64 = 8.0;
+const SIZES_AHEAD: f64 = 2.0;
+const LEAST_AHEAD: f64 = 1.25;
+
+/// Two proxies that share one of these marks are never paired.
+mod mark {
+    pub const POINT: u8 = 1;
+    pub const SCENERY: u8 = 2;
+    pub const HALVES: [u8; 2] = [4, 8];
+}
+
+/// A body in its slot.
+#[derive(Clone, Copy, Debug)]
+pub struct Member {
+    /// Where it was when the layout was made.
+    pub origin: DVec3,
+    /// The corners of its fat box, from there, in units.
+    pub reach: [Vec3; 2],
+    pub index: u32,
+    pub kind: u32,
+}
+
+/// Two things that may touch. The first is a free body.
+#[derive(Clone, Copy, Debug)]
+pub struct Pair {
+    /// From the second origin to the first, in units.
+    pub offset: Quad,
+    /// The second is 0 for a surface.
+    pub slots: [u32; 2],
+    pub constants: u32,
+    pub body: u32,
+    pub other: Other,
+}
+
+/// What a pair is made of. Impulses count for each unit of its reduced mass, so any ratio of masses stays in range.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Constants {
+    /// The share of a change in their relative velocity that each body takes, the friction, and the restitution, which
+    /// is −1 for a sensor.
+    pub response: Quad,
+    /// For two balls, the same shares for the speeds of their rims. Then the smaller size, and the sum of the radii.
+    pub geometry: Quad,
+    /// The reduced mass; zero with a tracer.
+    pub mass: f64,
+    pub is_scenery: bool,
+    pub is_driven: bool,
+}
+
+impl Constants {
+    fn new(first: &Properties, second: Option<&Properties>, material: Material, unit: f64) -> Self {
+        let (a, b) = (first.inverse_mass, second.map_or(0.0, |second| second.inverse_mass));
+        let mass = (a + b).recip();
+        let shares =
+            if mass == 0.0 { [a, b].map(|inverse| f64::from(inverse.is_infinite())) } else { [a * mass, b * mass] };
+        let turn = |body: &Properties| if body.moments.x > 0.0 { body.radius.powi(2) / body.moments.x } else { 0.0 };
+        let restitution = if material.is_sensor { -1.0 } else { material.restitution };
+        let size = second.map_or(first.size, |second| second.size.min(first.size));
+        let reach = first.radius + second.map_or(f64::INFINITY, |second| second.radius);
+        Self {
+            response: [shares[0], shares[1], material.friction, restitution].map(|value| value as f32),
+            geometry: [shares[0] * turn(first), shares[1] * second.map_or(0.0, turn), size / unit, reach / unit]
+                .map(|value| value as f32),
+            mass,
+            is_scenery: b == 0.0,
+            is_driven: second.is_some_and(|second| second.is_driven),
+        }
+    }
+
+    #[inline(always)]
+    pub fn restitution(&self) -> f32 {
+        self.response[3]
+    }
+
+    #[inline(always)]
+    pub fn size(&self) -> f32 {
+        self.geometry[2]
+    }
+
+    #[inline(always)]
+    pub fn reach(&self) -> f32 {
+        self.geometry[3]
+    }
+}
+
+/// Which entry of the narrow phase a pair goes to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Entry {
+    Balls,
+    BallAndRectangle,
+    Rectangles,
+    General,
+}
+
+/// A leaf, or the pairs between two halves. Slots count from the first of the subtree.
+#[derive(Debug, Default)]
+pub struct Node {
+    /// The subtree's slots among all.
+    pub slots: Range<usize>,
+    /// From slot 1 on: a leaf's bodies, then its own copies of the scenery that they may touch. Slot 0 is the world.
+    pub members: Vec<Member>,
+    /// In the order of their entries.
+    pub pairs: Vec<Pair>,
+    starts: [usize; 5],
+    /// The first is that of no pair.
+    pub constants: Vec<Constants>,
+}
+
+impl Node {
+    pub fn pairs_of(&self, entry: Entry) -> Range<usize> {
+        self.starts[entry as usize]..self.starts[entry as usize + 1]
+    }
+}
+
+/// The whole tree.
+#[derive(Debug)]
+pub struct Layout {
+    pub roster: Arc<Roster>,
+    /// The unit of length.
+    pub unit: f64,
+    /// In order: each node lies midway between the ends of its subtree.
+    pub nodes: Vec<Node>,
+    /// By index: the slot of a body that the kernel moves, and else 0.
+    pub slot_of: Vec<u32>,
+    pub driven: Vec<Member>,
+    root: Branch,
+}
+
+/// What a layout is made from.
+pub struct Builder<'a, S: Simd> {
+    pub simd: S,
+    pub scene: &'a dyn Scene,
+    pub roster: &'a Arc<Roster>,
+    pub motion: &'a Motion<'a>,
+    pub unit: f64,
+    /// The length of a step.
+    pub step: f64,
+    /// How far bounces may take a body in a step, whichever way.
+    pub scatter: &'a (dyn Fn(u32) -> f64 + Sync),
+    pub is_parallel: bool,
+}
+
+/// The fat boxes of a subtree.
+#[derive(Debug)]
+struct Branch {
+    bounds: Bounds,
+    slots: usize,
+    /// A leaf has proxies, and any other node has halves.
+    proxies: Vec<Proxy>,
+    halves: Vec<Branch>,
+}
+
+impl Branch {
+    /// Visits the proxies that reach into some bounds, with their slots counted from `first`.
+    fn each_within(&self, bounds: &Bounds, mut first: u32, visit: &mut impl FnMut(Proxy)) {
+        if !bounds.meets(&self.bounds) {
+            return;
+        }
+        for proxy in self.proxies.iter().filter(|proxy| bounds.meets(&proxy.bounds)) {
+            visit(Proxy { slot: first + proxy.slot, ..*proxy });
+        }
+        for half in &self.halves {
+            half.each_within(bounds, first, visit);
+            first += half.slots as u32;
+        }
+    }
+}
+
+impl Layout {
+    pub fn slots(&self) -> usize {
+        self.root.slots
+    }
+
+    /// Visits the indices of the bodies whose fat boxes reach into some bounds.
+    pub fn each_within(&self, bounds: &Bounds, mut visit: impl FnMut(u32)) {
+        self.root.each_within(bounds, 0, &mut |proxy| visit(proxy.index));
+    }
+
+    pub fn bytes(&self) -> usize {
+        let of_node = |node: &Node| {
+            node.members.len() * (size_of::<Member>() + size_of::<Proxy>())
+                + size_of_val(&*node.pairs)
+                + size_of_val(&*node.constants)
+        };
+        self.nodes.iter().map(of_node).sum::<usize>() + 12 * self.slot_of.len()
+    }
+}
+
+/// Half the sides of the upright box that holds a body while it turns through an angle.
+#[inline(always)]
+pub fn extent(body: &Properties, axes: &glam::DMat3, angle: f64) -> DVec3 {
+    (axes.abs() * body.half + angle * body.radius).min(DVec3::splat(body.radius))
+}
+
+impl<S: Simd> Builder<'_, S> {
+    pub fn build<const D: usize>(&self) -> Layout {
+        let seed = |&index: &u32| (vector::<D>(self.motion.position, index), index);
+        let mut seeds: Vec<_> = self.roster.members.iter().map(seed).collect();
+        let driven: Vec<_> = self.roster.driven.iter().map(|&index| self.proxy::<D>(index, 0)).collect();
+        let leaves = seeds.len().div_ceil(LEAF).next_power_of_two();
+        let mut nodes: Vec<_> = std::iter::repeat_with(Node::default).take(2 * leaves - 1).collect();
+        let root = self.branch::<D>(&mut seeds, &driven, &mut nodes);
+        number_slots(&mut nodes, 0);
+        let mut slot_of = vec![0; self.roster.ids.len()];
+        for node in &nodes {
+            let members = node.members.iter().zip(node.slots.start as u32 + 1..);
+            for (member, slot) in members.filter(|(member, _)| self.roster.properties[member.kind as usize].is_free()) {
+                slot_of[member.index as usize] = slot;
+            }
+        }
+        let driven = driven.iter().map(|proxy| self.member(proxy)).collect();
+        Layout { roster: Arc::clone(self.roster), unit: self.unit, nodes, slot_of, driven, root }
+    }
+
+    #[inline(always)]
+    fn proxy<const D: usize>(&self, index: u32, slot: u32) -> Proxy {
+        let (body, centre) = (self.roster.of(index), vector::<D>(self.motion.position, index));
+        let size = body.size.min(LARGEST * self.unit);
+        let (mut travel, mut margin, mut angle) = (DVec3::ZERO, 0.0, 0.0);
+        if body.is_free() || body.is_driven {
+            let fall = vector::<D>(self.motion.acceleration, index) * (0.5 * self.step * self.step);
+            travel = vector::<D>(self.motion.velocity, index) * self.step;
+            let steps = (SIZES_AHEAD * size / travel.abs().max_element()).clamp(LEAST_AHEAD, STEPS_AHEAD);
+            travel *= steps;
+            margin = MARGIN * size + LEAST_AHEAD * fall.abs().max_element() + (self.scatter)(index);
+            angle = self.motion.spin_of::<D>(index).abs().element_sum() * self.step * steps;
+        }
+        let mut half = match body.outline {
+            Outline::Round => DVec3::splat(body.radius),
+            _ => extent(body, &self.motion.axes_of::<D>(index), angle),
+        } + margin;
+        if D == 2 {
+            half.z = 0.0;
+        }
+        let bounds =
+            Bounds { min: centre - half + travel.min(DVec3::ZERO), max: centre + half + travel.max(DVec3::ZERO) };
+        let marks = (u8::from(body.radius == 0.0) * mark::POINT) | (u8::from(!body.is_free()) * mark::SCENERY);
+        Proxy { centre, bounds, core: body.size.min(body.radius), index, slot, marks }
+    }
+
+    #[inline(always)]
+    fn member(&self, &Proxy { centre, bounds, index, .. }: &Proxy) -> Member {
+        let from_centre = |corner: DVec3| ((corner - centre) * self.unit.recip()).as_vec3();
+        let reach = [from_centre(bounds.min), from_centre(bounds.max)];
+        Member { origin: centre, reach, index, kind: self.roster.kinds[index as usize] }
+    }
+
+    /// Fills in a subtree.
+    fn branch<const D: usize>(&self, seeds: &mut [(DVec3, u32)], driven: &[Proxy], nodes: &mut [Node]) -> Branch {
+        let (before, rest) = nodes.split_at_mut(nodes.len() / 2);
+        let (own, after) = rest.split_first_mut().expect("a subtree has an odd number of nodes");
+        if before.is_empty() {
+            return self.leaf::<D>(seeds, driven, own);
+        }
+        let all = seeds.iter().fold(Bounds::EMPTY, |all, seed| all.with(Bounds { min: seed.0, max: seed.0 }));
+        let half = seeds.len() / 2;
+        match (all.max - all.min).max_position() {
+            0 => seeds.select_nth_unstable_by_key(half, |seed| rank(seed.0.x, seed.1)),
+            1 => seeds.select_nth_unstable_by_key(half, |seed| rank(seed.0.y, seed.1)),
+            _ => seeds.select_nth_unstable_by_key(half, |seed| rank(seed.0.z, seed.1)),
+        };
+        let (low, high) = seeds.split_at_mut(half);
+        let (low, high) =
+            both(self.is_parallel, || self.branch::<D>(low, driven, before), || self.branch::<D>(high, driven, after));
+
+        let mut border = Vec::new();
+        for (half, own, first, other) in [(mark::HALVES[0], &low, 0, &high), (mark::HALVES[1], &high, low.slots, &low)]
+        {
+            own.each_within(&other.bounds, first as u32, &mut |proxy| {
+                border.extend(
+                    self.roster.of(proxy.index).is_solid.then_some(Proxy { marks: proxy.marks | half, ..proxy }),
+                );
+            });
+        }
+        own.slots = 0..low.slots + high.slots;
+        let pairs = overlapping(self.simd, &border, self.unit);
+        self.list_pairs(own, &border, &pairs, &[]);
+        Branch {
+            bounds: low.bounds.with(high.bounds),
+            slots: own.slots.end,
+            proxies: Vec::new(),
+            halves: vec![low, high],
+        }
+    }
+
+    fn leaf<const D: usize>(&self, seeds: &[(DVec3, u32)], driven: &[Proxy], node: &mut Node) -> Branch {
+        let mut indices: Vec<_> = seeds.iter().map(|seed| seed.1).collect();
+        indices.sort_unstable();
+        let proxies: Vec<_> = indices.into_iter().zip(1..).map(|(index, slot)| self.proxy::<D>(index, slot)).collect();
+        let bounds = proxies.iter().fold(Bounds::EMPTY, |all, proxy| all.with(proxy.bounds));
+        node.members = proxies.iter().map(|proxy| self.member(proxy)).collect();
+
+        let mut solids = Vec::with_capacity(proxies.len());
+        solids.extend(proxies.iter().filter(|proxy| self.roster.of(proxy.index).is_solid));
+        if !solids.is_empty() {
+            solids.extend(driven.iter().filter(|proxy| proxy.bounds.meets(&bounds)));
+            self.scene.fixed_within(&bounds, &mut |index| solids.push(self.proxy::<D>(index, 0)));
+        }
+        let pairs = overlapping(self.simd, &solids, self.unit);
+        if solids.last().is_some_and(|proxy| proxy.slot == 0) {
+            for &place in pairs.as_flattened() {
+                if solids[place as usize].slot == 0 {
+                    node.members.push(self.member(&solids[place as usize]));
+                    solids[place as usize].slot = node.members.len() as u32;
+                }
+            }
+        }
+        node.slots = 0..node.members.len() + 1;
+
+        let mut on_surfaces = Vec::new();
+        for surface in (0..self.scene.surfaces()).filter(|&surface| self.scene.surface_within(surface, &bounds)) {
+            let near = proxies.iter().filter(|proxy| self.scene.surface_within(surface, &proxy.bounds));
+            on_surfaces.extend(near.map(|proxy| (proxy, surface)));
+        }
+        self.list_pairs(node, &solids, &pairs, &on_surfaces);
+        Branch { bounds, slots: node.slots.end, proxies, halves: Vec::new() }
+    }
+
+    /// Filters some pairs, and gives the node the rest.
+    fn list_pairs(&self, node: &mut Node, proxies: &[Proxy], pairs: &[[u32; 2]], on_surfaces: &[(&Proxy, u32)]) {
+        let Roster { kinds, properties, .. } = &**self.roster;
+        let mut entries: [Vec<Pair>; 4] = Default::default();
+        node.constants.push(Constants::default());
+
+        // The constants of the last few pairs of kinds, by a hash of the two.
+        let mut known = [([u32::MAX; 2], None); 16];
+        let mut add = |first: &Proxy, second: Option<&Proxy>, other: Other| {
+            let a = &properties[kinds[first.index as usize] as usize];
+            let (b, other_kind) = match other {
+                Other::Body(index) => (Some(self.roster.of(index)), kinds[index as usize]),
+                Other::Surface(surface) => (None, !surface),
+            };
+            let key = [kinds[first.index as usize], other_kind];
+            let (known_key, constants) = &mut known[key[0].wrapping_mul(5).wrapping_add(key[1]) as usize % known.len()];
+            if *known_key != key || b.is_some_and(|b| !(a.is_plain && b.is_plain)) {
+                *known_key = key;
+                *constants = self.scene.material(first.index, other).map(|material| {
+                    node.constants.push(Constants::new(a, b, material, self.unit));
+                    (node.constants.len() as u32 - 1, entry(a, b))
+                });
+            }
+            if let Some((constants, entry)) = *constants {
+                let offset = second.map_or(DVec3::ZERO, |second| first.centre - second.centre) * self.unit.recip();
+                let slots = [first.slot, second.map_or(0, |second| second.slot)];
+                let list = &mut entries[entry as usize];
+                if list.capacity() == 0 {
+                    list.reserve(pairs.len() + on_surfaces.len());
+                }
+                list.push(Pair { offset: quad(offset.as_vec3(), 0.0), slots, constants, body: first.index, other });
+            }
+        };
+        for &[a, b] in pairs {
+            let (a, b) = (&proxies[a as usize], &proxies[b as usize]);
+            let rank = |proxy: &Proxy| {
+                let outline = self.roster.of(proxy.index).outline as u64;
+                u64::from(proxy.marks & mark::SCENERY) << 40 | outline << 32 | u64::from(proxy.index)
+            };
+            let (first, second) = std::hint::select_unpredictable(rank(a) < rank(b), (a, b), (b, a));
+            add(first, Some(second), Other::Body(second.index));
+        }
+        on_surfaces.iter().for_each(|&(proxy, surface)| add(proxy, None, Other::Surface(surface)));
+
+        for (entry, pairs) in entries.into_iter().enumerate() {
+            if node.pairs.is_empty() {
+                node.pairs = pairs;
+            } else {
+                node.pairs.extend_from_slice(&pairs);
+            }
+            node.starts[entry + 1] = node.pairs.len();
+        }
+    }
+}
+
+/// Scenery has seams and does work, which only the general entry knows of. A fixed ball does neither.
+fn entry(first: &Properties, second: Option<&Properties>) -> Entry {
+    match (first.outline, second.map(|second| (second.outline, second.is_free() || second.is_driven, second.is_driven)))
+    {
+        (Outline::Round, Some((Outline::Round, _, false))) => Entry::Balls,
+        (Outline::Round, Some((Outline::Rectangle, true, false))) => Entry::BallAndRectangle,
+        (Outline::Rectangle, Some((Outline::Rectangle, true, false))) => Entry::Rectangles,
+        _ => Entry::General,
+    }
+}
+
+fn number_slots(nodes: &mut [Node], first: usize) {
+    let (before, rest) = nodes.split_at_mut(nodes.len() / 2);
+    let Some((own, after)) = rest.split_first_mut() else { return };
+    own.slots = first..first + own.slots.len();
+    number_slots(before, first);
+    number_slots(after, before.get(before.len() / 2).map_or(first, |low| low.slots.end));
+}
+
+/// Orders bodies by a coordinate, and then by index, with no branch.
+#[inline(always)]
+fn rank(coordinate: f64, index: u32) -> i128 {
+    let bits = coordinate.to_bits() as i64;
+    i128::from(bits ^ ((bits >> 63) as u64 >> 1) as i64) << 64 | i128::from(index)
+}

@@ -1,0 +1,183 @@
+//! The wide kernel: contacts among many bodies, eight at a time in single precision.
+//!
+//! A step finds its contacts once, and then takes a few substeps, each with one sweep of a position solve and one of a
+//! velocity solve. A contact therefore does not converge within a step but over many, which makes it a very stiff spring.
+//! Bounces go through a queue, in order of time. What comes of a step is a [`Plan`]: all that the contacts add to the
+//! bodies' free flight.
+//!
+//! It knows no shapes beyond three closed forms, and no forces. The engine answers its questions through [`Scene`].
+
+mod balls;
+mod bodies;
+mod broad;
+mod colours;
+mod impacts;
+mod lanes;
+mod law;
+mod layout;
+mod manifolds;
+mod narrow;
+mod pace;
+mod plan;
+mod scene;
+mod step;
+mod store;
+mod sweep;
+mod tree;
+
+use std::sync::Arc;
+
+use fearless_simd::Level;
+
+use self::bodies::Units;
+use self::lanes::with_simd;
+use self::law::{Law, RECOVERY, SOFTNESS};
+use self::narrow::PARTED;
+use self::pace::Pace;
+pub use self::plan::{Beginning, Columns, Drift, Plan, Share};
+pub use self::scene::{Bounds, Material, Motion, Other, Outline, Properties, Roster, Scene};
+use self::step::{Outcome, Request, Solver, Stepper};
+pub use self::store::{Arrivals, Contacts, Record};
+
+/// A rebound is none if it is slower than the bodies' acceleration makes them in this many substeps, or than this share of
+/// the typical rebound.
+const LEAST_FALL: f64 = 2.0;
+const LEAST_SHARE: f64 = 0.01;
+
+/// The bodies at the start of a step.
+pub struct World<'a> {
+    /// Answers questions about pairs.
+    pub scene: &'a dyn Scene,
+    /// The same one for as long as nothing in it changes.
+    pub roster: &'a Arc<Roster>,
+    /// With fresh accelerations.
+    pub motion: Motion<'a>,
+    /// Those that have not come there by the last step.
+    pub arrivals: Arrivals<'a>,
+    /// Whether anyone waits for contacts to begin.
+    pub is_watched: bool,
+}
+
+/// How much has been done.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Counts {
+    /// Each with one narrow phase.
+    pub steps: u64,
+    /// Each with two sweeps.
+    pub substeps: u64,
+    /// The steps that were taken again, on pairs that reach further.
+    pub retries: u64,
+    /// How often the candidate pairs were found afresh.
+    pub layouts: u64,
+}
+
+/// What the kernel carries from step to step. A clone shares everything.
+#[derive(Clone, Debug, Default)]
+pub struct Memory {
+    /// At the end of the last step.
+    pub contacts: Option<Arc<Contacts>>,
+    /// Since the start.
+    pub counts: Counts,
+    /// The worst overlap that bodies were born with and still have, as a share of their size.
+    excused: f32,
+    pace: Pace,
+}
+
+impl Memory {
+    /// Looks at the bodies, and returns the length of step that they call for. Call it once before each step.
+    pub fn review(&mut self, roster: &Arc<Roster>, motion: &Motion) -> f64 {
+        let is_new =
+            self.contacts.as_ref().is_none_or(|contacts| contacts.roster().members.len() != roster.members.len());
+        match motion.dimensions {
+            2 => self.pace.review::<2>(roster, motion, is_new),
+            _ => self.pace.review::<3>(roster, motion, is_new),
+        }
+        self.pace.step
+    }
+
+    /// The length that the last review called for; zero before the first.
+    pub fn step(&self) -> f64 {
+        self.pace.step
+    }
+
+    /// The worst overlap that is left to undo by position alone, as a share of the bodies' size, if any is.
+    pub fn overlap_from_birth(&self) -> Option<f32> {
+        Some(self.excused).filter(|&excused| excused > PARTED)
+    }
+
+    fn take_in(&mut self, outcome: Outcome) -> Plan {
+        let is_kept = self.contacts.as_ref().is_some_and(|old| Arc::ptr_eq(&old.layout, &outcome.contacts.layout));
+        self.counts.layouts += u64::from(!is_kept);
+        self.counts.retries += outcome.retries as u64;
+        (self.contacts, self.excused) = (Some(Arc::new(outcome.contacts)), outcome.measures.excused);
+        outcome.plan
+    }
+}
+
+/// Working memory. What it holds never affects a result.
+pub struct Kernel {
+    level: Level,
+    /// For 2D and for 3D, made when first needed.
+    steppers: [Option<Box<dyn Stepper>>; 2],
+}
+
+impl Default for Kernel {
+    fn default() -> Self {
+        Self::with(Level::new())
+    }
+}
+
+impl std::fmt::Debug for Kernel {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.debug_struct("Kernel").finish_non_exhaustive()
+    }
+}
+
+impl Kernel {
+    fn with(level: Level) -> Self {
+        Self { level, steppers: [None, None] }
+    }
+
+    fn stepper(&mut self, dimensions: usize) -> &mut dyn Stepper {
+        &mut **self.steppers[dimensions - 2].get_or_insert_with(|| {
+            with_simd!(self.level, simd => match dimensions {
+                2 => Box::new(Solver::<_, 2, 1>::new(simd)) as Box<dyn Stepper>,
+                _ => Box::new(Solver::<_, 3, 3>::new(simd)),
+            })
+        })
+    }
+
+    /// Takes a step of this length, after a review. One that is longer or shorter than the bodies call for has more or
+    /// fewer substeps.
+    pub fn step(&mut self, memory: &mut Memory, world: &World, length: f64) -> Plan {
+        let pace = &mut memory.pace;
+        let substeps = ((pace.substeps() as f64 * length / pace.step - 1e-3).ceil() as usize).max(1);
+        let units = Units { length: pace.unit, time: length / substeps as f64, substeps };
+        let least_rebound =
+            (LEAST_FALL * pace.acceleration * units.time).max(LEAST_SHARE * pace.rebound) / units.speed();
+        let law = Law {
+            recovery: RECOVERY,
+            softness: SOFTNESS,
+            least_rebound: least_rebound as f32,
+            is_parting: false,
+            is_watched: world.is_watched,
+        };
+        let request =
+            Request { world, old: memory.contacts.as_ref(), units, law, rebound: pace.rebound, usual: length };
+        let outcome = self.stepper(world.motion.dimensions).step(request);
+        pace.note(outcome.touches, outcome.measures.overlap, outcome.measures.rebound() * units.speed());
+        (memory.counts.steps, memory.counts.substeps) =
+            (memory.counts.steps + 1, memory.counts.substeps + substeps as u64);
+        memory.take_in(outcome)
+    }
+
+    /// One round of undoing the overlap that bodies were born with, after a review. The plan moves them and gives them no
+    /// speed. `usual` is the length of the step that will follow.
+    pub fn part(&mut self, memory: &mut Memory, world: &World, usual: f64) -> Plan {
+        let units = Units { length: memory.pace.unit, time: usual, substeps: 1 };
+        let law = Law { recovery: 1.0, least_rebound: law::FAR, is_parting: true, ..Law::default() };
+        let request = Request { world, old: memory.contacts.as_ref(), units, law, rebound: memory.pace.rebound, usual };
+        let outcome = self.stepper(world.motion.dimensions).step(request);
+        memory.take_in(outcome)
+    }
+}

@@ -1,0 +1,155 @@
+//! The step that the wide bodies call for.
+//!
+//! A contact's stiffness follows the substep, so a pile would breathe if that wobbled. It changes only when it must.
+
+use crate::scene::{Motion, Outline, Properties, Roster, vector};
+
+/// The substep of bodies that rest on something, over √(size / acceleration).
+const FALL: f64 = 0.022;
+
+/// The step of bodies that rest on nothing, over √(spacing / acceleration).
+const FREE_FALL: f64 = 0.1;
+
+/// The substeps of a step, while anything rests and while nothing does.
+const RESTING_SUBSTEPS: usize = 4;
+const FREE_SUBSTEPS: usize = 2;
+
+/// Bodies rest on nothing once no contact has touched for this many steps.
+const UNTOUCHED: u32 = 8;
+
+/// In a step, a typical body travels at most this share of the way to its neighbours, and rebounds by this share.
+const TRAVEL: f64 = 0.7;
+const REBOUND: f64 = 0.2;
+
+/// In a step, a driven body goes at most this many times the size of the bodies that may rest on it.
+const SHOVE: f64 = 1.2;
+
+/// In a step, a typical outline turns by at most this many radians.
+const TURN: f64 = 0.25;
+
+/// Steps from one look at the bodies' sizes and spacing to the next.
+const REVIEW: u32 = 16;
+
+/// The step shrinks at once if it is this much too long, and grows by the last factor if it is this much too short.
+const TOO_LONG: f64 = 1.1;
+const TOO_SHORT: f64 = 1.2;
+const GROWTH: f64 = 1.1;
+
+/// Heavy loads call for shorter steps. The step is cut while the worst overlap is above the first of these shares, and
+/// let out again below the second, but it is never cut by more than the factor.
+const STRAINED: f32 = 0.4;
+const EASED: f32 = 0.15;
+const MOST_CUT: f64 = 8.0;
+
+/// The most bodies that are looked at to tell what is typical.
+const SAMPLE: usize = 64;
+
+/// The rates of the bodies, and the step that follows from them.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Pace {
+    /// Zero before the first look.
+    pub step: f64,
+    /// The unit of length: a size that about a quarter of the bodies are below.
+    pub unit: f64,
+    /// Root mean squares over the bodies, and over the candidate pairs.
+    pub acceleration: f64,
+    pub rebound: f64,
+    /// The same quartile of the geometric mean of size and half length, which says how a body bears a load.
+    stoutness: f64,
+    spacing: f64,
+    /// How much heavy loads have cut the step, less one.
+    cut: f64,
+    untouched: u32,
+    /// Steps until the next look.
+    wait: u32,
+}
+
+impl Pace {
+    pub fn substeps(&self) -> usize {
+        if self.untouched < UNTOUCHED { RESTING_SUBSTEPS } else { FREE_SUBSTEPS }
+    }
+
+    /// Takes in what a step found.
+    pub fn note(&mut self, touches: bool, overlap: f32, rebound: f64) {
+        self.untouched = if touches { 0 } else { self.untouched.saturating_add(1) };
+        self.rebound = rebound.max(self.rebound / GROWTH);
+        if overlap > STRAINED {
+            self.cut = ((self.cut + 1.0) * TOO_LONG).min(MOST_CUT) - 1.0;
+        } else if overlap < EASED {
+            self.cut = ((self.cut + 1.0) / GROWTH.sqrt() - 1.0).max(0.0);
+        }
+    }
+
+    /// Looks at the bodies before a step.
+    pub fn review<const D: usize>(&mut self, roster: &Roster, motion: &Motion, is_new: bool) {
+        if is_new || self.wait == 0 {
+            self.measure_sizes::<D>(roster, motion);
+        }
+        self.wait = self.wait.checked_sub(1).unwrap_or(REVIEW);
+        let wanted = self.rate::<D>(roster, motion).recip();
+        self.step = match self.step {
+            step if step == 0.0 || wanted * TOO_LONG < step => wanted,
+            step if wanted > step * TOO_SHORT => step * GROWTH,
+            step => step,
+        };
+    }
+
+    fn measure_sizes<const D: usize>(&mut self, roster: &Roster, motion: &Motion) {
+        let members = &roster.members;
+        // Steps of the golden ratio sample a lattice without falling into step with it.
+        let pick = |k: usize| match members.len() {
+            count if count <= SAMPLE => members[k],
+            count => members[((k as f64 / std::f64::consts::GOLDEN_RATIO).fract() * count as f64) as usize],
+        };
+        let sample: Vec<_> = (0..members.len().min(SAMPLE)).map(pick).collect();
+        let quartiles = |value: &dyn Fn(u32) -> f64| {
+            let mut values: Vec<_> = sample.iter().map(|&index| value(index)).collect();
+            values.sort_unstable_by(f64::total_cmp);
+            [values[values.len() / 4], values[values.len() * 3 / 4]]
+        };
+        let [size, _] = quartiles(&|index| roster.of(index).size);
+        if !(0.5..2.0).contains(&(size / self.unit)) {
+            self.unit = size;
+        }
+        let stoutness = |body: &Properties| (body.size * body.half.max_element().max(body.size)).sqrt();
+        [self.stoutness, _] = quartiles(&|index| stoutness(roster.of(index)));
+
+        // They may fill a volume, a sheet or a line.
+        let mut extents = [0.0; 3];
+        for (extent, places) in extents.iter_mut().zip(motion.position).take(D) {
+            let [low, high] = quartiles(&|index| places[index as usize]);
+            *extent = 2.0 * (high - low);
+        }
+        extents.sort_by(f64::total_cmp);
+        let ([thin, middle, long], count) = (extents, members.len() as f64);
+        let spacing = (long / count).max((long * middle / count).sqrt()).max(libm::cbrt(long * middle * thin / count));
+        self.spacing = spacing.max(2.0 * self.stoutness);
+    }
+
+    /// The steps that a unit of time calls for.
+    fn rate<const D: usize>(&mut self, roster: &Roster, motion: &Motion) -> f64 {
+        let (mut accelerations, mut speeds, mut spins, mut energy, mut mass) = (0.0, 0.0, 0.0, 0.0, 0.0);
+        for &index in roster.members.iter() {
+            let (body, speed) = (roster.of(index), vector::<D>(motion.velocity, index).length_squared());
+            accelerations += vector::<D>(motion.acceleration, index).length_squared();
+            spins += if body.outline == Outline::Round { 0.0 } else { motion.spin_of::<D>(index).length_squared() };
+            let own = body.inverse_mass.recip();
+            (speeds, energy, mass) = (speeds + speed, energy + own * speed, mass + own);
+        }
+        let mean = |sum: f64| (sum / roster.members.len() as f64).sqrt();
+        let most =
+            |columns| roster.driven.iter().map(|&index| vector::<D>(columns, index).length()).fold(0.0, f64::max);
+        self.acceleration = mean(accelerations);
+        let (acceleration, driven_speed) = (self.acceleration.max(most(motion.acceleration)), most(motion.velocity));
+
+        // A few heavy bodies count for as much as their momentum does.
+        let speed = mean(speeds).max((energy / mass).sqrt()).max(driven_speed);
+        let moving = (speed / TRAVEL).max(self.rebound / REBOUND) / self.spacing;
+        let resting = (self.cut + 1.0) * (acceleration / self.stoutness).sqrt() / (FALL * RESTING_SUBSTEPS as f64);
+        let falling = match self.untouched < UNTOUCHED {
+            true => resting.max(driven_speed / (SHOVE * self.stoutness)),
+            false => resting.min((acceleration / self.spacing).sqrt() / FREE_FALL),
+        };
+        moving.max(falling).max(mean(spins) / TURN)
+    }
+}

@@ -1,0 +1,328 @@
+//! What a step's contacts add to the bodies' free flight, and how a caller's own steps take their shares of it.
+//!
+//! The caller goes on integrating the forces, in double precision and at any step that it likes. A body that touches
+//! nothing is not changed by a single bit.
+
+use std::sync::Arc;
+
+use glam::{DQuat, DVec3};
+use rayon::prelude::*;
+
+use crate::bodies::Units;
+use crate::impacts::Bounce;
+use crate::lanes::{Quad, Twist};
+use crate::layout::Layout;
+use crate::scene::{NOBODY, Other, Properties, Roster, vector};
+use crate::step::is_parallel;
+use crate::tree::both;
+
+/// The bodies that one task moves.
+const TILE: usize = 1024;
+
+/// A share is worked out as if it lasted at least this many substeps.
+const SLIVER: f64 = 1e-7;
+
+/// The square of half the angle up to which a turn's series is good to round-off.
+const SMALL_TURN: f64 = 0.01;
+
+/// Beginnings of one pair within this share of a substep are one.
+const AT_ONCE: f64 = 0.5;
+
+/// A contact that begins.
+#[derive(Clone, Copy, Debug)]
+pub struct Beginning {
+    /// By its index when the step began.
+    pub body: u32,
+    /// Likewise.
+    pub other: Other,
+    /// From the step's start.
+    pub time: f64,
+}
+
+/// One step.
+#[derive(Debug)]
+pub struct Plan {
+    layout: Arc<Layout>,
+    units: Units,
+    /// For each leaf and substep: what the solves have added to its displacements, and then to its velocities.
+    records: Vec<Vec<Quad>>,
+    bounces: Vec<Bounce>,
+    /// In order of time.
+    pub beginnings: Vec<Beginning>,
+    /// The work of the driven bodies.
+    pub drive_work: f64,
+}
+
+/// What a part of a step gives each body, by slot. It is working memory.
+#[derive(Debug, Default)]
+pub struct Share {
+    /// To its mean velocity over that part.
+    mean: Vec<Quad>,
+    /// To its velocity: by bounces, and half of what the solves give.
+    sudden: Vec<Quad>,
+    half: Vec<Quad>,
+    speed: f64,
+}
+
+/// The arrays that a share changes: position, velocity and spin along each axis, the angle, and the orientation. Those
+/// that the scene's dimensions or bodies leave alone may be empty.
+pub type Columns<'a> = [&'a mut [f64]; 14];
+const POSITION: usize = 0;
+const VELOCITY: usize = 3;
+const SPIN: usize = 6;
+const ANGLE: usize = 9;
+const ORIENTATION: usize = 10;
+
+/// A caller's drift.
+#[derive(Clone, Copy)]
+pub struct Drift<'a> {
+    /// 2 or 3.
+    pub dimensions: usize,
+    /// The bodies as they now are.
+    pub roster: &'a Roster,
+    /// By index, as [`Plan::slots`] gives them.
+    pub slots: &'a [u32],
+    /// From the forces.
+    pub acceleration: [&'a [f64]; 3],
+    /// Of the caller's step.
+    pub length: f64,
+    /// The share of its kick that the velocities already have: ½ for Verlet, 1 for Euler.
+    pub lead: f64,
+    /// Whether half of the solves' impulses wait for [`Share::settle`], so that the forces can be told a true velocity.
+    pub defers: bool,
+}
+
+impl Plan {
+    pub(crate) fn new(
+        layout: Arc<Layout>,
+        units: Units,
+        records: Vec<Vec<Quad>>,
+        bounces: Vec<Bounce>,
+        mut beginnings: Vec<Beginning>,
+        drive_work: f64,
+    ) -> Self {
+        beginnings.sort_by(|a, b| (a.body, a.other).cmp(&(b.body, b.other)).then(a.time.total_cmp(&b.time)));
+        beginnings.dedup_by(|b, a| (a.body, a.other) == (b.body, b.other) && b.time - a.time < AT_ONCE * units.time);
+        beginnings.sort_by(|a, b| a.time.total_cmp(&b.time));
+        Self { layout, units, records, bounces, beginnings, drive_work: drive_work * units.speed() * units.speed() }
+    }
+
+    /// How long it lasts.
+    pub fn length(&self) -> f64 {
+        self.units.time * self.units.substeps as f64
+    }
+
+    /// The bodies as they were when it began.
+    pub fn roster(&self) -> &Arc<Roster> {
+        &self.layout.roster
+    }
+
+    /// By index when it began: the slot of each body that it moves, and 0 for the others.
+    pub fn slots(&self) -> &[u32] {
+        &self.layout.slot_of
+    }
+
+    /// The same for the bodies of another roster.
+    pub fn slots_in(&self, roster: &Roster) -> Vec<u32> {
+        let indices = self.roster().indices_of(roster.ids.iter().copied());
+        indices.into_iter().map(|index| if index == NOBODY { 0 } else { self.slots()[index as usize] }).collect()
+    }
+
+    /// About how much memory it holds, without its layout.
+    pub fn bytes(&self) -> usize {
+        self.records.iter().map(|record| size_of_val(&**record)).sum::<usize>() + size_of_val(&*self.bounces)
+    }
+
+    fn bounces_within(&self, [start, end]: [f64; 2]) -> &[Bounce] {
+        let before = |time: f64| self.bounces.partition_point(|bounce| f64::from(bounce.time) * self.units.time < time);
+        &self.bounces[before(start)..if end < self.length() { before(end) } else { self.bounces.len() }]
+    }
+
+    /// The bounces between two times from its start, in order: the body's index then, the time, and its change of velocity.
+    pub fn bounces(&self, during: [f64; 2]) -> impl Iterator<Item = (u32, f64, DVec3)> {
+        self.bounces_within(during).iter().map(|bounce| {
+            (
+                bounce.index,
+                f64::from(bounce.time) * self.units.time,
+                bounce.change.linear.as_dvec3() * self.units.speed(),
+            )
+        })
+    }
+
+    /// The weights of the records in the added displacement and velocity at a time, which counts in substeps. Within a
+    /// substep the velocity is linear and the displacement quadratic.
+    fn weights(&self, time: f64) -> [Vec<f64>; 2] {
+        let substep = (time as usize).min(self.units.substeps - 1);
+        let part = time - substep as f64;
+        // There is a displacement and a velocity for each substep's end, and for the step's start.
+        let [mut shift, mut velocity] = [(); 2].map(|()| vec![0.0; 2 * self.units.substeps + 2]);
+        shift[2 * substep..][..3].copy_from_slice(&[1.0 - part * part, part * (1.0 - part), part * part]);
+        (velocity[2 * substep + 1], velocity[2 * substep + 3]) = (1.0 - part, part);
+        [shift, velocity]
+    }
+
+    /// Works out what it gives between two times from its start.
+    pub fn share(&self, dimensions: usize, during: [f64; 2], share: &mut Share) {
+        let [start, end] = during.map(|time| (time / self.units.time).min(self.units.substeps as f64));
+        let length = (end - start).max(SLIVER);
+        let ([x0, v0], [x1, v1]) = (self.weights(end - length), self.weights(end));
+        let mean: Vec<_> = (2..x0.len()).map(|k| ((x1[k] - x0[k]) / length - v0[k]) as f32).collect();
+        let half: Vec<_> = (2..x0.len()).map(|k| (0.5 * (v1[k] - v0[k]) * (end - start) / length) as f32).collect();
+
+        let len = self.layout.slots() * (dimensions - 1);
+        for array in [&mut share.mean, &mut share.sudden, &mut share.half] {
+            array.clear();
+            array.resize(len, Quad::default());
+        }
+        let (mut means, mut halves) = (&mut share.mean[..], &mut share.half[..]);
+        let leaves = self.layout.nodes.iter().zip(&self.records).step_by(2).map(|(leaf, record)| {
+            let len = leaf.slots.len() * (dimensions - 1);
+            (record, [means.split_off_mut(..len), halves.split_off_mut(..len)].map(Option::unwrap_or_default))
+        });
+        let combine = |(record, sums): (&Vec<Quad>, [&mut [Quad]; 2])| {
+            for (sum, weights) in sums.into_iter().zip([&mean, &half]) {
+                for (part, weight) in record.chunks_exact(sum.len()).zip(weights).filter(|(_, weight)| **weight != 0.0)
+                {
+                    sum.as_flattened_mut()
+                        .iter_mut()
+                        .zip(part.as_flattened())
+                        .for_each(|(sum, part)| *sum += weight * part);
+                }
+            }
+        };
+        if is_parallel(self.roster().members.len()) {
+            leaves.collect::<Vec<_>>().into_par_iter().for_each(combine);
+        } else {
+            leaves.for_each(combine);
+        }
+
+        let add = if dimensions == 2 { Twist::add_to::<2> } else { Twist::add_to::<3> };
+        for &Bounce { slot, time, change, .. } in self.bounces_within(during) {
+            add(change, &mut share.mean, slot as usize, ((end - f64::from(time)) / length).clamp(0.0, 1.0) as f32);
+            add(change, &mut share.sudden, slot as usize, 1.0);
+        }
+        share.speed = self.units.speed();
+    }
+}
+
+/// Calls `work` with each tile's first index and its part of the columns, and sums what it returns in a fixed order.
+fn in_tiles(
+    first: usize,
+    len: usize,
+    columns: Columns,
+    at_once: bool,
+    work: &(dyn Fn(usize, usize, Columns) -> f64 + Sync),
+) -> f64 {
+    if len <= TILE {
+        return work(first, len, columns);
+    }
+    let (half, mut high) = (len / 2, columns);
+    let low = high.each_mut().map(|column| column.split_off_mut(..half).unwrap_or_default());
+    let (low, high) = both(
+        at_once,
+        || in_tiles(first, half, low, at_once, work),
+        || in_tiles(first + half, len - half, high, at_once, work),
+    );
+    low + high
+}
+
+impl Share {
+    fn each_tile(drift: &Drift, mut columns: Columns, work: &(dyn Fn(usize, usize, Columns) -> f64 + Sync)) -> f64 {
+        let members = &drift.roster.members;
+        let (Some(&first), Some(&last)) = (members.first(), members.last()) else { return 0.0 };
+        columns.iter_mut().for_each(|column| drop(column.split_off_mut(..first as usize)));
+        in_tiles(first as usize, (last - first) as usize + 1, columns, is_parallel(members.len()), work)
+    }
+
+    /// Moves and turns the bodies, which have had their first kick, and gives them their impulses. Returns the work of
+    /// those, which is the kinetic energy that the bodies gain beyond the work of the forces.
+    pub fn drift(&self, drift: &Drift, columns: Columns) -> f64 {
+        Self::each_tile(drift, columns, &|first, len, columns| match drift.dimensions {
+            2 => self.drift_tile::<2>(drift, first, len, columns),
+            _ => self.drift_tile::<3>(drift, first, len, columns),
+        })
+    }
+
+    fn drift_tile<const D: usize>(&self, drift: &Drift, first: usize, len: usize, mut columns: Columns) -> f64 {
+        let (Drift { length, lead, .. }, mut work) = (*drift, 0.0);
+        let (later, early) = (if drift.defers { 1.0 } else { 2.0 }, 2.0 * lead - 1.0);
+        for (k, &slot) in drift.slots[first..first + len].iter().enumerate().filter(|(_, slot)| **slot != 0) {
+            let (index, slot) = ((first + k) as u32, slot as usize);
+            let body = drift.roster.of(index);
+            let [mean, sudden, half] = [
+                Twist::at::<D>(&self.mean, slot),
+                Twist::at::<D>(&self.sudden, slot),
+                Twist::at::<D>(&self.half, slot),
+            ];
+            let (acceleration, mut gain) = (vector::<D>(drift.acceleration, index), 0.0);
+            for axis in 0..D {
+                let [mean, sudden, half] = [mean.linear[axis], sudden.linear[axis], half.linear[axis]]
+                    .map(|part| f64::from(part) * self.speed);
+                let (velocity, whole, kick) =
+                    (columns[VELOCITY + axis][k], sudden + 2.0 * half, acceleration[axis] * length);
+                columns[POSITION + axis][k] += (velocity + (mean + early * half)) * length;
+                columns[VELOCITY + axis][k] = velocity + (sudden + later * half);
+                gain += whole * (velocity + (1.0 - lead) * kick + 0.5 * whole) - kick * mean;
+            }
+            if !columns[SPIN + 2].is_empty() {
+                let scale = if body.rim() > 0.0 { self.speed / body.rim() } else { 0.0 };
+                let changes =
+                    [mean.angular, sudden.angular + 2.0 * half.angular].map(|change| change.as_dvec3() * scale);
+                gain += turn::<D>(body, changes, length, &mut columns, k);
+            }
+            work += gain / body.inverse_mass;
+        }
+        work
+    }
+
+    /// Gives the bodies the impulses that a drift deferred.
+    pub fn settle(&self, drift: &Drift, columns: Columns) {
+        Self::each_tile(drift, columns, &|first, len, mut columns| {
+            for (axis, velocities) in columns[VELOCITY..][..drift.dimensions].iter_mut().enumerate() {
+                for (velocity, &slot) in velocities.iter_mut().zip(&drift.slots[first..first + len]) {
+                    *velocity += f64::from(self.half[(drift.dimensions - 1) * slot as usize][axis]) * self.speed;
+                }
+            }
+            0.0
+        });
+    }
+}
+
+/// Turns a body, given the changes in its mean spin and in its spin. Returns the energy that it gains for each unit of mass.
+#[inline(always)]
+fn turn<const D: usize>(
+    body: &Properties,
+    [mean, whole]: [DVec3; 2],
+    time: f64,
+    columns: &mut Columns,
+    k: usize,
+) -> f64 {
+    if D == 2 {
+        let spin = columns[SPIN + 2][k];
+        columns[ANGLE][k] += (spin + mean.z) * time;
+        columns[SPIN + 2][k] = spin + whole.z;
+        return body.moments.z * whole.z * (spin + 0.5 * whole.z);
+    }
+    let spin = DVec3::new(columns[SPIN][k], columns[SPIN + 1][k], columns[SPIN + 2][k]);
+    let before = DQuat::from_array(std::array::from_fn(|part| columns[ORIENTATION + part][k]));
+    let (half, moments) = ((spin + mean) * (0.5 * time), body.moments);
+    let (after, last, gain) = match half.length_squared() {
+        s if s <= SMALL_TURN && moments.max_element() == moments.min_element() => {
+            let sinc = 1.0 + s * (-1.0 / 6.0 + s * (1.0 / 120.0 + s * (-1.0 / 5040.0 + s * (1.0 / 362_880.0))));
+            let cos = 1.0 + s * (-0.5 + s * (1.0 / 24.0 + s * (-1.0 / 720.0 + s * (1.0 / 40_320.0))));
+            let after = DQuat::from_vec4((half * sinc).extend(cos)) * before;
+            (after * (1.5 - 0.5 * after.length_squared()), spin + whole, moments.x * whole.dot(spin + 0.5 * whole))
+        }
+        _ => {
+            // The impulses were found in the axes that the body began with, and it keeps the momentum that they give.
+            let momentum = |spin: DVec3| before * (moments * (before.conjugate() * spin));
+            let (after, turned) = impel_geometry::turn_freely(moments, before, spin + mean, time);
+            let own = after.conjugate() * momentum(spin + whole);
+            let last = if moments.min_element() > 0.0 { after * (own / moments) } else { turned };
+            (after, last, 0.5 * (momentum(spin + whole).dot(last) - momentum(spin).dot(spin)))
+        }
+    };
+    after.to_array().into_iter().enumerate().for_each(|(part, value)| columns[ORIENTATION + part][k] = value);
+    last.to_array().into_iter().enumerate().for_each(|(axis, value)| columns[SPIN + axis][k] = value);
+    gain
+}
