@@ -150,6 +150,20 @@ pub fn clearance(dimensions: usize, a: &Placed, surface: &SurfaceShape, within: 
     }
 }
 
+/// Whether a surface may reach into the upright box with these corners.
+#[inline]
+pub fn may_reach(dimensions: usize, surface: &SurfaceShape, low: DVec3, high: DVec3) -> bool {
+    let (centre, half) = (low.midpoint(high), 0.5 * (high - low));
+    match surface {
+        SurfaceShape::Plane { point, normal } => (centre - *point).dot(*normal) <= half.dot(normal.abs()),
+        SurfaceShape::Walls { min, max, .. } => (0..dimensions).any(|k| low[k] <= min[k] || high[k] >= max[k]),
+        _ => {
+            let ball = Shape::Ball { radius: half.length() };
+            clearance(dimensions, &Placed { shape: ball, position: centre, rotation: glam::DQuat::IDENTITY }, surface, half.length()) <= 0.0
+        }
+    }
+}
+
 /// Whether [`against`] shows every part of a surface within the margin, and the body can meet none before the plane
 /// of its touch.
 pub fn shows_all(shape: Shape, surface: &SurfaceShape) -> bool {
