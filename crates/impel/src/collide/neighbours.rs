@@ -24,24 +24,22 @@ pub struct Neighbours {
     everyone: Vec<u32>,
     /// The list holds while each body's reach stays inside its sphere.
     spheres: Vec<Sphere>,
-    epoch: u64,
 }
 
 impl Neighbours {
     /// Brings the list up to date, and returns whether that took a new search. A search also lists the pairs that are
     /// within `skin` of being near, and so serves until some body has moved half that far.
     ///
-    /// Two bodies are near while their distance is at most the sum of their reaches. Two points are never listed.
-    pub fn update(&mut self, bodies: &Bodies, reach: &[f64], skin: f64) -> bool {
+    /// Two bodies are near while their distance is at most the sum of their reaches. Two points are never listed. A
+    /// body goes by its place among the `members`, which is also that of its reach.
+    pub fn update(&mut self, bodies: &Bodies, members: &[u32], reach: &[f64], skin: f64) -> bool {
         let [x, y, z] = Column::POSITION.map(|column| bodies.column(column));
-        let now = |row: usize| {
-            let centre = DVec3::new(x[row], y[row], z[row]);
-            Sphere { centre, radius: reach[row], aloof: bodies.shape(row).is_point() }
+        let now = |place: usize| {
+            let body = members[place] as usize;
+            let centre = DVec3::new(x[body], y[body], z[body]);
+            Sphere { centre, radius: reach[place], aloof: bodies.shape(body).is_point() }
         };
-        if self.epoch != bodies.roster.epoch {
-            *self = Self { epoch: bodies.roster.epoch, ..Self::default() };
-        }
-        self.refresh(bodies.len(), now, skin)
+        self.refresh(members.len(), now, skin)
     }
 
     /// As [`Neighbours::update`], for places that all have the same reach. Their indices stand for rows.

@@ -229,5 +229,6 @@ impl Run {
     #[inline]
     fn disturb(&mut self) {
         (self.fresh, self.warm, self.looked) = (false, false, false);
+        self.state.solver.islands.disturb();
     }
 }

@@ -79,7 +79,7 @@ impl Layout {
         }
         state.work.accrue(&flat[1][self.work * LANES..], 1.0);
         if dynamics.solid {
-            rigid::turn_all(axes, &mut state.bodies, when.after);
+            rigid::turn_all(axes, &mut state.bodies, &dynamics.forces.free, when.after);
         }
         let since = std::mem::replace(&mut state.t, when.t);
         dynamics.drives.pose(model, state, since);

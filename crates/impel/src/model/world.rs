@@ -10,6 +10,17 @@ pub struct World {
     pub tolerance: Option<f64>,
     /// Whether the scene trades exactness for real-time speed: `quality`, with `"auto"` settled.
     pub large: bool,
+    pub quality: Quality,
+}
+
+/// How contacts and links trade exactness for speed.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Quality {
+    /// Each island chooses.
+    #[default]
+    Auto,
+    Exact,
+    Realtime,
 }
 
 /// How time is stepped.

@@ -14,6 +14,7 @@ use super::rows::Twist;
 use super::{Drift, Kink, Solver, Stride, drives, pace, rigid, springs};
 use crate::model::Model;
 use crate::state::{Column, Mobility, State};
+use crate::wide::add_scaled_on;
 
 /// A driven body's jump is closed in on until the step is this share of an ordinary one, or of the time so far.
 const JUMP_PRECISION: [f64; 2] = [1e-3, 1e-9];
@@ -112,15 +113,12 @@ impl Solver {
             }
         }
         self.end_hold(model, to);
-        let roster = Arc::clone(&to.bodies.roster);
+        let stepped = from.solver.modes().stepped();
         for axis in 0..model.world.dimensions {
-            let velocities = Arc::clone(&to.bodies.columns[usize::from(Column::VELOCITY[axis].0)]);
-            let positions = to.bodies.column_mut(Column::POSITION[axis]).iter_mut();
-            for ((position, velocity), &mobility) in positions.zip(velocities.iter()).zip(&roster.mobility) {
-                *position += if mobility == Mobility::Free { velocity * stride.length } else { 0.0 };
-            }
+            let (positions, velocities) = to.bodies.column_mut_beside(Column::POSITION[axis], Column::VELOCITY[axis]);
+            add_scaled_on(positions, velocities, stride.length, stepped);
         }
-        rigid::turn_all(model.world.dimensions, &mut to.bodies, stride.length);
+        rigid::turn_all(model.world.dimensions, &mut to.bodies, stepped, stride.length);
         true
     }
 
@@ -171,7 +169,9 @@ impl Solver {
         if !meets {
             return None;
         }
-        self.flight.lay(model, from, stride, |row| {
+        let all: Vec<u32> = (0..if model.world.large { from.bodies.len() as u32 } else { 0 }).collect();
+        let moving = if model.world.large { &all } else { from.solver.modes().moving() };
+        self.flight.lay(model, from, stride, moving, |row| {
             let twist = match (from.bodies.roster.mobility[row], self.system.movers.find(row)) {
                 (Mobility::Driven, _) => drives::pace(model, from, to, row, stride.length).unwrap_or_else(|jump| jump),
                 (Mobility::Free, Some(slot)) if !model.world.large => self.system.movers.twists[slot],
@@ -188,7 +188,8 @@ impl Solver {
             self.pairings.extend(pairs.filter_map(|&(row, other)| Pairing::new(model, from, row as usize, other)));
             Policy::Bounce
         } else if stride.lead < 1.0 && pace::flies_freely(model, from) {
-            let range = THROW * paths.list.iter().map(|path| path.travel(stride.length)).fold(0.0, f64::max);
+            let range =
+                THROW * moving.iter().map(|&row| paths.list[row as usize].travel(stride.length)).fold(0.0, f64::max);
             self.find_pairings(model, from, |_, size| range + LOOKOUT * size);
             Policy::Mixed { range }
         } else {
@@ -198,6 +199,9 @@ impl Solver {
         self.flight.paths = paths;
         if policy == Policy::Cut && stride.partial {
             return None;
+        }
+        if !model.world.large {
+            self.flight.lay_still(model, from, &self.pairings);
         }
         let is_held = |row| self.system.movers.find(row).is_some();
         let leg =

@@ -7,6 +7,7 @@ use glam::DVec3;
 use impel_geometry::ContactPoint;
 
 use super::contacts::SAME_NORMAL;
+use super::islands::{Islands, Modes};
 use super::pairing::Pairing;
 use super::scale::{self, Bustle, Scale};
 use super::strands::Strand;
@@ -64,6 +65,7 @@ pub struct Load {
 /// Warm starts, and who touches whom.
 #[derive(Clone, Debug, Default)]
 pub struct Memory {
+    pub islands: Islands,
     pub(super) crowd: crowd::Memory,
     /// The resting contacts, in the order of their keys.
     pub(super) contacts: Arc<Vec<Contact>>,
@@ -91,7 +93,15 @@ pub struct Memory {
 impl Memory {
     /// About how much memory it holds.
     pub fn bytes(&self) -> usize {
-        size_of_val(self.contacts.as_slice()) + size_of_val(self.loads.as_slice()) + self.crowd.bytes()
+        size_of_val(self.contacts.as_slice())
+            + size_of_val(self.loads.as_slice())
+            + self.crowd.bytes()
+            + self.islands.bytes()
+    }
+
+    #[inline]
+    pub fn modes(&self) -> &Modes {
+        &self.islands.modes
     }
 
     /// Takes in the resting contacts of bodies that have been stepped apart from these.
@@ -188,22 +198,22 @@ pub fn take_pair<'a>(rest: &mut &'a [Contact], key: Meeting) -> &'a [Contact] {
     pair
 }
 
-/// A hash of all that rules, inputs and merges can change about the bodies, by which the solver notices that they have.
-pub fn fingerprint(dimensions: usize, bodies: &Bodies) -> u64 {
+/// A hash of where the moving bodies are and how they move, by which the solver notices that this has changed.
+pub fn fingerprint(dimensions: usize, state: &State) -> u64 {
+    let (bodies, moving) = (&state.bodies, state.solver.modes().moving());
     let turning: [&[Column]; 2] =
         if dimensions == 2 { [&[Column::ANGLE], &Column::SPIN[2..]] } else { [&Column::ORIENTATION, &Column::SPIN] };
-    let moving = [&Column::POSITION[..dimensions], &Column::VELOCITY[..dimensions], &[Column::RADIUS]];
+    let columns = [&Column::POSITION[..dimensions], &Column::VELOCITY[..dimensions]].into_iter().chain(turning);
     let mix = |hash: u64, bits: u64| (hash ^ bits).wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(29);
-    let columns = moving.into_iter().chain(turning).flatten();
-    columns.fold(bodies.roster.epoch, |hash, &column| {
+    columns.flatten().fold(bodies.roster.epoch, |hash, &column| {
         // Four lanes, since one would wait on each product in turn.
-        let (groups, rest) = bodies.column(column).as_chunks::<4>();
+        let (values, (groups, rest)) = (bodies.column(column), moving.as_chunks::<4>());
         let mut lanes = [hash; 4];
         for group in groups {
-            for (lane, value) in lanes.iter_mut().zip(group) {
-                *lane = mix(*lane, value.to_bits());
+            for (lane, &body) in lanes.iter_mut().zip(group) {
+                *lane = mix(*lane, values[body as usize].to_bits());
             }
         }
-        lanes.into_iter().chain(rest.iter().map(|value| value.to_bits())).fold(!hash, mix)
+        lanes.into_iter().chain(rest.iter().map(|&body| values[body as usize].to_bits())).fold(!hash, mix)
     })
 }

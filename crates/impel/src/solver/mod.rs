@@ -14,6 +14,7 @@ mod drives;
 mod flight;
 mod hold;
 mod impact;
+pub mod islands;
 mod memory;
 mod pace;
 mod pairing;
@@ -102,7 +103,7 @@ pub struct Solver {
     blow: blow::Blow,
 
     neighbours: Neighbours,
-    /// By row; not a number for a body that meets no other.
+    /// For each moving body; not a number for one that meets no other.
     reach: Vec<f64>,
     pairings: Vec<pairing::Pairing>,
     touches: Vec<ContactPoint>,
@@ -131,14 +132,17 @@ pub struct Solver {
 impl Solver {
     /// Whether anything in the scene can touch, turn or be held. If not, the steppers skip the solver.
     pub fn applies(model: &Model, state: &State) -> bool {
-        Self::anything_meets(model, state)
+        !model.surfaces.is_empty()
+            || collide::any_can_meet(model, &state.bodies)
             || state.links.iter().any(|link| !matches!(link.kind, LinkKind::Spring { .. }))
-            || springs::off_centre(model, state).next().is_some()
+            || springs::off_centre(state).next().is_some()
             || Column::SPIN.iter().any(|&column| state.bodies.column(column).iter().any(|&spin| spin != 0.0))
     }
 
+    /// Whether the exact kernel has any pair to look for.
     fn anything_meets(model: &Model, state: &State) -> bool {
-        !model.surfaces.is_empty() || collide::any_can_meet(model, &state.bodies)
+        let modes = state.solver.modes();
+        !modes.moving().is_empty() && (modes.bodies_meet || !model.surfaces.is_empty())
     }
 
     /// Settles one instant: moves overlapping bodies apart, and resolves the impacts that happen now.
@@ -148,6 +152,9 @@ impl Solver {
     /// Returns whether any position or velocity changed.
     pub fn resolve(&mut self, model: &Model, state: &mut State, meetings: &mut Vec<Meeting>) -> bool {
         meetings.append(&mut state.solver.unreported);
+        if islands::follow(model, state) {
+            state.solver.resolved = None;
+        }
         let crowd_moved = model.world.large && self.crowd.resolve(model, state, meetings);
         let is_resolved = state.solver.resolved.is_some() && state.solver.resolved == Self::seal(model, state);
         (!is_resolved && self.resolve_afresh(model, state, meetings)) || crowd_moved

@@ -36,7 +36,7 @@ const FAR_TOO_SHORT: f64 = 4.0;
 
 /// Whether bodies that nothing holds fly on exact parabolas that no rule watches, so that a bounce need not end a step.
 pub fn flies_freely(model: &Model, state: &State) -> bool {
-    state.bodies.len() >= MANY
+    state.solver.modes().moving().len() >= MANY
         && model.forces.is_empty()
         && model.animations.is_empty()
         && model.rates.is_empty()
@@ -70,9 +70,10 @@ fn angle(state: &State, bodies: usize, coarse: bool) -> f64 {
     }
 }
 
-/// The rows of the boxes.
+/// The rows of the moving boxes.
 fn boxes(state: &State) -> impl Iterator<Item = usize> {
-    state.bodies.column(Column::HALF_SIZE[0]).iter().enumerate().filter(|(_, half)| **half > 0.0).map(|(row, _)| row)
+    let (half, moving) = (state.bodies.column(Column::HALF_SIZE[0]), state.solver.modes().moving());
+    moving.iter().map(|&row| row as usize).filter(|&row| half[row] > 0.0)
 }
 
 pub fn free_boxes(state: &State) -> usize {
@@ -246,7 +247,8 @@ impl Solver {
         }
         if busy || (flies_freely(model, state) && Self::anything_meets(model, state)) {
             let (speed, acceleration, size) = fastest(state);
-            let spacing = 0.25 * memory.scale.extent / libm::pow(bodies.len() as f64, 1.0 / dimensions as f64);
+            let spacing =
+                0.25 * memory.scale.extent / libm::pow(memory.modes().moving().len() as f64, 1.0 / dimensions as f64);
             let length = if busy { CLOSING * memory.scale.stride(size) } else { spacing.clamp(size, 8.0 * size) };
             needs.verlet = true;
             needs.step = needs.step.min(length / speed).min(0.25 * (length / acceleration).sqrt());
@@ -262,18 +264,20 @@ impl Solver {
             } else {
                 state.solver.needs.step
             };
-            state.solver.bustle.note(state.t, step, impact, state.bodies.len() + self.system.rows.len());
+            let visited = state.solver.modes().moving().len() + self.system.rows.len();
+            state.solver.bustle.note(state.t, step, impact, visited);
         }
     }
 }
 
-/// The highest speed and acceleration of any body, and the bodies' mean size.
+/// The highest speed and acceleration of any moving body, and their mean size.
 pub fn fastest(state: &State) -> (f64, f64, f64) {
     let (bodies, mut speed, mut acceleration, mut sizes) = (&state.bodies, 0.0_f64, 0.0_f64, 0.0);
-    for row in 0..bodies.len() {
+    let moving = state.solver.modes().moving();
+    for row in moving.iter().map(|&row| row as usize) {
         speed = speed.max(bodies.vector(Column::VELOCITY, row).length_squared());
         acceleration = acceleration.max(bodies.vector(Column::ACCELERATION, row).length_squared());
         sizes += state.solver.scale.size(bodies.shape(row));
     }
-    (speed.sqrt(), acceleration.sqrt(), sizes / bodies.len().max(1) as f64)
+    (speed.sqrt(), acceleration.sqrt(), sizes / moving.len().max(1) as f64)
 }

@@ -4,9 +4,9 @@ use glam::DVec3;
 use impel_geometry::{self as geometry, ContactPoint, Placed, Shape};
 
 use super::crowd::Other;
-use super::scale::{self, Scale};
+use super::scale;
 use super::{Meeting, Solver};
-use crate::collide;
+use crate::collide::{self, Bounds};
 use crate::model::{Collisions, Model, Party, SurfaceShape};
 use crate::state::{Column, Mobility, State};
 
@@ -125,23 +125,19 @@ impl Pairing {
 }
 
 impl Solver {
-    /// Lists, in the order of their keys, the pairs that may meet if each body moves no farther than `travel` says.
+    /// Lists, in the order of their keys, the pairs that may meet if each moving body goes no farther than `travel`
+    /// says, given its index and its size.
     pub(super) fn find_pairings(&mut self, model: &Model, state: &State, travel: impl Fn(usize, f64) -> f64) {
-        let (dimensions, bodies) = (model.world.dimensions, &state.bodies);
         self.pairings.clear();
-        if model.world.large {
+        if !Self::anything_meets(model, state) {
             return;
         }
-        let bodies_meet = collide::any_can_meet(model, bodies);
-        if !bodies_meet && model.surfaces.is_empty() {
-            return;
-        }
-        let scale: &Scale = &state.solver.scale;
-        let mut sizes = 0.0;
+        let (dimensions, bodies, memory) = (model.world.dimensions, &state.bodies, &state.solver);
+        let (moving, bodies_meet, mut sizes) = (memory.modes().moving(), memory.modes().bodies_meet, 0.0);
         self.reach.clear();
-        for row in 0..bodies.len() {
+        for row in moving.iter().map(|&row| row as usize) {
             let (shape, position) = (bodies.shape(row), bodies.vector(Column::POSITION, row));
-            let size = scale.size(shape);
+            let size = memory.scale.size(shape);
             let range = travel(row, size) + SKIN * scale::touching(size, position);
             let radius = shape.bounding_radius();
             let is_solid = model.groups[bodies.roster.group[row] as usize].collisions != Collisions::None;
@@ -156,12 +152,18 @@ impl Solver {
                     self.pairings.extend(Pairing::new(model, state, row, Other::Surface(k as u32)));
                 }
             }
+            if is_solid && bodies_meet {
+                for fixed in memory.islands.scenery_within(bodies, Bounds::around(position, radius + range)) {
+                    self.pairings.extend(Pairing::new(model, state, row, Other::Row(fixed as u32)));
+                }
+            }
         }
-        if bodies_meet {
-            self.neighbours.update(bodies, &self.reach, sizes / bodies.len() as f64);
+        if bodies_meet && moving.len() > 1 {
+            self.neighbours.update(bodies, moving, &self.reach, sizes / moving.len() as f64);
             let [x, y, z] = Column::POSITION.map(|column| bodies.column(column));
-            for [a, b] in self.neighbours.pairs().map(|pair| pair.map(|row| row as usize)) {
-                let reach = self.reach[a] + self.reach[b];
+            for places in self.neighbours.pairs().map(|pair| pair.map(|place| place as usize)) {
+                let ([a, b], reach) =
+                    (places.map(|k| moving[k] as usize), self.reach[places[0]] + self.reach[places[1]]);
                 if DVec3::new(x[a] - x[b], y[a] - y[b], z[a] - z[b]).length_squared() <= reach * reach {
                     self.pairings.extend(Pairing::new(model, state, a, Other::Row(b as u32)));
                 }

@@ -14,13 +14,9 @@ use crate::model::Model;
 use crate::state::{Column, State};
 
 impl Solver {
-    /// What `resolved` holds for a state that is. A large scene's links are not worth a pass over all its bodies.
+    /// What `resolved` holds for a state that is.
     pub(super) fn seal(model: &Model, state: &State) -> Option<u64> {
-        Some(if model.world.large {
-            state.bodies.roster.epoch
-        } else {
-            fingerprint(model.world.dimensions, &state.bodies)
-        })
+        Some(fingerprint(model.world.dimensions, state))
     }
 
     /// Resolves a state that something other than a smooth step has changed. Returns whether it changed it further.
@@ -198,6 +194,6 @@ fn take_stock(model: &Model, state: &mut State) {
         scale.measure(model, state);
         (state.solver.scale, state.solver.epoch, state.solver.jammed) = (scale, epoch, false);
     }
-    let twisted = springs::off_centre(model, state).next().is_some();
+    let twisted = springs::off_centre(state).next().is_some();
     state.solver.twisted = twisted;
 }

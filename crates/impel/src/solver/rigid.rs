@@ -1,9 +1,11 @@
 //! How a rigid body resists turning, and how it turns when left alone.
 
+use std::ops::Range;
+
 use glam::{DMat3, DQuat, DVec3};
 pub use impel_geometry::{is_round, turn_freely};
 
-use crate::state::{Bodies, Column, Mobility};
+use crate::state::{Bodies, Column};
 
 /// A body's principal moments of inertia for each unit of its mass; zero if it slides without turning.
 ///
@@ -47,15 +49,14 @@ pub fn turn(dimensions: usize, bodies: &mut Bodies, row: usize, time: f64) {
     bodies.set_vector(Column::SPIN, row, spin);
 }
 
-/// Turns every free body for `time`. The adaptive stepper moves centres only, and leaves the turning to this.
-pub fn turn_all(dimensions: usize, bodies: &mut Bodies, time: f64) {
+/// Turns some free bodies for `time`. The adaptive stepper moves centres only, and leaves the turning to this.
+pub fn turn_all(dimensions: usize, bodies: &mut Bodies, rows: &[Range<usize>], time: f64) {
     let spins = &Column::SPIN[if dimensions == 2 { 2 } else { 0 }..];
-    if spins.iter().all(|&column| bodies.column(column).iter().fold(true, |still, &spin| still & (spin == 0.0))) {
-        return;
-    }
-    for row in 0..bodies.len() {
-        if bodies.roster.mobility[row] == Mobility::Free {
-            turn(dimensions, bodies, row, time);
+    for rows in rows {
+        let is_still =
+            |&column| bodies.column(column)[rows.clone()].iter().fold(true, |all, &spin| all & (spin == 0.0));
+        if !spins.iter().all(is_still) {
+            rows.clone().for_each(|row| turn(dimensions, bodies, row, time));
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 
-use super::rows::{Mover, Rank, held_links};
+use super::rows::{Mover, Rank};
 use crate::forces::spring;
 use crate::integrate::damping::Damping;
 use crate::model::{Link, LinkKind, Model};
@@ -12,9 +12,8 @@ use crate::state::{Column, Moment, State};
 const OVERDAMPED: f64 = 4.0;
 
 /// The springs that have an end away from a body's centre.
-pub fn off_centre<'a>(model: &'a Model, state: &'a State) -> impl Iterator<Item = &'a Link> {
-    let links =
-        held_links(model, state).map(|(_, link)| link).filter(|link| matches!(link.kind, LinkKind::Spring { .. }));
+pub fn off_centre(state: &State) -> impl Iterator<Item = &Link> {
+    let links = state.links.iter().filter(|link| matches!(link.kind, LinkKind::Spring { .. }));
     links.filter(|link| link.ends.iter().any(|end| end.body.is_some() && end.at != DVec3::ZERO))
 }
 
@@ -35,7 +34,7 @@ impl Kicks {
         if !state.solver.twisted {
             return kicks;
         }
-        for mut pull in off_centre(model, state).filter_map(|link| spring::pull(&Moment::of(model, state), link)) {
+        for mut pull in off_centre(state).filter_map(|link| spring::pull(&Moment::of(model, state), link)) {
             if Damping::holds_springs(state) {
                 pull.viscous = 0.0;
             }
@@ -80,7 +79,7 @@ pub fn is_overdamped(model: &Model, state: &State) -> bool {
         let LinkKind::Spring { stiffness, damping } = link.kind else { return false };
         damping * damping * rocking_weights(model, state, link)[0] > OVERDAMPED * OVERDAMPED * stiffness
     };
-    state.solver.twisted && off_centre(model, state).any(is_overdamped)
+    state.solver.twisted && off_centre(state).any(is_overdamped)
 }
 
 /// The square of the highest rate at which they can rock a body. An implicit damper leaves the rate k/c of its creep, and
@@ -96,5 +95,5 @@ pub fn rate_squared(model: &Model, state: &State) -> f64 {
         let tension = spring::pull(&Moment::of(model, state), link).map_or(0.0, |pull| pull.tension().abs());
         (stiffness * weight).min((stiffness / damping).powi(2)).max(tension * turning)
     };
-    off_centre(model, state).map(rate).fold(0.0, f64::max)
+    off_centre(state).map(rate).fold(0.0, f64::max)
 }

@@ -43,7 +43,7 @@ fn overlapping(balls: &[(DVec3, f64)]) -> Vec<[u32; 2]> {
 }
 
 fn update(neighbours: &mut Neighbours, bodies: &Bodies, skin: f64) -> bool {
-    neighbours.update(bodies, bodies.column(Column::RADIUS), skin)
+    neighbours.update(bodies, &everyone(bodies.len()), bodies.column(Column::RADIUS), skin)
 }
 
 #[test]
@@ -76,9 +76,9 @@ fn a_lattice_that_just_touches_is_all_found_and_an_endless_reach_finds_all() {
     let balls: Vec<_> = (0..1000).map(|k| (glam::IVec3::new(k % 10, k / 10 % 10, k / 100).as_dvec3(), 0.1)).collect();
     for (reach, pairs) in [(0.5, 2700), (0.499, 0), (0.0, 0), (f64::INFINITY, 499_500)] {
         let mut neighbours = Neighbours::default();
-        neighbours.update(&crowd(&balls), &[reach; 1000], 0.0);
+        neighbours.update(&crowd(&balls), &everyone(1000), &[reach; 1000], 0.0);
         assert_eq!(neighbours.pairs().count(), pairs);
-        assert!(!neighbours.update(&crowd(&balls), &[reach; 1000], 0.0));
+        assert!(!neighbours.update(&crowd(&balls), &everyone(1000), &[reach; 1000], 0.0));
     }
 }
 
@@ -96,9 +96,6 @@ fn a_kept_list_never_misses_a_pair() {
         assert!(overlapping(&balls).iter().all(|&[a, b]| neighbours.after(a as usize).contains(&b)));
     }
     assert!((2..25).contains(&searches), "{searches}");
-    let mut reborn = crowd(&balls);
-    Arc::make_mut(&mut reborn.roster).epoch += 1;
-    assert!(update(&mut neighbours, &reborn, 0.4));
 }
 
 #[test]
@@ -109,4 +106,8 @@ fn pairs_that_are_too_many_to_list_are_all_offered() {
     let apart: Vec<_> = (0..count).map(|k| DVec3::X * 1.5 * k as f64).collect();
     neighbours.update_places(&apart, 1.0, 0.0);
     assert_eq!(neighbours.after(7), [8]);
+}
+
+fn everyone(count: usize) -> Vec<u32> {
+    (0..count as u32).collect()
 }

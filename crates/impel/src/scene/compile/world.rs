@@ -3,7 +3,7 @@
 use super::Compiler;
 use super::field::Field;
 use super::workshop::Workshop;
-use crate::model::Integrator;
+use crate::model::{Integrator, Quality};
 use crate::scene::tree::Value as Written;
 
 impl Compiler<'_> {
@@ -14,6 +14,11 @@ impl Compiler<'_> {
         self.model.about = root.word("about").trim().to_owned();
         self.model.world.dimensions = if integer("dimensions") == 3 { 3 } else { 2 };
         self.model.world.seed = integer("seed").cast_unsigned();
+        self.model.world.quality = match root.key("world").word("quality") {
+            "exact" => Quality::Exact,
+            "realtime" => Quality::Realtime,
+            _ => Quality::Auto,
+        };
     }
 
     /// Returns the duration, which is no part of the model.

@@ -20,10 +20,13 @@ impl Solver {
             return None;
         }
         let (bodies, length) = (&from.bodies, paths.length());
-        self.flight.turns.clear();
-        self.flight.turns.extend((0..bodies.len()).map(|row| Turn::of(model.world.dimensions, bodies, row)));
+        let moving = from.solver.modes().moving();
+        self.flight.make_room(bodies.len());
+        for row in moving.iter().map(|&row| row as usize) {
+            self.flight.turns[row] = Turn::of(model.world.dimensions, bodies, row);
+        }
         let mut horizon = length;
-        if bodies.len() > FEW {
+        if moving.len() + from.solver.islands.scenery.len() > FEW {
             let (speed, acceleration, size) = fastest(from);
             horizon = (size / speed).min((size / acceleration).sqrt()).max(f64::EPSILON * length).min(length);
         }
@@ -33,6 +36,7 @@ impl Solver {
                 let bend = 0.5 * acceleration.length() + paths.jerk_bound(row) * horizon / 6.0;
                 (velocity.length() + bend * horizon) * horizon
             });
+            self.flight.lay_still(model, from, &self.pairings);
             let sweep = Sweep { model, paths, turns: &self.flight.turns, grain: from.solver.bustle.grain() };
             let mut end = length;
             for pairing in &self.pairings {

@@ -9,7 +9,7 @@ use crate::solver::rows::Twist;
 use crate::state::{Bodies, Column, Mobility};
 
 /// Motion at a steady acceleration, from some time after the step's start.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Parabola {
     pub since: f64,
     pub position: DVec3,
@@ -62,10 +62,19 @@ pub struct Turn {
 }
 
 impl Turn {
+    /// That of a point.
+    pub const NONE: Self = Self {
+        since: 0.0,
+        shape: Shape::Ball { radius: 0.0 },
+        rotation: DQuat::IDENTITY,
+        spin: DVec3::ZERO,
+        spin_up: DVec3::ZERO,
+        moments: DVec3::ZERO,
+    };
+
     pub fn of(dimensions: usize, bodies: &Bodies, row: usize) -> Self {
         let (shape, spin) = (bodies.shape(row), bodies.vector(Column::SPIN, row));
-        let mut turn =
-            Self { since: 0.0, shape, rotation: DQuat::IDENTITY, spin, spin_up: DVec3::ZERO, moments: DVec3::ZERO };
+        let mut turn = Self { shape, spin, ..Self::NONE };
         if matches!(shape, Shape::Cuboid { .. }) {
             turn.rotation = bodies.orientation(dimensions, row);
             if bodies.roster.mobility[row] == Mobility::Free {

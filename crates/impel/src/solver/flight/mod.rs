@@ -74,13 +74,19 @@ pub struct Flight {
 }
 
 impl Flight {
-    /// Lays the paths of a drift from a state. `arrival` gives each body's mean velocity, and its spin on the way.
-    pub fn lay(&mut self, model: &Model, from: &State, stride: Stride, arrival: impl Fn(usize) -> (DVec3, DVec3)) {
+    /// Lays the paths of a drift from a state. `arrival` gives each moving body's mean velocity, and its spin on the way.
+    pub fn lay(
+        &mut self,
+        model: &Model,
+        from: &State,
+        stride: Stride,
+        moving: &[u32],
+        arrival: impl Fn(usize) -> (DVec3, DVec3),
+    ) {
         let (bodies, length) = (&from.bodies, stride.length);
         self.paths.length = length;
-        self.paths.list.clear();
-        self.turns.clear();
-        for row in 0..bodies.len() {
+        self.make_room(bodies.len());
+        for row in moving.iter().map(|&row| row as usize) {
             let (position, (mean, spin)) = (bodies.vector(Column::POSITION, row), arrival(row));
             let start = bodies.vector(Column::VELOCITY, row);
             // A crowd's impulses are sudden. Spread over the step, one that stops a body would turn it round.
@@ -88,15 +94,33 @@ impl Flight {
             let pushed = || (mean - start).distance_squared(kick) > 0.25 * kick.length_squared();
             let velocity = if model.world.large && (stride.lead == 1.0 || pushed()) { mean } else { start };
             let acceleration = (mean - velocity) * (2.0 / length);
-            self.paths.list.push(Parabola { since: 0.0, position, velocity, acceleration });
+            self.paths.list[row] = Parabola { since: 0.0, position, velocity, acceleration };
             let mut turn = Turn::of(model.world.dimensions, bodies, row);
             if model.world.large || !matches!(turn.shape, Shape::Cuboid { .. }) {
                 turn.spin = spin;
             } else {
                 turn.spin_up = (spin - turn.spin) * (2.0 / length);
             }
-            self.turns.push(turn);
+            (self.turns[row], self.bounces[row]) = (turn, 0);
         }
+    }
+
+    /// Lays the paths of those bodies in some pairs that do not move.
+    pub fn lay_still(&mut self, model: &Model, from: &State, pairings: &[Pairing]) {
+        let (bodies, modes) = (&from.bodies, from.solver.modes());
+        let rows = pairings.iter().filter_map(|pairing| Some([pairing.row, pairing.second_row()?])).flatten();
+        for row in rows.filter(|&row| modes.is_inert(row)) {
+            self.paths.list[row] = Parabola { position: bodies.vector(Column::POSITION, row), ..Parabola::default() };
+            self.turns[row] = Turn::of(model.world.dimensions, bodies, row);
+            self.bounces[row] = 0;
+        }
+    }
+
+    /// Only the entries of moving and paired bodies are ever laid or read.
+    fn make_room(&mut self, bodies: usize) {
+        self.paths.list.resize(bodies, Parabola::default());
+        self.turns.resize(bodies, Turn::NONE);
+        self.bounces.resize(bodies, 0);
     }
 
     /// Goes through the step's impacts, and returns the time at which it should end instead, if any.
@@ -104,8 +128,6 @@ impl Flight {
         self.events.clear();
         self.queue.clear();
         self.partners.clear();
-        self.bounces.clear();
-        self.bounces.resize(leg.from.bodies.len(), 0);
         let (mut end, mut rest) = (leg.stride.length, leg.contacts);
         for pairing in leg.pairings {
             self.predict(leg, pairing, take_pair(&mut rest, pairing.key), [0.0, end]);

@@ -16,7 +16,7 @@ pub use islands::Islands;
 pub use movers::{Mover, Movers, Rank, Twist, WORLD};
 pub use row::{Row, Source};
 pub use sweep::Goal;
-pub use ties::{Tie, held_links};
+pub use ties::Tie;
 
 use crate::state::Work;
 

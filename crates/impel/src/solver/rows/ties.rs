@@ -3,26 +3,9 @@
 use glam::DVec3;
 
 use super::{Block, Kind, Row, Source, System, WORLD};
-use crate::model::{Link, LinkKind, Model};
+use crate::model::{LinkKind, Model};
 use crate::solver::rigid;
 use crate::state::State;
-
-/// The links that the general rows see to, with their places in the state's list: all but a large scene's cloth.
-pub fn held_links<'a>(model: &'a Model, state: &'a State) -> impl Iterator<Item = (usize, &'a Link)> {
-    let cloths = if model.world.large { model.cloths.as_slice() } else { &[] };
-    let mut next = 0;
-    std::iter::from_fn(move || {
-        loop {
-            let link = state.links.get(next)?;
-            if link.kind == LinkKind::Rod && cloths.binary_search_by_key(&link.set, |cloth| cloth.link_set).is_ok() {
-                next += state.links[next..].partition_point(|later| later.set == link.set && later.kind == link.kind);
-            } else {
-                next += 1;
-                return Some((next - 1, link));
-            }
-        }
-    })
-}
 
 /// How a link's gap follows from the places of its ends.
 #[derive(Clone, Copy, Debug)]
@@ -74,7 +57,11 @@ impl System {
     /// Adds a row for every rod and string, and one for each axis of every pin. A pin's errors are measured by `size`.
     pub fn add_links(&mut self, model: &Model, state: &State, size: f64) {
         let dimensions = model.world.dimensions;
-        for (place, link) in held_links(model, state).filter(|(_, link)| !matches!(link.kind, LinkKind::Spring { .. }))
+        for (place, link) in state
+            .solver
+            .modes()
+            .exact_links(&state.links)
+            .filter(|(_, link)| !matches!(link.kind, LinkKind::Spring { .. }))
         {
             let (mut slots, mut arms, mut points) = ([WORLD; 2], [DVec3::ZERO; 2], [link.ends[0].at, link.ends[1].at]);
             for (k, end) in link.ends.iter().enumerate() {
