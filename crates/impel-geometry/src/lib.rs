@@ -159,7 +159,12 @@ pub fn may_reach(dimensions: usize, surface: &SurfaceShape, low: DVec3, high: DV
         SurfaceShape::Walls { min, max, .. } => (0..dimensions).any(|k| low[k] <= min[k] || high[k] >= max[k]),
         _ => {
             let ball = Shape::Ball { radius: half.length() };
-            clearance(dimensions, &Placed { shape: ball, position: centre, rotation: glam::DQuat::IDENTITY }, surface, half.length()) <= 0.0
+            clearance(
+                dimensions,
+                &Placed { shape: ball, position: centre, rotation: glam::DQuat::IDENTITY },
+                surface,
+                half.length(),
+            ) <= 0.0
         }
     }
 }

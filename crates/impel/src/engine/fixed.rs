@@ -65,9 +65,9 @@ impl Engine {
     fn choose_end(&mut self, needs: Needs) -> Result<When, RunError> {
         let (scale, model, Run { state, pace, grid, agenda, .. }) = (self.scale(), &*self.lens.model, &mut self.run);
         let t = state.t;
-        let end = match model.world.step.map(|step| scale * step) {
-            Some(step) if step <= needs.limit => When { after: step, t: grid.0 + Period::new(step).times(grid.1 + 1) },
-            Some(_) => When::after(t, needs.limit),
+        let named = model.world.step.map(|step| scale * step);
+        let length = match named {
+            Some(step) => step,
             None => {
                 let Parts { dynamics, watches, traits, .. } = &mut self.parts;
                 let (at, forces) = (Moment::of(model, state), &mut dynamics.forces);
@@ -76,8 +76,12 @@ impl Engine {
                 if needs.step.is_infinite() && (watches.is_lax() || traits.opaque || !model.rates.is_empty()) {
                     length = length.min(pace.wary_step(model, t));
                 }
-                When::after(t, (scale * length).min(needs.limit).min(self.longest))
+                (scale * length).min(self.longest)
             }
+        };
+        let end = match self.parts.solver.wide.plan(model, state, length.min(needs.limit), scale) {
+            step if Some(step) == named => When { after: step, t: grid.0 + Period::new(step).times(grid.1 + 1) },
+            length => When::after(t, length),
         };
         if end.t <= t {
             return Err(self.diagnose_blow_up());

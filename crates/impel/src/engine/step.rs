@@ -104,6 +104,9 @@ impl Engine {
     /// Works out the next step. One that ends by `horizon` will never be looked into.
     pub(super) fn plan(&mut self, horizon: f64) -> Result<(), RunError> {
         let (model, Parts { dynamics, solver, traits, .. }) = (&*self.lens.model, &mut self.parts);
+        if dynamics.solid {
+            crate::solver::wide::Wide::review(model, &mut self.run.state);
+        }
         let needs = if dynamics.solid { solver.needs(model, &self.run.state) } else { UNHINDERED };
         let world = &model.world;
         let adaptive = match world.integrator {

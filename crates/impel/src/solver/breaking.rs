@@ -116,7 +116,7 @@ impl Solver {
             let mut impulses = vec![0.0; system.ties.len()];
             let broken = worst(jerked.iter().filter_map(|tight| {
                 system.edit(tight, |_, row| row.bias = 0.0);
-                compress(system, tight, model.world.large);
+                compress(system, tight, false);
                 system.breakable(tight, &from.links).for_each(|k| impulses[k] = system.rows[k].impulse);
                 system.jerked_apart(tight, &from.links, 0.0)
             }));

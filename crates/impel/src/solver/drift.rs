@@ -45,17 +45,15 @@ impl Solver {
         }
         springs::Kicks::of(model, from, stride.lead * stride.length).apply(to);
         self.choose_contacts(model, from, to, stride);
-        let held = if model.world.large {
-            self.hold_large(model, from, to, stride)
-        } else {
-            self.hold_small(model, from, to, stride)
-        };
-        if !held {
+        if !self.hold_small(model, from, to, stride) {
             return Drift::Retry(0.5 * stride.length);
         }
         match self.fly(model, from, to, stride, kinks) {
             Some(cut) => Drift::Retry(cut),
-            None => Drift::Done,
+            None => {
+                self.wide.drift(model, from, to, stride, kinks);
+                Drift::Done
+            }
         }
     }
 
@@ -63,7 +61,7 @@ impl Solver {
     /// rebound that counts, which then need no cut.
     fn choose_contacts(&mut self, model: &Model, from: &State, to: &State, stride: Stride) {
         let (memory, bodies) = (&from.solver, &from.bodies);
-        if !memory.bustle.is_busy() || model.world.large {
+        if !memory.bustle.is_busy() {
             self.contacts.clone_from(&memory.contacts);
             for contact in self.contacts.iter_mut() {
                 // Materials follow the params.
@@ -122,39 +120,6 @@ impl Solver {
         true
     }
 
-    /// The same for a large scene, where the links' rows go round the crowd's.
-    fn hold_large(&mut self, model: &Model, from: &State, to: &mut State, stride: Stride) -> bool {
-        let mut start = Cow::Borrowed(from);
-        loop {
-            self.begin_hold(model, &start, to, stride);
-            let unsolved = self.can_break(&start).then(|| to.clone());
-            match (self.solve_large(model, &start, to, stride), unsolved) {
-                (Held::Breaks(link), Some(unsolved)) => {
-                    Arc::make_mut(&mut start.to_mut().links).remove(link);
-                    *to = State { links: Arc::clone(&start.links), ..unsolved };
-                }
-                (held, _) => {
-                    self.crowd.advance(model, from, to, stride);
-                    return held != Held::Badly;
-                }
-            }
-        }
-    }
-
-    fn solve_large(&mut self, model: &Model, from: &State, to: &mut State, stride: Stride) -> Held {
-        self.crowd.tugs.begin(self.system.movers.list.iter().filter(|mover| mover.is_free()).map(|mover| mover.row));
-        self.crowd.tugs.note(&to.bodies, -1.0);
-        self.system.movers.scatter(model.world.dimensions, &mut to.bodies);
-        self.crowd.tugs.note(&to.bodies, 1.0);
-        self.crowd.hold(model, from, to, stride);
-        self.crowd.tugs.note(&to.bodies, -1.0);
-        self.system.movers.gather(&to.bodies);
-        let held = self.hold(model, from, stride);
-        self.end_hold(model, to);
-        self.crowd.tugs.note(&to.bodies, 1.0);
-        held
-    }
-
     /// Finds the impacts of the drift just made, and returns where the step should end instead, if anywhere.
     fn fly(
         &mut self,
@@ -165,17 +130,15 @@ impl Solver {
         kinks: &mut Vec<Kink>,
     ) -> Option<f64> {
         self.pairings.clear();
-        let meets = if model.world.large { !self.crowd.bouncy().is_empty() } else { Self::anything_meets(model, from) };
-        if !meets {
+        if !Self::anything_meets(model, from) {
             return None;
         }
-        let all: Vec<u32> = (0..if model.world.large { from.bodies.len() as u32 } else { 0 }).collect();
-        let moving = if model.world.large { &all } else { from.solver.modes().moving() };
+        let moving = from.solver.modes().moving();
         self.flight.lay(model, from, stride, moving, |row| {
             let twist = match (from.bodies.roster.mobility[row], self.system.movers.find(row)) {
                 (Mobility::Driven, _) => drives::pace(model, from, to, row, stride.length).unwrap_or_else(|jump| jump),
-                (Mobility::Free, Some(slot)) if !model.world.large => self.system.movers.twists[slot],
-                (Mobility::Free, None) if !model.world.large => {
+                (Mobility::Free, Some(slot)) => self.system.movers.twists[slot],
+                (Mobility::Free, None) => {
                     Twist { angular: from.bodies.vector(Column::SPIN, row), ..Twist::of(&to.bodies, row) }
                 }
                 _ => Twist::of(&to.bodies, row),
@@ -183,11 +146,7 @@ impl Solver {
             (twist.linear, twist.angular)
         });
         let paths = std::mem::take(&mut self.flight.paths);
-        let policy = if model.world.large {
-            let pairs = self.crowd.bouncy().iter();
-            self.pairings.extend(pairs.filter_map(|&(row, other)| Pairing::new(model, from, row as usize, other)));
-            Policy::Bounce
-        } else if stride.lead < 1.0 && pace::flies_freely(model, from) {
+        let policy = if stride.lead < 1.0 && pace::flies_freely(model, from) {
             let range =
                 THROW * moving.iter().map(|&row| paths.list[row as usize].travel(stride.length)).fold(0.0, f64::max);
             self.find_pairings(model, from, |_, size| range + LOOKOUT * size);
@@ -200,9 +159,7 @@ impl Solver {
         if policy == Policy::Cut && stride.partial {
             return None;
         }
-        if !model.world.large {
-            self.flight.lay_still(model, from, &self.pairings);
-        }
+        self.flight.lay_still(model, from, &self.pairings);
         let is_held = |row| self.system.movers.find(row).is_some();
         let leg =
             Leg { model, from, stride, policy, pairings: &self.pairings, contacts: &self.contacts, is_held: &is_held };

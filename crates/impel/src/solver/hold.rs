@@ -93,7 +93,7 @@ impl Solver {
             }
         }
         match self.weakest_link(model, from, stride) {
-            Some(_) if may_cut && !model.world.large => Held::Badly,
+            Some(_) if may_cut => Held::Badly,
             Some(link) => Held::Breaks(link),
             None => Held::Well,
         }
@@ -144,7 +144,7 @@ impl Solver {
     fn refine(&mut self, model: &Model, island: usize, stride: Stride, mut solved: bool) -> bool {
         let goal = self.goal(model, island, stride.length);
         let (tolerance, mut last) = (tolerance(self.tallies[island].bodies), f64::INFINITY);
-        for round in 0..ROUNDS[usize::from(model.world.large)] {
+        for round in 0..ROUNDS[0] {
             let error = self.bend(island, stride.length);
             if error <= tolerance || (!solved && round > 0 && error <= FAILURE) {
                 return true;
@@ -155,7 +155,7 @@ impl Solver {
             last = error;
             solved = self.solve_island(island, goal);
         }
-        self.bend(island, stride.length) <= if model.world.large { 10.0 * CORRECTABLE } else { FAILURE }
+        self.bend(island, stride.length) <= FAILURE
     }
 
     /// Brings the biases of an island's links up to date with how they turn. Returns the largest change, as a strain.

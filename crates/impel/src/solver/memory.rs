@@ -11,7 +11,7 @@ use super::islands::{Islands, Modes};
 use super::pairing::Pairing;
 use super::scale::{self, Bustle, Scale};
 use super::strands::Strand;
-use super::{Meeting, Needs, crowd};
+use super::{Meeting, Needs, wide};
 use crate::model::{Model, Party, SurfaceShape};
 use crate::state::{Bodies, BodyId, Column, State};
 
@@ -66,7 +66,7 @@ pub struct Load {
 #[derive(Clone, Debug, Default)]
 pub struct Memory {
     pub islands: Islands,
-    pub(super) crowd: crowd::Memory,
+    pub wide: wide::Memory,
     /// The resting contacts, in the order of their keys.
     pub(super) contacts: Arc<Vec<Contact>>,
     /// In the order of their keys.
@@ -95,7 +95,7 @@ impl Memory {
     pub fn bytes(&self) -> usize {
         size_of_val(self.contacts.as_slice())
             + size_of_val(self.loads.as_slice())
-            + self.crowd.bytes()
+            + self.wide.bytes()
             + self.islands.bytes()
     }
 
@@ -124,12 +124,12 @@ impl Memory {
 
     /// Everything that a body rests against.
     pub fn touching(&self, body: BodyId) -> impl Iterator<Item = Party> {
-        self.resting_on(body).map(|(party, _)| party).chain(self.crowd.touching(body))
+        self.contact_forces(body).map(|(party, _)| party)
     }
 
     /// The force on a body from each thing that it rests against.
     pub fn contact_forces(&self, body: BodyId) -> impl Iterator<Item = (Party, DVec3)> {
-        self.resting_on(body).chain(self.crowd.contact_forces(body))
+        self.resting_on(body).chain(self.wide.contact_forces(body))
     }
 
     fn resting_on(&self, body: BodyId) -> impl Iterator<Item = (Party, DVec3)> {
@@ -160,7 +160,7 @@ impl Memory {
             Some(axes) if axes[0].key == link => {
                 axes.iter().map(|load| load.tension * load.tension).sum::<f64>().sqrt()
             }
-            _ => self.crowd.tension(link).unwrap_or(0.0),
+            _ => 0.0,
         }
     }
 
@@ -184,7 +184,7 @@ impl Memory {
         for load in self.loads.iter() {
             add(load.ends, load.along.map(|along| along * load.tension));
         }
-        self.crowd.reactions(state, &mut sums);
+        self.wide.reactions(&state.bodies, &mut sums);
         sums
     }
 }

@@ -7,7 +7,6 @@
 mod blow;
 mod breaking;
 mod contacts;
-mod crowd;
 mod dashpots;
 mod drift;
 mod drives;
@@ -29,6 +28,7 @@ mod settle;
 pub mod springs;
 mod strands;
 mod strength;
+pub mod wide;
 
 use glam::DVec3;
 use impel_geometry::ContactPoint;
@@ -98,7 +98,7 @@ pub struct Solver {
     pub yields: Vec<f64>,
     /// From the last kick, until the solve after it.
     pub dashpots: dashpots::Dashpots,
-    crowd: crowd::Crowd,
+    pub wide: wide::Wide,
     flight: flight::Flight,
     blow: blow::Blow,
 
@@ -155,18 +155,14 @@ impl Solver {
         if islands::follow(model, state) {
             state.solver.resolved = None;
         }
-        let crowd_moved = model.world.large && self.crowd.resolve(model, state, meetings);
+        let parted = self.wide.resolve(model, state);
         let is_resolved = state.solver.resolved.is_some() && state.solver.resolved == Self::seal(model, state);
-        (!is_resolved && self.resolve_afresh(model, state, meetings)) || crowd_moved
+        (!is_resolved && self.resolve_afresh(model, state, meetings)) || parted
     }
 
     /// What the step from this resolved state must respect.
     pub fn needs(&mut self, model: &Model, state: &State) -> Needs {
         let own = state.solver.needs;
-        if !model.world.large {
-            return own;
-        }
-        let crowd = self.crowd.needs(model, state);
-        Needs { verlet: true, step: own.step.min(crowd.step), limit: own.limit.min(crowd.limit) }
+        state.solver.wide.longest_step().map_or(own, |step| Needs { verlet: true, step: own.step.min(step), ..own })
     }
 }

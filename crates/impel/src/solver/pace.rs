@@ -160,7 +160,7 @@ impl Solver {
             needs.step = needs.step.min(angle / springs::rate_squared(model, state).sqrt());
         }
         needs.limit = needs.limit.min(RINGING / flex::highest_rate(model));
-        if !model.world.large {
+        {
             self.pace_bodies(model, state, &mut needs);
         }
         needs

@@ -3,12 +3,12 @@
 use glam::DVec3;
 use impel_geometry::{self as geometry, ContactPoint, Placed, Shape};
 
-use super::crowd::Other;
 use super::scale;
 use super::{Meeting, Solver};
 use crate::collide::{self, Bounds};
 use crate::model::{Collisions, Model, Party, SurfaceShape};
 use crate::state::{Column, Mobility, State};
+use impel_wide::Other;
 
 /// A point keeps this many times the touching distance from a thin line, so that round-off cannot take it across.
 const SKIN: f64 = 100.0;
@@ -38,14 +38,14 @@ impl Pairing {
                 let material = state.surface_materials[surface as usize];
                 (row, other, Party::Surface(surface), size(row), material, false)
             }
-            Other::Row(second) => {
+            Other::Body(second) => {
                 let second = second as usize;
                 let (a, b) = if ids[row] < ids[second] { (row, second) } else { (second, row) };
                 let merges = match collide::meeting(model, bodies, a, b) {
                     Collisions::None => return None,
                     how => how == Collisions::Merge,
                 };
-                (a, Other::Row(b as u32), Party::Body(ids[b]), size(a).min(size(b)), bodies.material(b), merges)
+                (a, Other::Body(b as u32), Party::Body(ids[b]), size(a).min(size(b)), bodies.material(b), merges)
             }
         };
         let (restitution, friction) = bodies.material(row).against(material);
@@ -54,14 +54,14 @@ impl Pairing {
 
     pub fn second_row(&self) -> Option<usize> {
         match self.other {
-            Other::Row(row) => Some(row as usize),
+            Other::Body(row) => Some(row as usize),
             Other::Surface(_) => None,
         }
     }
 
     pub fn surface<'a>(&self, model: &'a Model) -> Option<&'a SurfaceShape> {
         match self.other {
-            Other::Row(_) => None,
+            Other::Body(_) => None,
             Other::Surface(surface) => Some(&model.surfaces[surface as usize].shape),
         }
     }
@@ -154,7 +154,7 @@ impl Solver {
             }
             if is_solid && bodies_meet {
                 for fixed in memory.islands.scenery_within(bodies, Bounds::around(position, radius + range)) {
-                    self.pairings.extend(Pairing::new(model, state, row, Other::Row(fixed as u32)));
+                    self.pairings.extend(Pairing::new(model, state, row, Other::Body(fixed as u32)));
                 }
             }
         }
@@ -165,7 +165,7 @@ impl Solver {
                 let ([a, b], reach) =
                     (places.map(|k| moving[k] as usize), self.reach[places[0]] + self.reach[places[1]]);
                 if DVec3::new(x[a] - x[b], y[a] - y[b], z[a] - z[b]).length_squared() <= reach * reach {
-                    self.pairings.extend(Pairing::new(model, state, a, Other::Row(b as u32)));
+                    self.pairings.extend(Pairing::new(model, state, a, Other::Body(b as u32)));
                 }
             }
         }

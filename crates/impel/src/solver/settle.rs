@@ -35,10 +35,7 @@ impl Solver {
     /// The second solve, after the second kick (for Euler, straight after the drift).
     pub fn settle(&mut self, model: &Model, from: &State, to: &mut State, stride: Stride) {
         springs::Kicks::of(model, to, (1.0 - stride.lead) * stride.length).apply(to);
-        if model.world.large {
-            self.crowd.settle(model, from, to, stride);
-            self.pairings.clear();
-        }
+        self.wide.settle(model, from, to, stride);
         let (needs, unresolved) = if self.handover.stranded {
             self.find_contacts(model, to, Search { old: &[], from, within: &|_| 0.0 });
             let met = self.contacts.drain(..).count() + self.merging.len() > 0;

@@ -150,7 +150,7 @@ impl Solver {
     /// The present rows as strands, if that is all they are.
     pub(super) fn find_strands(&self, model: &Model, state: &State) -> Option<Arc<[Strand]>> {
         let system = &self.system;
-        let is_calm = !model.world.large && !state.solver.bustle.is_busy() && !state.solver.jammed;
+        let is_calm = !state.solver.bustle.is_busy() && !state.solver.jammed;
         let is_chains =
             self.contacts.is_empty() && !system.ties.is_empty() && self.islands.count() == system.blocks.len();
         let is_plain = |k: usize| {

@@ -149,7 +149,7 @@ impl Solver {
             tolerance,
             tally.acceleration * length,
         );
-        if model.world.large { Goal { sweeps: LARGE_SWEEPS, ..goal } } else { goal }
+        goal
     }
 
     /// An island's largest force over the most that it bears, and the speed that asks for it.

@@ -32,15 +32,6 @@ impl Flight {
             Policy::Mixed { .. } if pairing.merges || bounces >= most => return false,
             Policy::Mixed { .. } if rows().any(|row| bodies.roster.mobility[row] == Mobility::Driven) => return false,
             Policy::Mixed { .. } if rows().filter(is_free).any(leg.is_held) => return false,
-            Policy::Bounce if pairing.merges => {
-                to.solver.unreported.push(pairing.key);
-                return false;
-            }
-            // The last bounces are without rebound, and only surfaces get a few more, so that nobody leaves the world.
-            Policy::Bounce if bounces > most + MOST_BOUNCES[0] * u32::from(pairing.second_row().is_none()) => {
-                return false;
-            }
-            Policy::Bounce if bounces >= most => 0.0,
             _ => pairing.restitution,
         };
         let Some((sides, work)) = self.strike(leg, event, restitution) else { return false };
@@ -113,7 +104,7 @@ impl Flight {
         let acceleration = first.acceleration - second.map_or(DVec3::ZERO, |second| second.acceleration);
         let height = leg.from.solver.bustle.grain().max(NEGLIGIBLE) * pairing.size;
         let rests = (restitution * approach).powi(2) <= -2.0 * self.touches[0].normal.dot(acceleration) * height;
-        if rests && leg.policy != Policy::Bounce {
+        if rests {
             return None;
         }
         let mut work = Work::default();

@@ -15,7 +15,6 @@ use glam::DVec3;
 use impel_geometry::{ContactPoint, Shape};
 pub use search::{Hit, Sweep};
 
-use super::crowd::Other;
 use super::memory::{Contact, take_pair};
 use super::pairing::Pairing;
 use super::partners::Partners;
@@ -23,6 +22,7 @@ use super::rows::System;
 use super::{Kink, Stride};
 use crate::model::Model;
 use crate::state::{Column, Mobility, State};
+use impel_wide::Other;
 
 /// What may be done with the impacts of a step.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -31,8 +31,6 @@ pub enum Policy {
     Cut,
     /// Bounce those between bodies that nothing holds, if that takes neither farther than this from where it began.
     Mixed { range: f64 },
-    /// Bounce them all.
-    Bounce,
 }
 
 /// One step's flight: what its bodies did, and the pairs that may meet.
@@ -89,14 +87,11 @@ impl Flight {
         for row in moving.iter().map(|&row| row as usize) {
             let (position, (mean, spin)) = (bodies.vector(Column::POSITION, row), arrival(row));
             let start = bodies.vector(Column::VELOCITY, row);
-            // A crowd's impulses are sudden. Spread over the step, one that stops a body would turn it round.
-            let kick = bodies.vector(Column::ACCELERATION, row) * (0.5 * length);
-            let pushed = || (mean - start).distance_squared(kick) > 0.25 * kick.length_squared();
-            let velocity = if model.world.large && (stride.lead == 1.0 || pushed()) { mean } else { start };
+            let velocity = start;
             let acceleration = (mean - velocity) * (2.0 / length);
             self.paths.list[row] = Parabola { since: 0.0, position, velocity, acceleration };
             let mut turn = Turn::of(model.world.dimensions, bodies, row);
-            if model.world.large || !matches!(turn.shape, Shape::Cuboid { .. }) {
+            if !matches!(turn.shape, Shape::Cuboid { .. }) {
                 turn.spin = spin;
             } else {
                 turn.spin_up = (spin - turn.spin) * (2.0 / length);
@@ -142,7 +137,7 @@ impl Flight {
             }
             if self.bounce(leg, &event, to, kinks) {
                 self.predict_again(leg, &event, end);
-            } else if leg.policy != Policy::Bounce && !leg.stride.partial {
+            } else if !leg.stride.partial {
                 end = event.hit.cut(leg.stride.length).map_or(end, |cut| cut.min(end));
             }
         }

@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use crate::collide;
-use crate::model::{Collisions, Link, LinkKind, Model};
+use crate::model::{Collisions, Link, Model};
 use crate::solver::rigid;
 use crate::state::{Mobility, Roster, State};
 
@@ -109,8 +109,8 @@ impl Modes {
         };
         for (body, mode) in by_body.iter_mut().enumerate() {
             *mode = (roster.mobility[body] == Mobility::Free).then(|| match *mode {
-                _ if model.world.large => Mode::Wide,
                 _ if is_ballistic(body) => Mode::Ballistic,
+                _ if model.world.large && !is_linked[body] => Mode::Wide,
                 None | Some(Mode::Ballistic) => Mode::Exact,
                 Some(kept) => kept,
             });
@@ -138,9 +138,7 @@ impl Modes {
         });
         let mut runs = Vec::new();
         for (place, link) in state.links.iter().enumerate() {
-            // The crowd solves no links but the rods of cloth.
-            let is_cloth = || link.kind == LinkKind::Rod && model.cloths.iter().any(|cloth| cloth.link_set == link.set);
-            if ends(state, link).any(|body| by_body[body] == Some(Mode::Exact)) || (model.world.large && !is_cloth()) {
+            if ends(state, link).any(|body| by_body[body] == Some(Mode::Exact)) {
                 extend(&mut runs, place);
             }
         }

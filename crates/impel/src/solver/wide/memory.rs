@@ -1,0 +1,256 @@
+//! What the wide kernel keeps in the state, and how that follows what rules and inputs do.
+
+use std::sync::Arc;
+
+use glam::DVec3;
+use impel_wide::{Contacts, Other, Plan, Record, Roster};
+
+use super::scene;
+use crate::collide::BodyTree;
+use crate::model::{Link, Material, Model, Party};
+use crate::solver::islands::Mode;
+use crate::state::{Bodies, BodyId, Column, State};
+
+/// A change that would move a body by this share of its size within a wide step ends that step.
+const UPSETTING: f64 = 1e-3;
+
+/// A body that is moved by this share of its size has been put in a new place, and is parted from whatever is there.
+const PLACED: f64 = 0.05;
+
+/// The wide step that is under way.
+#[derive(Clone, Debug)]
+pub struct Step {
+    pub plan: Arc<Plan>,
+    pub start: f64,
+    /// The bodies when it began.
+    pub basis: Arc<Basis>,
+    /// The bodies' slots, if some have been born or removed since it began.
+    pub slots: Option<Arc<[u32]>>,
+    /// How many of its contacts' beginnings have been reported.
+    pub reported: usize,
+}
+
+/// A roster, with all that it was made from.
+#[derive(Debug)]
+pub struct Basis {
+    pub roster: Arc<Roster>,
+    /// Whether any wide body can turn.
+    pub turns: bool,
+    /// Without the columns of motion.
+    bodies: Bodies,
+    links: Arc<Vec<Link>>,
+    materials: Vec<Material>,
+    scenery: Arc<BodyTree>,
+}
+
+/// The wide kernel's part of the solver's memory.
+#[derive(Clone, Debug, Default)]
+pub struct Memory {
+    pub kernel: impel_wide::Memory,
+    pub(super) basis: Option<Arc<Basis>>,
+    pub(super) step: Option<Step>,
+    /// The bodies as the last step left them.
+    pub(super) seen: Option<Arc<Bodies>>,
+    /// When the last wide step began, and the accelerations then.
+    pub(super) last: Option<(f64, [Arc<Vec<f64>>; 3])>,
+    /// The bodies that have been put in place since then.
+    pub(super) placed: Vec<BodyId>,
+    /// The contacts of the last wide step that was finished, and whose indices they go by.
+    pub(super) shown: Option<(Arc<Contacts>, Arc<Basis>)>,
+    /// The contacts of the bodies that have fallen asleep, in the order of their ids.
+    pub(super) asleep: Arc<Vec<(u32, Record)>>,
+}
+
+impl Basis {
+    fn new(model: &Model, state: &State) -> Self {
+        let (roster, mut bodies) = (scene::roster(model, state), state.bodies.clone());
+        let columns = (0..).map(Column).zip(&mut bodies.columns);
+        columns
+            .filter(|(column, _)| column.is_motion() || *column > Column::INDEX)
+            .for_each(|(_, values)| *values = Arc::default());
+        Self {
+            turns: roster.members.iter().any(|&body| roster.of(body).rim() > 0.0),
+            roster: Arc::new(roster),
+            bodies,
+            links: Arc::clone(&state.links),
+            materials: state.surface_materials.clone(),
+            scenery: Arc::clone(&state.solver.islands.scenery),
+        }
+    }
+
+    fn has_the_bodies_of(&self, state: &State) -> bool {
+        Arc::ptr_eq(&self.bodies.roster, &state.bodies.roster)
+            && Arc::ptr_eq(&self.roster.members, state.solver.modes().bodies(Mode::Wide))
+    }
+
+    fn fits(&self, state: &State) -> bool {
+        self.has_the_bodies_of(state)
+            && scene::property_columns().all(|column| is_shared(&self.bodies, &state.bodies, column))
+            && Arc::ptr_eq(&self.links, &state.links)
+            && Arc::ptr_eq(&self.scenery, &state.solver.islands.scenery)
+            && self.materials == state.surface_materials
+    }
+
+    /// The index of a wide body.
+    fn member(&self, id: BodyId) -> Option<u32> {
+        Some(self.bodies.row(id)? as u32).filter(|index| self.roster.members.binary_search(index).is_ok())
+    }
+}
+
+fn is_shared(a: &Bodies, b: &Bodies, column: Column) -> bool {
+    std::ptr::eq(a.column(column), b.column(column))
+}
+
+pub fn party(other: Other, id: impl Fn(u32) -> BodyId) -> Party {
+    match other {
+        Other::Body(body) => Party::Body(id(body)),
+        Other::Surface(surface) => Party::Surface(surface),
+    }
+}
+
+impl Memory {
+    /// Whether bodies may now enter or leave the wide set.
+    pub fn is_between_steps(&self) -> bool {
+        self.step.is_none()
+    }
+
+    /// The longest step that the wide bodies called for at their last review; none if there are none.
+    pub fn longest_step(&self) -> Option<f64> {
+        self.basis.as_ref().map(|_| self.kernel.step())
+    }
+
+    /// The contacts and candidate pairs of the last wide step, by the indices of their own roster.
+    pub fn contacts(&self) -> Option<&Contacts> {
+        self.kernel.contacts.as_deref()
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.contacts().map_or(0, Contacts::bytes)
+            + self.step.as_ref().map_or(0, |step| step.plan.bytes())
+            + size_of_val(self.asleep.as_slice()) / Arc::strong_count(&self.asleep)
+    }
+
+    fn records(&self, id: BodyId) -> impl Iterator<Item = Record> {
+        let asleep = &self.asleep[self.asleep.partition_point(|(of, _)| *of < id.0)..];
+        let is_awake = asleep.first().is_none_or(|(of, _)| *of != id.0)
+            && self.basis.as_ref().is_some_and(|basis| basis.member(id).is_some());
+        let awake = self
+            .shown
+            .iter()
+            .filter(move |_| is_awake)
+            .filter_map(move |(contacts, basis)| Some(contacts.of(basis.member(id)?)));
+        asleep.iter().take_while(move |(of, _)| *of == id.0).map(|&(_, record)| record).chain(awake.flatten())
+    }
+
+    /// The force on a body from each thing that it touches.
+    pub fn contact_forces(&self, id: BodyId) -> impl Iterator<Item = (Party, DVec3)> {
+        let mut records: Vec<_> = self.records(id).collect();
+        let is_scenery =
+            |basis: &Basis| basis.bodies.row(id).is_some_and(|body| basis.roster.of(body as u32).inverse_mass == 0.0);
+        if let Some((contacts, basis)) = self.shown.as_ref().filter(|(_, basis)| is_scenery(basis)) {
+            records.extend(basis.bodies.row(id).into_iter().flat_map(|body| contacts.of(body as u32)));
+        }
+        records.sort_by_key(|record| record.other);
+        let pairs = records.chunk_by(|a, b| a.other == b.other);
+        let sums: Vec<_> =
+            pairs.map(|pair| (party(pair[0].other, BodyId), pair.iter().map(|record| record.force).sum())).collect();
+        sums.into_iter()
+    }
+
+    /// Adds the contact force on each body, in the bodies' order.
+    pub fn reactions(&self, bodies: &Bodies, sums: &mut [DVec3]) {
+        let mut add = |id: u32, force: DVec3| bodies.row(BodyId(id)).into_iter().for_each(|body| sums[body] += force);
+        self.asleep.iter().for_each(|(id, record)| add(*id, record.force));
+        let Some((contacts, _)) = &self.shown else { return };
+        let ids = &contacts.roster().ids;
+        for (body, other, force) in contacts.forces() {
+            add(ids[body as usize], force);
+            other.body().into_iter().for_each(|other| add(ids[other as usize], -force));
+        }
+    }
+
+    /// Takes in what has been born, removed, moved or given another mode. Returns a step that this has ended.
+    pub(super) fn follow(&mut self, model: &Model, state: &State) -> Option<Step> {
+        let has_members = !state.solver.modes().bodies(Mode::Wide).is_empty();
+        let is_upset = has_members && self.find_changes(model, state);
+        let mut ended = self.step.take_if(|_| is_upset || !has_members);
+        let is_stale =
+            |basis: &Arc<Basis>| if self.step.is_some() { !basis.has_the_bodies_of(state) } else { !basis.fits(state) };
+        if self.basis.as_ref().map_or(has_members, is_stale) {
+            let basis = has_members.then(|| Arc::new(Basis::new(model, state)));
+            let has_newcomers = self.exchange(basis.as_deref(), state);
+            ended = ended.or(self.step.take_if(|_| has_newcomers));
+            if let (Some(step), Some(basis)) = (&mut self.step, &basis) {
+                step.slots = Some(step.plan.slots_in(&basis.roster).into());
+            }
+            self.basis = basis;
+        }
+        if !has_members {
+            (self.kernel.contacts, self.shown, self.seen, self.last) = Default::default();
+            self.forget_the_woken(state);
+        }
+        ended
+    }
+
+    /// Notes who has joined the wide bodies, and keeps the contacts of those that have left them to sleep. Returns whether
+    /// any living body has joined or left.
+    fn exchange(&mut self, new: Option<&Basis>, state: &State) -> bool {
+        let (old, placed) = (self.basis.clone(), self.placed.len());
+        let strangers = |of: Option<&Basis>, to: Option<&Basis>| -> Vec<BodyId> {
+            let mut is_member = vec![false; to.map_or(0, |to| to.bodies.len())];
+            to.iter().flat_map(|to| to.roster.members.iter()).for_each(|&body| is_member[body as usize] = true);
+            let ids =
+                of.iter().flat_map(|of| of.roster.members.iter().map(|&body| of.bodies.roster.ids[body as usize]));
+            ids.filter(|&id| !to.and_then(|to| to.bodies.row(id)).is_some_and(|body| is_member[body])).collect()
+        };
+        self.placed.extend(strangers(new, old.as_deref()));
+        let left = strangers(old.as_deref(), new);
+        let mode = |id: &BodyId| state.solver.modes().of(state.bodies.row(*id)?);
+        let sleepers = left.iter().filter(|id| mode(id) == Some(Mode::Asleep));
+        let records: Vec<_> = sleepers.flat_map(|&id| self.records(id).map(move |record| (id.0, record))).collect();
+        if !records.is_empty() {
+            let asleep = Arc::make_mut(&mut self.asleep);
+            asleep.extend(records);
+            asleep.sort_by_key(|&(id, _)| id);
+        }
+        self.placed.len() > placed || left.iter().any(|id| mode(id).is_some())
+    }
+
+    pub(super) fn forget_the_woken(&mut self, state: &State) {
+        let mode = |id: u32| state.solver.modes().of(state.bodies.row(BodyId(id))?);
+        if self.asleep.iter().any(|(id, _)| mode(*id) != Some(Mode::Asleep)) {
+            Arc::make_mut(&mut self.asleep).retain(|(id, _)| mode(*id) == Some(Mode::Asleep));
+        }
+    }
+
+    /// Notes the bodies that have been put in new places. Returns whether anything has changed that a plan relies on.
+    fn find_changes(&mut self, model: &Model, state: &State) -> bool {
+        let (Some(seen), Some(basis), bodies) = (&self.seen, &self.basis, &state.bodies) else { return false };
+        let written =
+            (0..Column::INDEX.0).map(Column).filter(|&column| column.is_motion() && !is_shared(seen, bodies, column));
+        let (step, mut is_upset, mut any) = (self.step.as_ref().map_or(0.0, |step| step.plan.length()), false, false);
+        let is_renumbered = !Arc::ptr_eq(&seen.roster, &bodies.roster);
+        for column in written.filter(|&column| model.world.dimensions == 3 || !Column::ORIENTATION.contains(&column)) {
+            let (then, now) = (seen.column(column), bodies.column(column));
+            let (time, is_place) = match column {
+                _ if Column::ACCELERATION.contains(&column) => (0.5 * step * step, false),
+                _ if Column::VELOCITY.contains(&column) || Column::SPIN.contains(&column) => (step, false),
+                _ => (1.0, true),
+            };
+            any = true;
+            for &old in basis.roster.members.iter().chain(&basis.roster.driven).filter(|_| time > 0.0) {
+                let (id, body) = (seen.roster.ids[old as usize], basis.roster.of(old));
+                let Some(new) = (if is_renumbered { bodies.row(id) } else { Some(old as usize) }) else { continue };
+                let moved = (now[new] - then[old as usize]).abs()
+                    * time
+                    * if column < Column::MASS { 1.0 } else { body.radius };
+                is_upset |= moved > UPSETTING * body.size;
+                self.placed.extend((is_place && moved > PLACED * body.size).then_some(id));
+            }
+        }
+        if any {
+            self.seen = Some(Arc::new(bodies.clone()));
+        }
+        is_upset
+    }
+}

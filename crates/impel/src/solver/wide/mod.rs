@@ -1,0 +1,278 @@
+//! Runs the wide kernel: plans its steps, and gives each of the engine's own steps its share of one.
+
+mod memory;
+mod scene;
+
+use std::sync::Arc;
+
+use impel_wide::{Arrivals, Drift, Kernel, Plan, Share, World};
+pub use memory::Memory;
+use memory::{Basis, Step, party};
+
+use super::{Kink, Meeting, Stride};
+use crate::model::{Collisions, Model};
+use crate::state::{BodyId, Column, State};
+
+/// Rounds of parting times the number of bodies: before the first wide step, and between two.
+const FIRST_PARTING: usize = 2_000_000;
+const LATER_PARTING: usize = 10_000;
+const MOST_ROUNDS: usize = 1000;
+
+/// Between two steps, parting goes on while each round leaves less than this share of the worst overlap.
+const PROGRESS: f32 = 0.99;
+
+/// A wide step takes the accelerations as steady, so it is short enough for them to change by only this share.
+const STEADY: f64 = 0.1;
+
+/// A wide step follows the step that the scene names, up to this many times the length that it would choose.
+const STRETCH: f64 = 2.0;
+
+/// Less than this share of a wide step is none.
+const SLIVER: f64 = 1e-6;
+
+/// Working memory. What it holds at the start of a step never affects a result.
+#[derive(Debug, Default)]
+pub struct Wide {
+    kernel: Kernel,
+    share: Share,
+}
+
+impl Wide {
+    /// Takes in what has changed, and moves bodies that were born overlapping apart. Returns whether any moved.
+    pub fn resolve(&mut self, model: &Model, state: &mut State) -> bool {
+        follow(model, state);
+        let memory = &state.solver.wide;
+        let is_first = memory.contacts().is_none();
+        let Some(basis) = memory.basis.clone().filter(|_| memory.is_between_steps()) else { return false };
+        let budget = if is_first { FIRST_PARTING } else { LATER_PARTING };
+        let (mut worst, mut moved) =
+            (if is_first { Some(f32::INFINITY) } else { memory.kernel.overlap_from_birth() }, false);
+        if is_first {
+            state.solver.wide.kernel.review(&basis.roster, &scene::motion(model, &state.bodies));
+        }
+        for round in 0..(budget / basis.roster.members.len()).clamp(1, MOST_ROUNDS) {
+            let Some(before) = worst else { break };
+            let usual = Some(state.solver.wide.kernel.step()).filter(|step| step.is_finite()).unwrap_or(1.0);
+            let plan = self.call(model, state, &basis, |kernel, memory, world| kernel.part(memory, world, usual));
+            worst = state.solver.wide.kernel.overlap_from_birth();
+            if worst.is_some() {
+                displace(model, state, &basis, &plan, &mut self.share);
+                moved = true;
+            }
+            // Bodies that have no room must not cost the whole budget at every step.
+            worst = worst.filter(|&worst| is_first || round == 0 || worst < PROGRESS * before);
+        }
+        if moved {
+            state.solver.wide.seen = Some(Arc::new(state.bodies.clone()));
+        }
+        moved
+    }
+
+    /// Looks at how the wide bodies move. Call it once before each step.
+    pub fn review(model: &Model, state: &mut State) {
+        follow(model, state);
+        let memory = &mut state.solver.wide;
+        if let (Some(basis), None) = (&memory.basis, &memory.step) {
+            memory.kernel.review(&basis.roster, &scene::motion(model, &state.bodies));
+        }
+    }
+
+    /// Plans a wide step unless one is under way. Returns the length nearest to the one that the engine would take which
+    /// ends where the wide step does, after a whole number of steps. `scale` is the share of the usual steps that it takes.
+    pub fn plan(&mut self, model: &Model, state: &mut State, length: f64, scale: f64) -> f64 {
+        let Some(basis) = state.solver.wide.basis.clone() else { return length };
+        if state.solver.wide.is_between_steps() {
+            let wanted = scale * state.solver.wide.kernel.step();
+            let whole = match model.world.step {
+                Some(step) => scale * step / (scale * step / (STRETCH * wanted)).ceil().max(1.0),
+                None => Some(steady_for(model, state, &basis).max(length).min(wanted))
+                    .filter(|whole| whole.is_finite())
+                    .unwrap_or(length),
+            };
+            let plan = self.call(model, state, &basis, |kernel, memory, world| kernel.step(memory, world, whole));
+            let accelerations =
+                Column::ACCELERATION.map(|column| Arc::clone(&state.bodies.columns[usize::from(column.0)]));
+            let memory = &mut state.solver.wide;
+            memory.step = Some(Step {
+                plan: Arc::new(plan),
+                start: state.t,
+                basis: Arc::clone(&basis),
+                slots: None,
+                reported: 0,
+            });
+            memory.last = Some((state.t, accelerations));
+            if memory.shown.is_none() {
+                memory.shown = memory.kernel.contacts.clone().map(|contacts| (contacts, basis));
+            }
+            memory.seen.get_or_insert_with(|| Arc::new(state.bodies.clone()));
+        }
+        let left = state.solver.wide.step.as_ref().map_or(length, |step| step.plan.length() - (state.t - step.start));
+        let even = left / (left / length - SLIVER).ceil().max(1.0);
+        if (even - length).abs() <= SLIVER * length { length } else { even }
+    }
+
+    fn call(
+        &mut self,
+        model: &Model,
+        state: &mut State,
+        basis: &Basis,
+        work: impl FnOnce(&mut Kernel, &mut impel_wide::Memory, &World) -> Plan,
+    ) -> Plan {
+        let mut memory = std::mem::take(&mut state.solver.wide);
+        let mut placed: Vec<_> = memory.placed.drain(..).filter_map(|id| Some(state.bodies.row(id)? as u32)).collect();
+        placed.sort_unstable();
+        let world = World {
+            scene: &scene::View { model, state },
+            roster: &basis.roster,
+            motion: scene::motion(model, &state.bodies),
+            arrivals: Arrivals { placed: &placed, asleep: &memory.asleep },
+            is_watched: model.has_touches_rules
+                || model.groups.iter().any(|group| group.collisions == Collisions::Merge),
+        };
+        let plan = work(&mut self.kernel, &mut memory.kernel, &world);
+        if !placed.is_empty() {
+            memory.forget_the_woken(state);
+        }
+        state.solver.wide = memory;
+        plan
+    }
+
+    /// Moves the wide bodies through a step, after its first kick.
+    pub fn drift(&mut self, model: &Model, from: &State, to: &mut State, stride: Stride, kinks: &mut Vec<Kink>) {
+        let memory = &from.solver.wide;
+        let (Some(step), Some(basis)) = (&memory.step, &memory.basis) else { return };
+        let (plan, start) = (&*step.plan, from.t - step.start);
+        let is_last = start + stride.length >= (1.0 - SLIVER) * plan.length();
+        let during = [start, if is_last { plan.length() } else { to.t - step.start }];
+        plan.share(model.world.dimensions, during, &mut self.share);
+
+        let accelerations = Column::ACCELERATION.map(|column| Arc::clone(&to.bodies.columns[usize::from(column.0)]));
+        let drift = drift(model, from, (step, basis), accelerations.each_ref().map(|column| column.as_slice()), stride);
+        let work = self.share.drift(&drift, scene::columns_mut(model.world.dimensions, basis.turns, &mut to.bodies));
+        let driven = plan.drive_work * (during[1] - during[0]) / plan.length();
+        to.work.contacts += work - driven;
+        to.work.drives += driven;
+        list_kinks(from, plan, during, kinks);
+
+        let due = plan.beginnings.partition_point(|beginning| is_last || beginning.time <= during[1]);
+        report(to, step, due, |_, _| true);
+        let memory = &mut to.solver.wide;
+        memory.step = (!is_last).then(|| Step { reported: due, ..step.clone() });
+        if is_last {
+            memory.shown = memory.kernel.contacts.clone().map(|contacts| (contacts, Arc::clone(&step.basis)));
+        }
+    }
+
+    /// Gives them what is left of their impulses, after the second kick.
+    pub fn settle(&self, model: &Model, from: &State, to: &mut State, stride: Stride) {
+        let memory = &from.solver.wide;
+        let (Some(step), Some(basis)) = (&memory.step, &memory.basis) else { return };
+        let drift = drift(model, from, (step, basis), [&[]; 3], stride);
+        if drift.defers {
+            self.share.settle(&drift, scene::columns_mut(model.world.dimensions, false, &mut to.bodies));
+        }
+        to.solver.wide.seen = Some(Arc::new(to.bodies.clone()));
+    }
+}
+
+fn drift<'a>(
+    model: &Model,
+    from: &State,
+    (step, basis): (&'a Step, &'a Basis),
+    acceleration: [&'a [f64]; 3],
+    stride: Stride,
+) -> Drift<'a> {
+    let may_read_velocity =
+        !(model.forces.is_empty() && model.rates.is_empty() && from.links.is_empty() && from.grabbed.is_none());
+    Drift {
+        dimensions: model.world.dimensions,
+        roster: &basis.roster,
+        slots: step.slots.as_deref().unwrap_or(step.plan.slots()),
+        acceleration,
+        length: stride.length,
+        lead: stride.lead,
+        defers: stride.lead < 1.0 && may_read_velocity,
+    }
+}
+
+fn follow(model: &Model, state: &mut State) {
+    if state.solver.wide.basis.is_none()
+        && state.solver.wide.asleep.is_empty()
+        && state.solver.modes().bodies(super::islands::Mode::Wide).is_empty()
+    {
+        return;
+    }
+    let mut memory = std::mem::take(&mut state.solver.wide);
+    // The next step takes over the contacts that an unfinished one would have ended with, so those have begun.
+    if let (Some(step), Some(contacts)) = (memory.follow(model, state), memory.contacts()) {
+        let lasts = |body: u32, with| contacts.of(body).any(|record| party(record.other, BodyId) == with);
+        report(state, &step, step.plan.beginnings.len(), lasts);
+    }
+    state.solver.wide = memory;
+}
+
+/// Reports those of a step's contacts that begin before the one numbered `due`, and pass a test.
+fn report(state: &mut State, step: &Step, due: usize, test: impl Fn(u32, crate::model::Party) -> bool) {
+    let id = |body: u32| BodyId(step.plan.roster().ids[body as usize]);
+    for beginning in &step.plan.beginnings[step.reported..due] {
+        let lives = |body: u32| state.bodies.row(id(body)).is_some();
+        let with = party(beginning.other, id);
+        if lives(beginning.body) && beginning.other.body().is_none_or(lives) && test(beginning.body, with) {
+            state.solver.unreported.push(Meeting { body: id(beginning.body), with });
+        }
+    }
+}
+
+/// The corners that bounces put in the paths of a step from a state.
+fn list_kinks(from: &State, plan: &Plan, during: [f64; 2], kinks: &mut Vec<Kink>) {
+    let mut bounces: Vec<_> = plan.bounces(during).collect();
+    bounces.sort_by_key(|&(body, ..)| body);
+    for own in bounces.chunk_by(|a, b| a.0 == b.0) {
+        let Some(row) = from.bodies.row(BodyId(plan.roster().ids[own[0].0 as usize])) else { continue };
+        let [mut position, mut velocity, acceleration] =
+            [Column::POSITION, Column::VELOCITY, Column::ACCELERATION].map(|columns| from.bodies.vector(columns, row));
+        let mut now = during[0];
+        for &(_, time, change) in own {
+            let wait = time - std::mem::replace(&mut now, time);
+            position += (velocity + acceleration * (0.5 * wait)) * wait;
+            let before = velocity + acceleration * wait;
+            velocity = before + change;
+            kinks.push(Kink { row, after: time - during[0], position, velocities: [before, velocity] });
+        }
+    }
+}
+
+/// Moves the bodies as a round of parting says, and enters the potential energy that they gain.
+fn displace(model: &Model, state: &mut State, basis: &Basis, plan: &Plan, share: &mut Share) {
+    let (dimensions, before) = (model.world.dimensions, state.bodies.clone());
+    let rates = || Column::VELOCITY.into_iter().chain(Column::SPIN).map(|column| usize::from(column.0));
+    rates().for_each(|column| state.bodies.columns[column] = Arc::new(vec![0.0; before.len()]));
+    plan.share(dimensions, [0.0, plan.length()], share);
+    let acceleration = Column::ACCELERATION.map(|column| before.column(column));
+    let drift = Drift {
+        dimensions,
+        roster: &basis.roster,
+        slots: plan.slots(),
+        acceleration,
+        length: plan.length(),
+        lead: 0.5,
+        defers: false,
+    };
+    state.work.contacts += share.drift(&drift, scene::columns_mut(dimensions, basis.turns, &mut state.bodies));
+    rates().for_each(|column| state.bodies.columns[column] = Arc::clone(&before.columns[column]));
+}
+
+/// For how long the wide bodies' accelerations may be taken as steady, to judge by the last wide step.
+fn steady_for(model: &Model, state: &State, basis: &Basis) -> f64 {
+    let Some((since, before)) = &state.solver.wide.last else { return 0.0 };
+    let (mut change, mut size) = (0.0, 0.0);
+    for (then, column) in before.iter().zip(Column::ACCELERATION).take(model.world.dimensions) {
+        let now = state.bodies.column(column);
+        // After a birth or a removal the indices differ, and the members are not compared.
+        for &body in basis.roster.members.iter().filter(|_| !std::ptr::eq(&then[..], now) && then.len() == now.len()) {
+            change += (now[body as usize] - then[body as usize]).powi(2);
+            size += now[body as usize].powi(2);
+        }
+    }
+    if change == 0.0 { f64::INFINITY } else { STEADY * (state.t - since) * (size / change).sqrt() }
+}

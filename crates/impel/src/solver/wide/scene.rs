@@ -1,0 +1,149 @@
+//! The engine's side of what the wide kernel asks: the bodies' properties and columns, the filter and the narrow phase.
+
+use std::sync::Arc;
+
+use glam::DVec3;
+use impel_geometry::{self as geometry, ContactPoint, Placed, Shape};
+use impel_wide::{Bounds, Columns, Material, Motion, Other, Outline, Properties, Roster, Scene};
+
+use crate::collide::{self, Second};
+use crate::model::{Collisions, Model};
+use crate::solver::islands::Mode;
+use crate::solver::rigid;
+use crate::state::{Bodies, Column, Mobility, State};
+
+/// The columns that a body's properties and materials come from.
+pub fn property_columns() -> impl Iterator<Item = Column> + Clone {
+    (0..Column::INDEX.0).map(Column).filter(|column| !column.is_motion())
+}
+
+pub fn roster(model: &Model, state: &State) -> Roster {
+    let (bodies, own) = (&state.bodies, &*state.bodies.roster);
+    let columns: Vec<_> = property_columns().map(|column| bodies.column(column)).collect();
+    let is_like_the_last = |body: usize| {
+        (own.group[body], own.mobility[body]) == (own.group[body - 1], own.mobility[body - 1])
+            && columns.iter().all(|column| column[body].to_bits() == column[body - 1].to_bits())
+    };
+    let mut roster = Roster {
+        ids: own.ids.iter().map(|id| id.0).collect(),
+        members: Arc::clone(state.solver.modes().bodies(Mode::Wide)),
+        ..Roster::default()
+    };
+    let mut is_linked = vec![false; model.groups.len()];
+    let ends = state.links.iter().flat_map(|link| link.ends).filter_map(|end| bodies.row(end.body?));
+    ends.for_each(|body| is_linked[own.group[body] as usize] = true);
+    for body in 0..bodies.len() {
+        if body == 0 || !is_like_the_last(body) {
+            roster.properties.push(properties(model, state, body, !is_linked[own.group[body] as usize]));
+        }
+        roster.kinds.push(roster.properties.len() as u32 - 1);
+        if roster.of(body as u32).is_driven && roster.of(body as u32).is_solid {
+            roster.driven.push(body as u32);
+        }
+    }
+    roster
+}
+
+fn properties(model: &Model, state: &State, body: usize, is_plain: bool) -> Properties {
+    let (dimensions, bodies) = (model.world.dimensions, &state.bodies);
+    let (shape, mobility) = (bodies.shape(body), bodies.roster.mobility[body]);
+    let (is_free, upright) =
+        (mobility == Mobility::Free, Placed { shape, position: DVec3::ZERO, rotation: glam::DQuat::IDENTITY });
+    Properties {
+        outline: match shape {
+            Shape::Ball { .. } => Outline::Round,
+            Shape::Cuboid { .. } if dimensions == 2 => Outline::Rectangle,
+            _ => Outline::General,
+        },
+        half: DVec3::from_array(DVec3::AXES.map(|axis| upright.extent(axis))),
+        radius: shape.bounding_radius(),
+        size: state.solver.scale.size(shape),
+        inverse_mass: if is_free { bodies.column(Column::MASS)[body].recip() } else { 0.0 },
+        moments: if is_free { rigid::moments(dimensions, bodies, body) } else { DVec3::ZERO },
+        is_driven: mobility == Mobility::Driven,
+        is_solid: model.groups[bodies.roster.group[body] as usize].collisions != Collisions::None,
+        is_plain,
+    }
+}
+
+pub fn motion<'a>(model: &Model, bodies: &'a Bodies) -> Motion<'a> {
+    let column = |column| bodies.column(column);
+    Motion {
+        dimensions: model.world.dimensions,
+        position: Column::POSITION.map(column),
+        velocity: Column::VELOCITY.map(column),
+        acceleration: Column::ACCELERATION.map(column),
+        spin: Column::SPIN.map(column),
+        angle: column(Column::ANGLE),
+        orientation: Column::ORIENTATION.map(column),
+    }
+}
+
+/// The columns that a drift changes. The others stay shared.
+pub fn columns_mut<'a>(dimensions: usize, turns: bool, bodies: &'a mut Bodies) -> Columns<'a> {
+    let order =
+        [&Column::POSITION[..], &Column::VELOCITY, &Column::SPIN, &[Column::ANGLE], &Column::ORIENTATION].concat();
+    let mut columns = Columns::default();
+    for (column, values) in (0..).map(Column).zip(&mut bodies.columns) {
+        let is_written = match column {
+            _ if column == Column::POSITION[2] || column == Column::VELOCITY[2] => dimensions == 3,
+            _ if column < Column::MASS => true,
+            _ if column == Column::SPIN[2] => turns,
+            _ => turns && (column == Column::ANGLE) == (dimensions == 2),
+        };
+        if let Some(place) = order.iter().position(|&listed| listed == column).filter(|_| is_written) {
+            columns[place] = Arc::make_mut(values).as_mut_slice();
+        }
+    }
+    columns
+}
+
+/// A state, as the kernel sees it.
+pub struct View<'a> {
+    pub model: &'a Model,
+    pub state: &'a State,
+}
+
+impl Scene for View<'_> {
+    fn material(&self, body: u32, other: Other) -> Option<Material> {
+        let (bodies, body) = (&self.state.bodies, body as usize);
+        let (how, material) = match other {
+            Other::Body(other) => {
+                (collide::meeting(self.model, bodies, body, other as usize), bodies.material(other as usize))
+            }
+            Other::Surface(surface) => (Collisions::Bounce, self.state.surface_materials[surface as usize]),
+        };
+        let (restitution, friction) = bodies.material(body).against(material);
+        (how != Collisions::None).then_some(Material { friction, restitution, is_sensor: how == Collisions::Merge })
+    }
+
+    fn fixed_within(&self, &Bounds { min, max }: &Bounds, visit: &mut dyn FnMut(u32)) {
+        let within = self.state.solver.islands.scenery_within(&self.state.bodies, collide::Bounds { min, max });
+        within.for_each(|body| visit(body as u32));
+    }
+
+    fn surfaces(&self) -> u32 {
+        self.model.surfaces.len() as u32
+    }
+
+    fn surface_within(&self, surface: u32, &Bounds { min, max }: &Bounds) -> bool {
+        geometry::may_reach(self.model.world.dimensions, &self.model.surfaces[surface as usize].shape, min, max)
+    }
+
+    fn contact_points(
+        &self,
+        (body, other): (u32, Other),
+        centre: DVec3,
+        hint: DVec3,
+        margin: f64,
+        out: &mut Vec<ContactPoint>,
+    ) {
+        let placed = |body: u32| self.state.bodies.placed(self.model.world.dimensions, body as usize);
+        let (first, second) = (Placed { position: centre, ..placed(body) }, other.body().map(placed));
+        let second = match (other, &second) {
+            (Other::Body(index), Some(placed)) => Second::Body(index as usize, placed),
+            (Other::Body(index) | Other::Surface(index), _) => Second::Surface(index as usize),
+        };
+        collide::contact_points(self.model, self.state, (body as usize, &first), second, hint, margin, out);
+    }
+}
