@@ -41,6 +41,8 @@ pub enum Sampled {
     /// The speed and the distance that are typical of the motion.
     Speed,
     Extent,
+    /// That of the bodies, from 0 to 1.
+    Coarseness,
 }
 
 impl Variable for Sampled {
@@ -71,6 +73,7 @@ pub struct Span {
     length: f64,
     pub speed: f64,
     pub extent: f64,
+    pub coarseness: f64,
 }
 
 impl Span {
@@ -138,6 +141,7 @@ impl Reader<Sampled> for Sampler<'_> {
             Sampled::Length => span.length,
             Sampled::Speed => span.speed,
             Sampled::Extent => span.extent,
+            Sampled::Coarseness => span.coarseness,
         }
     }
 }

@@ -71,7 +71,7 @@ impl Desk {
         let is_over = shown.halt.is_some() || picture::has_lost_sight(run, self.controls.picture);
         let is_under_way = run.remote.time() > 0.0 && !run.is_replaying() && !self.relay.is_restarting();
         // What waits for a click may well change nothing until then.
-        let is_doubtful = self.stroke.is_live.is_none() && !model.reads_mouse_button() && !model.world.large;
+        let is_doubtful = self.stroke.is_live.is_none() && !model.reads_mouse_button() && !model.is_crowded();
         let is_live = self.stroke.is_live != Some(false) && is_under_way && !is_over && model.follows_live(place);
         let is_recorded = is_live && before.take_start().is_some();
         if !is_recorded && is_set_by_inputs(&model, place) {

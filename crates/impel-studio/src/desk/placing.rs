@@ -47,7 +47,7 @@ impl Placing {
     /// `reach` is half the picture, in the world's units.
     pub fn new(version: &Version, written: &Checked, name: &str, reach: f64) -> Option<Self> {
         let (scene, model, tree) = (written.scene.clone(), written.scene.model(), &written.tree);
-        let position = text::body_table(tree, name)?.get("position").filter(|_| !model.world.large);
+        let position = text::body_table(tree, name)?.get("position").filter(|_| !model.is_crowded());
         let mut params: Vec<_> =
             position.into_iter().flat_map(text::words).filter_map(|word| model.param_index(word)).collect();
         params.sort_unstable();

@@ -18,7 +18,7 @@ impl Desk {
             for paragraph in run.scene.about().split("\n\n").filter(|paragraph| !paragraph.trim().is_empty()) {
                 ui.label(paragraph.split_whitespace().collect::<Vec<_>>().join(" "));
             }
-            let is_large = run.scene.model().world.large;
+            let is_large = run.scene.model().is_crowded();
             self.dials(ui);
             if let Some(run) = &mut self.run
                 && let Some(formula) = inspector::show(ui, run)

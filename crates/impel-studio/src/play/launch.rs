@@ -91,7 +91,7 @@ impl Framing {
     fn start(self, scene: Scene) -> Result<Launched, impel::RunError> {
         // Any arrow may be switched on later, and needs its scale.
         let all = Arrows { velocity: true, acceleration: true, forces: true };
-        let arrows = if scene.model().world.large { scene.model().view.arrows } else { all };
+        let arrows = if scene.model().is_crowded() { scene.model().view.arrows } else { all };
         let (foresight, deadline) =
             (Foresight { until: scene.duration(), effort: FORESIGHT, arrows }, Deadline::after(self.patience));
         let mut player = Player::new(scene, |start| Stage::set_while(start, foresight, &|| !deadline.has_passed()))?;
@@ -104,7 +104,7 @@ impl Framing {
 /// Weight's potential energy is zero at the origin, which may lie anywhere. Its bar reads better from its lowest.
 fn lowest_potential(scene: &Scene, deadline: Deadline) -> Option<f64> {
     const GLANCES: f64 = 500.0;
-    let has_weight = scene.model().gravity.is_some() && !scene.model().world.large;
+    let has_weight = scene.model().gravity.is_some() && !scene.model().is_crowded();
     let mut simulation = has_weight.then(|| Simulation::new(scene).ok())??;
     let mut lowest = simulation.energy()?.potential;
     for t in (1..=GLANCES as u32).map(|k| scene.duration() * f64::from(k) / GLANCES) {

@@ -126,7 +126,7 @@ impl Player {
     pub fn run(&mut self, goal: f64, deadline: Deadline) -> bool {
         let (clock, from) = (Instant::now(), self.time());
         // Within the thread pool, a large scene's many short parallel loops start sooner.
-        let outcome = match self.scene.model().world.large {
+        let outcome = match self.scene.model().is_crowded() {
             true => rayon::scope(|_| self.step_and_watch(goal, deadline)),
             false => self.step_and_watch(goal, deadline),
         };

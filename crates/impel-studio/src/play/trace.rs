@@ -74,7 +74,7 @@ impl Trace {
         });
         let speed = scene.model().view.speed;
         let span = scene.duration().max(speed);
-        let fewest = if scene.model().world.large { 1.0 } else { ACROSS[0] };
+        let fewest = if scene.model().is_crowded() { 1.0 } else { ACROSS[0] };
         let interval = span / (FRAMES * span / speed).clamp(fewest, ACROSS[1]);
         let sources = up.and_then(|up| Ok((up, across?)));
         Self { formula: text.into(), sources, samples: VecDeque::new(), span, interval }

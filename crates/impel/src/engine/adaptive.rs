@@ -192,7 +192,11 @@ impl Engine {
         let (model, Run { state, health, .. }, parts) = (&*self.lens.model, &mut self.run, &mut self.parts);
         if health.next == 0.0 {
             let blind = parts.watches.reads_time() || parts.traits.clocked;
-            health.first = (FIRST * Scales::of(model, state).time()).min(if blind { FIRST_BLIND } else { f64::MAX });
+            health.first = (FIRST * Scales::of(model, state, &parts.dynamics.forces.bulk).time()).min(if blind {
+                FIRST_BLIND
+            } else {
+                f64::MAX
+            });
             (health.next, health.longest) = (health.first, health.first);
         }
         let t = state.t;

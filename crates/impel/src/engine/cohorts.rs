@@ -12,13 +12,14 @@ use std::sync::Arc;
 
 use super::{Engine, Run};
 use crate::error::RunError;
+use crate::model::MANY;
 use crate::solver::{Memory, Solver};
 use crate::state::{State, Work};
 
 /// The instants of birth that make a cohort. Stepping this many bodies costs about as much as turning to another run.
 const BIRTHS: u32 = 128;
-/// No cohort leaves a run of up to this many bodies.
-const FEW: usize = 1024;
+/// No cohort leaves a run of up to this many bodies. They leave before they are so many as to be stepped in bulk.
+const FEW: usize = MANY - 2 * BIRTHS as usize;
 /// With more steps than this for each birth, births are not what the time goes on.
 const STEPS_A_BIRTH: u32 = 4;
 
@@ -91,8 +92,11 @@ impl Engine {
 
     /// Sends off all the independent bodies, in cohorts of this size at most.
     fn send_off(&mut self, size: usize) -> Result<(), RunError> {
-        let leaving = self.lens.model.independence.rows(&self.lens.model, &self.run.state);
-        if leaving.is_empty() {
+        let (model, state) = (&*self.lens.model, &self.run.state);
+        let leaving = model.independence.rows(model, state);
+        // The wide kernel lays out its contacts and cloth for all of its bodies together.
+        let is_laid_out = Solver::has_wide(model, state) && !(model.surfaces.is_empty() && model.cloths.is_empty());
+        if leaving.is_empty() || is_laid_out {
             return Ok(());
         }
         let (whole, agenda) = (self.run.state.clone(), self.run.agenda.without_timers());
@@ -108,7 +112,11 @@ impl Engine {
                 bodies: whole.bodies.made_of(&[(&whole.bodies, rows)], 0),
                 links: Arc::default(),
                 work: Work { forces: vec![0.0; whole.work.forces.len()], ..Work::default() },
-                solver: if self.lens.model.world.large { Memory::default() } else { whole.solver.clone() },
+                solver: if Solver::has_wide(&self.lens.model, &whole) {
+                    Memory::default()
+                } else {
+                    whole.solver.clone()
+                },
                 ..whole.clone()
             };
             let run = Run { solid: Solver::applies(&self.lens.model, &state), state, ..blank.clone() };

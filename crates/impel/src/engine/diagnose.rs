@@ -87,7 +87,7 @@ impl Engine {
             return unbounded("the `path`".into(), row);
         }
         let Some((cause, row, _)) = strongest else { return self.diagnose(None) };
-        let extent = Scales::of(at.model, &self.start).extent;
+        let extent = Scales::of(at.model, &self.start, &Default::default()).extent;
         let has_met =
             |&other: &usize| extent == 0.0 || at.position_of(other).distance(at.position_of(row)) <= MET * extent;
         match self.partner(&at, cause, row).filter(has_met) {

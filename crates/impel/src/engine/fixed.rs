@@ -71,10 +71,10 @@ impl Engine {
             None => {
                 let Parts { dynamics, watches, traits, .. } = &mut self.parts;
                 let (at, forces) = (Moment::of(model, state), &mut dynamics.forces);
-                let stiff = pace::stiff_step(model, state, forces.stiffness_rate(&at).max(forces.passing_rate(&at)));
-                let mut length = pace.propose(model, state, needs.step).min(stiff);
+                let stiff = forces.shortest_step(&at, |rate, coarseness| pace::stiff_step(state, rate, coarseness));
+                let mut length = pace.propose(model, state, &forces.bulk, needs.step).min(stiff);
                 if needs.step.is_infinite() && (watches.is_lax() || traits.opaque || !model.rates.is_empty()) {
-                    length = length.min(pace.wary_step(model, t));
+                    length = length.min(pace.wary_step(forces.bulk.coarseness, t));
                 }
                 (scale * length).min(self.longest)
             }
@@ -145,11 +145,11 @@ impl Engine {
             return None;
         }
         if model.world.step.is_some() {
-            pace.note_scales(Scales::of(model, from), length);
+            pace.note_scales(Scales::of(model, from, &dynamics.forces.bulk), length);
         }
         let ([speed, extent], start) = (pace.scales(), Moment::of(model, from));
         reach.set_scales(speed, extent);
-        reach.suspects = (model.world.large && !dynamics.shifts(model)).then(|| {
+        reach.suspects = (!dynamics.forces.bulk.is_empty() && !dynamics.shifts(model)).then(|| {
             let ahead = reach_ahead.get_or_insert_with(|| Reach::new(model, &dynamics.forces, Test::Ahead));
             ahead.set_scales(speed, extent);
             lookout.rows(&start, &dynamics.forces, ahead, length, probe)
@@ -177,7 +177,7 @@ impl Engine {
             return None;
         }
         let steady = forces.is_steady(model) && forces.driven.is_empty();
-        self.run.pace.review(model, [&self.run.state, to], length, scale, steady)
+        self.run.pace.review(model, &forces.bulk, [&self.run.state, to], length, scale, steady)
     }
 
     /// Takes a part of a step that is already accepted.

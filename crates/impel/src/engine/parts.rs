@@ -2,13 +2,14 @@
 
 use crate::batch::reads_time;
 use crate::events::{Cliffs, Rules, Search, Watches};
+use crate::forces::Cause;
 use crate::frame::Lens;
 use crate::integrate::Dynamics;
 use crate::integrate::adaptive::Layout;
 use crate::integrate::radau::Stage;
 use crate::integrate::reach::Reach;
 use crate::integrate::verlet::Verlet;
-use crate::model::{ForceKind, Input, Method, Model};
+use crate::model::{ForceKind, Input, Method, Model, Quality};
 use crate::solver::Solver;
 use crate::state::{Spare, State};
 
@@ -98,7 +99,21 @@ impl Parts {
     #[inline]
     pub fn follow(&mut self, model: &Model, state: &State) {
         self.dynamics.forces.follow(state);
-        self.watches.follow(model, state);
-        self.kinks.follow(model, state);
+        self.watches.follow(model, state, &self.dynamics.forces.bulk);
+        self.kinks.follow(model, state, &self.dynamics.forces.bulk);
+    }
+
+    /// Whether a bulk of bodies calls for fixed steps. One that only coasts or falls, beside a few bodies that feel more,
+    /// takes no part in that choice.
+    #[inline]
+    pub fn has_active_bulk(&self, model: &Model, state: &State) -> bool {
+        let (forces, groups) = (&self.dynamics.forces, &state.bodies.roster.ranges);
+        let bulk = &forces.bulk;
+        !bulk.is_empty()
+            && (model.world.quality == Quality::Realtime
+                || forces.is_steady(model)
+                || self.watches.is_lax()
+                || forces.active().any(|term| term.cause != Cause::Weight && bulk.holds_any(&term.rows))
+                || model.rates.iter().any(|rate| bulk.holds_any(std::slice::from_ref(&groups[rate.group as usize]))))
     }
 }

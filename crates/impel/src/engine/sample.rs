@@ -10,6 +10,7 @@ use crate::integrate::reach::Planned;
 use crate::integrate::verlet::Taken;
 use crate::ledger::{self, Energy};
 use crate::model::Model;
+use crate::solver::Solver;
 use crate::span::Track;
 use crate::state::{Moment, State, joined};
 
@@ -110,7 +111,13 @@ fn interpolate(model: &Model, dynamics: &mut Dynamics, chord: &Chord, when: When
 impl Engine {
     /// The state at the present moment.
     pub fn present(&mut self) -> State {
-        self.state_now(self.lens.model.world.large)
+        self.state_now(self.has_many())
+    }
+
+    /// Whether so many bodies move that a step is too dear to take again for a sample.
+    pub fn has_many(&self) -> bool {
+        let dynamics = &self.parts.dynamics;
+        !dynamics.forces.bulk.is_empty() || (dynamics.solid && Solver::has_wide(&self.lens.model, &self.run.state))
     }
 
     pub(super) fn state_now(&mut self, roughly: bool) -> State {
@@ -127,7 +134,7 @@ impl Engine {
         self.with_cohorts(state, roughly)
     }
 
-    /// A small scene takes a part of a fixed step again, since a rope between two of its places is stretched.
+    /// A few bodies take a part of a fixed step again, since a rope between two of its places is stretched.
     fn sample(&mut self, plan: &Plan, when: When, roughly: bool) -> State {
         let Some(Taken { to, kinks }) = plan.fixed.as_deref() else { return self.adaptive_track().state(when) };
         (!roughly).then(|| Some(self.retake(plan, when).ok()?.to)).flatten().unwrap_or_else(|| {
@@ -166,7 +173,9 @@ impl Engine {
         let past = [self.run.start_energy, self.run.peak_kinetic];
         forces.follow(&state);
         let energy = self.options.ledger.then(|| ledger::energy(model, &self.lens.closures, forces, &state, past));
-        (state.bodies.len(), ledger::momentum(forces, &state), energy)
+        let momentum = ledger::momentum(forces, &state);
+        forces.follow(&self.run.state);
+        (state.bodies.len(), momentum, energy)
     }
 
     /// Moves the clock on, within the planned step.

@@ -66,7 +66,8 @@ impl Engine {
     /// Gives its impulse to each body that has met a cliff since the step's start.
     pub(super) fn cross_cliffs(&mut self, from: &State) {
         let Parts { cliffs, dynamics, solver, .. } = &mut self.parts;
-        let holds = dynamics.solid && !self.lens.model.world.large && solver.needs(&self.lens.model, from).verlet;
+        let holds =
+            dynamics.solid && !Solver::has_wide(&self.lens.model, from) && solver.needs(&self.lens.model, from).verlet;
         if cliffs.cross(&self.lens.model, dynamics, holds.then_some(solver), from, &mut self.run.state) {
             self.after_change();
         }
@@ -93,8 +94,8 @@ impl Engine {
             (&*self.lens.model, &mut self.run.state, &mut self.parts);
         let bounced = solver.resolve(model, state, &mut meetings);
         self.run.warm &= !bounced;
-        // A large scene always has some impact, and lets the forces hear of it a step late.
-        let matters = bounced && !model.world.large && !dynamics.forces.is_steady(model);
+        // A heap always has some impact, and lets the forces hear of it a step late.
+        let matters = bounced && !Solver::has_wide(model, state) && !dynamics.forces.is_steady(model);
         self.run.fresh &= !(matters || traits.reads_touching);
         Ok((bounced, meetings))
     }

@@ -103,6 +103,7 @@ impl Engine {
 
     /// Works out the next step. One that ends by `horizon` will never be looked into.
     pub(super) fn plan(&mut self, horizon: f64) -> Result<(), RunError> {
+        let has_active_bulk = self.parts.has_active_bulk(&self.lens.model, &self.run.state);
         let (model, Parts { dynamics, solver, traits, .. }) = (&*self.lens.model, &mut self.parts);
         if dynamics.solid {
             crate::solver::wide::Wide::review(model, &mut self.run.state);
@@ -113,8 +114,8 @@ impl Engine {
             Integrator::Adaptive if needs.verlet => return Err(RunError::NeedsVerlet { t: self.run.state.t }),
             Integrator::Adaptive => true,
             Integrator::Auto => {
-                let jumps = traits.noisy || (traits.pairs_cross && self.run.state.bodies.len() > FEW_PAIRED[0]);
-                world.step.is_none() && !world.large && !needs.verlet && !jumps
+                let jumps = traits.noisy || (traits.pairs_cross && dynamics.forces.most_paired() > FEW_PAIRED[0]);
+                world.step.is_none() && !has_active_bulk && !needs.verlet && !jumps
             }
             Integrator::Verlet | Integrator::Euler => false,
         };

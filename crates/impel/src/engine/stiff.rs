@@ -26,10 +26,14 @@ impl Engine {
         self.refresh()?;
         let (model, run, Parts { dynamics, verlet, .. }) = (&*self.lens.model, &mut self.run, &mut self.parts);
         // The finer run makes the same choice, so that it differs only in its step.
-        let step = model.world.step.unwrap_or_else(|| run.pace.propose(model, &run.state, needs.step)).min(needs.limit);
+        let step = model
+            .world
+            .step
+            .unwrap_or_else(|| run.pace.propose(model, &run.state, &dynamics.forces.bulk, needs.step))
+            .min(needs.limit);
         let mut look = Look {
             at: Moment::of(model, &run.state),
-            rows: dynamics.solves_dashpots(model),
+            rows: dynamics.solves_dashpots(model, &run.state),
             slopes: verlet.slopes(model, &dynamics.forces),
             forces: &mut dynamics.forces,
             step,

@@ -9,7 +9,7 @@ use std::collections::BTreeMap;
 use impel_formula::{Graph, Node};
 
 use super::condition::{Role, Watch};
-use crate::batch::{Batch, named_by};
+use crate::batch::{Batch, named_by, reads_own};
 use crate::model::{Formula, Input, Members, Model, Selection, Trigger};
 use crate::state::{Column, Moment, Spare, State};
 
@@ -34,10 +34,10 @@ pub struct Ladder {
     names: Vec<Members>,
 }
 
-/// A scene's ladders, each with the watch on its two nearest rungs. A large scene has none, since its steps do not end at a
-/// condition on many bodies.
+/// A scene's ladders, each with the watch on its two nearest rungs. A quantity that differs among many bodies has none,
+/// since no step ends for one of them.
 pub fn ladders(model: &Model, spare: &mut Spare) -> Vec<(Ladder, Watch)> {
-    if model.world.large || model.rules.len() < FEWEST {
+    if model.rules.len() < FEWEST {
         return Vec::new();
     }
     let (mut graph, mut found) = (Graph::new(), BTreeMap::<Subject, Vec<(f64, usize)>>::new());
@@ -45,6 +45,9 @@ pub fn ladders(model: &Model, spare: &mut Spare) -> Vec<(Ladder, Watch)> {
         let Trigger::When(condition) = &rule.trigger else { continue };
         let root = graph.import(condition)[0];
         let on = if let Some(Selection::Listed(listed)) = &rule.on { Some(listed) } else { None };
+        if reads_own(condition) && model.starts_with_many(rule.on.as_ref().unwrap_or(&Selection::All)) {
+            continue;
+        }
         for (quantity, number) in graph.thresholds(root).unwrap_or_default() {
             found.entry((on.cloned(), quantity)).or_default().push((number, place));
         }

@@ -11,15 +11,15 @@ use super::condition::{Latch, Precision, Role, Watch};
 use super::ladder::{Ladder, ladders};
 use crate::batch::{named_by, reads_time};
 use crate::forces::spring::{self, Sieve};
-use crate::forces::{Cause, Forces, Rows, Term, between_positions};
+use crate::forces::{Bulk, Cause, Forces, Rows, Term, between_positions, intersect};
 use crate::model::{
-    Course, Force, ForceKind, Formula, Input, Integrator, Link, Members, Model, Pair, Party, Selection, Trigger,
+    Course, Force, ForceKind, Formula, Input, Integrator, Link, MANY, Members, Model, Pair, Party, Selection, Trigger,
 };
 use crate::solver::Meeting;
 use crate::span::{Span, Track};
 use crate::state::{Column, Layers, Moment, Roster, Spare, State};
 
-/// In a large scene, a condition on more bodies than this does not end a step.
+/// A condition on more bodies of the bulk than this does not end a step.
 const FEW: usize = 16;
 /// Each crossing of each pair ends a step, and a search looks at them all. So it does for a pair force on up to this many
 /// bodies, and on up to the second number if the scene asks for the adaptive stepper.
@@ -137,7 +137,7 @@ impl Watches {
 
     /// Finds whom each watch is on. Call it whenever bodies may have come or gone.
     #[inline]
-    pub fn follow(&mut self, model: &Model, state: &State) {
+    pub fn follow(&mut self, model: &Model, state: &State, bulk: &Bulk) {
         if self.list.is_empty() || self.known.as_ref().is_some_and(|known| Arc::ptr_eq(known, &state.bodies.roster)) {
             return;
         }
@@ -147,9 +147,9 @@ impl Watches {
             watch.rows = state.rows_while_present(&watch.on, &watch.names);
             let count: usize = watch.rows.iter().map(Range::len).sum();
             let is_adaptive = model.world.integrator == Integrator::Adaptive;
-            let is_few = count <= FEW || watch.sides.is_shared();
+            let is_few = crate::forces::count(&intersect(&watch.rows, &bulk.rows)) <= FEW || watch.sides.is_shared();
             let has_few_pairs = watch.pairs.is_none() || count <= FEW_PAIRED[usize::from(is_adaptive)];
-            watch.exact = (!model.world.large || is_adaptive || is_few) && has_few_pairs;
+            watch.exact = (is_adaptive || is_few) && has_few_pairs;
             if watch.exact && watch.sides.outputs() > 0 {
                 let shared = watch.sides.is_shared() && watch.truth.as_ref().is_none_or(|(truth, _)| truth.is_shared());
                 self.seen.extend(watch.rows.iter().filter(|_| !shared).cloned());
@@ -167,7 +167,10 @@ impl Watches {
 
     /// The springs whose breaking ends a step.
     fn fragile<'a>(&'a mut self, model: &Model, state: &'a State) -> impl Iterator<Item = &'a Link> {
-        let sieve = self.breakable.as_mut().filter(|_| !model.world.large && !state.links.is_empty());
+        let mut sieve = self.breakable.as_mut().filter(|_| !state.links.is_empty());
+        if model.world.is_many(state.links.len()) {
+            sieve.take_if(|sieve| model.world.is_many(sieve.sift(&state.links, can_break).take(MANY + 1).count()));
+        }
         sieve.into_iter().flat_map(|sieve| sieve.sift(&state.links, can_break))
     }
 

@@ -16,10 +16,11 @@ use crate::state::{Layers, Spare};
 
 /// The law of each type of force.
 fn law(model: &Model, force: &Force) -> Box<dyn Law> {
+    let on_many = model.starts_with_many(&force.on);
     match &force.kind {
-        ForceKind::Force(force) => Box::new(Typed::force(model, force)),
-        ForceKind::Acceleration(acceleration) => Box::new(Typed::acceleration(model, acceleration)),
-        ForceKind::Potential(potential) => Box::new(Typed::potential(model, potential)),
+        ForceKind::Force(force) => Box::new(Typed::force(force, on_many)),
+        ForceKind::Acceleration(acceleration) => Box::new(Typed::acceleration(acceleration, on_many)),
+        ForceKind::Potential(potential) => Box::new(Typed::potential(model, potential, on_many)),
         ForceKind::Drag(drag) => Box::new(Drag::new(drag)),
         ForceKind::Gravitation(law) => Box::new(Gravitation::new(model, &force.on, law)),
         ForceKind::Pair(pair) => Box::new(Pairwise::new(model, pair)),

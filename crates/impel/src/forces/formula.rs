@@ -15,38 +15,38 @@ pub struct Typed {
 }
 
 impl Typed {
-    pub fn acceleration(model: &Model, acceleration: &Formula) -> Self {
+    pub fn acceleration(acceleration: &Formula, on_many: bool) -> Self {
         Self {
-            acceleration: Batch::derived(acceleration, |graph, vector| economise(model, graph, vector)),
+            acceleration: Batch::derived(acceleration, |graph, vector| economise(graph, vector, on_many)),
             potential: None,
         }
     }
 
-    pub fn force(model: &Model, force: &Formula) -> Self {
-        Self { acceleration: Batch::derived(force, |graph, force| per_mass(model, graph, force)), potential: None }
+    pub fn force(force: &Formula, on_many: bool) -> Self {
+        Self { acceleration: Batch::derived(force, |graph, force| per_mass(graph, force, on_many)), potential: None }
     }
 
-    pub fn potential(model: &Model, potential: &Formula) -> Self {
+    pub fn potential(model: &Model, potential: &Formula, on_many: bool) -> Self {
         let acceleration = Batch::derived(potential, |graph, energy| {
             let downhill = |&column: &Column| {
                 let slope = graph.derivative(energy[0], Input::Own(column));
                 graph.neg(slope)
             };
             let force = Column::POSITION[..model.world.dimensions].iter().map(downhill).collect();
-            per_mass(model, graph, force)
+            per_mass(graph, force, on_many)
         });
         let energy = Batch::derived(potential, |graph, energy| vec![unless_tracer(graph, energy[0])]);
         Self { acceleration, potential: Some(energy) }
     }
 }
 
-/// A small scene rounds as its formulas are written. A large one saves what arithmetic it can.
-fn economise(model: &Model, graph: &mut Graph<Input>, vector: Vec<Node>) -> Vec<Node> {
-    if model.world.large { graph.regroup(&vector) } else { vector }
+/// A force on a few bodies rounds as it is written. One on many saves what arithmetic it can.
+fn economise(graph: &mut Graph<Input>, vector: Vec<Node>, on_many: bool) -> Vec<Node> {
+    if on_many { graph.regroup(&vector) } else { vector }
 }
 
-fn per_mass(model: &Model, graph: &mut Graph<Input>, force: Vec<Node>) -> Vec<Node> {
-    let force = economise(model, graph, force);
+fn per_mass(graph: &mut Graph<Input>, force: Vec<Node>, on_many: bool) -> Vec<Node> {
+    let force = economise(graph, force, on_many);
     let mass = graph.input(Input::Own(Column::MASS));
     let divide = |component| {
         let acceleration = graph.div(component, mass);

@@ -6,7 +6,7 @@
 
 use impel_gravity::{Field, Multipole, Role, System};
 
-use super::{Accelerations, Law, Rows};
+use super::{Accelerations, Law, Rows, intersect};
 use crate::model::{self, Formula, Integrator, Method, Model, Selection};
 use crate::state::{Mobility, Moment};
 
@@ -28,8 +28,8 @@ pub struct Gravitation {
 impl Gravitation {
     pub fn new(model: &Model, on: &Selection, law: &model::Gravitation) -> Self {
         let mut law = law.clone();
-        // A small scene is promised textbook accuracy, and the adaptive stepper cannot follow an approximate force.
-        if law.method == Method::Auto && (!model.world.large || model.world.integrator == Integrator::Adaptive) {
+        // The adaptive stepper cannot follow an approximate force.
+        if law.method == Method::Auto && model.world.integrator == Integrator::Adaptive {
             law.method = Method::Direct;
         }
         Self {
@@ -60,6 +60,15 @@ impl Gravitation {
         }
     }
 
+    /// Whether many free bodies are pulled. A few are promised textbook accuracy.
+    #[inline]
+    fn pulls_many(&self, at: &Moment) -> bool {
+        let (world, mobility) = (&at.model.world, &at.state.bodies.roster.mobility);
+        let is_pulled =
+            |&row: &usize| mobility[row] == Mobility::Free && self.roles.get(row).is_none_or(|role| role.pulled);
+        world.is_many(mobility.len()) && world.is_many((0..mobility.len()).filter(is_pulled).count())
+    }
+
     #[inline]
     fn add_to(&mut self, at: &Moment, field: &mut Field) {
         let system = System {
@@ -71,7 +80,9 @@ impl Gravitation {
         };
         match self.law.method {
             Method::Direct => impel_gravity::direct(&system, field),
-            Method::Auto if !Multipole::wins(&system, self.law.accuracy) => impel_gravity::direct(&system, field),
+            Method::Auto if !(self.pulls_many(at) && Multipole::wins(&system, self.law.accuracy)) => {
+                impel_gravity::direct(&system, field)
+            }
             Method::Auto | Method::Multipole => self.multipole.add(&system, self.law.accuracy, field),
         }
     }
@@ -129,14 +140,17 @@ impl Law for Gravitation {
         energy
     }
 
-    /// A fast body feels too little from afar to shorten the step in time. So the rate at which it passes a source counts.
+    /// A fast body feels too little from afar to shorten the step in time. So the rate at which it passes a source counts,
+    /// unless it is one of many.
     fn passing_rate(&mut self, at: &Moment, on: &Rows) -> f64 {
         let (bodies, mut fastest) = (&at.state.bodies, 0.0f64);
         let all = bodies.select(&self.law.sources).into_iter().flatten().filter(|&row| at.mass()[row] > 0.0);
         let sources: Vec<_> = all.take(FEW_SOURCES + 1).collect();
-        if at.model.world.large || sources.len() > FEW_SOURCES {
+        if sources.len() > FEW_SOURCES {
             return 0.0;
         }
+        let few = bodies.roster.ranges.iter().filter(|group| !at.model.world.is_many(group.len()));
+        let on = intersect(&few.cloned().collect::<Vec<_>>(), on);
         for source in sources {
             let (place, velocity) = (at.position_of(source), at.velocity_of(source));
             for row in on.iter().cloned().flatten() {

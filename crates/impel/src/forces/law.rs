@@ -64,6 +64,11 @@ pub trait Law: Send + Sync {
         0.0
     }
 
+    /// The fastest rate at which it can damp a motion, unless Verlet takes that implicitly. It bounds the step too.
+    fn decay_rate(&mut self, _at: &Moment) -> f64 {
+        0.0
+    }
+
     /// How often in a unit of time the bodies could pass right through it, where no formula tells. It bounds either stepper's
     /// step.
     fn passing_rate(&mut self, _at: &Moment, _on: &Rows) -> f64 {

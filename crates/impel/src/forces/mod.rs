@@ -1,5 +1,6 @@
 //! The force laws, a file for each, and their sum.
 
+mod bulk;
 mod catalogue;
 mod closure;
 mod dashpot;
@@ -15,6 +16,7 @@ mod sum;
 mod term;
 mod weight;
 
+pub use bulk::{Bulk, blend, count, without};
 pub use closure::Closure;
 pub use dashpot::Dashpot;
 pub use drag::Resistance;

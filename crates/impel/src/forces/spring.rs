@@ -12,10 +12,6 @@ use crate::integrate::damping::Damping;
 use crate::model::{Anchor, Link, LinkKind};
 use crate::state::{Account, Column, Mobility, Moment, State};
 
-/// A decay need only be stable, where a swing must keep its phase. So a rate of damping counts as this share of a
-/// frequency, in a small scene and in a large one, whose steps already go to the edge of stability.
-const DECAY: [f64; 2] = [0.1, 1.0];
-
 /// What a spring does at one moment.
 #[derive(Clone, Copy, Debug)]
 pub struct Pull {
@@ -169,11 +165,11 @@ impl Law for Springs {
     }
 
     fn stiffness_rate(&mut self, at: &Moment) -> f64 {
-        match (self.viscous, Damping::holds_springs(at.state)) {
-            (false, is_implicit) => swing_rate(at, self.links(at), is_implicit),
-            (true, true) => 0.0,
-            (true, false) => decay_bound(at, self.links(at)) * DECAY[usize::from(at.model.world.large)],
-        }
+        if self.viscous { 0.0 } else { swing_rate(at, self.links(at), Damping::holds_springs(at.state)) }
+    }
+
+    fn decay_rate(&mut self, at: &Moment) -> f64 {
+        if self.viscous && !Damping::holds_springs(at.state) { decay_bound(at, self.links(at)) } else { 0.0 }
     }
 }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use glam::DVec3;
 
-use super::{Accelerations, Cause, Closure, Resistance, Term, axes, catalogue, power};
+use super::{Accelerations, Bulk, Cause, Closure, Resistance, Term, axes, catalogue, power};
 use crate::integrate::Paths;
 use crate::model::Model;
 use crate::state::{Account, BodyId, Mobility, Moment, Roster, Spare, State};
@@ -27,6 +27,7 @@ pub struct Forces {
     pub free: Vec<Range<usize>>,
     pub fixed: Vec<Range<usize>>,
     pub driven: Vec<Range<usize>>,
+    pub bulk: Bulk,
     /// The most drags that one body can have, and whether some have to share their slots.
     pub drag_slots: usize,
     pub shares_slots: bool,
@@ -48,6 +49,7 @@ impl Forces {
             free: Vec::new(),
             fixed: Vec::new(),
             driven: Vec::new(),
+            bulk: Bulk::new(model),
             known: None,
             part: Vec::new(),
         }
@@ -77,6 +79,7 @@ impl Forces {
             start += alike.len();
         }
         self.terms.iter_mut().for_each(|term| term.find_rows(state, &self.free));
+        self.bulk.find(state, &self.free);
     }
 
     /// Decides which forces have a potential, and which have their work measured.
@@ -88,6 +91,11 @@ impl Forces {
     /// The terms that act on any body.
     pub fn active(&self) -> impl Iterator<Item = &Term> {
         self.terms.iter().filter(|term| !term.rows.is_empty())
+    }
+
+    /// The most bodies that one pair force acts on.
+    pub fn most_paired(&self) -> usize {
+        self.terms.iter().filter(|term| term.law.members().is_some()).map(Term::count).max().unwrap_or(0)
     }
 
     /// Whether no acceleration can change between events.
@@ -126,10 +134,14 @@ impl Forces {
         conserved.map(|term| term.law.potential(at, &term.rows)).fold(0.0, |sum, energy| sum + energy)
     }
 
-    /// The fastest rate of swinging that any law knows of beforehand.
-    pub fn stiffness_rate(&mut self, at: &Moment) -> f64 {
-        let active = self.terms.iter_mut().filter(|term| !term.rows.is_empty());
-        active.map(|term| term.law.stiffness_rate(at)).fold(0.0, f64::max)
+    /// The shortest of the steps that `step` gives for each rate that a law knows of beforehand, and its bodies' coarseness.
+    /// A decay need only be stable, where a swing must keep its phase, so its step is always the coarse one.
+    pub fn shortest_step(&mut self, at: &Moment, step: impl Fn(f64, f64) -> f64) -> f64 {
+        let of_term = |term: &mut Term| {
+            let rate = term.law.stiffness_rate(at).max(term.law.passing_rate(at, &term.rows));
+            step(rate, self.bulk.coarseness_of(&term.rows)).min(step(term.law.decay_rate(at), 1.0))
+        };
+        self.terms.iter_mut().filter(|term| !term.rows.is_empty()).map(of_term).fold(f64::INFINITY, f64::min)
     }
 
     /// The fastest rate at which bodies could pass through a force that no formula bounds.

@@ -6,7 +6,7 @@ use crate::batch::{Batch, reads_any};
 use crate::drive::Drives;
 use crate::forces::{Closure, Forces};
 use crate::model::{Model, Trigger};
-use crate::solver::rigid;
+use crate::solver::{Solver, rigid};
 use crate::state::{Account, Column, Mobility, Moment, Spare, State};
 
 /// The relative change in a mass, var or param over which the potential's slope is measured. Its truncation error and
@@ -58,9 +58,9 @@ impl Dynamics {
         !model.animations.is_empty() || !self.rates.is_empty() || (self.solid && self.reads_angle)
     }
 
-    /// Whether dashpots can be solved together with the contacts. A large scene solves its contacts apart.
-    pub fn solves_dashpots(&self, model: &Model) -> bool {
-        !(self.solid && model.world.large)
+    /// Whether dashpots can be solved together with the contacts. The wide kernel solves its contacts apart.
+    pub fn solves_dashpots(&self, model: &Model, state: &State) -> bool {
+        !(self.solid && Solver::has_wide(model, state))
     }
 
     /// Sets `out` to how fast each rate's column changes: its group's rows, one rate after another.

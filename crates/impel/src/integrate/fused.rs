@@ -22,7 +22,7 @@ pub fn applies(model: &Model, dynamics: &Dynamics, state: &State) -> bool {
     let is_plain = |term: &Term| term.local && term.names.is_empty() && term.gate.is_none() && term.drag.is_none();
     let forces = &dynamics.forces;
     state.bodies.len() >= SHARE
-        && model.world.large
+        && !forces.bulk.is_empty()
         && !dynamics.solid
         && state.damping.is_none()
         && !dynamics.shifts(model)

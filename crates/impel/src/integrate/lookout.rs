@@ -1,4 +1,4 @@
-//! Spares a large scene from bounding every body's forces in every step, which would cost several times the step itself.
+//! Spares a bulk of bodies from having each one's forces bounded in every step, which would cost several times the step itself.
 //!
 //! Now and then each body's path is foreseen for a dozen steps, and its forces are bounded once over all of that. Most bodies
 //! can meet nothing narrow on the way. Only the rest, the suspects, are bounded step by step.

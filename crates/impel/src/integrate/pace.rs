@@ -1,15 +1,18 @@
 //! The step that Verlet and Euler take where the scene names none, as far as the forces decide it.
 
+use std::ops::Range;
+
 use super::radau::LEAST_ACCELERATION;
+use crate::forces::{Bulk, blend, count};
 use crate::model::{Gesture, Model};
 use crate::state::{Column, State};
 
-/// The step times the fastest rate at which the forces change, in a small scene and in a large one.
-const TURN: [f64; 2] = [0.003, 0.04];
+/// The step times the fastest rate at which the forces change: the fine value and the coarse one, as in the pairs below.
+pub const TURN: [f64; 2] = [0.003, 0.04];
 /// The step times the fastest rate that a law knows of beforehand.
 const STIFF_TURN: [f64; 2] = [0.05, 0.5];
 /// While a body is grabbed, no step need be shorter than this share of the grab's lag, unless it would then pass this
-/// turn. No closed form follows a hand, and a finer step could not keep up with it.
+/// turn. Dragging has no exact answer to meet, and a finer step could not keep up with the mouse.
 const HANDLED: (f64, f64) = (0.1, 0.3);
 
 /// A force that jumps would shorten the step without end. No step need be shorter than this share of the usual one for
@@ -24,7 +27,7 @@ const CROSSINGS: f64 = 1e3;
 /// A step of this share of the time so far is all but lost in the clock's rounding.
 const INSTANT: f64 = 1e-11;
 /// A wary step's share of the time that the motion seemed to take, and later of the time so far.
-const WARY: [[f64; 2]; 2] = [[0.003, 0.003], [0.01, 0.0004]];
+const WARY: [[f64; 2]; 2] = [[0.003, 0.01], [0.003, 0.0004]];
 /// The step shrinks only once it should be less than this share of itself, and is taken again below the second.
 const SHRINK: f64 = 0.7;
 const RETRY: f64 = 0.25;
@@ -42,8 +45,10 @@ pub struct Scales {
 }
 
 impl Scales {
-    pub fn of(model: &Model, state: &State) -> Self {
-        let size = |columns: [Column; 3]| norm(model, state, None, columns);
+    pub fn of(model: &Model, state: &State, bulk: &Bulk) -> Self {
+        let size = |columns| {
+            Class::BOTH.map(|class| class.norm(model, bulk, state, None, columns)).into_iter().fold(0.0, f64::max)
+        };
         let mut extent = state.bodies.column(Column::RADIUS).iter().copied().fold(0.0, f64::max);
         for &column in &Column::POSITION[..model.world.dimensions] {
             let places = state.bodies.column(column);
@@ -64,33 +69,60 @@ impl Scales {
     }
 }
 
-/// The size of a vector, or of its change since another state: the largest component in a small scene, and the root mean
-/// square in a large one, where one close pair should not hold up the rest.
-fn norm(model: &Model, state: &State, since: Option<&State>, columns: [Column; 3]) -> f64 {
-    let (mut largest, mut squares) = ([0.0; 4], [0.0; 4]);
-    let mut add = |lane: usize, value: f64| {
-        largest[lane] = if value.abs() > largest[lane] { value.abs() } else { largest[lane] };
-        squares[lane] += value * value;
-    };
-    for &column in &columns[..model.world.dimensions] {
-        let now = state.bodies.column(column);
-        let (before, share) = since.map_or((now, 0.0), |since| (since.bodies.column(column), 1.0));
+/// Bodies whose motion is judged together.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Class {
+    /// By the largest component of any of them.
+    Few,
+    /// By their root mean square, so that one close pair does not hold up the rest.
+    Bulk,
+}
+
+impl Class {
+    const BOTH: [Self; 2] = [Self::Few, Self::Bulk];
+
+    fn turn(self, bulk: &Bulk) -> f64 {
+        blend(TURN, if self == Self::Bulk { bulk.coarseness } else { 0.0 })
+    }
+
+    /// The size of a vector, or of its change since another state.
+    fn norm(self, model: &Model, bulk: &Bulk, state: &State, since: Option<&State>, columns: [Column; 3]) -> f64 {
+        let columns = &columns[..model.world.dimensions];
+        if self == Self::Few {
+            let larger = |largest: f64, value: f64| if value.abs() > largest { value.abs() } else { largest };
+            let of_rows = |rows| fold_lanes(state, since, columns, rows, larger);
+            return bulk.rest(state.bodies.len()).flat_map(of_rows).fold(0.0, f64::max);
+        }
+        let of_rows =
+            |rows: &Range<usize>| fold_lanes(state, since, columns, rows.clone(), |sum, value| sum + value * value);
+        (bulk.rows.iter().flat_map(of_rows).sum::<f64>() / count(&bulk.rows).max(1) as f64).sqrt()
+    }
+}
+
+/// Folds some columns' values, or their changes since another state, in four lanes.
+#[inline]
+fn fold_lanes(
+    state: &State,
+    since: Option<&State>,
+    columns: &[Column],
+    rows: Range<usize>,
+    fold: impl Fn(f64, f64) -> f64,
+) -> [f64; 4] {
+    let mut lanes = [0.0; 4];
+    let mut add = |lane: usize, value: f64| lanes[lane] = fold(lanes[lane], value);
+    for &column in columns {
+        let now = &state.bodies.column(column)[rows.clone()];
+        let (before, share) = since.map_or((now, 0.0), |since| (&since.bodies.column(column)[rows.clone()], 1.0));
         let ((now, now_rest), (before, before_rest)) = (now.as_chunks::<4>(), before.as_chunks::<4>());
         now.iter().zip(before).for_each(|(a, b)| (0..4).for_each(|lane| add(lane, a[lane] - share * b[lane])));
         now_rest.iter().zip(before_rest).for_each(|(a, b)| add(0, a - share * b));
     }
-    if model.world.large {
-        (squares.iter().sum::<f64>() / state.bodies.len().max(1) as f64).sqrt()
-    } else {
-        largest.into_iter().fold(0.0, f64::max)
-    }
+    lanes
 }
 
-/// What the choice of step remembers.
-#[derive(Clone, Debug, Default)]
-pub struct Pace {
-    /// Zero until the first step.
-    step: f64,
+/// What is remembered of one class's motion.
+#[derive(Clone, Copy, Debug, Default)]
+struct Record {
     /// The highest speed so far.
     speed: f64,
     /// The distance covered so far, and the highest speed that a swing over it could have kept up at the present step.
@@ -98,6 +130,15 @@ pub struct Pace {
     sustained: f64,
     /// The highest acceleration of late.
     acceleration: f64,
+}
+
+/// What the choice of step remembers.
+#[derive(Clone, Debug, Default)]
+pub struct Pace {
+    /// Zero until the first step.
+    step: f64,
+    /// By class.
+    records: [Record; 2],
     /// For how many steps there has been room to grow, and how much at least.
     roomy: (f64, f64),
     /// How long the motion seemed to take at first.
@@ -108,38 +149,55 @@ pub struct Pace {
 
 impl Pace {
     /// The step to try, given the one that contacts and links ask for.
-    pub fn propose(&mut self, model: &Model, state: &State, solver: f64) -> f64 {
+    pub fn propose(&mut self, model: &Model, state: &State, bulk: &Bulk, solver: f64) -> f64 {
+        // The first step tells whether a few bodies beside a bulk need a finer one.
+        let turn = Class::Bulk.turn(bulk);
         if self.step == 0.0 {
-            let scales = Scales::of(model, state);
-            let scales = Scales { speed: scales.speed.max(self.speed), ..scales };
+            let scales = Scales::of(model, state, bulk);
+            let scales = Scales { speed: scales.speed.max(self.speed()), ..scales };
             // Once something has been seen to flip, a speed next to nothing is mere chatter.
             let has_moved = self.timescale == 0.0 || scales.speed > STILL * scales.acceleration * self.timescale;
             self.timescale = if has_moved { scales.time() } else { scales.time().max(self.timescale) };
-            self.speed = scales.speed.max(if has_moved { LEAST } else { 1.0 } * scales.acceleration * self.timescale);
+            self.note_speed(
+                scales.speed.max(if has_moved { LEAST } else { 1.0 } * scales.acceleration * self.timescale),
+            );
             self.note_scales(scales, self.timescale);
-            self.step = if solver.is_finite() { f64::INFINITY } else { turn(model) * self.timescale };
+            self.step = if solver.is_finite() { f64::INFINITY } else { turn * self.timescale };
         }
         if self.step.is_infinite() && solver.is_infinite() {
-            self.step = turn(model) * self.timescale;
+            self.step = turn * self.timescale;
         }
         self.step.min(solver)
     }
 
     /// Starts afresh, after another stepper has met speeds up to this and a motion that seemed to take this long.
     pub fn restart(&mut self, speed: f64, timescale: f64) {
-        *self = Self { speed: self.speed.max(speed), timescale: self.timescale.max(timescale), ..Self::default() };
+        let speed = self.speed().max(speed);
+        *self = Self { timescale: self.timescale.max(timescale), ..Self::default() };
+        self.note_speed(speed);
+    }
+
+    /// The highest speed so far.
+    fn speed(&self) -> f64 {
+        self.records[0].speed.max(self.records[1].speed)
+    }
+
+    fn note_speed(&mut self, speed: f64) {
+        self.records.iter_mut().for_each(|record| record.speed = record.speed.max(speed));
     }
 
     /// Takes in the sizes of a motion that takes about this long.
     pub fn note_scales(&mut self, scales: Scales, time: f64) {
         self.extent = if scales.extent > 0.0 { scales.extent } else { 1.0 };
-        self.speed = self.speed.max(scales.speed).max(scales.acceleration * LEAST * time);
-        self.speed = if self.speed > 0.0 { self.speed } else { UNMOVED * self.extent / time };
+        self.note_speed(scales.speed.max(scales.acceleration * LEAST * time));
+        if self.speed() == 0.0 {
+            self.note_speed(UNMOVED * self.extent / time);
+        }
     }
 
     /// The highest speed so far, and the motion's extent.
     pub fn scales(&self) -> [f64; 2] {
-        [self.speed, self.extent]
+        [self.speed(), self.extent]
     }
 
     /// Whether a step at this time is so short that it changes little but last digits.
@@ -165,14 +223,20 @@ impl Pace {
     pub fn review(
         &mut self,
         model: &Model,
+        bulk: &Bulk,
         [from, to]: [&State; 2],
         length: f64,
         scale: f64,
         steady: bool,
     ) -> Option<f64> {
-        let exact = if steady { f64::INFINITY } else { self.wanted(model, from, to, length) };
-        let wanted = handled(to, exact, turn(model));
-        let turn = if to.grabbed.is_some() { HANDLED.1 } else { turn(model) };
+        let (mut wanted, mut turn) = (f64::INFINITY, Class::Bulk.turn(bulk));
+        for class in Class::BOTH.into_iter().filter(|&class| !steady && (class == Class::Few || !bulk.is_empty())) {
+            let own = handled(to, self.wanted(model, bulk, class, [from, to], length), class.turn(bulk));
+            if own < wanted {
+                (wanted, turn) = (own, class.turn(bulk));
+            }
+        }
+        let turn = if to.grabbed.is_some() { HANDLED.1 } else { turn };
         if wanted < SHRINK * self.step {
             (self.step, self.roomy) = (wanted, (0.0, 0.0));
             return Some(scale * wanted).filter(|&wanted| wanted < RETRY * length);
@@ -192,42 +256,37 @@ impl Pace {
         None
     }
 
-    fn wanted(&mut self, model: &Model, from: &State, to: &State, length: f64) -> f64 {
-        let turn = turn(model);
-        let change = norm(model, to, Some(from), Column::ACCELERATION);
-        let now = norm(model, to, None, Column::ACCELERATION).max(0.5 * change);
-        self.acceleration = now.max(self.acceleration * (1.0 - turn / std::f64::consts::PI));
-        let speed = norm(model, to, None, Column::VELOCITY);
-        self.speed = self.speed.max(speed);
-        self.travel += speed * length;
-        self.sustained = speed.max(self.sustained.min(turn * self.travel / length));
+    fn wanted(&mut self, model: &Model, bulk: &Bulk, class: Class, [from, to]: [&State; 2], length: f64) -> f64 {
+        let (turn, record) = (class.turn(bulk), &mut self.records[class as usize]);
+        let change = class.norm(model, bulk, to, Some(from), Column::ACCELERATION);
+        let now = class.norm(model, bulk, to, None, Column::ACCELERATION).max(0.5 * change);
+        record.acceleration = now.max(record.acceleration * (1.0 - turn / std::f64::consts::PI));
+        let speed = class.norm(model, bulk, to, None, Column::VELOCITY);
+        record.speed = record.speed.max(speed);
+        record.travel += speed * length;
+        record.sustained = speed.max(record.sustained.min(turn * record.travel / length));
         if change <= LEAST_ACCELERATION {
             return f64::INFINITY;
         }
         // A force that jumps while all is at rest finds no speed to be measured against, and would stall the clock.
         if change >= 0.5 * now && length < INSTANT * to.t {
-            self.speed = self.speed.max(STILL * now * self.timescale.min(to.t));
+            record.speed = record.speed.max(STILL * now * self.timescale.min(to.t));
         }
-        let mut usual = self.speed;
+        let mut usual = record.speed;
         if to.damping.is_some() {
             // No swing that this step follows accelerates harder. The rest was a transient, which stiff damping has ended.
-            self.acceleration = self.acceleration.min(now.max(turn * self.sustained / length));
-            usual = usual.min(self.sustained.max(LEAST * self.timescale * self.acceleration));
+            record.acceleration = record.acceleration.min(now.max(turn * record.sustained / length));
+            usual = usual.min(record.sustained.max(LEAST * self.timescale * record.acceleration));
         }
-        turn * (length * self.acceleration / change).max(LEAST * usual / self.acceleration)
+        turn * (length * record.acceleration / change).max(LEAST * usual / record.acceleration)
     }
 
     /// The longest step for a scene that watches for something only at its steps' ends, or that has something which no
     /// formula bounds.
-    pub fn wary_step(&self, model: &Model, t: f64) -> f64 {
-        let [early, late] = WARY[usize::from(model.world.large)];
+    pub fn wary_step(&self, coarseness: f64, t: f64) -> f64 {
+        let [early, late] = WARY.map(|shares| blend(shares, coarseness));
         (early * self.timescale).max(late * t)
     }
-}
-
-/// The step times the fastest rate at which the forces change.
-pub fn turn(model: &Model) -> f64 {
-    TURN[usize::from(model.world.large)]
 }
 
 /// What becomes of a step that is taken for this turn, if a body is grabbed.
@@ -237,7 +296,7 @@ fn handled(state: &State, step: f64, turn: f64) -> f64 {
 }
 
 /// The longest step for forces that can swing at this rate.
-pub fn stiff_step(model: &Model, state: &State, rate: f64) -> f64 {
-    let turn = STIFF_TURN[usize::from(model.world.large)];
+pub fn stiff_step(state: &State, rate: f64, coarseness: f64) -> f64 {
+    let turn = blend(STIFF_TURN, coarseness);
     handled(state, turn / rate, turn)
 }

@@ -12,7 +12,7 @@ use super::pace;
 use super::radau::{DEFAULT_TOLERANCE, LEAST_ACCELERATION};
 use crate::batch::{named_by, reads_any};
 use crate::events::cliff_energy;
-use crate::forces::{Cause, Forces, Rows, Term, intersect};
+use crate::forces::{Cause, Forces, Rows, Term, intersect, without};
 use crate::gather::Subjects;
 use crate::model::{Course, ForceKind, Formula, Input, Members, Model, Selection};
 use crate::span::{Check, Sampled, Span, Track, variation};
@@ -27,9 +27,9 @@ const AT_ENDS: Sampling = Sampling { detail: 1.0, is_smooth: false };
 const AHEAD: Sampling = Sampling { detail: FORESEEN / 3.0, is_smooth: false };
 /// Interval arithmetic may overstate a change this many times before that shortens a Verlet step.
 const OVERSTATED: f64 = 10.0;
-/// The share of the motion's speed by which a Verlet step may misjudge a jump in a force that it sees.
-const JUMP: f64 = 1e-3;
-const JUMP_IN_A_LARGE_SCENE: f64 = 0.25;
+/// The share of the motion's speed by which a Verlet step may misjudge a jump in a force that it sees: the fine value and
+/// the coarse one.
+const JUMP: [f64; 2] = [1e-3, 0.25];
 /// The share of the motion's extent that a path may hide from a Verlet step.
 const UNSEEN_TRAVEL: f64 = 1e-6;
 /// In a Verlet step of a pair force on more bodies than this, one body in [`TURNS`] has all its pairs checked. The rest have
@@ -72,7 +72,7 @@ pub struct Reach {
     checks: Vec<(Subject, Check)>,
     span: Span,
     pairs: Vec<[u32; 2]>,
-    /// If a lookout has cleared the rest: the bodies whose own forces need checking.
+    /// If a lookout has cleared the rest of the bulk: its bodies whose own forces need checking.
     pub suspects: Option<Vec<Range<usize>>>,
 }
 
@@ -91,11 +91,10 @@ impl Reach {
                 ForceKind::Drag(drag) => Some(drag_acceleration(drag)),
                 _ => term.law.acceleration(),
             };
-            // In a large scene the edge of a `where` ends no step, and so is a jump like any other.
-            let region = force
-                .region
-                .as_ref()
-                .filter(|_| model.world.large && test != Test::Adaptive && term.law.members().is_none());
+            // On many bodies the edge of a `where` ends no step, and so is a jump like any other.
+            let region = force.region.as_ref().filter(|_| {
+                model.starts_with_many(&force.on) && test != Test::Adaptive && term.law.members().is_none()
+            });
             let acceleration =
                 acceleration.map(|formula| region.map_or(formula.clone(), |region| only_within(region, &formula)));
             let energy = cliff_energy(model, force)
@@ -143,15 +142,17 @@ impl Reach {
                 Test::Adaptive => sums.suits_adaptive(graph, quantity),
                 Test::Verlet => {
                     let size = balanced_size(graph, sums.size, slopes, &damped);
-                    Sums { size, ..sums }.suits_verlet(graph, quantity, model)
+                    Sums { size, ..sums }.suits_verlet(graph, quantity)
                 }
-                Test::Ahead => sums.suits_lookout(graph, quantity, model),
+                Test::Ahead => sums.suits_lookout(graph, quantity),
                 Test::NoPole => {
                     let infinity = graph.constant(f64::INFINITY);
                     graph.less(sums.width, infinity)
                 }
             };
-            let Some(gate) = term.and_then(|term| term.gate).filter(|_| test == Test::Adaptive || !model.world.large)
+            let Some(gate) = term
+                .and_then(|term| term.gate)
+                .filter(|_| test == Test::Adaptive || term.is_none_or(|term| !model.starts_with_many(&term.on)))
             else {
                 return holds;
             };
@@ -195,7 +196,8 @@ impl Reach {
             let names = match subject {
                 Subject::Term(place) => {
                     let term = &forces.terms[*place];
-                    rows.extend(term.rows.iter().filter(|_| term.law.members().is_some()).cloned());
+                    let cleared: &Rows = if term.law.members().is_some() { &[] } else { &forces.bulk.rows };
+                    rows.extend(without(&term.rows, cleared));
                     &term.names
                 }
                 Subject::Bodies(on, names) => {
@@ -208,7 +210,7 @@ impl Reach {
         joined(rows)
     }
 
-    /// The rows of the bodies whose own forces fail the test within `length`.
+    /// The rows of the bulk whose own forces fail the test within `length`.
     pub fn failing(&mut self, track: &mut dyn Track, forces: &Forces, length: f64) -> Vec<usize> {
         let own = |subject: &Subject| match subject {
             Subject::Term(place) => Some(&forces.terms[*place]).filter(|term| term.law.members().is_none()),
@@ -218,9 +220,10 @@ impl Reach {
         if self.checks.iter().any(|(subject, _)| own(subject).is_some()) {
             let all = track.start().state.bodies.select(&Selection::All);
             self.span.sample(track, [0.0, length], &all);
+            self.span.coarseness = forces.bulk.coarseness;
         }
         for (term, check) in self.checks.iter_mut().filter_map(|(subject, check)| Some((own(subject)?, check))) {
-            check.find_failing(&self.span, &track.start(), &term.rows, &mut failing);
+            check.find_failing(&self.span, &track.start(), &intersect(&term.rows, &forces.bulk.rows), &mut failing);
         }
         failing
     }
@@ -240,19 +243,32 @@ impl Reach {
         }
         self.span.sample(track, [0.0, length], on);
         let (Self { test, checks, span, pairs, suspects }, start) = (self, track.start());
+        let bulk = &track.forces().bulk;
         checks.iter_mut().all(|(subject, check)| {
             let term = match subject {
                 Subject::Term(place) => &track.forces().terms[*place],
                 Subject::Bodies(on, names) => {
-                    return check.holds(span, &start, Subjects::Bodies(&start.state.rows_while_present(on, names)));
+                    let rows = start.state.rows_while_present(on, names);
+                    span.coarseness = bulk.coarseness_of(&rows);
+                    return check.holds(span, &start, Subjects::Bodies(&rows));
                 }
             };
             let Some(members) = term.law.members().filter(|_| !term.rows.is_empty()) else {
-                let Some(suspects) = suspects else { return check.holds(span, &start, Subjects::Bodies(&term.rows)) };
+                span.coarseness = 0.0;
+                if bulk.is_empty() {
+                    return check.holds(span, &start, Subjects::Bodies(&term.rows));
+                }
+                if !check.holds(span, &start, Subjects::Bodies(&without(&term.rows, &bulk.rows))) {
+                    return false;
+                }
+                span.coarseness = bulk.coarseness;
+                let rows = intersect(&term.rows, &bulk.rows);
+                let Some(suspects) = suspects else { return check.holds(span, &start, Subjects::Bodies(&rows)) };
                 pairs.clear();
-                pairs.extend(intersect(&term.rows, suspects).into_iter().flatten().map(|row| [row as u32; 2]));
+                pairs.extend(intersect(&rows, suspects).into_iter().flatten().map(|row| [row as u32; 2]));
                 return check.holds(span, &start, Subjects::Pairs(pairs));
             };
+            span.coarseness = bulk.coarseness_of(&term.rows);
             let takes_turns = *test == Test::Verlet && members.rows.len() > MANY_PAIRED;
             pairs.clear();
             for earlier in 0..members.rows.len() {
@@ -372,35 +388,45 @@ impl Sums {
     }
 
     /// What is hidden would not matter to any one of the steps that the span holds.
-    fn suits_lookout(&self, graph: &mut Graph<Sampled>, quantity: Quantity, model: &Model) -> Node {
-        let (typical, turn) = (typical(graph, quantity), pace::turn(model));
+    fn suits_lookout(&self, graph: &mut Graph<Sampled>, quantity: Quantity) -> Node {
+        let (typical, turn) = (typical(graph, quantity), blended(graph, pace::TURN));
+        let second = [turn, turn].into_iter().fold(typical, |product, turn| graph.mul(product, turn));
         let steps = if matches!(quantity, Quantity::Acceleration) { FORESEEN } else { 1.0 };
-        let allowed = weighted(graph, &[(steps * OVERSTATED * turn * turn, typical)]);
+        let allowed = weighted(graph, &[(steps * OVERSTATED, second)]);
         graph.less_or_equal(self.hidden, allowed)
     }
 
     /// The formula changes no more than a smooth one does in a step of Verlet's own choice, or makes a jump that the ends show.
-    fn suits_verlet(&self, graph: &mut Graph<Sampled>, quantity: Quantity, model: &Model) -> Node {
-        let (typical, turn, seen) = (typical(graph, quantity), pace::turn(model), graph.scale(2.0, self.seen));
+    fn suits_verlet(&self, graph: &mut Graph<Sampled>, quantity: Quantity) -> Node {
+        let (typical, turn, seen) = (typical(graph, quantity), blended(graph, pace::TURN), graph.scale(2.0, self.seen));
+        let turned = graph.mul(turn, typical);
         let jump = match quantity {
             Quantity::Position => {
                 let (unseen, extent) = (graph.add(self.hidden, self.bulge), graph.input(Sampled::Extent));
-                let allowed = weighted(graph, &[(1.0, seen), (turn, typical), (UNSEEN_TRAVEL, extent)]);
+                let allowed = weighted(graph, &[(1.0, seen), (1.0, turned), (UNSEEN_TRAVEL, extent)]);
                 return graph.less_or_equal(unseen, allowed);
             }
             Quantity::Energy => seen,
             _ => {
-                let most = graph.scale(if model.world.large { JUMP_IN_A_LARGE_SCENE } else { JUMP }, typical);
+                let most = blended(graph, JUMP);
+                let most = graph.mul(most, typical);
                 // One that is held at rest by flipping seems to change by as much as it is, however short the step.
-                let (felt, slight) = (graph.scale(OVERSTATED, self.size), graph.scale(JUMP, typical));
+                let (felt, slight) = (graph.scale(OVERSTATED, self.size), graph.scale(JUMP[0], typical));
                 let (seen, flipping) = (graph.min(seen, most), graph.min(felt, slight));
                 graph.max(seen, flipping)
             }
         };
-        let allowed =
-            weighted(graph, &[(OVERSTATED * turn, self.size), (OVERSTATED * turn * turn, typical), (1.0, jump)]);
+        let (first, second) = (graph.mul(turn, self.size), graph.mul(turn, turned));
+        let allowed = weighted(graph, &[(OVERSTATED, first), (OVERSTATED, second), (1.0, jump)]);
         graph.less_or_equal(self.width, allowed)
     }
+}
+
+/// What lies at the bodies' coarseness between a fine value and a coarse one.
+fn blended(graph: &mut Graph<Sampled>, [fine, coarse]: [f64; 2]) -> Node {
+    let coarseness = graph.input(Sampled::Coarseness);
+    let (least, more) = (graph.constant(fine), graph.scale(coarse - fine, coarseness));
+    graph.add(least, more)
 }
 
 /// The size at which a quantity would change the motion wholly within the span.

@@ -64,7 +64,7 @@ impl Loads {
             let velocity = state.bodies.vector(Column::VELOCITY, row);
             self.drags_on(row).iter().any(|drag| drag.rate(velocity) * length > STRONG_DRAG)
         };
-        if self.dry.is_empty() || (model.world.large && !(0..self.dry.len()).any(is_strong)) {
+        if self.dry.is_empty() || (Solver::has_wide(model, state) && !(0..self.dry.len()).any(is_strong)) {
             return Vec::new();
         }
         let mut reactions = state.solver.reactions(state);
@@ -246,7 +246,7 @@ impl Stepping<'_> {
             (Arc::clone(&state.bodies.columns[usize::from(Column::MASS.0)]), self.dynamics.accounts > 0);
         let accounts = || forces.drags().chain(loads.stiff.iter().flat_map(|stiff| &stiff.drags).copied());
         let mut work = vec![0.0; if ledger { accounts().count() } else { 0 }];
-        if self.dynamics.solves_dashpots(self.model) {
+        if self.dynamics.solves_dashpots(self.model, self.from) {
             yields.resize(if loads.dashpots().is_empty() { self.reactions.len() } else { mass.len() }, 1.0);
         }
         let ([vx, vy, vz], [ax, ay, az]) = (Column::VELOCITY, Column::ACCELERATION);
@@ -395,7 +395,7 @@ impl Verlet {
             });
         }
         if let (Some(damping), Some(slopes)) = (&state.damping, &mut self.slopes) {
-            slopes.linearize(&at, &dynamics.forces, damping, &mut loads, dynamics.solves_dashpots(model));
+            slopes.linearize(&at, &dynamics.forces, damping, &mut loads, dynamics.solves_dashpots(model, state));
         }
         for (sum, column) in sum.iter().zip(Column::ACCELERATION).take(model.world.dimensions) {
             let column = state.bodies.column_mut(column);

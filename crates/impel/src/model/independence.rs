@@ -15,10 +15,6 @@ pub(crate) struct Independence {
 
 impl Independence {
     pub fn of(model: &Model) -> Self {
-        // A large scene's contacts and cloth are laid out for all of its bodies together.
-        if model.world.large && !(model.surfaces.is_empty() && model.cloths.is_empty()) {
-            return Self::default();
-        }
         let groups = || (0..).zip(&model.groups);
         let sets_radius = model.rules.iter().flat_map(|rule| &rule.set).any(|set| set.columns == [Column::RADIUS]);
         let has_size = |group| sets_radius || !model.template_nature(group).is_point;

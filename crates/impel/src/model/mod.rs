@@ -41,7 +41,7 @@ pub use selection::{Members, Selection, Target};
 pub(crate) use start::{Output, Stage};
 pub use surface::{Material, Surface};
 pub use view::{Arrows, Color, Paint, Trail, View};
-pub use world::{Integrator, Quality, World};
+pub use world::{Integrator, MANY, Quality, World};
 
 use crate::state::{BodyId, Column};
 

@@ -20,7 +20,7 @@ pub trait Control: Sized {
     fn restart(&mut self, scene: &Scene) -> Result<(), RunError>;
 
     /// Runs on until a time, and shows `look` the frames just before and just after each bounce or event on the way. A
-    /// large scene shows none, nor does one whose spawned bodies have come to be stepped in cohorts.
+    /// run of many bodies shows none, nor does one whose spawned bodies have come to be stepped in cohorts.
     fn advance_watching(&mut self, t: f64, look: &mut dyn FnMut(&Frame)) -> Result<(), RunError>;
 
     /// Takes at most one step toward a time, and says whether there is further to go.
@@ -63,7 +63,7 @@ impl Control for Simulation {
     }
 
     fn advance_watching(&mut self, t: f64, look: &mut dyn FnMut(&Frame)) -> Result<(), RunError> {
-        if self.model().world.large {
+        if self.engine.has_many() {
             return self.advance_to(t);
         }
         self.check_target(t)?;

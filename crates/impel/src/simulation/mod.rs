@@ -80,7 +80,7 @@ impl Simulation {
             (Integrator::Euler, _) => "euler",
             (_, [true, true]) => "adaptive+verlet",
             (Integrator::Verlet, _) | (_, [false, true]) => "verlet",
-            (Integrator::Auto, [false, false]) if world.step.is_some() || world.large => "verlet",
+            (Integrator::Auto, [false, false]) if world.step.is_some() || self.engine.has_many() => "verlet",
             _ => "adaptive",
         };
         let events = self.events(&self.engine.run.agenda.log);

@@ -139,6 +139,11 @@ impl Solver {
             || Column::SPIN.iter().any(|&column| state.bodies.column(column).iter().any(|&spin| spin != 0.0))
     }
 
+    /// Whether any body's contacts are solved by the wide kernel.
+    pub fn has_wide(model: &Model, _state: &State) -> bool {
+        model.world.large
+    }
+
     /// Whether the exact kernel has any pair to look for.
     fn anything_meets(model: &Model, state: &State) -> bool {
         let modes = state.solver.modes();

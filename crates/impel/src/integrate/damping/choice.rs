@@ -86,7 +86,7 @@ impl Look<'_> {
             f64::INFINITY
         } else {
             let swing = spring::swing_rate(at, state.links.iter(), true);
-            rate * self.step.min(stiff_step(at.model, state, swing)) / GAIN
+            rate * self.step.min(stiff_step(state, swing, self.forces.bulk.coarseness)) / GAIN
         }
     }
 

@@ -82,7 +82,7 @@ fn hard_points(cx: Context, root: Field, start: &State) {
     let is_point = |&row: &usize| start.bodies.shape(row).is_point();
     for (table, force) in root.key("force").items().zip(&cx.model.forces) {
         if let ForceKind::Gravitation(law) = &force.kind
-            && cx.model.world.large
+            && cx.model.starts_with_many(&law.sources)
             && !table.gives("softening")
             && massive(start, &law.sources).filter(is_point).count() > CROWD_OF_POINTS
         {
@@ -96,9 +96,9 @@ fn hard_points(cx: Context, root: Field, start: &State) {
 fn all_pairs(cx: Context, root: Field, start: &State) {
     let count =
         |selection: &Selection| start.bodies.select(selection).iter().map(|rows| rows.len() as f64).sum::<f64>();
-    let is_exact = !cx.model.world.large || cx.model.world.integrator == Integrator::Adaptive;
     for (table, force) in root.key("force").items().zip(&cx.model.forces) {
         let bodies = count(&force.on);
+        let is_exact = !cx.model.starts_with_many(&force.on) || cx.model.world.integrator == Integrator::Adaptive;
         let (key, advice) = match &force.kind {
             ForceKind::Gravitation(law) if bodies * massive(start, &law.sources).count() as f64 > 2.0 * MANY_PULLS => {
                 match law.method {

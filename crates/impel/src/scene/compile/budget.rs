@@ -33,17 +33,17 @@ impl Compiler<'_> {
     /// Refuses a scene that needs more memory than there is. Returns whether it fits.
     pub fn budget(&mut self, root: Field) -> bool {
         let tables = |kinds: [&'static str; 3]| kinds.into_iter().flat_map(move |kind| root.key(kind).items());
-        let common = self.bytes_of_any_body(root);
+        let (common, is_crowded) = (self.bytes_of_any_body(root), self.model.is_crowded());
         let mut needs = Vec::new();
         for (place, table) in tables(["body", "rope", "cloth"]).enumerate() {
-            let bytes = common + self.more_bytes(table, self.model.groups[place].collisions);
+            let bytes = common + self.more_bytes(table, self.model.groups[place].collisions, is_crowded);
             self.model.groups[place].bytes = bytes;
             needs.push((bytes.saturating_mul(self.model.groups[place].indices.len()), table));
         }
         for (set, table) in self.model.link_sets.iter().zip(tables(["link", "rope", "cloth"])) {
             let bytes = match table.word("type") {
                 "spring" => SPRING,
-                "" if table.has("grid") && self.model.world.large => PACKED_ROD,
+                "" if table.has("grid") && self.model.world.is_many(set.count as usize / 2) => PACKED_ROD,
                 "" => ROD,
                 _ => ROD * self.model.world.dimensions,
             };
@@ -64,7 +64,7 @@ impl Compiler<'_> {
             general.len() + named.len().min(1)
         };
         let is_adaptive = match world.integrator {
-            Integrator::Auto => world.step.is_none() && !world.large,
+            Integrator::Auto => world.step.is_none() && !self.model.is_crowded(),
             integrator => integrator == Integrator::Adaptive,
         };
         let conditions = overlapping(&mut forces().filter(|force| force.has("where")))
@@ -77,7 +77,7 @@ impl Compiler<'_> {
             + CONTACTS * usize::from(!self.model.surfaces.is_empty())
     }
 
-    fn more_bytes(&self, table: Field, collisions: Collisions) -> usize {
+    fn more_bytes(&self, table: Field, collisions: Collisions, is_crowded: bool) -> usize {
         let world = &self.model.world;
         let shape = match () {
             () if collisions == Collisions::None => 0,
@@ -85,7 +85,7 @@ impl Compiler<'_> {
             () if table.gives("radius") => BALL[world.dimensions - 2],
             () => 0,
         };
-        let exact = if world.large { 1 } else { 2 };
+        let exact = if is_crowded { 1 } else { 2 };
         exact * shape + RATE * table.key("rates").entries().count() + KEY * table.key("keys").items().len()
     }
 

@@ -16,9 +16,6 @@ use crate::model::{Collisions, Group, LinkSet, Naming, Thing};
 use crate::scene::files::{BodyFile, Files};
 use crate::state::Column;
 
-/// With `quality = "auto"`, a scene that starts with more bodies is large.
-const MOST_IN_A_SMALL_SCENE: usize = 1024;
-
 /// How many bodies and links the scene has so far.
 #[derive(Default)]
 struct Totals {
@@ -56,8 +53,7 @@ impl Compiler<'_> {
             self.add_link_set(table, rods, "grid", &mut totals);
         }
         self.check_member_names(root);
-        let quality = root.key("world").word("quality");
-        self.model.world.large = quality == "realtime" || (quality != "exact" && totals.bodies > MOST_IN_A_SMALL_SCENE);
+        self.model.world.large = self.model.world.is_many(totals.bodies);
         listed
     }
 

@@ -1,5 +1,6 @@
 //! Forces, steppers, rules and the library.
 
+mod company;
 mod drives;
 mod forces;
 mod gravitation;

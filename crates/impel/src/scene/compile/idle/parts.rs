@@ -30,11 +30,17 @@ pub fn warn(census: &Census, root: Field) {
     }
 }
 
+/// Whether the scene starts with a bulk of bodies that rules out the adaptive stepper.
+fn takes_fixed_steps(model: &crate::model::Model) -> bool {
+    let on_many = |force: &crate::model::Force| model.starts_with_many(&force.on);
+    model.is_crowded() && (model.forces.is_empty() || model.forces.iter().any(on_many))
+}
+
 fn settings(census: &Census, root: Field) {
     let (world, view, model) = (root.key("world"), root.key("view"), census.cx.model);
     let is_open = model.world.integrator == Integrator::Auto && model.world.step.is_none();
-    if world.has("tolerance") && is_open && model.world.large {
-        census.idle(world.key("tolerance"), "a large scene takes fixed steps: ask for `quality = \"exact\"`");
+    if world.has("tolerance") && is_open && takes_fixed_steps(model) {
+        census.idle(world.key("tolerance"), "many bodies take fixed steps: ask for `quality = \"exact\"`");
     }
     if view.has("follow") && view.has("offset") && model.world.dimensions == 3 {
         for key in ["min", "max"].into_iter().filter(|key| view.has(key)) {

@@ -1,0 +1,98 @@
+//! The free bodies that are stepped in bulk: judged by their root mean square, and with no step ended for one of them.
+//!
+//! The smallest groups keep the fine accuracy, as many as hold [`MANY`](crate::model::MANY) free bodies together. The other
+//! free bodies are the bulk. So is a body that a mutual force ties to many of those, since it can be no more exact than they.
+
+use std::ops::Range;
+
+use super::{Rows, intersect};
+use crate::model::{ForceKind, Model, Selection, World};
+use crate::state::{Column, State, joined};
+
+/// How many rows there are.
+pub fn count(rows: &Rows) -> usize {
+    rows.iter().map(Range::len).sum()
+}
+
+/// The rows of `all` that are not among `those`.
+pub fn without(all: &Rows, those: &Rows) -> Vec<Range<usize>> {
+    intersect(all, &gaps(those, usize::MAX).collect::<Vec<_>>())
+}
+
+/// The rows below `len` that are not among these.
+fn gaps(rows: &Rows, len: usize) -> impl Iterator<Item = Range<usize>> {
+    let (starts, ends) = (rows.iter().map(|rows| rows.end), rows.iter().map(|rows| rows.start));
+    [0].into_iter().chain(starts).zip(ends.chain([len])).map(|(start, end)| start..end).filter(|gap| !gap.is_empty())
+}
+
+#[derive(Default)]
+pub struct Bulk {
+    pub rows: Vec<Range<usize>>,
+    /// From 0, for the accuracy of a few bodies, to 1.
+    pub coarseness: f64,
+    world: World,
+    /// For each mutual force, the bodies that feel it, and those whose mass exerts it. A pair force needs no mass.
+    mutual: Vec<(Selection, Option<Selection>)>,
+}
+
+impl Bulk {
+    pub fn new(model: &Model) -> Self {
+        let mutual = model.forces.iter().filter_map(|force| match &force.kind {
+            ForceKind::Gravitation(law) => Some((force.on.clone(), Some(law.sources.clone()))),
+            ForceKind::Pair(_) => Some((force.on.clone(), None)),
+            _ => None,
+        });
+        Self { world: model.world.clone(), mutual: mutual.collect(), ..Self::default() }
+    }
+
+    /// Finds the bulk among a state's free bodies.
+    pub fn find(&mut self, state: &State, free: &Rows) {
+        let (bodies, world) = (&state.bodies, &self.world);
+        self.rows.clear();
+        self.coarseness = world.coarseness(count(free));
+        if !world.is_many(count(free)) {
+            return;
+        }
+        let groups = bodies.roster.ranges.iter().map(|group| intersect(std::slice::from_ref(group), free));
+        let mut groups: Vec<_> = groups.map(|rows| (count(&rows), rows)).collect();
+        groups.sort_by_key(|&(size, _)| size);
+        let mut total = 0;
+        for alike in groups.chunk_by(|a, b| a.0 == b.0) {
+            total += alike.len() * alike[0].0;
+            self.rows.extend(alike.iter().filter(|_| world.is_many(total)).flat_map(|(_, rows)| rows.clone()));
+        }
+        self.rows = joined(std::mem::take(&mut self.rows));
+        for (on, sources) in &self.mutual {
+            let exerting = intersect(&bodies.select(sources.as_ref().unwrap_or(on)), free).into_iter().flatten();
+            if world
+                .is_many(exerting.filter(|&row| sources.is_none() || bodies.column(Column::MASS)[row] != 0.0).count())
+            {
+                self.rows = joined([intersect(&bodies.select(on), free), std::mem::take(&mut self.rows)].concat());
+            }
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.rows.is_empty()
+    }
+
+    /// The other rows, of a state that has `len` of them.
+    pub fn rest(&self, len: usize) -> impl Iterator<Item = Range<usize>> {
+        gaps(&self.rows, len)
+    }
+
+    /// Whether any of these rows is in the bulk.
+    pub fn holds_any(&self, rows: &Rows) -> bool {
+        !self.is_empty() && !intersect(rows, &self.rows).is_empty()
+    }
+
+    /// The coarseness of something that acts on all of these rows at once.
+    pub fn coarseness_of(&self, rows: &Rows) -> f64 {
+        if self.holds_any(rows) { self.coarseness } else { 0.0 }
+    }
+}
+
+/// What lies at this coarseness between a fine value and a coarse one.
+pub fn blend([fine, coarse]: [f64; 2], coarseness: f64) -> f64 {
+    (1.0 - coarseness) * fine + coarseness * coarse
+}
