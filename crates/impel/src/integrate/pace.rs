@@ -3,9 +3,9 @@
 use std::ops::Range;
 
 use super::radau::LEAST_ACCELERATION;
-use crate::forces::{Bulk, blend, count};
-use crate::model::{Gesture, Model};
-use crate::state::{Column, State};
+use crate::forces::{Bulk, blend, count, without};
+use crate::model::{Gesture, Group, Model};
+use crate::state::{Column, Mobility, State, joined};
 
 /// The step times the fastest rate at which the forces change: the fine value and the coarse one, as in the pairs below.
 pub const TURN: [f64; 2] = [0.003, 0.04];
@@ -36,6 +36,9 @@ const RETRY: f64 = 0.25;
 const PLENTY: f64 = 32.0;
 const A_LITTLE_WHILE: f64 = 0.1;
 
+/// A fixed group of more bodies than this is scenery, and tells nothing of how far the motion reaches.
+const ANCHORS: usize = 16;
+
 /// The sizes of a state's motion.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Scales {
@@ -46,13 +49,21 @@ pub struct Scales {
 
 impl Scales {
     pub fn of(model: &Model, state: &State, bulk: &Bulk) -> Self {
-        let size = |columns| {
-            Class::BOTH.map(|class| class.norm(model, bulk, state, None, columns)).into_iter().fold(0.0, f64::max)
-        };
-        let mut extent = state.bodies.column(Column::RADIUS).iter().copied().fold(0.0, f64::max);
+        Self::of_classes(model, state, bulk, &Class::BOTH)
+    }
+
+    fn of_classes(model: &Model, state: &State, bulk: &Bulk, classes: &[Class]) -> Self {
+        let size =
+            |columns| classes.iter().map(|class| class.norm(model, bulk, state, None, columns)).fold(0.0, f64::max);
+        let is_scenery =
+            |(group, rows): &(&Group, &Range<usize>)| group.mobility == Mobility::Fixed && rows.len() > ANCHORS;
+        let groups = model.groups.iter().zip(&state.bodies.roster.ranges).filter(|group| !is_scenery(group));
+        let rows = joined(groups.map(|(_, rows)| rows.clone()).collect());
+        let rows = if classes.contains(&Class::Bulk) { rows } else { without(&rows, &bulk.rows) };
+        let values = |column: Column| rows.iter().flat_map(move |rows| &state.bodies.column(column)[rows.clone()]);
+        let mut extent = values(Column::RADIUS).copied().fold(0.0, f64::max);
         for &column in &Column::POSITION[..model.world.dimensions] {
-            let places = state.bodies.column(column);
-            let span = places.iter().fold([f64::INFINITY, f64::NEG_INFINITY], |[a, b], &x| [a.min(x), b.max(x)]);
+            let span = values(column).fold([f64::INFINITY, f64::NEG_INFINITY], |[a, b], &x| [a.min(x), b.max(x)]);
             extent = extent.max(span[1] - span[0]);
         }
         let extent = if extent > 0.0 { extent } else { size(Column::POSITION) };
@@ -162,6 +173,13 @@ impl Pace {
                 scales.speed.max(if has_moved { LEAST } else { 1.0 } * scales.acceleration * self.timescale),
             );
             self.note_scales(scales, self.timescale);
+            if !bulk.is_empty() {
+                let few = Scales::of_classes(model, state, bulk, &[Class::Few]);
+                let speed = few.speed.max(LEAST * few.acceleration * few.time());
+                if speed > 0.0 {
+                    self.records[Class::Few as usize].speed = speed;
+                }
+            }
             self.step = if solver.is_finite() { f64::INFINITY } else { turn * self.timescale };
         }
         if self.step.is_infinite() && solver.is_infinite() {

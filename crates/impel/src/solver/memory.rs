@@ -77,6 +77,8 @@ pub struct Memory {
     pub(super) twisted: bool,
     /// Meetings within a step, which the next `resolve` reports.
     pub(super) unreported: Vec<Meeting>,
+    /// Those whose time is known, for which `touches` rules fire at that time. Bodies that merge are not among them.
+    pub timed: Vec<super::TimedMeeting>,
     pub(super) scale: Scale,
     pub(super) bustle: Bustle,
     pub(super) needs: Needs,

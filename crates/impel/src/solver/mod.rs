@@ -45,6 +45,14 @@ pub struct Meeting {
     pub with: Party,
 }
 
+/// A contact that began within a Verlet step.
+#[derive(Clone, Copy, Debug)]
+pub struct TimedMeeting {
+    pub meeting: Meeting,
+    /// From the step's start. A bounce has the same time as its kinks.
+    pub after: f64,
+}
+
 /// A corner in a body's path within a Verlet step.
 #[derive(Clone, Copy, Debug)]
 pub struct Kink {
@@ -140,8 +148,8 @@ impl Solver {
     }
 
     /// Whether any body's contacts are solved by the wide kernel.
-    pub fn has_wide(model: &Model, _state: &State) -> bool {
-        model.world.large
+    pub fn has_wide(model: &Model, state: &State) -> bool {
+        model.world.large || !state.solver.modes().bodies(islands::Mode::Wide).is_empty()
     }
 
     /// Whether the exact kernel has any pair to look for.
@@ -161,6 +169,7 @@ impl Solver {
             state.solver.resolved = None;
         }
         let parted = self.wide.resolve(model, state);
+        meetings.extend(state.solver.timed.drain(..).map(|timed| timed.meeting));
         let is_resolved = state.solver.resolved.is_some() && state.solver.resolved == Self::seal(model, state);
         (!is_resolved && self.resolve_afresh(model, state, meetings)) || parted
     }

@@ -66,7 +66,7 @@ impl Flight {
         };
         let rests = || leg.from.solver.touching(pairing.key.body).any(|party| party == pairing.key.with);
         if leg.model.has_touches_rules && !(paths.iter().flatten().all(is_slight) && rests()) {
-            to.solver.unreported.push(pairing.key);
+            to.solver.timed.push(crate::solver::TimedMeeting { meeting: pairing.key, after: time });
         }
         true
     }
