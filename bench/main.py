@@ -14,7 +14,7 @@ from harness.places import BENCH, CACHE, IMPEL, ROOT
 from harness.report import Line, markdown
 
 VENV_PYTHON = CACHE / "venv/bin/python"
-EVERY_ROW_NEEDS = ["numpy"]
+EVERY_ROW_NEEDS = ["numpy", "tomli-w"]
 THREAD_COUNTS = [
     "OMP_NUM_THREADS",
     "OPENBLAS_NUM_THREADS",

@@ -3,7 +3,7 @@
 import csv
 import io
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -56,6 +56,21 @@ def sample(scene: Scene, t: float, columns: str, *flags: object) -> Array:
     """The bodies at one time: a row for each, and a column for each name in `columns`, such as "x,y,m"."""
     _, *rows = csv.reader(io.StringIO(sample_text(scene, t, columns, *flags)))
     return np.array([row[2:] for row in rows], dtype=np.float64)
+
+
+def by_time(text: str) -> dict[float, dict[str, list[str]]]:
+    """The cells of a CSV after `t` and `body`, under those two."""
+    _, *rows = csv.reader(io.StringIO(text))
+    samples: dict[float, dict[str, list[str]]] = {}
+    for t, body, *cells in rows:
+        samples.setdefault(float(t), {})[body] = cells
+    return samples
+
+
+def sample_at(scene: Scene, times: Iterable[float], columns: str) -> process.Run:
+    """One run on one thread, whose output is the CSV of several times."""
+    at = ",".join(map(repr, times))
+    return process.run(IMPEL, "run", path(scene), "--at", at, "--columns", columns, "-o", "-", "--threads", 1)
 
 
 def two_threads(work: str, scene: Scene, *flags: object, start: float, end: float) -> Line:

@@ -6,8 +6,8 @@ from collections.abc import Container, Iterable, Mapping
 import numpy as np
 import pypbd
 
+from .bodies import FRAME
 from .impel import Array
-from .piles import FRAME
 
 
 def play(

@@ -11,6 +11,9 @@ from typing import Any
 from . import process
 from .places import BENCH, CACHE
 
+# The crates of Box2D and Box3D would build their C with its assertions on. These are the engines' own release flags.
+BUILD_FLAGS = {"RUSTFLAGS": "-C target-cpu=native", "CFLAGS": "-O3 -DNDEBUG -march=native"}
+
 
 def cpu_time(work: Callable[[], object], before: Callable[[], object] = lambda: None) -> float:
     """The least CPU time, in seconds, of several calls in this process. `before` is called first each time, untimed."""
@@ -32,5 +35,5 @@ def rust(name: str, job: object) -> Any:
     """Builds peers/src/bin/NAME.rs with the feature NAME, for this very CPU. It reads `job` and answers, in JSON."""
     target = CACHE / "peers"
     build = ["cargo", "build", "--quiet", "--release", "--bin", name, "--features", name, "--target-dir", str(target)]
-    subprocess.run(build, cwd=BENCH / "peers", env=os.environ | {"RUSTFLAGS": "-C target-cpu=native"}, check=True)
+    subprocess.run(build, cwd=BENCH / "peers", env=os.environ | BUILD_FLAGS, check=True)
     return json.loads(process.run(target / "release" / name, stdin=json.dumps(job)).output)

@@ -1,33 +1,25 @@
 """What the rows on piles of bodies share."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from . import impel, peers, process
+from . import bodies, impel, peers, process, rigid
+from .bodies import FRAME, World
 from .impel import Array
+from .overlap import overlaps
 from .report import Line, versus
+from .variant import Variant
 
-FRAME = 1 / 60
+# A peer's least time for a frame, and where it leaves the bodies.
+Played = tuple[float, Array]
 
 
-def with_peer(name: str, job: dict[str, object], frames: int) -> tuple[float, Array]:
-    """A Rust peer's least time for a frame, and where it leaves the bodies."""
-    answers = [peers.rust(name, job | {"frames": frames}) for _ in range(process.REPEATS)]
+def with_rapier(job: dict[str, object], frames: int) -> Played:
+    answers = [peers.rust("rapier", job | {"frames": frames}) for _ in range(process.REPEATS)]
     return min(answer["seconds"] for answer in answers) / frames, np.array(answers[0]["positions"])
-
-
-def worst_overlap(centres: Array, wall: float) -> float:
-    """Of balls a unit across: with each other, the floor or the walls."""
-    centres = centres[np.argsort(centres[:, 1])]
-    worst = max(0.5 - centres[0, 1], np.abs(centres[:, ::2]).max() + 0.5 - wall)
-    for offset in range(1, len(centres)):
-        apart = centres[offset:] - centres[:-offset]
-        if apart[:, 1].min() >= 1:
-            break
-        worst = max(worst, 1 - np.linalg.norm(apart, axis=1).min())
-    return float(worst)
 
 
 @dataclass(frozen=True)
@@ -35,22 +27,38 @@ class Pile:
     """A scene of 10,000 balls, whose param `across` is the number along a wall."""
 
     scene: str
-    dimensions: int
     across: int
     frames: int
     most_overlap: float
 
-    def measure(self, rivals: list[tuple[str, str, float]], tenfold_across: int) -> Iterator[Line]:
-        """`rivals` are each a label, a Rust peer and the ratio to reach."""
-        work, end, wall = self.scene.replace("-", " "), self.frames * FRAME, 0.6 * self.across
-        columns = ",".join("xyz"[: self.dimensions])
+    @cached_property
+    def world(self) -> World:
+        return bodies.read(bodies.with_helpers(Variant.of(self.scene)), self.frames)
+
+    def worst_overlap(self, centres: Array) -> float:
+        turns = np.array([body.turn for body in self.world.bodies.values()])
+        return float(overlaps(self.world, np.hstack([centres, turns])).max())
+
+    def in_rapier(self) -> Played:
+        dimensions = self.world.dimensions
+        starts = [body.position + (body.spin if dimensions == 3 else []) for body in self.world.bodies.values()]
+        return with_rapier(
+            {"dimensions": dimensions, "bodies": starts, "wall": 0.6 * self.across, "friction": 0.3}, self.frames
+        )
+
+    def in_box2d(self) -> Played:
+        """With the stiffest contacts that 8 substeps allow. At the default 30 Hz the pile sinks four times as far."""
+        seconds, (poses,) = rigid.play_in_peer(self.world, [self.frames], substeps=8, hertz=60)
+        return seconds, poses[:, :2]
+
+    def measure(self, rivals: list[tuple[str, Callable[[], Played], float]], tenfold_across: int) -> Iterator[Line]:
+        """`rivals` are each a label, a peer and the ratio to reach."""
+        work, end = self.scene.replace("-", " "), self.frames * FRAME
         ours = impel.stretch(self.scene, start=FRAME, end=end).cpu / (self.frames - 1)
-        overlap = worst_overlap(impel.sample(self.scene, end, columns), wall)
-        bodies = np.pad(impel.sample(self.scene, 0, columns), [(0, 0), (0, 3 if self.dimensions == 3 else 0)])
-        job = {"dimensions": self.dimensions, "bodies": bodies.tolist(), "wall": wall, "friction": 0.3}
+        overlap = self.worst_overlap(impel.sample(self.scene, end, ",".join("xyz"[: self.world.dimensions])))
         for label, peer, target in rivals:
-            theirs, centres = with_peer(peer, job, self.frames)
-            quality = f"worst overlap {1e3 * overlap:.0f} mm, against {1e3 * worst_overlap(centres, wall):.0f} mm"
+            theirs, centres = peer()
+            quality = f"worst overlap {1e3 * overlap:.0f} mm, against {1e3 * self.worst_overlap(centres):.0f} mm"
             right = overlap <= self.most_overlap
             yield versus(f"{work}, a frame", ours, label, theirs, at_least=target, quality=quality, right=right)
         yield impel.two_threads(work, self.scene, start=FRAME, end=end)

@@ -39,6 +39,11 @@ def duration(seconds: float) -> str:
     return f"{digits(seconds / 1e-9)} ns"
 
 
+def length(metres: float) -> str:
+    """In millimetres, to a micrometre or to three digits."""
+    return f"{1e3 * metres:.3f} mm" if metres < 1e-3 else f"{digits(1e3 * metres)} mm"
+
+
 def versus(
     work: str, ours: float, peer: str, theirs: float, *, at_least: float | None, quality: str, right: bool
 ) -> Line:

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from harness import impel
+from harness.bodies import FRAME
 from harness.impel import Array
-from harness.piles import FRAME, with_peer
+from harness.piles import with_rapier
 from harness.report import Line, versus
 
 PACKAGES: list[str] = []
@@ -32,7 +33,7 @@ def measure() -> Iterator[Line]:
     grid = np.arange(-64.0, 65.0)
     heights = height(grid[np.newaxis, :], grid[:, np.newaxis])
     job = {"dimensions": 3, "bodies": np.hstack([start, spins]).tolist(), "heights": heights.tolist(), "friction": 0.5}
-    theirs, centres = with_peer("rapier", job, FRAMES)
+    theirs, centres = with_rapier(job, FRAMES)
     quality = f"lowest centre {lowest:.3f} above the ground, against {clearance(centres):.3f}"
     work, right = "1000 boxes on terrain, a frame", lowest >= LEAST_CLEARANCE
     yield versus(work, ours, "Rapier 0.36", theirs, at_least=1 / 1.5, quality=quality, right=right)

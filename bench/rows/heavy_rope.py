@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from harness import impel, pbd, peers, process
+from harness.bodies import FRAME
 from harness.impel import Array
-from harness.piles import FRAME
 from harness.report import Line, at_most, duration, versus
 
 PACKAGES = ["pypbd~=2.2"]

@@ -9,5 +9,5 @@ PACKAGES: list[str] = []
 
 
 def measure() -> Iterator[Line]:
-    pile = Pile("pile-of-spheres", dimensions=3, across=20, frames=400, most_overlap=0.045)
-    return pile.measure([("Rapier 0.36", "rapier", 2.5)], tenfold_across=63)
+    pile = Pile("pile-of-spheres", across=20, frames=400, most_overlap=0.045)
+    return pile.measure([("Rapier 0.36", pile.in_rapier, 2.5)], tenfold_across=63)

@@ -2,13 +2,10 @@
 
 from collections.abc import Iterator
 
-from harness import process
-from harness.places import ROOT
+from harness import examples, process
 from harness.report import Line, at_most
-
-TIMER = ["cargo", "run", "--quiet", "--release", "--example", "seek_time"]
 
 
 def measure() -> Iterator[Line]:
-    longest = float(process.run(*TIMER, "--manifest-path", ROOT / "Cargo.toml").output)
+    longest = float(process.run(examples.program("seek_time")).output)
     yield at_most("the longest of 200 seeks back in `chain`", longest * 1e3, 50, " ms")

@@ -1,5 +1,7 @@
 //! What the peers' programs share. Each reads a job from standard input and prints its answer, both in JSON.
 
+pub mod rigid;
+
 use cpu_time::ProcessTime;
 use serde_json::Value;
 

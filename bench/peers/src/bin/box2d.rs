@@ -1,49 +1,71 @@
-//! Discs fall between two walls, in Box2D on one thread, with sleeping off.
+//! Any 2D scene of balls and boxes, in Box2D.
 
 use boxdd_sys::ffi::*;
-use impel_bench_peers::{job, number, table, timed};
-use serde_json::json;
+use impel_bench_peers::rigid::{Body, Engine, FRAME, mix_friction, mix_restitution, play};
 
-const SUBSTEPS: i32 = 8;
+fn vector([x, y, _]: [f32; 3]) -> b2Vec2 {
+    b2Vec2 { x, y }
+}
 
-/// The stiffest contacts that so many substeps allow. At the default of 30 the pile sinks four times as far.
-const HERTZ: f32 = 60.0;
+struct Box2d(b2WorldId);
 
-fn vector(x: f64, y: f64) -> b2Vec2 {
-    b2Vec2 { x: x as f32, y: y as f32 }
+// SAFETY, of each call: one thread makes one world, which is never destroyed, and every definition starts from Box2D's default.
+impl Engine for Box2d {
+    type Id = b2BodyId;
+
+    fn new(gravity: [f32; 3], hertz: Option<f32>) -> Self {
+        let default = unsafe { b2DefaultWorldDef() };
+        let definition = b2WorldDef {
+            gravity: vector(gravity),
+            contactHertz: hertz.unwrap_or(default.contactHertz),
+            enableSleep: false,
+            frictionCallback: Some(mix_friction),
+            restitutionCallback: Some(mix_restitution),
+            ..default
+        };
+        Box2d(unsafe { b2CreateWorld(&definition) })
+    }
+
+    fn add(&mut self, body: &Body) -> b2BodyId {
+        let (s, c) = body.turn[0].sin_cos();
+        let (centre, [x, y, _]) = (vector([0.0; 3]), body.half_size);
+        unsafe {
+            let definition = b2BodyDef {
+                type_: if body.fixed { b2BodyType_b2_staticBody } else { b2BodyType_b2_dynamicBody },
+                position: vector(body.position),
+                rotation: b2Rot { c, s },
+                linearVelocity: vector(body.velocity),
+                angularVelocity: body.spin[0],
+                ..b2DefaultBodyDef()
+            };
+            let id = b2CreateBody(self.0, &definition);
+            let mut shape = b2DefaultShapeDef();
+            (shape.material.friction, shape.material.restitution) = (body.friction, body.restitution);
+            if body.radius > 0.0 {
+                b2CreateCircleShape(id, &shape, &b2Circle { center: centre, radius: body.radius });
+            } else {
+                b2CreatePolygonShape(id, &shape, &b2MakeBox(x, y));
+            }
+            if !body.fixed {
+                b2Body_SetMassData(
+                    id,
+                    b2MassData { mass: body.mass, center: centre, rotationalInertia: body.inertia[0] },
+                );
+            }
+            id
+        }
+    }
+
+    fn step(&mut self, substeps: i32) {
+        unsafe { b2World_Step(self.0, FRAME, substeps) }
+    }
+
+    fn pose(&self, id: b2BodyId) -> Vec<f32> {
+        let (position, turn) = unsafe { (b2Body_GetPosition(id), b2Body_GetRotation(id)) };
+        vec![position.x, position.y, turn.s.atan2(turn.c)]
+    }
 }
 
 fn main() {
-    let job = job();
-    let (wall, frames) = (number(&job["wall"]), number(&job["frames"]) as usize);
-    // SAFETY: one thread makes one world, every definition starts from Box2D's default, and no id outlives the world.
-    let (seconds, ends) = unsafe {
-        let world = b2CreateWorld(&b2WorldDef {
-            gravity: vector(0.0, -9.81),
-            enableSleep: false,
-            contactHertz: HERTZ,
-            ..b2DefaultWorldDef()
-        });
-        let mut shape = b2DefaultShapeDef();
-        shape.material.friction = number(&job["friction"]) as f32;
-        let ground = b2CreateBody(world, &b2DefaultBodyDef());
-        for (centre, half) in [(vector(0.0, -1.0), vector(wall + 2.0, 1.0))]
-            .into_iter()
-            .chain([-1.0, 1.0].map(|side| (vector(side * (wall + 1.0), 100.0), vector(1.0, 100.0))))
-        {
-            b2CreatePolygonShape(ground, &shape, &b2MakeOffsetBox(half.x, half.y, centre, b2Rot { c: 1.0, s: 0.0 }));
-        }
-        let disc = |[x, y]: [f64; 2]| {
-            let definition =
-                b2BodyDef { type_: b2BodyType_b2_dynamicBody, position: vector(x, y), ..b2DefaultBodyDef() };
-            let body = b2CreateBody(world, &definition);
-            b2CreateCircleShape(body, &shape, &b2Circle { center: vector(0.0, 0.0), radius: 0.5 });
-            body
-        };
-        let discs: Vec<_> = table(&job["bodies"]).into_iter().map(disc).collect();
-        let (seconds, ()) = timed(|| (0..frames).for_each(|_| b2World_Step(world, 1.0 / 60.0, SUBSTEPS)));
-        let ends: Vec<_> = discs.iter().map(|&disc| b2Body_GetPosition(disc)).map(|end| [end.x, end.y]).collect();
-        (seconds, ends)
-    };
-    println!("{}", json!({ "seconds": seconds, "positions": ends }));
+    play::<Box2d>();
 }
