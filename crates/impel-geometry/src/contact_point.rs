@@ -21,27 +21,27 @@ pub struct ContactPoint {
 impl ContactPoint {
     /// The touch of a ball whose centre is `height` along the normal from the other surface.
     #[inline]
-    pub(super) fn of_ball(centre: DVec3, radius: f64, normal: DVec3, height: f64, feature: u64) -> Self {
+    pub(crate) fn of_ball(centre: DVec3, radius: f64, normal: DVec3, height: f64, feature: u64) -> Self {
         Self { point: centre - normal * (0.5 * (height + radius)), normal, gap: height - radius, feature }
     }
 
     /// As the other party sees it.
     #[inline]
-    pub(super) fn flipped(self) -> Self {
+    pub fn flipped(self) -> Self {
         Self { normal: DVec3::ZERO - self.normal, ..self }
     }
 }
 
 /// A vector's direction and length, unless it has none. Dividing keeps a vector along an axis exactly on it.
 #[inline]
-pub(super) fn split(vector: DVec3) -> Option<(DVec3, f64)> {
+pub(crate) fn split(vector: DVec3) -> Option<(DVec3, f64)> {
     let length = vector.length_squared().sqrt();
     (length > 0.0).then(|| (vector / length, length))
 }
 
 /// The part of a line or of terrain that is touched.
 #[derive(Clone, Copy)]
-pub(super) enum Part {
+pub(crate) enum Part {
     /// Known by its normal alone, so that a flat stretch is one part however it is tiled.
     Flat(DVec3),
     /// An edge or a vertex, by a number that the surface gives it.
@@ -66,7 +66,7 @@ impl Part {
 }
 
 /// Gathers the touches of one ball, or of one corner of a box, with a surface made of many parts.
-pub(super) struct Probe<'a> {
+pub(crate) struct Probe<'a> {
     pub centre: DVec3,
     pub radius: f64,
     pub margin: f64,
@@ -112,7 +112,7 @@ impl<'a> Probe<'a> {
 }
 
 /// Filters the touches from `start` on. The test also gets each one's place, counted from there.
-pub(super) fn retain_from(out: &mut Vec<ContactPoint>, start: usize, keep: impl Fn(usize, &ContactPoint) -> bool) {
+pub(crate) fn retain_from(out: &mut Vec<ContactPoint>, start: usize, keep: impl Fn(usize, &ContactPoint) -> bool) {
     let mut end = start;
     for index in start..out.len() {
         if keep(index - start, &out[index]) {

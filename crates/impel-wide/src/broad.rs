@@ -32,7 +32,7 @@ pub fn overlapping<S: Simd>(simd: S, proxies: &[Proxy], unit: f64) -> Vec<[u32; 
     if proxies.len() < 2 || proxies.iter().fold(u8::MAX, |shared, proxy| shared & proxy.marks) != 0 {
         return Vec::new();
     }
-    let centres = proxies.iter().fold(Bounds::EMPTY, |all, one| all.with(Bounds { min: one.centre, max: one.centre }));
+    let centres = proxies.iter().fold(Bounds::EMPTY, |all, one| all.union(Bounds { min: one.centre, max: one.centre }));
     let (axis, origin) = ((centres.max - centres.min).max_position(), proxies[proxies.len() / 2].centre);
     let narrow = |corner: DVec3, outward: f32| {
         let corner = ((corner - origin) * unit.recip()).as_vec3();

@@ -180,10 +180,10 @@ struct Branch {
 impl Branch {
     /// Visits the proxies that reach into some bounds, with their slots counted from `first`.
     fn each_within(&self, bounds: &Bounds, mut first: u32, visit: &mut impl FnMut(Proxy)) {
-        if !bounds.meets(&self.bounds) {
+        if !bounds.overlaps(&self.bounds) {
             return;
         }
-        for proxy in self.proxies.iter().filter(|proxy| bounds.meets(&proxy.bounds)) {
+        for proxy in self.proxies.iter().filter(|proxy| bounds.overlaps(&proxy.bounds)) {
             visit(Proxy { slot: first + proxy.slot, ..*proxy });
         }
         for half in &self.halves {
@@ -279,7 +279,7 @@ impl<S: Simd> Builder<'_, S> {
         if before.is_empty() {
             return self.leaf::<D>(seeds, driven, own);
         }
-        let all = seeds.iter().fold(Bounds::EMPTY, |all, seed| all.with(Bounds { min: seed.0, max: seed.0 }));
+        let all = seeds.iter().fold(Bounds::EMPTY, |all, seed| all.union(Bounds { min: seed.0, max: seed.0 }));
         let half = seeds.len() / 2;
         match (all.max - all.min).max_position() {
             0 => seeds.select_nth_unstable_by_key(half, |seed| rank(seed.0.x, seed.1)),
@@ -303,7 +303,7 @@ impl<S: Simd> Builder<'_, S> {
         let pairs = overlapping(self.simd, &border, self.unit);
         self.list_pairs(own, &border, &pairs, &[]);
         Branch {
-            bounds: low.bounds.with(high.bounds),
+            bounds: low.bounds.union(high.bounds),
             slots: own.slots.end,
             proxies: Vec::new(),
             halves: vec![low, high],
@@ -314,13 +314,13 @@ impl<S: Simd> Builder<'_, S> {
         let mut indices: Vec<_> = seeds.iter().map(|seed| seed.1).collect();
         indices.sort_unstable();
         let proxies: Vec<_> = indices.into_iter().zip(1..).map(|(index, slot)| self.proxy::<D>(index, slot)).collect();
-        let bounds = proxies.iter().fold(Bounds::EMPTY, |all, proxy| all.with(proxy.bounds));
+        let bounds = proxies.iter().fold(Bounds::EMPTY, |all, proxy| all.union(proxy.bounds));
         node.members = proxies.iter().map(|proxy| self.member(proxy)).collect();
 
         let mut solids = Vec::with_capacity(proxies.len());
         solids.extend(proxies.iter().filter(|proxy| self.roster.of(proxy.index).is_solid));
         if !solids.is_empty() {
-            solids.extend(driven.iter().filter(|proxy| proxy.bounds.meets(&bounds)));
+            solids.extend(driven.iter().filter(|proxy| proxy.bounds.overlaps(&bounds)));
             self.scene.fixed_within(&bounds, &mut |index| solids.push(self.proxy::<D>(index, 0)));
         }
         let pairs = overlapping(self.simd, &solids, self.unit);

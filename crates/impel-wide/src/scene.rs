@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use glam::{DMat3, DQuat, DVec3};
+pub use impel_geometry::Bounds;
 use impel_geometry::ContactPoint;
 
 /// The index of no body.
@@ -157,30 +158,6 @@ impl Motion<'_> {
         let (sin, cos) = libm::sincosf((angle - turns as f64 * std::f64::consts::TAU) as f32);
         let (sin, cos) = (f64::from(sin), f64::from(cos));
         DMat3::from_cols(DVec3::new(cos, sin, 0.0), DVec3::new(-sin, cos, 0.0), DVec3::Z)
-    }
-}
-
-/// An upright box.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Bounds {
-    /// The least of each coordinate.
-    pub min: DVec3,
-    /// The greatest.
-    pub max: DVec3,
-}
-
-impl Bounds {
-    pub(crate) const EMPTY: Self = Self { min: DVec3::INFINITY, max: DVec3::NEG_INFINITY };
-
-    #[inline(always)]
-    pub(crate) fn with(self, other: Self) -> Self {
-        Self { min: self.min.min(other.min), max: self.max.max(other.max) }
-    }
-
-    /// Whether the two overlap or touch.
-    #[inline(always)]
-    pub fn meets(&self, other: &Self) -> bool {
-        (other.max.cmpge(self.min) & other.min.cmple(self.max)).all()
     }
 }
 

@@ -1,9 +1,9 @@
 //! The limits on bodies that crowd one another. Every near pair takes memory, which so grows as their number squared.
 
 use super::grid::{self, Pairs, Sphere};
-use super::{any_can_meet, meeting};
+use super::{Response, any_can_meet, is_solid, response, why_they_pass};
 use crate::limits;
-use crate::model::{Collisions, Model};
+use crate::model::Model;
 use crate::state::{Column, Nature, State};
 use impel_geometry::Shape;
 
@@ -26,8 +26,8 @@ pub fn overcrowding(model: &Model, state: &State) -> Option<(usize, String)> {
     fabrics.for_each(|group| is_woven[group as usize] = true);
     let sphere = |row: usize, radius: fn(&Shape) -> f64| {
         let nature = Nature::of(model, bodies, row);
-        let radius = if nature.collisions == Collisions::None { f64::NAN } else { radius(&bodies.shape(row)) };
-        let (centre, aloof) = (bodies.vector(Column::POSITION, row), nature.passes_through(nature).is_some());
+        let radius = if is_solid(model, bodies, row) { radius(&bodies.shape(row)) } else { f64::NAN };
+        let (centre, aloof) = (bodies.vector(Column::POSITION, row), why_they_pass(nature, nature).is_some());
         Sphere { centre, radius: (1.0 - SLIGHT) * radius, aloof }
     };
     let core = |row: usize| {
@@ -42,7 +42,7 @@ pub fn overcrowding(model: &Model, state: &State) -> Option<(usize, String)> {
         let is_near = |&other: &usize| {
             reaches[row].overlaps(&reaches[other]) && (reaches[other].radius, other) > (reaches[row].radius, row)
         };
-        let bytes = |other| PAIR_BYTES[usize::from(meeting(model, bodies, row, other) == Collisions::None)];
+        let bytes = |other| PAIR_BYTES[usize::from(response(model, state, row, other) == Response::Pass)];
         (0..count).filter(is_near).map(bytes).fold(0, usize::saturating_add)
     };
     let stride = count.div_ceil(SAMPLE);

@@ -1,16 +1,19 @@
 //! Which bodies may meet, and where they touch: the filter, the broad phase and the narrow phase.
 
 mod crowding;
+mod filter;
 mod grid;
-mod meeting;
 mod narrow_phase;
 mod neighbours;
+mod pins;
 #[cfg(test)]
 mod tests;
-mod tree;
 
 pub use crowding::overcrowding;
-pub use meeting::{any_can_meet, meeting};
+pub use filter::{Interaction, Response, any_can_meet, interaction, is_solid, response, why_they_pass};
+pub use impel_geometry::Bounds;
 pub use narrow_phase::{Second, contact_points};
 pub use neighbours::Neighbours;
-pub use tree::{BodyTree, Bounds};
+pub use pins::find_pins;
+
+pub use crate::state::BodyTree;

@@ -82,6 +82,7 @@ impl Drives {
         if self.varies {
             self.derivatives.update(&Moment::of(model, state), since);
         }
+        state.driven_tree.take();
         for (drive, path) in model.drives.iter().zip(&self.paths) {
             for row in state.bodies.rows_of(drive.bodies) {
                 match (&drive.course, path) {

@@ -6,7 +6,7 @@ use crate::collide;
 use crate::error::RunError;
 use crate::events::{Agenda, Firings, Precision, act, merge, touches};
 use crate::ledger;
-use crate::model::{Action, Collisions, Gesture, Model, Party, Trigger};
+use crate::model::{Action, Gesture, Model, Party, Trigger};
 use crate::solver::{Meeting, Solver};
 use crate::state::{BodyId, Column, State, Work};
 
@@ -235,8 +235,8 @@ impl Engine {
 /// The two bodies of a meeting, if they are to merge.
 fn merging(model: &Model, state: &State, Meeting { body, with }: Meeting) -> Option<[BodyId; 2]> {
     let Party::Body(other) = with else { return None };
-    let kind = collide::meeting(model, &state.bodies, state.bodies.row(body)?, state.bodies.row(other)?);
-    (kind == Collisions::Merge).then_some([body, other])
+    let kind = collide::response(model, state, state.bodies.row(body)?, state.bodies.row(other)?);
+    (kind == collide::Response::Merge).then_some([body, other])
 }
 
 fn perform(model: &Model, state: &mut State, agenda: &mut Agenda, gesture: &Gesture) -> Result<(), String> {

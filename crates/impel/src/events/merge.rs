@@ -1,7 +1,6 @@
 //! Bodies that become one, keeping mass, momentum, centre of mass and volume, and angular momentum if the survivor can turn.
 
 use std::collections::BTreeMap;
-use std::f64::consts::PI;
 use std::sync::Arc;
 
 use glam::DVec3;
@@ -55,30 +54,13 @@ fn absorb(dimensions: usize, bodies: &mut Bodies, survivor: usize, absorbed: usi
     }
     bodies.set(Column::MASS, survivor, own + gained);
 
-    let (before, added) = (volume(dimensions, bodies, survivor), volume(dimensions, bodies, absorbed));
-    let root = if dimensions == 2 { f64::sqrt } else { libm::cbrt };
-    let half = bodies.vector(Column::HALF_SIZE, survivor);
-    if half == DVec3::ZERO {
-        bodies.set(Column::RADIUS, survivor, root((before + added) / unit_ball(dimensions)));
-    } else {
-        bodies.set_vector(Column::HALF_SIZE, survivor, half * root(1.0 + added / before));
-    }
+    let added = bodies.shape(absorbed).volume(dimensions);
+    bodies.resize(survivor, bodies.shape(survivor).with_volume(dimensions, added));
     let moments = rigid::moments(dimensions, bodies, survivor) * (own + gained);
     if bodies.roster.mobility[survivor] == Mobility::Free && moments != DVec3::ZERO {
         let spin = rigid::inverse_inertia(moments, bodies.orientation(dimensions, survivor)) * whirl;
         bodies.set_vector(Column::SPIN, survivor, spin);
     }
-}
-
-fn unit_ball(dimensions: usize) -> f64 {
-    if dimensions == 2 { PI } else { 4.0 / 3.0 * PI }
-}
-
-/// An area in 2D.
-fn volume(dimensions: usize, bodies: &Bodies, row: usize) -> f64 {
-    let (half, radius) = (bodies.vector(Column::HALF_SIZE, row), bodies.column(Column::RADIUS)[row]);
-    let of_ball = (0..dimensions).fold(unit_ball(dimensions), |volume, _| volume * radius);
-    if half == DVec3::ZERO { of_ball } else { (0..dimensions).map(|axis| 2.0 * half[axis]).product() }
 }
 
 /// Passes names, links and the mouse's hold from each absorbed row to its survivor.

@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use glam::DVec3;
+use impel_geometry::Placed;
 
 use super::Paint;
 use crate::state::BodyId;
@@ -44,6 +45,20 @@ pub struct Anchor {
     pub body: Option<BodyId>,
     /// From the body's centre, in its own axes; or the fixed point.
     pub at: DVec3,
+}
+
+/// One end of a pin, as it is at the start.
+#[derive(Clone, Copy, Debug)]
+pub struct PinnedEnd {
+    pub body: BodyId,
+    /// The same for all ends that pins hold at one point.
+    pub axle: usize,
+    /// The pin's set and index.
+    pub link: [u32; 2],
+    /// The body's, with the pin at the origin.
+    pub collider: Placed,
+    /// How far inside the body the pin is; negative outside.
+    pub depth: f64,
 }
 
 /// What the links of one `[[link]]`, `[[rope]]` or `[[cloth]]` table share.

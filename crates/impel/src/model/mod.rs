@@ -30,7 +30,7 @@ pub use group::{Collisions, Group};
 pub use impel_geometry::{SurfaceShape, Terrain};
 pub(crate) use independence::Independence;
 pub use input::{Formula, Input, Party};
-pub use link::{Anchor, Cloth, Link, LinkKind, LinkSet, Rider, Rope};
+pub use link::{Anchor, Cloth, Link, LinkKind, LinkSet, PinnedEnd, Rider, Rope};
 pub use names::{MemberNames, Naming};
 pub(crate) use names::{Names, Thing};
 pub use param::Param;
@@ -71,6 +71,8 @@ pub struct Model {
     /// Sorted pairs, the smaller id first, that never collide: a rope's or cloth's particle, and an end body or
     /// `pin_to` body that it starts inside.
     pub exempt: Vec<[BodyId; 2]>,
+    /// Sorted by body, then by axle.
+    pub(crate) pins: Vec<PinnedEnd>,
     pub view: View,
     pub(crate) names: Names,
     /// The start values that are not constant, in the order in which they are worked out.

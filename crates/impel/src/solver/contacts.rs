@@ -3,7 +3,7 @@
 use std::ops::{Deref, DerefMut};
 
 use glam::DVec3;
-use impel_geometry::{ContactPoint, Placed, Shape};
+use impel_geometry::{ContactPoint, has_sole_contact};
 
 use super::Solver;
 use super::memory::{Contact, Load, take_pair};
@@ -92,7 +92,7 @@ impl Solver {
                 Some(Contact { touch, .. }) => touch.point + touch.normal * (LOOKOUT * pairing.size),
                 None => search.from.bodies.vector(Column::POSITION, pairing.row),
             };
-            pairing.touches(model, (&first, second.as_ref()), hint, margin, &mut self.touches);
+            pairing.touches((model, state), (&first, second.as_ref()), hint, margin, &mut self.touches);
             if old.is_empty() && self.touches.iter().all(|touch| touch.gap > open) {
                 continue;
             }
@@ -110,8 +110,7 @@ impl Solver {
                     .into_iter()
                     .for_each(|row| self.engulfed[row] = self.engulfed[row].saturating_add(1));
             }
-            let is_ball = |placed: &Placed| matches!(placed.shape, Shape::Ball { .. });
-            let one_touch = second.is_some_and(|second| is_ball(&first) && is_ball(&second));
+            let one_touch = second.is_some_and(|second| has_sole_contact(first.shape, second.shape));
             let (start, mut clear) = (self.contacts.len(), if one_touch { f64::INFINITY } else { margin });
             for touch in &self.touches {
                 let earlier = predecessor(touch, old, &self.touches);

@@ -4,7 +4,6 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use glam::DVec3;
-use impel_geometry::Shape;
 
 use super::contacts::{LOOKOUT, Search};
 use super::flight::{Leg, Policy};
@@ -71,10 +70,7 @@ impl Solver {
             return;
         }
         let velocity = |row| to.bodies.vector(Column::VELOCITY, row);
-        let whirl = |row| match bodies.shape(row) {
-            Shape::Cuboid { half } => bodies.vector(Column::SPIN, row).length() * half.length(),
-            Shape::Ball { .. } => 0.0,
-        };
+        let whirl = |row| bodies.vector(Column::SPIN, row).length() * bodies.shape(row).turning_radius();
         self.find_pairings(model, from, |row, size| {
             (velocity(row).length() + whirl(row)) * stride.length + LOOKOUT * size
         });

@@ -12,7 +12,7 @@ use super::pairing::Pairing;
 use super::scale::{self, Bustle, Scale};
 use super::strands::Strand;
 use super::{Meeting, Needs, wide};
-use crate::model::{Model, Party, SurfaceShape};
+use crate::model::{Model, Party};
 use crate::state::{Bodies, BodyId, Column, State};
 
 /// One point at which a pair touches.
@@ -39,8 +39,9 @@ impl Contact {
     /// body that runs over a gentle bend without a bounce stays in the contact that it has.
     pub fn is_new(&self, model: &Model, others: &[Self], bounces: bool) -> bool {
         let same_side = match self.pairing.surface(model) {
-            None | Some(SurfaceShape::Plane { .. }) => f64::NEG_INFINITY,
-            Some(SurfaceShape::Line { .. } | SurfaceShape::Terrain(_)) if bounces => SAME_NORMAL,
+            None => f64::NEG_INFINITY,
+            Some(surface) if surface.is_one_face() => f64::NEG_INFINITY,
+            Some(surface) if surface.is_faceted() && bounces => SAME_NORMAL,
             Some(_) => FRAC_1_SQRT_2,
         };
         others.iter().all(|other| !other.rested || other.touch.normal.dot(self.touch.normal) < same_side)
@@ -79,7 +80,7 @@ pub struct Memory {
     pub(super) unreported: Vec<Meeting>,
     /// Those whose time is known, for which `touches` rules fire at that time. Bodies that merge are not among them.
     pub timed: Vec<super::TimedMeeting>,
-    pub(super) scale: Scale,
+    pub scale: Scale,
     pub(super) bustle: Bustle,
     pub(super) needs: Needs,
     /// For how many steps there has been room for one twice as long.

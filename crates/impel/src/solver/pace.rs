@@ -72,8 +72,7 @@ fn angle(state: &State, bodies: usize, coarse: bool) -> f64 {
 
 /// The rows of the moving boxes.
 fn boxes(state: &State) -> impl Iterator<Item = usize> {
-    let (half, moving) = (state.bodies.column(Column::HALF_SIZE[0]), state.solver.modes().moving());
-    moving.iter().map(|&row| row as usize).filter(|&row| half[row] > 0.0)
+    state.solver.modes().moving().iter().map(|&row| row as usize).filter(|&row| !state.bodies.shape(row).is_round())
 }
 
 pub fn free_boxes(state: &State) -> usize {

@@ -1,12 +1,12 @@
 //! Pairs that may meet, and where they touch.
 
 use glam::DVec3;
-use impel_geometry::{self as geometry, ContactPoint, Placed, Shape};
+use impel_geometry::{self as geometry, ContactPoint, Placed};
 
 use super::scale;
 use super::{Meeting, Solver};
-use crate::collide::{self, Bounds};
-use crate::model::{Collisions, Model, Party, SurfaceShape};
+use crate::collide::{self, Bounds, Interaction, Response, Second};
+use crate::model::{Model, Party, SurfaceShape};
 use crate::state::{Column, Mobility, State};
 use impel_wide::Other;
 
@@ -33,22 +33,16 @@ impl Pairing {
     pub fn new(model: &Model, state: &State, row: usize, other: Other) -> Option<Self> {
         let (bodies, scale) = (&state.bodies, &state.solver.scale);
         let (ids, size) = (&bodies.roster.ids, |row| scale.size(bodies.shape(row)));
-        let (row, other, with, size, material, merges) = match other {
-            Other::Surface(surface) => {
-                let material = state.surface_materials[surface as usize];
-                (row, other, Party::Surface(surface), size(row), material, false)
-            }
+        let Interaction { response, restitution, friction } = collide::interaction(model, state, row, other)?;
+        let (row, other, with, size) = match other {
+            Other::Surface(surface) => (row, other, Party::Surface(surface), size(row)),
             Other::Body(second) => {
                 let second = second as usize;
                 let (a, b) = if ids[row] < ids[second] { (row, second) } else { (second, row) };
-                let merges = match collide::meeting(model, bodies, a, b) {
-                    Collisions::None => return None,
-                    how => how == Collisions::Merge,
-                };
-                (a, Other::Body(b as u32), Party::Body(ids[b]), size(a).min(size(b)), bodies.material(b), merges)
+                (a, Other::Body(b as u32), Party::Body(ids[b]), size(a).min(size(b)))
             }
         };
-        let (restitution, friction) = bodies.material(row).against(material);
+        let merges = response == Response::Merge;
         Some(Self { key: Meeting { body: ids[row], with }, row, other, size, restitution, friction, merges })
     }
 
@@ -68,15 +62,13 @@ impl Pairing {
 
     /// Whether the second side is flat all over, or a box of such sides.
     pub fn is_flat(&self, model: &Model) -> bool {
-        matches!(self.surface(model), Some(SurfaceShape::Plane { .. } | SurfaceShape::Walls { .. }))
+        self.surface(model).is_some_and(|surface| !surface.is_faceted())
     }
 
     /// How deep the first body may sink before it is halfway through a thin line; endless against anything else.
     pub fn deepest(&self, model: &Model, first: &Placed) -> f64 {
-        match (self.surface(model), first.shape) {
-            (Some(SurfaceShape::Line { .. }), Shape::Ball { radius }) => 0.5 * radius.max(self.skin(first)),
-            _ => f64::INFINITY,
-        }
+        let can_cross = first.shape.is_round() && self.surface(model).is_some_and(SurfaceShape::is_thin);
+        if can_cross { 0.5 * first.shape.inner_radius().max(self.skin(first)) } else { f64::INFINITY }
     }
 
     fn skin(&self, first: &Placed) -> f64 {
@@ -86,32 +78,27 @@ impl Pairing {
     /// Fills `out` with the touches within `margin`. `hint` is a place on the first body's side of a thin line.
     pub fn touches(
         &self,
-        model: &Model,
+        (model, state): (&Model, &State),
         sides: (&Placed, Option<&Placed>),
         hint: DVec3,
         margin: f64,
         out: &mut Vec<ContactPoint>,
     ) {
-        let dimensions = model.world.dimensions;
         out.clear();
-        match (sides, self.surface(model)) {
-            ((first, Some(second)), _) => {
-                geometry::between(dimensions, first, second, margin, out);
-                if let ([only], Shape::Ball { .. }, Shape::Ball { .. }) =
-                    (out.as_mut_slice(), first.shape, second.shape)
-                    && first.position == second.position
-                {
-                    only.normal = self.parting(dimensions);
-                }
+        let (first, second) = match (self.other, sides) {
+            (Other::Body(index), (first, Some(second))) => (*first, Second::Body(index as usize, second)),
+            (Other::Body(_), (_, None)) => return,
+            (Other::Surface(index), (first, _)) => {
+                let is_thin = model.surfaces[index as usize].shape.is_thin();
+                (if is_thin { first.with_skin(self.skin(first)) } else { *first }, Second::Surface(index as usize))
             }
-            ((first, None), Some(surface)) => {
-                let mut first = *first;
-                if matches!(surface, SurfaceShape::Line { .. }) && first.shape.bounding_radius() == 0.0 {
-                    first.shape = Shape::Ball { radius: self.skin(&first) };
-                }
-                geometry::against_from(dimensions, &first, hint, surface, margin, out);
-            }
-            ((_, None), None) => {}
+        };
+        collide::contact_points(model, state, (self.row, &first), second, hint, margin, out);
+        if let ([only], Some(second)) = (out.as_mut_slice(), sides.1)
+            && first.position == second.position
+            && geometry::has_sole_contact(first.shape, second.shape)
+        {
+            only.normal = self.parting(model.world.dimensions);
         }
     }
 
@@ -140,13 +127,13 @@ impl Solver {
             let size = memory.scale.size(shape);
             let range = travel(row, size) + SKIN * scale::touching(size, position);
             let radius = shape.bounding_radius();
-            let is_solid = model.groups[bodies.roster.group[row] as usize].collisions != Collisions::None;
+            let is_solid = collide::is_solid(model, bodies, row);
             self.reach.push(if is_solid { radius + range } else { f64::NAN });
             sizes += size;
             if bodies.roster.mobility[row] != Mobility::Free {
                 continue;
             }
-            let bound = Placed { shape: Shape::Ball { radius }, position, rotation: glam::DQuat::IDENTITY };
+            let bound = Placed { shape, position, rotation: glam::DQuat::IDENTITY }.bounding_ball();
             for (k, surface) in model.surfaces.iter().enumerate() {
                 if geometry::clearance(dimensions, &bound, &surface.shape, 2.0 * range) <= range {
                     self.pairings.extend(Pairing::new(model, state, row, Other::Surface(k as u32)));

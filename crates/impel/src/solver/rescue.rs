@@ -6,7 +6,7 @@ use impel_geometry::{self as geometry, Placed};
 use super::Solver;
 use super::memory::Contact;
 use crate::collide;
-use crate::model::{Collisions, Model, SurfaceShape};
+use crate::model::Model;
 use crate::state::{Column, Mobility, State};
 
 /// A body is stuck while it overlaps the scenery by more than this share of its size.
@@ -31,12 +31,12 @@ impl Solver {
     /// Lifts centres that lie deep in terrain to its surface. The nearest way out may be through the rim, into nothing.
     pub(super) fn unbury(&self, model: &Model, state: &mut State) {
         for Contact { pairing, touch, .. } in self.contacts.iter() {
-            if let Some(SurfaceShape::Terrain(terrain)) = pairing.surface(model)
+            if let Some(surface) = pairing.surface(model)
                 && touch.gap < -BURIED * pairing.size
                 && touch.normal.y == 0.0
+                && let Some(depth) = surface.depth_of(state.bodies.vector(Column::POSITION, pairing.row))
             {
-                let place = state.bodies.vector(Column::POSITION, pairing.row);
-                carry(state, pairing.row, DVec3::Y * (terrain.height(place.x, place.z) - place.y).max(0.0));
+                carry(state, pairing.row, DVec3::Y * depth);
             }
         }
     }
@@ -68,7 +68,7 @@ fn way_out(model: &Model, state: &State, row: usize) -> Option<DVec3> {
     let body = bodies.placed(dimensions, row);
     let blocks = |&other: &usize| {
         bodies.roster.mobility[other] == Mobility::Fixed
-            && collide::meeting(model, bodies, row, other) == Collisions::Bounce
+            && collide::response(model, state, row, other) == collide::Response::Collide
     };
     let fixed: Vec<_> = (0..bodies.len()).filter(blocks).map(|other| bodies.placed(dimensions, other)).collect();
     let (size, mut touches) = (scale.size(body.shape), Vec::new());

@@ -12,13 +12,7 @@ use crate::state::{Bodies, Column};
 /// A 2D body turns about z alone, so all three are that one.
 #[inline]
 pub fn moments(dimensions: usize, bodies: &Bodies, row: usize) -> DVec3 {
-    let half = bodies.vector(Column::HALF_SIZE, row);
-    if half == DVec3::ZERO {
-        let radius = bodies.column(Column::RADIUS)[row];
-        return DVec3::splat(bodies.column(Column::INERTIA_FACTOR)[row] * radius * radius);
-    }
-    let DVec3 { x, y, z } = half * half / 3.0;
-    if dimensions == 2 { DVec3::splat(x + y) } else { DVec3::new(y + z, z + x, x + y) }
+    bodies.moments(dimensions, row)
 }
 
 /// The inverse of the inertia tensor with these principal moments, in world axes; zero if they are.

@@ -3,7 +3,7 @@
 use glam::DVec3;
 use impel_geometry::{self as geometry, Shape};
 
-use crate::model::{Model, SurfaceShape};
+use crate::model::Model;
 use crate::state::{Column, State};
 
 /// Bodies this close, as a share of their size, touch.
@@ -41,7 +41,7 @@ impl Scale {
         for row in (0..bodies.len()).step_by(bodies.len() / SAMPLE + 1) {
             let placed = bodies.placed(dimensions, row);
             let distances = model.surfaces.iter().map(|surface| {
-                let within = Some(span(&surface.shape)).filter(|&span| span > 0.0).unwrap_or(f64::INFINITY);
+                let within = Some(surface.shape.span()).filter(|&span| span > 0.0).unwrap_or(f64::INFINITY);
                 geometry::clearance(dimensions, &placed, &surface.shape, within)
             });
             let nearest = distances.reduce(f64::min).filter(|&gap| gap > TOUCHING * placed.position.length());
@@ -54,7 +54,7 @@ impl Scale {
         }
         let lengths = state.links.iter().map(|link| link.length).filter(|&length| length > 0.0);
         let shortest = lengths.reduce(f64::min);
-        let scenery = model.surfaces.iter().map(|surface| span(&surface.shape)).fold(0.0, f64::max);
+        let scenery = model.surfaces.iter().map(|surface| surface.shape.span()).fold(0.0, f64::max);
         // One point at rest on a plane has no length at all, and moves the same whichever is chosen.
         let choices = [extent.max(shortest.unwrap_or(0.0)).max(scenery), flight];
         self.extent = choices.into_iter().find(|length| length.is_normal()).unwrap_or(1.0);
@@ -68,28 +68,15 @@ impl Scale {
         self.point = (POINT * self.extent).min(self.largest_point);
     }
 
-    /// A ball's radius, or half of a box's shortest side, unless the box is a thin plate or stick.
+    /// A shape's own size, or the one that a point is taken to have.
     #[inline]
     pub fn size(&self, shape: Shape) -> f64 {
-        match shape {
-            Shape::Ball { radius } if radius > 0.0 => radius,
-            Shape::Ball { .. } => self.point,
-            Shape::Cuboid { half } => shape.inner_radius().max(0.1 * half.max_element()),
-        }
+        if shape.size() > 0.0 { shape.size() } else { self.point }
     }
 
     /// The length against which a step's error is weighed. For a speck in a large scene, that is more than its size.
     pub fn stride(&self, size: f64) -> f64 {
         size.max((0.01 * self.extent).min(100.0 * size))
-    }
-}
-
-fn span(surface: &SurfaceShape) -> f64 {
-    match surface {
-        SurfaceShape::Plane { .. } => 0.0,
-        SurfaceShape::Walls { min, max, .. } => min.distance(*max),
-        SurfaceShape::Line { points } => points.windows(2).map(|pair| pair[0].distance(pair[1])).sum(),
-        SurfaceShape::Terrain(terrain) => terrain.max[0] - terrain.min[0],
     }
 }
 

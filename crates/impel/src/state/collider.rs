@@ -1,29 +1,48 @@
-//! The colliders of bodies, as the geometry takes them.
+//! The colliders that bodies own. This is the one place that knows which columns hold a shape.
 
-use glam::DQuat;
+use glam::{DQuat, DVec3};
 use impel_geometry::{Placed, Shape};
 
 use super::{Bodies, Column};
+
+/// The shape that a body with these values has. A value that is not known yet is NaN, and counts as not zero.
+#[inline]
+pub(super) fn shape_of(value: impl Fn(Column) -> f64) -> Shape {
+    if value(Column::HALF_SIZE[0]) != 0.0 {
+        Shape::Cuboid { half: DVec3::from_array(Column::HALF_SIZE.map(value)) }
+    } else {
+        Shape::Ball { radius: value(Column::RADIUS) }
+    }
+}
 
 impl Bodies {
     /// A body's shape, in its own axes.
     #[inline]
     pub fn shape(&self, row: usize) -> Shape {
-        if self.column(Column::HALF_SIZE[0])[row] > 0.0 {
-            Shape::Cuboid { half: self.vector(Column::HALF_SIZE, row) }
-        } else {
-            Shape::Ball { radius: self.column(Column::RADIUS)[row] }
+        shape_of(|column| self.column(column)[row])
+    }
+
+    /// Gives a body another size of the shape that it has.
+    pub fn resize(&mut self, row: usize, shape: Shape) {
+        match shape {
+            Shape::Ball { radius } => self.set(Column::RADIUS, row, radius),
+            Shape::Cuboid { half } => self.set_vector(Column::HALF_SIZE, row, half),
         }
     }
 
-    /// A body's shape where it is now. A ball is given as unturned, since turning does not change its outline.
+    /// A body's shape where it is now. A round one is given as unturned, which spares a sine and a cosine.
     #[inline]
     pub fn placed(&self, dimensions: usize, row: usize) -> Placed {
         let shape = self.shape(row);
-        let rotation = match shape {
-            Shape::Ball { .. } => DQuat::IDENTITY,
-            Shape::Cuboid { .. } => self.orientation(dimensions, row),
-        };
+        let rotation = if shape.is_round() { DQuat::IDENTITY } else { self.orientation(dimensions, row) };
         Placed { shape, position: self.vector(Column::POSITION, row), rotation }
+    }
+
+    /// A body's principal moments of inertia for each unit of its mass; zero if it slides without turning.
+    ///
+    /// A 2D body turns about z alone, so all three are that one.
+    #[inline]
+    pub fn moments(&self, dimensions: usize, row: usize) -> DVec3 {
+        self.shape(row).moments(dimensions, self.column(Column::INERTIA_FACTOR)[row])
     }
 }

@@ -1,6 +1,7 @@
 //! Everything that changes during a run. A clone is a checkpoint.
 
 mod bodies;
+mod body_tree;
 mod collider;
 mod digest;
 mod footprint;
@@ -11,9 +12,10 @@ mod population;
 mod work;
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 pub use bodies::{Bodies, BodyId, Column, Mobility, Roster};
+pub use body_tree::BodyTree;
 use glam::DVec3;
 pub use lookup::joined;
 pub use moment::Moment;
@@ -46,6 +48,8 @@ pub struct State {
     pub links: Arc<Vec<Link>>,
     /// Each surface's material, which follows the params.
     pub surface_materials: Vec<Material>,
+    /// The driven bodies where they are now. It is built when first needed, and dropped whenever they are placed.
+    pub driven_tree: OnceLock<Arc<BodyTree>>,
     pub work: Work,
     pub loads: Arc<Loads>,
     /// None unless Verlet takes some damping implicitly.

@@ -1,5 +1,6 @@
 //! What kind of body one is, and so what can be done to it.
 
+use super::collider::shape_of;
 use super::{Bodies, Column, Mobility};
 use crate::model::{Collisions, Model};
 
@@ -37,10 +38,11 @@ pub struct Nature {
     /// Whether its position, and whether its angle, is prescribed.
     pub prescribed: [bool; 2],
     pub collisions: Collisions,
-    pub is_box: bool,
+    /// Whether turning leaves its outline as it is, and so its one size is a radius.
+    pub is_round: bool,
     pub is_point: bool,
     pub is_tracer: bool,
-    /// Whether it is a box, or a ball with `inertia`.
+    /// Whether it has a moment of inertia, which a ball has only if it is given one.
     pub can_turn: bool,
 }
 
@@ -52,16 +54,16 @@ impl Nature {
 
     /// Of a member of a group that has these values.
     pub fn with(model: &Model, group: u32, mobility: Mobility, value: impl Fn(Column) -> f64) -> Self {
-        let (group, is_box) = (&model.groups[group as usize], value(Column::HALF_SIZE[0]) != 0.0);
+        let (group, shape) = (&model.groups[group as usize], shape_of(&value));
         let rides = mobility == Mobility::Driven && group.mobility != Mobility::Driven;
         Self {
             mobility,
             prescribed: group.prescribed.map(|prescribed| prescribed || rides),
             collisions: group.collisions,
-            is_box,
-            is_point: !is_box && value(Column::RADIUS) == 0.0,
+            is_round: shape.is_round(),
+            is_point: shape.is_point(),
             is_tracer: value(Column::MASS) == 0.0,
-            can_turn: is_box || value(Column::INERTIA_FACTOR) != 0.0,
+            can_turn: !shape.is_round() || value(Column::INERTIA_FACTOR) != 0.0,
         }
     }
 
@@ -77,21 +79,7 @@ impl Nature {
                 "never turns without a `radius` and an `inertia`, such as \"solid-sphere\""
             }
             (Momentum, _) if self.is_tracer => "has `mass = 0`, so only a velocity or an `acceleration` moves it",
-            (Radius, _) if self.is_box => "is a box, which has a `size` and no radius",
-            _ => return None,
-        })
-    }
-
-    /// Why two such bodies pass through each other, if they do.
-    pub fn passes_through(self, other: Self) -> Option<&'static str> {
-        let both = |test: fn(Self) -> bool| test(self) && test(other);
-        Some(match self.collisions.max(other.collisions) {
-            Collisions::None => "one of them has `collisions = \"none\"`",
-            _ if both(|one| one.is_point) => "two points never meet, so give one a `radius`",
-            _ if both(|one| one.mobility != Mobility::Free) => {
-                "bodies that are `fixed` or driven never meet each other"
-            }
-            Collisions::Bounce if both(|one| one.is_tracer) => "two bodies with `mass = 0` never meet",
+            (Radius, _) if !self.is_round => "is a box, which has a `size` and no radius",
             _ => return None,
         })
     }

@@ -1,4 +1,4 @@
 //! The filter and the broad phase.
 
-mod meeting;
+mod filter;
 mod neighbours;

@@ -90,6 +90,7 @@ impl Compiler<'_> {
         self.rules(root);
         self.gestures(root);
         if self.report.is_clean() {
+            self.model.pins = crate::collide::find_pins(&self.model, &self.start);
             self.check_crowding(root);
             self.model.independence = Independence::of(&self.model);
             self.model.find_start_only_params(&self.baked.params.borrow());

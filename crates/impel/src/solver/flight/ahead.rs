@@ -37,7 +37,7 @@ impl Solver {
                 (velocity.length() + bend * horizon) * horizon
             });
             self.flight.lay_still(model, from, &self.pairings);
-            let sweep = Sweep { model, paths, turns: &self.flight.turns, grain: from.solver.bustle.grain() };
+            let sweep = Sweep { model, from, paths, turns: &self.flight.turns, grain: from.solver.bustle.grain() };
             let mut end = length;
             for pairing in &self.pairings {
                 let hit = sweep.time_of_impact(pairing, &[], [0.0, horizon.min(end)], &mut self.touches);

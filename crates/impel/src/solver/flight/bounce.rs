@@ -75,11 +75,17 @@ impl Flight {
     /// after all, or if it is the start of a rest that rows should take over.
     fn strike(&mut self, leg: &Leg, event: &Event, restitution: f64) -> Option<([Side; 2], Work)> {
         let (pairing, dimensions, bodies) = (&event.pairing, leg.model.world.dimensions, &leg.from.bodies);
-        let sweep = Sweep { model: leg.model, paths: &self.paths, turns: &self.turns, grain: 0.0 };
+        let sweep = Sweep { model: leg.model, from: leg.from, paths: &self.paths, turns: &self.turns, grain: 0.0 };
         let (first, second) = sweep.moving(pairing, event.hit.time);
         let margin = scale::touching(pairing.size, first.placed.position);
         let placed = (&first.placed, second.as_ref().map(|second| &second.placed));
-        pairing.touches(leg.model, placed, event.hit.hint, margin + NEGLIGIBLE * pairing.size, &mut self.touches);
+        pairing.touches(
+            (leg.model, leg.from),
+            placed,
+            event.hit.hint,
+            margin + NEGLIGIBLE * pairing.size,
+            &mut self.touches,
+        );
         let sides = [Some((pairing.row, first)), pairing.second_row().zip(second)];
         let system = &mut self.system;
         system.clear(bodies.len());

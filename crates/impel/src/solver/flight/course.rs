@@ -65,7 +65,7 @@ impl Turn {
     /// That of a point.
     pub const NONE: Self = Self {
         since: 0.0,
-        shape: Shape::Ball { radius: 0.0 },
+        shape: Shape::POINT,
         rotation: DQuat::IDENTITY,
         spin: DVec3::ZERO,
         spin_up: DVec3::ZERO,
@@ -75,7 +75,7 @@ impl Turn {
     pub fn of(dimensions: usize, bodies: &Bodies, row: usize) -> Self {
         let (shape, spin) = (bodies.shape(row), bodies.vector(Column::SPIN, row));
         let mut turn = Self { shape, spin, ..Self::NONE };
-        if matches!(shape, Shape::Cuboid { .. }) {
+        if !shape.is_round() {
             turn.rotation = bodies.orientation(dimensions, row);
             if bodies.roster.mobility[row] == Mobility::Free {
                 turn.moments = rigid::moments(dimensions, bodies, row);
@@ -100,7 +100,7 @@ impl Moving {
     pub fn on(paths: &dyn Paths, turns: &[Turn], row: usize, after: f64) -> Self {
         let ([position, linear, acceleration], turn) = (paths.motion(row, after), &turns[row]);
         let (rotation, angular) = match turn.shape {
-            Shape::Cuboid { .. } if after > turn.since => {
+            shape if !shape.is_round() && after > turn.since => {
                 let (time, half) = (after - turn.since, turn.spin_up * (0.5 * (after - turn.since)));
                 let (rotation, spin) = rigid::turn_freely(turn.moments, turn.rotation, turn.spin + half, time);
                 (rotation, spin + half)
@@ -118,7 +118,7 @@ impl Moving {
     /// The spin that moves its outline, which a ball's does not.
     #[inline]
     pub fn tumble(&self) -> DVec3 {
-        if matches!(self.placed.shape, Shape::Ball { .. }) { DVec3::ZERO } else { self.twist.angular }
+        if self.placed.shape.is_round() { DVec3::ZERO } else { self.twist.angular }
     }
 
     /// What its torque adds to the acceleration of its outline at a point.

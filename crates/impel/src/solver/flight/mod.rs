@@ -12,7 +12,7 @@ use std::collections::BinaryHeap;
 
 pub use course::{Parabola, Parabolas, Turn};
 use glam::DVec3;
-use impel_geometry::{ContactPoint, Shape};
+use impel_geometry::ContactPoint;
 pub use search::{Hit, Sweep};
 
 use super::memory::{Contact, take_pair};
@@ -91,7 +91,7 @@ impl Flight {
             let acceleration = (mean - velocity) * (2.0 / length);
             self.paths.list[row] = Parabola { since: 0.0, position, velocity, acceleration };
             let mut turn = Turn::of(model.world.dimensions, bodies, row);
-            if !matches!(turn.shape, Shape::Cuboid { .. }) {
+            if turn.shape.is_round() {
                 turn.spin = spin;
             } else {
                 turn.spin_up = (spin - turn.spin) * (2.0 / length);
@@ -149,8 +149,13 @@ impl Flight {
     }
 
     fn predict(&mut self, leg: &Leg, pairing: &Pairing, rows: &[Contact], during: [f64; 2]) {
-        let sweep =
-            Sweep { model: leg.model, paths: &self.paths, turns: &self.turns, grain: leg.from.solver.bustle.grain() };
+        let sweep = Sweep {
+            model: leg.model,
+            from: leg.from,
+            paths: &self.paths,
+            turns: &self.turns,
+            grain: leg.from.solver.bustle.grain(),
+        };
         if let Some(hit) = sweep.time_of_impact(pairing, rows, during, &mut self.touches) {
             self.queue.push(Reverse((hit.time.to_bits(), self.events.len())));
             self.events.push(Event { pairing: *pairing, hit, bounces: self.bounces_of(pairing) });

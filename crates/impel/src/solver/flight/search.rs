@@ -4,7 +4,7 @@
 //! can be, and a bound j on the jerk. Nothing meets before that reaches zero, so the search goes there and looks again.
 
 use glam::DVec3;
-use impel_geometry::{self as geometry, ContactPoint, Shape};
+use impel_geometry::{self as geometry, ContactPoint};
 
 use super::course::{Moving, Turn};
 use crate::integrate::Paths;
@@ -13,6 +13,7 @@ use crate::solver::contacts::LOOKOUT;
 use crate::solver::memory::Contact;
 use crate::solver::pairing::Pairing;
 use crate::solver::scale::{self, NEGLIGIBLE};
+use crate::state::State;
 
 /// After this many advances the search reports the time that it has reached, and a later one goes on from there.
 const MOST_ADVANCES: usize = 256;
@@ -49,6 +50,8 @@ impl Hit {
 #[derive(Clone, Copy)]
 pub struct Sweep<'a> {
     pub model: &'a Model,
+    /// The state at its start.
+    pub from: &'a State,
     pub paths: &'a dyn Paths,
     pub turns: &'a [Turn],
     /// The overlap that is allowed, as a share of a body's size.
@@ -153,10 +156,10 @@ impl Sweep<'_> {
         if rows.first().is_some_and(|contact| at.travel(end - start) < contact.clear) {
             return None;
         }
-        let is_ball = |side: &Moving| matches!(side.placed.shape, Shape::Ball { .. });
-        let sees_all =
-            pairing.surface(self.model).is_some_and(|surface| geometry::shows_all(at.first.placed.shape, surface))
-                || at.second.is_some_and(|second| is_ball(&at.first) && is_ball(&second));
+        let sees_all = pairing
+            .surface(self.model)
+            .is_some_and(|surface| geometry::shows_all(at.first.placed.shape, surface))
+            || at.second.is_some_and(|second| geometry::has_sole_contact(at.first.placed.shape, second.placed.shape));
         let blind = if sees_all { f64::INFINITY } else { BLIND_TRAVEL * pairing.size };
         let (mut time, mut safe, mut longest, mut hint) = (start, start, f64::INFINITY, at.first.placed.position);
         if let Some(Contact { touch, .. }) = rows.first() {
@@ -172,7 +175,7 @@ impl Sweep<'_> {
                 let sides = (&at.first.placed, at.second.as_ref().map(|second| &second.placed));
                 // A resting pair is looked at as `settle` will, so that both see the same features.
                 let margin = travel.min(blind).max(if rows.is_empty() { 0.0 } else { LOOKOUT * pairing.size });
-                pairing.touches(self.model, sides, hint, margin, touches);
+                pairing.touches((self.model, self.from), sides, hint, margin, touches);
                 for touch in touches.iter().filter(|touch| rows.iter().all(|row| row.touch.feature != touch.feature)) {
                     let (rate, pull) = (at.rate(touch), at.pull(touch));
                     if !rows.is_empty() && is_graze(pairing, touch, rate, pull, at.speed, rows) {

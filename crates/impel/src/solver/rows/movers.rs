@@ -68,7 +68,7 @@ impl Mover {
             Mobility::Fixed => (Rank::Fixed, 0.0),
             Mobility::Driven => (Rank::Driven, 0.0),
         };
-        let is_ball = bodies.column(Column::HALF_SIZE[0])[row] == 0.0;
+        let is_ball = bodies.shape(row).is_round();
         let turns = mass > 0.0 && !(is_ball && bodies.column(Column::INERTIA_FACTOR)[row] == 0.0);
         let upright = dimensions == 2 && bodies.column(Column::ANGLE)[row] == 0.0;
         Self {

@@ -6,8 +6,8 @@ use glam::DVec3;
 use impel_geometry::{self as geometry, ContactPoint, Placed, Shape};
 use impel_wide::{Bounds, Columns, Material, Motion, Other, Outline, Properties, Roster, Scene};
 
-use crate::collide::{self, Second};
-use crate::model::{Collisions, Model};
+use crate::collide::{self, Interaction, Response, Second};
+use crate::model::Model;
 use crate::solver::islands::Mode;
 use crate::solver::rigid;
 use crate::state::{Bodies, Column, Mobility, State};
@@ -61,7 +61,7 @@ fn properties(model: &Model, state: &State, body: usize, is_plain: bool) -> Prop
         inverse_mass: if is_free { bodies.column(Column::MASS)[body].recip() } else { 0.0 },
         moments: if is_free { rigid::moments(dimensions, bodies, body) } else { DVec3::ZERO },
         is_driven: mobility == Mobility::Driven,
-        is_solid: model.groups[bodies.roster.group[body] as usize].collisions != Collisions::None,
+        is_solid: collide::is_solid(model, bodies, body),
         is_plain,
     }
 }
@@ -106,19 +106,13 @@ pub struct View<'a> {
 
 impl Scene for View<'_> {
     fn material(&self, body: u32, other: Other) -> Option<Material> {
-        let (bodies, body) = (&self.state.bodies, body as usize);
-        let (how, material) = match other {
-            Other::Body(other) => {
-                (collide::meeting(self.model, bodies, body, other as usize), bodies.material(other as usize))
-            }
-            Other::Surface(surface) => (Collisions::Bounce, self.state.surface_materials[surface as usize]),
-        };
-        let (restitution, friction) = bodies.material(body).against(material);
-        (how != Collisions::None).then_some(Material { friction, restitution, is_sensor: how == Collisions::Merge })
+        let Interaction { response, restitution, friction } =
+            collide::interaction(self.model, self.state, body as usize, other)?;
+        Some(Material { friction, restitution, is_sensor: response == Response::Merge })
     }
 
-    fn fixed_within(&self, &Bounds { min, max }: &Bounds, visit: &mut dyn FnMut(u32)) {
-        let within = self.state.solver.islands.scenery_within(&self.state.bodies, collide::Bounds { min, max });
+    fn fixed_within(&self, bounds: &Bounds, visit: &mut dyn FnMut(u32)) {
+        let within = self.state.solver.islands.scenery_within(&self.state.bodies, *bounds);
         within.for_each(|body| visit(body as u32));
     }
 

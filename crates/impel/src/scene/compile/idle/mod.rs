@@ -7,6 +7,7 @@ mod rules;
 
 use super::Context;
 use super::field::Field;
+use crate::collide;
 use crate::model::{Collisions, Formula, Input, Members, Selection, Target};
 use crate::state::{Column, Effect, Mobility, Nature, State, common_reason};
 
@@ -132,7 +133,7 @@ impl<'a> Census<'a> {
             return Some(format!("`{name}` is one body, and cannot touch itself"));
         }
         let theirs = self.natures(others);
-        let pairs = natures.iter().flat_map(|own| theirs.iter().map(|&other| own.passes_through(other)));
+        let pairs = natures.iter().flat_map(|own| theirs.iter().map(|&other| collide::why_they_pass(*own, other)));
         common_reason(pairs).map(|why| format!("`{name}` passes through `{}`: {why}", self.name(others)))
     }
 

@@ -5,8 +5,8 @@
 
 use glam::{DMat3, DVec3};
 
-use super::contact_point::{ContactPoint, Part, Probe, split};
-use super::{Placed, ROUND_OFF, Shape};
+use crate::contact_point::{ContactPoint, Part, Probe, split};
+use crate::{Placed, ROUND_OFF, Shape};
 
 /// The sine of the angle by which a normal may lean out of the range that an edge or a vertex can push along. A face
 /// that rests on a ridge is at the very end of that range, and would otherwise lose one support at the least tilt.
@@ -16,7 +16,7 @@ const LEAN: f64 = 0.25;
 const CORNER_LEAN: f64 = 0.72;
 
 /// A box, ready for many queries.
-pub(super) struct Frame {
+pub(crate) struct Frame {
     pub dimensions: usize,
     pub centre: DVec3,
     pub axes: DMat3,
@@ -188,7 +188,7 @@ impl Frame {
 
 /// The direction of a corner from the centre of a cube.
 #[inline]
-pub(super) fn signs(corner: u64) -> DVec3 {
+pub(crate) fn signs(corner: u64) -> DVec3 {
     let sign = |bit: u64| if corner >> bit & 1 == 1 { 1.0 } else { -1.0 };
     DVec3::new(sign(0), sign(1), sign(2))
 }

@@ -3,8 +3,10 @@
 
 use glam::{DMat3, DVec2, DVec3};
 
-use super::frame::Frame;
-use super::{ContactPoint, Placed, ROUND_OFF};
+use super::Manifold;
+use crate::seam::FLUSH;
+use crate::shape::frame::Frame;
+use crate::{ContactPoint, Placed, ROUND_OFF};
 
 /// Relative to the thinner box: a corner of the patch that adds less than this to its outline is left out, unless it
 /// is the deepest. Two faces that are all but lined up then give four touches rather than a flickering eight.
@@ -13,40 +15,40 @@ const NEEDLESS: f64 = 1e-2;
 /// Relative to the thinner box: a touch this near to a face's corner takes that corner's feature.
 const AT_CORNER: f64 = 5e-2;
 
-/// Relative to the thinner box: two that would meet along a strip no wider than this pass each other. A box that slides
-/// over a row of flush ones would otherwise trip on the next one's side.
-const SEAM: f64 = 2e-3;
-
 /// The corners of a face, in order round it.
 const ROUND: [DVec2; 4] = [DVec2::new(-1.0, -1.0), DVec2::new(1.0, -1.0), DVec2::new(1.0, 1.0), DVec2::new(-1.0, 1.0)];
 
 /// Marks the features of corners that face an edge or a corner.
 const OUTLYING: u64 = 1 << 12;
 
-pub(super) fn touches(dimensions: usize, a: &Placed, b: &Placed, margin: f64, out: &mut Vec<ContactPoint>) {
-    let Some(pair) = Pair::within(dimensions, a, b, margin).filter(|pair| !pair.is_seam) else { return };
-    let mut least = f64::INFINITY;
-    pair.patch(|touch| {
-        least = least.min(touch.gap);
-        out.extend((touch.gap <= margin).then_some(touch));
-    });
-    out.extend(pair.outlying(least).filter(|touch| touch.gap <= margin));
-}
+pub(super) struct Boxes;
 
-pub(super) fn nearest(dimensions: usize, a: &Placed, b: &Placed) -> ContactPoint {
-    let point = a.position.midpoint(b.position);
-    let mut nearest = ContactPoint { point, normal: DVec3::X, gap: f64::INFINITY, feature: 0 };
-    let Some(pair) = Pair::within(dimensions, a, b, f64::INFINITY) else { return nearest };
-    pair.patch(|touch| {
-        if touch.gap < nearest.gap {
-            nearest = touch;
-        }
-    });
-    pair.outlying(nearest.gap).unwrap_or(ContactPoint {
-        normal: pair.b.axes * pair.axis,
-        gap: pair.separation,
-        ..nearest
-    })
+impl Manifold for Boxes {
+    fn contacts(dimensions: usize, a: &Placed, b: &Placed, margin: f64, out: &mut Vec<ContactPoint>) {
+        let Some(pair) = Pair::within(dimensions, a, b, margin).filter(|pair| !pair.is_seam) else { return };
+        let mut least = f64::INFINITY;
+        pair.patch(|touch| {
+            least = least.min(touch.gap);
+            out.extend((touch.gap <= margin).then_some(touch));
+        });
+        out.extend(pair.outlying(least).filter(|touch| touch.gap <= margin));
+    }
+
+    fn nearest(dimensions: usize, a: &Placed, b: &Placed) -> ContactPoint {
+        let point = a.position.midpoint(b.position);
+        let mut nearest = ContactPoint { point, normal: DVec3::X, gap: f64::INFINITY, feature: 0 };
+        let Some(pair) = Pair::within(dimensions, a, b, f64::INFINITY) else { return nearest };
+        pair.patch(|touch| {
+            if touch.gap < nearest.gap {
+                nearest = touch;
+            }
+        });
+        pair.outlying(nearest.gap).unwrap_or(ContactPoint {
+            normal: pair.b.axes * pair.axis,
+            gap: pair.separation,
+            ..nearest
+        })
+    }
 }
 
 /// Two boxes, and the axis along which they are farthest apart.
@@ -60,7 +62,8 @@ struct Pair {
     noise: f64,
     /// Half of the shortest side of either.
     thinnest: f64,
-    /// Whether they only graze each other, as seen along the axis.
+    /// Whether they would meet along a mere strip, as seen along the axis, and so pass each other. A box that slides
+    /// over a row of free boxes, whose seams nothing else hides, would otherwise trip on the next one's side.
     is_seam: bool,
 }
 
@@ -97,7 +100,7 @@ impl Pair {
             (separation, axis) = edges;
         }
         let thinnest = a.half.min(b.half).to_array().into_iter().take(dimensions).fold(f64::INFINITY, f64::min);
-        let is_seam = (0..dimensions).any(|k| faces[0][k].abs() <= SEAM * thinnest && axis[k].abs() <= SEAM);
+        let is_seam = (0..dimensions).any(|k| faces[0][k].abs() <= FLUSH * thinnest && axis[k].abs() <= FLUSH);
         (separation <= margin).then_some(Self { a, b, axis, separation, noise, thinnest, is_seam })
     }
 

@@ -1,46 +1,8 @@
-//! A bounding volume hierarchy over bodies that do not move.
+//! A bounding volume hierarchy over bodies, as they stood when it was built.
 
-use glam::DVec3;
-use impel_geometry::Placed;
+use impel_geometry::Bounds;
 
-use crate::state::{Bodies, BodyId};
-
-/// An axis-aligned box.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Bounds {
-    pub min: DVec3,
-    pub max: DVec3,
-}
-
-impl Bounds {
-    /// Holds nothing, and adds nothing to a union.
-    pub const EMPTY: Self = Self { min: DVec3::INFINITY, max: DVec3::NEG_INFINITY };
-
-    #[inline]
-    pub fn around(centre: DVec3, radius: f64) -> Self {
-        Self { min: centre - radius, max: centre + radius }
-    }
-
-    pub fn of(placed: &Placed) -> Self {
-        let half = DVec3::from_array(DVec3::AXES.map(|axis| placed.extent(axis)));
-        Self { min: placed.position - half, max: placed.position + half }
-    }
-
-    #[inline]
-    pub fn grown(self, margin: f64) -> Self {
-        Self { min: self.min - margin, max: self.max + margin }
-    }
-
-    #[inline]
-    pub fn union(self, other: Self) -> Self {
-        Self { min: self.min.min(other.min), max: self.max.max(other.max) }
-    }
-
-    #[inline]
-    pub fn overlaps(&self, other: &Self) -> bool {
-        self.min.cmple(other.max).all() && other.min.cmple(self.max).all()
-    }
-}
+use super::{Bodies, BodyId};
 
 /// A balanced binary tree, split at the median along the longest side. It names bodies by id, so births and removals
 /// leave it valid.

@@ -8,7 +8,7 @@ use glam::{DVec2, DVec3, I64Vec2, Vec2Swizzles, Vec3Swizzles};
 use crate::Terrain;
 
 /// A corner of the tiles, counted along x and z.
-pub(super) type Node = I64Vec2;
+pub(crate) type Node = I64Vec2;
 
 impl Terrain {
     /// The two triangles of tile (0, 0), by their corners' numbers along x and z. Seen from above, they run
@@ -35,7 +35,7 @@ impl Terrain {
 }
 
 /// Terrain, ready for many queries. 2D terrain is seen as a strip one tile wide, which the plane z = 0 runs along.
-pub(super) struct Ground<'a> {
+pub(crate) struct Ground<'a> {
     heights: &'a [f64],
     /// From one row of heights to the next.
     stride: i64,
@@ -50,7 +50,7 @@ pub(super) struct Ground<'a> {
 
 /// One triangle of a tile, and its plane.
 #[derive(Clone, Copy)]
-pub(super) struct Facet {
+pub(crate) struct Facet {
     tile: Node,
     /// Whether it is the one toward +z of the tile's diagonal.
     second: bool,
@@ -151,7 +151,7 @@ impl<'a> Ground<'a> {
         }
         let [a, b, c, d] = [self.level(inner[0]), self.level(inner[1]), self.level(outer[0]), self.level(outer[1])];
         let bulge = 0.5 * ((a + b) - (c + d));
-        if bulge.abs() > super::ROUND_OFF * (a.abs() + c.abs() + self.size()) { bulge } else { 0.0 }
+        if bulge.abs() > crate::ROUND_OFF * (a.abs() + c.abs() + self.size()) { bulge } else { 0.0 }
     }
 
     /// The tile that holds a place, or the nearest.
@@ -222,7 +222,7 @@ impl<'a> Ground<'a> {
 
 /// A rectangle of tiles, both ends included.
 #[derive(Clone, Copy)]
-pub(super) struct Patch {
+pub(crate) struct Patch {
     pub first: Node,
     pub last: Node,
 }

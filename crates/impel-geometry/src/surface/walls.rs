@@ -3,13 +3,14 @@
 
 use glam::{DQuat, DVec3};
 
-use super::{Placed, Shape};
+use crate::wedge::{Spot, Wedge};
+use crate::{Placed, Shape};
 
 /// How thick a slab is, as a share of the box's least width. It lies outside, so that the inside is as given.
 const THICKNESS: f64 = 0.01;
 
 /// One side, as a body finds it.
-pub(super) enum Side {
+pub(crate) enum Side {
     /// The body is inside and clear of the side's rim, and so may take it for a half-space that its centre is `height`
     /// in front of.
     Flat {
@@ -19,7 +20,7 @@ pub(super) enum Side {
     Slab(Placed),
 }
 
-pub(super) struct Walls<'a> {
+pub(crate) struct Walls<'a> {
     dimensions: usize,
     corners: [&'a DVec3; 2],
     open: &'a [[bool; 2]; 3],
@@ -45,10 +46,26 @@ impl<'a> Walls<'a> {
             heights = heights.map(|height| height + excess);
         }
         for (axis, end) in self.ends().filter(|&(axis, end)| !self.open[axis][end]) {
-            let normal = if end == 0 { DVec3::AXES[axis] } else { DVec3::ZERO - DVec3::AXES[axis] };
-            let side =
-                if is_flat[axis] { Side::Flat { normal, height: heights[end][axis] } } else { self.slab(axis, end) };
+            let normal = inward(axis, end);
+            let side = if is_flat[axis] {
+                Side::Flat { normal, height: heights[end][axis] }
+            } else {
+                Side::Slab(self.slab(axis, end))
+            };
             visit((2 * axis + end) as u64, side);
+        }
+    }
+
+    /// Visits the wedge of each side that holds a spot, with the side's number.
+    pub fn wedges(&self, spot: &Spot, visit: &mut impl FnMut(u64, Wedge)) {
+        for (axis, end) in self.ends().filter(|&(axis, end)| !self.open[axis][end]) {
+            let normal = inward(axis, end);
+            let height = (spot.place - *self.corners[end]).dot(normal);
+            let wedge = match spot.half_space(normal, height) {
+                Some(_) if *self.open != [[false; 2]; 3] => self.slab(axis, end).wedge(self.dimensions, spot),
+                wedge => wedge,
+            };
+            wedge.into_iter().for_each(|wedge| visit((2 * axis + end) as u64, wedge));
         }
     }
 
@@ -70,7 +87,7 @@ impl<'a> Walls<'a> {
             let (height, extent) = (heights[end][axis], body.extent(DVec3::AXES[axis]));
             if self.open[axis][end] {
                 // A ball touches where its centre is, and a box with any corner.
-                let overhangs = height < if matches!(body.shape, Shape::Ball { .. }) { 0.0 } else { extent };
+                let overhangs = height < if body.shape.is_round() { 0.0 } else { extent };
                 is_flat = std::array::from_fn(|other| is_flat[other] && (other == axis || !overhangs));
             } else if height < 0.0 && height < -0.5 * (self.thickness() + extent) {
                 // It has come at least halfway to lying against the outside.
@@ -80,10 +97,10 @@ impl<'a> Walls<'a> {
         is_flat
     }
 
-    fn slab(&self, axis: usize, end: usize) -> Side {
+    fn slab(&self, axis: usize, end: usize) -> Placed {
         let [low, high] = self.slab_corners(axis, end);
         let shape = Shape::Cuboid { half: 0.5 * (high - low) };
-        Side::Slab(Placed { shape, position: low.midpoint(high), rotation: DQuat::IDENTITY })
+        Placed { shape, position: low.midpoint(high), rotation: DQuat::IDENTITY }
     }
 
     fn slab_corners(&self, axis: usize, end: usize) -> [DVec3; 2] {
@@ -95,6 +112,12 @@ impl<'a> Walls<'a> {
         *if end == 0 { &mut high[axis] } else { &mut low[axis] } = self.corners[end][axis];
         [low, high]
     }
+}
+
+/// The normal of the low (0) or high (1) side along an axis.
+#[inline]
+fn inward(axis: usize, end: usize) -> DVec3 {
+    if end == 0 { DVec3::AXES[axis] } else { DVec3::ZERO - DVec3::AXES[axis] }
 }
 
 /// The corners of the slabs that a box with an opening is made of.

@@ -2,15 +2,21 @@
 
 use glam::{DVec2, DVec3};
 
-use super::contact_point::{Part, Probe, split};
-use super::frame::Frame;
-use super::{ContactPoint, Placed, ROUND_OFF, Shape};
+use crate::contact_point::{Part, Probe, split};
+use crate::shape::frame::Frame;
+use crate::wedge::{Spot, Wedge};
+use crate::{ContactPoint, Placed, ROUND_OFF, Shape};
 
-pub(super) fn touches(body: &Placed, hint: DVec3, points: &[DVec3], margin: f64, out: &mut Vec<ContactPoint>) {
+pub(crate) fn touches(body: &Placed, hint: DVec3, points: &[DVec3], margin: f64, out: &mut Vec<ContactPoint>) {
     let line = Line { points };
-    if let Shape::Ball { radius } = body.shape {
-        return line.ball(hint, &mut Probe::new(body.position, radius, margin, 0, out));
+    match body.shape {
+        Shape::Ball { radius } => line.ball(hint, &mut Probe::new(body.position, radius, margin, 0, out)),
+        Shape::Cuboid { .. } => cuboid(line, body, hint, margin, out),
     }
+}
+
+fn cuboid(line: Line, body: &Placed, hint: DVec3, margin: f64, out: &mut Vec<ContactPoint>) {
+    let points = line.points;
     let crossed = line.first_crossing(hint, body.position).is_some();
     if !crossed && clearance(body, points, f64::INFINITY) > margin {
         return;
@@ -34,7 +40,7 @@ pub(super) fn touches(body: &Placed, hint: DVec3, points: &[DVec3], margin: f64,
     });
 }
 
-pub(super) fn clearance(body: &Placed, points: &[DVec3], within: f64) -> f64 {
+pub(crate) fn clearance(body: &Placed, points: &[DVec3], within: f64) -> f64 {
     let radius = body.shape.bounding_radius();
     let frame = Frame::of(2, body);
     let mut least = within;
@@ -52,6 +58,26 @@ pub(super) fn clearance(body: &Placed, points: &[DVec3], within: f64) -> f64 {
         least = least.min(bound);
     }
     least
+}
+
+/// Visits the wedge of each segment that holds a spot. A segment counts as solid on the side away from the viewpoint.
+pub(crate) fn wedges(points: &[DVec3], spot: &Spot, visit: &mut impl FnMut(u64, Wedge)) {
+    let (low, high) = (spot.place - spot.tolerance, spot.place + spot.tolerance);
+    for (segment, ends) in (0..).zip(points.windows(2)) {
+        if ends[0].min(ends[1]).cmpgt(high).any() || ends[0].max(ends[1]).cmplt(low).any() {
+            continue;
+        }
+        let Some((along, length)) = split(ends[1] - ends[0]) else { continue };
+        let (arm, noise) = (spot.place - ends[0], ROUND_OFF * ends[0].abs().max(ends[1].abs()).max_element());
+        let normal = left(if (spot.viewpoint - ends[0]).dot(left(along)) < -noise { -along } else { along });
+        let (height, run) = (arm.dot(normal), arm.dot(along));
+        let (cap, beyond) = if run < 0.5 * length { (-along, -run) } else { (along, run - length) };
+        if let Some(mut wedge) = spot.within(height.abs().max(beyond)) {
+            wedge.offer(spot, normal, height);
+            wedge.offer(&Spot { reach: spot.tolerance, ..*spot }, cap, beyond);
+            visit(segment, wedge);
+        }
+    }
 }
 
 /// A quarter turn from +x toward +y.

@@ -7,11 +7,12 @@ use parry3d_f64::math::Pose;
 use parry3d_f64::query::{PointQueryWithLocation, sat};
 use parry3d_f64::shape::{Cuboid, Triangle, TrianglePointLocation};
 
-use super::contact_point::{Part, Probe, retain_from, split};
-use super::frame::{Frame, signs};
 use super::ground::{Facet, Ground, Node, Patch};
-use super::{ContactPoint, Placed, ROUND_OFF, Shape};
 use crate::Terrain;
+use crate::contact_point::{Part, Probe, retain_from, split};
+use crate::shape::frame::{Frame, signs};
+use crate::wedge::{Spot, Wedge};
+use crate::{ContactPoint, Placed, ROUND_OFF, Shape};
 
 /// The edges that leave a node toward greater numbers, each with the third corner of a triangle beside it.
 const EDGES: [[Node; 2]; 3] = [[Node::X, Node::ONE], [Node::Y, Node::ONE], [Node::ONE, Node::X]];
@@ -28,7 +29,7 @@ const TILTS: [f64; 2] = [1e-4, 0.1];
 /// In tiles: how far around a body `clearance` looks, so that a body high in the air costs little.
 const LOOKOUT: f64 = 6.0;
 
-pub(super) fn touches(dimensions: usize, body: &Placed, terrain: &Terrain, margin: f64, out: &mut Vec<ContactPoint>) {
+pub(crate) fn touches(dimensions: usize, body: &Placed, terrain: &Terrain, margin: f64, out: &mut Vec<ContactPoint>) {
     let ground = Ground::new(terrain);
     let start = out.len();
     match body.shape {
@@ -253,7 +254,43 @@ fn sift(frame: &Frame, out: &mut Vec<ContactPoint>, start: usize) {
     retain_from(out, start, |index, _| deepest.iter().any(|best| best.1 == index));
 }
 
-pub(super) fn clearance(dimensions: usize, body: &Placed, terrain: &Terrain, within: f64) -> f64 {
+/// Visits the wedge of the column under each triangle that holds a spot.
+pub(crate) fn wedges(terrain: &Terrain, spot: &Spot, visit: &mut impl FnMut(u64, Wedge)) {
+    let ground = Ground::new(terrain);
+    let inner = Spot { reach: spot.tolerance, ..*spot };
+    for tile in ground.patch(spot.place, DVec3::splat(spot.tolerance)).tiles() {
+        for second in [false, true].into_iter().take(if ground.is_strip() { 1 } else { 2 }) {
+            let facet = ground.facet(tile, second);
+            let (up, height) = facet.plane(spot.place);
+            if height > spot.tolerance {
+                continue;
+            }
+            // Each side's outward normal, the spot's height over it, and whether it is part of the rim.
+            let side = |[a, b, c]: [Node; 3]| {
+                let normal = ground.spoke(a, b - a).cross(DVec3::Y).normalize();
+                (normal, (spot.place - ground.vertex(a)).dot(normal), !ground.has(a + b - c))
+            };
+            let mut sides = turns(facet.nodes()).map(side);
+            if ground.is_strip() {
+                sides[0] = (DVec3::NEG_X, facet.origin.x - spot.place.x, tile.x == 0);
+                sides[2].1 = f64::NEG_INFINITY;
+            }
+            sides.sort_by(|a, b| b.1.total_cmp(&a.1));
+            let Some(mut wedge) = spot.within(height.max(sides[0].1)) else { continue };
+            for (normal, height, is_rim) in sides.into_iter().take(2) {
+                wedge.offer(if is_rim { spot } else { &inner }, normal, height);
+            }
+            let (foot, count) = (wedge.apex, wedge.normals().len());
+            wedge.offer(spot, up, height);
+            if wedge.normals().len() > count {
+                wedge.apex = foot.with_y(facet.level(foot));
+            }
+            visit(2 * ground.number(tile) + u64::from(second), wedge);
+        }
+    }
+}
+
+pub(crate) fn clearance(dimensions: usize, body: &Placed, terrain: &Terrain, within: f64) -> f64 {
     let ground = Ground::new(terrain);
     let frame = Frame::of(dimensions, body);
     let (centre, bounds) = (body.position, frame.bounds());

@@ -1,0 +1,245 @@
+//! Contacts where pieces of scenery meet.
+//!
+//! A piece on its own pushes along the normals of all its edges and sides, even those that a neighbour hides. A body
+//! that slides onto it then trips: a ghost collision. So each contact on an edge is checked against the solids that
+//! meet there. Its normal stands if the union of them all can push that way: if it is a supporting direction of each
+//! (a flat or convex joint), or belongs to a face or an edge that rises clear of the others (a concave one). Otherwise
+//! it is turned to the best such direction. The contact keeps its gap while that is the greater, so it closes just as
+//! the body arrives, and the piece is never felt early.
+
+use glam::DVec3;
+
+use crate::wedge::{Spot, Wedge};
+use crate::{ContactPoint, Placed, ROUND_OFF, SurfaceShape};
+
+/// Pieces are flush if they miss each other by less than this share of the body's size, or this angle in radians.
+pub(crate) const FLUSH: f64 = 2e-3;
+/// A body that is sunk by up to this share of its size still slides over a seam.
+const DEEPEST: f64 = 0.5;
+/// Radians: directions that differ by less are the same but for round-off.
+const SAME: f64 = 1e-9;
+/// Two faces whose normals have a cosine below this bound a crack rather than a corner.
+const OPPOSED: f64 = -0.5;
+
+/// One piece of scenery.
+#[derive(Clone, Copy, Debug)]
+pub enum Solid<'a> {
+    Body(Placed),
+    Surface(&'a SurfaceShape),
+}
+
+impl Solid<'_> {
+    /// Visits the wedge of each of its convex parts that holds a spot, with the part's number.
+    fn wedges(&self, dimensions: usize, spot: &Spot, visit: &mut impl FnMut(u64, Wedge)) {
+        match self {
+            Self::Body(placed) => placed.wedge(dimensions, spot).into_iter().for_each(|wedge| visit(0, wedge)),
+            Self::Surface(surface) => surface.wedges(dimensions, spot, visit),
+        }
+    }
+}
+
+/// A body at one piece of scenery.
+pub struct Seams<'a, N> {
+    pub dimensions: usize,
+    pub body: &'a Placed,
+    /// The length that the body's tolerances are measured against.
+    pub size: f64,
+    /// A place on the body's side of the scenery, such as its centre.
+    pub viewpoint: DVec3,
+    pub piece: Solid<'a>,
+    /// Given a place and a distance, visits at least the other pieces that come that near to it.
+    pub neighbours: N,
+}
+
+/// What the solids around a contact make of it.
+#[derive(Clone, Copy)]
+enum Verdict {
+    /// No other piece is there.
+    Alone,
+    Real,
+    /// The body meets this plane instead, given as a point and a normal.
+    Flush(DVec3, DVec3),
+    /// The place is inside the scenery.
+    Hidden,
+}
+
+impl<N: Fn(DVec3, f64, &mut dyn FnMut(Solid))> Seams<'_, N> {
+    /// Corrects the contacts from `start` on, whose normals point to the body. No gap becomes smaller.
+    pub fn smooth(&self, contacts: &mut Vec<ContactPoint>, start: usize) {
+        // The ghost normal, its plane, and the depth to which the body is sunk in that.
+        let mut ghost: Option<(DVec3, [DVec3; 2], f64)> = None;
+        let mut note = |contact: &ContactPoint, plane: [DVec3; 2]| {
+            let depth = ghost.filter(|known| known.0 == contact.normal).map_or(0.0, |known| known.2);
+            ghost = Some((contact.normal, plane, depth.max(-self.height_over(contact, plane))));
+        };
+        let (mut end, mut all_alone) = (start, true);
+        for index in start..contacts.len() {
+            let (contact, verdict) = (contacts[index], self.judge(&contacts[index]));
+            all_alone &= matches!(verdict, Verdict::Alone) && contact.normal == contacts[start].normal;
+            contacts[end] = match verdict {
+                // A body that starts deep in the scenery needs its contacts to get out.
+                Verdict::Hidden if contact.gap > -DEEPEST * self.size => continue,
+                Verdict::Flush(point, normal) => {
+                    note(&contact, [point, normal]);
+                    self.turned(&contact, [point, normal])
+                }
+                _ => contact,
+            };
+            end += 1;
+        }
+        contacts.truncate(end);
+
+        // A patch may overhang the neighbour at some corners, or at all of them.
+        let patch = &mut contacts[start..];
+        if all_alone && patch.len() > 1 {
+            let share = (patch.len() as f64).recip();
+            let point = patch.iter().map(|contact| contact.point * share).sum();
+            let middle = ContactPoint { point, gap: patch.iter().map(|contact| contact.gap * share).sum(), ..patch[0] };
+            if let Verdict::Flush(point, normal) = self.judge(&middle) {
+                note(&middle, [point, normal]);
+            }
+        }
+        let Some((normal, plane, depth)) = ghost else { return };
+        for contact in patch.iter_mut().filter(|contact| contact.normal == normal) {
+            // The middle of a patch is half as deep as its lower corners.
+            if self.height_over(contact, plane) >= -2.0 * depth - FLUSH * self.size {
+                *contact = self.turned(contact, plane);
+            }
+        }
+    }
+
+    /// The body's vertex, or the centre of its rounded corner, that makes a contact.
+    fn vertex(&self, contact: &ContactPoint) -> DVec3 {
+        contact.point + contact.normal * (0.5 * contact.gap + self.body.shape.rounding())
+    }
+
+    fn height_over(&self, contact: &ContactPoint, [point, normal]: [DVec3; 2]) -> f64 {
+        (self.vertex(contact) - point).dot(normal) - self.body.shape.rounding()
+    }
+
+    /// The contact that the same part of the body makes with a plane.
+    fn turned(&self, contact: &ContactPoint, plane: [DVec3; 2]) -> ContactPoint {
+        let (height, normal) = (self.height_over(contact, plane), plane[1]);
+        let point = self.vertex(contact) - normal * (0.5 * height + self.body.shape.rounding());
+        ContactPoint { point, normal, gap: contact.gap.max(height), feature: contact.feature }
+    }
+
+    fn judge(&self, contact: &ContactPoint) -> Verdict {
+        let place = contact.point - contact.normal * (0.5 * contact.gap);
+        let tolerance = FLUSH * self.size + ROUND_OFF * place.abs().max_element();
+        // A sunk body touches a side below its edge, so the edge is looked for first.
+        let spot = Spot { place, viewpoint: self.viewpoint, tolerance, reach: tolerance.max(DEEPEST * self.size) };
+        let Some(own) = self.own_wedge(&spot).filter(|(_, wedge)| wedge.normals().len() > 1) else {
+            return Verdict::Alone;
+        };
+        let spot = Spot { reach: tolerance, ..spot };
+        match self.judge_at(contact, own, &spot) {
+            Verdict::Hidden if own.1.apex.distance(place) > tolerance => {
+                self.own_wedge(&spot).map_or(Verdict::Alone, |own| self.judge_at(contact, own, &spot))
+            }
+            verdict => verdict,
+        }
+    }
+
+    /// The part of the piece on whose boundary a spot lies.
+    fn own_wedge(&self, spot: &Spot) -> Option<(u64, Wedge)> {
+        let mut nearest: Option<(u64, Wedge)> = None;
+        self.piece.wedges(self.dimensions, spot, &mut |part, wedge| {
+            if wedge.height >= -spot.tolerance && nearest.is_none_or(|(_, other)| wedge.height < other.height) {
+                nearest = Some((part, wedge));
+            }
+        });
+        nearest
+    }
+
+    fn judge_at(&self, contact: &ContactPoint, (part, own): (u64, Wedge), spot: &Spot) -> Verdict {
+        let spot = Spot { place: own.apex, ..*spot };
+        let (mut cones, sight) = (Vec::new(), self.viewpoint - own.apex);
+        (self.neighbours)(spot.place, spot.tolerance, &mut |solid| {
+            solid.wedges(self.dimensions, &spot, &mut |_, wedge| cones.push(Cone::of(wedge)));
+        });
+        if cones.is_empty() {
+            return Verdict::Alone;
+        }
+        if let Solid::Surface(_) = self.piece {
+            let mut visit = |other, wedge| cones.extend((other != part).then(|| Cone::of(wedge)));
+            self.piece.wedges(self.dimensions, &spot, &mut visit);
+        }
+        cones.push(Cone::of(own));
+        let joint = Joint { cones: &cones, sight, tolerance: spot.tolerance, deepest: DEEPEST * self.size };
+        let (normal, own_index) = (contact.normal, cones.len() - 1);
+        let is_face = own.normals().iter().any(|face| face.distance_squared(normal) <= SAME * SAME);
+        if joint.can_push(own_index, normal, if is_face { FLUSH } else { SAME }) {
+            return Verdict::Real;
+        }
+        // As among separating axes, the direction that the whole body is least deep along is the best.
+        let mut best: Option<(f64, DVec3)> = None;
+        for (owner, cone) in cones.iter().enumerate().rev() {
+            for candidate in cone.candidates(normal) {
+                let separation = (self.body.position - own.apex).dot(candidate) - self.body.extent(-candidate);
+                if best.is_none_or(|(greatest, _)| separation > greatest + SAME * self.size)
+                    && self.height_over(contact, [own.apex, candidate]) > -joint.deepest
+                    && cones[own_index].is_supported(candidate, FLUSH)
+                    && joint.can_push(owner, candidate, FLUSH)
+                {
+                    best = Some((separation, candidate));
+                }
+            }
+        }
+        best.map_or(Verdict::Hidden, |(_, normal)| Verdict::Flush(own.apex, normal))
+    }
+}
+
+/// A wedge with its spokes.
+struct Cone {
+    wedge: Wedge,
+    spokes: [DVec3; 6],
+}
+
+impl Cone {
+    fn of(wedge: Wedge) -> Self {
+        Self { wedge, spokes: wedge.spokes() }
+    }
+
+    /// Whether all of it lies behind the plane through its apex with this normal, to within an angle.
+    fn is_supported(&self, normal: DVec3, angle: f64) -> bool {
+        self.spokes.iter().all(|spoke| spoke.dot(normal) <= angle)
+    }
+
+    /// Its faces' normals, and for each of its edges the direction square to it that is nearest to `normal`.
+    fn candidates(&self, normal: DVec3) -> impl Iterator<Item = DVec3> {
+        let edges = if self.wedge.normals().len() == 3 { &self.spokes[..3] } else { &[] };
+        let slanting = edges.iter().filter(move |edge| (SAME..1.0 - FLUSH).contains(&edge.dot(normal).abs()));
+        let across = slanting.map(move |&edge| normal.reject_from_normalized(edge).normalize());
+        self.wedge.normals().iter().copied().chain(across)
+    }
+}
+
+/// The solids that meet at one point.
+struct Joint<'a> {
+    cones: &'a [Cone],
+    /// From that point to the viewpoint.
+    sight: DVec3,
+    tolerance: f64,
+    /// How far the viewpoint may be sunk.
+    deepest: f64,
+}
+
+impl Joint<'_> {
+    /// Whether the others leave one of the solids free to push along a normal, to within an angle.
+    fn can_push(&self, owner: usize, normal: DVec3, angle: f64) -> bool {
+        let pushing = || self.cones[owner].spokes.iter().filter(|spoke| spoke.dot(normal) >= -FLUSH);
+        let rises_from = |other: &Cone| {
+            let faces = other.wedge.normals();
+            let nearest = faces.iter().map(|face| face.dot(self.sight)).fold(f64::NEG_INFINITY, f64::max);
+            let is_seen = |face: &&DVec3| {
+                let height = face.dot(self.sight);
+                height >= nearest.min(0.0) - self.tolerance || (height > -self.deepest && face.dot(normal) > OPPOSED)
+            };
+            faces.iter().filter(is_seen).any(|face| pushing().any(|spoke| spoke.dot(*face) > 0.5 * FLUSH))
+        };
+        let faces_body = normal.dot(self.sight) > -self.deepest;
+        let mut others = self.cones.iter().enumerate().filter(|&(index, _)| index != owner);
+        others.all(|(_, other)| other.is_supported(normal, angle) || (faces_body && rises_from(other)))
+    }
+}

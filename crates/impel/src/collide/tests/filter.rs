@@ -1,0 +1,46 @@
+//! Which bodies can meet.
+
+use crate::Scene;
+use crate::collide::{Response, any_can_meet, response};
+use crate::internal::Compiled;
+
+/// Whether any bodies of a scene can meet, and how each of these pairs of rows would.
+fn meetings<const N: usize>(text: &str, pairs: [[usize; 2]; N]) -> (bool, [Response; N]) {
+    let scene = Scene::parse(text).unwrap();
+    let (model, start) = (scene.model(), scene.start());
+    let both_ways = |[a, b]: [usize; 2]| {
+        assert_eq!(response(model, &start, a, b), response(model, &start, b, a));
+        response(model, &start, a, b)
+    };
+    (any_can_meet(model, &start.bodies), pairs.map(both_ways))
+}
+
+#[test]
+fn two_bodies_meet_unless_they_lack_the_same_thing() {
+    let cases = [
+        ("radius = 1", "radius = 1", Response::Collide),
+        ("radius = 0", "size = [1, 1]", Response::Collide),
+        ("radius = 1\nmass = 0", "radius = 1\nfixed = true", Response::Collide),
+        ("radius = 1", "radius = 1\ncollisions = 'merge'", Response::Merge),
+        ("radius = 1\ncollisions = 'none'", "radius = 1\ncollisions = 'merge'", Response::Pass),
+        ("radius = 0", "radius = 0", Response::Pass),
+        ("radius = 1\nmass = 0", "radius = 1\nmass = 0", Response::Pass),
+        ("radius = 1\nfixed = true", "radius = 1\npath = '[t, 0]'", Response::Pass),
+    ];
+    for (first, second, expected) in cases {
+        let text = format!("[[body]]\nposition = [9, 9]\n{first}\n[[body]]\n{second}");
+        assert_eq!(meetings(&text, [[0, 1]]), (expected != Response::Pass, [expected]), "{text}");
+    }
+}
+
+#[test]
+fn particles_pass_through_their_neighbours_only() {
+    use Response::{Collide, Pass};
+    let rope = |radius| format!("[[rope]]\nfrom = [0, 0]\nto = [9, 0]\nlinks = 9\nradius = {radius}");
+    assert_eq!(meetings(&rope(0.1), [[3, 4], [3, 5], [0, 9]]).1, [Pass, Collide, Collide]);
+    assert_eq!(meetings(&rope(1.2), [[3, 4], [3, 5], [3, 6]]).1, [Pass, Pass, Collide]);
+    let load = "[[body]]\nname = 'load'\nradius = 2.5\n[[rope]]\nfrom = 'load'\nto = [9, 0]\nlinks = 9\nradius = 0.1";
+    assert_eq!(meetings(load, [[0, 1], [0, 2], [0, 3]]).1, [Pass, Pass, Collide]);
+    let cloth = "[[cloth]]\ncorner = [0, 0]\nacross = [3, 0]\ndown = [0, -3]\ngrid = [4, 4]\nradius = 0.1";
+    assert_eq!(meetings(cloth, [[5, 6], [5, 9], [5, 8], [3, 4], [5, 7]]).1, [Pass, Pass, Pass, Collide, Collide]);
+}
