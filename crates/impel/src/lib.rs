@@ -32,6 +32,7 @@ mod forces;
 mod frame;
 mod gather;
 mod integrate;
+mod joints;
 pub mod kinematics;
 mod ledger;
 mod limits;
