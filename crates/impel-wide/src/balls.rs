@@ -140,9 +140,13 @@ impl<S: Simd, const D: usize, const A: usize> Balls<S, D, A> {
             let normal = batch.normal;
             let mut at = Points { gap: batch.gap, opening: relative.dot(normal), impulse: batch.impulse, mass: one };
             if response.is_bouncy {
-                let impacts = law.impacts(at, response.restitution, response.size);
+                let impacts = law.impacts(at, response.restitution, response.size, lanes.spent);
                 if POSITION {
-                    with.queue(lanes, bits(impacts & (at.gap + at.opening.min(0.0)).simd_lt(0.0)));
+                    with.queue(
+                        lanes,
+                        bits(impacts & (at.gap + at.opening.min(0.0)).simd_lt(0.0)),
+                        response.restitution,
+                    );
                 }
                 at.gap = impacts.select(space.splat(FAR), at.gap);
             }

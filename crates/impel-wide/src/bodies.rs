@@ -4,10 +4,10 @@
 //! is RATTLE (Andersen 1983): half a kick, a position solve, a drift, half a kick and a velocity solve. Each solve is
 //! warm-started with what the last one added to each body, which takes no pass over the contacts.
 
-use glam::{DMat3, DVec3, Mat3, Vec3};
+use glam::{DVec3, Mat3A, Vec3A, Vec3Swizzles};
 
 use crate::lanes::{Quad, Twist, quad, xyz};
-use crate::layout::{Member, extent};
+use crate::layout::Member;
 use crate::scene::{Motion, Outline, Properties, vector};
 
 /// The units of one step.
@@ -64,51 +64,118 @@ impl Arrays {
 
 /// How far a body may move in a step, either way along each axis, before it may have met something that the layout
 /// does not list.
-pub type Room = [Vec3; 2];
+pub type Room = [Vec3A; 2];
+
+/// A run of like bodies' [`Properties`], in a layout's unit.
+#[derive(Clone, Copy, Debug)]
+pub struct Kind {
+    half: Vec3A,
+    /// m·rim²/I about its own axes.
+    turns: Vec3A,
+    radius: f32,
+    rim: f32,
+    per_rim: f32,
+    /// Up to this far outside its fat box, its centre cannot have passed through anything.
+    grace: f32,
+    is_round: bool,
+    pub is_free: bool,
+    moves: bool,
+}
+
+impl Kind {
+    pub fn new(body: &Properties, unit: f64) -> Self {
+        let rim = body.rim();
+        Self {
+            half: (body.half / unit).as_vec3a(),
+            turns: if body.moments == DVec3::ZERO { Vec3A::ZERO } else { (rim * rim / body.moments).as_vec3a() },
+            radius: (body.radius / unit) as f32,
+            rim: (rim / unit) as f32,
+            per_rim: if rim > 0.0 { (unit / rim) as f32 } else { 0.0 },
+            grace: (0.8 * body.size.min(body.radius) / unit) as f32,
+            is_round: body.outline == Outline::Round,
+            is_free: body.is_free(),
+            moves: body.is_free() || body.is_driven,
+        }
+    }
+
+    /// A body's own axes, unless turning leaves its outline alone.
+    #[inline(always)]
+    pub fn axes<const D: usize>(&self, motion: &Motion, index: u32) -> Mat3A {
+        if self.is_round {
+            return Mat3A::IDENTITY;
+        }
+        if D == 3 {
+            return Mat3A::from_quat(motion.orientation_of(index).as_quat());
+        }
+        let (sin, cos) = sin_cos(motion.angle[index as usize]);
+        Mat3A::from_cols(Vec3A::new(cos, sin, 0.0), Vec3A::new(-sin, cos, 0.0), Vec3A::ZERO)
+    }
+
+    /// Half the sides of the upright box that holds it while it turns through an angle.
+    #[inline(always)]
+    pub fn extent<const D: usize>(&self, axes: &Mat3A, angle: f32) -> Vec3A {
+        let extent = (axes.abs() * self.half + angle * self.radius).min(Vec3A::splat(self.radius));
+        if D == 2 { extent * Vec3A::new(1.0, 1.0, 0.0) } else { extent }
+    }
+}
+
+/// In single precision, from the series of half the angle. It is exact at zero, and several times as fast as a library's.
+#[inline(always)]
+fn sin_cos(angle: f64) -> (f32, f32) {
+    use std::f64::consts::PI;
+    let half_turns = (angle * (1.0 / PI) + 0.5_f64.copysign(angle)) as i64;
+    let x = 0.5 * (angle - half_turns as f64 * PI);
+    let (s, sign) = (x * x, (1 - 2 * (half_turns & 1)) as f64);
+    let sin = x * ((1.0 - s * (1.0 / 6.0)) + s * s * ((1.0 / 120.0 - s * (1.0 / 5040.0)) + s * s * (1.0 / 362_880.0)));
+    let cos = (1.0 - s * 0.5) + s * s * ((1.0 / 24.0 - s * (1.0 / 720.0)) + s * s * (1.0 / 40_320.0));
+    ((2.0 * sign * sin * cos) as f32, (sign * (cos * cos - sin * sin)) as f32)
+}
+
+/// What brings the bodies' columns to a step's units.
+#[derive(Clone, Copy)]
+pub struct Loader<'a> {
+    motion: Motion<'a>,
+    per_length: f64,
+    time: f64,
+    substeps: f32,
+}
 
 /// A body's state as a step begins.
 struct Loaded {
-    place: Vec3,
+    place: Vec3A,
     velocity: Twist,
-    kick: Vec3,
-    axes: Option<DMat3>,
+    kick: Vec3A,
+    axes: Mat3A,
     room: Room,
-}
-
-impl Loaded {
-    #[inline(always)]
-    fn new<const D: usize>(member: &Member, body: &Properties, motion: &Motion, units: Units) -> Self {
-        let (index, per_length) = (member.index, units.length.recip());
-        let per_speed = if body.is_free() || body.is_driven { units.time * per_length } else { 0.0 };
-        let place = ((vector::<D>(motion.position, index) - member.origin) * per_length).as_vec3();
-        let spin = motion.spin_of::<D>(index);
-        let velocity = Twist {
-            linear: (vector::<D>(motion.velocity, index) * per_speed).as_vec3(),
-            angular: (spin * (body.rim() * per_speed)).as_vec3(),
-        };
-        let kick = (vector::<D>(motion.acceleration, index) * (0.5 * units.time * per_speed)).as_vec3();
-        let axes = (body.outline != Outline::Round).then(|| motion.axes_of::<D>(index));
-        let angle = spin.abs().element_sum() * units.time * units.substeps as f64;
-        let half = axes.map_or(DVec3::splat(body.radius), |axes| extent(body, &axes, angle));
-        let half = (half * per_length).as_vec3();
-        let mut room = [member.reach[0] + half - place, member.reach[1] - half - place];
-        if D == 2 {
-            (room[0].z, room[1].z) = (0.0, 0.0);
-        }
-        Self { place, velocity, kick, axes, room }
-    }
-
     /// Whether free flight keeps it in its fat box throughout the step.
-    #[inline(always)]
-    fn fits(&self, substeps: f32) -> bool {
-        let travel = (self.velocity.linear + self.kick * substeps) * substeps;
-        (travel.min(Vec3::ZERO).cmpge(self.room[0]) & travel.max(Vec3::ZERO).cmple(self.room[1])).all()
-    }
+    fits: bool,
 }
 
-/// Whether a driven body stays in its fat box throughout the step.
-pub fn fits<const D: usize>(member: &Member, body: &Properties, motion: &Motion, units: Units) -> bool {
-    Loaded::new::<D>(member, body, motion, units).fits(units.substeps as f32)
+impl<'a> Loader<'a> {
+    /// It loads the bodies at rest if `is_still`.
+    pub fn new(motion: Motion<'a>, units: Units, is_still: bool) -> Self {
+        let time = if is_still { 0.0 } else { units.time };
+        Self { motion, per_length: units.length.recip(), time, substeps: units.substeps as f32 }
+    }
+
+    #[inline(always)]
+    fn load<const D: usize>(&self, &Member { origin, reach, index, .. }: &Member, kind: &Kind) -> Loaded {
+        let (motion, time) = (&self.motion, if kind.moves { self.time } else { 0.0 });
+        let place = ((vector::<D>(motion.position, index) - origin) * self.per_length).as_vec3a();
+        let linear = (vector::<D>(motion.velocity, index) * (time * self.per_length)).as_vec3a();
+        let kick = (vector::<D>(motion.acceleration, index) * (0.5 * time * time * self.per_length)).as_vec3a();
+        let (spin, axes) = ((motion.spin_of::<D>(index) * time).as_vec3a(), kind.axes::<D>(motion, index));
+        let half = kind.extent::<D>(&axes, spin.abs().element_sum() * self.substeps);
+        let (room, travel) =
+            ([reach[0] + half - place, reach[1] - half - place], (linear + kick * self.substeps) * self.substeps);
+        let fits = (travel.min(Vec3A::ZERO).cmpge(room[0]) & travel.max(Vec3A::ZERO).cmple(room[1])).all();
+        Loaded { place, velocity: Twist { linear, angular: spin * kind.rim }, kick, axes, room, fits }
+    }
+
+    /// Whether a driven body stays in its fat box throughout the step.
+    pub fn fits<const D: usize>(&self, member: &Member, kinds: &[Kind]) -> bool {
+        self.load::<D>(member, &kinds[member.kind as usize]).fits
+    }
 }
 
 impl<'a> SolverBodies<'a> {
@@ -125,13 +192,13 @@ impl<'a> SolverBodies<'a> {
         [low, high].map(|arrays| SolverBodies::of(arrays, *quads_each))
     }
 
-    /// Loads a leaf's bodies, with their first half kick, or at rest if `is_still`. Returns whether all the free ones
-    /// stay in their fat boxes, and lists how far each may go all the same.
+    /// Loads a leaf's bodies, with their first half kick. Returns whether all the free ones stay in their fat boxes, and
+    /// lists how far each may go all the same.
     pub(crate) fn load<const D: usize>(
         &mut self,
-        (members, properties): (&[Member], &[Properties]),
-        (motion, units): (&Motion, Units),
-        is_still: bool,
+        members: &[Member],
+        kinds: &[Kind],
+        loader: Loader,
         rooms: &mut Vec<Room>,
     ) -> bool {
         for array in [&mut self.free, &mut self.kick, &mut self.place, &mut self.inertia] {
@@ -143,57 +210,40 @@ impl<'a> SolverBodies<'a> {
         rooms.clear();
         let mut all_fit = true;
         for (member, slot) in members.iter().zip(1..) {
-            let body = &properties[member.kind as usize];
-            let mut loaded = Loaded::new::<D>(member, body, motion, units);
-            if is_still {
-                (loaded.velocity, loaded.kick) = Default::default();
+            let kind = &kinds[member.kind as usize];
+            let Loaded { place, velocity, kick, axes, room, fits } = loader.load::<D>(member, kind);
+            if kind.is_free {
+                all_fit &= fits;
+                rooms.push([room[0] - kind.grace, room[1] + kind.grace]);
             }
-            if body.is_free() {
-                all_fit &= loaded.fits(units.substeps as f32);
-                // Up to this far out, its centre cannot have passed through anything.
-                let grace = (0.8 * body.size.min(body.radius) / units.length) as f32;
-                rooms.push([loaded.room[0] - grace, loaded.room[1] + grace]);
-            }
-            let Loaded { place, velocity, kick, axes, .. } = loaded;
             Twist { linear: velocity.linear + kick, ..velocity }.put::<D>(self.free, slot);
-            Twist { linear: kick, angular: Vec3::ZERO }.put::<D>(self.kick, slot);
+            Twist { linear: kick, angular: Vec3A::ZERO }.put::<D>(self.kick, slot);
             self.place[(D - 1) * slot] = quad(place, 0.0);
-            self.load_inertia::<D>(slot, body, axes, units.length);
+            if D == 2 {
+                self.frame[slot] = [axes.x_axis.x, axes.x_axis.y, kind.half.x, kind.half.y];
+                self.inertia[slot] = quad(kind.turns, kind.per_rim);
+            } else {
+                // Only what a body has beyond one of its moments depends on how it is turned.
+                let beyond = kind.turns - kind.turns.x;
+                let (y, z) = (axes.y_axis * beyond.y, axes.z_axis * beyond.z);
+                self.inertia[2 * slot] = quad(y * axes.y_axis + z * axes.z_axis + kind.turns.x, kind.per_rim);
+                self.inertia[2 * slot + 1] = quad(y.xxy() * axes.y_axis.yzz() + z.xxy() * axes.z_axis.yzz(), 0.0);
+            }
         }
         self.velocity.copy_from_slice(self.free);
         all_fit
     }
 
-    #[inline(always)]
-    fn load_inertia<const D: usize>(&mut self, slot: usize, body: &Properties, axes: Option<DMat3>, unit: f64) {
-        let (rim, moments) = (body.rim(), body.moments);
-        let per_rim = if rim > 0.0 { (unit / rim) as f32 } else { 0.0 };
-        let turn = if moments.x > 0.0 { (rim * rim / moments.x) as f32 } else { 0.0 };
-        self.inertia[(D - 1) * slot] = [turn, turn, turn, per_rim];
-        if D == 3 {
-            self.inertia[2 * slot + 1] = Quad::default();
-        }
-        let Some(axes) = axes else { return };
-        if D == 2 {
-            let half = (body.half * unit.recip()).as_vec3();
-            self.frame[slot] = [axes.x_axis.x as f32, axes.x_axis.y as f32, half.x, half.y];
-        } else if moments.max_element() > moments.min_element() {
-            let Mat3 { x_axis: x, y_axis: y, z_axis: z } =
-                (axes * DMat3::from_diagonal(rim * rim / moments) * axes.transpose()).as_mat3();
-            (self.inertia[2 * slot], self.inertia[2 * slot + 1]) = ([x.x, y.y, z.z, per_rim], [x.y, x.z, y.z, 0.0]);
-        }
-    }
-
     /// The change in the speed of a body's rim that an impulse of one for each unit of its mass gives, at this lever
     /// over its rim.
     #[inline(always)]
-    pub fn turned<const D: usize>(&self, slot: usize, lever: Vec3) -> Vec3 {
+    pub fn turned<const D: usize>(&self, slot: usize, lever: Vec3A) -> Vec3A {
         let diagonal = xyz(&self.inertia[(D - 1) * slot]) * lever;
         if D == 2 {
             return diagonal;
         }
         let [xy, xz, yz, _] = self.inertia[2 * slot + 1];
-        diagonal + Vec3::new(xy * lever.y + xz * lever.z, xy * lever.x + yz * lever.z, xz * lever.x + yz * lever.y)
+        diagonal + Vec3A::new(xy * lever.y + xz * lever.z, xy * lever.x + yz * lever.z, xz * lever.x + yz * lever.y)
     }
 
     /// Ends a solve: drifts if asked to, gives half a kick, and warm-starts the next solve.

@@ -35,7 +35,7 @@ pub fn overlapping<S: Simd>(simd: S, proxies: &[Proxy], unit: f64) -> Vec<[u32; 
     let centres = proxies.iter().fold(Bounds::EMPTY, |all, one| all.union(Bounds { min: one.centre, max: one.centre }));
     let (axis, origin) = ((centres.max - centres.min).max_position(), proxies[proxies.len() / 2].centre);
     let narrow = |corner: DVec3, outward: f32| {
-        let corner = ((corner - origin) * unit.recip()).as_vec3();
+        let corner = ((corner - origin) * unit.recip()).as_vec3a();
         (corner + corner.abs() * (outward * f32::EPSILON)).to_array()
     };
     let boxes: Vec<_> = proxies.iter().map(|one| [narrow(one.bounds.min, -2.0), narrow(one.bounds.max, 2.0)]).collect();

@@ -3,14 +3,15 @@
 //! Each is an impulse between two bodies at one moment of their parabolas. So it keeps their energy if it is elastic,
 //! and can never add any.
 
+use std::cell::Cell;
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use glam::Vec3;
+use glam::Vec3A;
 
 use crate::bodies::SolverBodies;
 use crate::lanes::{Twist, xyz};
-use crate::law::{LOAD, Law};
+use crate::law::{Law, SPENT};
 use crate::layout::{Constants, Node};
 use crate::narrow::{Anchor, Points};
 use crate::scene::NOBODY;
@@ -27,7 +28,7 @@ const FLUSH: f32 = 1e-3;
 #[derive(Clone, Copy)]
 pub struct Found<'a> {
     pub node: &'a Node,
-    pub contacts: &'a [Contact],
+    pub contacts: &'a [Cell<Contact>],
     pub anchors: &'a [Anchor],
     pub points: &'a [Points],
 }
@@ -58,12 +59,20 @@ pub struct Queue {
     /// By slot: the bounces in this substep, and the first link of the list of its contacts. Empty until needed.
     counts: Vec<u8>,
     heads: Vec<u32>,
-    links: Vec<(Key, u32)>,
+    links: Vec<Link>,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Link {
+    key: Key,
+    /// The speed above which the contact rebounds.
+    least: f32,
+    next: u32,
 }
 
 /// One contact, and its two bodies.
 struct Meeting<'a> {
-    contact: &'a Contact,
+    contact: &'a Cell<Contact>,
     anchor: &'a Anchor,
     constants: &'a Constants,
     points: &'a [[f32; 4]],
@@ -79,9 +88,9 @@ struct Meeting<'a> {
 #[derive(Clone, Copy)]
 struct Hit {
     time: f32,
-    normal: Vec3,
+    normal: Vec3A,
     /// From each centre, over that body's rim.
-    arms: [Vec3; 2],
+    arms: [Vec3A; 2],
 }
 
 impl<'a> Meeting<'a> {
@@ -109,7 +118,7 @@ impl<'a> Meeting<'a> {
 
     /// The first body's acceleration against the second's. One that something holds is taken to have none.
     #[inline(always)]
-    fn acceleration<const D: usize>(&self, bodies: &SolverBodies) -> Vec3 {
+    fn acceleration<const D: usize>(&self, bodies: &SolverBodies) -> Vec3A {
         let of = |slot: usize| {
             let is_free = Twist::at::<D>(bodies.velocity, slot).linear == Twist::at::<D>(bodies.free, slot).linear;
             Twist::at::<D>(bodies.kick, slot).linear * (2.0 * f32::from(is_free))
@@ -134,9 +143,9 @@ impl<'a> Meeting<'a> {
             return Some((Hit { time: now + wait, normal, arms: [-normal, normal] }, -velocity.dot(normal)));
         }
 
-        let normal = xyz(&self.contact.normal);
+        let normal = xyz(&self.contact.get().normal);
         let pull = self.acceleration::<D>(bodies).dot(normal);
-        let (mut paths, mut wait) = ([([Vec3::ZERO; 2], 0.0, 0.0); 4], f32::INFINITY);
+        let (mut paths, mut wait) = ([([Vec3A::ZERO; 2], 0.0, 0.0); 4], f32::INFINITY);
         for (path, point) in paths.iter_mut().zip(self.points) {
             let second = xyz(point) + xyz(&self.anchor.offset) - normal * point[3];
             let arms = [xyz(point) * self.per_rims[0], second * self.per_rims[1]];
@@ -148,7 +157,7 @@ impl<'a> Meeting<'a> {
         if now + wait >= 1.0 {
             return None;
         }
-        let (mut arms, mut weights, mut fastest) = ([Vec3::ZERO; 2], 0.0, 0.0_f32);
+        let (mut arms, mut weights, mut fastest) = ([Vec3A::ZERO; 2], 0.0, 0.0_f32);
         for &([a, b], gap, opening) in &paths[..self.points.len()] {
             let closing = -(opening + pull * wait);
             if closing > 0.0 && gap + wait * (opening + 0.5 * pull * wait) <= FLUSH * (self.constants.size() + closing)
@@ -164,9 +173,9 @@ impl<'a> Meeting<'a> {
     /// What the impact does to each body, and the impulse on the first: Newton's law along the normal, and then
     /// Coulomb's against the slip that is left.
     #[inline(always)]
-    fn strike<const D: usize>(&self, Hit { time, normal, arms }: Hit, bodies: &SolverBodies) -> ([Twist; 2], Vec3) {
+    fn strike<const D: usize>(&self, Hit { time, normal, arms }: Hit, bodies: &SolverBodies) -> ([Twist; 2], Vec3A) {
         let [first, second, friction, restitution] = self.constants.response;
-        let response = |way: Vec3| {
+        let response = |way: Vec3A| {
             let of = |end: usize, share: f32| Twist {
                 linear: way * share,
                 angular: bodies.turned::<D>(self.slots[end], arms[end].cross(way)) * share,
@@ -190,7 +199,7 @@ impl<'a> Meeting<'a> {
 
 /// The first body's motion against the second's, at a point.
 #[inline(always)]
-fn relative([a, b]: [Twist; 2], arms: [Vec3; 2]) -> Vec3 {
+fn relative([a, b]: [Twist; 2], arms: [Vec3A; 2]) -> Vec3A {
     a.linear - b.linear + a.angular.cross(arms[0]) - b.angular.cross(arms[1])
 }
 
@@ -215,18 +224,26 @@ impl Queue {
     }
 
     /// Lists each body's contacts that can stop a bounce: those that bounce, and all with the scenery.
-    fn link(&mut self, found: &[Found], slots: usize) {
+    fn link(&mut self, found: &[Found], law: &Law, slots: usize) {
         self.heads.resize(slots, NOBODY);
         self.counts.resize(slots, 0);
         self.links.clear();
         for (found, node) in found.iter().zip(0..) {
-            for (anchor, number) in found.anchors.iter().zip(0..).skip(1) {
+            for ((anchor, contact), number) in found.anchors.iter().zip(found.contacts).zip(0..).skip(1) {
                 let constants = &found.node.constants[anchor.constants as usize];
-                if constants.restitution() > 0.0 || (constants.is_scenery && constants.restitution() == 0.0) {
-                    for &slot in &anchor.slots[..2 - usize::from(constants.is_scenery)] {
-                        let head = &mut self.heads[found.node.slots.start + slot as usize];
-                        self.links.push(([node, number], std::mem::replace(head, self.links.len() as u32)));
-                    }
+                let contact = contact.get();
+                let least = match constants.restitution() {
+                    ..0.0 => continue,
+                    _ if constants.is_scenery => law.least_impact(1.0, contact.load()),
+                    _ if contact.fatigue >= SPENT => continue,
+                    restitution => law.least_impact(restitution, contact.load()),
+                };
+                for &slot in
+                    anchor.slots[..2 - usize::from(constants.is_scenery)].iter().filter(|_| least < f32::INFINITY)
+                {
+                    let head = &mut self.heads[found.node.slots.start + slot as usize];
+                    let next = std::mem::replace(head, self.links.len() as u32);
+                    self.links.push(Link { key: [node, number], least, next });
                 }
             }
         }
@@ -249,7 +266,7 @@ impl Queue {
         bodies: &mut SolverBodies,
     ) {
         if self.heads.is_empty() {
-            self.link(found, bodies.free.len() / (D - 1));
+            self.link(found, law, bodies.free.len() / (D - 1));
         }
         for key in impacts {
             let meeting = Meeting::new::<D>(found, key, bodies);
@@ -270,7 +287,7 @@ impl Queue {
                 let before = self.bounces.len();
                 self.bounce::<D>(key, &meeting, hit, (found[key[0] as usize].node, start), bodies);
                 for place in before..self.bounces.len() {
-                    self.look_ahead::<D>(self.bounces[place].slot, key, found, (law, hit.time), bodies);
+                    self.look_ahead::<D>(self.bounces[place], key, found, hit.time, bodies);
                 }
             }
         }
@@ -286,7 +303,8 @@ impl Queue {
         (node, start): (&Node, f32),
         bodies: &mut SolverBodies,
     ) {
-        let ((changes, impulse), pair) = (meeting.strike::<D>(hit, bodies), &node.pairs[meeting.contact.pair as usize]);
+        let ((changes, impulse), pair) =
+            (meeting.strike::<D>(hit, bodies), &node.pairs[meeting.contact.get().pair as usize]);
         for (end, index) in [pair.body, pair.other.body().unwrap_or(NOBODY)].into_iter().enumerate() {
             let (slot, change) = (meeting.slots[end], changes[end]);
             if meeting.constants.response[end] > 0.0 {
@@ -302,7 +320,10 @@ impl Queue {
             let velocity = driver.linear + kick * (2.0 * hit.time - 1.0) + driver.angular.cross(hit.arms[1]);
             self.drive_work += meeting.constants.mass * f64::from(impulse.dot(velocity));
         }
-        if !meeting.contact.is_touching {
+        let contact = meeting.contact.get();
+        let fatigue = contact.fatigue.saturating_add(Law::fatigue(meeting.constants.restitution()));
+        meeting.contact.set(Contact { fatigue, ..contact });
+        if !contact.is_touching {
             self.beginnings.push((key, start + hit.time));
         }
     }
@@ -311,25 +332,25 @@ impl Queue {
     #[inline(always)]
     fn look_ahead<const D: usize>(
         &mut self,
-        slot: u32,
+        bounce: Bounce,
         last: Key,
         found: &[Found],
-        (law, now): (&Law, f32),
+        now: f32,
         bodies: &SolverBodies,
     ) {
-        let mut next = self.heads[slot as usize];
-        while let Some(&(key, later)) = self.links.get(next as usize) {
+        let mut next = self.heads[bounce.slot as usize];
+        let change = bounce.change.linear.length() + bounce.change.angular.length();
+        while let Some(&Link { key, least, next: later }) = self.links.get(next as usize) {
             next = later;
-            let meeting = Meeting::new::<D>(found, key, bodies);
-            if key == last && meeting.points.len() < 2 {
+            if least > change {
                 continue;
             }
-            if let Some((hit, closing)) = meeting.next_hit::<D>(now, bodies) {
-                let rebound =
-                    if meeting.constants.is_scenery { closing } else { closing * meeting.constants.restitution() };
-                if rebound > law.least_rebound + LOAD * meeting.contact.load() {
-                    self.enqueue(key, &meeting, hit);
-                }
+            let meeting = Meeting::new::<D>(found, key, bodies);
+            if (key != last || meeting.points.len() > 1)
+                && (meeting.constants.is_scenery || meeting.contact.get().fatigue < SPENT)
+                && let Some((hit, _)) = meeting.next_hit::<D>(now, bodies).filter(|&(_, closing)| closing > least)
+            {
+                self.enqueue(key, &meeting, hit);
             }
         }
     }

@@ -5,7 +5,7 @@
 use std::ops::{Add, Mul, Sub};
 
 use fearless_simd::{Select, Simd, SimdBase, SimdFloat, SimdInto, SimdMask, f32x4, f32x8, mask32x8};
-use glam::Vec3;
+use glam::{Vec3A, Vec4, Vec4Swizzles};
 
 pub const WIDTH: usize = 8;
 
@@ -61,13 +61,13 @@ pub fn each_lane(mut bits: u8) -> impl Iterator<Item = usize> {
 }
 
 #[inline(always)]
-pub fn xyz(quad: &Quad) -> Vec3 {
-    Vec3::new(quad[0], quad[1], quad[2])
+pub fn xyz(quad: &Quad) -> Vec3A {
+    Vec3A::from_vec4(Vec4::from_array(*quad))
 }
 
 #[inline(always)]
-pub fn quad(vector: Vec3, last: f32) -> Quad {
-    [vector.x, vector.y, vector.z, last]
+pub fn quad(vector: Vec3A, last: f32) -> Quad {
+    vector.extend(last).to_array()
 }
 
 /// Eight vectors.
@@ -159,9 +159,9 @@ pub struct Twists<S: Simd, const D: usize, const A: usize> {
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Twist {
     /// Of the centre.
-    pub linear: Vec3,
+    pub linear: Vec3A,
     /// Radians, times the body's bounding radius.
-    pub angular: Vec3,
+    pub angular: Vec3A,
 }
 
 impl Twist {
@@ -169,8 +169,9 @@ impl Twist {
     #[inline(always)]
     pub fn at<const D: usize>(quads: &[Quad], slot: usize) -> Self {
         if D == 2 {
-            let [x, y, turn, _] = quads[slot];
-            Self { linear: Vec3::new(x, y, 0.0), angular: Vec3::new(0.0, 0.0, turn) }
+            // The fourth number is zero.
+            let both = Vec4::from_array(quads[slot]);
+            Self { linear: Vec3A::from_vec4(both.xyww()), angular: Vec3A::from_vec4(both.wwzw()) }
         } else {
             Self { linear: xyz(&quads[2 * slot]), angular: xyz(&quads[2 * slot + 1]) }
         }

@@ -9,20 +9,27 @@
 //! A velocity solve has neither β nor c, so the push out of an overlap leaves no speed behind. A point that closes fast
 //! enough to rebound is left out of both, and goes to the impact queue.
 
-use fearless_simd::{Select, Simd, SimdBase};
+use fearless_simd::{Select, Simd, SimdBase, SimdMask};
 
 use crate::lanes::{Mask, Vector, Wide};
 
-/// β and c. A pile sinks in proportion to c/β, and below about 0.3 it no longer stops ringing.
-pub const RECOVERY: f32 = 0.1;
-pub const SOFTNESS: f32 = 0.036;
+/// β and c. A pile sinks in proportion to c/β, and below about 0.5 a tall one goes on swaying.
+pub const RECOVERY: f32 = 0.3;
+pub const SOFTNESS: f32 = 0.2;
 
-/// A point rebounds only at more than this many times the speed that its load gives it in half a substep.
-pub const LOAD: f32 = 4.0;
+/// A point rebounds only at more than so many times the speed that its load gives it in half a substep: the first number
+/// if it is elastic, and the second more for each unit of restitution that it lacks. A blow dies out in a lossy heap
+/// anyway, and the solves get there sooner than a run of impacts.
+const LOAD: f32 = 4.0;
+const LOSSY_LOAD: f32 = 2000.0;
 
 /// A lossy pair is held once it overlaps by this share of its size, however fast it closes. A more elastic one may sink
 /// further in proportion, but never past its size.
 const SUNK: f32 = 0.1;
+
+/// A pair whose bounces have lately lost this much restitution between them, in hundredths, is held. A run of lossy
+/// impacts in quick succession ends in rest anyway (inelastic collapse).
+pub const SPENT: u8 = 25;
 
 /// A contact that has let go still touches within this share of its size.
 pub const TOUCHING: f32 = 0.005;
@@ -59,12 +66,25 @@ impl Law {
         f32::from(!self.is_parting)
     }
 
+    /// What a bounce adds to its contact's fatigue, which halves in every step.
+    #[inline(always)]
+    pub fn fatigue(restitution: f32) -> u8 {
+        (100.0 * (1.0 - restitution.abs())) as u8
+    }
+
+    /// The speed above which a point of unit mass rebounds.
+    #[inline(always)]
+    pub fn least_impact(&self, restitution: f32, impulse: f32) -> f32 {
+        (self.least_rebound + impulse * ((1.0 - restitution) * LOSSY_LOAD + LOAD)) / restitution
+    }
+
     /// The points that are left to the impact queue.
     #[inline(always)]
-    pub fn impacts<S: Simd>(&self, at: Points<S>, restitution: Wide<S>, size: Wide<S>) -> Mask<S> {
-        let is_fast = ((at.opening * restitution + self.least_rebound) * at.mass + at.impulse * LOAD).simd_lt(0.0);
+    pub fn impacts<S: Simd>(&self, at: Points<S>, restitution: Wide<S>, size: Wide<S>, spent: u8) -> Mask<S> {
+        let load = (1.0 - restitution) * LOSSY_LOAD + LOAD;
+        let is_fast = ((at.opening * restitution + self.least_rebound) * at.mass + at.impulse * load).simd_lt(0.0);
         let is_shallow = (at.gap * (1.0 + SUNK - restitution)).simd_gt(size * -SUNK);
-        (is_fast & is_shallow) | restitution.simd_lt(0.0)
+        (is_fast & is_shallow & Mask::from_bitmask(size.simd, (!spent).into())) | restitution.simd_lt(0.0)
     }
 
     /// The normal impulses after one sweep of a position solve, or of a velocity solve.

@@ -10,8 +10,9 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use fearless_simd::Simd;
-use glam::{DVec3, Vec3};
+use glam::{DVec3, Vec3A};
 
+use crate::bodies::Kind;
 use crate::broad::{Proxy, overlapping};
 use crate::lanes::{Quad, quad};
 use crate::scene::{Bounds, Material, Motion, Other, Outline, Properties, Roster, Scene, vector};
@@ -30,6 +31,9 @@ const STEPS_AHEAD: f64 = 8.0;
 const SIZES_AHEAD: f64 = 2.0;
 const LEAST_AHEAD: f64 = 1.25;
 
+/// Between like bodies a deep overlap is mostly a passing blow, and counts for this share.
+const EVEN: f32 = 0.4;
+
 /// Two proxies that share one of these marks are never paired.
 mod mark {
     pub const POINT: u8 = 1;
@@ -43,7 +47,7 @@ pub struct Member {
     /// Where it was when the layout was made.
     pub origin: DVec3,
     /// The corners of its fat box, from there, in units.
-    pub reach: [Vec3; 2],
+    pub reach: [Vec3A; 2],
     pub index: u32,
     pub kind: u32,
 }
@@ -70,6 +74,8 @@ pub struct Constants {
     pub geometry: Quad,
     /// The reduced mass; zero with a tracer.
     pub mass: f64,
+    /// How much its overlap says about the load: most where one body is far the heavier.
+    pub weight: f32,
     pub is_scenery: bool,
     pub is_driven: bool,
 }
@@ -89,6 +95,7 @@ impl Constants {
             geometry: [shares[0] * turn(first), shares[1] * second.map_or(0.0, turn), size / unit, reach / unit]
                 .map(|value| value as f32),
             mass,
+            weight: if b == 0.0 { EVEN } else { EVEN.max((shares[0] - shares[1]).abs() as f32) },
             is_scenery: b == 0.0,
             is_driven: second.is_some_and(|second| second.is_driven),
         }
@@ -145,6 +152,8 @@ pub struct Layout {
     pub roster: Arc<Roster>,
     /// The unit of length.
     pub unit: f64,
+    /// For each of the roster's properties.
+    pub kinds: Arc<[Kind]>,
     /// In order: each node lies midway between the ends of its subtree.
     pub nodes: Vec<Node>,
     /// By index: the slot of a body that the kernel moves, and else 0.
@@ -158,6 +167,7 @@ pub struct Builder<'a, S: Simd> {
     pub simd: S,
     pub scene: &'a dyn Scene,
     pub roster: &'a Arc<Roster>,
+    pub kinds: Arc<[Kind]>,
     pub motion: &'a Motion<'a>,
     pub unit: f64,
     /// The length of a step.
@@ -213,12 +223,6 @@ impl Layout {
     }
 }
 
-/// Half the sides of the upright box that holds a body while it turns through an angle.
-#[inline(always)]
-pub fn extent(body: &Properties, axes: &glam::DMat3, angle: f64) -> DVec3 {
-    (axes.abs() * body.half + angle * body.radius).min(DVec3::splat(body.radius))
-}
-
 impl<S: Simd> Builder<'_, S> {
     pub fn build<const D: usize>(&self) -> Layout {
         let seed = |&index: &u32| (vector::<D>(self.motion.position, index), index);
@@ -231,31 +235,38 @@ impl<S: Simd> Builder<'_, S> {
         let mut slot_of = vec![0; self.roster.ids.len()];
         for node in &nodes {
             let members = node.members.iter().zip(node.slots.start as u32 + 1..);
-            for (member, slot) in members.filter(|(member, _)| self.roster.properties[member.kind as usize].is_free()) {
+            for (member, slot) in members.filter(|(member, _)| self.kinds[member.kind as usize].is_free) {
                 slot_of[member.index as usize] = slot;
             }
         }
         let driven = driven.iter().map(|proxy| self.member(proxy)).collect();
-        Layout { roster: Arc::clone(self.roster), unit: self.unit, nodes, slot_of, driven, root }
+        Layout {
+            roster: Arc::clone(self.roster),
+            unit: self.unit,
+            kinds: Arc::clone(&self.kinds),
+            nodes,
+            slot_of,
+            driven,
+            root,
+        }
     }
 
     #[inline(always)]
     fn proxy<const D: usize>(&self, index: u32, slot: u32) -> Proxy {
         let (body, centre) = (self.roster.of(index), vector::<D>(self.motion.position, index));
         let size = body.size.min(LARGEST * self.unit);
-        let (mut travel, mut margin, mut angle) = (DVec3::ZERO, 0.0, 0.0);
+        let (mut travel, mut margin, mut angle) = (DVec3::ZERO, f64::from(f32::EPSILON) * 4.0 * body.radius, 0.0);
         if body.is_free() || body.is_driven {
             let fall = vector::<D>(self.motion.acceleration, index) * (0.5 * self.step * self.step);
             travel = vector::<D>(self.motion.velocity, index) * self.step;
             let steps = (SIZES_AHEAD * size / travel.abs().max_element()).clamp(LEAST_AHEAD, STEPS_AHEAD);
             travel *= steps;
-            margin = MARGIN * size + LEAST_AHEAD * fall.abs().max_element() + (self.scatter)(index);
+            margin += MARGIN * size + LEAST_AHEAD * fall.abs().max_element() + (self.scatter)(index);
             angle = self.motion.spin_of::<D>(index).abs().element_sum() * self.step * steps;
         }
-        let mut half = match body.outline {
-            Outline::Round => DVec3::splat(body.radius),
-            _ => extent(body, &self.motion.axes_of::<D>(index), angle),
-        } + margin;
+        let kind = &self.kinds[self.roster.kinds[index as usize] as usize];
+        let mut half =
+            kind.extent::<D>(&kind.axes::<D>(self.motion, index), angle as f32).as_dvec3() * self.unit + margin;
         if D == 2 {
             half.z = 0.0;
         }
@@ -267,7 +278,7 @@ impl<S: Simd> Builder<'_, S> {
 
     #[inline(always)]
     fn member(&self, &Proxy { centre, bounds, index, .. }: &Proxy) -> Member {
-        let from_centre = |corner: DVec3| ((corner - centre) * self.unit.recip()).as_vec3();
+        let from_centre = |corner: DVec3| ((corner - centre) * self.unit.recip()).as_vec3a();
         let reach = [from_centre(bounds.min), from_centre(bounds.max)];
         Member { origin: centre, reach, index, kind: self.roster.kinds[index as usize] }
     }
@@ -373,7 +384,7 @@ impl<S: Simd> Builder<'_, S> {
                 if list.capacity() == 0 {
                     list.reserve(pairs.len() + on_surfaces.len());
                 }
-                list.push(Pair { offset: quad(offset.as_vec3(), 0.0), slots, constants, body: first.index, other });
+                list.push(Pair { offset: quad(offset.as_vec3a(), 0.0), slots, constants, body: first.index, other });
             }
         };
         for &[a, b] in pairs {

@@ -303,7 +303,7 @@ impl<S: Simd, const D: usize, const A: usize> Manifolds<S, D, A> {
                 let opening = along + pushed + point.turning(&twists);
                 let mut at = Points { gap: point.gaps[1], opening, impulse: point.impulse, mass: point.mass };
                 if batch.is_bouncy {
-                    let is_impact = law.impacts(at, batch.restitution, batch.size);
+                    let is_impact = law.impacts(at, batch.restitution, batch.size, lanes.spent);
                     impacts |= bits(is_impact & (at.gap + opening.min(0.0)).simd_lt(0.0));
                     at.gap = is_impact.select(space.splat(FAR), at.gap);
                 }
@@ -314,7 +314,7 @@ impl<S: Simd, const D: usize, const A: usize> Manifolds<S, D, A> {
                 }
             }
             if POSITION {
-                with.queue(lanes, impacts);
+                with.queue(lanes, impacts, batch.restitution);
             }
             let change = batch.normal * pushed + batch.rub(others, load * law.grip(), &mut twists);
             batch.push(change, &mut twists);

@@ -5,7 +5,7 @@
 use crate::scene::{Motion, Outline, Properties, Roster, vector};
 
 /// The substep of bodies that rest on something, over √(size / acceleration).
-const FALL: f64 = 0.022;
+const FALL: f64 = 0.03;
 
 /// The step of bodies that rest on nothing, over √(spacing / acceleration).
 const FREE_FALL: f64 = 0.1;

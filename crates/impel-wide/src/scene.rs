@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use glam::{DMat3, DQuat, DVec3};
+use glam::{DQuat, DVec3};
 pub use impel_geometry::Bounds;
 use impel_geometry::ContactPoint;
 
@@ -145,19 +145,6 @@ impl Motion<'_> {
     pub(crate) fn orientation_of(&self, index: u32) -> DQuat {
         let ([x, y, z, w], index) = (self.orientation, index as usize);
         DQuat::from_xyzw(x[index], y[index], z[index], w[index])
-    }
-
-    /// A body's own axes. In 2D they have single precision.
-    #[inline(always)]
-    pub(crate) fn axes_of<const D: usize>(&self, index: u32) -> DMat3 {
-        if D == 3 {
-            return DMat3::from_quat(self.orientation_of(index));
-        }
-        let angle = self.angle[index as usize];
-        let turns = (angle * (1.0 / std::f64::consts::TAU)) as i64;
-        let (sin, cos) = libm::sincosf((angle - turns as f64 * std::f64::consts::TAU) as f32);
-        let (sin, cos) = (f64::from(sin), f64::from(cos));
-        DMat3::from_cols(DVec3::new(cos, sin, 0.0), DVec3::new(-sin, cos, 0.0), DVec3::Z)
     }
 }
 

@@ -1,5 +1,6 @@
 //! One step: the pairs, the narrow phase, and the substeps.
 
+use std::cell::Cell;
 use std::sync::Arc;
 
 use fearless_simd::Simd;
@@ -8,7 +9,7 @@ use rayon::prelude::*;
 
 use crate::World;
 use crate::balls::Balls;
-use crate::bodies::{self, Arrays, Room, SolverBodies, Units};
+use crate::bodies::{Arrays, Kind, Loader, Room, SolverBodies, Units};
 use crate::colours::Colouring;
 use crate::impacts::{Found, Queue};
 use crate::lanes::{Quad, Space, vectorize};
@@ -140,10 +141,15 @@ impl<S: Simd, const D: usize, const A: usize> Solver<S, D, A> {
         let scatter = |index: u32| SCATTER * rebound * usual + further.get(index as usize).copied().unwrap_or(0.0);
         let World { scene, roster, motion, arrivals, .. } = world;
         let (unit, is_parallel) = (units.length, is_parallel(roster.members.len()));
+        let kinds = match old.filter(|old| Arc::ptr_eq(old.roster(), roster) && old.layout.unit == unit) {
+            Some(old) => Arc::clone(&old.layout.kinds),
+            None => roster.properties.iter().map(|body| Kind::new(body, unit)).collect(),
+        };
         let builder = Builder {
             simd: self.space.0,
             scene: *scene,
             roster,
+            kinds,
             motion,
             unit,
             step: usual,
@@ -170,16 +176,11 @@ impl<S: Simd, const D: usize, const A: usize> Solver<S, D, A> {
 
     /// Loads the bodies. Returns whether the layout serves for this step.
     fn load(&mut self, layout: &Layout, &Request { world, units, law, .. }: &Request) -> bool {
-        let (properties, motion) = (&layout.roster.properties[..], &world.motion);
+        let (kinds, loader) = (&layout.kinds[..], Loader::new(world.motion, units, law.is_parting));
         self.tree(layout).walk(Order::LeavesFirst, &|node, work, bodies| {
-            work.fits = node.members.is_empty()
-                || bodies.load::<D>((&node.members, properties), (motion, units), law.is_parting, &mut work.rooms);
+            work.fits = node.members.is_empty() || bodies.load::<D>(&node.members, kinds, loader, &mut work.rooms);
         });
-        self.work.iter().all(|work| work.fits)
-            && layout
-                .driven
-                .iter()
-                .all(|member| bodies::fits::<D>(member, &properties[member.kind as usize], motion, units))
+        self.work.iter().all(|work| work.fits) && layout.driven.iter().all(|member| loader.fits::<D>(member, kinds))
     }
 
     /// The narrow phase, and the constraints with their warm start.
@@ -220,20 +221,13 @@ impl<S: Simd, const D: usize, const A: usize> Solver<S, D, A> {
         if self.work.iter().all(|work| work.findings.impacts.is_empty()) {
             return;
         }
-        let found: Vec<_> = (layout.nodes.iter().zip(&self.work))
-            .map(|(node, work)| Found {
-                node,
-                contacts: &work.store.contacts,
-                anchors: &work.anchors,
-                points: &work.points,
-            })
-            .collect();
-        let impacts = self
-            .work
-            .iter()
-            .zip(0..)
-            .flat_map(|(work, node)| work.findings.impacts.iter().map(move |&contact| [node, contact]));
-        self.queue.run::<D>(impacts, &found, (law, time), &mut self.arrays.bodies(D, layout.slots()));
+        let (mut found, mut impacts) = (Vec::with_capacity(self.work.len()), Vec::new());
+        for ((node, work), number) in layout.nodes.iter().zip(&mut self.work).zip(0..) {
+            let contacts = Cell::from_mut(&mut work.store.contacts[..]).as_slice_of_cells();
+            found.push(Found { node, contacts, anchors: &work.anchors, points: &work.points });
+            impacts.extend(work.findings.impacts.iter().map(|&contact| [number, contact]));
+        }
+        self.queue.run::<D>(impacts.into_iter(), &found, (law, time), &mut self.arrays.bodies(D, layout.slots()));
     }
 
     /// Finds displacements that undo the excused overlaps, as one substep from rest.

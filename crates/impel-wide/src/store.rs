@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
-use glam::{DVec3, Vec3};
+use glam::{DVec3, Vec3A};
 
 use crate::lanes::{Quad, quad, xyz};
 use crate::layout::{Entry, Layout, Node};
@@ -21,6 +21,8 @@ pub struct Contact {
     /// Its place among the node's pairs.
     pub pair: u32,
     pub is_touching: bool,
+    /// See [`Law::fatigue`](crate::law::Law::fatigue).
+    pub fatigue: u8,
 }
 
 impl Contact {
@@ -31,10 +33,10 @@ impl Contact {
     /// Whether it holds anything that a fresh one would lack.
     #[inline(always)]
     fn matters(&self) -> bool {
-        self.is_touching || self.normal[3] > 0.0
+        self.is_touching || self.fatigue > 0 || self.normal[3] > 0.0
     }
 
-    fn impulse(&self) -> Vec3 {
+    fn impulse(&self) -> Vec3A {
         xyz(&self.normal) * self.load() + xyz(&self.friction)
     }
 

@@ -4,7 +4,7 @@ use fearless_simd::{Simd, SimdBase};
 
 use crate::bodies::SolverBodies;
 use crate::lanes::{Space, WIDTH, Wide, bits, each_lane};
-use crate::law::{Law, Points, TOUCHING, closing_time};
+use crate::law::{Law, Points, SPENT, TOUCHING, closing_time};
 use crate::layout::Constants;
 use crate::narrow::Anchor;
 use crate::store::Contact;
@@ -24,14 +24,19 @@ pub struct Lanes {
     /// By their places in the node; 0 in an empty lane.
     pub contacts: [u32; WIDTH],
     touching: u8,
+    /// The lanes that have bounced too much of late to bounce again.
+    pub spent: u8,
 }
 
 impl Lanes {
     #[inline(always)]
     pub fn new(numbers: &[u32; WIDTH], contacts: &[Contact]) -> Self {
-        let touching =
-            numbers.iter().rev().fold(0, |bits, &number| bits << 1 | u8::from(contacts[number as usize].is_touching));
-        Self { contacts: *numbers, touching }
+        let (mut touching, mut spent) = (0, 0);
+        for (lane, &number) in numbers.iter().enumerate() {
+            let Contact { is_touching, fatigue, .. } = contacts[number as usize];
+            (touching, spent) = (touching | u8::from(is_touching) << lane, spent | u8::from(fatigue >= SPENT) << lane);
+        }
+        Self { contacts: *numbers, touching, spent }
     }
 
     /// Gives the contacts their normal and friction impulses, and notes which touch. `at` has each one's least gap and
@@ -80,9 +85,12 @@ pub struct Sweep<'a, 'b> {
 
 impl Sweep<'_, '_> {
     #[inline(always)]
-    pub fn queue(&mut self, lanes: &Lanes, impacts: u8) {
+    pub fn queue<S: Simd>(&mut self, lanes: &mut Lanes, impacts: u8, restitution: Wide<S>) {
         if impacts != 0 {
-            self.findings.impacts.extend(each_lane(impacts).map(|lane| lanes.contacts[lane]));
+            for lane in each_lane(impacts) {
+                self.findings.impacts.push(lanes.contacts[lane]);
+                lanes.spent |= u8::from(Law::fatigue(restitution[lane]) >= SPENT) << lane;
+            }
         }
     }
 

@@ -3,7 +3,7 @@
 
 use std::ops::Range;
 
-use glam::{DQuat, DVec3, Vec3};
+use glam::{DQuat, DVec3, Vec3A};
 use impel_geometry::ContactPoint;
 
 use super::{Narrow, SAME_NORMAL};
@@ -48,13 +48,13 @@ struct Query {
     /// How far they were looked for.
     margin: f32,
     /// From the first centre to a place on its own side of a thin line.
-    hint: Vec3,
+    hint: Vec3A,
     manifolds: Range<u32>,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
 struct Manifold {
-    normal: Vec3,
+    normal: Vec3A,
     count: u32,
     points: [Quad; 4],
     features: [u32; 4],
@@ -107,8 +107,8 @@ pub struct General<'a> {
 /// How a pair has moved since a query: its first centre against its second, and each body's small turn.
 #[derive(Clone, Copy, Default)]
 struct Moved {
-    linear: Vec3,
-    turns: [Vec3; 2],
+    linear: Vec3A,
+    turns: [Vec3A; 2],
 }
 
 impl General<'_> {
@@ -126,7 +126,7 @@ impl General<'_> {
             offset: centre(pair.body) - pair.other.body().map_or(DVec3::ZERO, centre),
             orientations: [orientation(pair.body), pair.other.body().map_or(DQuat::IDENTITY, orientation)],
             margin: 0.0,
-            hint: Vec3::ZERO,
+            hint: Vec3A::ZERO,
             manifolds: start..start,
         }
     }
@@ -135,13 +135,13 @@ impl General<'_> {
     fn moved<const D: usize>(&self, then: &Query, now: &Query) -> Moved {
         let turn = |end: usize| {
             let (then, now) = (then.orientations[end], now.orientations[end]);
-            if D == 2 { DVec3::Z * (now.z - then.z) } else { 2.0 * (now * then.conjugate()).xyz() }.as_vec3()
+            if D == 2 { DVec3::Z * (now.z - then.z) } else { 2.0 * (now * then.conjugate()).xyz() }.as_vec3a()
         };
-        Moved { linear: ((now.offset - then.offset) * self.unit.recip()).as_vec3(), turns: [turn(0), turn(1)] }
+        Moved { linear: ((now.offset - then.offset) * self.unit.recip()).as_vec3a(), turns: [turn(0), turn(1)] }
     }
 
     /// Finds a pair's points, and sorts them into manifolds. `travel` is the first body's in the step.
-    fn find<const D: usize>(&mut self, pair: &Pair, query: &mut Query, travel: Vec3, size: f32) {
+    fn find<const D: usize>(&mut self, pair: &Pair, query: &mut Query, travel: Vec3A, size: f32) {
         let (unit, centre) = (self.unit, vector::<D>(self.motion.position, pair.body));
         let (hint, margin) = (centre + query.hint.as_dvec3() * unit, f64::from(query.margin) * unit);
         let is_brisk = travel.length_squared() > (BRISK * size).powi(2);
@@ -161,19 +161,19 @@ impl General<'_> {
         }
 
         let (start, ahead) = (self.new.manifolds.len(), travel * share);
-        query.hint = Vec3::ZERO;
+        query.hint = Vec3A::ZERO;
         for point in self.found.iter() {
             let is_alike = |manifold: &Manifold| {
                 (manifold.count as usize) < 2 * (D - 1) && manifold.normal.as_dvec3().dot(point.normal) > COPLANAR
             };
             let place = self.new.manifolds[start..].iter().position(is_alike).unwrap_or_else(|| {
-                self.new.manifolds.push(Manifold { normal: point.normal.as_vec3(), ..Manifold::default() });
+                self.new.manifolds.push(Manifold { normal: point.normal.as_vec3a(), ..Manifold::default() });
                 self.new.manifolds.len() - 1 - start
             });
             let manifold = &mut self.new.manifolds[start + place];
             let arm = (point.point + point.normal * (0.5 * point.gap) - centre - ahead) * unit.recip();
             let gap = ((point.gap - ahead.dot(point.normal)) * unit.recip()) as f32;
-            manifold.points[manifold.count as usize] = quad(arm.as_vec3(), gap);
+            manifold.points[manifold.count as usize] = quad(arm.as_vec3a(), gap);
             manifold.features[manifold.count as usize] = (point.feature ^ point.feature >> 32) as u32;
             manifold.count += 1;
             query.hint += manifold.normal * (STALE * size - gap).max(0.0);
@@ -190,6 +190,7 @@ fn inherited(manifold: &Manifold, old: &[Contact], known: &[Manifold], all: &[Co
     let mut contact = Contact {
         normal: quad(manifold.normal, old.iter().fold(0.0, |most, contact| contact.normal[3].max(most))),
         is_touching: old.iter().any(|contact| contact.is_touching && likeness(contact) > SAME_SIDE),
+        fatigue: old.iter().fold(0, |most, contact| contact.fatigue.max(most)),
         ..Contact::default()
     };
     let count = manifold.count as usize;
@@ -252,7 +253,7 @@ impl Narrow<'_> {
                 query = Query { manifolds: query.manifolds, ..known.clone() };
                 with.new.manifolds.extend_from_slice(before);
             } else {
-                query.hint = known.map_or(Vec3::ZERO, |known| known.hint - moved.linear);
+                query.hint = known.map_or(Vec3A::ZERO, |known| known.hint - moved.linear);
                 (query.margin, moved) = (needed + SPARE * size, Moved::default());
                 with.find::<D>(pair, &mut query, velocity * self.substeps, size);
             }

@@ -3,7 +3,7 @@
 mod general;
 mod rectangles;
 
-use glam::Vec3;
+use glam::Vec3A;
 
 pub use self::general::{Cache, General};
 use crate::bodies::SolverBodies;
@@ -102,7 +102,7 @@ impl<'a> Narrow<'a> {
 
     /// The way from a pair's second centre to its first, and how that changes in a substep.
     #[inline(always)]
-    fn relative<const D: usize>(&mut self, pair: &Pair, constants: &Constants) -> [Vec3; 2] {
+    fn relative<const D: usize>(&mut self, pair: &Pair, constants: &Constants) -> [Vec3A; 2] {
         let [a, b] = [pair.slots[0] as usize, pair.slots[1] as usize];
         let linear = |array: &[Quad]| Twist::at::<D>(array, a).linear - Twist::at::<D>(array, b).linear;
         let velocity = linear(self.bodies.free);
@@ -118,12 +118,15 @@ impl<'a> Narrow<'a> {
         share * constants.size() + LOOK_AHEAD * self.substeps * speed + self.scatter
     }
 
-    /// Brings a contact's excused overlap up to date. Returns what to add to its gaps.
+    /// Brings a contact's fatigue and its excused overlap up to date. Returns what to add to its gaps.
     #[inline(always)]
     fn excuse(&mut self, contact: &mut Contact, gap: f32, constants: &Constants) -> f32 {
         let (before, size) = (contact.normal[3], constants.size());
+        contact.fatigue /= 2;
         if before == 0.0 && !self.is_parting {
-            self.measures.overlap = self.measures.overlap.max(if contact.is_touching { -gap / size } else { 0.0 });
+            if contact.is_touching && -gap * constants.weight > self.measures.overlap * size {
+                self.measures.overlap = -gap * constants.weight / size;
+            }
             return 0.0;
         }
         let overlap = if constants.restitution() < 0.0 { 0.0 } else { (-gap).max(0.0) };
@@ -160,7 +163,7 @@ impl<'a> Narrow<'a> {
 
     /// Adds a manifold, which starts from an old contact's impulses if that faces the same way.
     #[inline(always)]
-    fn add(&mut self, number: usize, old: Option<&Contact>, [normal, offset]: [Vec3; 2], found: &[Quad]) {
+    fn add(&mut self, number: usize, old: Option<&Contact>, [normal, offset]: [Vec3A; 2], found: &[Quad]) {
         let pair = &self.node.pairs[number];
         let mut contact = old.copied().unwrap_or_default();
         if xyz(&contact.normal).dot(normal) < SAME_NORMAL {
@@ -182,12 +185,12 @@ impl<'a> Narrow<'a> {
 
 /// The way that two balls with one centre part. It depends on their slots alone, so that many spread out all round.
 #[cold]
-fn scattered<const D: usize>([a, b]: [u32; 2]) -> Vec3 {
+fn scattered<const D: usize>([a, b]: [u32; 2]) -> Vec3A {
     // Knuth's multiplicative hash, and a mixer from SplitMix64.
     let place = |slot: u32| {
         let mixed =
             u64::from(slot).wrapping_mul(0x9E37_79B9_7F4A_7C15).rotate_left(29).wrapping_mul(0xBF58_476D_1CE4_E5B9);
-        Vec3::from_array([48, 32, 16].map(|shift| f32::from((mixed >> shift) as u16)))
+        Vec3A::from_array([48, 32, 16].map(|shift| f32::from((mixed >> shift) as u16)))
     };
     let way = place(a) - place(b) + 0.5;
     if D == 2 { way.with_z(0.0) } else { way }.normalize()
