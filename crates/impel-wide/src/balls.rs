@@ -17,7 +17,7 @@ pub struct Balls<S: Simd, const D: usize, const A: usize> {
 }
 
 struct Batch<S: Simd, const D: usize> {
-    ends: Ends,
+    ends: Ends<D>,
     response: u32,
     /// From the second centre to the first as the step began, and the distance at which they touch.
     offset: Vector<S, D>,

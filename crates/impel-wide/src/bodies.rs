@@ -4,7 +4,7 @@
 //! is RATTLE (Andersen 1983): half a kick, a position solve, a drift, half a kick and a velocity solve. Each solve is
 //! warm-started with what the last one added to each body, which takes no pass over the contacts.
 
-use glam::{DVec3, Mat3A, Vec3A, Vec3Swizzles};
+use glam::{DVec3, Mat3A, Quat, Vec3A, Vec3Swizzles};
 
 use crate::lanes::{Quad, Twist, quad, xyz};
 use crate::layout::Member;
@@ -48,7 +48,7 @@ pub struct SolverBodies<'a> {
     pub added_shift: &'a mut [Quad],
     /// From the layout's origin to where the step began.
     pub place: &'a mut [Quad],
-    /// A rectangle's cosine, sine and half sides.
+    /// How a body is turned, and the half sides of the box that holds it. In 2D the first is a cosine and a sine.
     pub frame: &'a mut [Quad],
     /// m·rim²·I⁻¹ in world axes: its diagonal, and 1/rim; then in 3D its xy, xz and yz.
     pub inertia: &'a mut [Quad],
@@ -69,15 +69,15 @@ pub type Room = [Vec3A; 2];
 /// A run of like bodies' [`Properties`], in a layout's unit.
 #[derive(Clone, Copy, Debug)]
 pub struct Kind {
-    half: Vec3A,
+    pub half: Vec3A,
     /// m·rim²/I about its own axes.
     turns: Vec3A,
-    radius: f32,
+    pub radius: f32,
     rim: f32,
     per_rim: f32,
     /// Up to this far outside its fat box, its centre cannot have passed through anything.
     grace: f32,
-    is_round: bool,
+    pub is_round: bool,
     pub is_free: bool,
     moves: bool,
 }
@@ -108,7 +108,7 @@ impl Kind {
             return Mat3A::from_quat(motion.orientation_of(index).as_quat());
         }
         let (sin, cos) = sin_cos(motion.angle[index as usize]);
-        Mat3A::from_cols(Vec3A::new(cos, sin, 0.0), Vec3A::new(-sin, cos, 0.0), Vec3A::ZERO)
+        plane_axes(sin, cos)
     }
 
     /// Half the sides of the upright box that holds it while it turns through an angle.
@@ -117,6 +117,11 @@ impl Kind {
         let extent = (axes.abs() * self.half + angle * self.radius).min(Vec3A::splat(self.radius));
         if D == 2 { extent * Vec3A::new(1.0, 1.0, 0.0) } else { extent }
     }
+}
+
+#[inline(always)]
+fn plane_axes(sin: f32, cos: f32) -> Mat3A {
+    Mat3A::from_cols(Vec3A::new(cos, sin, 0.0), Vec3A::new(-sin, cos, 0.0), Vec3A::ZERO)
 }
 
 /// In single precision, from the series of half the angle. It is exact at zero, and several times as fast as a library's.
@@ -223,6 +228,10 @@ impl<'a> SolverBodies<'a> {
                 self.frame[slot] = [axes.x_axis.x, axes.x_axis.y, kind.half.x, kind.half.y];
                 self.inertia[slot] = quad(kind.turns, kind.per_rim);
             } else {
+                if !kind.is_round {
+                    self.frame[2 * slot] = loader.motion.orientation_of(member.index).as_quat().to_array();
+                    self.frame[2 * slot + 1] = quad(kind.half, 0.0);
+                }
                 // Only what a body has beyond one of its moments depends on how it is turned.
                 let beyond = kind.turns - kind.turns.x;
                 let (y, z) = (axes.y_axis * beyond.y, axes.z_axis * beyond.z);
@@ -232,6 +241,16 @@ impl<'a> SolverBodies<'a> {
         }
         self.velocity.copy_from_slice(self.free);
         all_fit
+    }
+
+    /// The own axes of a body that is not round.
+    #[inline(always)]
+    pub(crate) fn axes<const D: usize>(&self, slot: usize) -> Mat3A {
+        if D == 3 {
+            return Mat3A::from_quat(Quat::from_array(self.frame[2 * slot]));
+        }
+        let [cos, sin, ..] = self.frame[slot];
+        plane_axes(sin, cos)
     }
 
     /// The change in the speed of a body's rim that an impulse of one for each unit of its mass gives, at this lever

@@ -197,13 +197,16 @@ impl Twist {
 
 /// The slots of the two bodies of eight contacts.
 #[derive(Clone, Copy, Debug)]
-pub struct Ends {
-    slots: [[u32; WIDTH]; 2],
-    /// None of them is greater.
+pub struct Ends<const D: usize> {
+    /// In bytes, which spares a shift for each look-up.
+    offsets: [[u32; WIDTH]; 2],
+    /// No slot is greater.
     last: u32,
+    /// Whether every second body is the world, which never moves.
+    is_grounded: bool,
 }
 
-impl Ends {
+impl<const D: usize> Ends<D> {
     #[inline(always)]
     pub fn new(of_lane: impl Fn(usize) -> [u32; 2]) -> Self {
         let (mut slots, mut last) = ([[0; WIDTH]; 2], 0);
@@ -211,7 +214,8 @@ impl Ends {
             [slots[0][lane], slots[1][lane]] = of_lane(lane);
             last = last.max(slots[0][lane]).max(slots[1][lane]);
         }
-        Self { slots, last }
+        let offsets = slots.map(|slots| slots.map(|slot| slot.wrapping_mul(((D - 1) * size_of::<Quad>()) as u32)));
+        Self { offsets, last, is_grounded: slots[1] == [0; WIDTH] }
     }
 }
 
@@ -269,36 +273,40 @@ impl<S: Simd, const D: usize, const A: usize> Space<S, D, A> {
 
     /// One of the `D − 1` quads that a per-body array has for one end of each contact.
     #[inline(always)]
-    pub fn of_bodies(self, array: &[Quad], ends: &Ends, end: usize, part: usize) -> [Wide<S>; 4] {
+    pub fn of_bodies(self, array: &[Quad], ends: &Ends<D>, end: usize, part: usize) -> [Wide<S>; 4] {
         assert!((ends.last as usize) < array.len() / (D - 1) && part < D - 1);
-        // SAFETY: no slot exceeds `last`, whose quads were just shown to lie within the array.
-        self.gather(|lane| unsafe { array.get_unchecked((D - 1) * ends.slots[end][lane] as usize + part) })
+        // SAFETY: each offset is a whole number of slots, and no more than `last`, whose quads were just shown to lie within the array.
+        self.gather(|lane| unsafe { &*array.as_ptr().add(part).byte_add(ends.offsets[end][lane] as usize) })
     }
 
     #[inline(always)]
-    fn twists_of(self, array: &[Quad], ends: &Ends, end: usize) -> Twists<S, D, A> {
+    fn twists_of(self, array: &[Quad], ends: &Ends<D>, end: usize) -> Twists<S, D, A> {
         let first = self.of_bodies(array, ends, end, 0);
         let angular = if D == 2 { Vector([first[2]; A]) } else { Vector::of(&self.of_bodies(array, ends, end, 1)) };
         Twists { linear: Vector::of(&first), angular }
     }
 
     #[inline(always)]
-    pub fn twists(self, array: &[Quad], ends: &Ends) -> [Twists<S, D, A>; 2] {
-        [self.twists_of(array, ends, 0), self.twists_of(array, ends, 1)]
+    pub fn twists(self, array: &[Quad], ends: &Ends<D>) -> [Twists<S, D, A>; 2] {
+        let still = Twists { linear: self.zero(), angular: self.zero() };
+        [self.twists_of(array, ends, 0), if ends.is_grounded { still } else { self.twists_of(array, ends, 1) }]
     }
 
     #[inline(always)]
-    pub fn set_twists(self, array: &mut [Quad], ends: &Ends, twists: [Twists<S, D, A>; 2]) {
+    pub fn set_twists(self, array: &mut [Quad], ends: &Ends<D>, twists: [Twists<S, D, A>; 2]) {
         assert!((ends.last as usize) < array.len() / (D - 1));
-        for (slots, Twists { linear, angular }) in ends.slots.iter().zip(twists) {
+        for (end, Twists { linear, angular }) in twists.into_iter().enumerate() {
+            if end == 1 && ends.is_grounded {
+                break;
+            }
             let mut parts = [linear.extend(self.splat(0.0)), angular.extend(self.splat(0.0))];
             if D == 2 {
                 parts[0][2] = angular.0[0];
             }
             for (part, values) in parts.into_iter().enumerate().take(D - 1) {
-                for (&slot, quad) in slots.iter().zip(self.quads(values)) {
+                for (&offset, quad) in ends.offsets[end].iter().zip(self.quads(values)) {
                     // SAFETY: as in `of_bodies`.
-                    *unsafe { array.get_unchecked_mut((D - 1) * slot as usize + part) } = quad;
+                    unsafe { array.as_mut_ptr().add(part).byte_add(offset as usize).write(quad) };
                 }
             }
         }

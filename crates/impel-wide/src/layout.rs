@@ -55,7 +55,7 @@ pub struct Member {
 /// Two things that may touch. The first is a free body.
 #[derive(Clone, Copy, Debug)]
 pub struct Pair {
-    /// From the second origin to the first, in units.
+    /// From the second origin to the first, in units. For a half-space: its normal, and the first origin's height.
     pub offset: Quad,
     /// The second is 0 for a surface.
     pub slots: [u32; 2],
@@ -123,6 +123,7 @@ pub enum Entry {
     Balls,
     BallAndRectangle,
     Rectangles,
+    HalfSpace,
     General,
 }
 
@@ -135,7 +136,7 @@ pub struct Node {
     pub members: Vec<Member>,
     /// In the order of their entries.
     pub pairs: Vec<Pair>,
-    starts: [usize; 5],
+    starts: [usize; 6],
     /// The first is that of no pair.
     pub constants: Vec<Constants>,
 }
@@ -345,24 +346,44 @@ impl<S: Simd> Builder<'_, S> {
         }
         node.slots = 0..node.members.len() + 1;
 
+        // No closed form has a general outline on a half-space.
+        let radius_of = |body: &Properties| if body.outline == Outline::General { f64::INFINITY } else { body.radius };
+        let radius = proxies.iter().fold(0.0, |most, proxy| radius_of(self.roster.of(proxy.index)).max(most));
         let mut on_surfaces = Vec::new();
         for surface in (0..self.scene.surfaces()).filter(|&surface| self.scene.surface_within(surface, &bounds)) {
-            let near = proxies.iter().filter(|proxy| self.scene.surface_within(surface, &proxy.bounds));
-            on_surfaces.extend(near.map(|proxy| (proxy, surface)));
+            let is_flat = self.scene.half_spaces(surface, radius, &mut |normal, point| {
+                let is_near = |bounds: &Bounds| {
+                    (DVec3::select(normal.cmpge(DVec3::ZERO), bounds.min, bounds.max) - point).dot(normal) <= 0.0
+                };
+                for proxy in proxies.iter().take_while(|_| is_near(&bounds)).filter(|proxy| is_near(&proxy.bounds)) {
+                    let height = (proxy.centre - point).dot(normal) / self.unit;
+                    on_surfaces.push((proxy, surface, Some(quad(normal.as_vec3a(), height as f32))));
+                }
+            });
+            if !is_flat {
+                let near = proxies.iter().filter(|proxy| self.scene.surface_within(surface, &proxy.bounds));
+                on_surfaces.extend(near.map(|proxy| (proxy, surface, None)));
+            }
         }
         self.list_pairs(node, &solids, &pairs, &on_surfaces);
         Branch { bounds, slots: node.slots.end, proxies, halves: Vec::new() }
     }
 
     /// Filters some pairs, and gives the node the rest.
-    fn list_pairs(&self, node: &mut Node, proxies: &[Proxy], pairs: &[[u32; 2]], on_surfaces: &[(&Proxy, u32)]) {
+    fn list_pairs(
+        &self,
+        node: &mut Node,
+        proxies: &[Proxy],
+        pairs: &[[u32; 2]],
+        on_surfaces: &[(&Proxy, u32, Option<Quad>)],
+    ) {
         let Roster { kinds, properties, .. } = &**self.roster;
-        let mut entries: [Vec<Pair>; 4] = Default::default();
+        let mut entries: [Vec<Pair>; 5] = Default::default();
         node.constants.push(Constants::default());
 
         // The constants of the last few pairs of kinds, by a hash of the two.
         let mut known = [([u32::MAX; 2], None); 16];
-        let mut add = |first: &Proxy, second: Option<&Proxy>, other: Other| {
+        let mut add = |first: &Proxy, second: Option<&Proxy>, other: Other, half_space: Option<Quad>| {
             let a = &properties[kinds[first.index as usize] as usize];
             let (b, other_kind) = match other {
                 Other::Body(index) => (Some(self.roster.of(index)), kinds[index as usize]),
@@ -374,17 +395,18 @@ impl<S: Simd> Builder<'_, S> {
                 *known_key = key;
                 *constants = self.scene.material(first.index, other).map(|material| {
                     node.constants.push(Constants::new(a, b, material, self.unit));
-                    (node.constants.len() as u32 - 1, entry(a, b))
+                    (node.constants.len() as u32 - 1, b.map_or(Entry::General, |b| entry(self.motion.dimensions, a, b)))
                 });
             }
             if let Some((constants, entry)) = *constants {
                 let offset = second.map_or(DVec3::ZERO, |second| first.centre - second.centre) * self.unit.recip();
                 let slots = [first.slot, second.map_or(0, |second| second.slot)];
-                let list = &mut entries[entry as usize];
+                let list = &mut entries[half_space.map_or(entry, |_| Entry::HalfSpace) as usize];
                 if list.capacity() == 0 {
-                    list.reserve(pairs.len() + on_surfaces.len());
+                    list.reserve(on_surfaces.len() + second.map_or(0, |_| pairs.len()));
                 }
-                list.push(Pair { offset: quad(offset.as_vec3a(), 0.0), slots, constants, body: first.index, other });
+                let offset = half_space.unwrap_or(quad(offset.as_vec3a(), 0.0));
+                list.push(Pair { offset, slots, constants, body: first.index, other });
             }
         };
         for &[a, b] in pairs {
@@ -394,9 +416,11 @@ impl<S: Simd> Builder<'_, S> {
                 u64::from(proxy.marks & mark::SCENERY) << 40 | outline << 32 | u64::from(proxy.index)
             };
             let (first, second) = std::hint::select_unpredictable(rank(a) < rank(b), (a, b), (b, a));
-            add(first, Some(second), Other::Body(second.index));
+            add(first, Some(second), Other::Body(second.index), None);
         }
-        on_surfaces.iter().for_each(|&(proxy, surface)| add(proxy, None, Other::Surface(surface)));
+        on_surfaces
+            .iter()
+            .for_each(|&(proxy, surface, half_space)| add(proxy, None, Other::Surface(surface), half_space));
 
         for (entry, pairs) in entries.into_iter().enumerate() {
             if node.pairs.is_empty() {
@@ -410,12 +434,11 @@ impl<S: Simd> Builder<'_, S> {
 }
 
 /// Scenery has seams and does work, which only the general entry knows of. A fixed ball does neither.
-fn entry(first: &Properties, second: Option<&Properties>) -> Entry {
-    match (first.outline, second.map(|second| (second.outline, second.is_free() || second.is_driven, second.is_driven)))
-    {
-        (Outline::Round, Some((Outline::Round, _, false))) => Entry::Balls,
-        (Outline::Round, Some((Outline::Rectangle, true, false))) => Entry::BallAndRectangle,
-        (Outline::Rectangle, Some((Outline::Rectangle, true, false))) => Entry::Rectangles,
+fn entry(dimensions: usize, first: &Properties, second: &Properties) -> Entry {
+    match (first.outline, second.outline) {
+        (Outline::Round, Outline::Round) if !second.is_driven => Entry::Balls,
+        (Outline::Round, Outline::Cuboid) if dimensions == 2 && second.is_free() => Entry::BallAndRectangle,
+        (Outline::Cuboid, Outline::Cuboid) if dimensions == 2 && second.is_free() => Entry::Rectangles,
         _ => Entry::General,
     }
 }

@@ -24,7 +24,7 @@ pub struct Manifolds<S: Simd, const D: usize, const A: usize> {
 }
 
 struct Batch<S: Simd, const D: usize> {
-    ends: Ends,
+    ends: Ends<D>,
     points: u8,
     has_friction: bool,
     is_bouncy: bool,
@@ -76,7 +76,7 @@ impl<S: Simd> Inertias<S> {
     fn new<const D: usize, const A: usize>(
         space: Space<S, D, A>,
         from: &Prepare,
-        ends: &Ends,
+        ends: &Ends<D>,
         shares: [Wide<S>; 2],
     ) -> Self {
         let mut own = Self { diagonals: [[shares[0]; 4]; 2], products: [[shares[0]; 4]; 2] };

@@ -7,6 +7,9 @@ use crate::scene::{Motion, Outline, Properties, Roster, vector};
 /// The substep of bodies that rest on something, over √(size / acceleration).
 const FALL: f64 = 0.03;
 
+/// For that, a slender body's size counts as this share of its half length.
+const SLENDER: f64 = 0.7;
+
 /// The step of bodies that rest on nothing, over √(spacing / acceleration).
 const FREE_FALL: f64 = 0.1;
 
@@ -54,7 +57,7 @@ pub struct Pace {
     /// Root mean squares over the bodies, and over the candidate pairs.
     pub acceleration: f64,
     pub rebound: f64,
-    /// The same quartile of the geometric mean of size and half length, which says how a body bears a load.
+    /// The same quartile of the sizes that the substep goes by.
     stoutness: f64,
     spacing: f64,
     /// How much heavy loads have cut the step, less one.
@@ -111,7 +114,7 @@ impl Pace {
         if !(0.5..2.0).contains(&(size / self.unit)) {
             self.unit = size;
         }
-        let stoutness = |body: &Properties| (body.size * body.half.max_element().max(body.size)).sqrt();
+        let stoutness = |body: &Properties| body.size.max(SLENDER * body.half.max_element());
         [self.stoutness, _] = quartiles(&|index| stoutness(roster.of(index)));
 
         // They may fill a volume, a sheet or a line.

@@ -33,8 +33,8 @@ impl Other {
 pub enum Outline {
     /// A disc or a sphere, of the bounding radius.
     Round,
-    /// In 2D, the bounding box itself.
-    Rectangle,
+    /// The bounding box itself.
+    Cuboid,
     /// Anything else, which [`Scene::contact_points`] sees to.
     General,
 }
@@ -169,6 +169,10 @@ pub trait Scene: Sync {
 
     /// How many surfaces there are.
     fn surfaces(&self) -> u32;
+
+    /// Visits the half-spaces that a surface is made of, each as a unit normal to the free side and a point. Returns false,
+    /// and visits none, if it is anything else to a body of this radius.
+    fn half_spaces(&self, surface: u32, radius: f64, visit: &mut dyn FnMut(DVec3, DVec3)) -> bool;
 
     /// Whether a surface may reach into some bounds.
     fn surface_within(&self, surface: u32, bounds: &Bounds) -> bool;

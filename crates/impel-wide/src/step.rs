@@ -191,7 +191,7 @@ impl<S: Simd, const D: usize, const A: usize> Solver<S, D, A> {
         let warmth = if request.law.is_parting { 0.0 } else { (old.strength / strength(units)) as f32 };
         self.queue.clear();
         self.tree(&old.layout).walk(Order::LeavesFirst, &|node, work, bodies| {
-            work.find_contacts(space, node, (&old.stores[work.number], request), scatter, bodies);
+            work.find_contacts(space, node, (&old.stores[work.number], &old.layout.kinds, request), scatter, bodies);
             work.prepare(space, node, warmth, bodies);
         });
     }
@@ -322,7 +322,7 @@ impl<S: Simd, const D: usize, const A: usize> Work<S, D, A> {
         &mut self,
         space: Space<S, D, A>,
         node: &Node,
-        (old, request): (&Store, &Request),
+        (old, kinds, request): (&Store, &[Kind], &Request),
         scatter: f32,
         bodies: &SolverBodies,
     ) {
@@ -337,6 +337,7 @@ impl<S: Simd, const D: usize, const A: usize> Work<S, D, A> {
         let (Request { world, units, law, .. }, Store { contacts, cache }) = (request, &mut self.store);
         let mut narrow = Narrow {
             node,
+            kinds,
             bodies,
             substeps: units.substeps as f32,
             scatter,
@@ -351,6 +352,7 @@ impl<S: Simd, const D: usize, const A: usize> Work<S, D, A> {
         if D == 2 {
             narrow.rectangles(space.0);
         }
+        narrow.half_spaces::<D>();
         narrow.general::<D>(&mut General {
             scene: world.scene,
             roster: world.roster,

@@ -204,15 +204,22 @@ pub struct Carry<'a> {
 
 impl Carry<'_> {
     pub fn store(&self, node: &Node) -> Store {
-        let (mut store, general) = (Store::default(), node.pairs_of(Entry::General));
+        let (mut store, [general, flat]) =
+            (Store::default(), [Entry::General, Entry::HalfSpace].map(|entry| node.pairs_of(entry)));
         store.contacts.reserve(node.pairs.len() + 1);
         store.contacts.push(Contact::default());
         let old_index = |index: u32| self.old_indices.as_ref().map_or(index, |indices| indices[index as usize]);
         let is_placed = |index: u32| self.arrivals.placed.binary_search(&index).is_ok();
         for (pair, number) in node.pairs.iter().zip(0..) {
             let (start, is_general) = (store.contacts.len(), general.contains(&(number as usize)));
+            // Each side of a surface that is made of half-spaces is a pair of its own.
+            let is_own = |contact: &Contact| {
+                !flat.contains(&(number as usize)) || xyz(&contact.normal).dot(xyz(&pair.offset)) > 0.5
+            };
             if !self.arrivals.placed.is_empty() && (is_placed(pair.body) || pair.other.body().is_some_and(is_placed)) {
-                self.wake(pair.body, pair.other, number, &mut store.contacts);
+                store.contacts.extend(
+                    self.woken(pair.body, pair.other).filter(is_own).map(|contact| Contact { pair: number, ..contact }),
+                );
                 if store.contacts.len() == start {
                     store.contacts.push(Contact {
                         normal: [0.0, 0.0, 0.0, f32::INFINITY],
@@ -227,6 +234,9 @@ impl Carry<'_> {
             for link in index.of(old_index(pair.body)).filter(|link| link.other == other) {
                 let (source, place) = (&old.stores[link.node as usize], link.contact as usize);
                 let mut contact = source.contacts[place];
+                if !is_own(&contact) {
+                    continue;
+                }
                 if old.layout.unit != self.layout.unit {
                     contact = contact.scaled(1.0, (old.layout.unit / self.layout.unit) as f32);
                 } else if is_general {
@@ -242,17 +252,14 @@ impl Carry<'_> {
         store
     }
 
-    fn wake(&self, body: u32, other: Other, pair: u32, contacts: &mut Vec<Contact>) {
+    /// The contacts that a pair had when it fell asleep.
+    fn woken(&self, body: u32, other: Other) -> impl Iterator<Item = Contact> {
         let (id, other, asleep) =
             (self.layout.roster.ids[body as usize], by_id(other, self.layout), self.arrivals.asleep);
-        let own = asleep[asleep.partition_point(|(of, _)| *of < id)..].iter().take_while(|(of, _)| *of == id);
-        for (contact, [strength, unit]) in
-            own.filter(|(_, record)| record.other == other).filter_map(|own| own.1.contact)
-        {
-            contacts.push(Contact {
-                pair,
-                ..contact.scaled((strength / self.strength) as f32, (unit / self.layout.unit) as f32)
-            });
-        }
+        let own = asleep[asleep.partition_point(|(of, _)| *of < id)..].iter().take_while(move |(of, _)| *of == id);
+        own.filter(move |(_, record)| record.other == other).filter_map(|(_, record)| {
+            let (contact, [strength, unit]) = record.contact?;
+            Some(contact.scaled((strength / self.strength) as f32, (unit / self.layout.unit) as f32))
+        })
     }
 }

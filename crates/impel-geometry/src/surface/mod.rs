@@ -181,6 +181,29 @@ pub fn clearance(dimensions: usize, a: &Placed, surface: &SurfaceShape, within: 
     }
 }
 
+/// Visits the half-spaces that a surface is made of, each as a unit normal to the free side and a point. Returns false, and
+/// visits none, if it is anything else to a body of this bounding radius.
+pub fn half_spaces(
+    dimensions: usize,
+    surface: &SurfaceShape,
+    radius: f64,
+    visit: &mut dyn FnMut(DVec3, DVec3),
+) -> bool {
+    match *surface {
+        SurfaceShape::Plane { point, normal } if radius.is_finite() => visit(normal, point),
+        SurfaceShape::Walls { min, max, open }
+            if open == [[false; 2]; 3] && (0..dimensions).all(|k| max[k] - min[k] >= 2.0 * radius) =>
+        {
+            for &axis in &DVec3::AXES[..dimensions] {
+                visit(axis, min);
+                visit(DVec3::ZERO - axis, max);
+            }
+        }
+        _ => return false,
+    }
+    true
+}
+
 /// Whether a surface may reach into the upright box with these corners.
 #[inline]
 pub fn may_reach(dimensions: usize, surface: &SurfaceShape, low: DVec3, high: DVec3) -> bool {

@@ -217,6 +217,17 @@ fn inherited(manifold: &Manifold, old: &[Contact], known: &[Manifold], all: &[Co
 }
 
 impl Narrow<'_> {
+    /// In 3D, a lower bound on the distance between two bodies: how far a face of either's bounding box is from the other.
+    #[inline(always)]
+    fn face_separation(&self, pair: &Pair, offset: Vec3A) -> f32 {
+        let [a, b] = pair
+            .slots
+            .map(|slot| (self.bodies.axes::<3>(slot as usize), xyz(&self.bodies.frame[2 * slot as usize + 1])));
+        let (back, spread) = (b.0.transpose(), (b.0.transpose() * a.0).abs());
+        let of_first = (a.0.transpose() * offset).abs() - a.1 - spread.transpose() * b.1;
+        of_first.max((back * offset).abs() - b.1 - spread * a.1).max_element()
+    }
+
     pub fn general<const D: usize>(&mut self, with: &mut General) {
         let (node, cache) = (self.node, with.old);
         let mut queries = cache.queries.iter().peekable();
@@ -239,6 +250,10 @@ impl Narrow<'_> {
             let (size, needed) =
                 (constants.size(), self.margin(constants, velocity.length() + turning(0) + turning(1)));
             if offset.length_squared() > (constants.reach() + needed).powi(2) {
+                continue;
+            }
+
+            if D == 3 && radii[0] > 0.0 && radii[1] > 0.0 && self.face_separation(pair, offset) > needed {
                 continue;
             }
 

@@ -1,12 +1,13 @@
 //! The narrow phase: turns a node's candidate pairs into the manifolds that matter in a step.
 
 mod general;
+mod half_spaces;
 mod rectangles;
 
 use glam::Vec3A;
 
 pub use self::general::{Cache, General};
-use crate::bodies::SolverBodies;
+use crate::bodies::{Kind, SolverBodies};
 use crate::lanes::{Quad, Twist, quad, xyz};
 use crate::law::FAR;
 use crate::layout::{Constants, Entry, Node, Pair};
@@ -74,6 +75,7 @@ impl Measures {
 /// The narrow phase of one node. It fills the contacts in the order of the pairs.
 pub struct Narrow<'a> {
     pub node: &'a Node,
+    pub kinds: &'a [Kind],
     pub bodies: &'a SolverBodies<'a>,
     pub substeps: f32,
     /// How far a bounce may bring two bodies together in the step.

@@ -52,8 +52,7 @@ fn properties(model: &Model, state: &State, body: usize, is_plain: bool) -> Prop
     Properties {
         outline: match shape {
             Shape::Ball { .. } => Outline::Round,
-            Shape::Cuboid { .. } if dimensions == 2 => Outline::Rectangle,
-            _ => Outline::General,
+            Shape::Cuboid { .. } => Outline::Cuboid,
         },
         half: DVec3::from_array(DVec3::AXES.map(|axis| upright.extent(axis))),
         radius: shape.bounding_radius(),
@@ -118,6 +117,10 @@ impl Scene for View<'_> {
 
     fn surfaces(&self) -> u32 {
         self.model.surfaces.len() as u32
+    }
+
+    fn half_spaces(&self, surface: u32, radius: f64, visit: &mut dyn FnMut(DVec3, DVec3)) -> bool {
+        geometry::half_spaces(self.model.world.dimensions, &self.model.surfaces[surface as usize].shape, radius, visit)
     }
 
     fn surface_within(&self, surface: u32, &Bounds { min, max }: &Bounds) -> bool {
