@@ -10,6 +10,7 @@ use super::resist::Trend;
 use super::{Dynamics, apply_rates, resist};
 use crate::forces::{Dashpot, Drags, Forces, Resistance, Rows, Term, axes};
 use crate::model::Model;
+use crate::solver::exact::Step;
 use crate::solver::{Drift, Kink, Solver, Stride};
 use crate::state::{Column, Moment, State};
 use crate::wide::add_scaled_on;
@@ -141,7 +142,7 @@ impl Stepping<'_> {
         let (model, from, stride) = (self.model, self.from, self.stride);
         let loads = &*from.loads;
         if let Some(damping) = &from.damping {
-            solver.dashpots.forces.clone_from(&damping.forces);
+            solver.exact.constraints.dashpots.forces.clone_from(&damping.forces);
         }
         self.kick(to, loads, true, solver);
         if let Some(decays) = loads.decays() {
@@ -154,7 +155,7 @@ impl Stepping<'_> {
             return solver.drift(model, from, to, stride, kinks);
         }
         if !loads.dashpots().is_empty() {
-            solver.hold_dashpots(model, from, to, stride);
+            solver.exact.solve_dashpots_ahead(Step { model, from, stride }, to);
         }
         advance(model, to, [Column::POSITION, Column::VELOCITY], &self.dynamics.forces.free, stride.length);
         Drift::Done
@@ -178,16 +179,21 @@ impl Stepping<'_> {
         if self.dynamics.solid {
             solver.settle(model, from, to, self.stride);
         } else if !loads.dashpots().is_empty() {
-            solver.settle_dashpots(model, from, to, self.stride);
+            solver.exact.solve_dashpots_behind(Step { model, from, stride: self.stride }, to);
         }
         if let Some(damping) = &from.damping {
-            to.damping = Some(Arc::new(damping.after(model, [from, to], length, take(&mut solver.dashpots.forces))));
+            to.damping = Some(Arc::new(damping.after(
+                model,
+                [from, to],
+                length,
+                take(&mut solver.exact.constraints.dashpots.forces),
+            )));
         }
     }
 
     /// Hands a kick's dashpots to the solver. Returns the acceleration that they last gave each body.
     fn hand_over(&self, damping: &Damping, loads: &Loads, leads: bool, time: f64, solver: &mut Solver) -> Vec<DVec3> {
-        let (from, dashpots) = (self.from, &mut solver.dashpots);
+        let (from, dashpots) = (self.from, &mut solver.exact.constraints.dashpots);
         let trends = [Column::VELOCITY, Column::SPIN].map(|columns| damping.vector_trend(from, columns));
         dashpots.list.extend(loads.dashpots().iter().map(|dashpot| {
             let ahead = if leads { time * dashpot.speed(|row| trends.each_ref().map(|trend| trend(row))) } else { 0.0 };
@@ -211,8 +217,8 @@ impl Stepping<'_> {
     #[inline]
     fn kick(&self, state: &mut State, loads: &Loads, leads: bool, solver: &mut Solver) {
         let time = if leads { self.stride.lead } else { 1.0 - self.stride.lead } * self.stride.length;
-        solver.yields.clear();
-        solver.dashpots.list.clear();
+        solver.exact.constraints.yields.clear();
+        solver.exact.constraints.dashpots.list.clear();
         if loads.dry.is_empty() {
             advance(self.model, state, [Column::VELOCITY, Column::ACCELERATION], &self.dynamics.forces.free, time);
         } else if let Some(damping) = &self.from.damping {
@@ -221,9 +227,9 @@ impl Stepping<'_> {
                 damping.vector_trend(self.from, Column::VELOCITY),
             );
             let stiff = |row: usize| Some((pushes[row], Trend { rate: trend(row), leads }));
-            self.kick_through_drag(state, loads, time, &mut solver.yields, stiff);
+            self.kick_through_drag(state, loads, time, &mut solver.exact.constraints.yields, stiff);
         } else {
-            self.kick_through_drag(state, loads, time, &mut solver.yields, |_| None);
+            self.kick_through_drag(state, loads, time, &mut solver.exact.constraints.yields, |_| None);
         }
     }
 

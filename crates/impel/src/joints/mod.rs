@@ -100,6 +100,11 @@ impl Joint {
         }
     }
 
+    /// Whether it is a rigid rod from centre to centre, or to a fixed point. A chain of those can be packed.
+    pub fn is_central_rod(&self) -> bool {
+        matches!(self, Self::Distance(Distance { anchors, bound: Bound::Equal, .. }) if anchors.iter().all(|end| end.arm == DVec3::ZERO))
+    }
+
     /// The force that formulas read and that `breaks_at` limits, from the λ of each of its rows. A push is negative.
     #[inline]
     pub fn tension(&self, mut forces: impl Iterator<Item = f64>) -> f64 {

@@ -4,37 +4,23 @@
 //! kick and [`Solver::settle`] after its second, which together are RATTLE (Andersen 1983). An adaptive step asks only
 //! for [`Solver::first_impact`].
 
-mod blow;
-mod breaking;
-mod contacts;
-mod dashpots;
 mod drift;
 mod drives;
+pub mod exact;
 mod flight;
-mod hold;
-mod impact;
 pub mod islands;
 mod memory;
 mod pace;
 mod pairing;
-mod partners;
-mod rescue;
-mod resolve;
 pub mod rigid;
-mod rows;
 mod scale;
-mod separate;
-mod settle;
 pub mod springs;
-mod strands;
-mod strength;
 pub mod wide;
 
 use glam::DVec3;
-use impel_geometry::ContactPoint;
 pub use memory::Memory;
 
-use crate::collide::{self, Neighbours};
+use crate::collide;
 use crate::model::{LinkKind, Model, Party};
 use crate::state::{BodyId, Column, State};
 
@@ -75,6 +61,17 @@ pub struct Needs {
     pub limit: f64,
 }
 
+impl Needs {
+    /// What meets both.
+    fn and(self, other: Self) -> Self {
+        Self {
+            verlet: self.verlet || other.verlet,
+            step: self.step.min(other.step),
+            limit: self.limit.min(other.limit),
+        }
+    }
+}
+
 impl Default for Needs {
     fn default() -> Self {
         Self { verlet: false, step: f64::INFINITY, limit: f64::INFINITY }
@@ -102,39 +99,12 @@ pub enum Drift {
 /// Working memory. What it holds at the start of a step never affects a result.
 #[derive(Debug, Default)]
 pub struct Solver {
-    /// By row, from the last kick: the share of an impulse that drag lets a body keep. Empty where drag plays no part.
-    pub yields: Vec<f64>,
-    /// From the last kick, until the solve after it.
-    pub dashpots: dashpots::Dashpots,
+    pub exact: exact::Exact,
     pub wide: wide::Wide,
+    pairs: pairing::Pairs,
     flight: flight::Flight,
-    blow: blow::Blow,
-
-    neighbours: Neighbours,
-    /// For each moving body; not a number for one that meets no other.
-    reach: Vec<f64>,
-    pairings: Vec<pairing::Pairing>,
-    touches: Vec<ContactPoint>,
-    /// By row: how many others a body lies deep inside.
-    engulfed: Vec<u8>,
-    merging: Vec<Meeting>,
-
-    system: rows::System,
-    /// One for each of the system's link rows.
-    loads: Vec<memory::Load>,
-    contacts: contacts::Contacts,
-    islands: rows::Islands,
-    /// By island.
-    tallies: Vec<strength::Tally>,
-    /// By link row: its bias, were the link not to turn.
-    aims: Vec<f64>,
-    /// Speeds below this are the residuals of an instant's impacts.
-    noise: f64,
-
-    /// By strand.
-    packed: Vec<strands::Packed>,
-    /// What a step's first solve hands to its second.
-    handover: settle::Handover,
+    /// Whether a driven body jumps in this step.
+    jumped: bool,
 }
 
 impl Solver {
@@ -170,8 +140,44 @@ impl Solver {
         }
         let parted = self.wide.resolve(model, state);
         meetings.extend(state.solver.timed.drain(..).map(|timed| timed.meeting));
-        let is_resolved = state.solver.resolved.is_some() && state.solver.resolved == Self::seal(model, state);
+        let is_resolved =
+            state.solver.resolved.is_some_and(|seal| seal == memory::fingerprint(model.world.dimensions, state));
         (!is_resolved && self.resolve_afresh(model, state, meetings)) || parted
+    }
+
+    /// Resolves a state that something other than a smooth step has changed. Returns whether it changed it further.
+    fn resolve_afresh(&mut self, model: &Model, state: &mut State, meetings: &mut Vec<Meeting>) -> bool {
+        let epoch = Some(state.bodies.roster.epoch);
+        if state.solver.epoch != epoch && !state.bodies.is_empty() {
+            let mut scale = state.solver.scale;
+            scale.measure(model, state);
+            (state.solver.scale, state.solver.epoch, state.solver.jammed) = (scale, epoch, false);
+        }
+        let twisted = springs::off_centre(state).next().is_some();
+        state.solver.twisted = twisted;
+        let (changed, needs) = self.exact.resolve(model, state, &mut self.pairs, meetings);
+        Self::conclude(model, state, needs, true);
+        changed
+    }
+
+    /// The velocity solve, after the second kick (for Euler, straight after the drift).
+    pub fn settle(&mut self, model: &Model, from: &State, to: &mut State, stride: Stride) {
+        springs::Kicks::of(model, to, (1.0 - stride.lead) * stride.length).apply(to);
+        self.wide.settle(model, from, to, stride);
+        let mut needs = Needs::default();
+        let unresolved =
+            self.exact.solve_velocities(exact::Step { model, from, stride }, &self.pairs.list, to, &mut needs);
+        Self::conclude(model, to, needs.and(pace::of_bodies(model, to)), !unresolved && !self.jumped);
+    }
+
+    /// Notes what the next step needs, and whether the state is resolved.
+    fn conclude(model: &Model, state: &mut State, needs: Needs, is_resolved: bool) {
+        let memory = &mut state.solver;
+        match state.grabbed {
+            Some(_) => memory.needs = needs,
+            None => memory.adopt(needs, memory.exact.contacts.len() + memory.exact.joints.len()),
+        }
+        state.solver.resolved = is_resolved.then(|| memory::fingerprint(model.world.dimensions, state));
     }
 
     /// What the step from this resolved state must respect.

@@ -5,7 +5,7 @@ use impel_geometry::{self as geometry, ContactPoint, Placed};
 
 use super::scale;
 use super::{Meeting, Solver};
-use crate::collide::{self, Bounds, Interaction, Response, Second};
+use crate::collide::{self, Bounds, Interaction, Neighbours, Response, Second};
 use crate::model::{Model, Party, SurfaceShape};
 use crate::state::{Column, Mobility, State};
 use impel_wide::Other;
@@ -111,12 +111,21 @@ impl Pairing {
     }
 }
 
-impl Solver {
+/// The broad phase of the exact kernel.
+#[derive(Debug, Default)]
+pub struct Pairs {
+    pub list: Vec<Pairing>,
+    neighbours: Neighbours,
+    /// For each moving body; not a number for one that meets no other.
+    reach: Vec<f64>,
+}
+
+impl Pairs {
     /// Lists, in the order of their keys, the pairs that may meet if each moving body goes no farther than `travel`
     /// says, given its index and its size.
-    pub(super) fn find_pairings(&mut self, model: &Model, state: &State, travel: impl Fn(usize, f64) -> f64) {
-        self.pairings.clear();
-        if !Self::anything_meets(model, state) {
+    pub fn find(&mut self, model: &Model, state: &State, travel: impl Fn(usize, f64) -> f64) {
+        self.list.clear();
+        if !Solver::anything_meets(model, state) {
             return;
         }
         let (dimensions, bodies, memory) = (model.world.dimensions, &state.bodies, &state.solver);
@@ -136,12 +145,12 @@ impl Solver {
             let bound = Placed { shape, position, rotation: glam::DQuat::IDENTITY }.bounding_ball();
             for (k, surface) in model.surfaces.iter().enumerate() {
                 if geometry::clearance(dimensions, &bound, &surface.shape, 2.0 * range) <= range {
-                    self.pairings.extend(Pairing::new(model, state, row, Other::Surface(k as u32)));
+                    self.list.extend(Pairing::new(model, state, row, Other::Surface(k as u32)));
                 }
             }
             if is_solid && bodies_meet {
                 for fixed in memory.islands.scenery_within(bodies, Bounds::around(position, radius + range)) {
-                    self.pairings.extend(Pairing::new(model, state, row, Other::Body(fixed as u32)));
+                    self.list.extend(Pairing::new(model, state, row, Other::Body(fixed as u32)));
                 }
             }
         }
@@ -152,10 +161,10 @@ impl Solver {
                 let ([a, b], reach) =
                     (places.map(|k| moving[k] as usize), self.reach[places[0]] + self.reach[places[1]]);
                 if DVec3::new(x[a] - x[b], y[a] - y[b], z[a] - z[b]).length_squared() <= reach * reach {
-                    self.pairings.extend(Pairing::new(model, state, a, Other::Body(b as u32)));
+                    self.list.extend(Pairing::new(model, state, a, Other::Body(b as u32)));
                 }
             }
         }
-        self.pairings.sort_by_key(|pairing| pairing.key);
+        self.list.sort_by_key(|pairing| pairing.key);
     }
 }

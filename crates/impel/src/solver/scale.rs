@@ -1,4 +1,4 @@
-//! The lengths that tolerances are measured against, and how they widen when impacts crowd.
+//! The lengths that tolerances are measured against.
 
 use glam::DVec3;
 use impel_geometry::{self as geometry, Shape};
@@ -84,54 +84,4 @@ impl Scale {
 #[inline]
 pub fn touching(size: f64, place: DVec3) -> f64 {
     TOUCHING * size + 16.0 * f64::EPSILON * place.abs().max_element()
-}
-
-/// Impacts that have come faster than the motion moves on.
-///
-/// A heap or a shrinking gap has no end of them. Once they pass an allowance, the grain widens: the overlap that may
-/// build up before a step is cut, and the rebound that is ignored. It narrows again as they thin out.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Bustle {
-    debt: f64,
-    since: f64,
-    /// From 0, within the allowance, to 1.
-    level: f64,
-    /// How many slivers of steps in a row have ended at a touch that proved to be no impact. Each counts twice as much
-    /// as the last, since only a wider grain ends such a run.
-    pub stalls: u8,
-}
-
-/// The widest grain, as a share of a body's size.
-const WIDEST_GRAIN: f64 = 0.02;
-/// The allowance, in impacts times the bodies and rows that each one has to visit.
-const ALLOWANCE: f64 = 20_000.0;
-/// How many impacts past the allowance it takes to reach the widest grain.
-const RAMP: f64 = 20.0;
-/// The impacts that are forgiven in the time of one ordinary step.
-const FORGIVEN: f64 = 0.25;
-
-impl Bustle {
-    /// Moves on to time `t`, at which there is an impact or not. An ordinary step is `step` long.
-    pub fn note(&mut self, t: f64, step: f64, impact: bool, visited: usize) {
-        let allowance = ALLOWANCE / visited.max(1) as f64;
-        let left = (self.debt - FORGIVEN * (t - self.since) / step).max(0.0);
-        self.debt =
-            (left + f64::from(impact) * f64::from(1_u32 << self.stalls.clamp(1, 31)) / 2.0).min(allowance + 2.0 * RAMP);
-        self.since = t;
-        self.level = ((self.debt - allowance) / RAMP).clamp(0.0, 1.0);
-    }
-
-    /// As a share of a body's size.
-    pub fn grain(&self) -> f64 {
-        if self.level == 0.0 { TOUCHING } else { TOUCHING * libm::pow(WIDEST_GRAIN / TOUCHING, self.level) }
-    }
-
-    pub fn is_calm(&self) -> bool {
-        self.debt == 0.0
-    }
-
-    /// Whether the grain has passed [`NEGLIGIBLE`], about.
-    pub fn is_busy(&self) -> bool {
-        self.level > 0.5
-    }
 }

@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 
-use super::rows::{Mover, Rank};
+use super::exact::rows::{Rank, SolverBody};
 use crate::forces::spring;
 use crate::integrate::damping::Damping;
 use crate::model::{Link, LinkKind, Model};
@@ -40,12 +40,12 @@ impl Kicks {
             }
             for ((row, arm), sign) in pull.rows.into_iter().zip(pull.arms).zip([duration, -duration]) {
                 let Some(row) = row else { continue };
-                let (mover, twist) =
-                    (Mover::of(model.world.dimensions, &state.bodies, row), arm.cross(pull.direction) * sign);
+                let (body, twist) =
+                    (SolverBody::of(model.world.dimensions, &state.bodies, row), arm.cross(pull.direction) * sign);
                 let turn = twist.dot(state.bodies.vector(Column::SPIN, row));
                 kicks.damped += pull.viscous * turn;
-                if mover.rank == Rank::Massive && mover.moments != DVec3::ZERO {
-                    kicks.spins.push((row, mover.inverse_inertia() * twist * pull.tension()));
+                if body.rank == Rank::Massive && body.moments != DVec3::ZERO {
+                    kicks.spins.push((row, body.inverse_inertia() * twist * pull.tension()));
                 } else {
                     kicks.driven -= pull.tension() * turn;
                 }
@@ -66,10 +66,10 @@ impl Kicks {
 /// Σ r²/I and Σ r/I over a link's ends, with r the arm and I the least moment of inertia.
 fn rocking_weights(model: &Model, state: &State, link: &Link) -> [f64; 2] {
     let ends = link.ends.iter().filter_map(|end| Some((end.at, state.bodies.row(end.body?)?)));
-    let movers = ends.map(|(at, row)| (at, Mover::of(model.world.dimensions, &state.bodies, row)));
-    movers.filter(|(_, mover)| mover.moments != DVec3::ZERO).fold([0.0; 2], |[weight, turning], (at, mover)| {
-        let moment = mover.moments.min_element();
-        [weight + at.length_squared() * mover.give / moment, turning + at.length() * mover.give / moment]
+    let bodies = ends.map(|(at, row)| (at, SolverBody::of(model.world.dimensions, &state.bodies, row)));
+    bodies.filter(|(_, body)| body.moments != DVec3::ZERO).fold([0.0; 2], |[weight, turning], (at, body)| {
+        let moment = body.moments.min_element();
+        [weight + at.length_squared() * body.inverse_mass / moment, turning + at.length() * body.inverse_mass / moment]
     })
 }
 

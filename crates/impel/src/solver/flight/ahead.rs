@@ -31,16 +31,16 @@ impl Solver {
             horizon = (size / speed).min((size / acceleration).sqrt()).max(f64::EPSILON * length).min(length);
         }
         loop {
-            self.find_pairings(model, from, |row, _| {
+            self.pairs.find(model, from, |row, _| {
                 let [_, velocity, acceleration] = paths.motion(row, 0.0);
                 let bend = 0.5 * acceleration.length() + paths.jerk_bound(row) * horizon / 6.0;
                 (velocity.length() + bend * horizon) * horizon
             });
-            self.flight.lay_still(model, from, &self.pairings);
-            let sweep = Sweep { model, from, paths, turns: &self.flight.turns, grain: from.solver.bustle.grain() };
+            self.flight.lay_still(model, from, &self.pairs.list);
+            let sweep = Sweep { model, from, paths, turns: &self.flight.turns, slop: from.solver.budget.slop() };
             let mut end = length;
-            for pairing in &self.pairings {
-                let hit = sweep.time_of_impact(pairing, &[], [0.0, horizon.min(end)], &mut self.touches);
+            for pairing in &self.pairs.list {
+                let hit = sweep.time_of_impact(pairing, &[], [0.0, horizon.min(end)], &mut self.flight.touches);
                 end = hit.and_then(|hit| hit.cut(length)).map_or(end, |cut| cut.min(end));
             }
             if end <= horizon {

@@ -4,14 +4,17 @@ use glam::DVec3;
 
 use super::course::Moving;
 use super::{Event, Flight, Leg, Parabola, Policy, Sweep};
-use crate::solver::contacts::is_flush;
-use crate::solver::rows::{Mover, WORLD};
+use crate::joints::Pose;
+use crate::solver::exact::contacts::is_flush;
+use crate::solver::exact::impact;
+use crate::solver::exact::rows::{SolverBody, WORLD};
 use crate::solver::scale::{self, NEGLIGIBLE};
-use crate::solver::{Kink, impact, rigid};
+use crate::solver::{Kink, rigid};
 use crate::state::{Column, Mobility, State, Work};
 
 /// How often one body may bounce in a step, if it loses energy each time, and if it does not.
-const MOST_BOUNCES: [u32; 2] = [8, 1000];
+const MOST_LOSSY_BOUNCES: u32 = 8;
+const MOST_ELASTIC_BOUNCES: u32 = 1000;
 
 /// A bounce of a resting pair begins no new contact if the forces undo it within this many steps.
 const SLIGHT: f64 = 4.0;
@@ -25,7 +28,7 @@ impl Flight {
         let (pairing, time, bodies) = (&event.pairing, event.hit.time, &leg.from.bodies);
         let rows = || std::iter::once(pairing.row).chain(pairing.second_row());
         let is_free = |row: &usize| bodies.roster.mobility[*row] == Mobility::Free;
-        let most = MOST_BOUNCES[usize::from(pairing.restitution >= 1.0)];
+        let most = if pairing.restitution < 1.0 { MOST_LOSSY_BOUNCES } else { MOST_ELASTIC_BOUNCES };
         let bounces = rows().filter(is_free).map(|row| self.bounces[row]).max().unwrap_or(0);
         let restitution = match leg.policy {
             Policy::Cut => return false,
@@ -37,7 +40,7 @@ impl Flight {
         let Some((sides, work)) = self.strike(leg, event, restitution) else { return false };
         let left = leg.stride.length - time;
         let new_path = |(row, moving): (usize, Moving)| {
-            let velocity = self.system.movers.twists[self.system.movers.find(row).unwrap_or(0)].linear;
+            let velocity = self.system.bodies.twists[self.system.bodies.find(row).unwrap_or(0)].linear;
             Parabola { since: time, position: moving.placed.position, velocity, acceleration: moving.acceleration }
         };
         let paths = sides.map(|side| side.filter(|(row, _)| is_free(row)).map(|side| (side, new_path(side))));
@@ -75,7 +78,7 @@ impl Flight {
     /// after all, or if it is the start of a rest that rows should take over.
     fn strike(&mut self, leg: &Leg, event: &Event, restitution: f64) -> Option<([Side; 2], Work)> {
         let (pairing, dimensions, bodies) = (&event.pairing, leg.model.world.dimensions, &leg.from.bodies);
-        let sweep = Sweep { model: leg.model, from: leg.from, paths: &self.paths, turns: &self.turns, grain: 0.0 };
+        let sweep = Sweep { model: leg.model, from: leg.from, paths: &self.paths, turns: &self.turns, slop: 0.0 };
         let (first, second) = sweep.moving(pairing, event.hit.time);
         let margin = scale::touching(pairing.size, first.placed.position);
         let placed = (&first.placed, second.as_ref().map(|second| &second.placed));
@@ -91,12 +94,8 @@ impl Flight {
         system.clear(bodies.len());
         let slots = sides.map(|side| {
             side.map_or(WORLD, |(row, Moving { placed, twist, .. })| {
-                let mover = Mover {
-                    position: placed.position,
-                    rotation: placed.rotation,
-                    ..Mover::of(dimensions, bodies, row)
-                };
-                system.movers.insert(mover, twist)
+                let pose = Pose { position: placed.position, rotation: placed.rotation };
+                system.bodies.insert(SolverBody { pose, ..SolverBody::of(dimensions, bodies, row) }, twist)
             })
         });
         self.blocks.clear();
@@ -105,10 +104,10 @@ impl Flight {
             .iter()
             .filter(|touch| touch.gap <= margin || is_flush(touch, &self.touches, margin, pairing.size));
         self.blocks.extend(closed.map(|touch| system.add_contact(dimensions, slots, touch, pairing.friction)));
-        let speeds = self.blocks.iter().map(|&block| system.lead_row(block).speed(&system.movers.twists));
+        let speeds = self.blocks.iter().map(|&block| system.speed(system.first_row(block)));
         let approach = -speeds.reduce(f64::min).filter(|&speed| speed < 0.0)?;
         let acceleration = first.acceleration - second.map_or(DVec3::ZERO, |second| second.acceleration);
-        let height = leg.from.solver.bustle.grain().max(NEGLIGIBLE) * pairing.size;
+        let height = leg.from.solver.budget.slop().max(NEGLIGIBLE) * pairing.size;
         let rests = (restitution * approach).powi(2) <= -2.0 * self.touches[0].normal.dot(acceleration) * height;
         if rests {
             return None;
@@ -125,7 +124,7 @@ impl Flight {
         let change = path.velocity - before.twist.linear;
         bodies.set_vector(Column::POSITION, row, bodies.vector(Column::POSITION, row) + change * left);
         bodies.set_vector(Column::VELOCITY, row, bodies.vector(Column::VELOCITY, row) + change);
-        let spin = self.system.movers.twists[self.system.movers.find(row).unwrap_or(0)].angular;
+        let spin = self.system.bodies.twists[self.system.bodies.find(row).unwrap_or(0)].angular;
         if spin != before.twist.angular {
             rigid::turn(dimensions, bodies, row, -left);
             bodies.set_vector(Column::SPIN, row, spin);

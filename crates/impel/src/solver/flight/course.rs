@@ -4,8 +4,8 @@ use glam::{DQuat, DVec3};
 use impel_geometry::{Placed, Shape};
 
 use crate::integrate::Paths;
+use crate::solver::exact::rows::Twist;
 use crate::solver::rigid;
-use crate::solver::rows::Twist;
 use crate::state::{Bodies, Column, Mobility};
 
 /// Motion at a steady acceleration, from some time after the step's start.

@@ -15,10 +15,10 @@ use glam::DVec3;
 use impel_geometry::ContactPoint;
 pub use search::{Hit, Sweep};
 
-use super::memory::{Contact, take_pair};
+use super::exact::cache::{Contact, take_pair};
+use super::exact::partners::Partners;
+use super::exact::rows::System;
 use super::pairing::Pairing;
-use super::partners::Partners;
-use super::rows::System;
 use super::{Kink, Stride};
 use crate::model::Model;
 use crate::state::{Column, Mobility, State};
@@ -154,7 +154,7 @@ impl Flight {
             from: leg.from,
             paths: &self.paths,
             turns: &self.turns,
-            grain: leg.from.solver.bustle.grain(),
+            slop: leg.from.solver.budget.slop(),
         };
         if let Some(hit) = sweep.time_of_impact(pairing, rows, during, &mut self.touches) {
             self.queue.push(Reverse((hit.time.to_bits(), self.events.len())));

@@ -9,8 +9,8 @@ use impel_geometry::{self as geometry, ContactPoint};
 use super::course::{Moving, Turn};
 use crate::integrate::Paths;
 use crate::model::Model;
-use crate::solver::contacts::LOOKOUT;
-use crate::solver::memory::Contact;
+use crate::solver::exact::cache::Contact;
+use crate::solver::exact::contacts::LOOKOUT;
 use crate::solver::pairing::Pairing;
 use crate::solver::scale::{self, NEGLIGIBLE};
 use crate::state::State;
@@ -33,7 +33,7 @@ pub struct Hit {
     pub time: f64,
     /// How long after that the pair still only touches.
     pub grace: f64,
-    /// How long it takes to sink as deep as the grain allows. No step need be shorter.
+    /// How long it takes to sink as deep as the slop allows. No step need be shorter.
     pub shortest: f64,
     /// A place on the first body's side of a thin line.
     pub hint: DVec3,
@@ -55,7 +55,7 @@ pub struct Sweep<'a> {
     pub paths: &'a dyn Paths,
     pub turns: &'a [Turn],
     /// The overlap that is allowed, as a share of a body's size.
-    pub grain: f64,
+    pub slop: f64,
 }
 
 /// A pair at one moment, and bounds on how its sides move against each other.
@@ -149,11 +149,11 @@ impl Sweep<'_> {
         [start, end]: [f64; 2],
         touches: &mut Vec<ContactPoint>,
     ) -> Option<Hit> {
-        if rows.first().is_some_and(|contact| contact.clear == f64::INFINITY) {
+        if rows.first().is_some_and(|contact| contact.clearance == f64::INFINITY) {
             return None;
         }
         let mut at = self.approach(pairing, start);
-        if rows.first().is_some_and(|contact| at.travel(end - start) < contact.clear) {
+        if rows.first().is_some_and(|contact| at.travel(end - start) < contact.clearance) {
             return None;
         }
         let sees_all = pairing
@@ -162,7 +162,7 @@ impl Sweep<'_> {
             || at.second.is_some_and(|second| geometry::has_sole_contact(at.first.placed.shape, second.placed.shape));
         let blind = if sees_all { f64::INFINITY } else { BLIND_TRAVEL * pairing.size };
         let (mut time, mut safe, mut longest, mut hint) = (start, start, f64::INFINITY, at.first.placed.position);
-        if let Some(Contact { touch, .. }) = rows.first() {
+        if let Some(Contact { point: touch, .. }) = rows.first() {
             hint = touch.point + touch.normal * blind.min(pairing.size);
         }
         for _ in 0..MOST_ADVANCES {
@@ -176,7 +176,7 @@ impl Sweep<'_> {
                 // A resting pair is looked at as `settle` will, so that both see the same features.
                 let margin = travel.min(blind).max(if rows.is_empty() { 0.0 } else { LOOKOUT * pairing.size });
                 pairing.touches((self.model, self.from), sides, hint, margin, touches);
-                for touch in touches.iter().filter(|touch| rows.iter().all(|row| row.touch.feature != touch.feature)) {
+                for touch in touches.iter().filter(|touch| rows.iter().all(|row| row.point.feature != touch.feature)) {
                     let (rate, pull) = (at.rate(touch), at.pull(touch));
                     if !rows.is_empty() && is_graze(pairing, touch, rate, pull, at.speed, rows) {
                         continue;
@@ -197,7 +197,7 @@ impl Sweep<'_> {
                 Some((gap, rate, pull)) => {
                     let landing =
                         if rate < 0.0 && gap > 0.0 { safe_time(gap, rate, pull.min(0.0), 0.0, left) } else { 0.0 };
-                    let depth = (self.grain * pairing.size).min(pairing.deepest(self.model, &at.first.placed));
+                    let depth = (self.slop * pairing.size).min(pairing.deepest(self.model, &at.first.placed));
                     let sink = |depth: f64| {
                         safe_time(depth, rate.min(0.0), pull.min(0.0) - at.whirl, at.jerk, self.paths.length())
                     };
@@ -216,7 +216,7 @@ impl Sweep<'_> {
         Some(Hit {
             time: safe,
             grace: 0.0,
-            shortest: at.time_to_travel(BLIND_TRAVEL * self.grain * pairing.size, end),
+            shortest: at.time_to_travel(BLIND_TRAVEL * self.slop * pairing.size, end),
             hint,
         })
     }
@@ -225,7 +225,7 @@ impl Sweep<'_> {
 /// Whether a new touch of a resting pair only carries on its rest, as on the next tile of flat ground.
 fn is_graze(pairing: &Pairing, touch: &ContactPoint, rate: f64, pull: f64, speed: f64, rows: &[Contact]) -> bool {
     let height = NEGLIGIBLE * pairing.size;
-    let level = rows.iter().any(|row| row.touch.normal.dot(touch.normal) > 1.0 - NEGLIGIBLE);
+    let level = rows.iter().any(|row| row.point.normal.dot(touch.normal) > 1.0 - NEGLIGIBLE);
     let slip = if level { NEGLIGIBLE * speed } else { 0.0 };
     touch.gap <= height && rate * rate <= 2.0 * pull.abs() * height + slip * slip
 }

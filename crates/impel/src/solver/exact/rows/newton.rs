@@ -16,8 +16,10 @@ use super::envelope::Envelope;
 use super::{Kind, System};
 use crate::solver::rigid;
 
-/// R, as a share of a row's weight among equal masses, and the least share that round-off leaves any meaning to.
-const SOFTNESS: [f64; 2] = [1e-5, 1e-14];
+/// R, as a share of a row's inverse effective mass, among equal masses.
+const SOFTNESS: f64 = 1e-5;
+/// The least share that round-off leaves any meaning to.
+const LEAST_SOFTNESS: f64 = 1e-14;
 
 /// Friction this near to its limit, as a share of it, is taken to slide.
 const SLIDING: f64 = 1e-6;
@@ -38,9 +40,9 @@ struct Line {
     /// Its part of G.
     entries: Range<usize>,
     /// 1/R
-    firmness: f64,
+    stiffness: f64,
     /// Whether it is solved for.
-    is_held: bool,
+    is_active: bool,
     residual: f64,
     change: f64,
 }
@@ -59,34 +61,35 @@ pub struct Newton {
 
 impl System {
     /// The mass of the heaviest body that some blocks move, over that of the lightest.
-    pub(super) fn contrast(&self, blocks: &[usize]) -> f64 {
-        let gives = self.rows_of(blocks).flat_map(|row| &row.sides).map(|side| side.give).filter(|&give| give > 0.0);
-        let (least, most) = gives.fold((f64::INFINITY, 0.0), |(least, most), give| (give.min(least), give.max(most)));
+    pub(super) fn mass_ratio(&self, blocks: &[usize]) -> f64 {
+        let moved = blocks.iter().flat_map(|&block| self.terms(self.first_row(block))).filter(|term| term.moves);
+        let inverses = moved.map(|term| self.bodies.list[term.slot as usize].inverse_mass);
+        let (least, most) = inverses.fold((f64::INFINITY, 0.0), |(least, most), it| (it.min(least), it.max(most)));
         most / least
     }
 
     /// Lays G out for some blocks. Returns the price of one step, in sweeps.
     pub(super) fn prepare_newton(&mut self, blocks: &[usize]) -> usize {
-        let softness = (SOFTNESS[0] / self.contrast(blocks)).max(SOFTNESS[1]);
+        let softness = (SOFTNESS / self.mass_ratio(blocks)).max(LEAST_SOFTNESS);
         let Newton { places, entries, lines, matrix, u } = &mut self.newton;
         let rows = || blocks.iter().flat_map(|&block| self.blocks[block].rows.clone());
-        let moved = |k: usize| self.rows[k].sides.iter().filter(|side| side.give > 0.0);
+        let moved = |k: usize| self.rows[k].terms(&self.terms).iter().filter(|term| term.moves);
         let mut count = 0;
-        places.resize(self.movers.list.len(), [UNUSED; 6]);
-        rows().flat_map(moved).for_each(|side| places[side.slot as usize] = [UNUSED; 6]);
+        places.resize(self.bodies.list.len(), [UNUSED; 6]);
+        rows().flat_map(moved).for_each(|term| places[term.slot as usize] = [UNUSED; 6]);
         entries.clear();
         lines.clear();
         for k in rows() {
             let start = entries.len();
-            for side in moved(k) {
-                let (mover, mut angular) = (&self.movers.list[side.slot as usize], DVec3::ZERO);
-                if side.swing != DVec3::ZERO {
-                    let is_round = rigid::is_round(mover.moments);
-                    let lever = if is_round { side.lever } else { mover.rotation.conjugate() * side.lever };
-                    angular = lever / (mover.moments * mover.mass).map(f64::sqrt);
+            for term in moved(k) {
+                let (body, mut angular) = (&self.bodies.list[term.slot as usize], DVec3::ZERO);
+                if term.response.angular != DVec3::ZERO {
+                    let (world, is_round) = (term.jacobian.angular, rigid::is_round(body.moments));
+                    let own = if is_round { world } else { body.pose.rotation.conjugate() * world };
+                    angular = own / (body.moments * body.mass).map(f64::sqrt);
                 }
-                let values = [side.along * side.give.sqrt(), angular].map(|part| part.to_array());
-                for (place, &value) in places[side.slot as usize].iter_mut().zip(values.as_flattened()) {
+                let values = [term.jacobian.linear * body.inverse_mass.sqrt(), angular].map(|part| part.to_array());
+                for (place, &value) in places[term.slot as usize].iter_mut().zip(values.as_flattened()) {
                     if value != 0.0 {
                         if *place == UNUSED {
                             (*place, count) = (count, count + 1);
@@ -96,9 +99,9 @@ impl System {
                 }
             }
             entries[start..].sort_unstable_by_key(|&(place, _)| place);
-            let firmness = (self.rows[k].softness + softness * self.rows[k].weight).recip();
+            let stiffness = (self.rows[k].softness + softness * self.rows[k].inverse_effective_mass).recip();
             let entries = start..entries.len();
-            lines.push(Line { row: k, entries, firmness, is_held: false, residual: 0.0, change: 0.0 });
+            lines.push(Line { row: k, entries, stiffness, is_active: false, residual: 0.0, change: 0.0 });
         }
         u.resize(count, 0.0);
         FILLING + matrix.shape(count, lines.iter().map(|line| &entries[line.entries.clone()])) / (VISIT * lines.len())
@@ -113,31 +116,31 @@ impl System {
             if stop.is_empty() && !is_consistent {
                 return None;
             }
-            for line in self.newton.lines.iter().filter(|line| line.is_held) {
-                self.rows[line.row].push(&mut self.movers.twists, share * line.change);
+            for line in self.newton.lines.iter().filter(|line| line.is_active) {
+                self.rows[line.row].apply(&self.terms, &mut self.bodies.twists, share * line.change);
             }
             if stop.is_empty() {
                 return Some(step);
             }
-            self.newton.lines[stop].iter_mut().for_each(|line| line.is_held = false);
+            self.newton.lines[stop].iter_mut().for_each(|line| line.is_active = false);
         }
         Some(most)
     }
 
-    /// Holds the rods, the rows that push, and the friction that sticks.
+    /// Holds the bilateral rows, the rows that push, and the friction that sticks.
     fn choose_rows(&mut self, blocks: &[usize]) {
         let mut lines = self.newton.lines.iter_mut();
         for block in blocks.iter().map(|&block| &self.blocks[block]) {
             let rows = &self.rows[block.rows.clone()];
             let (first, rest) = match block.kind {
-                Kind::Chain => (true, true),
-                Kind::Push { friction } => {
+                Kind::Bilateral => (true, true),
+                Kind::Unilateral { friction } => {
                     let squared: f64 = rows[1..].iter().map(|row| row.impulse * row.impulse).sum();
                     let sticks = squared.sqrt() < (1.0 - SLIDING) * friction * rows[0].impulse;
                     (rows[0].impulse > 0.0 && !rows[0].pinned, sticks)
                 }
             };
-            (0..rows.len()).zip(&mut lines).for_each(|(k, line)| line.is_held = if k == 0 { first } else { rest });
+            (0..rows.len()).zip(&mut lines).for_each(|(k, line)| line.is_active = if k == 0 { first } else { rest });
         }
     }
 
@@ -148,18 +151,19 @@ impl System {
         u.fill(0.0);
         for line in lines.iter_mut() {
             line.change = 0.0;
-            if line.is_held {
+            if line.is_active {
                 let g = &entries[line.entries.clone()];
-                line.residual = self.rows[line.row].residual(&self.movers.twists);
-                matrix.add(g, line.firmness);
-                g.iter().for_each(|&(place, value)| u[place] += value * line.firmness * line.residual);
+                let row = &self.rows[line.row];
+                line.residual = row.residual(row.speed(&self.terms, &self.bodies.twists));
+                matrix.add(g, line.stiffness);
+                g.iter().for_each(|&(place, value)| u[place] += value * line.stiffness * line.residual);
             }
         }
         matrix.solve(u);
         let (mut before, mut after, mut sum) = (0.0_f64, 0.0_f64, 0.0);
-        for line in lines.iter_mut().filter(|line| line.is_held) {
+        for line in lines.iter_mut().filter(|line| line.is_active) {
             let speed: f64 = entries[line.entries.clone()].iter().map(|&(place, value)| value * u[place]).sum();
-            line.change = line.firmness * (speed - line.residual);
+            line.change = line.stiffness * (speed - line.residual);
             before = before.max(line.residual.abs());
             after = after.max((line.residual - speed + self.rows[line.row].softness * line.change).abs());
             sum += line.change;
@@ -173,12 +177,12 @@ impl System {
         for block in blocks.iter().map(|&block| &self.blocks[block]) {
             let (rows, start) = (&self.rows[block.rows.clone()], end);
             end += rows.len();
-            let (Kind::Push { friction }, lines) = (block.kind, &self.newton.lines[start..end]) else { continue };
+            let (Kind::Unilateral { friction }, lines) = (block.kind, &self.newton.lines[start..end]) else { continue };
             let (normal, change) = (rows[0].impulse, lines[0].change);
             if change < 0.0 && normal < -change * first.0 {
                 first = (normal.max(0.0) / -change, start..end);
             }
-            if lines.get(1).is_some_and(|line| line.is_held) {
+            if lines.get(1).is_some_and(|line| line.is_active) {
                 // |λₜ + s·Δλₜ|² − μ²·(λₙ + s·Δλₙ)² = a·s² + 2b·s + c
                 let terms = |value: f64, change: f64| DVec3::new(change * change, value * change, value * value);
                 let tangents: DVec3 =

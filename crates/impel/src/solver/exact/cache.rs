@@ -1,0 +1,193 @@
+//! What the exact kernel carries from step to step: resting contacts, and the forces in them and in the joints.
+
+use std::f64::consts::FRAC_1_SQRT_2;
+use std::sync::Arc;
+
+use glam::DVec3;
+use impel_geometry::ContactPoint;
+
+use super::contacts::SAME_NORMAL;
+use super::energy::Surplus;
+use super::forecast::Forecast;
+use super::strands::Strand;
+use crate::model::{Model, Party};
+use crate::solver::Meeting;
+use crate::solver::pairing::Pairing;
+use crate::state::{BodyId, Column, State};
+
+/// One point at which a pair touches.
+#[derive(Clone, Copy, Debug)]
+pub struct Contact {
+    pub pairing: Pairing,
+    pub point: ContactPoint,
+    /// On the first body, as its mean over the last step.
+    pub force: DVec3,
+    /// The impulse of a step's position solve, on its way to the velocity solve.
+    pub impulse: DVec3,
+    /// How fast the point moved away from each body's centre in the last step. Only friction needs it.
+    pub arm_rates: [DVec3; 2],
+    /// The speed at which it gives way for each unit of force. It is zero unless it is being crushed.
+    pub yielding: f64,
+    /// No other part of the pair is nearer than this.
+    pub clearance: f64,
+    /// Whether it was at rest before this step or instant.
+    pub rested: bool,
+    /// Whether it carries no force and is opening. It is kept while it is near, but does not count as touching.
+    pub is_parting: bool,
+}
+
+impl Contact {
+    pub fn new(pairing: Pairing, point: ContactPoint) -> Self {
+        let (force, impulse, arm_rates) = (DVec3::ZERO, DVec3::ZERO, [DVec3::ZERO; 2]);
+        Self {
+            pairing,
+            point,
+            force,
+            impulse,
+            arm_rates,
+            yielding: 0.0,
+            clearance: 0.0,
+            rested: false,
+            is_parting: false,
+        }
+    }
+
+    #[inline]
+    pub fn is_same_pair(&self, other: &Self) -> bool {
+        self.pairing.key == other.pairing.key
+    }
+
+    /// Whether it begins a meeting, given its pair's other contacts and whether it bounces.
+    ///
+    /// Each side of walls is met by itself, and so is another piece of a line or of terrain that stands in the way. A
+    /// body that runs over a gentle bend without a bounce stays in the contact that it has.
+    pub fn is_new(&self, model: &Model, others: &[Self], bounces: bool) -> bool {
+        let same_side = match self.pairing.surface(model) {
+            None => f64::NEG_INFINITY,
+            Some(surface) if surface.is_one_face() => f64::NEG_INFINITY,
+            Some(surface) if surface.is_faceted() && bounces => SAME_NORMAL,
+            Some(_) => FRAC_1_SQRT_2,
+        };
+        others.iter().all(|other| !other.rested || other.point.normal.dot(self.point.normal) < same_side)
+    }
+
+    fn ends(&self) -> [Option<BodyId>; 2] {
+        let Meeting { body, with } = self.pairing.key;
+        [Some(body), if let Party::Body(other) = with { Some(other) } else { None }]
+    }
+}
+
+/// The run of one pair's contacts in a sorted list. `rest` moves on past it, so ask for pairs in order.
+pub fn take_pair<'a>(rest: &mut &'a [Contact], key: Meeting) -> &'a [Contact] {
+    let start = rest.iter().take_while(|contact| contact.pairing.key < key).count();
+    let count = rest[start..].iter().take_while(|contact| contact.pairing.key == key).count();
+    let (pair, after) = rest[start..].split_at(count);
+    *rest = after;
+    pair
+}
+
+/// The force in one row of a joint.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct JointForce {
+    /// The link's set and index.
+    pub key: [u32; 2],
+    pub ends: [Option<BodyId>; 2],
+    /// The linear Jacobian of each end.
+    pub directions: [DVec3; 2],
+    /// λ for each unit of time, as its mean over the last step.
+    pub force: f64,
+    /// The whole joint's, in its first row.
+    pub tension: f64,
+    /// As for a contact.
+    pub yielding: f64,
+    /// An island's is the sum of those of its rows.
+    pub surplus: Surplus,
+}
+
+/// It is part of the state, so a checkpoint holds the warm starts.
+#[derive(Clone, Debug, Default)]
+pub struct Cache {
+    /// Both in the order of their keys.
+    pub contacts: Arc<Vec<Contact>>,
+    pub joints: Arc<Vec<JointForce>>,
+    /// The joints, where they are nothing but chains that hang freely.
+    pub(super) strands: Option<Arc<[Strand]>>,
+    pub(super) forecast: Forecast,
+}
+
+impl Cache {
+    pub fn bytes(&self) -> usize {
+        size_of_val(self.contacts.as_slice()) + size_of_val(self.joints.as_slice())
+    }
+
+    /// Whether no row carries a force.
+    pub fn is_empty(&self) -> bool {
+        self.contacts.is_empty() && self.joints.is_empty()
+    }
+
+    /// Takes in the entries of caches that are about other bodies. The state must then be resolved again.
+    pub fn merge<'a>(&mut self, others: impl Iterator<Item = &'a Self>) {
+        let (contacts, joints) = (Arc::make_mut(&mut self.contacts), Arc::make_mut(&mut self.joints));
+        for other in others {
+            contacts.extend(other.contacts.iter());
+            joints.extend(other.joints.iter());
+        }
+        contacts.sort_by_key(|contact| contact.pairing.key);
+        joints.sort_by_key(|joint| joint.key);
+        self.strands = None;
+    }
+
+    /// Takes out the entries that have one of some bodies. The state must then be resolved again.
+    pub fn split_off(&mut self, leaves: impl Fn(BodyId) -> bool) -> Self {
+        let has_one = |ends: [Option<BodyId>; 2]| ends.into_iter().flatten().any(&leaves);
+        let contacts = Arc::make_mut(&mut self.contacts).extract_if(.., |contact| has_one(contact.ends())).collect();
+        let joints = Arc::make_mut(&mut self.joints).extract_if(.., |joint| has_one(joint.ends)).collect();
+        self.strands = None;
+        Self { contacts: Arc::new(contacts), joints: Arc::new(joints), ..Self::default() }
+    }
+
+    /// Each thing that a body rests against, with its force on the body.
+    pub fn contact_forces(&self, body: BodyId) -> impl Iterator<Item = (Party, DVec3)> {
+        let pairs = self.contacts.chunk_by(Contact::is_same_pair);
+        pairs.take_while(move |pair| pair[0].pairing.key.body <= body).filter_map(move |pair| {
+            let (other, sign) = match pair[0].pairing.key {
+                key if key.body == body => (key.with, 1.0),
+                key if key.with == Party::Body(body) => (Party::Body(key.body), -1.0),
+                _ => return None,
+            };
+            let force: DVec3 = pair.iter().map(|contact| contact.force).sum();
+            pair.iter().any(|contact| !contact.is_parting).then_some((other, sign * force))
+        })
+    }
+
+    /// The force on a body from each joint, with the link's set and index.
+    pub fn joint_forces(&self, body: BodyId) -> impl Iterator<Item = ([u32; 2], DVec3)> {
+        self.joints.chunk_by(|a, b| a.key == b.key).filter_map(move |rows| {
+            let ends = (0..2).filter(|&end| rows[0].ends[end] == Some(body));
+            let forces = ends.map(|end| rows.iter().map(|row| row.directions[end] * row.force).sum::<DVec3>());
+            Some((rows[0].key, forces.reduce(|sum, more| sum + more)?))
+        })
+    }
+
+    /// A joint's tension, by its link's set and index.
+    pub fn tension(&self, link: [u32; 2]) -> Option<f64> {
+        let first = self.joints.get(self.joints.partition_point(|row| row.key < link))?;
+        (first.key == link).then_some(first.tension)
+    }
+
+    /// Gives `add` the force of each contact and joint row on each of its bodies, with the body's index.
+    pub fn reactions(&self, state: &State, mut add: impl FnMut(usize, DVec3)) {
+        let contacts = self.contacts.iter().map(|contact| (contact.ends(), [contact.force, -contact.force]));
+        let joints = self.joints.iter().map(|row| (row.ends, row.directions.map(|direction| direction * row.force)));
+        for (ends, forces) in contacts.chain(joints) {
+            let bodies = ends.map(|end| end.and_then(|id| state.bodies.row(id)));
+            let is_tracer = bodies.map(|body| body.is_some_and(|body| state.bodies.column(Column::MASS)[body] == 0.0));
+            for end in 0..2 {
+                // A tracer pushes nothing.
+                if let Some(body) = bodies[end].filter(|_| is_tracer[end] || !is_tracer[1 - end]) {
+                    add(body, forces[end]);
+                }
+            }
+        }
+    }
+}

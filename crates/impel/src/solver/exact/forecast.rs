@@ -1,0 +1,100 @@
+//! Ends a step at the moment when a contact lets go, sticks or slips, a string goes slack, or a joint breaks.
+//!
+//! Each has a margin that reaches zero then: the normal force, the speed of the slip, the friction to spare, the tension,
+//! the strength to spare. The last two values of a margin say when. A step is cut there, and the next is a very short one
+//! that crosses over. Only islands of a few bodies are followed so closely.
+
+use glam::DVec3;
+
+use super::island::Island;
+use super::{SHORTEST, Step};
+use crate::joints::Bound;
+
+/// The most bodies in an island that is followed.
+const FEW: usize = 8;
+/// The step that crosses over, as a share of an ordinary one.
+const CROSSING: f64 = 0.5 * SHORTEST;
+/// A margin's fall counts if it is this many times a solve's residual.
+const SIGNIFICANT: f64 = 10.0;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Forecast {
+    /// The time left until the first change.
+    left: f64,
+    /// The length of the last step, over which the cached forces are means; zero if they are those of an instant.
+    last_step: f64,
+}
+
+impl Default for Forecast {
+    fn default() -> Self {
+        Self { left: f64::INFINITY, last_step: 0.0 }
+    }
+}
+
+impl Forecast {
+    /// The length that a step should have instead, if any.
+    pub fn cut(step: Step) -> Option<f64> {
+        let (left, crossing) = (step.from.solver.exact.forecast.left, CROSSING * step.ordinary());
+        Some(if left < 0.5 * crossing { crossing } else { left })
+            .filter(|&cut| cut < step.length() && !step.stride.partial)
+    }
+
+    /// Of the end of a step, before any island is taken in.
+    pub fn after(step: Step) -> Self {
+        Self { left: f64::INFINITY, last_step: step.length() }
+    }
+
+    /// Takes in an island that has been solved, and whose cached forces are still those of the step before.
+    pub fn include(&mut self, island: &Island, step: Step) {
+        let (before, length) = (step.from.solver.exact.forecast, step.length());
+        let has_crossed = before.left < 0.5 * CROSSING * step.ordinary();
+        if has_crossed || island.tally.bodies > FEW || step.from.solver.budget.is_busy() {
+            return;
+        }
+        let (system, goal) = (&*island.system, island.tally.goal(length));
+        let noise = SIGNIFICANT * goal.tolerance * goal.speed;
+        let least_fall = |k: usize| noise / (system.rows[k].inverse_effective_mass * length);
+        // Forces are means over a step, and so belong to its middle.
+        let mut follow = |k: usize, old: f64, new: f64| {
+            if new > 0.0 && old - new > least_fall(k) {
+                self.left = self.left.min(0.5 * ((length + before.last_step) * new / (old - new) - length));
+            }
+        };
+        for member in island.joints.members_of(system, island.joint_blocks) {
+            let (forces, most) = (&island.joints.forces, step.from.links[member.link].breaks_at);
+            for k in member.rows.clone().filter(|&k| island.joints.rows[k].bound == Bound::AtLeast) {
+                follow(k, forces[k].force, system.rows[k].impulse / length);
+            }
+            if most < f64::INFINITY {
+                let tension = member.joint.tension(member.rows.clone().map(|k| system.rows[k].impulse / length));
+                follow(member.rows.start, most - forces[member.rows.start].tension, most - tension);
+            }
+        }
+        let contact = |block: usize| &island.contacts.list[block - island.contacts.first_block];
+        let mut sticks_in = f64::INFINITY;
+        for pair in island.contact_blocks().chunk_by(|&a, &b| contact(a).is_same_pair(contact(b))) {
+            let (k, friction) = (system.first_row(pair[0]), contact(pair[0]).pairing.friction);
+            let margins = |force: &dyn Fn(usize) -> DVec3| {
+                let (normal, tangential) = pair.iter().fold((0.0, DVec3::ZERO), |(normal, tangential), &block| {
+                    let (force, direction) = (force(block), contact(block).point.normal);
+                    (normal + force.dot(direction), tangential + force.reject_from_normalized(direction))
+                });
+                (normal, friction * normal - tangential.length())
+            };
+            let (old, new) =
+                (margins(&|block| contact(block).force), margins(&|block| system.impulse_of(block) / length));
+            follow(k, old.0, new.0);
+            follow(k, old.1, new.1);
+            for &block in pair.iter().filter(|&&block| system.rows[system.first_row(block)].impulse > 0.0) {
+                let tangents = system.blocks[block].rows.clone().skip(1);
+                let slip =
+                    |speed: &dyn Fn(usize) -> f64| tangents.clone().map(|k| speed(k).powi(2)).sum::<f64>().sqrt();
+                let (midway, now) = (slip(&|k| system.rows[k].mark.speed), slip(&|k| system.speed(k)));
+                if now > noise && midway - now > noise {
+                    sticks_in = sticks_in.min(0.5 * length * now / (midway - now));
+                }
+            }
+        }
+        self.left = self.left.min(sticks_in);
+    }
+}
