@@ -151,7 +151,7 @@ impl<S: Simd, const D: usize, const A: usize> Balls<S, D, A> {
                 at.gap = impacts.select(space.splat(FAR), at.gap);
             }
             let impulse = law.normal_impulse::<S, POSITION>(at);
-            if bits((impulse + at.impulse).simd_gt(0.0)) == 0 {
+            if bits((impulse.abs() + at.impulse.abs()).simd_gt(0.0)) == 0 {
                 continue;
             }
             if POSITION && law.is_watched {
@@ -159,7 +159,7 @@ impl<S: Simd, const D: usize, const A: usize> Balls<S, D, A> {
             }
 
             let slip = relative - space.swept(a.angular + b.angular, normal);
-            let (wanted, most) = (batch.friction - slip * response.mass, response.friction * impulse * law.grip());
+            let (wanted, most) = (batch.friction - slip * response.mass, response.friction * law.load(impulse));
             let friction = match D {
                 2 => normal.perpendicular() * coulomb(Vector([wanted.dot(normal.perpendicular())]), most).0[0],
                 _ => coulomb(wanted - normal * wanted.dot(normal), most),
@@ -183,7 +183,7 @@ impl<S: Simd, const D: usize, const A: usize> Balls<S, D, A> {
         let (zero, mut pushes) = (space.splat(0.0), false);
         for (batch, lanes) in self.batches.iter().zip(&self.lanes) {
             let at = Points { gap: batch.gap, opening: zero, impulse: batch.impulse, mass: zero };
-            let impulses = [[batch.impulse, zero, zero, zero], batch.friction.extend(zero)];
+            let impulses = [[batch.impulse.max(0.0), zero, zero, zero], batch.friction.extend(zero)];
             if lanes.store(space, at, self.responses[batch.response as usize].size, impulses, contacts) {
                 pushes = true;
                 for (&number, normal) in lanes.contacts.iter().zip(space.quads(batch.normal.extend(zero))) {

@@ -6,7 +6,8 @@
 //! - While it is open r = 1, so it may close within the substep but not overshoot: it is speculative.
 //! - While it overlaps r = β, and it comes to rest where β·m·g = −c·λ: it is a stiff, heavily damped spring.
 //!
-//! A velocity solve has neither β nor c, so the push out of an overlap leaves no speed behind. A point that closes fast
+//! A velocity solve has neither β nor c, and may take back what the position solve gave, so the push out of an overlap
+//! leaves no speed behind. A point that closes fast
 //! enough to rebound is left out of both, and goes to the impact queue.
 
 use fearless_simd::{Select, Simd, SimdBase, SimdMask};
@@ -60,10 +61,10 @@ pub struct Points<S: Simd> {
 }
 
 impl Law {
-    /// What friction is multiplied by.
+    /// The normal impulse that friction goes by.
     #[inline(always)]
-    pub fn grip(&self) -> f32 {
-        f32::from(!self.is_parting)
+    pub fn load<S: Simd>(&self, impulse: Wide<S>) -> Wide<S> {
+        impulse.max(0.0) * f32::from(!self.is_parting)
     }
 
     /// What a bounce adds to its contact's fatigue, which halves in every step.
@@ -75,14 +76,15 @@ impl Law {
     /// The speed above which a point of unit mass rebounds.
     #[inline(always)]
     pub fn least_impact(&self, restitution: f32, impulse: f32) -> f32 {
-        (self.least_rebound + impulse * ((1.0 - restitution) * LOSSY_LOAD + LOAD)) / restitution
+        (self.least_rebound + impulse.max(0.0) * ((1.0 - restitution) * LOSSY_LOAD + LOAD)) / restitution
     }
 
     /// The points that are left to the impact queue.
     #[inline(always)]
     pub fn impacts<S: Simd>(&self, at: Points<S>, restitution: Wide<S>, size: Wide<S>, spent: u8) -> Mask<S> {
         let load = (1.0 - restitution) * LOSSY_LOAD + LOAD;
-        let is_fast = ((at.opening * restitution + self.least_rebound) * at.mass + at.impulse * load).simd_lt(0.0);
+        let is_fast =
+            ((at.opening * restitution + self.least_rebound) * at.mass + at.impulse.max(0.0) * load).simd_lt(0.0);
         let is_shallow = (at.gap * (1.0 + SUNK - restitution)).simd_gt(size * -SUNK);
         (is_fast & is_shallow & Mask::from_bitmask(size.simd, (!spent).into())) | restitution.simd_lt(0.0)
     }
@@ -90,14 +92,14 @@ impl Law {
     /// The normal impulses after one sweep of a position solve, or of a velocity solve.
     #[inline(always)]
     pub fn normal_impulse<S: Simd, const POSITION: bool>(&self, at: Points<S>) -> Wide<S> {
-        let (kept, bias) = if POSITION {
-            (at.impulse * (1.0 - self.softness), at.gap.max(at.gap * self.recovery))
-        } else {
-            // An open point that did not push in the drift is left to the next one.
-            let open = at.gap.max(0.0);
-            (at.impulse, at.impulse.simd_gt(0.0).select(open, open * FAR))
-        };
-        (kept - (at.opening + bias) * at.mass).max(0.0)
+        if POSITION {
+            let bias = at.gap.max(at.gap * self.recovery);
+            return (at.impulse * (1.0 - self.softness) - (at.opening + bias) * at.mass).max(0.0);
+        }
+        // An open point that did not push in the drift is left to the next one.
+        let open = at.gap.max(0.0);
+        let bias = at.impulse.simd_gt(0.0).select(open, open * FAR);
+        (at.impulse - (at.opening + bias) * at.mass).max(0.0 - at.impulse)
     }
 }
 

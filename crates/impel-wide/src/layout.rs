@@ -32,7 +32,7 @@ const SIZES_AHEAD: f64 = 2.0;
 const LEAST_AHEAD: f64 = 1.25;
 
 /// Between like bodies a deep overlap is mostly a passing blow, and counts for this share.
-const EVEN: f32 = 0.4;
+const EVEN: f32 = 0.3;
 
 /// Two proxies that share one of these marks are never paired.
 mod mark {

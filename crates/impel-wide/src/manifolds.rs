@@ -316,12 +316,14 @@ impl<S: Simd, const D: usize, const A: usize> Manifolds<S, D, A> {
             if POSITION {
                 with.queue(lanes, impacts, batch.restitution);
             }
-            let change = batch.normal * pushed + batch.rub(others, load * law.grip(), &mut twists);
+            let change = batch.normal * pushed + batch.rub(others, law.load(load), &mut twists);
             batch.push(change, &mut twists);
             space.set_twists(with.bodies.velocity, &batch.ends, twists);
 
             if let Some(masses) = batch.is_driven.then(|| driven.next()).flatten() {
-                let mut power = (batch.normal * load + batch.friction_of(others).0).dot(twists[1].linear);
+                // Both solves go by the velocity in the middle of the substep.
+                let kick = space.twists(with.bodies.kick, &batch.ends)[1].linear * f32::from(!POSITION);
+                let mut power = (batch.normal * load + batch.friction_of(others).0).dot(twists[1].linear - kick);
                 for row in points.iter().chain(others.iter()) {
                     power += row.levers[1].dot(twists[1].angular) * row.impulse;
                 }
@@ -341,7 +343,8 @@ impl<S: Simd, const D: usize, const A: usize> Manifolds<S, D, A> {
             let (mut impulses, mut at) =
                 ([zero; 4], Points { gap: space.splat(FAR), opening: zero, impulse: zero, mass: zero });
             for (impulse, point) in impulses.iter_mut().zip(points) {
-                (*impulse, at.gap, at.impulse) = (point.impulse, at.gap.min(point.gaps[1]), at.impulse + point.impulse);
+                (*impulse, at.gap, at.impulse) =
+                    (point.impulse.max(0.0), at.gap.min(point.gaps[1]), at.impulse.max(point.impulse));
             }
             let (friction, twist) = batch.friction_of(others);
             touches |= lanes.store(space, at, batch.size, [impulses, friction.extend(twist)], contacts);

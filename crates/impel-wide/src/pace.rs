@@ -4,8 +4,8 @@
 
 use crate::scene::{Motion, Outline, Properties, Roster, vector};
 
-/// The substep of bodies that rest on something, over √(size / acceleration).
-const FALL: f64 = 0.03;
+/// The step of bodies that rest on something, over √(size / acceleration).
+const FALL: f64 = 0.12;
 
 /// For that, a slender body's size counts as this share of its half length.
 const SLENDER: f64 = 0.7;
@@ -13,8 +13,10 @@ const SLENDER: f64 = 0.7;
 /// The step of bodies that rest on nothing, over √(spacing / acceleration).
 const FREE_FALL: f64 = 0.1;
 
-/// The substeps of a step, while anything rests and while nothing does.
+/// The substeps of a step: while anything rests, and while nothing does. A ball bears its load on fewer points than a box,
+/// and they cost less.
 const RESTING_SUBSTEPS: usize = 4;
+const BALL_SUBSTEPS: usize = 7;
 const FREE_SUBSTEPS: usize = 2;
 
 /// Bodies rest on nothing once no contact has touched for this many steps.
@@ -40,8 +42,8 @@ const GROWTH: f64 = 1.1;
 
 /// Heavy loads call for shorter steps. The step is cut while the worst overlap is above the first of these shares, and
 /// let out again below the second, but it is never cut by more than the factor.
-const STRAINED: f32 = 0.4;
-const EASED: f32 = 0.15;
+const STRAINED: f32 = 0.25;
+const EASED: f32 = 0.1;
 const MOST_CUT: f64 = 8.0;
 
 /// The most bodies that are looked at to tell what is typical.
@@ -60,6 +62,8 @@ pub struct Pace {
     /// The same quartile of the sizes that the substep goes by.
     stoutness: f64,
     spacing: f64,
+    /// Whether most of the bodies are round.
+    is_round: bool,
     /// How much heavy loads have cut the step, less one.
     cut: f64,
     untouched: u32,
@@ -69,7 +73,11 @@ pub struct Pace {
 
 impl Pace {
     pub fn substeps(&self) -> usize {
-        if self.untouched < UNTOUCHED { RESTING_SUBSTEPS } else { FREE_SUBSTEPS }
+        match self.untouched < UNTOUCHED {
+            true if self.is_round => BALL_SUBSTEPS,
+            true => RESTING_SUBSTEPS,
+            false => FREE_SUBSTEPS,
+        }
     }
 
     /// Takes in what a step found.
@@ -77,7 +85,7 @@ impl Pace {
         self.untouched = if touches { 0 } else { self.untouched.saturating_add(1) };
         self.rebound = rebound.max(self.rebound / GROWTH);
         if overlap > STRAINED {
-            self.cut = ((self.cut + 1.0) * TOO_LONG).min(MOST_CUT) - 1.0;
+            self.cut = ((self.cut + 1.0) * f64::from(overlap / EASED).sqrt()).min(MOST_CUT) - 1.0;
         } else if overlap < EASED {
             self.cut = ((self.cut + 1.0) / GROWTH.sqrt() - 1.0).max(0.0);
         }
@@ -117,6 +125,9 @@ impl Pace {
         let stoutness = |body: &Properties| body.size.max(SLENDER * body.half.max_element());
         [self.stoutness, _] = quartiles(&|index| stoutness(roster.of(index)));
 
+        self.is_round =
+            2 * sample.iter().filter(|&&index| roster.of(index).outline == Outline::Round).count() > sample.len();
+
         // They may fill a volume, a sheet or a line.
         let mut extents = [0.0; 3];
         for (extent, places) in extents.iter_mut().zip(motion.position).take(D) {
@@ -148,7 +159,7 @@ impl Pace {
         // A few heavy bodies count for as much as their momentum does.
         let speed = mean(speeds).max((energy / mass).sqrt()).max(driven_speed);
         let moving = (speed / TRAVEL).max(self.rebound / REBOUND) / self.spacing;
-        let resting = (self.cut + 1.0) * (acceleration / self.stoutness).sqrt() / (FALL * RESTING_SUBSTEPS as f64);
+        let resting = (self.cut + 1.0) * (acceleration / self.stoutness).sqrt() / FALL;
         let falling = match self.untouched < UNTOUCHED {
             true => resting.max(driven_speed / (SHOVE * self.stoutness)),
             false => resting.min((acceleration / self.spacing).sqrt() / FREE_FALL),

@@ -40,7 +40,7 @@ impl Lanes {
     }
 
     /// Gives the contacts their normal and friction impulses, and notes which touch. `at` has each one's least gap and
-    /// whole normal impulse. Returns whether any touches.
+    /// greatest normal impulse. Returns whether any touches.
     #[inline(always)]
     pub fn store<S: Simd, const D: usize, const A: usize>(
         &self,

@@ -138,11 +138,10 @@ impl Solver {
         if islands::follow(model, state) {
             state.solver.resolved = None;
         }
-        let parted = self.wide.resolve(model, state);
         meetings.extend(state.solver.timed.drain(..).map(|timed| timed.meeting));
         let is_resolved =
             state.solver.resolved.is_some_and(|seal| seal == memory::fingerprint(model.world.dimensions, state));
-        (!is_resolved && self.resolve_afresh(model, state, meetings)) || parted
+        (!is_resolved && self.resolve_afresh(model, state, meetings)) | self.wide.resolve(model, state)
     }
 
     /// Resolves a state that something other than a smooth step has changed. Returns whether it changed it further.
