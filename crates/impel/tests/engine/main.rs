@@ -4,6 +4,7 @@ mod contract;
 mod motion;
 mod pairs;
 mod pinned;
+mod random;
 mod scene;
 mod solver;
 mod stored;

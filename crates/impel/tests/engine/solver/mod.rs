@@ -5,9 +5,9 @@ mod hardship;
 mod impacts;
 mod large;
 mod links;
-mod random;
 mod rest;
 mod ropes;
+mod symmetry;
 mod textbook;
 mod walls;
 

@@ -1,4 +1,4 @@
-//! Properties of seeded random scenes.
+//! The same motion in any units, facing any way, and anywhere.
 
 use super::Trial;
 
@@ -19,7 +19,7 @@ fn crowd(seed: u64, [scale, angle, shift]: [f64; 3]) -> String {
             BODIES / 2
         )
     });
-    format!("[params]; scale = {scale:?}; [world]; seed = {seed}; GRAVITY; {}", tables.join("; "))
+    format!("[params]; scale = {scale:?}; [world]; seed = {seed}; {}", tables.join("; "))
 }
 
 fn names() -> impl Iterator<Item = String> {
@@ -27,42 +27,14 @@ fn names() -> impl Iterator<Item = String> {
 }
 
 #[test]
-fn free_collisions_keep_momentum_and_never_add_energy() {
-    for seed in 0..40 {
-        let mut trial = Trial::new(&[&crowd(seed, [1.0, 0.0, 0.0]).replace("GRAVITY", "")]);
-        let before = trial.simulation.summary().momentum;
-        trial.at(3.0).balances(1e-3);
-        let after = trial.simulation.summary().momentum;
-        assert!(
-            before.iter().zip(&after).all(|(a, b)| (a - b).abs() < 1e-9),
-            "seed {seed}: {before:?} became {after:?}"
-        );
-        assert!(trial.work("contacts") < 1e-6, "seed {seed} gained energy");
-    }
-}
-
-#[test]
-fn nobody_ends_outside_the_walls_and_the_ledger_balances() {
-    for seed in 0..20 {
-        let scene = crowd(seed, [1.0, 0.0, 0.0]).replace("GRAVITY", "gravity = [0, -9.81]");
-        let mut trial = Trial::new(&[&scene, "[[surface]]; type = 'walls'; min = [-4, -4]; max = [4, 4]"]);
-        trial.at(4.0).balances(0.02);
-        assert!(trial.work("contacts") < 1e-3, "seed {seed} gained energy");
-        for name in names() {
-            trial.below(&format!("max(abs({name}.x), abs({name}.y))"), 3.751);
-        }
-    }
-}
-
-#[test]
 fn a_scaled_turned_and_shifted_scene_moves_the_same() {
     for seed in 0..12 {
-        let mut plain = Trial::new(&[&crowd(seed, [1.0, 0.0, 0.0]).replace("GRAVITY", "")]);
+        let mut plain = Trial::new(&[&crowd(seed, [1.0, 0.0, 0.0])]);
         // Far from the origin, places keep fewer digits, and a chattering contact soon magnifies that a millionfold.
         for [scale, angle, shift, t] in
             [[1.0, 2.0, 1e4, 0.8], [1e-6, 0.0, 0.0, 2.0], [1.5e11, 1.0, 0.0, 2.0], [1.0, 2.0, 10.0, 2.0]]
         {
-            let mut other = Trial::new(&[&crowd(seed, [scale, angle, shift]).replace("GRAVITY", "")]);
+            let mut other = Trial::new(&[&crowd(seed, [scale, angle, shift])]);
             for name in names() {
                 let along = format!("dot({name}.pos - [{shift:?}, 0], polar(1, {angle:?})) / scale");
                 other.at(t).near(&along, plain.at(t).get(&format!("{name}.x")), 1e-4);
