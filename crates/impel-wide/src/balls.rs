@@ -150,7 +150,7 @@ impl<S: Simd, const D: usize, const A: usize> Balls<S, D, A> {
                 }
                 at.gap = impacts.select(space.splat(FAR), at.gap);
             }
-            let impulse = law.normal_impulse::<S, POSITION>(at);
+            let impulse = law.normal_impulse::<S, POSITION>(at, at.impulse);
             if bits((impulse.abs() + at.impulse.abs()).simd_gt(0.0)) == 0 {
                 continue;
             }

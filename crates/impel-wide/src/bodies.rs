@@ -71,7 +71,9 @@ pub type Room = [Vec3A; 2];
 pub struct Kind {
     pub half: Vec3A,
     /// m·rim²/I about its own axes.
-    turns: Vec3A,
+    pub turns: Vec3A,
+    pub inverse_mass: f64,
+    pub size: f32,
     pub radius: f32,
     rim: f32,
     per_rim: f32,
@@ -79,7 +81,7 @@ pub struct Kind {
     grace: f32,
     pub is_round: bool,
     pub is_free: bool,
-    moves: bool,
+    pub moves: bool,
 }
 
 impl Kind {
@@ -88,6 +90,8 @@ impl Kind {
         Self {
             half: (body.half / unit).as_vec3a(),
             turns: if body.moments == DVec3::ZERO { Vec3A::ZERO } else { (rim * rim / body.moments).as_vec3a() },
+            inverse_mass: body.inverse_mass,
+            size: (body.size / unit) as f32,
             radius: (body.radius / unit) as f32,
             rim: (rim / unit) as f32,
             per_rim: if rim > 0.0 { (unit / rim) as f32 } else { 0.0 },

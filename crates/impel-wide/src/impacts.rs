@@ -10,7 +10,7 @@ use std::collections::BinaryHeap;
 use glam::Vec3A;
 
 use crate::bodies::SolverBodies;
-use crate::lanes::{Twist, xyz};
+use crate::lanes::{Quad, TINY, Twist, quad, xyz};
 use crate::law::{Law, SPENT};
 use crate::layout::{Constants, Node};
 use crate::narrow::{Anchor, Points};
@@ -67,6 +67,9 @@ struct Link {
     key: Key,
     /// The speed above which the contact rebounds.
     least: f32,
+    /// For two balls: the other's slot, the way from it as the step began, and the distance at which they touch.
+    other: u32,
+    offset: Quad,
     next: u32,
 }
 
@@ -238,12 +241,17 @@ impl Queue {
                     _ if contact.fatigue >= SPENT => continue,
                     restitution => law.least_impact(restitution, contact.load()),
                 };
-                for &slot in
-                    anchor.slots[..2 - usize::from(constants.is_scenery)].iter().filter(|_| least < f32::INFINITY)
-                {
-                    let head = &mut self.heads[found.node.slots.start + slot as usize];
+                let (first, reach) =
+                    (found.node.slots.start as u32, if anchor.points == 0 { anchor.offset[3] } else { f32::INFINITY });
+                for (end, sign) in [1.0, -1.0].into_iter().enumerate().take(if least < f32::INFINITY {
+                    2 - usize::from(constants.is_scenery)
+                } else {
+                    0
+                }) {
+                    let (other, offset) = (first + anchor.slots[1 - end], quad(xyz(&anchor.offset) * sign, reach));
+                    let head = &mut self.heads[(first + anchor.slots[end]) as usize];
                     let next = std::mem::replace(head, self.links.len() as u32);
-                    self.links.push(Link { key: [node, number], least, next });
+                    self.links.push(Link { key: [node, number], least, next, other, offset });
                 }
             }
         }
@@ -340,9 +348,18 @@ impl Queue {
     ) {
         let mut next = self.heads[bounce.slot as usize];
         let change = bounce.change.linear.length() + bounce.change.angular.length();
-        while let Some(&Link { key, least, next: later }) = self.links.get(next as usize) {
+        let path = |slot: u32| {
+            let linear = |array: &[Quad]| Twist::at::<D>(array, slot as usize).linear;
+            [linear(bodies.shift), (linear(bodies.free) - linear(bodies.kick)) * (1.0 - now)]
+        };
+        let [end, travel] = path(bounce.slot);
+        while let Some(&Link { key, least, next: later, other, offset }) = self.links.get(next as usize) {
             next = later;
-            if least > change {
+            let [other_end, other_travel] = path(other);
+            let (apart, travel) = (xyz(&offset) + (end - other_end), travel - other_travel);
+            // Looking back from the substep's end, to where they come closest.
+            let closest = apart - travel * (apart.dot(travel) / (travel.length_squared() + TINY)).clamp(0.0, 1.0);
+            if least > change || closest.length_squared() > offset[3] * offset[3] {
                 continue;
             }
             let meeting = Meeting::new::<D>(found, key, bodies);

@@ -47,6 +47,8 @@ pub struct Law {
     pub least_rebound: f32,
     /// Whether the solve finds displacements that part overlapping bodies, and not velocities.
     pub is_parting: bool,
+    /// Whether parting may have moved bodies into each other since the last step.
+    pub excuses: bool,
     /// Whether anyone waits for contacts to begin.
     pub is_watched: bool,
 }
@@ -89,17 +91,17 @@ impl Law {
         (is_fast & is_shallow & Mask::from_bitmask(size.simd, (!spent).into())) | restitution.simd_lt(0.0)
     }
 
-    /// The normal impulses after one sweep of a position solve, or of a velocity solve.
+    /// The normal impulses after one sweep of a position solve, or of a velocity solve, which began with `given`.
     #[inline(always)]
-    pub fn normal_impulse<S: Simd, const POSITION: bool>(&self, at: Points<S>) -> Wide<S> {
+    pub fn normal_impulse<S: Simd, const POSITION: bool>(&self, at: Points<S>, given: Wide<S>) -> Wide<S> {
         if POSITION {
             let bias = at.gap.max(at.gap * self.recovery);
-            return (at.impulse * (1.0 - self.softness) - (at.opening + bias) * at.mass).max(0.0);
+            return (at.impulse - given * self.softness - (at.opening + bias) * at.mass).max(0.0);
         }
         // An open point that did not push in the drift is left to the next one.
         let open = at.gap.max(0.0);
-        let bias = at.impulse.simd_gt(0.0).select(open, open * FAR);
-        (at.impulse - (at.opening + bias) * at.mass).max(0.0 - at.impulse)
+        let bias = given.simd_gt(0.0).select(open, open * FAR);
+        (at.impulse - (at.opening + bias) * at.mass).max(0.0 - given)
     }
 }
 

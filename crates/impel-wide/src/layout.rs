@@ -31,9 +31,6 @@ const STEPS_AHEAD: f64 = 8.0;
 const SIZES_AHEAD: f64 = 2.0;
 const LEAST_AHEAD: f64 = 1.25;
 
-/// Between like bodies a deep overlap is mostly a passing blow, and counts for this share.
-const EVEN: f32 = 0.3;
-
 /// Two proxies that share one of these marks are never paired.
 mod mark {
     pub const POINT: u8 = 1;
@@ -74,30 +71,29 @@ pub struct Constants {
     pub geometry: Quad,
     /// The reduced mass; zero with a tracer.
     pub mass: f64,
-    /// How much its overlap says about the load: most where one body is far the heavier.
-    pub weight: f32,
     pub is_scenery: bool,
     pub is_driven: bool,
 }
 
 impl Constants {
-    fn new(first: &Properties, second: Option<&Properties>, material: Material, unit: f64) -> Self {
+    #[inline(always)]
+    fn new(first: &Kind, second: Option<&Kind>, material: Material) -> Self {
         let (a, b) = (first.inverse_mass, second.map_or(0.0, |second| second.inverse_mass));
         let mass = (a + b).recip();
-        let shares =
-            if mass == 0.0 { [a, b].map(|inverse| f64::from(inverse.is_infinite())) } else { [a * mass, b * mass] };
-        let turn = |body: &Properties| if body.moments.x > 0.0 { body.radius.powi(2) / body.moments.x } else { 0.0 };
-        let restitution = if material.is_sensor { -1.0 } else { material.restitution };
-        let size = second.map_or(first.size, |second| second.size.min(first.size));
-        let reach = first.radius + second.map_or(f64::INFINITY, |second| second.radius);
+        let [a, b] = if mass == 0.0 {
+            [a, b].map(|inverse| f32::from(inverse.is_infinite()))
+        } else {
+            [(a * mass) as f32, (b * mass) as f32]
+        };
+        let restitution = if material.is_sensor { -1.0 } else { material.restitution as f32 };
+        let (turn, size, reach) =
+            second.map_or((0.0, f32::INFINITY, f32::INFINITY), |second| (second.turns.x, second.size, second.radius));
         Self {
-            response: [shares[0], shares[1], material.friction, restitution].map(|value| value as f32),
-            geometry: [shares[0] * turn(first), shares[1] * second.map_or(0.0, turn), size / unit, reach / unit]
-                .map(|value| value as f32),
+            response: [a, b, material.friction as f32, restitution],
+            geometry: [a * first.turns.x, b * turn, size.min(first.size), reach + first.radius],
             mass,
-            weight: if b == 0.0 { EVEN } else { EVEN.max((shares[0] - shares[1]).abs() as f32) },
-            is_scenery: b == 0.0,
-            is_driven: second.is_some_and(|second| second.is_driven),
+            is_scenery: second.is_none_or(|second| !second.is_free),
+            is_driven: second.is_some_and(|second| second.moves && !second.is_free),
         }
     }
 
@@ -381,20 +377,28 @@ impl<S: Simd> Builder<'_, S> {
         let mut entries: [Vec<Pair>; 5] = Default::default();
         node.constants.push(Constants::default());
 
-        // The constants of the last few pairs of kinds, by a hash of the two.
-        let mut known = [([u32::MAX; 2], None); 16];
+        // For the last few pairs of classes, by a hash of the two: their material, and the last constants made of it.
+        let mut known = [(None, None, [u32::MAX; 2], None); 16];
         let mut add = |first: &Proxy, second: Option<&Proxy>, other: Other, half_space: Option<Quad>| {
             let a = &properties[kinds[first.index as usize] as usize];
-            let (b, other_kind) = match other {
-                Other::Body(index) => (Some(self.roster.of(index)), kinds[index as usize]),
-                Other::Surface(surface) => (None, !surface),
+            let (b, other_kind, other_class) = match other {
+                Other::Body(index) => (Some(self.roster.of(index)), kinds[index as usize], self.roster.of(index).class),
+                Other::Surface(surface) => (None, !surface, Some(!surface)),
             };
-            let key = [kinds[first.index as usize], other_kind];
-            let (known_key, constants) = &mut known[key[0].wrapping_mul(5).wrapping_add(key[1]) as usize % known.len()];
-            if *known_key != key || b.is_some_and(|b| !(a.is_plain && b.is_plain)) {
-                *known_key = key;
-                *constants = self.scene.material(first.index, other).map(|material| {
-                    node.constants.push(Constants::new(a, b, material, self.unit));
+            let (classes, both_kinds) = (a.class.zip(other_class), [kinds[first.index as usize], other_kind]);
+            let hash = classes.map_or(0, |(a, b)| a.wrapping_mul(5).wrapping_add(b));
+            let (known_classes, material, known_kinds, constants) = &mut known[hash as usize % known.len()];
+            let mut is_same = *known_kinds == both_kinds;
+            if classes.is_none() || *known_classes != classes {
+                let found = self.scene.material(first.index, other);
+                is_same &= *material == found;
+                (*known_classes, *material) = (classes, found);
+            }
+            if !is_same {
+                *known_kinds = both_kinds;
+                *constants = material.map(|material| {
+                    let second = b.map(|_| &self.kinds[other_kind as usize]);
+                    node.constants.push(Constants::new(&self.kinds[both_kinds[0] as usize], second, material));
                     (node.constants.len() as u32 - 1, b.map_or(Entry::General, |b| entry(self.motion.dimensions, a, b)))
                 });
             }

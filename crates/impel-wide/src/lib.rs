@@ -35,7 +35,7 @@ use self::law::{Law, RECOVERY, SOFTNESS};
 use self::narrow::PARTED;
 use self::pace::Pace;
 pub use self::plan::{Beginning, Columns, Drift, Plan, Share};
-pub use self::scene::{Bounds, Material, Motion, Other, Outline, Properties, Roster, Scene};
+pub use self::scene::{Bounds, Material, Motion, NOBODY, Other, Outline, Properties, Roster, Scene};
 use self::step::{Outcome, Request, Solver, Stepper};
 pub use self::store::{Arrivals, Contacts, Record};
 
@@ -80,6 +80,8 @@ pub struct Memory {
     pub counts: Counts,
     /// The worst overlap that bodies were born with and still have, as a share of their size.
     excused: f32,
+    /// Whether parting has moved any since the last step.
+    parted: bool,
     pace: Pace,
 }
 
@@ -160,12 +162,14 @@ impl Kernel {
             softness: SOFTNESS,
             least_rebound: least_rebound as f32,
             is_parting: false,
+            excuses: std::mem::take(&mut memory.parted),
             is_watched: world.is_watched,
         };
         let request =
             Request { world, old: memory.contacts.as_ref(), units, law, rebound: pace.rebound, usual: length };
-        let outcome = self.stepper(world.motion.dimensions).step(request);
-        pace.note(outcome.touches, outcome.measures.overlap, outcome.measures.rebound() * units.speed());
+        let mut outcome = self.stepper(world.motion.dimensions).step(request);
+        outcome.plan.steady = (pace.acceleration * units.time / units.speed()) as f32;
+        pace.note(outcome.touches, outcome.measures.overlap(), outcome.measures.rebound() * units.speed());
         (memory.counts.steps, memory.counts.substeps) =
             (memory.counts.steps + 1, memory.counts.substeps + substeps as u64);
         memory.take_in(outcome)
@@ -175,9 +179,10 @@ impl Kernel {
     /// speed. `usual` is the length of the step that will follow.
     pub fn part(&mut self, memory: &mut Memory, world: &World, usual: f64) -> Plan {
         let units = Units { length: memory.pace.unit, time: usual, substeps: 1 };
-        let law = Law { recovery: 1.0, least_rebound: law::FAR, is_parting: true, ..Law::default() };
+        let law = Law { recovery: 1.0, least_rebound: law::FAR, is_parting: true, excuses: true, ..Law::default() };
         let request = Request { world, old: memory.contacts.as_ref(), units, law, rebound: memory.pace.rebound, usual };
         let outcome = self.stepper(world.motion.dimensions).step(request);
+        memory.parted |= outcome.measures.excused > PARTED;
         memory.take_in(outcome)
     }
 }

@@ -13,6 +13,10 @@ use crate::sweep::{Lanes, Prepare, Sweep};
 /// A point counts half as much toward the middle if it is this share of the pair's size further off than the nearest.
 const CLOSED: f32 = 0.02;
 
+/// A manifold's points are swept until none changes by this share of their impulse, or this many times.
+const SETTLED: f32 = 0.02;
+const ROUNDS: usize = 4;
+
 /// The contact constraints of a node's manifolds.
 pub struct Manifolds<S: Simd, const D: usize, const A: usize> {
     batches: Vec<Batch<S, D>>,
@@ -137,6 +141,60 @@ impl<S: Simd, const D: usize> Batch<S, D> {
     #[inline(always)]
     fn push<const A: usize>(&self, impulse: Vector<S, D>, [a, b]: &mut [Twists<S, D, A>; 2]) {
         (a.linear, b.linear) = (a.linear + impulse * self.shares[0], b.linear - impulse * self.shares[1]);
+    }
+
+    /// Sweeps the points, and again for as long as that changes much, as when a face lands flat. Returns the change in their
+    /// whole impulse, and that impulse.
+    #[inline(always)]
+    fn press<const A: usize, const POSITION: bool>(
+        &self,
+        points: &mut [Row<S, A>],
+        lanes: &mut Lanes,
+        twists: &mut [Twists<S, D, A>; 2],
+        with: &mut Sweep,
+    ) -> [Wide<S>; 2] {
+        let (law, along) = (with.law, self.normal.dot(twists[0].linear - twists[1].linear));
+        let zero = Wide::splat(along.simd, 0.0);
+        let (mut pushed, mut load, mut impacts, mut changed) = (zero, zero, 0, zero);
+        let (mut gaps, mut given) = ([zero; 4], [zero; 4]);
+        for (point, (gap, given)) in points.iter_mut().zip(gaps.iter_mut().zip(&mut given)).take(2 * D - 2) {
+            let opening = along + pushed + point.turning(twists);
+            let mut at = Points { gap: point.gaps[1], opening, impulse: point.impulse, mass: point.mass };
+            if self.is_bouncy {
+                let is_impact = law.impacts(at, self.restitution, self.size, lanes.spent);
+                impacts |= bits(is_impact & (at.gap + opening.min(0.0)).simd_lt(0.0));
+                at.gap = is_impact.select(zero + FAR, at.gap);
+            }
+            (*gap, *given) = (at.gap, at.impulse);
+            at.impulse = law.normal_impulse::<S, POSITION>(at, at.impulse);
+            changed = point.set(at.impulse, twists);
+            (pushed, load) = (pushed + changed, load + at.impulse);
+            if POSITION && law.is_watched {
+                with.note_beginnings(lanes, at);
+            }
+        }
+        if POSITION {
+            with.queue(lanes, impacts, self.restitution);
+        }
+        let enough = (load.abs() + (load - pushed).abs()) * SETTLED + law.least_rebound;
+        changed = changed.abs();
+        for _ in 1..ROUNDS {
+            if points.len() < 2 || bits(changed.simd_gt(enough)) == 0 {
+                break;
+            }
+            changed = zero;
+            for (point, (gap, given)) in points.iter_mut().zip(gaps.into_iter().zip(given)) {
+                let at = Points {
+                    gap,
+                    opening: along + pushed + point.turning(twists),
+                    impulse: point.impulse,
+                    mass: point.mass,
+                };
+                let change = point.set(law.normal_impulse::<S, POSITION>(at, given), twists);
+                (pushed, load, changed) = (pushed + change, load + change, changed.max(change.abs()));
+            }
+        }
+        [pushed, load]
     }
 
     /// Sweeps friction under a normal impulse, and returns the change in its linear impulse.
@@ -285,7 +343,7 @@ impl<S: Simd, const D: usize, const A: usize> Manifolds<S, D, A> {
     /// One sweep of a position solve, or of a velocity solve, which first brings the gaps up to date.
     #[inline(always)]
     pub fn sweep<const POSITION: bool>(&mut self, space: Space<S, D, A>, with: &mut Sweep) {
-        let (law, zero, mut rest, mut driven) = (*with.law, space.splat(0.0), &mut self.rows[..], self.driven.iter());
+        let (law, mut rest, mut driven) = (*with.law, &mut self.rows[..], self.driven.iter());
         for (batch, lanes) in self.batches.iter().zip(&mut self.lanes) {
             let rows = rest.split_off_mut(..batch.rows()).unwrap_or_default();
             let (points, others) = rows.split_at_mut(usize::from(batch.points));
@@ -297,25 +355,7 @@ impl<S: Simd, const D: usize, const A: usize> Manifolds<S, D, A> {
                 }
             }
             let mut twists = space.twists(with.bodies.velocity, &batch.ends);
-            let (along, mut pushed, mut load) = (batch.normal.dot(twists[0].linear - twists[1].linear), zero, zero);
-            let mut impacts = 0;
-            for point in points.iter_mut() {
-                let opening = along + pushed + point.turning(&twists);
-                let mut at = Points { gap: point.gaps[1], opening, impulse: point.impulse, mass: point.mass };
-                if batch.is_bouncy {
-                    let is_impact = law.impacts(at, batch.restitution, batch.size, lanes.spent);
-                    impacts |= bits(is_impact & (at.gap + opening.min(0.0)).simd_lt(0.0));
-                    at.gap = is_impact.select(space.splat(FAR), at.gap);
-                }
-                at.impulse = law.normal_impulse::<S, POSITION>(at);
-                (pushed, load) = (pushed + point.set(at.impulse, &mut twists), load + at.impulse);
-                if POSITION && law.is_watched {
-                    with.note_beginnings(lanes, at);
-                }
-            }
-            if POSITION {
-                with.queue(lanes, impacts, batch.restitution);
-            }
+            let [pushed, load] = batch.press::<A, POSITION>(points, lanes, &mut twists, with);
             let change = batch.normal * pushed + batch.rub(others, law.load(load), &mut twists);
             batch.push(change, &mut twists);
             space.set_twists(with.bodies.velocity, &batch.ends, twists);

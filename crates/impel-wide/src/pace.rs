@@ -40,9 +40,9 @@ const TOO_LONG: f64 = 1.1;
 const TOO_SHORT: f64 = 1.2;
 const GROWTH: f64 = 1.1;
 
-/// Heavy loads call for shorter steps. The step is cut while the worst overlap is above the first of these shares, and
+/// Heavy loads call for shorter steps. The step is cut while the deeper overlaps are above the first of these shares, and
 /// let out again below the second, but it is never cut by more than the factor.
-const STRAINED: f32 = 0.25;
+const STRAINED: f32 = 0.2;
 const EASED: f32 = 0.1;
 const MOST_CUT: f64 = 8.0;
 
@@ -54,12 +54,12 @@ const SAMPLE: usize = 64;
 pub struct Pace {
     /// Zero before the first look.
     pub step: f64,
-    /// The unit of length: a size that about a quarter of the bodies are below.
+    /// The unit of length: about the bodies' median size.
     pub unit: f64,
     /// Root mean squares over the bodies, and over the candidate pairs.
     pub acceleration: f64,
     pub rebound: f64,
-    /// The same quartile of the sizes that the substep goes by.
+    /// The median of the sizes that the substep goes by.
     stoutness: f64,
     spacing: f64,
     /// Whether most of the bodies are round.
@@ -116,14 +116,14 @@ impl Pace {
         let quartiles = |value: &dyn Fn(u32) -> f64| {
             let mut values: Vec<_> = sample.iter().map(|&index| value(index)).collect();
             values.sort_unstable_by(f64::total_cmp);
-            [values[values.len() / 4], values[values.len() * 3 / 4]]
+            [1, 2, 3].map(|quarters| values[values.len() * quarters / 4])
         };
-        let [size, _] = quartiles(&|index| roster.of(index).size);
+        let [_, size, _] = quartiles(&|index| roster.of(index).size);
         if !(0.5..2.0).contains(&(size / self.unit)) {
             self.unit = size;
         }
         let stoutness = |body: &Properties| body.size.max(SLENDER * body.half.max_element());
-        [self.stoutness, _] = quartiles(&|index| stoutness(roster.of(index)));
+        [_, self.stoutness, _] = quartiles(&|index| stoutness(roster.of(index)));
 
         self.is_round =
             2 * sample.iter().filter(|&&index| roster.of(index).outline == Outline::Round).count() > sample.len();
@@ -131,7 +131,7 @@ impl Pace {
         // They may fill a volume, a sheet or a line.
         let mut extents = [0.0; 3];
         for (extent, places) in extents.iter_mut().zip(motion.position).take(D) {
-            let [low, high] = quartiles(&|index| places[index as usize]);
+            let [low, _, high] = quartiles(&|index| places[index as usize]);
             *extent = 2.0 * (high - low);
         }
         extents.sort_by(f64::total_cmp);
@@ -148,7 +148,7 @@ impl Pace {
             accelerations += vector::<D>(motion.acceleration, index).length_squared();
             spins += if body.outline == Outline::Round { 0.0 } else { motion.spin_of::<D>(index).length_squared() };
             let own = body.inverse_mass.recip();
-            (speeds, energy, mass) = (speeds + speed, energy + own * speed, mass + own);
+            (speeds, energy, mass) = (speeds + speed * speed, energy + own * speed, mass + own);
         }
         let mean = |sum: f64| (sum / roster.members.len() as f64).sqrt();
         let most =
@@ -156,8 +156,8 @@ impl Pace {
         self.acceleration = mean(accelerations);
         let (acceleration, driven_speed) = (self.acceleration.max(most(motion.acceleration)), most(motion.velocity));
 
-        // A few heavy bodies count for as much as their momentum does.
-        let speed = mean(speeds).max((energy / mass).sqrt()).max(driven_speed);
+        // Fourth powers let a fast minority count, and a few heavy bodies count for as much as their energy does.
+        let speed = mean(speeds).sqrt().max((energy / mass).sqrt()).max(driven_speed);
         let moving = (speed / TRAVEL).max(self.rebound / REBOUND) / self.spacing;
         let resting = (self.cut + 1.0) * (acceleration / self.stoutness).sqrt() / FALL;
         let falling = match self.untouched < UNTOUCHED {

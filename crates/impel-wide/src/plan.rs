@@ -47,6 +47,8 @@ pub struct Plan {
     /// For each leaf and substep: what the solves have added to its displacements, and then to its velocities.
     records: Vec<Vec<Quad>>,
     bounces: Vec<Bounce>,
+    /// The most that a steady force adds to a displacement in a substep.
+    pub(crate) steady: f32,
     /// In order of time.
     pub beginnings: Vec<Beginning>,
     /// The work of the driven bodies.
@@ -104,7 +106,15 @@ impl Plan {
         beginnings.sort_by(|a, b| (a.body, a.other).cmp(&(b.body, b.other)).then(a.time.total_cmp(&b.time)));
         beginnings.dedup_by(|b, a| (a.body, a.other) == (b.body, b.other) && b.time - a.time < AT_ONCE * units.time);
         beginnings.sort_by(|a, b| a.time.total_cmp(&b.time));
-        Self { layout, units, records, bounces, beginnings, drive_work: drive_work * units.speed() * units.speed() }
+        Self {
+            layout,
+            units,
+            records,
+            bounces,
+            steady: 0.0,
+            beginnings,
+            drive_work: drive_work * units.speed() * units.speed(),
+        }
     }
 
     /// How long it lasts.
@@ -149,25 +159,28 @@ impl Plan {
         })
     }
 
-    /// The weights of the records in the added displacement and velocity at a time, which counts in substeps. Within a
-    /// substep the velocity is linear and the displacement quadratic.
-    fn weights(&self, time: f64) -> [Vec<f64>; 2] {
+    /// The weights of the records at a time, which counts in substeps: in the chord of the added displacement, in its sag,
+    /// and in the added velocity. There is a displacement and a velocity for the step's start and for each substep's end.
+    fn weights(&self, time: f64) -> [Vec<f64>; 3] {
         let substep = (time as usize).min(self.units.substeps - 1);
         let part = time - substep as f64;
-        // There is a displacement and a velocity for each substep's end, and for the step's start.
-        let [mut shift, mut velocity] = [(); 2].map(|()| vec![0.0; 2 * self.units.substeps + 2]);
-        shift[2 * substep..][..3].copy_from_slice(&[1.0 - part * part, part * (1.0 - part), part * part]);
+        let [mut chord, mut sag, mut velocity] = [(); 3].map(|()| vec![0.0; 2 * self.units.substeps + 2]);
+        (chord[2 * substep], chord[2 * substep + 2], sag[2 * substep]) = (1.0 - part, part, part * (part - 1.0));
         (velocity[2 * substep + 1], velocity[2 * substep + 3]) = (1.0 - part, part);
-        [shift, velocity]
+        [chord, sag, velocity]
     }
 
     /// Works out what it gives between two times from its start.
+    ///
+    /// Within a substep the added velocity is linear. The added displacement is a parabola as far as a steady force
+    /// explains it, which keeps a resting body still, and a chord beyond that, which keeps a landing one out of the floor.
     pub fn share(&self, dimensions: usize, during: [f64; 2], share: &mut Share) {
         let [start, end] = during.map(|time| (time / self.units.time).min(self.units.substeps as f64));
         let length = (end - start).max(SLIVER);
-        let ([x0, v0], [x1, v1]) = (self.weights(end - length), self.weights(end));
+        let ([x0, s0, v0], [x1, s1, v1]) = (self.weights(end - length), self.weights(end));
         let mean: Vec<_> = (2..x0.len()).map(|k| ((x1[k] - x0[k]) / length - v0[k]) as f32).collect();
         let half: Vec<_> = (2..x0.len()).map(|k| (0.5 * (v1[k] - v0[k]) * (end - start) / length) as f32).collect();
+        let sags: Vec<_> = (0..x0.len()).step_by(2).map(|k| ((s1[k] - s0[k]) / length) as f32).collect();
 
         let len = self.layout.slots() * (dimensions - 1);
         for array in [&mut share.mean, &mut share.sudden, &mut share.half] {
@@ -179,14 +192,19 @@ impl Plan {
             let len = leaf.slots.len() * (dimensions - 1);
             (record, [means.split_off_mut(..len), halves.split_off_mut(..len)].map(Option::unwrap_or_default))
         });
-        let combine = |(record, sums): (&Vec<Quad>, [&mut [Quad]; 2])| {
-            for (sum, weights) in sums.into_iter().zip([&mean, &half]) {
-                for (part, weight) in record.chunks_exact(sum.len()).zip(weights).filter(|(_, weight)| **weight != 0.0)
-                {
-                    sum.as_flattened_mut()
-                        .iter_mut()
-                        .zip(part.as_flattened())
-                        .for_each(|(sum, part)| *sum += weight * part);
+        let combine = |(record, [means, halves]): (&Vec<Quad>, [&mut [Quad]; 2])| {
+            let (means, halves) = (means.as_flattened_mut(), halves.as_flattened_mut());
+            let parts: Vec<_> = record.as_flattened().chunks_exact(means.len()).collect();
+            for (sum, weights) in [(&mut *means, &mean), (halves, &half)] {
+                for (part, weight) in parts.iter().zip(weights).filter(|(_, weight)| **weight != 0.0) {
+                    sum.iter_mut().zip(*part).for_each(|(sum, part)| *sum += weight * part);
+                }
+            }
+            for (substep, weight) in sags.iter().enumerate().filter(|(_, weight)| **weight != 0.0) {
+                for (k, (sum, end)) in means.iter_mut().zip(parts[2 * substep]).enumerate() {
+                    let coasted =
+                        if substep == 0 { 0.0 } else { parts[2 * substep - 2][k] + parts[2 * substep - 1][k] };
+                    *sum += weight * (end - coasted).clamp(-self.steady, self.steady);
                 }
             }
         };

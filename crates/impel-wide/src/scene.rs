@@ -58,8 +58,8 @@ pub struct Properties {
     pub is_driven: bool,
     /// Whether it can touch other bodies at all.
     pub is_solid: bool,
-    /// Whether [`Scene::material`] gives the same for all bodies with these properties.
-    pub is_plain: bool,
+    /// [`Scene::material`] gives the same for all bodies of one class. None for a body that is a case of its own.
+    pub class: Option<u32>,
 }
 
 impl Properties {

@@ -342,6 +342,7 @@ impl<S: Simd, const D: usize, const A: usize> Work<S, D, A> {
             substeps: units.substeps as f32,
             scatter,
             is_parting: law.is_parting,
+            excuses: law.excuses,
             old: &old.contacts[1..],
             contacts,
             anchors: &mut self.anchors,

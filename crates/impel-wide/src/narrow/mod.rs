@@ -26,6 +26,11 @@ pub const PARTED: f32 = 2e-4;
 /// slowly takes over.
 const PATIENCE: f32 = 0.996;
 
+/// Overlap counts as parting's doing if it is this share of the pair's size beyond so many times its normal impulse, which
+/// is about as far as a load presses it in.
+const SHOVED: f32 = 0.02;
+const SAG: f32 = 2.0;
+
 /// The cosine of the angle within which a manifold carries on an old one.
 const SAME_NORMAL: f32 = 0.9;
 
@@ -48,8 +53,10 @@ pub const NO_POINTS: Points = [[0.0, 0.0, 0.0, FAR]; 4];
 /// What the narrow phase measures on its way.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Measures {
-    /// The worst overlap under load, and the worst that is excused, as shares of their pairs' sizes.
-    pub overlap: f32,
+    /// As shares of their sizes: the sum of the fourth powers of the overlaps of the contacts that touch, how many do, and
+    /// the worst overlap that is excused.
+    pub overlaps: f32,
+    pub touching: usize,
     pub excused: f32,
     /// The sum of the squares of the speeds at which the pairs would rebound, and how many pairs there are.
     pub rebounds: f32,
@@ -59,11 +66,17 @@ pub struct Measures {
 impl Measures {
     pub fn with(self, other: Self) -> Self {
         Self {
-            overlap: self.overlap.max(other.overlap),
+            overlaps: self.overlaps + other.overlaps,
+            touching: self.touching + other.touching,
             excused: self.excused.max(other.excused),
             rebounds: self.rebounds + other.rebounds,
             pairs: self.pairs + other.pairs,
         }
+    }
+
+    /// The overlap that is typical of the deeper ones.
+    pub fn overlap(&self) -> f32 {
+        (self.overlaps / self.touching.max(1) as f32).sqrt().sqrt()
     }
 
     /// The root mean square of those speeds.
@@ -81,6 +94,8 @@ pub struct Narrow<'a> {
     /// How far a bounce may bring two bodies together in the step.
     pub scatter: f32,
     pub is_parting: bool,
+    /// Whether parting may have moved bodies into each other since the last step.
+    pub excuses: bool,
     /// The old contacts of the pairs that are still to come.
     pub old: &'a [Contact],
     pub contacts: &'a mut Vec<Contact>,
@@ -125,17 +140,18 @@ impl<'a> Narrow<'a> {
     fn excuse(&mut self, contact: &mut Contact, gap: f32, constants: &Constants) -> f32 {
         let (before, size) = (contact.normal[3], constants.size());
         contact.fatigue /= 2;
-        if before == 0.0 && !self.is_parting {
-            if contact.is_touching && -gap * constants.weight > self.measures.overlap * size {
-                self.measures.overlap = -gap * constants.weight / size;
-            }
+        if before == 0.0 && !self.excuses {
+            let squared = (gap.min(0.0) / size).powi(2) * f32::from(contact.is_touching);
+            self.measures.overlaps += squared * squared;
+            self.measures.touching += usize::from(contact.is_touching);
             return 0.0;
         }
         let overlap = if constants.restitution() < 0.0 { 0.0 } else { (-gap).max(0.0) };
-        let excused = match self.is_parting {
-            true if contact.load() == 0.0 => overlap,
-            _ => (before * PATIENCE).max(before.min(PARTED * size)).min(overlap),
-        };
+        let mut excused = (before * PATIENCE).max(before.min(PARTED * size)).min(overlap);
+        if self.excuses {
+            let (unexplained, is_parting) = (overlap - SAG * contact.load(), self.is_parting && contact.load() == 0.0);
+            excused = if is_parting || unexplained > SHOVED * size { excused.max(unexplained) } else { excused };
+        }
         contact.normal[3] = excused;
         self.measures.excused = self.measures.excused.max(excused / size);
         if self.is_parting { overlap - excused } else { excused }

@@ -1,5 +1,6 @@
 //! What the wide kernel keeps in the state, and how that follows what rules and inputs do.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use glam::DVec3;
@@ -196,15 +197,22 @@ impl Memory {
     /// any living body has joined or left.
     fn exchange(&mut self, new: Option<&Basis>, state: &State) -> bool {
         let (old, placed) = (self.basis.clone(), self.placed.len());
-        let strangers = |of: Option<&Basis>, to: Option<&Basis>| -> Vec<BodyId> {
-            let mut is_member = vec![false; to.map_or(0, |to| to.bodies.len())];
-            to.iter().flat_map(|to| to.roster.members.iter()).for_each(|&body| is_member[body as usize] = true);
-            let ids =
-                of.iter().flat_map(|of| of.roster.members.iter().map(|&body| of.bodies.roster.ids[body as usize]));
-            ids.filter(|&id| !to.and_then(|to| to.bodies.row(id)).is_some_and(|body| is_member[body])).collect()
-        };
-        self.placed.extend(strangers(new, old.as_deref()));
-        let left = strangers(old.as_deref(), new);
+        let mut left = Vec::new();
+        let id = |basis: &Basis, body: u32| basis.bodies.roster.ids[body as usize];
+        let mut before =
+            old.iter().flat_map(|old| old.roster.members.iter().map(|&body| (body, id(old, body)))).peekable();
+        if let Some(new) = new {
+            let indices = old.as_ref().map(|old| old.roster.indices_of(new.roster.ids.iter().copied()));
+            for &body in new.roster.members.iter() {
+                let index =
+                    indices.as_ref().map(|indices| indices[body as usize]).filter(|&index| index != impel_wide::NOBODY);
+                left.extend(std::iter::from_fn(|| before.next_if(|&(old, _)| Some(old) < index)).map(|(_, id)| id));
+                if before.next_if(|&(old, _)| Some(old) == index).is_none() {
+                    self.placed.push(id(new, body));
+                }
+            }
+        }
+        left.extend(before.map(|(_, id)| id));
         let mode = |id: &BodyId| state.solver.modes().of(state.bodies.row(*id)?);
         let sleepers = left.iter().filter(|id| mode(id) == Some(Mode::Asleep));
         let records: Vec<_> = sleepers.flat_map(|&id| self.records(id).map(move |record| (id.0, record))).collect();
@@ -226,31 +234,61 @@ impl Memory {
     /// Notes the bodies that have been put in new places. Returns whether anything has changed that a plan relies on.
     fn find_changes(&mut self, model: &Model, state: &State) -> bool {
         let (Some(seen), Some(basis), bodies) = (&self.seen, &self.basis, &state.bodies) else { return false };
-        let written =
-            (0..Column::INDEX.0).map(Column).filter(|&column| column.is_motion() && !is_shared(seen, bodies, column));
-        let (step, mut is_upset, mut any) = (self.step.as_ref().map_or(0.0, |step| step.plan.length()), false, false);
-        let is_renumbered = !Arc::ptr_eq(&seen.roster, &bodies.roster);
-        for column in written.filter(|&column| model.world.dimensions == 3 || !Column::ORIENTATION.contains(&column)) {
-            let (then, now) = (seen.column(column), bodies.column(column));
+        let is_solid_only = |column: &Column| {
+            [Column::POSITION[2], Column::VELOCITY[2], Column::ACCELERATION[2], Column::SPIN[0], Column::SPIN[1]]
+                .contains(column)
+                || Column::ORIENTATION.contains(column)
+        };
+        let moving = (0..Column::INDEX.0).map(Column).filter(|column| column.is_motion());
+        let mut written = moving
+            .filter(|column| {
+                !is_shared(seen, bodies, *column) && (model.world.dimensions == 3 || !is_solid_only(column))
+            })
+            .peekable();
+        if written.peek().is_none() {
+            return false;
+        }
+        let (step, mut is_upset) = (self.step.as_ref().map_or(0.0, |step| step.plan.length()), false);
+        let stretches = survivors(seen, bodies);
+        for column in written {
             let (time, is_place) = match column {
                 _ if Column::ACCELERATION.contains(&column) => (0.5 * step * step, false),
                 _ if Column::VELOCITY.contains(&column) || Column::SPIN.contains(&column) => (step, false),
                 _ => (1.0, true),
             };
-            any = true;
-            for &old in basis.roster.members.iter().chain(&basis.roster.driven).filter(|_| time > 0.0) {
-                let (id, body) = (seen.roster.ids[old as usize], basis.roster.of(old));
-                let Some(new) = (if is_renumbered { bodies.row(id) } else { Some(old as usize) }) else { continue };
-                let moved = (now[new] - then[old as usize]).abs()
-                    * time
-                    * if column < Column::MASS { 1.0 } else { body.radius };
-                is_upset |= moved > UPSETTING * body.size;
-                self.placed.extend((is_place && moved > PLACED * body.size).then_some(id));
+            for (old, new) in stretches.iter().filter(|_| time > 0.0) {
+                let (then, now) = (&seen.column(column)[old.clone()], &bodies.column(column)[*new..][..old.len()]);
+                for (old, (then, now)) in
+                    (old.start as u32..).zip(then.iter().zip(now)).filter(|(_, (then, now))| then != now)
+                {
+                    let body = basis.roster.of(old);
+                    if body.is_driven || basis.roster.members.binary_search(&old).is_ok() {
+                        let moved = (now - then).abs() * time * if column < Column::MASS { 1.0 } else { body.radius };
+                        is_upset |= moved > UPSETTING * body.size;
+                        self.placed
+                            .extend((is_place && moved > PLACED * body.size).then_some(seen.roster.ids[old as usize]));
+                    }
+                }
             }
         }
-        if any {
-            self.seen = Some(Arc::new(bodies.clone()));
-        }
+        self.seen = Some(Arc::new(bodies.clone()));
         is_upset
     }
+}
+
+/// The runs of bodies that are still there: their old indices, and the first one's new index.
+fn survivors(old: &Bodies, new: &Bodies) -> Vec<(Range<usize>, usize)> {
+    if Arc::ptr_eq(&old.roster, &new.roster) {
+        return vec![(0..old.len(), 0)];
+    }
+    let (mut runs, mut next) = (Vec::new(), 0);
+    while let Some(&id) = old.roster.ids.get(next) {
+        let alike = |first: usize| {
+            old.roster.ids[next..].iter().zip(&new.roster.ids[first..]).take_while(|(a, b)| a == b).count()
+        };
+        let run = new.row(id).map(|first| (next..next + alike(first), first));
+        next = run.as_ref().map_or(next + 1, |(run, _)| run.end);
+        runs.extend(run);
+    }
+    runs
 }

@@ -32,9 +32,20 @@ pub fn roster(model: &Model, state: &State) -> Roster {
     let mut is_linked = vec![false; model.groups.len()];
     let ends = state.links.iter().flat_map(|link| link.ends).filter_map(|end| bodies.row(end.body?));
     ends.for_each(|body| is_linked[own.group[body] as usize] = true);
+    let traits = |body: usize| {
+        let is_tracer = bodies.column(Column::MASS)[body] == 0.0;
+        (own.group[body], own.mobility[body], bodies.material(body), bodies.shape(body).is_point(), is_tracer)
+    };
+    let mut class = 0;
     for body in 0..bodies.len() {
         if body == 0 || !is_like_the_last(body) {
-            roster.properties.push(properties(model, state, body, !is_linked[own.group[body] as usize]));
+            class += u32::from(body > 0 && traits(body) != traits(body - 1));
+            roster.properties.push(properties(
+                model,
+                state,
+                body,
+                (!is_linked[own.group[body] as usize]).then_some(class),
+            ));
         }
         roster.kinds.push(roster.properties.len() as u32 - 1);
         if roster.of(body as u32).is_driven && roster.of(body as u32).is_solid {
@@ -44,7 +55,7 @@ pub fn roster(model: &Model, state: &State) -> Roster {
     roster
 }
 
-fn properties(model: &Model, state: &State, body: usize, is_plain: bool) -> Properties {
+fn properties(model: &Model, state: &State, body: usize, class: Option<u32>) -> Properties {
     let (dimensions, bodies) = (model.world.dimensions, &state.bodies);
     let (shape, mobility) = (bodies.shape(body), bodies.roster.mobility[body]);
     let (is_free, upright) =
@@ -61,7 +72,7 @@ fn properties(model: &Model, state: &State, body: usize, is_plain: bool) -> Prop
         moments: if is_free { rigid::moments(dimensions, bodies, body) } else { DVec3::ZERO },
         is_driven: mobility == Mobility::Driven,
         is_solid: collide::is_solid(model, bodies, body),
-        is_plain,
+        class,
     }
 }
 
