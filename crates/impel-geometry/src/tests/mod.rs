@@ -2,6 +2,7 @@
 
 mod bodies;
 mod lines;
+mod seams;
 mod terrain;
 
 use glam::{DQuat, DVec3};
