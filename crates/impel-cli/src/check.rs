@@ -26,7 +26,7 @@ pub fn main(args: &Args) -> Result<()> {
     if args.resolved {
         return console::print(scene.resolved());
     }
-    let bodies = words::count(scene.start().bodies.len() as u64, "body", "bodies");
+    let bodies = words::count(scene.start_view().len() as u64, "body", "bodies");
     let (name, duration) = (args.scene.scene.display(), words::number(scene.duration()));
     console::print(format_args!("{name} is ready to run: {bodies} in {}D, until t = {duration}.", scene.dimensions()))
 }

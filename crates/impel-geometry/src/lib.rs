@@ -24,7 +24,7 @@ pub use contact_point::ContactPoint;
 pub use pairs::{apart, between, has_sole_contact};
 pub use rotation::{is_round, turn_freely};
 pub use seam::{Seams, Solid};
-pub use shape::{Placed, Shape};
+pub use shape::{Outline, Placed, Shape};
 pub use surface::{SurfaceShape, Terrain, against, against_from, clearance, half_spaces, may_reach, shows_all, slabs};
 
 /// Relative to the lengths in a calculation: what is smaller than this is taken for round-off.

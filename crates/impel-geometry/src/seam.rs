@@ -59,12 +59,14 @@ enum Verdict {
     Real,
     /// The body meets this plane instead, given as a point and a normal.
     Flush(DVec3, DVec3),
+    /// The same, for a point at the foot of a wall. The plane goes on under the floor, or a sunk point would slip by.
+    Corner(DVec3, DVec3),
     /// The place is inside the scenery.
     Hidden,
 }
 
 impl<N: Fn(DVec3, f64, &mut dyn FnMut(Solid))> Seams<'_, N> {
-    /// Corrects the contacts from `start` on, whose normals point to the body. No gap becomes smaller.
+    /// Corrects the contacts from `start` on, whose normals point to the body.
     pub fn smooth(&self, contacts: &mut Vec<ContactPoint>, start: usize) {
         // The ghost normal, its plane, and the depth to which the body is sunk in that.
         let mut ghost: Option<(DVec3, [DVec3; 2], f64)> = None;
@@ -83,6 +85,10 @@ impl<N: Fn(DVec3, f64, &mut dyn FnMut(Solid))> Seams<'_, N> {
                     note(&contact, [point, normal]);
                     self.turned(&contact, [point, normal])
                 }
+                Verdict::Corner(point, normal) => ContactPoint {
+                    gap: self.height_over(&contact, [point, normal]),
+                    ..self.turned(&contact, [point, normal])
+                },
                 _ => contact,
             };
             end += 1;
@@ -129,9 +135,8 @@ impl<N: Fn(DVec3, f64, &mut dyn FnMut(Solid))> Seams<'_, N> {
         let tolerance = FLUSH * self.size + ROUND_OFF * place.abs().max_element();
         // A sunk body touches a side below its edge, so the edge is looked for first.
         let spot = Spot { place, viewpoint: self.viewpoint, tolerance, reach: tolerance.max(DEEPEST * self.size) };
-        let Some(own) = self.own_wedge(&spot).filter(|(_, wedge)| wedge.normals().len() > 1) else {
-            return Verdict::Alone;
-        };
+        let is_plain = |wedge: &Wedge| wedge.normals().len() == 1 && has_face(wedge, contact.normal);
+        let Some(own) = self.own_wedge(&spot).filter(|(_, wedge)| !is_plain(wedge)) else { return Verdict::Alone };
         let spot = Spot { reach: tolerance, ..spot };
         match self.judge_at(contact, own, &spot) {
             Verdict::Hidden if own.1.apex.distance(place) > tolerance => {
@@ -168,8 +173,7 @@ impl<N: Fn(DVec3, f64, &mut dyn FnMut(Solid))> Seams<'_, N> {
         cones.push(Cone::of(own));
         let joint = Joint { cones: &cones, sight, tolerance: spot.tolerance, deepest: DEEPEST * self.size };
         let (normal, own_index) = (contact.normal, cones.len() - 1);
-        let is_face = own.normals().iter().any(|face| face.distance_squared(normal) <= SAME * SAME);
-        if joint.can_push(own_index, normal, if is_face { FLUSH } else { SAME }) {
+        if joint.can_push(own_index, normal, if has_face(&own, normal) { FLUSH } else { SAME }) {
             return Verdict::Real;
         }
         // As among separating axes, the direction that the whole body is least deep along is the best.
@@ -186,8 +190,18 @@ impl<N: Fn(DVec3, f64, &mut dyn FnMut(Solid))> Seams<'_, N> {
                 }
             }
         }
-        best.map_or(Verdict::Hidden, |(_, normal)| Verdict::Flush(own.apex, normal))
+        let Some((_, normal)) = best else { return Verdict::Hidden };
+        let is_corner = cones[..own_index].iter().all(|other| !other.is_supported(normal, FLUSH));
+        if is_corner && self.body.shape.size() <= spot.tolerance {
+            Verdict::Corner(own.apex, normal)
+        } else {
+            Verdict::Flush(own.apex, normal)
+        }
     }
+}
+
+fn has_face(wedge: &Wedge, normal: DVec3) -> bool {
+    wedge.normals().iter().any(|face| face.distance_squared(normal) <= SAME * SAME)
 }
 
 /// A wedge with its spokes.
@@ -228,6 +242,9 @@ struct Joint<'a> {
 impl Joint<'_> {
     /// Whether the others leave one of the solids free to push along a normal, to within an angle.
     fn can_push(&self, owner: usize, normal: DVec3, angle: f64) -> bool {
+        if !self.cones[owner].is_supported(normal, FLUSH) {
+            return false;
+        }
         let pushing = || self.cones[owner].spokes.iter().filter(|spoke| spoke.dot(normal) >= -FLUSH);
         let rises_from = |other: &Cone| {
             let faces = other.wedge.normals();

@@ -17,7 +17,13 @@ pub(crate) struct Spot {
 impl Spot {
     /// A wedge with no faces yet, for a solid that the place is `height` outside of; none if that is too far.
     pub fn within(&self, height: f64) -> Option<Wedge> {
-        (height <= self.tolerance).then_some(Wedge { apex: self.place, height, normals: [DVec3::ZERO; 3], count: 0 })
+        (height <= self.tolerance).then_some(Wedge {
+            apex: self.place,
+            height,
+            normals: [DVec3::ZERO; 3],
+            count: 0,
+            is_thin: false,
+        })
     }
 
     /// The wedge of a half-space that the place is `height` in front of.
@@ -35,6 +41,8 @@ pub(crate) struct Wedge {
     pub apex: DVec3,
     /// How far the spot is outside the solid; negative inside.
     pub height: f64,
+    /// Whether it has no depth behind its first face.
+    pub is_thin: bool,
     normals: [DVec3; 3],
     count: usize,
 }
@@ -64,16 +72,16 @@ impl Wedge {
     pub fn spokes(&self) -> [DVec3; 6] {
         let edge = |a: DVec3, b: DVec3| a.cross(b).normalize_or_zero();
         let behind = |spoke: DVec3, face: DVec3| if spoke.dot(face) > 0.0 { -spoke } else { spoke };
-        let zero = DVec3::ZERO;
+        let (zero, depth) = (DVec3::ZERO, f64::from(!self.is_thin));
         match *self.normals() {
             [] => [DVec3::X, DVec3::NEG_X, DVec3::Y, DVec3::NEG_Y, DVec3::Z, DVec3::NEG_Z],
             [a] => {
                 let (u, v) = a.any_orthonormal_pair();
-                [u, -u, v, -v, -a, zero]
+                [u, -u, v, -v, -a * depth, zero]
             }
             [a, b] => {
                 let along = edge(a, b);
-                [along, -along, behind(along.cross(a), b), behind(along.cross(b), a), zero, zero]
+                [along, -along, behind(along.cross(a), b), behind(along.cross(b), a) * depth, zero, zero]
             }
             [a, b, c, ..] => [behind(edge(a, b), c), behind(edge(b, c), a), behind(edge(c, a), b), zero, zero, zero],
         }

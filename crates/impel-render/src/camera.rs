@@ -4,7 +4,7 @@ use std::f64::consts::FRAC_PI_2;
 
 use glam::{DMat3, DVec2, DVec3, Vec3, dvec2, dvec3};
 use impel::Frame;
-use impel::internal::{BodyId, Column, Inspect};
+use impel::internal::{BodyId, Inspect, Outline};
 
 use crate::solids::Gauge;
 
@@ -113,24 +113,25 @@ impl Camera {
 
     /// The body under a pixel, the nearest if there are several; or else a body close by.
     pub fn pick(&self, frame: &Frame, pixel: DVec2) -> Option<BodyId> {
-        let (bodies, dimensions) = (&frame.state().bodies, frame.model().world.dimensions);
-        let candidates = (0..bodies.len()).filter_map(|row| {
-            let centre = bodies.vector(Column::POSITION, row);
-            let (half, scale) = (bodies.vector(Column::HALF_SIZE, row), self.scale_at(centre));
+        let bodies = frame.view();
+        let colliders =
+            (0..bodies.len()).flat_map(|row| bodies.colliders(row).map(move |collider| (row, collider.placed)));
+        let candidates = colliders.filter_map(|(row, placed)| {
+            let centre = placed.position;
             let apart = self.project(centre)?.distance(pixel);
-            let gap = if half == DVec3::ZERO {
-                apart - bodies.column(Column::RADIUS)[row] * scale
-            } else {
-                let (inverse, under) =
-                    (bodies.orientation(dimensions, row).inverse(), self.unproject(pixel, Some(centre)));
-                let ray = (self.back + (self.target - under) / self.distance).normalize();
-                if pierces(inverse * (under - centre), inverse * ray, half) { 0.0 } else { apart }
+            let gap = match placed.shape.outline() {
+                Outline::Sphere { radius } => apart - radius * self.scale_at(centre),
+                Outline::Box { half } => {
+                    let (inverse, under) = (placed.rotation.inverse(), self.unproject(pixel, Some(centre)));
+                    let ray = (self.back + (self.target - under) / self.distance).normalize();
+                    if pierces(inverse * (under - centre), inverse * ray, half) { 0.0 } else { apart }
+                }
             };
             (gap < PICKING_REACH * self.unit).then(|| ((gap.max(0.0), self.see(centre).z), row))
         });
         // Of equals, the last is drawn on top.
         let best = candidates.reduce(|best, next| if next.0 <= best.0 { next } else { best });
-        best.map(|(_, row)| bodies.roster.ids[row])
+        best.map(|(_, row)| bodies.ids()[row])
     }
 
     /// A point in homogeneous coordinates: z is its distance over the target's, and x and y over z are pixels from the

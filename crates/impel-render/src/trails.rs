@@ -96,14 +96,14 @@ impl Trails {
 
     /// Takes in a frame. One that is not later than the last is ignored.
     pub fn record(&mut self, stage: &Stage, frame: &Frame) {
-        let (t, bodies) = (frame.time(), &frame.state().bodies);
+        let (t, bodies) = (frame.time(), frame.view());
         if self.last.is_some_and(|last| t <= last) {
             return;
         }
         let mut trailed = self.hand_down(frame);
-        let asking = bodies.roster.ranges.iter().zip(&self.spans).filter(|(_, span)| **span > 0.0);
+        let asking = bodies.ranges().iter().zip(&self.spans).filter(|(_, span)| **span > 0.0);
         for (row, span) in asking.flat_map(|(rows, &span)| rows.clone().map(move |row| (row, span))) {
-            let id = bodies.roster.ids[row];
+            let id = bodies.ids()[row];
             if trailed.len() >= MOST_TRAILED {
                 break;
             } else if !self.paths.contains_key(&id) {
@@ -114,8 +114,8 @@ impl Trails {
         for &(row, span) in &trailed {
             let (knot, name) = (sighting(frame, row), bodies.member(row));
             let fresh = || Path { knots: VecDeque::new(), span, color: colors[row], radius: 0.0, name, end: None };
-            let path = self.paths.entry(bodies.roster.ids[row]).or_insert_with(fresh);
-            (path.color, path.radius) = (colors[row], crate::draw::girth(bodies, row));
+            let path = self.paths.entry(bodies.ids()[row]).or_insert_with(fresh);
+            (path.color, path.radius) = (colors[row], bodies.inner_radius(row));
             match path.knots.back() {
                 Some(last) if last.t == t => continue,
                 Some(last) if trailed.len() <= CLOSELY_WATCHED => {
@@ -146,11 +146,11 @@ impl Trails {
     /// Ends the paths of bodies that are gone. Gives the rows and spans of the rest, and of the bodies that took the
     /// others in.
     fn hand_down(&mut self, frame: &Frame) -> Vec<(usize, f64)> {
-        let (state, mut trailed) = (frame.state(), Vec::new());
+        let (bodies, mut trailed) = (frame.view(), Vec::new());
         for (&id, path) in self.paths.iter_mut().filter(|(_, path)| path.end.is_none()) {
-            let row = state.bodies.row(id).or_else(|| {
-                let heir = state.bearer(path.name);
-                path.end = Some((frame.time(), heir.map(|row| state.bodies.vector(Column::POSITION, row))));
+            let row = bodies.row(id).or_else(|| {
+                let heir = bodies.bearer(path.name);
+                path.end = Some((frame.time(), heir.map(|row| bodies.vector(Column::POSITION, row))));
                 heir
             });
             trailed.extend(row.map(|row| (row, path.span)));
@@ -187,7 +187,7 @@ impl Trails {
 }
 
 fn sighting(frame: &Frame, row: usize) -> Knot {
-    let vector = |columns| frame.state().bodies.vector(columns, row);
+    let vector = |columns| frame.view().vector(columns, row);
     Knot { t: frame.time(), position: vector(Column::POSITION), velocity: vector(Column::VELOCITY) }
 }
 
@@ -200,7 +200,7 @@ impl Path {
         let (now, since) = (frame.time(), frame.time() - self.span);
         let end = self.knots.partition_point(|knot| knot.t < now);
         let start = self.knots.partition_point(|knot| knot.t <= since).saturating_sub(1).min(end);
-        let head = frame.state().bodies.row(id).map(|row| sighting(frame, row));
+        let head = frame.view().row(id).map(|row| sighting(frame, row));
         let mut knots = self.knots.range(start..end).copied().chain(head);
         let Some(mut from) = knots.next() else { return };
         let mark = |position: DVec3, t: f64| (position, (now - t) / self.span);

@@ -4,9 +4,9 @@ use std::ops::Range;
 
 use impel_formula::{BLOCK, Evaluator, Graph, Node, Source};
 
-use crate::forces::Rows;
+pub use crate::model::reads_own;
 use crate::model::{Formula, Input, Members};
-use crate::state::{Column, Moment};
+use crate::state::{Column, Moment, Rows};
 
 /// Fewer bodies than this are quicker one by one than as a block.
 pub const SMALLEST_BLOCK: usize = 3;
@@ -125,11 +125,6 @@ impl Batch {
         });
         evaluator
     }
-}
-
-/// Whether a formula depends on which body it is worked out for.
-pub fn reads_own(formula: &Formula) -> bool {
-    formula.inputs().iter().any(|input| matches!(input, Input::Own(_) | Input::GroupSize | Input::Touching(_)))
 }
 
 pub fn reads_time(formula: &Formula) -> bool {

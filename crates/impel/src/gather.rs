@@ -3,9 +3,8 @@
 use impel_formula::{BLOCK, Evaluator, Program, Source, Variable};
 
 use crate::batch::SMALLEST_BLOCK;
-use crate::forces::Rows;
 use crate::model::Input;
-use crate::state::Moment;
+use crate::state::{Moment, Rows};
 
 /// What a program is worked out for.
 #[derive(Clone, Copy)]

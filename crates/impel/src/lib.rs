@@ -49,6 +49,8 @@ mod span;
 mod state;
 mod table;
 mod timeline;
+#[allow(missing_docs, reason = "internal")]
+mod view;
 mod wide;
 
 pub use body::Body;
@@ -66,15 +68,19 @@ pub mod internal {
     pub use crate::engine::Options;
     pub use crate::forces::Cause;
     pub use crate::frame::Inspect;
-    pub use crate::model::*;
+    pub use crate::model::{
+        Anchor, Arrows, BodyId, Cloth, Collisions, Column, Formula, Gesture, Group, Input, Link, LinkKind, Members,
+        Mobility, Model, Naming, Paint, Param, Party, Rope, Stream, Surface, Trail, Trigger, uniform,
+    };
     pub use crate::period::Period;
     pub use crate::scene::{Compiled, EXAMPLES, Example, STARTER, reference, schema};
     pub use crate::simulation::Control;
     pub use crate::source::decode;
-    pub use crate::state::*;
+    pub use crate::state::{Collider, Moment};
     pub use crate::table::{Grid, Header, Table};
+    pub use crate::view::StateView;
     pub use glam;
-    pub use impel_geometry::{Placed, against, apart, slabs};
+    pub use impel_geometry::{Outline, SurfaceShape, Terrain, slabs};
 
     /// TOML as people type it, and messages that point into it.
     pub mod toml {

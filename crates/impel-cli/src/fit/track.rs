@@ -30,10 +30,10 @@ pub struct Track<'a> {
 
 /// The one body that `--body` names, or else the only one that moves.
 pub fn measured_body(scene: &Scene, name: Option<&str>) -> Result<Members> {
-    let (model, bodies) = (scene.model(), scene.start().bodies);
+    let (model, bodies) = (scene.model(), scene.start_view());
     let rows: Vec<_> = match name {
         Some(name) => bodies.rows_of(load::find_bodies(model, name, "--body")?).take(2).collect(),
-        None => (0..bodies.len()).filter(|&row| bodies.roster.mobility[row] != Mobility::Fixed).take(2).collect(),
+        None => (0..bodies.len()).filter(|&row| bodies.mobilities()[row] != Mobility::Fixed).take(2).collect(),
     };
     match rows[..] {
         [row] => Ok(bodies.member(row)),
@@ -127,7 +127,7 @@ impl<'a> Track<'a> {
     /// None if the body is gone.
     fn read(&self, simulation: &mut Simulation) -> Option<Motion> {
         let (row, [position, velocity]) = simulation.peek(|moment: &Moment| {
-            let row = moment.state.bearer(self.body)?;
+            let row = moment.bearer(self.body)?;
             let vector = |columns: [Column; 3]| DVec3::from(columns.map(|column| moment.column(column)[row]));
             Some((row, [Column::POSITION, Column::VELOCITY].map(vector)))
         })?;

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use impel::Frame;
 use impel::internal::glam::DVec3;
-use impel::internal::{Bodies, Column, Compiled, Inspect, Members, Model};
+use impel::internal::{Column, Compiled, Inspect, Members, Model, StateView};
 use rayon::prelude::*;
 
 use super::{Job, Sink, Tables};
@@ -80,7 +80,7 @@ impl Layout {
         Ok(Self { columns, bodies: bodies.collect::<Result<_>>()? })
     }
 
-    fn rows(&self, bodies: &Bodies) -> Vec<usize> {
+    fn rows(&self, bodies: StateView) -> Vec<usize> {
         if self.bodies.is_empty() {
             return (0..bodies.len()).collect();
         }
@@ -100,7 +100,7 @@ struct Cast {
 }
 
 impl Cast {
-    fn new(layout: &Layout, model: &Model, bodies: &Bodies) -> Self {
+    fn new(layout: &Layout, model: &Model, bodies: StateView) -> Self {
         let mut names = Vec::new();
         let member = |row: usize| {
             let start = names.len();
@@ -108,7 +108,7 @@ impl Cast {
             (row, start..names.len())
         };
         let members = layout.rows(bodies).into_iter().map(member).collect();
-        Self { epoch: Some(bodies.roster.epoch), members, names }
+        Self { epoch: Some(bodies.epoch()), members, names }
     }
 }
 
@@ -135,8 +135,8 @@ impl Sink for Rows {
 
     fn sample(&mut self, frame: &Frame) -> Result<()> {
         self.times.next();
-        let (bodies, columns) = (&frame.state().bodies, &self.layout.columns);
-        if self.cast.epoch != Some(bodies.roster.epoch) {
+        let (bodies, columns) = (frame.view(), &self.layout.columns);
+        if self.cast.epoch != Some(bodies.epoch()) {
             self.cast = Cast::new(&self.layout, frame.model(), bodies);
         }
         let needs_accelerations = columns.iter().any(|column| matches!(column.1, Field::Acceleration(_)));

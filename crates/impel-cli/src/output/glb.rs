@@ -31,7 +31,7 @@ pub fn open(file: OutputFile, job: &Job) -> Result<Box<dyn Sink>> {
 
 /// Refuses before the run what the export is sure to refuse during it.
 fn check_size(job: &Job) -> Result<()> {
-    let (model, bodies) = (job.scene.model(), job.scene.start().bodies.len());
+    let (model, bodies) = (job.scene.model(), job.scene.start_view().len());
     let merges = model.groups.iter().any(|group| group.collisions == Collisions::Merge);
     let may_shrink = merges || model.rules.iter().any(|rule| rule.stop || rule.remove);
     let frames = if may_shrink { 1.0 } else { job.schedule.samples() };

@@ -51,7 +51,7 @@ pub fn main(args: &Args) -> Result<()> {
     let Loaded { scene, inputs } = args.scene.load()?;
     let schedule = args.sampling.schedule(&scene)?;
     let fresh = || Curves::new(&scene, &args.against, &args.formulas);
-    let bodies = scene.start().bodies.len();
+    let bodies = scene.start_view().len();
     let (mut curves, pace) = (fresh()?, Pace::new(&args.sampling, &schedule, bodies)?);
     let file = ChartFile::create(&args.output, &inputs)?;
     let picks_its_times = pace.most_events() > 0;

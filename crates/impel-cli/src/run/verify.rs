@@ -6,7 +6,7 @@
 use std::fmt;
 
 use impel::internal::glam::DVec3;
-use impel::internal::{Bodies, Column, Control, Inspect, Mobility, Options};
+use impel::internal::{Column, Control, Inspect, Mobility, Options, StateView};
 use impel::{Frame, Scene, Simulation};
 
 use crate::failure::{Failure, Result};
@@ -55,27 +55,23 @@ impl Twin {
         Agreement { until, to_the_end: agreeing == self.gaps.len() }
     }
 
-    fn widen_bounds(&mut self, bodies: &Bodies) {
-        for row in (0..bodies.len()).filter(|&row| bodies.roster.mobility[row] != Mobility::Fixed) {
+    fn widen_bounds(&mut self, bodies: StateView) {
+        for row in (0..bodies.len()).filter(|&row| bodies.mobilities()[row] != Mobility::Fixed) {
             let position = bodies.vector(Column::POSITION, row);
-            let reach = bodies.vector(Column::HALF_SIZE, row) + bodies.column(Column::RADIUS)[row];
+            let reach = bodies.extents(row);
             self.bounds = [self.bounds[0].min(position - reach), self.bounds[1].max(position + reach)];
         }
     }
 
     /// Infinite if the twin has failed, or has other bodies.
-    fn gap(&mut self, t: f64, ours: &Bodies) -> f64 {
+    fn gap(&mut self, t: f64, ours: StateView) -> f64 {
         if self.gaps.last().is_some_and(|(_, gap)| gap.is_infinite()) || self.simulation.advance_to(t).is_err() {
             return f64::INFINITY;
         }
         let frame = self.simulation.frame();
-        let theirs = &frame.state().bodies;
+        let theirs = frame.view();
         let distance = |row| ours.vector(Column::POSITION, row).distance(theirs.vector(Column::POSITION, row));
-        if ours.roster.ranges == theirs.roster.ranges {
-            (0..ours.len()).map(distance).fold(0.0, f64::max)
-        } else {
-            f64::INFINITY
-        }
+        if ours.ranges() == theirs.ranges() { (0..ours.len()).map(distance).fold(0.0, f64::max) } else { f64::INFINITY }
     }
 }
 
@@ -85,7 +81,7 @@ impl Sink for Twin {
     }
 
     fn sample(&mut self, frame: &Frame) -> Result<()> {
-        let (t, bodies) = (frame.time(), &frame.state().bodies);
+        let (t, bodies) = (frame.time(), frame.view());
         let gap = self.gap(t, bodies);
         self.gaps.push((t, gap));
         self.widen_bounds(bodies);

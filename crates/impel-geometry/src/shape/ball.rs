@@ -4,7 +4,7 @@ use std::f64::consts::PI;
 
 use glam::{DQuat, DVec3};
 
-use super::{Convex, Shape, root};
+use super::{Convex, Outline, Shape, root};
 use crate::contact_point::split;
 use crate::wedge::{Spot, Wedge};
 
@@ -36,6 +36,11 @@ impl Convex for Ball {
     #[inline]
     fn is_round(&self) -> bool {
         true
+    }
+
+    #[inline]
+    fn outline(&self) -> Outline {
+        Outline::Sphere { radius: self.radius }
     }
 
     fn volume(&self, dimensions: usize) -> f64 {

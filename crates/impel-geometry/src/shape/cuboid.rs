@@ -3,7 +3,7 @@
 use glam::{DMat3, DQuat, DVec3};
 
 use super::frame::signs;
-use super::{Convex, Shape, root};
+use super::{Convex, Outline, Shape, root};
 use crate::wedge::{Spot, Wedge};
 
 /// A thin box's size is at least this share of half its longest side.
@@ -37,6 +37,11 @@ impl Convex for Cuboid {
     #[inline]
     fn is_round(&self) -> bool {
         false
+    }
+
+    #[inline]
+    fn outline(&self) -> Outline {
+        Outline::Box { half: self.half }
     }
 
     fn volume(&self, dimensions: usize) -> f64 {

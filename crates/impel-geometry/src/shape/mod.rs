@@ -19,6 +19,13 @@ pub enum Shape {
     Cuboid { half: DVec3 },
 }
 
+/// A shape as it is drawn, in its own axes. Shapes that look alike share a variant, so a painter needs only these.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Outline {
+    Sphere { radius: f64 },
+    Box { half: DVec3 },
+}
+
 /// Evaluates an expression with a shape's own type in place of the enum.
 macro_rules! with_convex {
     ($shape:expr, $convex:ident => $body:expr) => {
@@ -44,6 +51,7 @@ trait Convex {
     fn rounding(&self) -> f64;
     fn size(&self) -> f64;
     fn is_round(&self) -> bool;
+    fn outline(&self) -> Outline;
     fn volume(&self, dimensions: usize) -> f64;
     fn with_volume(&self, dimensions: usize, added: f64) -> Shape;
     fn moments(&self, dimensions: usize, inertia_factor: f64) -> DVec3;
@@ -95,6 +103,11 @@ impl Shape {
     #[inline]
     pub fn turning_radius(&self) -> f64 {
         if self.is_round() { 0.0 } else { self.bounding_radius() }
+    }
+
+    #[inline]
+    pub fn outline(&self) -> Outline {
+        with_convex!(*self, shape => shape.outline())
     }
 
     /// An area in 2D.

@@ -60,7 +60,7 @@ pub(crate) fn clearance(body: &Placed, points: &[DVec3], within: f64) -> f64 {
     least
 }
 
-/// Visits the wedge of each segment that holds a spot. A segment counts as solid on the side away from the viewpoint.
+/// Visits the wedge of each segment that holds a spot. Its face is the side toward the viewpoint.
 pub(crate) fn wedges(points: &[DVec3], spot: &Spot, visit: &mut impl FnMut(u64, Wedge)) {
     let (low, high) = (spot.place - spot.tolerance, spot.place + spot.tolerance);
     for (segment, ends) in (0..).zip(points.windows(2)) {
@@ -73,6 +73,7 @@ pub(crate) fn wedges(points: &[DVec3], spot: &Spot, visit: &mut impl FnMut(u64, 
         let (height, run) = (arm.dot(normal), arm.dot(along));
         let (cap, beyond) = if run < 0.5 * length { (-along, -run) } else { (along, run - length) };
         if let Some(mut wedge) = spot.within(height.abs().max(beyond)) {
+            wedge.is_thin = true;
             wedge.offer(spot, normal, height);
             wedge.offer(&Spot { reach: spot.tolerance, ..*spot }, cap, beyond);
             visit(segment, wedge);

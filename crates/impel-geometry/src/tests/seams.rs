@@ -75,7 +75,7 @@ fn acts_as_a_plane(dimensions: usize, body: &Placed, depth: f64, up: DVec3, piec
     for contact in found.iter().filter(|contact| contact.gap < 0.1) {
         assert!(contact.normal.distance(up) < 1e-8, "a ghost: {body:?} {depth} {contact:?}");
     }
-    assert!((least_gap(&found) + depth).abs() < 1e-9 + 0.2 * depth.abs(), "{body:?} {depth} {found:#?}");
+    assert!((least_gap(&found) + depth).abs() < 1e-9 + 0.2 * depth.abs(), "{body:?} {depth} {found:?}");
 }
 
 #[test]
@@ -153,8 +153,8 @@ fn a_wall_or_a_step_on_paving_still_blocks() {
                 let along = found.iter().filter(|contact| contact.normal.distance(normal) < 1e-8);
                 along.map(|contact| -contact.gap).fold(f64::NEG_INFINITY, f64::max)
             };
-            assert!((deepest(DVec3::NEG_X) - 1e-4).abs() < 1e-9, "no wall: {body:?} {found:#?}");
-            assert!((deepest(DVec3::Y) - depth).abs() < 1e-9, "no floor: {body:?} {found:#?}");
+            assert!((deepest(DVec3::NEG_X) - 1e-4).abs() < 1e-9, "no wall: {body:?} {found:?}");
+            assert!((deepest(DVec3::Y) - depth).abs() < 1e-9, "no floor: {body:?} {found:?}");
         }
     }
 }

@@ -54,7 +54,7 @@ pub struct Skin {
 impl Fabric {
     /// The ropes and cloth of a first frame, whose joints are added to the figures.
     pub fn all(frame: &Frame, colors: &[Color], figures: &mut Vec<Figure>) -> Result<Vec<Self>> {
-        let (model, bodies) = (frame.model(), &frame.state().bodies);
+        let (model, bodies) = (frame.model(), frame.view());
         let ropes = model.ropes.iter().map(|rope| (rope.group, rope.link_set, rope.nodes.clone(), rope.nodes.len()));
         let cloths = model
             .cloths
@@ -66,9 +66,9 @@ impl Fabric {
             if ids.len() > MOST_JOINTS {
                 refuse!("`{name}` has {} particles, over the limit of {MOST_JOINTS} joints in a GLB's skin", ids.len());
             }
-            let own = |id: &BodyId| bodies.row(*id).filter(|&row| bodies.roster.group[row] == group);
+            let own = |id: &BodyId| bodies.row(*id).filter(|&row| bodies.groups()[row] == group);
             for (k, id) in ids.iter().enumerate() {
-                let name = own(id).map_or_else(|| format!("{name}[{k}]"), |row| model.name_of(frame.state(), row));
+                let name = own(id).map_or_else(|| format!("{name}[{k}]"), |row| frame.view().name(row));
                 figures.push(Figure::new(name, None, 0));
             }
             let look = ids.iter().find_map(own).map(|row| (colors[row], bodies.column(Column::RADIUS)[row]));
@@ -85,7 +85,7 @@ impl Fabric {
 
     /// A joint's y axis runs along a rope, or out of a cloth. One whose particle is gone stays where it was.
     pub fn record(&mut self, frame: &Frame, figures: &mut [Figure]) {
-        let (bodies, joints) = (&frame.state().bodies, &mut figures[self.first..][..self.ids.len()]);
+        let (bodies, joints) = (frame.view(), &mut figures[self.first..][..self.ids.len()]);
         let place = |(id, joint): (&BodyId, &Figure)| match bodies.row(*id) {
             Some(row) => bodies.vector(Column::POSITION, row),
             None if joint.life.is_empty() => DVec3::ZERO,
@@ -107,7 +107,7 @@ impl Fabric {
             joint.push(Transform { translation: places[k], rotation, scale: DVec3::ONE });
             before = Some(rotation);
         }
-        let links = &frame.state().links;
+        let links = frame.view().links();
         for link in links[links.partition_point(|link| link.set < self.link_set)..]
             .iter()
             .take_while(|link| link.set == self.link_set)

@@ -14,7 +14,7 @@ use fabric::Fabric;
 use figure::{Figure, Form};
 use glam::{DQuat, DVec3};
 use impel::Frame;
-use impel::internal::{Anchor, BodyId, Column, Inspect, Link, LinkKind, Paint, limits};
+use impel::internal::{BodyId, Column, Inspect, Link, LinkKind, Outline, Paint, limits};
 
 use crate::Transform;
 use crate::error::{Result, refuse};
@@ -65,7 +65,7 @@ impl Export {
         if self.times.last().is_some_and(|&last| time <= last) {
             return Ok(());
         }
-        let count = frame.state().bodies.len();
+        let count = frame.view().len();
         self.keys += count;
         Self::check_size(self.figures.len().max(count), self.keys)?;
         let colors = std::cell::LazyCell::new(colors);
@@ -76,7 +76,7 @@ impl Export {
         self.record_bodies(frame, |row| colors[row]);
         let woven = |link: &&Link| self.fabrics.iter().any(|fabric| fabric.link_set == link.set);
         let plain: Vec<_> =
-            frame.state().links.iter().filter(|link| link.kind != LinkKind::Pin && !woven(link)).collect();
+            frame.view().links().iter().filter(|link| link.kind != LinkKind::Pin && !woven(link)).collect();
         plain.into_iter().for_each(|link| self.record_link(frame, link));
         self.times.push(time);
         match self.bounds {
@@ -93,47 +93,31 @@ impl Export {
     }
 
     fn record_bodies(&mut self, frame: &Frame, color: impl Fn(usize) -> Color) {
-        let (model, bodies) = (frame.model(), &frame.state().bodies);
-        for (row, &id) in bodies.roster.ids.iter().enumerate() {
-            let half = bodies.vector(Column::HALF_SIZE, row);
-            let (form, scale) = match model.world.dimensions {
-                _ if half == DVec3::ZERO => (Form::Ball, DVec3::splat(bodies.column(Column::RADIUS)[row])),
-                2 => (Form::Box, half.with_z(half.x.min(half.y))),
-                _ => (Form::Box, half),
+        let (model, bodies) = (frame.model(), frame.view());
+        for (row, &id) in bodies.ids().iter().enumerate() {
+            let Some(collider) = bodies.colliders(row).next() else { continue };
+            let (form, scale) = match collider.placed.shape.outline() {
+                Outline::Sphere { radius } => (Form::Ball, DVec3::splat(radius)),
+                Outline::Box { half } if model.world.dimensions == 2 => (Form::Box, half.with_z(half.x.min(half.y))),
+                Outline::Box { half } => (Form::Box, half),
             };
             let translation = bodies.vector(Column::POSITION, row);
             self.include(translation, scale.max_element());
-            if self.fabrics.iter().any(|fabric| fabric.group == bodies.roster.group[row]) {
+            if self.fabrics.iter().any(|fabric| fabric.group == bodies.groups()[row]) {
                 continue;
             }
             let figure = *self.bodies.entry(id).or_insert_with(|| {
-                self.figures.push(Figure::new(
-                    model.name_of(frame.state(), row),
-                    Some((form, color(row))),
-                    self.times.len(),
-                ));
+                self.figures.push(Figure::new(frame.view().name(row), Some((form, color(row))), self.times.len()));
                 self.figures.len() - 1
             });
-            self.figures[figure].push(Transform {
-                translation,
-                rotation: bodies.orientation(model.world.dimensions, row),
-                scale,
-            });
+            self.figures[figure].push(Transform { translation, rotation: bodies.orientation(row), scale });
         }
     }
 
     /// A figure for each straight run, from end to end by way of any pulleys.
     fn record_link(&mut self, frame: &Frame, link: &Link) {
-        let (bodies, set) = (&frame.state().bodies, &frame.model().link_sets[link.set as usize]);
-        let locate = |end: Anchor| {
-            let Some(id) = end.body else { return Some(end.at) };
-            let row = bodies.row(id)?;
-            Some(
-                bodies.vector(Column::POSITION, row) + bodies.orientation(frame.model().world.dimensions, row) * end.at,
-            )
-        };
-        let [Some(from), Some(to)] = link.ends.map(locate) else { return };
-        let course: Vec<_> = [from].into_iter().chain(set.via.iter().copied()).chain([to]).collect();
+        let Some(course) = frame.view().course(link) else { return };
+        let set = &frame.model().link_sets[link.set as usize];
         course.iter().for_each(|&place| self.include(place, 0.0));
         for (run, ends) in course.windows(2).enumerate() {
             let figure = *self.links.entry((link.set, link.index, run)).or_insert_with(|| {

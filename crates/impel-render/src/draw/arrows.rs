@@ -2,11 +2,11 @@
 
 use glam::{DVec2, DVec3, dvec2};
 use impel::Frame;
-use impel::internal::{Arrows, Cause, Column, Inspect, LinkKind, Mobility, Party};
+use impel::internal::{Arrows, Cause, Column, Inspect, LinkKind, Mobility};
 use vello_cpu::kurbo::{BezPath, Rect};
 
 use super::captions::card;
-use super::{Layers, Sight, girth, woven};
+use super::{Layers, Sight, woven};
 use crate::color::{Rgba, Theme};
 use crate::font;
 use crate::list::{Align, DrawList, Pen, Text, add_polygon, point};
@@ -57,12 +57,12 @@ const FORCES: [usize; 4] = [3, 5, 7, 1];
 
 /// The arrows on the bodies that can move, ropes and cloth aside.
 pub(crate) fn arrows_on(frame: &Frame, wanted: Arrows) -> Vec<Arrow<'_>> {
-    let (bodies, mut arrows) = (&frame.state().bodies, Vec::new());
+    let (bodies, mut arrows) = (frame.view(), Vec::new());
     if wanted == Arrows::default() {
         return arrows;
     }
-    let groups = bodies.roster.ranges.iter().zip(woven(frame.model())).filter(|(_, woven)| !woven);
-    let rows = groups.flat_map(|(rows, _)| rows.clone()).filter(|&row| bodies.roster.mobility[row] != Mobility::Fixed);
+    let groups = bodies.ranges().iter().zip(woven(frame.model())).filter(|(_, woven)| !woven);
+    let rows = groups.flat_map(|(rows, _)| rows.clone()).filter(|&row| bodies.mobilities()[row] != Mobility::Fixed);
     for row in rows.take(MOST_BODIES) {
         let mut add = |quantity, (label, hue, vector): (_, Hue, DVec3)| {
             if vector.is_finite() && vector != DVec3::ZERO {
@@ -90,12 +90,12 @@ fn forces_on(frame: &Frame, row: usize) -> Vec<(&str, Hue, DVec3)> {
             Cause::Weight => forces.push(("weight", WEIGHT, force)),
             Cause::Force(k) => forces.push((frame.force_name(k), Some(FORCES[k % FORCES.len()]), force)),
             Cause::Link([set, index]) => {
-                let links = &frame.state().links;
+                let links = frame.view().links();
                 let link = links.binary_search_by_key(&[set, index], |link| [link.set, link.index]);
                 let spring = link.is_ok_and(|k| matches!(links[k].kind, LinkKind::Spring { .. }));
                 forces.push((if spring { "spring" } else { "tension" }, TENSION, force));
             }
-            Cause::Contact(party) => match contact_normal(frame, row, party) {
+            Cause::Contact(party) => match frame.view().contact_normal(row, party) {
                 Some(normal) => {
                     let pressing = force.project_onto_normalized(normal);
                     forces.extend([("normal", NORMAL, pressing), ("friction", FRICTION, force - pressing)]);
@@ -110,24 +110,6 @@ fn forces_on(frame: &Frame, row: usize) -> Vec<(&str, Hue, DVec3)> {
     let greatest = forces.iter().map(|force| force.2.length()).fold(0.0, f64::max);
     forces.retain(|force| force.2.length() > NEGLIGIBLE * greatest);
     forces
-}
-
-/// The direction in which a body and another party press on each other, if there is just one.
-fn contact_normal(frame: &Frame, row: usize, party: Party) -> Option<DVec3> {
-    use impel::internal::{against, apart};
-    let (bodies, dimensions) = (&frame.state().bodies, frame.model().world.dimensions);
-    let body = bodies.placed(dimensions, row);
-    let surface = match party {
-        Party::Body(other) => {
-            return Some(apart(dimensions, &body, &bodies.placed(dimensions, bodies.row(other)?)).normal);
-        }
-        Party::Surface(k) => &frame.model().surfaces[k as usize].shape,
-    };
-    let (margin, mut touches) =
-        (1e-2 * body.shape.bounding_radius() + 1e-9 * (1.0 + body.position.length()), Vec::new());
-    against(dimensions, &body, surface, margin, &mut touches);
-    let normal = touches.first()?.normal;
-    touches.iter().all(|touch| touch.normal.dot(normal) > 0.999).then_some(normal)
 }
 
 /// An arrow in the picture.
@@ -164,7 +146,7 @@ pub(super) fn draw(sight: &Sight, layers: &Layers, list: &mut DrawList) {
     }
     let by_body = || arrows.chunk_by(|a, b| a.row == b.row);
     let labelled = by_body().count() <= LABELLED_BODIES;
-    let largest = arrows.iter().map(|arrow| girth(sight.bodies, arrow.row)).fold(0.0, f64::max) * camera.scale;
+    let largest = arrows.iter().map(|arrow| sight.bodies.inner_radius(arrow.row)).fold(0.0, f64::max) * camera.scale;
     let length =
         (LENGTH * camera.unit * if labelled { 1.0 } else { 0.6 }).max((3.0 * largest).min(0.3 * camera.size.y));
     let full = Quantity::ALL.map(|quantity| {
@@ -177,7 +159,7 @@ pub(super) fn draw(sight: &Sight, layers: &Layers, list: &mut DrawList) {
     let mut shafts = Vec::new();
     for arrows in by_body() {
         let centre = sight.bodies.vector(Column::POSITION, arrows[0].row);
-        let body = girth(sight.bodies, arrows[0].row) * camera.scale_at(centre);
+        let body = sight.bodies.inner_radius(arrows[0].row) * camera.scale_at(centre);
         let first = shafts.len();
         for arrow in arrows.iter().filter(|_| camera.shows(camera.see(centre), 0.0)) {
             let pixels =

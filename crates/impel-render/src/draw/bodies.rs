@@ -1,7 +1,7 @@
 //! How each body is to be shown, in 2D and 3D alike.
 
 use glam::{DQuat, DVec3};
-use impel::internal::{Bodies, Column, Mobility, Model};
+use impel::internal::{Column, Mobility, Model, Outline};
 
 use super::Sight;
 use crate::color::Rgba;
@@ -23,12 +23,6 @@ pub(crate) fn woven(model: &Model) -> Vec<bool> {
     let groups = model.ropes.iter().map(|rope| rope.group).chain(model.cloths.iter().map(|cloth| cloth.group));
     groups.for_each(|group| woven[group as usize] = true);
     woven
-}
-
-/// The radius of a ball that fits in a body.
-pub(crate) fn girth(bodies: &Bodies, row: usize) -> f64 {
-    let sides = bodies.vector(Column::HALF_SIZE, row).to_array().into_iter().filter(|&half| half > 0.0);
-    sides.reduce(f64::min).unwrap_or(bodies.column(Column::RADIUS)[row])
 }
 
 /// A number from 0 to 1 that seems random, so that a lattice of bodies gets no stripes (Knuth's multiplicative hash).
@@ -61,51 +55,46 @@ pub(super) enum Form {
 
 /// Visits the figures, in view or not, and gives the light of the rest.
 pub(super) fn figures(sight: &Sight, mut visit: impl FnMut(Figure)) -> Option<Item> {
-    let (bodies, camera, dimensions) = (sight.bodies, sight.camera, sight.model.world.dimensions);
-    let column = |column| bodies.column(column);
-    let ([x, y, z], half, radii) =
-        (Column::POSITION.map(column), Column::HALF_SIZE.map(column), column(Column::RADIUS));
+    let (bodies, camera) = (sight.bodies, sight.camera);
     let (mut sparks, mut crowd) = (Vec::new(), 0);
     // Among a few bodies, the dots of those that are far heavier are a little larger.
-    let masses = if bodies.len() <= WEIGHED { column(Column::MASS) } else { &[] };
+    let masses = if bodies.len() <= WEIGHED { bodies.column(Column::MASS) } else { &[] };
     let logs = || masses.iter().filter(|&&mass| mass > 0.0).map(|mass| mass.ln());
     let usual = (logs().sum::<f64>() / logs().count() as f64).exp();
     let heft = |row: usize| {
         masses.get(row).filter(|&&mass| mass > 0.0).map_or(1.0, |mass| (mass / usual).powf(0.08).clamp(0.8, 2.6))
     };
-    for ((rows, woven), &peak) in bodies.roster.ranges.iter().zip(woven(sight.model)).zip(&sight.stage.peaks.members) {
+    for ((rows, woven), &peak) in bodies.ranges().iter().zip(woven(sight.model)).zip(&sight.stage.peaks.members) {
         let members = peak.max(rows.len());
         // The more bodies there are, the smaller the dot that stands for one too small to see.
         let dot = camera.unit * (7.0 / (members.max(bodies.len() / 8).max(1) as f64).powf(0.2)).clamp(1.3, 6.0);
         let spark = if members >= CROWD && !woven { SPARK * camera.unit } else { 0.0 };
         crowd += if spark > 0.0 { members } else { 0 };
-        let is_fixed = |row: &usize| bodies.roster.mobility[*row] == Mobility::Fixed;
+        let is_fixed = |row: &usize| bodies.mobilities()[*row] == Mobility::Fixed;
         if woven && rows.clone().filter(is_fixed).count() > PINS_SHOWN {
             continue;
         }
-        for row in rows.clone() {
-            let centre = DVec3::new(x[row], y[row], z[row]);
+        for (row, placed) in rows.clone().flat_map(|row| bodies.colliders(row).map(move |own| (row, own.placed))) {
+            let (centre, outline) = (placed.position, placed.shape.outline());
             let (seen, mut color) = (camera.see(centre), sight.colors[row]);
-            let (half, radius) = (half.map(|half| half[row]), radii[row] * camera.scale / seen.z);
+            let radius = placed.shape.inner_radius() * camera.scale / seen.z;
             let form = if woven {
                 if !is_fixed(&row) {
                     continue;
                 }
                 color = sight.theme.tone(0.7);
                 Form::Ball { radius: (1.2 * radius).max(4.0 * camera.unit), turned: None }
-            } else if half[0] > 0.0 {
-                let turned = bodies.orientation(dimensions, row);
-                Form::Box { arms: [0, 1, 2].map(|axis| turned * (DVec3::AXES[axis] * half[axis])) }
+            } else if let Outline::Box { half } = outline {
+                Form::Box { arms: [0, 1, 2].map(|axis| placed.rotation * (DVec3::AXES[axis] * half[axis])) }
             } else if radius < spark {
                 if camera.shows(seen, 0.0) {
-                    let brightness = if sight.theme.dark { magnitude(bodies.roster.ids[row].0) } else { 1.0 };
+                    let brightness = if sight.theme.dark { magnitude(bodies.ids()[row].0) } else { 1.0 };
                     sparks.push(Spark { at: camera.deep_pixel(seen), color, brightness });
                 }
                 continue;
             } else {
-                let turns =
-                    column(Column::INERTIA_FACTOR)[row] > 0.0 || bodies.vector(Column::SPIN, row) != DVec3::ZERO;
-                let turned = (turns && radius > 3.0).then(|| bodies.orientation(dimensions, row));
+                let turns = bodies.can_turn(row) || bodies.vector(Column::SPIN, row) != DVec3::ZERO;
+                let turned = (turns && radius > 3.0).then(|| bodies.orientation(row));
                 let least = dot * heft(row) * if radius > 0.0 { 0.6 } else { 1.0 };
                 if radius < least { Form::Dot(least) } else { Form::Ball { radius, turned } }
             };

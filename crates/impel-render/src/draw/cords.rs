@@ -42,30 +42,16 @@ pub(super) struct Rigging {
     pub pivots: Vec<Fitting>,
 }
 
-fn locate(frame: &Frame, anchor: &Anchor) -> Option<DVec3> {
-    let Some(id) = anchor.body else { return Some(anchor.at) };
-    let (bodies, dimensions) = (&frame.state().bodies, frame.model().world.dimensions);
-    let row = bodies.row(id)?;
-    Some(bodies.vector(Column::POSITION, row) + bodies.orientation(dimensions, row) * anchor.at)
-}
-
-/// A link's ends, with its pulleys between them.
-fn course(frame: &Frame, link: &Link) -> Option<Vec<DVec3>> {
-    let [from, to] = link.ends.each_ref().map(|end| locate(frame, end));
-    let via = &frame.model().link_sets[link.set as usize].via;
-    Some([from?].into_iter().chain(via.iter().copied()).chain([to?]).collect())
-}
-
 /// A pulley is a point, but is drawn as a wheel that fits into the string's bend at the start. This gives, for each link
 /// set, where the centres of unit wheels lie from those points.
 pub(crate) fn wheels(start: &Frame) -> Vec<Vec<DVec3>> {
     let mut wheels = vec![Vec::new(); start.model().link_sets.len()];
-    for link in start.state().links.iter().filter(|link| !start.model().link_sets[link.set as usize].via.is_empty()) {
+    for link in start.view().links().iter().filter(|link| !start.model().link_sets[link.set as usize].via.is_empty()) {
         let inward = |bend: &[DVec3]| {
             let legs = [bend[0], bend[2]].map(|end| (end - bend[1]).normalize_or_zero());
             (legs[0] + legs[1]).normalize_or_zero() / (0.5 * legs[0].distance(legs[1])).max(0.7)
         };
-        wheels[link.set as usize] = course(start, link).unwrap_or_default().windows(3).map(inward).collect();
+        wheels[link.set as usize] = start.view().course(link).unwrap_or_default().windows(3).map(inward).collect();
     }
     wheels
 }
@@ -76,7 +62,7 @@ impl Rigging {
         let mut plain = vec![true; model.link_sets.len()];
         let sets = model.ropes.iter().map(|rope| rope.link_set).chain(model.cloths.iter().map(|cloth| cloth.link_set));
         sets.for_each(|set| plain[set as usize] = false);
-        let links: Vec<&Link> = sight.frame.state().links.iter().filter(|link| plain[link.set as usize]).collect();
+        let links: Vec<&Link> = sight.frame.view().links().iter().filter(|link| plain[link.set as usize]).collect();
         let fineness = (MANY / links.len() as f64).powf(0.25).clamp(0.3, 1.0);
         links.iter().for_each(|link| rigging.add_link(sight, link, fineness));
         model.ropes.iter().for_each(|rope| rigging.add_rope(sight, rope));
@@ -84,7 +70,7 @@ impl Rigging {
     }
 
     fn add_link(&mut self, sight: &Sight, link: &Link, fineness: f64) {
-        let Some(course) = course(sight.frame, link) else { return };
+        let Some(course) = sight.frame.view().course(link) else { return };
         let (from, to) = (course[0], course[course.len() - 1]);
         let unit = sight.length_at(from.midpoint(to), 1.0);
         let (points, radius) = match link.kind {
@@ -140,7 +126,7 @@ impl Rigging {
             let node = |k: usize| bodies.vector(Column::POSITION, run[k.min(run.len() - 1)]);
             let first = self.cords.len();
             for k in 0..run.len() - 1 {
-                let own = if bodies.roster.group[run[k]] == rope.group { run[k] } else { run[k + 1] };
+                let own = if bodies.groups()[run[k]] == rope.group { run[k] } else { run[k + 1] };
                 let (from, chord) = (node(k), node(k + 1) - node(k));
                 let (out, back) = (0.5 * (node(k + 1) - node(k.saturating_sub(1))), 0.5 * (node(k + 2) - from));
                 let pieces = ((out.distance(back) * sight.camera.scale_at(from)).sqrt() as usize + 1).min(12);
@@ -149,11 +135,8 @@ impl Rigging {
                 match self.cords[first..].last_mut().filter(|cord| cord.color == color) {
                     Some(cord) => cord.points.extend(curve),
                     None => {
-                        let thickness = if bodies.roster.group[own] == rope.group {
-                            bodies.column(Column::RADIUS)[own]
-                        } else {
-                            0.0
-                        };
+                        let thickness =
+                            if bodies.groups()[own] == rope.group { bodies.column(Column::RADIUS)[own] } else { 0.0 };
                         let radius = thickness.max(sight.length_at(from, ROPE));
                         self.cords.push(Cord { points: [from].into_iter().chain(curve).collect(), radius, color });
                     }
@@ -191,7 +174,7 @@ fn coil(sight: &Sight, link: &Link, [from, to]: [DVec3; 2], widest: f64) -> Vec<
     const PIECES: usize = 20;
     let (along, span) = ((to - from).normalize_or(DVec3::X), from.distance(to));
     let inside = |end: &Anchor| end.body.filter(|_| end.at == DVec3::ZERO).and_then(|id| sight.bodies.row(id));
-    let hidden = link.ends.each_ref().map(|end| inside(end).map_or(0.0, |row| super::girth(sight.bodies, row)));
+    let hidden = link.ends.each_ref().map(|end| inside(end).map_or(0.0, |row| sight.bodies.inner_radius(row)));
     // A spring of no length is drawn as if at rest, with a set number of turns.
     let free = if link.length > 0.0 { link.length } else { span } - hidden[0] - hidden[1];
     let radius = widest.min(0.14 * free);

@@ -10,7 +10,7 @@ mod space;
 
 use glam::{DVec2, DVec3};
 use impel::Frame;
-use impel::internal::{Arrows, Bodies, BodyId, Inspect, Model, Paint, SurfaceShape};
+use impel::internal::{Arrows, BodyId, Inspect, Model, Paint, StateView, SurfaceShape};
 
 use crate::camera::Camera;
 use crate::color::{Rgba, Theme};
@@ -18,7 +18,7 @@ use crate::list::{Disc, DrawList, Finish};
 use crate::stage::{Stage, vector};
 use crate::trails::{Path, Trails};
 pub(crate) use arrows::{Quantity, arrows_on};
-pub(crate) use bodies::{girth, scatter, woven};
+pub(crate) use bodies::{scatter, woven};
 pub(crate) use cords::{hermite, wheels};
 pub use space::{Mesh, draw_meshes};
 
@@ -52,7 +52,7 @@ impl Stage {
     pub fn draw(&self, frame: &Frame, camera: &Camera, layers: &Layers) -> DrawList {
         let (model, theme) = (frame.model(), self.theme);
         let colors = self.tints.paint(frame, &theme);
-        let sight = Sight { stage: self, frame, model, bodies: &frame.state().bodies, camera, theme, colors };
+        let sight = Sight { stage: self, frame, model, bodies: frame.view(), camera, theme, colors };
         let mut list = DrawList::new(camera.size.to_array().map(|side| side as u32), theme.background);
         if sight.is_flat() {
             flat::draw(&sight, layers, &mut list);
@@ -75,7 +75,7 @@ struct Sight<'a> {
     stage: &'a Stage,
     frame: &'a Frame,
     model: &'a Model,
-    bodies: &'a Bodies,
+    bodies: StateView<'a>,
     camera: &'a Camera,
     theme: Theme,
     /// The bodies', by row.

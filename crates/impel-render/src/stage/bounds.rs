@@ -127,7 +127,7 @@ fn motion(tracks: &[&Track], origin: impl Fn(usize) -> Option<DVec3>) -> Bounds 
 /// Takes in what stands still, unless it would dwarf the motion.
 fn with_scenery<'a>(motion: Bounds, start: &Frame, fixed: impl Iterator<Item = &'a Track>) -> Bounds {
     let model = start.model();
-    let anchors = start.state().links.iter().flat_map(|link| link.ends).filter(|end| end.body.is_none());
+    let anchors = start.view().links().iter().flat_map(|link| link.ends).filter(|end| end.body.is_none());
     let pulleys = model.link_sets.iter().flat_map(|set| set.via.iter().copied());
     let mut bounds = motion.union(Bounds::of(anchors.map(|end| end.at).chain(pulleys)));
     let surfaces = model.surfaces.iter().map(|surface| match &surface.shape {

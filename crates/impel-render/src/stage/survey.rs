@@ -81,7 +81,7 @@ impl Survey {
             // All that is at stake is a readout's decimals, or the number of bodies that rules add.
             0.02 * foresight.effort
         };
-        let (mut goal, mut bodies) = (start.time(), start.state().bodies.len());
+        let (mut goal, mut bodies) = (start.time(), start.view().len());
         let stride = (foresight.until - goal) / GLANCES as f64;
         let (mut spent, mut next_glance, mut under_way) = (0.0, 0.0, false);
         while spent < effort && !simulation.has_stopped() && (under_way || goal < foresight.until) && go_on() {
@@ -95,7 +95,7 @@ impl Survey {
             // The effort may run out within one stride, so that too is spread among glances.
             if !under_way || spent >= next_glance {
                 let frame = simulation.frame();
-                (bodies, next_glance) = (frame.state().bodies.len(), spent + effort / GLANCES as f64);
+                (bodies, next_glance) = (frame.view().len(), spent + effort / GLANCES as f64);
                 survey.glance(&frame, foresight.arrows);
             }
         }
@@ -112,22 +112,16 @@ impl Survey {
     }
 
     fn glance(&mut self, frame: &Frame, arrows: Arrows) {
-        let (model, bodies) = (frame.model(), &frame.state().bodies);
-        let ranges = &bodies.roster.ranges;
+        let (model, bodies) = (frame.model(), frame.view());
+        let ranges = bodies.ranges();
         for row in ranges.iter().flat_map(|range| range.clone().step_by(bodies.len() / TRACKED + 1)) {
-            let (id, place) = (bodies.roster.ids[row], bodies.vector(Column::POSITION, row));
+            let (id, place) = (bodies.ids()[row], bodies.vector(Column::POSITION, row));
             if place.is_finite() && (self.tracks.len() < 20 * TRACKED || self.tracks.contains_key(&id)) {
-                let turned = glam::DMat3::from_quat(bodies.orientation(model.world.dimensions, row));
-                let half = bodies.vector(Column::HALF_SIZE, row);
-                let reach = if half == DVec3::ZERO {
-                    DVec3::splat(bodies.column(Column::RADIUS)[row])
-                } else {
-                    turned.abs() * half
-                };
+                let reach = bodies.extents(row);
                 let track = self.tracks.entry(id).or_default();
                 track.places.push((self.followed.len(), place));
                 track.reach = track.reach.max(reach);
-                track.fixed = bodies.roster.mobility[row] == Mobility::Fixed;
+                track.fixed = bodies.mobilities()[row] == Mobility::Fixed;
             }
         }
         self.followed.push(model.view.follow.as_ref().and_then(|follow| vector(frame, follow)));

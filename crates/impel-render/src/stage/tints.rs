@@ -28,9 +28,9 @@ enum Tint {
 impl Tints {
     /// `members` is the most that each group is known to have.
     pub(super) fn choose(start: &Frame, members: &[usize]) -> Self {
-        let (model, roster) = (start.model(), &start.state().bodies.roster);
+        let (model, bodies) = (start.model(), start.view());
         let fixed = |k: usize| {
-            let mobility = &roster.mobility[roster.ranges[k].clone()];
+            let mobility = &bodies.mobilities()[bodies.ranges()[k].clone()];
             !mobility.is_empty() && mobility.iter().all(|&mobility| mobility == Mobility::Fixed)
         };
         let alone = (0..members.len()).filter(|&k| !fixed(k)).count() == 1;
@@ -51,9 +51,9 @@ impl Tints {
 
     /// The colour of every body, by row.
     pub(crate) fn paint(&self, frame: &Frame, theme: &Theme) -> Vec<Rgba> {
-        let bodies = &frame.state().bodies;
+        let bodies = frame.view();
         let mut colors = Vec::with_capacity(bodies.len());
-        for ((group, tint), rows) in frame.model().groups.iter().zip(&self.0).zip(&bodies.roster.ranges) {
+        for ((group, tint), rows) in frame.model().groups.iter().zip(&self.0).zip(bodies.ranges()) {
             let indices = bodies.column(Column::INDEX)[rows.clone()].iter().map(|&index| index as u32);
             match (&group.color, *tint) {
                 (Some(Paint::Solid(color)), _) => colors.resize(rows.end, Rgba::from(*color)),

@@ -131,9 +131,9 @@ impl Hand {
 
     fn press(&mut self, run: &mut Run, controls: &Controls, at: DVec2, now: f64, is_scenes: bool) {
         let (frame, camera) = (&run.remote.shown.frame, &run.remote.shown.camera);
-        let bodies = &frame.state().bodies;
+        let bodies = frame.view();
         let picked = camera.pick(frame, at).and_then(|id| Some((id, bodies.row(id)?)));
-        let is_movable = |row| bodies.roster.mobility[row] == Mobility::Free || start_of(run, controls, row).is_some();
+        let is_movable = |row| bodies.mobilities()[row] == Mobility::Free || start_of(run, controls, row).is_some();
         self.grip = match picked {
             Some((body, row)) if is_movable(row) => {
                 let centre = bodies.vector(Column::POSITION, row);
@@ -191,7 +191,7 @@ impl Hand {
         at: DVec2,
     ) {
         let frame = run.remote.shown.frame.clone();
-        let Some(row) = frame.state().bodies.row(body).filter(|_| run.remote.shown.halt.is_none()) else { return };
+        let Some(row) = frame.view().row(body).filter(|_| run.remote.shown.halt.is_none()) else { return };
         if let Some(name) = start_of(run, controls, row) {
             let placing = version.and_then(|version| Placing::new(version, &run.written, &name, run.reach()));
             self.grip =
@@ -199,7 +199,7 @@ impl Hand {
             return;
         }
         self.told = Some(point(run, at, Some(catch), 0.1));
-        let grab = Some(Some(frame.state().bodies.member(row)));
+        let grab = Some(Some(frame.view().member(row)));
         // A hand is as quick at any speed of playback. In slow motion, that would take ever shorter steps.
         let grab_lag = Some(Gesture::GRAB_LAG * run.scene.model().view.speed * controls.speed.max(0.5));
         run.remote.order(Order::Act(Gesture { mouse: self.told, grab, grab_lag, ..Gesture::default() }));
@@ -234,8 +234,8 @@ impl Hand {
 
 /// The name of a body whose start can be dragged now: time stands at 0, and it has a table to itself.
 fn start_of(run: &Run, controls: &Controls, row: usize) -> Option<String> {
-    let (frame, roster) = (&run.remote.shown.frame, &run.remote.shown.frame.state().bodies.roster);
-    let group = &frame.model().groups[roster.group[row] as usize];
-    let is_own = matches!(group.naming, Naming::Single) && roster.mobility[row] != Mobility::Driven;
+    let (frame, bodies) = (&run.remote.shown.frame, run.remote.shown.frame.view());
+    let group = &frame.model().groups[bodies.groups()[row] as usize];
+    let is_own = matches!(group.naming, Naming::Single) && bodies.mobilities()[row] != Mobility::Driven;
     (is_own && frame.time() == 0.0 && !controls.is_playing).then(|| group.name.clone())
 }

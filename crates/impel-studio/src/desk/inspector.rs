@@ -13,9 +13,9 @@ const FIGURES: i32 = 4;
 /// Gives the formula of a number that the user clicked, to plot.
 pub fn show(ui: &mut Ui, run: &mut Run) -> Option<String> {
     let (shown, dimensions) = (&run.remote.shown, run.scene.dimensions());
-    let (frame, bodies) = (&shown.frame, &shown.frame.state().bodies);
+    let (frame, bodies) = (&shown.frame, shown.frame.view());
     let row = bodies.row(run.look.selected?)?;
-    let name = frame.model().name_of(frame.state(), row);
+    let name = frame.view().name(row);
     ui.separator();
     ui.horizontal(|ui| {
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
@@ -43,7 +43,7 @@ pub fn show(ui: &mut Ui, run: &mut Run) -> Option<String> {
     if spin != DVec3::ZERO {
         numbers.push(("Spin", "spin", if dimensions == 2 { number(Column::SPIN[2]) } else { vector(spin) }));
     }
-    let own = &frame.model().groups[bodies.roster.group[row] as usize].vars;
+    let own = &frame.model().groups[bodies.groups()[row] as usize].vars;
     let vars = frame
         .model()
         .var_names()
@@ -65,7 +65,7 @@ pub fn show(ui: &mut Ui, run: &mut Run) -> Option<String> {
         for (label, color, force) in &shown.forces {
             line(ui, &vector(*force), |ui| swatch(ui, look::color(*color), label));
         }
-        match bodies.roster.mobility[row] {
+        match bodies.mobilities()[row] {
             Mobility::Free if shown.forces.is_empty() => _ = ui.weak("No force acts on it."),
             Mobility::Free => line(ui, &vector(net(&shown.forces)), |ui| _ = ui.label("Net force")),
             Mobility::Fixed => _ = ui.weak("It is fixed. To move it, pause, restart and drag it."),

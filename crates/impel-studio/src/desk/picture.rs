@@ -112,17 +112,17 @@ pub fn has_lost_sight(run: &Run, picture: Rect) -> bool {
 /// Rings the selected body, and ties the one that is held to the mouse.
 fn mark_bodies(ui: &Ui, rect: Rect, run: &Run) {
     let (painter, shown) = (ui.painter_at(rect), &run.remote.shown);
-    let (state, camera) = (shown.frame.state(), &shown.camera);
+    let (bodies, camera) = (shown.frame.view(), &shown.camera);
     let ink = if run.stage.theme().dark { Color32::WHITE } else { ACCENT };
     let seen = |point| camera.project(point).map(|at| screen::in_window(rect, at));
-    let centre = |row| state.bodies.vector(Column::POSITION, row);
-    if let Some(row) = run.look.selected.and_then(|id| state.bodies.row(id)) {
-        let reach = state.bodies.column(Column::RADIUS)[row].max(state.bodies.vector(Column::HALF_SIZE, row).length());
+    let centre = |row| bodies.vector(Column::POSITION, row);
+    if let Some(row) = run.look.selected.and_then(|id| bodies.row(id)) {
+        let reach = bodies.bounding_radius(row);
         let radius = ((reach * camera.scale_at(centre(row))) as f32).max(5.0) + 4.0;
         seen(centre(row)).map(|at| painter.circle_stroke(at, radius, Stroke::new(1.5, ink)));
     }
-    let held = state.grabbed.and_then(|id| state.bodies.row(id));
-    if let Some((body, mouse)) = held.and_then(|row| seen(centre(row))).zip(seen(state.mouse)) {
+    let held = bodies.grabbed().and_then(|id| bodies.row(id));
+    if let Some((body, mouse)) = held.and_then(|row| seen(centre(row))).zip(seen(bodies.mouse())) {
         painter.line_segment([body, mouse], Stroke::new(1.5, ink));
         painter.circle(mouse, 3.5, ink, Stroke::new(1.0, look::color(run.stage.theme().background)));
     }

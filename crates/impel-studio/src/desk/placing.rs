@@ -78,9 +78,8 @@ impl Placing {
         self.knobs.push(Knob { param: place, axis, scale, step: param.step, unit });
         let varied = self.varied(&[&self.values[..], &[value + PROBE * scale]].concat());
         let knob = self.knobs.pop()?;
-        let (ours, theirs) = (self.scene.start().bodies, varied.as_ref()?.start().bodies);
-        let mut sizes = [Column::MASS, Column::RADIUS].into_iter().chain(Column::HALF_SIZE);
-        sizes.all(|column| ours.column(column) == theirs.column(column)).then_some(())?;
+        let (ours, theirs) = (self.scene.start_view(), varied.as_ref()?.start_view());
+        (ours.column(Column::MASS) == theirs.column(Column::MASS) && ours.has_the_shapes_of(theirs)).then_some(())?;
         let moved = (self.start(&varied?)? - self.start(&self.scene)?).abs();
         (moved.length() > if span.is_some() { FINE * PROBE * reach } else { 0.0 }).then_some(())?;
         self.axes = self.axes.max(moved.map(|along| f64::from(along > 1e-9 * moved.length())));
@@ -116,7 +115,7 @@ impl Placing {
     }
 
     fn start(&self, scene: &Scene) -> Option<DVec3> {
-        let bodies = scene.start().bodies;
+        let bodies = scene.start_view();
         Some(bodies.vector(Column::POSITION, bodies.rows_of(scene.model().find(&self.name)?).next()?))
     }
 

@@ -46,14 +46,14 @@ impl Run {
             look.arrows = if look.arrows == asked.arrows { chosen.arrows } else { look.arrows };
             look.guides = if look.guides == asked.guides { chosen.guides } else { look.guides };
             look.viewpoint = if keeps_view { chosen.viewpoint } else { look.viewpoint };
-            let row = chosen.selected.and_then(|id| before.state().bodies.row(id));
-            let named = row.and_then(|row| scene.model().find(&before.model().name_of(before.state(), row)));
-            let row = named.and_then(|named| start.state().bodies.rows_of(named).next());
-            look.selected = row.map(|row| start.state().bodies.roster.ids[row]);
+            let row = chosen.selected.and_then(|id| before.view().row(id));
+            let named = row.and_then(|row| scene.model().find(&before.view().name(row)));
+            let row = named.and_then(|named| start.view().rows_of(named).next());
+            look.selected = row.map(|row| start.view().ids()[row]);
         }
         Self {
             bars: Bars::new(lowest, earlier.map(|earlier| &earlier.bars)),
-            values: start.state().params.clone(),
+            values: start.view().params().to_vec(),
             remote: Remote::new(player, look, size),
             look,
             scene,
@@ -102,7 +102,7 @@ impl Run {
     pub(super) fn carry_on(&mut self, written: Checked, is_latest: bool) {
         let params: Vec<_> = self.proposed.iter().map(|&param| (param, written.scene.value(param).to_vec())).collect();
         if !params.is_empty() {
-            let (ours, theirs) = (self.scene.start().bodies, written.scene.start().bodies);
+            let (ours, theirs) = (self.scene.start_view(), written.scene.start_view());
             let mut columns =
                 [Column::POSITION, Column::VELOCITY].into_iter().flatten().chain([Column::MASS, Column::RADIUS]);
             self.wants_restart = columns.any(|column| ours.column(column) != theirs.column(column));
@@ -121,7 +121,7 @@ impl Run {
     /// Forgets what was proposed and then refused, and sets the sliders to the moment shown.
     pub(super) fn settle(&mut self) {
         (self.proposed, self.is_doubtful) = (Vec::new(), false);
-        self.values.clone_from(&self.remote.shown.frame.state().params);
+        self.remote.shown.frame.view().params().clone_into(&mut self.values);
     }
 
     /// The version of the document that repeats this run bit for bit: its params start as the run's did, and the run's

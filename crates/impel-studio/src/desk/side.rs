@@ -64,9 +64,9 @@ impl Desk {
 
     fn formula_field(&mut self, ui: &mut Ui) {
         let Some(run) = &self.run else { return };
-        let (frame, roster) = (&run.remote.shown.frame, &run.remote.shown.frame.state().bodies.roster);
-        let row = roster.mobility.iter().position(|&mobility| mobility == Mobility::Free);
-        let first = row.map_or("ball".into(), |row| frame.model().name_of(frame.state(), row));
+        let (frame, bodies) = (&run.remote.shown.frame, run.remote.shown.frame.view());
+        let row = bodies.mobilities().iter().position(|&mobility| mobility == Mobility::Free);
+        let first = row.map_or("ball".into(), |row| frame.view().name(row));
         let hint = format!("Plot {first}.y, energy, or any formula");
         let field = TextEdit::singleline(&mut self.controls.draft)
             .hint_text(hint)

@@ -57,13 +57,13 @@ fn advance(simulation: &mut Simulation, t: f64, steps: &mut usize) -> bool {
 /// The most by which a body differs between two frames: by its place, and by how far the difference of its velocities, and
 /// of the speeds of its rim, would take it in this time.
 fn distance(a: &Frame, b: &Frame, time: f64) -> f64 {
-    let (a, b) = (&a.state().bodies, &b.state().bodies);
-    if a.roster.ids != b.roster.ids {
+    let (a, b) = (a.view(), b.view());
+    if a.ids() != b.ids() {
         return f64::INFINITY;
     }
     let of_body = |row: usize| {
         let gap = |columns| a.vector(columns, row).distance(b.vector(columns, row));
-        let rim = a.column(Column::RADIUS)[row].max(a.vector(Column::HALF_SIZE, row).length());
+        let rim = a.bounding_radius(row);
         gap(Column::POSITION) + time * (gap(Column::VELOCITY) + rim * gap(Column::SPIN))
     };
     (0..a.len()).map(of_body).fold(0.0, f64::max)

@@ -183,8 +183,8 @@ impl Player {
         if self.is_replaying() {
             // The recorded hand lets go.
             let frame = self.frame();
-            gesture.grab = gesture.grab.or(frame.state().grabbed.map(|_| None));
-            gesture.mouse_down = gesture.mouse_down.or(frame.state().mouse_down.then_some(false));
+            gesture.grab = gesture.grab.or(frame.view().grabbed().map(|_| None));
+            gesture.mouse_down = gesture.mouse_down.or(frame.view().is_mouse_down().then_some(false));
         }
         let (now, simulation) = (self.timeline.time(), self.timeline.simulation());
         simulation.forget_later_gestures();

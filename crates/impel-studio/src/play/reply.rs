@@ -131,7 +131,7 @@ impl Player {
         let painted = density.map(|density| if passed > 0.0 { painter.affordable(size, density) } else { density });
         let picture =
             painted.map(|density| screen::picture(painter.paint(self, &frame, &camera(density), &look, true)));
-        let row = look.selected.and_then(|id| frame.state().bodies.row(id));
+        let row = look.selected.and_then(|id| frame.view().row(id));
         let forces = row.map(|row| self.stage.free_body(&frame, row)).unwrap_or_default();
         Shown {
             camera: camera(1.0),

@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use glam::DVec3;
-use impel_geometry::{self as geometry, Bounds, ContactPoint, Placed, Seams, Solid};
+use impel_geometry::{self as geometry, Bounds, ContactPoint, Placed, Seams, Shape, Solid};
+use impel_wide::Outline;
 
 use super::filter::{Response, is_solid, response};
 use crate::model::Model;
@@ -69,7 +70,7 @@ fn smooth_seams(
     out: &mut Vec<ContactPoint>,
     start: usize,
 ) {
-    let (dimensions, bodies, fixed) = (model.world.dimensions, &state.bodies, &state.solver.islands.scenery);
+    let (dimensions, bodies, fixed) = (model.world.dimensions, &state.bodies, state.fixed_tree());
     let (solid, own_body, own_surface) = match piece {
         Second::Body(_, piece) if piece.shape.is_round() => return,
         Second::Body(index, piece) => (Solid::Body(*piece), Some((index, piece)), None),
@@ -106,7 +107,7 @@ fn smooth_seams(
     };
     let shape = bodies.shape(body);
     let viewpoint = if shape.is_point() { hint } else { placed.position };
-    let size = state.solver.scale.size(shape);
+    let size = state.size_of(shape);
     Seams { dimensions, body: placed, size, viewpoint, piece: solid, neighbours }.smooth(out, start);
 }
 
@@ -131,4 +132,12 @@ fn moves_with(bodies: &Bodies, body: usize, carrier: Option<usize>) -> bool {
     agrees(Column::SPIN, DVec3::ZERO)
         && agrees(Column::VELOCITY, spin.cross(arm))
         && (spin != DVec3::ZERO || agrees(Column::ACCELERATION, DVec3::ZERO))
+}
+
+/// Which of the wide kernel's own narrow phases serves a shape. With `General` it calls [`contact_points`].
+pub fn closed_form(shape: Shape) -> Outline {
+    match shape {
+        Shape::Ball { .. } => Outline::Round,
+        Shape::Cuboid { .. } => Outline::Cuboid,
+    }
 }

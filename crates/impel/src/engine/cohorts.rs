@@ -11,8 +11,9 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::{Engine, Run};
+use crate::collide;
 use crate::error::RunError;
-use crate::model::MANY;
+use crate::model::{MANY, Model};
 use crate::solver::{Memory, Solver};
 use crate::state::{State, Work};
 
@@ -93,7 +94,7 @@ impl Engine {
     /// Sends off all the independent bodies, in cohorts of this size at most.
     fn send_off(&mut self, size: usize) -> Result<(), RunError> {
         let (model, state) = (&*self.lens.model, &self.run.state);
-        let leaving = model.independence.rows(model, state);
+        let leaving = independent_rows(model, state);
         // The wide kernel lays out its contacts and cloth for all of its bodies together.
         let is_laid_out = Solver::has_wide(model, state) && !(model.surfaces.is_empty() && model.cloths.is_empty());
         if leaving.is_empty() || is_laid_out {
@@ -221,4 +222,18 @@ impl Engine {
         self.deputy = Some(deputy);
         (run, outcome)
     }
+}
+
+/// The rows of a state's independent bodies. An input may have grabbed one, or given a point a size.
+fn independent_rows(model: &Model, state: &State) -> Vec<Range<usize>> {
+    if model.independence.is_empty() || state.grabbed.is_some() {
+        return Vec::new();
+    }
+    let (roster, any_meet) = (&state.bodies.roster, collide::any_can_meet(model, &state.bodies));
+    let is_independent = |rows: &Range<usize>| {
+        let (group, is_born) = (roster.group[rows.start], roster.ids[rows.start].0 as usize >= roster.rows.len());
+        let passes = !any_meet || !collide::is_solid(model, &state.bodies, rows.start);
+        is_born && passes && model.independence.includes(group)
+    };
+    state.bodies.stretches().filter(is_independent).collect()
 }

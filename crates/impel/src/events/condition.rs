@@ -4,9 +4,9 @@ use std::ops::Range;
 
 use impel_formula::{Enclosure, Graph, Node, Relation, Sampling, Switch};
 
-use super::cliff::{cliff_edges, is_cliff};
 use crate::batch::Batch;
 use crate::forces::PairMembers;
+use crate::forces::{cliff_edges, is_cliff};
 use crate::gather::{Gather, Subjects};
 use crate::model::{Formula, Input, Members, Model, Selection};
 use crate::span::{Check, Sampled, Span, variation, varies};

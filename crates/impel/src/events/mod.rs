@@ -12,7 +12,7 @@ mod watch;
 
 pub use action::{act, act_but_for_removal};
 pub use agenda::{Agenda, Firing};
-pub use cliff::{Cliffs, cliff_energy};
+pub use cliff::Cliffs;
 pub use condition::Precision;
 pub use merge::merge;
 pub use rules::{Firings, Rules, touches};

@@ -5,12 +5,9 @@ use std::ops::Range;
 use glam::DVec3;
 
 use super::PairMembers;
-use crate::integrate::Paths;
 use crate::model::Formula;
-use crate::state::{Moment, State};
-
-/// Sorted ranges of rows that do not overlap.
-pub type Rows = [Range<usize>];
+pub use crate::state::Rows;
+use crate::state::{Moment, Paths, State};
 
 /// An array for each axis, with a place for every row. In 2D the third is there too, and stays zero.
 pub type Accelerations<'a> = [&'a mut [f64]; 3];

@@ -2,6 +2,7 @@
 
 mod bulk;
 mod catalogue;
+mod cliff;
 mod closure;
 mod dashpot;
 mod drag;
@@ -17,6 +18,7 @@ mod term;
 mod weight;
 
 pub use bulk::{Bulk, blend, count, without};
+pub use cliff::{cliff_edges, cliff_energy, is_cliff, place_of};
 pub use closure::Closure;
 pub use dashpot::Dashpot;
 pub use drag::Resistance;

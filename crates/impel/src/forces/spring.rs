@@ -8,7 +8,6 @@ use std::sync::Arc;
 use glam::DVec3;
 
 use super::{Accelerations, Dashpot, Law, Rows, add};
-use crate::integrate::damping::Damping;
 use crate::model::{Anchor, Link, LinkKind};
 use crate::state::{Account, Column, Mobility, Moment, State};
 
@@ -165,11 +164,11 @@ impl Law for Springs {
     }
 
     fn stiffness_rate(&mut self, at: &Moment) -> f64 {
-        if self.viscous { 0.0 } else { swing_rate(at, self.links(at), Damping::holds_springs(at.state)) }
+        if self.viscous { 0.0 } else { swing_rate(at, self.links(at), at.state.damps_springs_implicitly()) }
     }
 
     fn decay_rate(&mut self, at: &Moment) -> f64 {
-        if self.viscous && !Damping::holds_springs(at.state) { decay_bound(at, self.links(at)) } else { 0.0 }
+        if self.viscous && !at.state.damps_springs_implicitly() { decay_bound(at, self.links(at)) } else { 0.0 }
     }
 }
 

@@ -6,9 +6,8 @@ use std::sync::Arc;
 use glam::DVec3;
 
 use super::{Accelerations, Bulk, Cause, Closure, Resistance, Term, axes, catalogue, power};
-use crate::integrate::Paths;
 use crate::model::Model;
-use crate::state::{Account, BodyId, Mobility, Moment, Roster, Spare, State};
+use crate::state::{Account, BodyId, Mobility, Moment, Paths, Roster, Spare, State};
 
 /// Whether a sum includes drag.
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -9,13 +9,17 @@ use crate::batch::{Batch, reads_any};
 use crate::forces::{Cause, Drags, axes, spring};
 use crate::model::{Formula, Input, Members, Model, Target};
 use crate::state::{Column, Mobility, Moment, State};
+use crate::view::StateView;
 
 /// The methods of a [`Frame`] that are outside the public library.
 #[doc(hidden)]
 pub trait Inspect {
     fn model(&self) -> &Arc<Model>;
 
-    /// Its acceleration columns are the stepper's own; see [`Inspect::accelerations`].
+    /// Its columns, colliders, joints and contacts.
+    fn view(&self) -> StateView<'_>;
+
+    /// The whole state, for the engine's own tests. Front ends read [`Inspect::view`].
     fn state(&self) -> &State;
 
     /// Works a formula out, for the body in a row if it needs one. False if it names a body that is gone.
@@ -37,6 +41,10 @@ pub trait Inspect {
 impl Inspect for Frame {
     fn model(&self) -> &Arc<Model> {
         &self.lens.model
+    }
+
+    fn view(&self) -> StateView<'_> {
+        StateView::new(&self.lens.model, &self.state)
     }
 
     fn state(&self) -> &State {

@@ -3,11 +3,11 @@
 use glam::DVec3;
 
 use super::radau::{Coupling, LANES, Radau, Shape, Stage, System};
-use super::{Dynamics, Paths, split_rates};
+use super::{Dynamics, split_rates};
 use crate::forces::Drags;
 use crate::model::Model;
 use crate::solver::rigid;
-use crate::state::{Column, Moment, State};
+use crate::state::{Column, Moment, Paths, State};
 
 /// Lays a state out as the stepper's components: the bodies' axes, then the rates' columns, then each account's work.
 #[derive(Default)]

@@ -11,7 +11,7 @@ use super::lookout::FORESEEN;
 use super::pace;
 use super::radau::{DEFAULT_TOLERANCE, LEAST_ACCELERATION};
 use crate::batch::{named_by, reads_any};
-use crate::events::cliff_energy;
+use crate::forces::cliff_energy;
 use crate::forces::{Cause, Forces, Rows, Term, intersect, without};
 use crate::gather::Subjects;
 use crate::model::{Course, ForceKind, Formula, Input, Members, Model, Selection};

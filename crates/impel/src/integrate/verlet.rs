@@ -12,7 +12,7 @@ use crate::forces::{Dashpot, Drags, Forces, Resistance, Rows, Term, axes};
 use crate::model::Model;
 use crate::solver::exact::Step;
 use crate::solver::{Drift, Kink, Solver, Stride};
-use crate::state::{Column, Moment, State};
+use crate::state::{Column, Footprint, LoadsSlot, Moment, Slot, State};
 use crate::wide::add_scaled_on;
 
 /// In a large scene, drag that takes less than this share off a speed in a step is worked out as if nothing held the body.
@@ -35,15 +35,21 @@ pub struct Loads {
     pub powers: Vec<f64>,
 }
 
-impl Loads {
-    pub fn bytes(&self) -> usize {
+impl Slot for LoadsSlot {
+    type Content = Loads;
+}
+
+impl Footprint for Loads {
+    fn bytes(&self) -> usize {
         size_of_val(self.dry.as_slice())
             + size_of_val(self.resistances.as_slice())
             + size_of_val(self.sources.as_slice())
             + size_of_val(self.rates.as_slice())
             + size_of_val(self.dashpots())
     }
+}
 
+impl Loads {
     fn dashpots(&self) -> &[Dashpot] {
         self.stiff.as_ref().map_or(&[], |stiff| &stiff.dashpots)
     }

@@ -1,7 +1,6 @@
 //! What is prescribed rather than simulated: paths, keys, animated params and rates.
 
-use super::{Formula, Members};
-use crate::state::Column;
+use super::{Column, Formula, Members};
 
 /// The `path` or `keys` of some bodies.
 #[derive(Clone, Debug)]

@@ -2,8 +2,7 @@
 
 use glam::DVec3;
 
-use super::Members;
-use crate::state::Column;
+use super::{Column, Members};
 
 /// One `[[input]]`: what a person or a program did at one moment.
 #[derive(Clone, Debug, Default, PartialEq)]

@@ -2,8 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Formula, Naming, Paint, Trail};
-use crate::state::{Column, Mobility};
+use super::{Column, Formula, Mobility, Naming, Paint, Trail};
 
 /// What happens when two bodies meet. Of two bodies' choices, the greater holds.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]

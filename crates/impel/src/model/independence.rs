@@ -1,11 +1,8 @@
 //! Which spawned bodies move without regard to any other body, and unseen by all others.
 
 use std::collections::BTreeSet;
-use std::ops::Range;
 
-use super::{Collisions, ForceKind, Formula, Input, Model, Rule, Selection, Trigger};
-use crate::collide;
-use crate::state::{Column, Mobility, State};
+use super::{Collisions, Column, ForceKind, Formula, Input, Mobility, Model, Rule, Selection, Trigger, reads_own};
 
 /// The groups whose new members are independent: they may feel fields, surfaces and rules of their own, and no more.
 #[derive(Clone, Debug, Default)]
@@ -14,10 +11,11 @@ pub(crate) struct Independence {
 }
 
 impl Independence {
-    pub fn of(model: &Model) -> Self {
+    /// `is_point` says whether every new member of a group is a point.
+    pub fn of(model: &Model, is_point: impl Fn(u32) -> bool) -> Self {
         let groups = || (0..).zip(&model.groups);
         let sets_radius = model.rules.iter().flat_map(|rule| &rule.set).any(|set| set.columns == [Column::RADIUS]);
-        let has_size = |group| sets_radius || !model.template_nature(group).is_point;
+        let has_size = |group| sets_radius || !is_point(group);
         let any_solid = groups().any(|(place, group)| group.collisions != Collisions::None && has_size(place));
         let candidates = groups().filter(|(_, group)| {
             let is_free = group.mobility == Mobility::Free && group.fixed.is_none();
@@ -88,21 +86,15 @@ impl Independence {
     pub fn concerns(&self, rule: &Rule) -> bool {
         match &rule.on {
             Some(Selection::Listed(listed)) => listed.iter().any(|members| self.groups.contains(&members.group)),
-            _ => !rule.fires_once() || rule.formulas().any(crate::batch::reads_own),
+            _ => !rule.fires_once() || rule.formulas().any(reads_own),
         }
     }
 
-    /// The rows of a state's independent bodies. An input may have grabbed one, or given a point a size.
-    pub fn rows(&self, model: &Model, state: &State) -> Vec<Range<usize>> {
-        if self.groups.is_empty() || state.grabbed.is_some() {
-            return Vec::new();
-        }
-        let (roster, any_meet) = (&state.bodies.roster, collide::any_can_meet(model, &state.bodies));
-        let is_independent = |rows: &Range<usize>| {
-            let (group, is_born) = (roster.group[rows.start], roster.ids[rows.start].0 as usize >= roster.rows.len());
-            let passes = !any_meet || model.groups[group as usize].collisions == Collisions::None;
-            is_born && passes && self.groups.contains(&group)
-        };
-        state.bodies.stretches().filter(is_independent).collect()
+    pub fn is_empty(&self) -> bool {
+        self.groups.is_empty()
+    }
+
+    pub fn includes(&self, group: u32) -> bool {
+        self.groups.contains(&group)
     }
 }

@@ -1,7 +1,6 @@
 //! The numbers that a formula can read.
 
-use super::{Members, Target};
-use crate::state::{BodyId, Column};
+use super::{BodyId, Column, Members, Target};
 
 /// Compiled formulas with one or more scalar outputs. A vector is an output for each of the scene's axes, and a
 /// condition is 0 or 1.
@@ -67,4 +66,9 @@ pub enum Party {
     Body(BodyId),
     /// An index into the model's surfaces.
     Surface(u32),
+}
+
+/// Whether a formula depends on which body it is worked out for.
+pub fn reads_own(formula: &Formula) -> bool {
+    formula.inputs().iter().any(|input| matches!(input, Input::Own(_) | Input::GroupSize | Input::Touching(_)))
 }

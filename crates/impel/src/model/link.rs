@@ -6,8 +6,7 @@ use std::sync::Arc;
 use glam::DVec3;
 use impel_geometry::Placed;
 
-use super::Paint;
-use crate::state::BodyId;
+use super::{BodyId, Paint};
 
 /// One rod, string, spring or pin.
 #[derive(Clone, Debug)]

@@ -1,6 +1,7 @@
 //! A compiled scene: everything that stays constant during a run.
 
 mod bounds;
+mod column;
 mod drive;
 mod force;
 mod gesture;
@@ -23,27 +24,26 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 pub(crate) use bounds::{Bounds, shown};
+pub use column::{BodyId, Column, Mobility};
 pub use drive::{Animation, Course, Drive, Ease, Keys, Rate};
 pub use force::{Drag, Force, ForceKind, Gravitation, Method, Pair};
 pub use gesture::{Action, Change, Gesture};
 pub use group::{Collisions, Group};
 pub use impel_geometry::{SurfaceShape, Terrain};
 pub(crate) use independence::Independence;
-pub use input::{Formula, Input, Party};
+pub use input::{Formula, Input, Party, reads_own};
 pub use link::{Anchor, Cloth, Link, LinkKind, LinkSet, PinnedEnd, Rider, Rope};
 pub use names::{MemberNames, Naming};
 pub(crate) use names::{Names, Thing};
 pub use param::Param;
-pub(crate) use param::{Follower, Follows};
+pub(crate) use param::{Follower, Follows, reads_change};
 pub use random::{Stream, uniform};
 pub use rule::{Assignment, Rule, Trigger};
 pub use selection::{Members, Selection, Target};
-pub(crate) use start::{Output, Stage};
+pub(crate) use start::{Fault, Output, Stage};
 pub use surface::{Material, Surface};
 pub use view::{Arrows, Color, Paint, Trail, View};
 pub use world::{Integrator, MANY, Quality, World};
-
-use crate::state::{BodyId, Column};
 
 /// A compiled scene.
 #[derive(Clone, Debug, Default)]

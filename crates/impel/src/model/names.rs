@@ -3,8 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::{Members, Model};
-use crate::state::Column;
+use super::{Column, Members, Model};
 
 /// How a group's members are named.
 #[derive(Clone, Debug, Default)]

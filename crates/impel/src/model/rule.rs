@@ -1,7 +1,6 @@
 //! What `[[rule]]` tables compile into.
 
-use super::{Formula, Selection, Target};
-use crate::state::Column;
+use super::{Column, Formula, Selection, Target};
 
 /// One `[[rule]]`. Its formulas number their random draws together, so a `let` draws once for each firing.
 #[derive(Clone, Debug)]

@@ -1,6 +1,9 @@
 //! The scenery that bodies collide with.
 
-use impel_geometry::SurfaceShape;
+use std::sync::Arc;
+
+use impel_formula::{Field, Grain};
+use impel_geometry::{SurfaceShape, Terrain};
 
 use super::Paint;
 
@@ -10,6 +13,42 @@ pub struct Surface {
     pub name: String,
     pub shape: SurfaceShape,
     pub color: Option<Paint>,
+    /// A terrain's, for formulas. They all share this one, by which a graph knows two calls for the same.
+    pub(crate) height: Option<Arc<dyn Field>>,
+}
+
+impl Surface {
+    pub(crate) fn new(name: String, shape: SurfaceShape) -> Self {
+        let height = match &shape {
+            SurfaceShape::Terrain(terrain) => Some(Arc::new(Heights(Arc::clone(terrain))) as Arc<dyn Field>),
+            _ => None,
+        };
+        Self { name, shape, color: None, height }
+    }
+}
+
+/// A terrain's height, as a function that formulas call.
+#[derive(Debug)]
+struct Heights(Arc<Terrain>);
+
+impl Field for Heights {
+    fn derivative(&self, [x, z, _]: [f64; 3], orders: [u8; 3]) -> f64 {
+        match orders {
+            [0, 0, 0] => self.0.height(x, z),
+            [1, 0, 0] => self.0.slope(x, z)[0],
+            [0, 1, 0] => self.0.slope(x, z)[1],
+            _ => 0.0,
+        }
+    }
+
+    fn grain(&self, orders: [u8; 3]) -> Grain {
+        let [x, z] = [0, 1].map(|axis| (self.0.max[axis] - self.0.min[axis]) / self.0.tiles[axis] as f64);
+        let cell = [x, if self.0.tiles[1] > 0 { z } else { f64::INFINITY }, f64::INFINITY];
+        let rises =
+            |stride: usize| self.0.heights.iter().zip(self.0.heights.iter().skip(stride)).map(|(a, b)| (b - a).abs());
+        let rise = rises(1).chain(rises(self.0.tiles[0] + 1)).fold(0.0, f64::max);
+        Grain { cell, bend: None, change: if orders == [0; 3] { rise } else { 2.0 * rise / x.min(cell[1]) } }
+    }
 }
 
 /// What one side brings to a contact.

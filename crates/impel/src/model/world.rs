@@ -1,7 +1,6 @@
 //! What `[world]` compiles into.
 
-use super::{Group, Members, Model, Selection};
-use crate::state::Mobility;
+use super::{Group, Members, Mobility, Model, Selection};
 
 /// With `quality = "auto"`, more bodies than this are many. At the second number they are stepped as coarsely as with
 /// `"realtime"`.

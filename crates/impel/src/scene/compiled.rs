@@ -10,6 +10,7 @@ use super::{Outside, Overrides, Scene, syntax};
 use crate::model::{Formula, Model};
 use crate::source::SceneError;
 use crate::state::State;
+use crate::view::StateView;
 
 /// The methods of a [`Scene`] that are outside the public library.
 #[doc(hidden)]
@@ -19,6 +20,9 @@ pub trait Compiled {
 
     /// The state at time 0, before any force is worked out. It shares its columns with the scene.
     fn start(&self) -> State;
+
+    /// The same, as front ends read it.
+    fn start_view(&self) -> StateView<'_>;
 
     /// The start value of a param, by its place in the model.
     fn value(&self, param: usize) -> &[f64];
@@ -46,6 +50,10 @@ impl Compiled for Scene {
 
     fn start(&self) -> State {
         self.start.clone()
+    }
+
+    fn start_view(&self) -> StateView<'_> {
+        StateView::new(&self.model, &self.start)
     }
 
     fn value(&self, param: usize) -> &[f64] {

@@ -14,6 +14,7 @@ mod pace;
 mod pairing;
 pub mod rigid;
 mod scale;
+mod slot;
 pub mod springs;
 pub mod wide;
 

@@ -4,7 +4,6 @@ use glam::DVec3;
 
 use super::exact::rows::{Rank, SolverBody};
 use crate::forces::spring;
-use crate::integrate::damping::Damping;
 use crate::model::{Link, LinkKind, Model};
 use crate::state::{Column, Moment, State};
 
@@ -35,7 +34,7 @@ impl Kicks {
             return kicks;
         }
         for mut pull in off_centre(state).filter_map(|link| spring::pull(&Moment::of(model, state), link)) {
-            if Damping::holds_springs(state) {
+            if state.damps_springs_implicitly() {
                 pull.viscous = 0.0;
             }
             for ((row, arm), sign) in pull.rows.into_iter().zip(pull.arms).zip([duration, -duration]) {
@@ -85,7 +84,7 @@ pub fn is_overdamped(model: &Model, state: &State) -> bool {
 /// The square of the highest rate at which they can rock a body. An implicit damper leaves the rate k/c of its creep, and
 /// the swing that the tension gives about the spring's end.
 pub fn rate_squared(model: &Model, state: &State) -> f64 {
-    let is_implicit = Damping::holds_springs(state);
+    let is_implicit = state.damps_springs_implicitly();
     let rate = |link: &Link| {
         let LinkKind::Spring { stiffness, damping } = link.kind else { return 0.0 };
         let [weight, turning] = rocking_weights(model, state, link);

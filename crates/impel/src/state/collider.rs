@@ -4,6 +4,14 @@ use glam::{DQuat, DVec3};
 use impel_geometry::{Placed, Shape};
 
 use super::{Bodies, Column};
+use crate::model::Material;
+
+/// One shape of a body, with its place in the world and its material.
+#[derive(Clone, Copy, Debug)]
+pub struct Collider {
+    pub placed: Placed,
+    pub material: Material,
+}
 
 /// The shape that a body with these values has. A value that is not known yet is NaN, and counts as not zero.
 #[inline]
@@ -36,6 +44,12 @@ impl Bodies {
         let shape = self.shape(row);
         let rotation = if shape.is_round() { DQuat::IDENTITY } else { self.orientation(dimensions, row) };
         Placed { shape, position: self.vector(Column::POSITION, row), rotation }
+    }
+
+    /// The colliders that a body owns, where they are now. A ball and a box each have one, at their centre.
+    #[inline]
+    pub fn colliders(&self, dimensions: usize, row: usize) -> impl Iterator<Item = Collider> + use<> {
+        std::iter::once(Collider { placed: self.placed(dimensions, row), material: self.material(row) })
     }
 
     /// A body's principal moments of inertia for each unit of its mass; zero if it slides without turning.

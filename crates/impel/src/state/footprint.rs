@@ -24,8 +24,6 @@ impl State {
             )
             + unless_shared(&self.links, earlier.map(|that| &that.links), size_of_val(self.links.as_slice()))
             + unless_shared(&self.heirs, earlier.map(|that| &that.heirs), 32 * self.heirs.len())
-            + self.loads.bytes()
-            + self.damping.as_ref().map_or(0, |damping| damping.bytes())
-            + self.solver.bytes()
+            + self.slot_bytes()
     }
 }

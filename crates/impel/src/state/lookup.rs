@@ -5,6 +5,9 @@ use std::ops::Range;
 use super::{Bodies, Column, State};
 use crate::model::{Formula, Input, Members, Model, Party, Selection, Target};
 
+/// Sorted ranges of rows that do not overlap.
+pub type Rows = [Range<usize>];
+
 impl Bodies {
     /// The group and index of the body in a row.
     pub fn member(&self, row: usize) -> Members {

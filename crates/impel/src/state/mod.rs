@@ -6,27 +6,32 @@ mod collider;
 mod digest;
 mod footprint;
 mod lookup;
+mod memory;
 mod moment;
 mod nature;
+mod params;
+mod paths;
 mod population;
+mod start;
 mod work;
 
 use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
 
-pub use bodies::{Bodies, BodyId, Column, Mobility, Roster};
+pub use bodies::{Bodies, Roster};
 pub use body_tree::BodyTree;
+pub use collider::Collider;
 use glam::DVec3;
-pub use lookup::joined;
+pub use lookup::{Rows, joined};
+pub use memory::{DampingMemory, DampingSlot, Footprint, LoadsSlot, Slot, SolverMemory, SolverSlot};
 pub use moment::Moment;
 pub use nature::{Effect, Nature, common_reason};
+pub use paths::Paths;
 pub use population::{Birth, Layers, Spare};
 pub use work::{Account, Work};
 
-use crate::integrate::damping::Damping;
-use crate::integrate::verlet::Loads;
+pub use crate::model::{BodyId, Column, Mobility};
 use crate::model::{Link, Material, Members};
-use crate::solver;
 
 /// The world at one moment.
 #[derive(Clone, Debug, Default)]
@@ -51,9 +56,9 @@ pub struct State {
     /// The driven bodies where they are now. It is built when first needed, and dropped whenever they are placed.
     pub driven_tree: OnceLock<Arc<BodyTree>>,
     pub work: Work,
-    pub loads: Arc<Loads>,
+    pub loads: Arc<<LoadsSlot as Slot>::Content>,
     /// None unless Verlet takes some damping implicitly.
-    pub damping: Option<Arc<Damping>>,
+    pub damping: Option<Arc<<DampingSlot as Slot>::Content>>,
     /// What the contact and link solver carries from step to step.
-    pub solver: solver::Memory,
+    pub solver: <SolverSlot as Slot>::Content,
 }

@@ -29,6 +29,11 @@ impl<'a> Moment<'a> {
         Self { model, state, t: state.t, position, velocity, first: 0 }
     }
 
+    /// The row of the body that a name now means.
+    pub fn bearer(&self, name: Members) -> Option<usize> {
+        self.state.bearer(name)
+    }
+
     /// The same moment for some of the rows, which count from 0 again.
     pub fn part(&self, rows: Range<usize>) -> Self {
         let within = |axis: &'a [f64]| &axis[rows.clone()];
@@ -88,7 +93,7 @@ impl<'a> Moment<'a> {
                 bearer.map_or(f64::NAN, |row| self.column(column)[row - self.first])
             }
             Input::Touching(target) => {
-                let mut touched = self.state.solver.touching(bodies.roster.ids[self.first + row]);
+                let mut touched = self.state.resting_against(bodies.roster.ids[self.first + row]);
                 f64::from(touched.any(|party| bodies.is_target(party, target)))
             }
             _ => f64::NAN,

@@ -1,6 +1,7 @@
 //! The engine, tested from outside against closed forms and conservation laws.
 
 mod contract;
+mod layers;
 mod motion;
 mod pairs;
 mod pinned;

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use glam::{DVec2, DVec3, dvec2};
-use impel::internal::{Column, Formula, Input, Inspect, Moment};
+use impel::internal::{Column, Formula, Input};
 use impel_formula::{BLOCK, Source};
 use vello_cpu::kurbo::BezPath;
 
@@ -31,7 +31,7 @@ pub(super) fn draw(sight: &Sight, list: &mut DrawList) {
 
 /// Whether the condition holds at each pixel.
 fn holds(sight: &Sight, condition: &Formula, row: Option<usize>, pixels: &[DVec2]) -> Vec<bool> {
-    let (moment, camera) = (Moment::of(sight.model, sight.frame.state()), sight.camera);
+    let (moment, camera) = (sight.bodies.moment(), sight.camera);
     let mut evaluator = condition.evaluator();
     evaluator.set_uniforms(|input| moment.read(input, 0));
     let mut answers = Vec::with_capacity(pixels.len());

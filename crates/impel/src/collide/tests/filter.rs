@@ -44,3 +44,41 @@ fn particles_pass_through_their_neighbours_only() {
     let cloth = "[[cloth]]\ncorner = [0, 0]\nacross = [3, 0]\ndown = [0, -3]\ngrid = [4, 4]\nradius = 0.1";
     assert_eq!(meetings(cloth, [[5, 6], [5, 9], [5, 8], [3, 4], [5, 7]]).1, [Pass, Pass, Pass, Collide, Collide]);
 }
+
+#[test]
+fn tracers_merge() {
+    let tracer = "[[body]]\nradius = 1\nmass = 0\n";
+    assert_eq!(meetings(&format!("{tracer}{tracer}collisions = 'merge'"), [[0, 1]]), (true, [Response::Merge]));
+}
+
+#[test]
+fn pinned_bodies_pass_only_if_they_overlap_at_the_pin() {
+    use Response::{Collide, Pass};
+    let cases = [
+        // A wheel in its chassis, one whose axle is just outside it, and one on a long fork.
+        ("radius = 0.4\nposition = [0.8, 0]", [0.8, 0.0], [0.0, 0.0], Pass),
+        ("radius = 0.4\nposition = [0.8, -0.7]", [0.8, -0.7], [0.0, 0.0], Pass),
+        ("radius = 0.4\nposition = [0.8, -1]", [0.8, -1.0], [0.0, 0.0], Collide),
+        // A lid on a hinge at the corner, and a plank bent at the middle of its end.
+        ("size = [2, 1]\nposition = [2, 0]", [1.0, 0.5], [-1.0, 0.5], Collide),
+        ("size = [1, 2]\nposition = [1, -1]", [1.0, 0.0], [0.0, 1.0], Pass),
+    ];
+    for (second, on_first, on_second, expected) in cases {
+        let text = format!(
+            "[[body]]\nname = 'a'\nsize = [2, 1]\n[[body]]\nname = 'b'\n{second}\n[[link]]\ntype = 'rod'\nlength = 0\n\
+             between = [{{ body = 'a', at = {on_first:?} }}, {{ body = 'b', at = {on_second:?} }}]"
+        );
+        assert_eq!(meetings(&text, [[0, 1]]).1, [expected], "{text}");
+    }
+}
+
+#[test]
+fn blades_on_one_axle_pass_until_a_pin_breaks() {
+    let text = "[[body]]\nname = 'blade'\ncount = 2\nsize = [2, 0.2]\nangle = 'i'\n\
+                [[link]]\ntype = 'rod'\ncount = 2\nlength = 0\nbetween = [[0, 0], 'blade[i]']";
+    let scene = Scene::parse(text).unwrap();
+    let mut state = scene.start();
+    assert_eq!(response(scene.model(), &state, 0, 1), Response::Pass);
+    std::sync::Arc::make_mut(&mut state.links).pop();
+    assert_eq!(response(scene.model(), &state, 0, 1), Response::Collide);
+}

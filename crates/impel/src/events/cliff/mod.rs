@@ -12,13 +12,13 @@ mod normal;
 use std::collections::BTreeMap;
 
 use glam::DVec3;
-use impel_formula::{BLOCK, Graph, Node, Switch};
+use impel_formula::{BLOCK, Graph};
 
-use self::normal::{Drift, Kick, Normal, place_of};
-use crate::forces::{Cause, Forces, PairMembers, Term, between_positions};
+use self::normal::{Drift, Kick, Normal};
+use crate::forces::{Cause, Forces, PairMembers, Term, cliff_edges, cliff_energy};
 use crate::gather::{Gather, Reader, Subjects};
 use crate::integrate::Dynamics;
-use crate::model::{Force, ForceKind, Formula, Input, Model};
+use crate::model::{ForceKind, Formula, Input, Model};
 use crate::solver::Solver;
 use crate::span::varies;
 use crate::state::{Account, Moment, State};
@@ -27,37 +27,6 @@ use crate::state::{Account, Moment, State};
 const ROUND_OFF: f64 = 1e-12;
 /// How often impulses may lead to further crossings within one step.
 const MOST_ROUNDS: usize = 64;
-
-/// Whether a potential can jump at this switch as its bodies move.
-pub fn is_cliff(graph: &Graph<Input>, switch: &Switch) -> bool {
-    switch.jumps && graph.depends_on(switch.side, |input| place_of(input).is_some())
-}
-
-/// The smooth edges at which it can.
-pub fn cliff_edges(graph: &mut Graph<Input>, energy: &[Node]) -> Vec<Switch> {
-    let mut edges = graph.switches_of_value(energy[0]);
-    edges.retain(|switch| is_cliff(graph, switch));
-    edges = edges.into_iter().flat_map(|edge| graph.faces(edge)).collect();
-    edges.retain(|switch| is_cliff(graph, switch));
-    edges.sort_by_key(|edge| edge.side);
-    edges.dedup();
-    edges
-}
-
-/// A force's potential, if that can jump. A pair's is in the two bodies' positions, and is zero beyond its cutoff.
-pub fn cliff_energy(model: &Model, force: &Force) -> Option<Formula> {
-    let has_edges = |energy: &Formula| {
-        let mut graph = Graph::new();
-        let roots = graph.import(energy);
-        !cliff_edges(&mut graph, &roots).is_empty()
-    };
-    match &force.kind {
-        ForceKind::Potential(energy) => has_edges(energy).then(|| energy.clone()),
-        ForceKind::Pair(pair) if pair.is_potential => has_edges(&between_positions(model, &pair.formula))
-            .then(|| between_positions(model, &pair.cut_off_energy())),
-        _ => None,
-    }
-}
 
 /// One potential that can jump.
 struct Potential {

@@ -4,6 +4,7 @@ use glam::DVec3;
 
 use super::{Edge, is_on};
 use crate::drive::Derivatives;
+use crate::forces::place_of;
 use crate::forces::{Forces, Term};
 use crate::gather::Reader;
 use crate::integrate::{Dynamics, apply_rates};
@@ -154,16 +155,6 @@ impl<'a> Normal<'a> {
         let ahead = doubling(edge - behind).map(|stride| behind + stride).find(|&shift| side(shift) > 0)?;
         Some([behind, ahead])
     }
-}
-
-/// Which of `self` and `other` an input is a position of, and along which axis.
-pub fn place_of(input: Input) -> Option<(usize, usize)> {
-    let (body, column) = match input {
-        Input::Own(column) => (0, column),
-        Input::Other(column) => (1, column),
-        _ => return None,
-    };
-    Some((body, Column::POSITION.iter().position(|&axis| axis == column)?))
 }
 
 /// What an edge does to a body or a pair, along its normal.

@@ -2,7 +2,7 @@
 
 use super::Members;
 use crate::collide::Neighbours;
-use crate::integrate::Paths;
+use crate::state::Paths;
 
 /// A crossing is found in far fewer strides. A pair that needs more lingers at the edge, and is hurried on.
 const PATIENCE: u32 = 64;

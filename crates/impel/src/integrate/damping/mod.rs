@@ -19,7 +19,7 @@ pub use slopes::Slopes;
 
 use crate::forces::Dashpot;
 use crate::model::Model;
-use crate::state::{Account, Column, State};
+use crate::state::{Account, Column, DampingMemory, DampingSlot, Footprint, Slot, State};
 
 /// What can be stiff.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -56,18 +56,25 @@ pub struct Damping {
     trends: Vec<(Column, Vec<[f64; 2]>)>,
 }
 
-impl Damping {
-    /// Whether the springs' damping is implicit in a state.
-    #[inline]
-    pub fn holds_springs(state: &State) -> bool {
-        state.damping.as_ref().is_some_and(|damping| damping.dampers.first() == Some(&Damper::Springs))
-    }
+impl Slot for DampingSlot {
+    type Content = Damping;
+}
 
-    pub fn bytes(&self) -> usize {
+impl Footprint for Damping {
+    fn bytes(&self) -> usize {
         size_of_val(self.forces.as_slice())
             + self.trends.iter().map(|(_, rows)| size_of_val(rows.as_slice())).sum::<usize>()
     }
+}
 
+impl DampingMemory for Damping {
+    #[inline]
+    fn holds_springs(&self) -> bool {
+        self.dampers.first() == Some(&Damper::Springs)
+    }
+}
+
+impl Damping {
     /// A column's changes, unless bodies have come or gone since.
     fn changes(&self, state: &State, column: Column) -> &[[f64; 2]] {
         let known = self.trends.iter().find(|(known, _)| *known == column && self.epoch == state.bodies.roster.epoch);

@@ -92,7 +92,7 @@ impl Compiler<'_> {
         if self.report.is_clean() {
             self.model.pins = crate::collide::find_pins(&self.model, &self.start);
             self.check_crowding(root);
-            self.model.independence = Independence::of(&self.model);
+            self.model.independence = Independence::of(&self.model, |group| self.model.template_nature(group).is_point);
             self.model.find_start_only_params(&self.baked.params.borrow());
             advice::give(self.context(), root, &self.start);
             idle::warn(self.context(), root, &self.start);

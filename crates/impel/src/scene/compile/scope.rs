@@ -1,14 +1,13 @@
 //! What the names in a scene's formulas mean.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
 
-use impel_formula::{Argument, Field, Grain, Lookup, Name, Node, Parameter, Refusal, Scope, Value};
+use impel_formula::{Argument, Lookup, Name, Node, Parameter, Refusal, Scope, Value};
 
 use super::access::Access;
 use super::set::settable;
 use super::{Context, Graph, rotation};
-use crate::model::{Input, Members, Selection, SurfaceShape, Target, Terrain, Thing, shown};
+use crate::model::{Input, Members, Selection, Target, Thing, shown};
 use crate::scene::report::unknown;
 use crate::state::Column;
 
@@ -171,10 +170,8 @@ impl Vocabulary<'_> {
 
     fn height(&self, graph: &mut Graph, name: Name, at: &[Node]) -> Lookup {
         let surfaces = &self.cx.model.surfaces;
-        match surfaces.iter().find(|surface| surface.name == name.text).map(|surface| &surface.shape) {
-            Some(SurfaceShape::Terrain(terrain)) => {
-                Ok(Value::Scalar(graph.call(&(Arc::new(Heights(terrain.clone())) as Arc<dyn Field>), at)))
-            }
+        match surfaces.iter().find(|surface| surface.name == name.text).map(|surface| &surface.height) {
+            Some(Some(height)) => Ok(Value::Scalar(graph.call(height, at))),
             Some(_) if !self.cx.report.is_clean() => Err(Refusal::Reported),
             Some(_) => Err(plain(format!("`{}` is not a terrain", name.text))),
             None => Err(plain(unknown("terrain", name.text, surfaces.iter().map(|surface| surface.name.as_str())))),
@@ -267,30 +264,6 @@ impl Scope<Input> for Vocabulary<'_> {
 
     fn dimensions(&self) -> usize {
         self.cx.model.world.dimensions
-    }
-}
-
-/// A terrain's height, as a function that formulas call.
-#[derive(Debug)]
-struct Heights(Arc<Terrain>);
-
-impl Field for Heights {
-    fn derivative(&self, [x, z, _]: [f64; 3], orders: [u8; 3]) -> f64 {
-        match orders {
-            [0, 0, 0] => self.0.height(x, z),
-            [1, 0, 0] => self.0.slope(x, z)[0],
-            [0, 1, 0] => self.0.slope(x, z)[1],
-            _ => 0.0,
-        }
-    }
-
-    fn grain(&self, orders: [u8; 3]) -> Grain {
-        let [x, z] = [0, 1].map(|axis| (self.0.max[axis] - self.0.min[axis]) / self.0.tiles[axis] as f64);
-        let cell = [x, if self.0.tiles[1] > 0 { z } else { f64::INFINITY }, f64::INFINITY];
-        let rises =
-            |stride: usize| self.0.heights.iter().zip(self.0.heights.iter().skip(stride)).map(|(a, b)| (b - a).abs());
-        let rise = rises(1).chain(rises(self.0.tiles[0] + 1)).fold(0.0, f64::max);
-        Grain { cell, bend: None, change: if orders == [0; 3] { rise } else { 2.0 * rise / x.min(cell[1]) } }
     }
 }
 

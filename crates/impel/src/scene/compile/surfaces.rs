@@ -31,7 +31,7 @@ impl Compiler<'_> {
                 workshop.cx.peek(&workshop.graph, node).or_else(|| Some(workshop.evaluate(table.key(key), &[node])?[0]))
             });
             let shape = shape.unwrap_or(SurfaceShape::Line { points: Vec::new() });
-            self.model.surfaces.push(Surface { name: table.word("name").to_owned(), shape, color: None });
+            self.model.surfaces.push(Surface::new(table.word("name").to_owned(), shape));
             self.model.followers.extend(followers.into_iter().filter(|follower| !follower.formula.inputs().is_empty()));
             self.start.surface_materials.push(Material { restitution, friction });
         }

@@ -1,11 +1,10 @@
 //! The first impact on an adaptive step's paths.
 
 use super::{Sweep, Turn};
-use crate::integrate::Paths;
 use crate::model::Model;
 use crate::solver::Solver;
 use crate::solver::pace::fastest;
-use crate::state::State;
+use crate::state::{Paths, State};
 
 /// With no more bodies than this, every pair is followed through the whole step at once.
 const FEW: usize = 16;

@@ -3,10 +3,9 @@
 use glam::{DQuat, DVec3};
 use impel_geometry::{Placed, Shape};
 
-use crate::integrate::Paths;
 use crate::solver::exact::rows::Twist;
 use crate::solver::rigid;
-use crate::state::{Bodies, Column, Mobility};
+use crate::state::{Bodies, Column, Mobility, Paths};
 
 /// Motion at a steady acceleration, from some time after the step's start.
 #[derive(Clone, Copy, Debug, Default)]

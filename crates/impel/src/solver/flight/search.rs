@@ -7,13 +7,12 @@ use glam::DVec3;
 use impel_geometry::{self as geometry, ContactPoint};
 
 use super::course::{Moving, Turn};
-use crate::integrate::Paths;
 use crate::model::Model;
 use crate::solver::exact::cache::Contact;
 use crate::solver::exact::contacts::LOOKOUT;
 use crate::solver::pairing::Pairing;
 use crate::solver::scale::{self, NEGLIGIBLE};
-use crate::state::State;
+use crate::state::{Paths, State};
 
 /// After this many advances the search reports the time that it has reached, and a later one goes on from there.
 const MOST_ADVANCES: usize = 256;

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use glam::DVec3;
-use impel_geometry::{self as geometry, ContactPoint, Placed, Shape};
-use impel_wide::{Bounds, Columns, Material, Motion, Other, Outline, Properties, Roster, Scene};
+use impel_geometry::{self as geometry, ContactPoint, Placed};
+use impel_wide::{Bounds, Columns, Material, Motion, Other, Properties, Roster, Scene};
 
 use crate::collide::{self, Interaction, Response, Second};
 use crate::model::Model;
@@ -61,10 +61,7 @@ fn properties(model: &Model, state: &State, body: usize, class: Option<u32>) -> 
     let (is_free, upright) =
         (mobility == Mobility::Free, Placed { shape, position: DVec3::ZERO, rotation: glam::DQuat::IDENTITY });
     Properties {
-        outline: match shape {
-            Shape::Ball { .. } => Outline::Round,
-            Shape::Cuboid { .. } => Outline::Cuboid,
-        },
+        outline: collide::closed_form(shape),
         half: DVec3::from_array(DVec3::AXES.map(|axis| upright.extent(axis))),
         radius: shape.bounding_radius(),
         size: state.solver.scale.size(shape),

@@ -7,6 +7,7 @@ mod large;
 mod links;
 mod rest;
 mod ropes;
+mod seams;
 mod symmetry;
 mod textbook;
 mod walls;

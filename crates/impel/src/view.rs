@@ -1,0 +1,194 @@
+//! A state as the front ends may read it: columns, colliders, joints, contacts and inputs.
+
+use std::ops::Range;
+
+use glam::{DQuat, DVec3};
+
+use crate::collide::{self, Second};
+use crate::model::{Anchor, BodyId, Column, Link, Members, Mobility, Model, Party, Selection};
+use crate::state::{Collider, Moment, State};
+
+/// Contact points this near, as a share of the body's size, count toward a contact's direction.
+const NEAR: f64 = 1e-2;
+/// The cosine of the angle within which their normals are one direction.
+const PARALLEL: f64 = 0.999;
+
+/// A read-only view of a state. A body's `row` is its index into the columns, which a birth or a removal may change.
+#[derive(Clone, Copy)]
+pub struct StateView<'a> {
+    model: &'a Model,
+    state: &'a State,
+}
+
+/// Columns.
+impl<'a> StateView<'a> {
+    pub(crate) fn new(model: &'a Model, state: &'a State) -> Self {
+        Self { model, state }
+    }
+
+    /// The number of bodies.
+    pub fn len(self) -> usize {
+        self.state.bodies.len()
+    }
+
+    pub fn is_empty(self) -> bool {
+        self.len() == 0
+    }
+
+    pub fn ids(self) -> &'a [BodyId] {
+        &self.state.bodies.roster.ids
+    }
+
+    pub fn mobilities(self) -> &'a [Mobility] {
+        &self.state.bodies.roster.mobility
+    }
+
+    /// Each body's group, as an index into the model's groups.
+    pub fn groups(self) -> &'a [u32] {
+        &self.state.bodies.roster.group
+    }
+
+    /// Each group's rows.
+    pub fn ranges(self) -> &'a [Range<usize>] {
+        &self.state.bodies.roster.ranges
+    }
+
+    /// Changes whenever rows do.
+    pub fn epoch(self) -> u64 {
+        self.state.bodies.roster.epoch
+    }
+
+    /// Where a body is in the columns, while it lives.
+    pub fn row(self, id: BodyId) -> Option<usize> {
+        self.state.bodies.row(id)
+    }
+
+    /// The rows of those of the members that live.
+    pub fn rows_of(self, members: Members) -> Range<usize> {
+        self.state.bodies.rows_of(members)
+    }
+
+    /// The rows of a selection, in order.
+    pub fn select(self, selection: &Selection) -> Vec<Range<usize>> {
+        self.state.bodies.select(selection)
+    }
+
+    /// The row of the body that a name now means: that body, or the one that it merged into.
+    pub fn bearer(self, name: Members) -> Option<usize> {
+        self.state.bearer(name)
+    }
+
+    /// A body's group and index.
+    pub fn member(self, row: usize) -> Members {
+        self.state.bodies.member(row)
+    }
+
+    pub fn name(self, row: usize) -> String {
+        self.model.name_of(self.state, row)
+    }
+
+    /// One number of every body. The accelerations are the stepper's own, without contacts and links.
+    #[inline]
+    pub fn column(self, column: Column) -> &'a [f64] {
+        self.state.bodies.column(column)
+    }
+
+    #[inline]
+    pub fn vector(self, columns: [Column; 3], row: usize) -> DVec3 {
+        self.state.bodies.vector(columns, row)
+    }
+
+    pub fn orientation(self, row: usize) -> DQuat {
+        self.state.bodies.orientation(self.model.world.dimensions, row)
+    }
+
+    /// The bodies as formulas read them.
+    pub fn moment(self) -> Moment<'a> {
+        Moment::of(self.model, self.state)
+    }
+}
+
+/// Colliders.
+impl StateView<'_> {
+    #[inline]
+    pub fn colliders(self, row: usize) -> impl Iterator<Item = Collider> + use<> {
+        self.state.bodies.colliders(self.model.world.dimensions, row)
+    }
+
+    /// How far a body reaches from its centre.
+    pub fn bounding_radius(self, row: usize) -> f64 {
+        self.state.bodies.shape(row).bounding_radius()
+    }
+
+    /// The radius of the largest ball that fits in a body.
+    pub fn inner_radius(self, row: usize) -> f64 {
+        self.state.bodies.shape(row).inner_radius()
+    }
+
+    /// How far a body now reaches from its centre along each axis of the world.
+    pub fn extents(self, row: usize) -> DVec3 {
+        let placed = self.state.bodies.placed(self.model.world.dimensions, row);
+        DVec3::from_array(DVec3::AXES.map(|axis| placed.extent(axis).max(placed.extent(-axis))))
+    }
+
+    /// Whether another view has as many bodies, of the same shapes and sizes.
+    pub fn has_the_shapes_of(self, other: StateView) -> bool {
+        let (ours, theirs) = (&self.state.bodies, &other.state.bodies);
+        ours.len() == theirs.len() && (0..ours.len()).all(|row| ours.shape(row) == theirs.shape(row))
+    }
+
+    /// Whether a body has a moment of inertia.
+    pub fn can_turn(self, row: usize) -> bool {
+        self.state.bodies.moments(self.model.world.dimensions, row) != DVec3::ZERO
+    }
+}
+
+/// Joints, contacts and inputs.
+impl<'a> StateView<'a> {
+    /// The links that still hold, in order of set and index.
+    pub fn links(self) -> &'a [Link] {
+        &self.state.links
+    }
+
+    /// A link's ends in the world, with its pulleys between them. None if a body at an end is gone.
+    pub fn course(self, link: &Link) -> Option<Vec<DVec3>> {
+        let locate = |end: Anchor| {
+            let Some(id) = end.body else { return Some(end.at) };
+            self.row(id).map(|row| self.vector(Column::POSITION, row) + self.orientation(row) * end.at)
+        };
+        let ([from, to], via) = (link.ends.map(locate), &self.model.link_sets[link.set as usize].via);
+        Some([from?].into_iter().chain(via.iter().copied()).chain([to?]).collect())
+    }
+
+    /// The direction in which a body is pressed by what it rests against, if there is just one.
+    pub fn contact_normal(self, row: usize, party: Party) -> Option<DVec3> {
+        let placed = |row: usize| self.state.bodies.placed(self.model.world.dimensions, row);
+        let (body, other) = (placed(row), &mut None);
+        let second = match party {
+            Party::Body(id) => self.row(id).map(|row| Second::Body(row, other.insert(placed(row))))?,
+            Party::Surface(surface) => Second::Surface(surface as usize),
+        };
+        let (margin, mut points) = (NEAR * self.state.size_of(body.shape), Vec::new());
+        collide::contact_points(self.model, self.state, (row, &body), second, body.position, margin, &mut points);
+        let normal = points.first()?.normal;
+        points.iter().all(|point| point.normal.dot(normal) > PARALLEL).then_some(normal)
+    }
+
+    /// Every param's components, by their slots.
+    pub fn params(self) -> &'a [f64] {
+        &self.state.params
+    }
+
+    pub fn mouse(self) -> DVec3 {
+        self.state.mouse
+    }
+
+    pub fn is_mouse_down(self) -> bool {
+        self.state.mouse_down
+    }
+
+    /// The body that the mouse holds.
+    pub fn grabbed(self) -> Option<BodyId> {
+        self.state.grabbed
+    }
+}
