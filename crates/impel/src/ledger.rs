@@ -2,9 +2,9 @@
 
 use glam::DVec3;
 
-use crate::forces::{Closure, Forces};
+use crate::forces::{Closure, Forces, Rows};
 use crate::model::Model;
-use crate::solver::rigid;
+use crate::solver::{Counters, rigid};
 use crate::state::{Column, Moment, State};
 
 /// The ledger's own entries, beside which each force has one.
@@ -26,6 +26,8 @@ pub struct Summary {
     pub momentum: [f64; 3],
     /// The ledger, unless the run was begun [without one](crate::Simulation::without_ledger).
     pub energy: Option<Energy>,
+    /// How the bodies are stepped, and how much work that has been.
+    pub counters: Counters,
     /// The first 10,000 firings of named rules that have not been [taken](crate::Simulation::take_events).
     pub events: Vec<Event>,
 }
@@ -70,20 +72,21 @@ pub struct Event {
     pub body: Option<String>,
 }
 
-pub fn kinetic(model: &Model, forces: &Forces, state: &State) -> f64 {
+/// Of some free bodies.
+pub fn kinetic(model: &Model, rows: &Rows, state: &State) -> f64 {
     let (bodies, mass) = (&state.bodies, state.bodies.column(Column::MASS));
     let of_body = |row: usize| {
         let spins = bodies.vector(Column::SPIN, row) != DVec3::ZERO;
         let spin = if spins { rigid::spin_energy(model.world.dimensions, bodies, row) } else { 0.0 };
         0.5 * mass[row] * bodies.vector(Column::VELOCITY, row).length_squared() + spin
     };
-    forces.free.iter().cloned().flatten().map(of_body).fold(0.0, |sum, energy| sum + energy)
+    rows.iter().cloned().flatten().map(of_body).fold(0.0, |sum, energy| sum + energy)
 }
 
 /// Kinetic and potential energy together.
 pub fn total(model: &Model, forces: &mut Forces, state: &State) -> f64 {
     forces.follow(state);
-    kinetic(model, forces, state) + forces.potential(&Moment::of(model, state))
+    kinetic(model, &forces.free, state) + forces.potential(&Moment::of(model, state))
 }
 
 pub fn momentum(forces: &Forces, state: &State) -> [f64; 3] {
@@ -103,7 +106,7 @@ pub fn energy(
     state: &State,
     [start, peak]: [f64; 2],
 ) -> Energy {
-    let (kinetic, potential) = (kinetic(model, forces, state), forces.potential(&Moment::of(model, state)));
+    let (kinetic, potential) = (kinetic(model, &forces.free, state), forces.potential(&Moment::of(model, state)));
     let names: Vec<_> = model.forces.iter().map(|force| &force.name).chain(closures.iter().map(|c| &c.name)).collect();
     let of_forces = forces.measured().map(|place| (names[place].clone(), state.work.forces[place]));
     let sums = &state.work;

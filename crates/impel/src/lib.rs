@@ -59,6 +59,7 @@ pub use frame::Frame;
 pub use ledger::{Energy, Event, Summary};
 pub use scene::{GreyImage, KeyValue, Loader, NoFiles, Overrides, Part, Scene, SceneBuilder};
 pub use simulation::Simulation;
+pub use solver::Counters;
 pub use source::{Place, Problem, SceneError};
 pub use timeline::Timeline;
 

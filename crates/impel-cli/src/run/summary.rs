@@ -25,6 +25,7 @@ pub fn json(summary: &Summary, axes: usize, agreement: Option<Agreement>) -> Val
             "closes": energy.closes(),
         })
     };
+    let counters = &summary.counters;
     let mut all = json!({
         "t": summary.t,
         "steps": summary.steps,
@@ -32,6 +33,19 @@ pub fn json(summary: &Summary, axes: usize, agreement: Option<Agreement>) -> Val
         "integrator": summary.integrator,
         "momentum": summary.momentum[..axes],
         "energy": summary.energy.as_ref().map(energy),
+        "counters": {
+            "exact": counters.exact,
+            "wide": counters.wide,
+            "asleep": counters.asleep,
+            "ballistic": counters.ballistic,
+            "islands": counters.islands,
+            "contacts": counters.contacts,
+            "sweeps": counters.sweeps,
+            "unconverged": counters.unconverged,
+            "wide_steps": counters.wide_steps,
+            "wide_substeps": counters.wide_substeps,
+            "retries": counters.retries,
+        },
         "events": summary.events.iter().map(event).collect::<Value>(),
     });
     if let Some(agreement) = agreement {

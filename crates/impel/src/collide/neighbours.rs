@@ -47,6 +47,14 @@ impl Neighbours {
         self.refresh(places.len(), |index| Sphere { centre: places[index], radius: reach, aloof: false }, skin)
     }
 
+    /// The pairs of spheres that overlap, each given by its centre and radius.
+    pub fn of_spheres(spheres: &[(DVec3, f64)]) -> Vec<[u32; 2]> {
+        let sphere = |index: usize| Sphere { centre: spheres[index].0, radius: spheres[index].1, aloof: false };
+        let mut neighbours = Self::default();
+        neighbours.refresh(spheres.len(), sphere, 0.0);
+        neighbours.pairs().filter(|&[a, b]| sphere(a as usize).overlaps(&sphere(b as usize))).collect()
+    }
+
     fn refresh(&mut self, count: usize, now: impl Fn(usize) -> Sphere + Sync, skin: f64) -> bool {
         if self.spheres.len() == count && self.holds(&now, skin) {
             return false;

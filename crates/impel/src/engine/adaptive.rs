@@ -216,7 +216,7 @@ impl Engine {
     fn first_event(&mut self, kink: Option<f64>, length: f64) -> (Option<f64>, bool) {
         let (model, Run { state: from, radau, .. }) = (&*self.lens.model, &self.run);
         let Parts { dynamics, layout, stage, solver, watches, kinks, search, traits, .. } = &mut self.parts;
-        let curves = Curves { radau, shape: &layout.shape, from };
+        let curves = Curves { radau, layout, from };
         let impact = dynamics.solid.then(|| solver.first_impact(model, from, &curves)).flatten();
         let edge = traits.cut_off.then(|| dynamics.forces.first_edge(&Moment::of(model, from), &curves));
         let first = impact.into_iter().chain(edge.flatten()).chain(kink).reduce(f64::min);

@@ -11,9 +11,9 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::{Engine, Run};
-use crate::collide;
 use crate::error::RunError;
 use crate::model::{MANY, Model};
+use crate::solver::islands::independent_rows;
 use crate::solver::{Memory, Solver};
 use crate::state::{State, Work};
 
@@ -44,6 +44,10 @@ impl Cohorts {
     /// Whether the run has all of its bodies itself.
     pub fn is_empty(&self) -> bool {
         self.runs.is_empty() && self.epochs == 0
+    }
+
+    pub fn states(&self) -> impl Iterator<Item = &State> {
+        self.runs.values().map(|run| &run.state)
     }
 
     /// When the first of their steps ends.
@@ -96,7 +100,7 @@ impl Engine {
         let (model, state) = (&*self.lens.model, &self.run.state);
         let leaving = independent_rows(model, state);
         // The wide kernel lays out its contacts and cloth for all of its bodies together.
-        let is_laid_out = Solver::has_wide(model, state) && !(model.surfaces.is_empty() && model.cloths.is_empty());
+        let is_laid_out = Solver::has_wide(state) && !(model.surfaces.is_empty() && model.cloths.is_empty());
         if leaving.is_empty() || is_laid_out {
             return Ok(());
         }
@@ -113,11 +117,7 @@ impl Engine {
                 bodies: whole.bodies.made_of(&[(&whole.bodies, rows)], 0),
                 links: Arc::default(),
                 work: Work { forces: vec![0.0; whole.work.forces.len()], ..Work::default() },
-                solver: if Solver::has_wide(&self.lens.model, &whole) {
-                    Memory::default()
-                } else {
-                    whole.solver.clone()
-                },
+                solver: if Solver::has_wide(&whole) { Memory::default() } else { whole.solver.without_counts() },
                 ..whole.clone()
             };
             let run = Run { solid: Solver::applies(&self.lens.model, &state), state, ..blank.clone() };
@@ -222,18 +222,4 @@ impl Engine {
         self.deputy = Some(deputy);
         (run, outcome)
     }
-}
-
-/// The rows of a state's independent bodies. An input may have grabbed one, or given a point a size.
-fn independent_rows(model: &Model, state: &State) -> Vec<Range<usize>> {
-    if model.independence.is_empty() || state.grabbed.is_some() {
-        return Vec::new();
-    }
-    let (roster, any_meet) = (&state.bodies.roster, collide::any_can_meet(model, &state.bodies));
-    let is_independent = |rows: &Range<usize>| {
-        let (group, is_born) = (roster.group[rows.start], roster.ids[rows.start].0 as usize >= roster.rows.len());
-        let passes = !any_meet || !collide::is_solid(model, &state.bodies, rows.start);
-        is_born && passes && model.independence.includes(group)
-    };
-    state.bodies.stretches().filter(is_independent).collect()
 }

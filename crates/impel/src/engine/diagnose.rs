@@ -134,7 +134,7 @@ impl Engine {
         if let Some(problem) = &state.fault {
             return Err(RunError::BadValue { t: state.t, problem: problem.clone() });
         }
-        let mut is_finite = model.drives.is_empty() || super::fixed::is_finite(model, state, Column::POSITION);
+        let mut is_finite = super::fixed::is_finite(model, state, Column::POSITION, &self.parts.dynamics.forces.driven);
         for rate in &model.rates {
             let (values, mut rows) =
                 (state.bodies.column(rate.column), state.bodies.roster.ranges[rate.group as usize].clone());

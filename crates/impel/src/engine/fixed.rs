@@ -5,6 +5,7 @@ use super::sample::FixedTrack;
 use super::{Engine, Parts, Plan, Run};
 use crate::error::RunError;
 use crate::events::{Precision, Watches};
+use crate::forces::Rows;
 use crate::integrate::adaptive::When;
 use crate::integrate::hermite::Chord;
 use crate::integrate::pace::Scales;
@@ -116,6 +117,7 @@ impl Engine {
                 },
                 Err(shorter) => shorter,
             };
+            self.run.state.solver.counters.retries += 1;
             *end = When::after(self.run.state.t, shorter);
         }
         self.take_part(*end)
@@ -188,9 +190,9 @@ impl Engine {
     /// One step from the state, or the length at which the solver wants it taken instead.
     fn take(&mut self, end: When, partial: bool) -> Result<Result<Box<Taken>, f64>, RunError> {
         let (stride, precision) = (self.stride(end.after, partial), self.run.health.precision());
-        let (model, Parts { dynamics, solver, verlet, watches, .. }) = (&*self.lens.model, &mut self.parts);
+        let (model, Parts { dynamics, solver, verlet, watches, reactions, .. }) = (&*self.lens.model, &mut self.parts);
         let steady = dynamics.forces.is_steady(model) && model.rates.is_empty();
-        let mut taken = verlet.copy(&mut self.run.state, steady);
+        let mut taken = verlet.copy(&mut self.run.state, &dynamics.forces.moving, steady);
         let (from, Taken { to, kinks }) = (&self.run.state, &mut *taken);
         if fused::applies(model, dynamics, from) && (stride.lead < 1.0 || model.world.step.is_some()) {
             to.loads.clone_from(&from.loads);
@@ -198,7 +200,11 @@ impl Engine {
             return if is_finite { Ok(Ok(taken)) } else { Err(self.diagnose(Some(to))) };
         }
         to.t = end.t;
-        let reactions = if dynamics.solid { from.loads.reactions(model, from, stride.length) } else { Vec::new() };
+        let reactions = if dynamics.solid {
+            from.loads.reactions(&dynamics.forces.awake, from, stride.length, reactions)
+        } else {
+            &[]
+        };
         let mut step = Stepping { model, dynamics, from, stride, reactions };
         if let Drift::Retry(shorter) = step.open(solver, to, kinks) {
             verlet.recycle(taken);
@@ -208,7 +214,8 @@ impl Engine {
         if has_forces {
             step.close(solver, to);
         }
-        if !(has_forces && is_finite(model, to, Column::POSITION) && is_finite(model, to, Column::VELOCITY)) {
+        let is_sound = |columns| is_finite(model, to, columns, &dynamics.forces.moving);
+        if !(has_forces && is_sound(Column::POSITION) && is_sound(Column::VELOCITY)) {
             return Err(self.diagnose(Some(to)));
         }
         kinks.sort_by_key(|kink| kink.row);
@@ -287,10 +294,11 @@ fn find_end_forces(
     [precision, Precision::Nothing].into_iter().any(|precision| {
         watches.update_regions(step.model, to, precision);
         verlet.evaluate_end(step, to, kinks);
-        is_finite(step.model, to, Column::ACCELERATION)
+        is_finite(step.model, to, Column::ACCELERATION, &step.dynamics.forces.moving)
     })
 }
 
-pub(super) fn is_finite(model: &Model, state: &State, columns: [Column; 3]) -> bool {
-    columns[..model.world.dimensions].iter().all(|&column| all_finite(state.bodies.column(column)))
+pub(super) fn is_finite(model: &Model, state: &State, columns: [Column; 3], rows: &Rows) -> bool {
+    let is_finite = |&column| rows.iter().all(|rows| all_finite(&state.bodies.column(column)[rows.clone()]));
+    columns[..model.world.dimensions].iter().all(is_finite)
 }

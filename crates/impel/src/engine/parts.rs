@@ -1,5 +1,9 @@
 //! What an engine builds from its model, and its working memory.
 
+use std::sync::Arc;
+
+use glam::DVec3;
+
 use crate::batch::reads_time;
 use crate::events::{Cliffs, Rules, Search, Watches};
 use crate::forces::Cause;
@@ -11,6 +15,7 @@ use crate::integrate::reach::Reach;
 use crate::integrate::verlet::Verlet;
 use crate::model::{ForceKind, Input, Method, Model, Quality};
 use crate::solver::Solver;
+use crate::solver::islands::Influences;
 use crate::state::{Spare, State};
 
 /// None of it affects a result.
@@ -27,12 +32,16 @@ pub struct Parts {
     /// The columns that the parts have taken.
     pub spare: Spare,
     pub solver: Solver,
+    /// With the version of the forces' rows that they were found for.
+    pub influences: (Arc<Influences>, u64),
     pub search: Search,
     pub verlet: Verlet,
     pub layout: Layout,
     pub stage: Stage,
     /// Positions and velocities within a fixed step.
     pub probe: Vec<f64>,
+    /// What contacts and links do to each body, for the kicks.
+    pub reactions: Vec<DVec3>,
     pub traits: Traits,
 }
 
@@ -87,18 +96,24 @@ impl Parts {
             rules: Rules::new(model),
             spare,
             solver,
+            influences: Default::default(),
             search,
             verlet,
             layout,
             stage,
             probe,
+            reactions: Vec::new(),
             traits,
         }
     }
 
     #[inline]
     pub fn follow(&mut self, model: &Model, state: &State) {
-        self.dynamics.forces.follow(state);
+        let forces = &mut self.dynamics.forces;
+        forces.follow(state);
+        if self.dynamics.solid && self.influences.1 != forces.version {
+            self.influences = (Arc::new(Influences::new(model, state, forces)), forces.version);
+        }
         self.watches.follow(model, state, &self.dynamics.forces.bulk);
         self.kinks.follow(model, state, &self.dynamics.forces.bulk);
     }

@@ -10,9 +10,9 @@ use crate::integrate::reach::Planned;
 use crate::integrate::verlet::Taken;
 use crate::ledger::{self, Energy};
 use crate::model::Model;
-use crate::solver::Solver;
+use crate::solver::{Counters, Solver};
 use crate::span::Track;
-use crate::state::{Moment, State, joined};
+use crate::state::{Moment, State};
 
 /// The most corners within one step that are reported.
 const MOST_KINKS: usize = 8;
@@ -21,7 +21,7 @@ const MOST_KINKS: usize = 8;
 pub struct AdaptiveTrack<'a> {
     pub model: &'a Model,
     pub dynamics: &'a mut Dynamics,
-    pub layout: &'a Layout,
+    pub layout: &'a mut Layout,
     pub stage: &'a mut Stage,
     pub radau: &'a Radau,
     pub from: &'a State,
@@ -102,8 +102,7 @@ impl Track for FixedTrack<'_> {
 }
 
 fn interpolate(model: &Model, dynamics: &mut Dynamics, chord: &Chord, when: When) -> State {
-    let moving = joined([&dynamics.forces.free[..], &dynamics.forces.driven].concat());
-    let mut state = State { t: when.t, ..chord.state(model, &moving, when.after) };
+    let mut state = State { t: when.t, ..chord.state(model, &dynamics.forces.moving, when.after) };
     dynamics.drives.place(model, &mut state, chord.from.t);
     state
 }
@@ -117,7 +116,7 @@ impl Engine {
     /// Whether so many bodies move that a step is too dear to take again for a sample.
     pub fn has_many(&self) -> bool {
         let dynamics = &self.parts.dynamics;
-        !dynamics.forces.bulk.is_empty() || (dynamics.solid && Solver::has_wide(&self.lens.model, &self.run.state))
+        !dynamics.forces.bulk.is_empty() || (dynamics.solid && Solver::has_wide(&self.run.state))
     }
 
     pub(super) fn state_now(&mut self, roughly: bool) -> State {
@@ -176,6 +175,18 @@ impl Engine {
         let momentum = ledger::momentum(forces, &state);
         forces.follow(&self.run.state);
         (state.bodies.len(), momentum, energy)
+    }
+
+    /// The solver's counters, at the start of the step that is under way.
+    pub fn counters(&mut self) -> Counters {
+        if self.run.burst.is_some() {
+            return self.after_burst(Self::counters);
+        }
+        let (mut counters, mut solver) = (Counters::default(), Solver::default());
+        for state in self.run.cohorts.states().chain([&self.run.state]) {
+            solver.count(&self.lens.model, state, &mut counters);
+        }
+        counters
     }
 
     /// Moves the clock on, within the planned step.

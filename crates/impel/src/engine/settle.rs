@@ -7,7 +7,7 @@ use crate::error::RunError;
 use crate::events::{Agenda, Firings, Precision, act, merge, touches};
 use crate::ledger;
 use crate::model::{Action, Gesture, Model, Party, Trigger};
-use crate::solver::{Meeting, Solver};
+use crate::solver::{Meeting, Solver, islands};
 use crate::state::{BodyId, Column, State, Work};
 
 /// How many times rules may set each other off at one instant.
@@ -66,8 +66,7 @@ impl Engine {
     /// Gives its impulse to each body that has met a cliff since the step's start.
     pub(super) fn cross_cliffs(&mut self, from: &State) {
         let Parts { cliffs, dynamics, solver, .. } = &mut self.parts;
-        let holds =
-            dynamics.solid && !Solver::has_wide(&self.lens.model, from) && solver.needs(&self.lens.model, from).verlet;
+        let holds = dynamics.solid && !Solver::has_wide(from) && solver.needs(from).verlet;
         if cliffs.cross(&self.lens.model, dynamics, holds.then_some(solver), from, &mut self.run.state) {
             self.after_change();
         }
@@ -86,18 +85,41 @@ impl Engine {
         self.update_regions();
         let mut meetings = Vec::new();
         if !self.parts.dynamics.solid {
+            if !self.parts.dynamics.forces.fixed.is_empty() {
+                // Steps pass over fixed bodies only while it is known that they have not changed.
+                islands::changes::follow(&self.lens.model, &mut self.run.state, &[]);
+            }
             return Ok((false, meetings));
         }
         self.check_crowding()?;
-        self.refresh()?;
-        let (model, state, Parts { dynamics, solver, traits, .. }) =
-            (&*self.lens.model, &mut self.run.state, &mut self.parts);
-        let bounced = solver.resolve(model, state, &mut meetings);
+        self.review_islands()?;
+        let mut bounced = self.parts.solver.resolve(&self.lens.model, &mut self.run.state, &mut meetings);
+        while self.run.state.solver.islands.is_disturbed() && self.review_islands()? {
+            bounced |= self.parts.solver.resolve(&self.lens.model, &mut self.run.state, &mut meetings);
+        }
+        let (model, state, Parts { dynamics, traits, .. }) = (&*self.lens.model, &self.run.state, &self.parts);
         self.run.warm &= !bounced;
         // A heap always has some impact, and lets the forces hear of it a step late.
-        let matters = bounced && !Solver::has_wide(model, state) && !dynamics.forces.is_steady(model);
+        let matters = bounced && !Solver::has_wide(state) && !dynamics.forces.is_steady(model);
         self.run.fresh &= !(matters || traits.reads_touching);
         Ok((bounced, meetings))
+    }
+
+    /// Brings the accelerations and the islands' modes up to date. Returns whether any body woke or fell asleep.
+    #[inline]
+    fn review_islands(&mut self) -> Result<bool, RunError> {
+        let mut has_changed = false;
+        loop {
+            self.refresh()?;
+            let changes =
+                self.parts.solver.review_islands(&self.lens.model, &mut self.run.state, &self.parts.influences.0);
+            self.parts.follow(&self.lens.model, &self.run.state);
+            if !changes {
+                return Ok(has_changed);
+            }
+            self.run.disturb();
+            has_changed = true;
+        }
     }
 
     /// Fails if rules or inputs have put too many bodies inside one another. It looks once they have placed enough.
@@ -119,7 +141,10 @@ impl Engine {
     pub(super) fn refresh(&mut self) -> Result<(), RunError> {
         if !std::mem::replace(&mut self.run.fresh, true) {
             self.parts.verlet.refresh(&self.lens.model, &mut self.parts.dynamics, &mut self.run.state);
-            if !is_finite(&self.lens.model, &self.run.state, Column::ACCELERATION) {
+            let forces = &self.parts.dynamics.forces;
+            let free = if self.run.state.solver.islands.is_disturbed() { &forces.free } else { &forces.awake };
+            let is_sound = |rows| is_finite(&self.lens.model, &self.run.state, Column::ACCELERATION, rows);
+            if !(is_sound(free) && is_sound(&forces.driven)) {
                 return Err(self.diagnose(None));
             }
         }

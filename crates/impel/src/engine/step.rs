@@ -6,13 +6,14 @@
 use super::{Engine, Parts};
 use crate::error::RunError;
 use crate::events::FEW_PAIRED;
+use crate::forces::count;
 use crate::integrate::adaptive::When;
 use crate::integrate::verlet::Taken;
 use crate::ledger;
 use crate::model::Integrator;
 use crate::solver::Needs;
 
-/// From this many bodies on, the loop runs within the thread pool, where forking is cheap.
+/// From this many moving bodies on, the loop runs within the thread pool, where forking is cheap.
 const CROWD: usize = 2000;
 /// A step gets nowhere if it is this small a share of the one intended, or the square of that of the time so far.
 pub const TINY: f64 = 1e-6;
@@ -40,7 +41,11 @@ impl Engine {
             Ok(())
         };
         let is_far = self.run.plan.as_ref().is_none_or(|plan| plan.end.t <= target);
-        if is_far && self.run.state.bodies.len() >= CROWD { rayon::scope(|_| run(self)) } else { run(self) }
+        if is_far && count(&self.parts.dynamics.forces.moving) >= CROWD {
+            rayon::scope(|_| run(self))
+        } else {
+            run(self)
+        }
     }
 
     /// Takes one step if it ends by `target`, and says whether it did. If not, the clock moves on to `target`.
@@ -96,7 +101,7 @@ impl Engine {
         let steps = self.run.steps[0] + self.run.steps[1];
         let is_early = steps < KINETIC_EVERY && (self.run.steps[1] == 0 || steps.is_power_of_two());
         if self.options.ledger && (is_early || steps.is_multiple_of(KINETIC_EVERY)) {
-            let kinetic = ledger::kinetic(&self.lens.model, &self.parts.dynamics.forces, &self.run.state);
+            let kinetic = ledger::kinetic(&self.lens.model, &self.parts.dynamics.forces.awake, &self.run.state);
             self.run.peak_kinetic = self.run.peak_kinetic.max(kinetic);
         }
     }
@@ -108,7 +113,7 @@ impl Engine {
         if dynamics.solid {
             crate::solver::wide::Wide::review(model, &mut self.run.state);
         }
-        let needs = if dynamics.solid { solver.needs(model, &self.run.state) } else { UNHINDERED };
+        let needs = if dynamics.solid { solver.needs(&self.run.state) } else { UNHINDERED };
         let world = &model.world;
         let adaptive = match world.integrator {
             Integrator::Adaptive if needs.verlet => return Err(RunError::NeedsVerlet { t: self.run.state.t }),

@@ -20,7 +20,7 @@ pub fn without(all: &Rows, those: &Rows) -> Vec<Range<usize>> {
 }
 
 /// The rows below `len` that are not among these.
-fn gaps(rows: &Rows, len: usize) -> impl Iterator<Item = Range<usize>> {
+pub(super) fn gaps(rows: &Rows, len: usize) -> impl Iterator<Item = Range<usize>> {
     let (starts, ends) = (rows.iter().map(|rows| rows.end), rows.iter().map(|rows| rows.start));
     [0].into_iter().chain(starts).zip(ends.chain([len])).map(|(start, end)| start..end).filter(|gap| !gap.is_empty())
 }
@@ -28,6 +28,8 @@ fn gaps(rows: &Rows, len: usize) -> impl Iterator<Item = Range<usize>> {
 #[derive(Default)]
 pub struct Bulk {
     pub rows: Vec<Range<usize>>,
+    /// The other bodies that move.
+    pub rest: Vec<Range<usize>>,
     /// From 0, for the accuracy of a few bodies, to 1.
     pub coarseness: f64,
     world: World,
@@ -74,11 +76,6 @@ impl Bulk {
 
     pub fn is_empty(&self) -> bool {
         self.rows.is_empty()
-    }
-
-    /// The other rows, of a state that has `len` of them.
-    pub fn rest(&self, len: usize) -> impl Iterator<Item = Range<usize>> {
-        gaps(&self.rows, len)
     }
 
     /// Whether any of these rows is in the bulk.

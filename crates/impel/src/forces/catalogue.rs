@@ -7,7 +7,7 @@ use super::grab::Grab;
 use super::gravitation::Gravitation;
 use super::pair::Pairwise;
 use super::spring::Springs;
-use super::term::{Cause, Term};
+use super::term::{Cause, Term, Variation};
 use super::weight::Weight;
 use super::{Closure, Law};
 use crate::batch::named_by;
@@ -41,13 +41,30 @@ impl Force {
     }
 }
 
+fn variation(model: &Model, force: &Force, law: &dyn Law) -> Variation {
+    let of = |formula: &Formula| Variation::of(model, formula);
+    let own = match (&force.kind, law.acceleration()) {
+        _ if law.is_mutual() => Variation::WithTime,
+        (ForceKind::Drag(_), _) | (_, None) => {
+            force.formulas().into_iter().map(of).fold(Variation::WithMotion, Ord::max)
+        }
+        (_, Some(acceleration)) => of(&acceleration),
+    };
+    force.region.iter().map(|region| of(region).max(Variation::WithMotion)).fold(own, Ord::max)
+}
+
 /// Everything that accelerates the bodies, in the order in which it is summed.
 pub fn terms(model: &Model, closures: &[Closure], spare: &mut Spare) -> Vec<Term> {
     let (mut terms, mut gates, mut drags) = (Vec::new(), Layers::default(), Layers::default());
-    terms.extend(model.gravity.as_ref().map(|gravity| Term::new(Cause::Weight, Box::new(Weight::new(gravity)))));
+    if let Some(gravity) = &model.gravity {
+        let mut term = Term::new(Cause::Weight, Box::new(Weight::new(gravity)));
+        term.variation = Variation::of(model, gravity);
+        terms.push(term);
+    }
     for (place, force) in model.forces.iter().enumerate() {
         let mut term = Term::new(Cause::Force(place), law(model, force));
         term.on = force.on.clone();
+        term.variation = variation(model, force, &*term.law);
         term.names = named_by(force.formulas().into_iter().chain(&force.region));
         term.gate = force.region.as_ref().map(|_| gates.take(&force.on)).map(|layer| gates.column(layer, spare));
         if let ForceKind::Drag(drag) = &force.kind {
@@ -56,8 +73,9 @@ pub fn terms(model: &Model, closures: &[Closure], spare: &mut Spare) -> Vec<Term
         terms.push(term);
     }
     for (place, closure) in closures.iter().enumerate() {
-        let term = Term::new(Cause::Force(model.forces.len() + place), Box::new(closure.clone()));
-        terms.push(Term { on: closure.on.clone(), ..term });
+        let mut term = Term::new(Cause::Force(model.forces.len() + place), Box::new(closure.clone()));
+        term.on = closure.on.clone();
+        terms.push(term);
     }
     if !model.link_sets.is_empty() {
         terms.extend([Springs::elastic(), Springs::viscous()].map(|half| Term::new(Cause::Springs, Box::new(half))));

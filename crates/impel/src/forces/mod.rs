@@ -25,4 +25,4 @@ pub use drag::Resistance;
 pub use law::{Accelerations, Law, Rows, add, axes, clear};
 pub use pair::{Members as PairMembers, between_positions};
 pub use sum::{Drags, Forces};
-pub use term::{Cause, SHARE, Term, clip, intersect, power};
+pub use term::{Cause, SHARE, Term, Variation, clip, intersect, power};

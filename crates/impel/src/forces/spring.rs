@@ -144,7 +144,8 @@ impl Law for Springs {
     }
 
     fn own_rows(&self, state: &State) -> Option<Vec<Range<usize>>> {
-        (!state.links.iter().any(is_spring)).then(Vec::new)
+        let ends = state.links.iter().filter(|link| is_spring(link)).flat_map(|link| link.ends);
+        Some(crate::state::joined(ends.filter_map(|end| state.bodies.row(end.body?)).map(|row| row..row + 1).collect()))
     }
 
     fn is_conservative(&self, _start: &Moment, _on: &Rows) -> bool {

@@ -5,9 +5,11 @@ use std::sync::Arc;
 
 use glam::DVec3;
 
+use super::bulk::gaps;
 use super::{Accelerations, Bulk, Cause, Closure, Resistance, Term, axes, catalogue, power};
+use super::{Variation, without};
 use crate::model::Model;
-use crate::state::{Account, BodyId, Mobility, Moment, Paths, Roster, Spare, State};
+use crate::state::{Account, Bodies, BodyId, Column, Mobility, Moment, Paths, Roster, Spare, State, joined};
 
 /// Whether a sum includes drag.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -26,6 +28,15 @@ pub struct Forces {
     pub free: Vec<Range<usize>>,
     pub fixed: Vec<Range<usize>>,
     pub driven: Vec<Range<usize>>,
+    /// The free bodies that are stepped, and those with the driven ones.
+    pub awake: Vec<Range<usize>>,
+    pub moving: Vec<Range<usize>>,
+    /// Whether the terms leave out sleeping bodies, but for [`Forces::potential`].
+    pub skips_sleepers: bool,
+    /// Those that they do leave out, and `awake` and `moving` as they would be with them.
+    asleep: Option<(Arc<[u32]>, [Vec<Range<usize>>; 2])>,
+    /// Grows whenever the rows are found afresh.
+    pub version: u64,
     pub bulk: Bulk,
     /// The most drags that one body can have, and whether some have to share their slots.
     pub drag_slots: usize,
@@ -48,19 +59,83 @@ impl Forces {
             free: Vec::new(),
             fixed: Vec::new(),
             driven: Vec::new(),
+            awake: Vec::new(),
+            moving: Vec::new(),
+            skips_sleepers: false,
+            asleep: None,
+            version: 0,
             bulk: Bulk::new(model),
             known: None,
             part: Vec::new(),
         }
     }
 
-    /// Finds whom each force acts on. Call it whenever bodies may have come, gone or been grabbed.
+    /// Finds whom each force acts on. Call it whenever bodies may have come, gone, woken or been grabbed.
     #[inline]
     pub fn follow(&mut self, state: &State) {
         let (roster, rest) = (&state.bodies.roster, (state.grabbed, state.links.len()));
-        if !self.known.as_ref().is_some_and(|known| Arc::ptr_eq(&known.0, roster) && known.1 == rest) {
+        let asleep = state.sleeping_bodies().filter(|_| self.skips_sleepers);
+        let has_the_sleepers = asleep.map(Arc::as_ptr) == self.asleep.as_ref().map(|(known, _)| Arc::as_ptr(known));
+        if !(has_the_sleepers
+            && self.known.as_ref().is_some_and(|known| Arc::ptr_eq(&known.0, roster) && known.1 == rest))
+        {
             self.known = Some((Arc::clone(roster), rest));
             self.find_rows(state);
+            self.leave_out(asleep);
+            self.version += 1;
+        }
+    }
+
+    fn leave_out(&mut self, asleep: Option<&Arc<[u32]>>) {
+        let with_driven = |free: &[Range<usize>]| joined([free, &self.driven].concat());
+        let runs = asleep.iter().flat_map(|asleep| asleep.chunk_by(|a, b| a + 1 == *b));
+        let rows: Vec<_> = runs.map(|run| run[0] as usize..run[0] as usize + run.len()).collect();
+        self.awake = without(&self.free, &rows);
+        self.moving = with_driven(&self.awake);
+        self.bulk.rest = without(&self.moving, &self.bulk.rows);
+        self.asleep = asleep.map(|asleep| (Arc::clone(asleep), [self.free.clone(), with_driven(&self.free)]));
+        if asleep.is_some() {
+            self.terms.iter_mut().for_each(|term| term.narrow(&self.moving));
+        }
+    }
+
+    /// Takes the sleeping bodies in, as if they were awake. A second call leaves them out again.
+    pub fn swap_scope(&mut self) {
+        if let Some((_, [awake, moving])) = &mut self.asleep {
+            std::mem::swap(awake, &mut self.awake);
+            std::mem::swap(moving, &mut self.moving);
+            self.terms.iter_mut().for_each(Term::swap_scope);
+        }
+    }
+
+    /// Zeroes what mutual laws have given to fixed and sleeping bodies.
+    #[inline]
+    pub fn clear_inert(&self, out: &mut Accelerations) {
+        for rows in gaps(&self.moving, out[0].len()) {
+            out.iter_mut().for_each(|axis| axis[rows.clone()].fill(0.0));
+        }
+    }
+
+    /// Gives `enter` the work that each unvarying force does between two states. It is F·Δx on any path, where the
+    /// trapezoid rule would miss a bounce.
+    #[inline]
+    pub fn uniform_work(&mut self, from: &Moment, to: &Bodies, mut enter: impl FnMut(usize, f64)) {
+        for term in self.terms.iter_mut().filter(|term| term.variation == Variation::Nothing) {
+            let Some(Account::Force(place)) = term.account else { continue };
+            self.part.resize(3 * to.len(), 0.0);
+            let mut part = axes(&mut self.part, to.len());
+            term.isolate(from, &mut part);
+            let along = |axis: usize| {
+                let (mass, start, end, part) =
+                    (from.mass(), from.position[axis], to.column(Column::POSITION[axis]), &part[axis]);
+                term.moved
+                    .iter()
+                    .cloned()
+                    .flatten()
+                    .map(|row| mass[row] * part[row] * (end[row] - start[row]))
+                    .sum::<f64>()
+            };
+            enter(place, (0..from.dimensions()).map(along).sum());
         }
     }
 
@@ -99,10 +174,11 @@ impl Forces {
 
     /// Whether no acceleration can change between events.
     pub fn is_steady(&self, model: &Model) -> bool {
-        model.animations.is_empty() && self.active().all(|term| term.cause == Cause::Weight)
+        model.animations.is_empty() && self.active().all(|term| term.variation == Variation::Nothing)
     }
 
-    /// Fills `out`, which holds zeros, with the free bodies' accelerations.
+    /// Fills `out`, which holds zeros, with the free bodies' accelerations. Mutual laws may leave anything in the rows of
+    /// fixed and sleeping bodies.
     ///
     /// Unless `powers` is empty, each account in it gains the rate at which its forces work. That leaves every bit of
     /// `out` as it would be otherwise.
@@ -122,15 +198,16 @@ impl Forces {
         if !self.driven.is_empty() && !powers.is_empty() {
             powers[Account::Drives.place()] -= power(at, &self.driven, out);
         }
-        for held in [&self.fixed, &self.driven] {
-            held.iter().for_each(|rows| out.iter_mut().for_each(|axis| axis[rows.clone()].fill(0.0)));
-        }
+        self.driven.iter().for_each(|rows| out.iter_mut().for_each(|axis| axis[rows.clone()].fill(0.0)));
     }
 
     /// The potential energy of the forces that have one.
     pub fn potential(&mut self, at: &Moment) -> f64 {
+        self.swap_scope();
         let conserved = self.terms.iter_mut().filter(|term| term.account.is_none() && !term.rows.is_empty());
-        conserved.map(|term| term.law.potential(at, &term.rows)).fold(0.0, |sum, energy| sum + energy)
+        let sum = conserved.map(|term| term.law.potential(at, &term.rows)).fold(0.0, |sum, energy| sum + energy);
+        self.swap_scope();
+        sum
     }
 
     /// The shortest of the steps that `step` gives for each rate that a law knows of beforehand, and its bodies' coarseness.

@@ -6,7 +6,7 @@ use rayon::prelude::*;
 
 use super::drag::Drag;
 use super::{Accelerations, Law, Rows};
-use crate::model::{Members, Party, Selection};
+use crate::model::{Formula, Input, Members, Model, Party, Selection};
 use crate::state::{Account, Column, Moment, State};
 
 /// How many bodies a thread takes at a time.
@@ -26,6 +26,29 @@ pub enum Cause {
     /// The `bend` and `shear` of ropes and cloth.
     Bending,
     Grab,
+}
+
+/// What can change a term's acceleration of a body, between events.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Variation {
+    Nothing,
+    /// The body's own motion, or that of the bodies that it is linked to.
+    WithMotion,
+    /// The time or other bodies, even while it stands still.
+    WithTime,
+}
+
+impl Variation {
+    pub fn of(model: &Model, formula: &Formula) -> Self {
+        let of_input = |input: &Input| match *input {
+            Input::Param(slot) if !model.keyed_slots.contains(&slot) => Self::Nothing,
+            Input::Mouse(_) | Input::MouseDown | Input::GroupSize | Input::SizeOf(_) => Self::Nothing,
+            Input::Own(column) if !column.is_motion() && model.rates.is_empty() => Self::Nothing,
+            Input::Own(_) | Input::Touching(_) => Self::WithMotion,
+            _ => Self::WithTime,
+        };
+        formula.inputs().iter().map(of_input).max().unwrap_or(Self::Nothing)
+    }
 }
 
 pub struct Term {
@@ -49,6 +72,9 @@ pub struct Term {
     pub rows: Vec<Range<usize>>,
     /// The rows on which its work is measured.
     pub moved: Vec<Range<usize>>,
+    /// While those two leave out sleeping bodies: the same with them.
+    with_sleepers: Option<[Vec<Range<usize>>; 2]>,
+    pub variation: Variation,
 }
 
 impl Term {
@@ -68,6 +94,12 @@ impl Term {
             local,
             rows,
             moved,
+            with_sleepers: None,
+            variation: if matches!(cause, Cause::Springs | Cause::Bending) {
+                Variation::WithMotion
+            } else {
+                Variation::WithTime
+            },
         }
     }
 
@@ -76,6 +108,28 @@ impl Term {
         // A damper's work on a driven body is entered under links too, and once more, reversed, under drives.
         self.moved = if self.cause == Cause::Springs { on.clone() } else { intersect(&on, free) };
         self.rows = if self.mutual { on } else { self.moved.clone() };
+        self.with_sleepers = None;
+    }
+
+    /// Leaves out the bodies that do not move. A mutual law keeps all of its bodies while any moves.
+    pub fn narrow(&mut self, moving: &Rows) {
+        let own = intersect(&self.rows, moving);
+        if !self.mutual || own.is_empty() {
+            self.with_sleepers =
+                Some([std::mem::replace(&mut self.rows, own.clone()), std::mem::replace(&mut self.moved, own)]);
+        }
+    }
+
+    pub(super) fn swap_scope(&mut self) {
+        if let Some([rows, moved]) = &mut self.with_sleepers {
+            std::mem::swap(rows, &mut self.rows);
+            std::mem::swap(moved, &mut self.moved);
+        }
+    }
+
+    /// What its law is asked about when all are awake.
+    pub fn all_rows(&self) -> &Rows {
+        self.with_sleepers.as_ref().map_or(&self.rows, |[rows, _]| rows)
     }
 
     /// How many bodies its law is asked about.

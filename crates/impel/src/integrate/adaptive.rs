@@ -2,9 +2,10 @@
 
 use glam::DVec3;
 
+use super::packing::{Packing, zeroed};
 use super::radau::{Coupling, LANES, Radau, Shape, Stage, System};
 use super::{Dynamics, split_rates};
-use crate::forces::Drags;
+use crate::forces::{Drags, Forces};
 use crate::model::Model;
 use crate::solver::rigid;
 use crate::state::{Column, Moment, Paths, State};
@@ -13,11 +14,12 @@ use crate::state::{Column, Moment, Paths, State};
 #[derive(Default)]
 pub struct Layout {
     pub shape: Shape,
+    pub packing: Packing,
     /// The first block of work.
     pub work: usize,
     /// Whether forces need more of a state than time, positions and velocities.
     posed: bool,
-    /// The z accelerations of a 2D scene.
+    /// The z accelerations of a 2D scene; or all the bodies' accelerations, if some have no components.
     flat: Vec<f64>,
     rates: Vec<f64>,
 }
@@ -26,7 +28,7 @@ impl Layout {
     /// Fits itself and the stage to a state.
     pub fn fit(&mut self, model: &Model, dynamics: &Dynamics, state: &State, stage: &mut Stage) {
         let shape = &mut self.shape;
-        (shape.rows, shape.axes) = (state.bodies.len(), model.world.dimensions);
+        (shape.rows, shape.axes) = (self.packing.fit(&dynamics.forces, state), model.world.dimensions);
         shape.rates.clear();
         self.work = shape.motion().end;
         for rate in &model.rates {
@@ -39,7 +41,10 @@ impl Layout {
         let works = dynamics.accounts > 0 && (self.posed || forces.active().any(|term| term.account.is_some()));
         shape.blocks = self.work + if works { dynamics.accounts.div_ceil(LANES) } else { 0 };
         shape.reads_velocity = works || self.posed || forces.active().any(|term| term.law.reads_velocity());
-        self.flat.resize(shape.rows, 0.0);
+        if !self.packing.is_packed() {
+            self.flat.clear();
+            self.flat.resize(shape.rows, 0.0);
+        }
         stage.resize(shape.blocks);
     }
 
@@ -48,10 +53,12 @@ impl Layout {
         let (bodies, rows) = (&state.bodies, self.shape.rows);
         let (position, velocity) = (stage.position.as_flattened_mut(), stage.velocity.as_flattened_mut());
         for axis in 0..self.shape.axes {
-            position[axis * rows..][..rows].copy_from_slice(bodies.column(Column::POSITION[axis]));
-            let velocity = &mut velocity[axis * rows..][..rows];
-            velocity.copy_from_slice(bodies.column(Column::VELOCITY[axis]));
-            dynamics.forces.fixed.iter().for_each(|fixed| velocity[fixed.clone()].fill(0.0));
+            self.packing.pack(bodies.column(Column::POSITION[axis]), &mut position[axis * rows..]);
+            let velocity = &mut velocity[axis * rows..];
+            self.packing.pack(bodies.column(Column::VELOCITY[axis]), velocity);
+            if !self.packing.is_packed() {
+                dynamics.forces.fixed.iter().for_each(|fixed| velocity[fixed.clone()].fill(0.0));
+            }
         }
         for (rate, blocks) in model.rates.iter().zip(&self.shape.rates) {
             let values = &bodies.column(rate.column)[bodies.roster.ranges[rate.group as usize].clone()];
@@ -65,11 +72,10 @@ impl Layout {
         for (columns, values) in [Column::POSITION, Column::VELOCITY].into_iter().zip(flat) {
             for (axis, &column) in columns[..axes].iter().enumerate() {
                 let (column, values) = (state.bodies.column_mut(column), &values[axis * rows..]);
-                dynamics
-                    .forces
-                    .free
-                    .iter()
-                    .for_each(|free| column[free.clone()].copy_from_slice(&values[free.clone()]));
+                for free in &dynamics.forces.awake {
+                    let first = self.packing.place(free.start).unwrap_or_default();
+                    column[free.clone()].copy_from_slice(&values[first..][..free.len()]);
+                }
             }
         }
         for (rate, blocks) in model.rates.iter().zip(&self.shape.rates) {
@@ -79,10 +85,17 @@ impl Layout {
         }
         state.work.accrue(&flat[1][self.work * LANES..], 1.0);
         if dynamics.solid {
-            rigid::turn_all(axes, &mut state.bodies, &dynamics.forces.free, when.after);
+            rigid::turn_all(axes, &mut state.bodies, &dynamics.forces.awake, when.after);
         }
         let since = std::mem::replace(&mut state.t, when.t);
         dynamics.drives.pose(model, state, since);
+    }
+
+    /// A body's component on each axis, if it has any.
+    #[inline]
+    pub fn components(&self, row: usize) -> impl Iterator<Item = usize> {
+        let (place, rows, axes) = (self.packing.place(row), self.shape.rows, self.shape.axes);
+        (0..if place.is_some() { axes } else { 0 }).map(move |axis| axis * rows + place.unwrap_or(0))
     }
 
     /// Whether [`Layout::overlay`] would miss something that changes.
@@ -92,16 +105,44 @@ impl Layout {
 
     /// A step's first state with these positions and velocities laid over it.
     #[inline]
-    pub fn overlay<'a>(&self, model: &'a Model, from: &'a State, flat: [&'a [f64]; 2], t: f64) -> Moment<'a> {
-        let rows = self.shape.rows;
-        let split = |values: &'a [f64], z: Column| {
-            let (x, rest) = values.split_at(rows);
-            let (y, rest) = rest.split_at(rows);
-            [x, y, if self.shape.axes == 3 { &rest[..rows] } else { from.bodies.column(z) }]
-        };
-        let (position, velocity) = (split(flat[0], Column::POSITION[2]), split(flat[1], Column::VELOCITY[2]));
-        Moment { model, state: from, t, position, velocity, first: 0 }
+    pub fn overlay<'a>(&'a mut self, model: &'a Model, from: &'a State, flat: [&'a [f64]; 2], t: f64) -> Moment<'a> {
+        overlay(&mut self.packing, &self.shape, Moment { t, ..Moment::of(model, from) }, flat)
     }
+}
+
+#[inline]
+fn overlay<'a>(packing: &'a mut Packing, shape: &Shape, at: Moment<'a>, flat: [&'a [f64]; 2]) -> Moment<'a> {
+    if packing.is_packed() {
+        let [position, velocity] = packing.unpack(shape.axes, flat);
+        return Moment { position, velocity, ..at };
+    }
+    let rows = shape.rows;
+    let split = |values: &'a [f64], z: &'a [f64]| {
+        let (x, rest) = values.split_at(rows);
+        let (y, rest) = rest.split_at(rows);
+        [x, y, if shape.axes == 3 { &rest[..rows] } else { z }]
+    };
+    Moment { position: split(flat[0], at.position[2]), velocity: split(flat[1], at.velocity[2]), ..at }
+}
+
+/// Sums the forces into the components of motion, or with `is_packed` into `spare`, and their powers into `powers`.
+#[inline(always)]
+fn sum_forces(
+    forces: &mut Forces,
+    at: &Moment,
+    (shape, spare, is_packed): (&Shape, &mut Vec<f64>, bool),
+    motion: &mut [f64],
+    powers: &mut [f64],
+) {
+    if is_packed {
+        let mut all = zeroed(spare, at.state.bodies.len(), &forces.moving);
+        return forces.accelerate(at, Drags::Included, &mut all, powers);
+    }
+    let (x, rest) = motion.split_at_mut(shape.rows);
+    let (y, rest) = rest.split_at_mut(shape.rows);
+    let mut out = [x, y, if shape.axes == 3 { &mut rest[..shape.rows] } else { spare.as_mut_slice() }];
+    forces.accelerate(at, Drags::Included, &mut out, powers);
+    forces.clear_inert(&mut out);
 }
 
 /// A moment within a step. The two agree to the rounding of the clock.
@@ -131,17 +172,13 @@ pub struct Equations<'a> {
 }
 
 impl Equations<'_> {
-    /// Adds the forces and their powers to `out`, and returns the powers' part.
+    /// Takes packed bodies' accelerations from where [`sum_forces`] has left them.
     #[inline(always)]
-    fn sum_forces<'o>(&mut self, at: &Moment, out: &'o mut [f64]) -> &'o mut [f64] {
-        let Layout { shape, work, flat, .. } = &mut *self.layout;
-        let (motion, powers) = out.split_at_mut(*work * LANES);
-        let (x, rest) = motion.split_at_mut(shape.rows);
-        let (y, rest) = rest.split_at_mut(shape.rows);
-        let z = if shape.axes == 3 { &mut rest[..shape.rows] } else { flat.as_mut_slice() };
-
-        self.dynamics.forces.accelerate(at, Drags::Included, &mut [x, y, z], powers);
-        powers
+    fn collect(&self, out: &mut [f64]) {
+        let (Layout { shape, packing, flat, .. }, len) = (&*self.layout, self.from.bodies.len());
+        for axis in (0..shape.axes).filter(|_| packing.is_packed()) {
+            packing.pack(&flat[axis * len..], &mut out[axis * shape.rows..]);
+        }
     }
 
     /// A driven body's components follow its path's acceleration, so that the step stays short enough to show it.
@@ -150,8 +187,11 @@ impl Equations<'_> {
         let mut state = self.from.clone();
         self.layout.scatter(self.model, self.dynamics, &mut state, flat, when);
         let at = Moment::of(self.model, &state);
-        let powers = self.sum_forces(&at, out);
-        let Layout { shape, rates, .. } = &mut *self.layout;
+        let Layout { shape, packing, flat: spare, work, .. } = &mut *self.layout;
+        let (motion, powers) = out.split_at_mut(*work * LANES);
+        sum_forces(&mut self.dynamics.forces, &at, (shape, spare, packing.is_packed()), motion, powers);
+        self.collect(motion);
+        let Layout { shape, rates, packing, .. } = &mut *self.layout;
         self.dynamics.rates(&at, rates);
         self.dynamics.shift_powers(&at, self.from.t, rates, powers);
         for ((_, _, rates), blocks) in split_rates(self.model, &state, rates).into_iter().zip(&shape.rates) {
@@ -159,7 +199,8 @@ impl Equations<'_> {
         }
         for row in self.dynamics.forces.driven.iter().cloned().flatten() {
             for axis in 0..shape.axes {
-                out[axis * shape.rows + row] = state.bodies.column(Column::ACCELERATION[axis])[row];
+                out[axis * shape.rows + packing.place(row).unwrap_or_default()] =
+                    state.bodies.column(Column::ACCELERATION[axis])[row];
             }
         }
     }
@@ -172,8 +213,12 @@ impl System for Equations<'_> {
         if self.layout.posed {
             return self.accelerate_posed(when, [position, velocity], out);
         }
-        let at = self.layout.overlay(self.model, self.from, [position, velocity], when.t);
-        self.sum_forces(&at, out);
+        let Layout { shape, packing, flat: spare, work, .. } = &mut *self.layout;
+        let ((motion, powers), is_packed) = (out.split_at_mut(*work * LANES), packing.is_packed());
+        let at =
+            overlay(packing, shape, Moment { t: when.t, ..Moment::of(self.model, self.from) }, [position, velocity]);
+        sum_forces(&mut self.dynamics.forces, &at, (shape, spare, is_packed), motion, powers);
+        self.collect(motion);
     }
 
     fn couplings(&self) -> Option<Vec<Coupling>> {
@@ -184,7 +229,7 @@ impl System for Equations<'_> {
 /// A planned step's polynomials, as the paths of bodies.
 pub struct Curves<'a> {
     pub radau: &'a Radau,
-    pub shape: &'a Shape,
+    pub layout: &'a Layout,
     pub from: &'a State,
 }
 
@@ -195,15 +240,15 @@ impl Paths for Curves<'_> {
 
     fn motion(&self, row: usize, after: f64) -> [DVec3; 3] {
         let mut motion = [self.from.bodies.vector(Column::POSITION, row), DVec3::ZERO, DVec3::ZERO];
-        for axis in 0..self.shape.axes {
-            let found = self.radau.component(axis * self.shape.rows + row, after);
+        for (axis, component) in self.layout.components(row).enumerate() {
+            let found = self.radau.component(component, after);
             motion.iter_mut().zip(found).for_each(|(vector, component)| vector[axis] = component);
         }
         motion
     }
 
     fn jerk_bound(&self, row: usize) -> f64 {
-        let bounds = (0..self.shape.axes).map(|axis| self.radau.jerk_bound(axis * self.shape.rows + row));
+        let bounds = self.layout.components(row).map(|component| self.radau.jerk_bound(component));
         bounds.map(|bound| bound * bound).sum::<f64>().sqrt()
     }
 }

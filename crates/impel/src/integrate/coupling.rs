@@ -17,8 +17,8 @@ const MOST_PAIRED: usize = 500;
 /// By row. None if too many bodies damp each other.
 pub fn couplings(Equations { model, dynamics, layout, from }: &Equations) -> Option<Vec<Coupling>> {
     let (shape, mut bodies) = (&layout.shape, vec![Coupling::default(); from.bodies.len()]);
-    for row in dynamics.forces.free.iter().cloned().flatten() {
-        bodies[row].components.extend((0..shape.axes).map(|axis| axis * shape.rows + row));
+    for row in dynamics.forces.awake.iter().cloned().flatten() {
+        bodies[row].components.extend(layout.components(row));
     }
     for (rate, blocks) in model.rates.iter().zip(&shape.rates) {
         let named = rows_of(from, &named_by([&rate.formula]));

@@ -36,8 +36,10 @@ impl Dynamics {
         });
         let mut formulas = of_forces.chain(of_rules).chain(model.rates.iter().map(|rate| &rate.formula));
         let turns = [[Column::ANGLE].as_slice(), &Column::ORIENTATION].concat();
+        let mut forces = Forces::new(model, closures, spare);
+        forces.skips_sleepers = true;
         Self {
-            forces: Forces::new(model, closures, spare),
+            forces,
             drives: Drives::new(model),
             rates: model.rates.iter().map(|rate| Batch::new(rate.formula.clone())).collect(),
             accounts: 0,
@@ -59,8 +61,8 @@ impl Dynamics {
     }
 
     /// Whether dashpots can be solved together with the contacts. The wide kernel solves its contacts apart.
-    pub fn solves_dashpots(&self, model: &Model, state: &State) -> bool {
-        !(self.solid && Solver::has_wide(model, state))
+    pub fn solves_dashpots(&self, state: &State) -> bool {
+        !(self.solid && Solver::has_wide(state))
     }
 
     /// Sets `out` to how fast each rate's column changes: its group's rows, one rate after another.

@@ -8,6 +8,7 @@ pub mod fused;
 pub mod hermite;
 pub mod lookout;
 pub mod pace;
+mod packing;
 pub mod radau;
 pub mod reach;
 mod resist;

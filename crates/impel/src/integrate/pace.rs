@@ -102,7 +102,7 @@ impl Class {
         if self == Self::Few {
             let larger = |largest: f64, value: f64| if value.abs() > largest { value.abs() } else { largest };
             let of_rows = |rows| fold_lanes(state, since, columns, rows, larger);
-            return bulk.rest(state.bodies.len()).flat_map(of_rows).fold(0.0, f64::max);
+            return bulk.rest.iter().cloned().flat_map(of_rows).fold(0.0, f64::max);
         }
         let of_rows =
             |rows: &Range<usize>| fold_lanes(state, since, columns, rows.clone(), |sum, value| sum + value * value);

@@ -6,11 +6,13 @@ use std::sync::Arc;
 use glam::DVec3;
 
 use super::damping::{Damping, Decays, Slopes, StiffLoads};
+use super::packing::zeroed;
 use super::resist::Trend;
 use super::{Dynamics, apply_rates, resist};
 use crate::forces::{Dashpot, Drags, Forces, Resistance, Rows, Term, axes};
 use crate::model::Model;
 use crate::solver::exact::Step;
+use crate::solver::islands::Stamp;
 use crate::solver::{Drift, Kink, Solver, Stride};
 use crate::state::{Column, Footprint, LoadsSlot, Moment, Slot, State};
 use crate::wide::add_scaled_on;
@@ -62,21 +64,30 @@ impl Loads {
         &self.rates
     }
 
-    /// The acceleration that contacts and links gave each body in the last step, if drag needs to know; else none.
+    /// The acceleration that contacts and links gave each awake body in the last step, if drag needs to know; else none.
     ///
     /// Drag relaxes a body toward its terminal velocity under all that acts on it. Left to its own weight, a light
     /// parachute would come to rest in every kick, and so never hold up the load that drags it on.
-    pub fn reactions(&self, model: &Model, state: &State, length: f64) -> Vec<DVec3> {
+    pub fn reactions<'a>(
+        &self,
+        awake: &Rows,
+        state: &State,
+        length: f64,
+        reactions: &'a mut Vec<DVec3>,
+    ) -> &'a [DVec3] {
         let is_strong = |row: usize| {
             let velocity = state.bodies.vector(Column::VELOCITY, row);
             self.drags_on(row).iter().any(|drag| drag.rate(velocity) * length > STRONG_DRAG)
         };
-        if self.dry.is_empty() || (Solver::has_wide(model, state) && !(0..self.dry.len()).any(is_strong)) {
-            return Vec::new();
+        if self.dry.is_empty() || (Solver::has_wide(state) && !awake.iter().cloned().flatten().any(is_strong)) {
+            return &[];
         }
-        let mut reactions = state.solver.reactions(state);
-        for (reaction, &mass) in reactions.iter_mut().zip(state.bodies.column(Column::MASS)) {
-            *reaction = if mass > 0.0 { *reaction / mass } else { DVec3::ZERO };
+        reactions.resize(state.bodies.len(), DVec3::ZERO);
+        awake.iter().for_each(|rows| reactions[rows.clone()].fill(DVec3::ZERO));
+        state.solver.add_reactions(state, reactions);
+        let mass = state.bodies.column(Column::MASS);
+        for row in awake.iter().cloned().flatten() {
+            reactions[row] = if mass[row] > 0.0 { reactions[row] / mass[row] } else { DVec3::ZERO };
         }
         reactions
     }
@@ -126,6 +137,7 @@ pub struct Verlet {
     sum: Vec<f64>,
     /// Likewise, the velocities that the forces at a step's end are told.
     foreseen: Vec<f64>,
+    foreseen_for: Stamp,
     /// A step that is no longer needed, whose memory the next one reuses.
     spent: Option<Box<Taken>>,
     /// Made when first needed.
@@ -139,7 +151,7 @@ pub struct Stepping<'a> {
     pub from: &'a State,
     pub stride: Stride,
     /// As [`Loads::reactions`] gives them.
-    pub reactions: Vec<DVec3>,
+    pub reactions: &'a [DVec3],
 }
 
 impl Stepping<'_> {
@@ -163,7 +175,7 @@ impl Stepping<'_> {
         if !loads.dashpots().is_empty() {
             solver.exact.solve_dashpots_ahead(Step { model, from, stride }, to);
         }
-        advance(model, to, [Column::POSITION, Column::VELOCITY], &self.dynamics.forces.free, stride.length);
+        advance(model, to, [Column::POSITION, Column::VELOCITY], &self.dynamics.forces.awake, stride.length);
         Drift::Done
     }
 
@@ -182,6 +194,10 @@ impl Stepping<'_> {
         }
         to.work.accrue(&from.loads.powers, 0.5 * length);
         to.work.accrue(&loads.powers, 0.5 * length);
+        if self.dynamics.accounts > 0 {
+            let enter = |place: usize, work: f64| to.work.forces[place] = from.work.forces[place] + work;
+            self.dynamics.forces.uniform_work(&Moment::of(model, from), &to.bodies, enter);
+        }
         if self.dynamics.solid {
             solver.settle(model, from, to, self.stride);
         } else if !loads.dashpots().is_empty() {
@@ -223,10 +239,12 @@ impl Stepping<'_> {
     #[inline]
     fn kick(&self, state: &mut State, loads: &Loads, leads: bool, solver: &mut Solver) {
         let time = if leads { self.stride.lead } else { 1.0 - self.stride.lead } * self.stride.length;
-        solver.exact.constraints.yields.clear();
+        if loads.dry.is_empty() || !self.dynamics.solves_dashpots(self.from) {
+            solver.exact.constraints.yields.clear();
+        }
         solver.exact.constraints.dashpots.list.clear();
         if loads.dry.is_empty() {
-            advance(self.model, state, [Column::VELOCITY, Column::ACCELERATION], &self.dynamics.forces.free, time);
+            advance(self.model, state, [Column::VELOCITY, Column::ACCELERATION], &self.dynamics.forces.awake, time);
         } else if let Some(damping) = &self.from.damping {
             let (pushes, trend) = (
                 self.hand_over(damping, loads, leads, time, solver),
@@ -258,12 +276,12 @@ impl Stepping<'_> {
             (Arc::clone(&state.bodies.columns[usize::from(Column::MASS.0)]), self.dynamics.accounts > 0);
         let accounts = || forces.drags().chain(loads.stiff.iter().flat_map(|stiff| &stiff.drags).copied());
         let mut work = vec![0.0; if ledger { accounts().count() } else { 0 }];
-        if self.dynamics.solves_dashpots(self.model, self.from) {
+        if self.dynamics.solves_dashpots(self.from) {
             yields.resize(if loads.dashpots().is_empty() { self.reactions.len() } else { mass.len() }, 1.0);
         }
         let ([vx, vy, vz], [ax, ay, az]) = (Column::VELOCITY, Column::ACCELERATION);
         let [vx, vy, vz, ax, ay, az] = state.bodies.columns_mut([vx, vy, vz, ax, ay, az]);
-        for row in forces.free.iter().cloned().flatten() {
+        for row in forces.awake.iter().cloned().flatten() {
             let velocity = DVec3::new(vx[row], vy[row], vz[row]);
             let enter = ledger.then_some(|slot: usize, done: f64| work[loads.source(row, slot)] += mass[row] * done);
             let reaction = self.reactions.get(row).copied().unwrap_or_default();
@@ -292,6 +310,30 @@ fn advance(model: &Model, state: &mut State, [values, rates]: [[Column; 3]; 2], 
     }
 }
 
+/// Makes a state that is no longer needed a copy of another, with columns of motion that are its own where it can. Unless its
+/// fixed and sleeping bodies differ, only the `moving` rows are written. `steady` accelerations stay shared.
+fn copy_over(from: &mut State, spent: &mut State, moving: &Rows, steady: bool) {
+    let (has_the_inert, mut columns) = (Stamp::is_shared(from, spent), take(&mut spent.bodies.columns));
+    let source = take(&mut from.bodies.columns);
+    *spent = from.clone();
+    from.bodies.columns = source;
+    columns.resize_with(from.bodies.columns.len(), Arc::default);
+    for ((column, source), name) in columns.iter_mut().zip(&from.bodies.columns).zip((0..).map(Column)) {
+        if Arc::ptr_eq(column, source) {
+            continue;
+        }
+        let is_written = name.is_motion() && !(steady && Column::ACCELERATION.contains(&name));
+        match Arc::get_mut(column).filter(|_| is_written) {
+            Some(values) if has_the_inert => {
+                moving.iter().for_each(|rows| values[rows.clone()].copy_from_slice(&source[rows.clone()]))
+            }
+            Some(values) => values.clone_from(source),
+            None => *column = Arc::clone(source),
+        }
+    }
+    spent.bodies.columns = columns;
+}
+
 impl Verlet {
     /// Keeps a step's memory for [`Verlet::copy`].
     pub fn recycle(&mut self, spent: Box<Taken>) {
@@ -303,32 +345,27 @@ impl Verlet {
     }
 
     /// A step that has not left this state yet. The columns that will move are its own already.
-    pub fn copy(&mut self, from: &mut State, steady: bool) -> Box<Taken> {
+    pub fn copy(&mut self, from: &mut State, moving: &Rows, steady: bool) -> Box<Taken> {
         let Some(mut taken) = self.spent.take() else { return Box::new(Taken { to: from.clone(), kinks: Vec::new() }) };
         taken.kinks.clear();
-        let (mut columns, loads) = (take(&mut taken.to.bodies.columns), Arc::clone(&taken.to.loads));
-        let source = take(&mut from.bodies.columns);
-        taken.to = from.clone();
-        columns.resize_with(source.len(), Arc::default);
-        let moving = usize::from(if steady { Column::ACCELERATION[0] } else { Column::MASS }.0);
-        for (place, (column, source)) in columns.iter_mut().zip(&source).enumerate() {
-            if !Arc::ptr_eq(column, source) {
-                match Arc::get_mut(column).filter(|_| place < moving) {
-                    Some(values) => values.clone_from(source),
-                    None => *column = Arc::clone(source),
-                }
-            }
-        }
-        (taken.to.bodies.columns, from.bodies.columns) = (columns, source);
+        let loads = Arc::clone(&taken.to.loads);
+        copy_over(from, &mut taken.to, moving, steady);
         if !steady {
             taken.to.loads = loads;
         }
         taken
     }
 
-    /// Works out a state's accelerations and loads afresh.
+    /// Works out a state's accelerations and loads afresh. Those of sleeping bodies can change only if it has been disturbed.
     pub fn refresh(&mut self, model: &Model, dynamics: &mut Dynamics, state: &mut State) {
+        let is_disturbed = state.solver.islands.is_disturbed();
+        if is_disturbed {
+            dynamics.forces.swap_scope();
+        }
         self.evaluate(model, dynamics, state, state.t, false);
+        if is_disturbed {
+            dynamics.forces.swap_scope();
+        }
     }
 
     /// Works out the accelerations and loads at a step's end, between the drift and the second kick.
@@ -341,12 +378,14 @@ impl Verlet {
         let felt = step.dynamics.accounts > 0 || !step.model.rates.is_empty();
         let foresee = step.stride.lead < 1.0 && (felt || forces.active().any(Term::needs_foresight));
         if foresee {
-            self.foreseen.resize(3 * to.bodies.len(), 0.0);
+            let all = 0..to.bodies.len();
+            let stale = if self.foreseen_for.renew(step.from) { &forces.moving } else { std::slice::from_ref(&all) };
+            self.foreseen.resize(3 * all.end, 0.0);
             for (foreseen, column) in axes(&mut self.foreseen, to.bodies.len()).into_iter().zip(Column::VELOCITY) {
                 let (start, midway) = (step.from.bodies.column(column), to.bodies.column(column));
-                foreseen.copy_from_slice(midway);
+                stale.iter().for_each(|rows| foreseen[rows.clone()].copy_from_slice(&midway[rows.clone()]));
                 let trend = step.from.damping.as_ref().map(|damping| damping.trend(step.from, column));
-                for rows in &forces.free {
+                for rows in &forces.awake {
                     match &trend {
                         Some(trend) => {
                             rows.clone().for_each(|row| foreseen[row] += 0.5 * step.stride.length * trend(row))
@@ -370,9 +409,9 @@ impl Verlet {
         if foreseen {
             at.velocity = std::array::from_fn(|axis| &self.foreseen[axis * len..][..len]);
         }
-        self.sum.clear();
-        self.sum.resize(3 * len, 0.0);
-        let mut sum = axes(&mut self.sum, len);
+        // Stiff damping looks at every row. Otherwise those of fixed and sleeping bodies are never read.
+        let all = Some(0..len).filter(|_| state.damping.is_some());
+        let mut sum = zeroed(&mut self.sum, len, if all.is_some() { all.as_slice() } else { &dynamics.forces.moving });
         loads.powers.clear();
         loads.powers.resize(dynamics.accounts, 0.0);
         dynamics.forces.accelerate(&at, Drags::LeftOut, &mut sum, &mut loads.powers);
@@ -388,11 +427,18 @@ impl Verlet {
         dynamics.shift_powers(&at, since, steadied.as_ref().unwrap_or(&loads.rates), &mut loads.powers);
 
         let drags = dynamics.forces.drag_slots + loads.stiff.as_ref().map_or(0, |stiff| stiff.drags.len());
-        loads.dry.clear();
-        if drags > 0 || loads.stiff.is_some() {
-            loads.dry.extend((0..len).map(|row| DVec3::new(sum[0][row], sum[1][row], sum[2][row])));
-            loads.resistances.clear();
+        if drags == 0 && loads.stiff.is_none() {
+            loads.dry.clear();
+        } else {
+            loads.dry.resize(len, DVec3::ZERO);
             loads.resistances.resize(drags * len, Resistance::default());
+            if all.is_some() {
+                dynamics.forces.clear_inert(&mut sum);
+            }
+            for rows in if all.is_some() { all.as_slice() } else { &dynamics.forces.moving } {
+                rows.clone().for_each(|row| loads.dry[row] = DVec3::new(sum[0][row], sum[1][row], sum[2][row]));
+                loads.resistances[drags * rows.start..drags * rows.end].fill(Resistance::default());
+            }
             loads.sources.clear();
             if dynamics.forces.shares_slots {
                 let skipped = dynamics.forces.drags().count() - dynamics.forces.drag_slots;
@@ -407,11 +453,11 @@ impl Verlet {
             });
         }
         if let (Some(damping), Some(slopes)) = (&state.damping, &mut self.slopes) {
-            slopes.linearize(&at, &dynamics.forces, damping, &mut loads, dynamics.solves_dashpots(model, state));
+            slopes.linearize(&at, &dynamics.forces, damping, &mut loads, dynamics.solves_dashpots(state));
         }
         for (sum, column) in sum.iter().zip(Column::ACCELERATION).take(model.world.dimensions) {
             let column = state.bodies.column_mut(column);
-            dynamics.forces.free.iter().for_each(|rows| column[rows.clone()].copy_from_slice(&sum[rows.clone()]));
+            dynamics.forces.awake.iter().for_each(|rows| column[rows.clone()].copy_from_slice(&sum[rows.clone()]));
         }
         match Arc::get_mut(&mut state.loads) {
             Some(own) => *own = loads,

@@ -72,3 +72,12 @@ pub enum Party {
 pub fn reads_own(formula: &Formula) -> bool {
     formula.inputs().iter().any(|input| matches!(input, Input::Own(_) | Input::GroupSize | Input::Touching(_)))
 }
+
+impl Party {
+    pub fn body(self) -> Option<BodyId> {
+        match self {
+            Self::Body(id) => Some(id),
+            Self::Surface(_) => None,
+        }
+    }
+}

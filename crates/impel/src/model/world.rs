@@ -16,8 +16,8 @@ pub struct World {
     pub step: Option<f64>,
     pub tolerance: Option<f64>,
     pub quality: Quality,
-    /// Whether the solver takes the whole scene's contacts as a crowd. Nothing else reads it.
-    pub large: bool,
+    /// Whether islands at rest are passed over.
+    pub sleep: bool,
 }
 
 /// The user's override of how exactness is traded for speed.

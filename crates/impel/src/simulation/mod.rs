@@ -74,7 +74,7 @@ impl Simulation {
 
     /// What the run has come to, with its energy ledger.
     pub fn summary(&mut self) -> Summary {
-        let (bodies, momentum, energy) = self.engine.accounts();
+        let ((bodies, momentum, energy), counters) = (self.engine.accounts(), self.engine.counters());
         let (world, steps) = (&self.model().world, self.engine.steps());
         let integrator = match (world.integrator, steps.map(|count| count > 0)) {
             (Integrator::Euler, _) => "euler",
@@ -84,7 +84,7 @@ impl Simulation {
             _ => "adaptive",
         };
         let events = self.events(&self.engine.run.agenda.log);
-        Summary { t: self.time(), steps: steps.iter().sum(), bodies, integrator, momentum, energy, events }
+        Summary { t: self.time(), steps: steps.iter().sum(), bodies, integrator, momentum, energy, counters, events }
     }
 
     /// The firings of named rules since this was last called, in order. At most 10,000 wait to be taken, and those that

@@ -4,6 +4,7 @@ use super::exact::Step;
 use super::exact::contacts::LOOKOUT;
 use super::exact::rows::Twist;
 use super::flight::{Leg, Policy};
+use super::islands::{Mode, holds};
 use super::{Drift, Kink, Solver, Stride, drives, pace, rigid, springs};
 use crate::model::Model;
 use crate::state::{Column, Mobility, State};
@@ -27,6 +28,7 @@ impl Solver {
         stride: Stride,
         kinks: &mut Vec<Kink>,
     ) -> Drift {
+        self.exact.constraints.system.effort = Default::default();
         self.jumped = drives::any_jumps(model, from, to, stride.length);
         if self.jumped && !stride.partial {
             let ordinary = Some(from.solver.needs.step).filter(|step| step.is_finite()).unwrap_or(0.0);
@@ -81,7 +83,7 @@ impl Solver {
             (twist.linear, twist.angular)
         });
         let paths = std::mem::take(&mut self.flight.paths);
-        let policy = if stride.lead < 1.0 && pace::flies_freely(model, from) {
+        let policy = if stride.lead < 1.0 && pace::bounces_within_steps(model, from) {
             let range =
                 THROW * moving.iter().map(|&row| paths.list[row as usize].travel(stride.length)).fold(0.0, f64::max);
             self.pairs.find(model, from, |_, size| range + LOOKOUT * size);
@@ -95,7 +97,11 @@ impl Solver {
             return None;
         }
         self.flight.lay_still(model, from, &self.pairs.list);
-        let is_held = |row| bodies.find(row).is_some();
+        let is_held = |row| {
+            bodies.find(row).is_some()
+                || holds(&from.solver.islands.influences.constrained, row)
+                || from.solver.modes().of(row) == Some(Mode::Asleep)
+        };
         let leg = Leg {
             model,
             from,

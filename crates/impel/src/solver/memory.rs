@@ -4,9 +4,9 @@ use glam::DVec3;
 
 use super::exact::budget::ImpactBudget;
 use super::exact::cache::Cache;
-use super::islands::{Islands, Modes};
+use super::islands::{Islands, Mode, Modes};
 use super::scale::{self, Scale};
-use super::{Meeting, Needs, wide};
+use super::{Counters, Meeting, Needs, wide};
 use crate::model::Party;
 use crate::state::{Bodies, BodyId, Column, State};
 
@@ -16,6 +16,10 @@ pub struct Memory {
     pub islands: Islands,
     pub wide: wide::Memory,
     pub(super) exact: Cache,
+    /// That of the exact islands that sleep.
+    dormant: Cache,
+    /// Only those that count up.
+    pub counters: Counters,
     /// Whether any spring is fastened away from a body's centre.
     pub(super) twisted: bool,
     /// Meetings within a step, which the next `resolve` reports.
@@ -38,7 +42,10 @@ pub struct Memory {
 impl Memory {
     /// About how much memory it holds.
     pub fn bytes(&self) -> usize {
-        self.exact.bytes() + self.wide.bytes() + self.islands.bytes()
+        self.exact.bytes()
+            + self.dormant.bytes() / std::sync::Arc::strong_count(&self.dormant.contacts)
+            + self.wide.bytes()
+            + self.islands.bytes()
     }
 
     #[inline]
@@ -48,8 +55,31 @@ impl Memory {
 
     /// Takes in the resting contacts of bodies that have been stepped apart from these.
     pub fn include<'a>(&mut self, others: impl Iterator<Item = &'a Self>) {
-        self.exact.merge(others.map(|other| &other.exact));
+        self.exact.merge(others.flat_map(Self::caches));
         self.resolved = None;
+    }
+
+    /// A copy for bodies that are to be stepped apart.
+    pub fn without_counts(&self) -> Self {
+        Self { counters: Counters::default(), ..self.clone() }
+    }
+
+    fn caches(&self) -> [&Cache; 2] {
+        [&self.exact, &self.dormant]
+    }
+
+    /// After a change of modes, sets aside the cached forces of the bodies that sleep, and takes back the others.
+    pub(super) fn sort_the_cache(&mut self, bodies: &Bodies) {
+        let modes = &self.islands.modes;
+        self.exact.merge([&self.dormant].into_iter());
+        self.dormant =
+            self.exact.split_off(|id| bodies.row(id).is_some_and(|body| modes.of(body) == Some(Mode::Asleep)));
+        self.resolved = None;
+    }
+
+    /// The pairs that rest against each other in the exact islands that are awake.
+    pub fn resting_pairs(&self) -> impl Iterator<Item = Meeting> {
+        self.exact.contacts.chunk_by(|a, b| a.is_same_pair(b)).map(|pair| pair[0].pairing.key)
     }
 
     /// How near a body comes to what it bounces off.
@@ -59,30 +89,39 @@ impl Memory {
 
     /// Everything that a body rests against.
     pub fn touching(&self, body: BodyId) -> impl Iterator<Item = Party> {
-        self.contact_forces(body).map(|(party, _)| party)
+        self.contact_forces(body).map(|(party, _)| party).chain(self.islands.carried_with(body))
     }
 
     /// The force on a body from each thing that it rests against.
     pub fn contact_forces(&self, body: BodyId) -> impl Iterator<Item = (Party, DVec3)> {
-        self.exact.contact_forces(body).chain(self.wide.contact_forces(body))
+        self.caches()
+            .into_iter()
+            .flat_map(move |cache| cache.contact_forces(body))
+            .chain(self.wide.contact_forces(body))
     }
 
     /// The force on a body from each rod, string and pin, with the link's set and index.
     pub fn link_forces(&self, body: BodyId) -> impl Iterator<Item = ([u32; 2], DVec3)> {
-        self.exact.joint_forces(body)
+        self.caches().into_iter().flat_map(move |cache| cache.joint_forces(body))
     }
 
     /// The tension in a rod or string, by its set and index. A pushing rod's is negative.
     pub fn tension(&self, link: [u32; 2]) -> f64 {
-        self.exact.tension(link).unwrap_or(0.0)
+        self.caches().into_iter().find_map(|cache| cache.tension(link)).unwrap_or(0.0)
     }
 
     /// The sum of the contact and link forces on each body, in the bodies' order.
     pub fn reactions(&self, state: &State) -> Vec<DVec3> {
         let mut sums = vec![DVec3::ZERO; state.bodies.len()];
-        self.exact.reactions(state, |body, force| sums[body] += force);
-        self.wide.reactions(&state.bodies, &mut sums);
+        self.dormant.reactions(state, |body, force| sums[body] += force);
+        self.add_reactions(state, &mut sums);
         sums
+    }
+
+    /// Adds those forces, at least on the bodies that are awake.
+    pub fn add_reactions(&self, state: &State, sums: &mut [DVec3]) {
+        self.exact.reactions(state, |body, force| sums[body] += force);
+        self.wide.reactions(&state.bodies, sums);
     }
 }
 

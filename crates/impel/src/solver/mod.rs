@@ -4,6 +4,7 @@
 //! kick and [`Solver::settle`] after its second, which together are RATTLE (Andersen 1983). An adaptive step asks only
 //! for [`Solver::first_impact`].
 
+mod counters;
 mod drift;
 mod drives;
 pub mod exact;
@@ -18,6 +19,7 @@ mod slot;
 pub mod springs;
 pub mod wide;
 
+pub use counters::Counters;
 use glam::DVec3;
 pub use memory::Memory;
 
@@ -30,6 +32,16 @@ use crate::state::{BodyId, Column, State};
 pub struct Meeting {
     pub body: BodyId,
     pub with: Party,
+}
+
+impl Meeting {
+    /// A pair's key, in which the body with the lower id comes first.
+    pub fn of(body: BodyId, with: Party) -> Self {
+        match with {
+            Party::Body(other) if other < body => Self { body: other, with: Party::Body(body) },
+            _ => Self { body, with },
+        }
+    }
 }
 
 /// A contact that began within a Verlet step.
@@ -103,6 +115,7 @@ pub struct Solver {
     pub exact: exact::Exact,
     pub wide: wide::Wide,
     pairs: pairing::Pairs,
+    partition: islands::Partition,
     flight: flight::Flight,
     /// Whether a driven body jumps in this step.
     jumped: bool,
@@ -119,8 +132,8 @@ impl Solver {
     }
 
     /// Whether any body's contacts are solved by the wide kernel.
-    pub fn has_wide(model: &Model, state: &State) -> bool {
-        model.world.large || !state.solver.modes().bodies(islands::Mode::Wide).is_empty()
+    pub fn has_wide(state: &State) -> bool {
+        !state.solver.modes().bodies(islands::Mode::Wide).is_empty()
     }
 
     /// Whether the exact kernel has any pair to look for.
@@ -136,13 +149,14 @@ impl Solver {
     /// Returns whether any position or velocity changed.
     pub fn resolve(&mut self, model: &Model, state: &mut State, meetings: &mut Vec<Meeting>) -> bool {
         meetings.append(&mut state.solver.unreported);
-        if islands::follow(model, state) {
-            state.solver.resolved = None;
-        }
         meetings.extend(state.solver.timed.drain(..).map(|timed| timed.meeting));
-        let is_resolved =
-            state.solver.resolved.is_some_and(|seal| seal == memory::fingerprint(model.world.dimensions, state));
-        (!is_resolved && self.resolve_afresh(model, state, meetings)) | self.wide.resolve(model, state)
+        let moved = !Self::is_resolved(model, state) && self.resolve_afresh(model, state, meetings);
+        state.solver.islands.note_impacts(&state.bodies, meetings);
+        moved | self.wide.resolve(model, state)
+    }
+
+    fn is_resolved(model: &Model, state: &State) -> bool {
+        state.solver.resolved.is_some_and(|seal| seal == memory::fingerprint(model.world.dimensions, state))
     }
 
     /// Resolves a state that something other than a smooth step has changed. Returns whether it changed it further.
@@ -155,8 +169,15 @@ impl Solver {
         }
         let twisted = springs::off_centre(state).next().is_some();
         state.solver.twisted = twisted;
-        let (changed, needs) = self.exact.resolve(model, state, &mut self.pairs, meetings);
-        Self::conclude(model, state, needs, true);
+        (self.pairs.has_met_sleeper, self.exact.constraints.system.effort) = Default::default();
+        let mut begun = Vec::new();
+        let (changed, needs) = self.exact.resolve(model, state, &mut self.pairs, &mut begun);
+        meetings.extend(begun.into_iter().filter(|&meeting| !state.solver.islands.has_begun(meeting)));
+        // Undoing an overlap may have pushed a body up against one that sleeps.
+        if self.pairs.has_met_sleeper {
+            state.solver.islands.disturb();
+        }
+        self.conclude(model, state, needs, !self.pairs.has_met_sleeper);
         changed
     }
 
@@ -167,12 +188,14 @@ impl Solver {
         let mut needs = Needs::default();
         let unresolved =
             self.exact.solve_velocities(exact::Step { model, from, stride }, &self.pairs.list, to, &mut needs);
-        Self::conclude(model, to, needs.and(pace::of_bodies(model, to)), !unresolved && !self.jumped);
+        self.conclude(model, to, needs.and(pace::of_bodies(model, to)), !unresolved && !self.jumped);
     }
 
     /// Notes what the next step needs, and whether the state is resolved.
-    fn conclude(model: &Model, state: &mut State, needs: Needs, is_resolved: bool) {
-        let memory = &mut state.solver;
+    fn conclude(&self, model: &Model, state: &mut State, needs: Needs, is_resolved: bool) {
+        let (memory, effort) = (&mut state.solver, self.exact.constraints.system.effort);
+        memory.counters.sweeps += effort.sweeps;
+        memory.counters.unconverged += effort.unconverged;
         match state.grabbed {
             Some(_) => memory.needs = needs,
             None => memory.adopt(needs, memory.exact.contacts.len() + memory.exact.joints.len()),
@@ -181,7 +204,7 @@ impl Solver {
     }
 
     /// What the step from this resolved state must respect.
-    pub fn needs(&mut self, model: &Model, state: &State) -> Needs {
+    pub fn needs(&self, state: &State) -> Needs {
         let own = state.solver.needs;
         state.solver.wide.longest_step().map_or(own, |step| Needs { verlet: true, step: own.step.min(step), ..own })
     }

@@ -1,9 +1,10 @@
 //! The step that spin and flight call for, and how the step follows what is called for.
 
 use super::exact::rates::{angle, boxes, free_boxes};
+use super::islands::Mode;
 use super::{Memory, Needs, Solver, rigid, springs};
 use crate::forces::flex;
-use crate::model::Model;
+use crate::model::{Integrator, Model};
 use crate::state::{Column, Mobility, State};
 
 /// The longest step, as a share of 1/ω for the fastest ringing of a stiff rope or cloth. Verlet is stable up to 2.
@@ -20,15 +21,14 @@ const FEW_ROWS: usize = 8;
 /// A step that is this many times too short grows at once.
 const FAR_TOO_SHORT: f64 = 4.0;
 
-/// Whether bodies that nothing holds fly on exact parabolas that no rule watches, so that a bounce need not end a step.
-pub fn flies_freely(model: &Model, state: &State) -> bool {
-    state.solver.modes().moving().len() >= MANY
-        && model.forces.is_empty()
-        && model.animations.is_empty()
-        && model.rates.is_empty()
-        && state.links.is_empty()
-        && state.grabbed.is_none()
-        && !(model.has_when_rules || model.has_touches_rules)
+/// Whether enough exact bodies fly on parabolas for it to pay to bounce them within a step.
+pub fn bounces_within_steps(model: &Model, state: &State) -> bool {
+    let (exact, influences) = (state.solver.modes().bodies(Mode::Exact), &state.solver.islands.influences);
+    let before = |edge: usize| exact.partition_point(|&body| (body as usize) < edge);
+    let constrained = || influences.constrained.iter().map(|rows| before(rows.end) - before(rows.start));
+    exact.len() >= MANY
+        && exact.len() - constrained().sum::<usize>() >= MANY
+        && model.world.integrator != Integrator::Adaptive
 }
 
 impl Memory {
@@ -65,7 +65,7 @@ pub fn of_bodies(model: &Model, state: &State) -> Needs {
             needs.step = needs.step.min(angle / spin);
         }
     }
-    if busy || (flies_freely(model, state) && Solver::anything_meets(model, state)) {
+    if busy || (bounces_within_steps(model, state) && Solver::anything_meets(model, state)) {
         let (speed, acceleration, size) = fastest(state);
         let spacing =
             0.25 * memory.scale.extent / libm::pow(memory.modes().moving().len() as f64, 1.0 / dimensions as f64);

@@ -115,6 +115,8 @@ impl Pairing {
 #[derive(Debug, Default)]
 pub struct Pairs {
     pub list: Vec<Pairing>,
+    /// Whether a search has found a sleeping body, since this was last cleared.
+    pub has_met_sleeper: bool,
     neighbours: Neighbours,
     /// For each moving body; not a number for one that meets no other.
     reach: Vec<f64>,
@@ -139,6 +141,13 @@ impl Pairs {
             let is_solid = collide::is_solid(model, bodies, row);
             self.reach.push(if is_solid { radius + range } else { f64::NAN });
             sizes += size;
+            if is_solid && bodies_meet {
+                for sleeper in memory.islands.sleepers_within(bodies, Bounds::around(position, radius + range)) {
+                    let pairing = Pairing::new(model, state, row, Other::Body(sleeper as u32));
+                    self.has_met_sleeper |= pairing.is_some();
+                    self.list.extend(pairing);
+                }
+            }
             if bodies.roster.mobility[row] != Mobility::Free {
                 continue;
             }

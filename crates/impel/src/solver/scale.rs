@@ -3,6 +3,7 @@
 use glam::DVec3;
 use impel_geometry::{self as geometry, Shape};
 
+use super::islands::Mode;
 use crate::model::Model;
 use crate::state::{Column, State};
 
@@ -38,14 +39,23 @@ impl Scale {
     pub fn measure(&mut self, model: &Model, state: &State) {
         let (dimensions, bodies) = (model.world.dimensions, &state.bodies);
         let (mut extent, mut flight) = (self.extent, 0.0_f64);
-        for row in (0..bodies.len()).step_by(bodies.len() / SAMPLE + 1) {
+        // Neither wide bodies nor scenery far away make an exact experiment any larger, unless it has no size of its own.
+        let (modes, all) = (state.solver.modes(), (0..bodies.len() as u32).step_by(bodies.len() / SAMPLE + 1));
+        let has_size = |body: usize| !bodies.shape(body).is_point();
+        let sample: Vec<_> =
+            if modes.each(Mode::Exact).any(has_size) || modes.exact_links(&state.links).next().is_some() {
+                modes.moving().iter().copied().step_by(modes.moving().len() / SAMPLE + 1).collect()
+            } else {
+                all.collect()
+            };
+        for row in sample.iter().map(|&row| row as usize) {
             let placed = bodies.placed(dimensions, row);
             let distances = model.surfaces.iter().map(|surface| {
                 let within = Some(surface.shape.span()).filter(|&span| span > 0.0).unwrap_or(f64::INFINITY);
                 geometry::clearance(dimensions, &placed, &surface.shape, within)
             });
             let nearest = distances.reduce(f64::min).filter(|&gap| gap > TOUCHING * placed.position.length());
-            let spread = placed.position.distance(bodies.vector(Column::POSITION, 0));
+            let spread = placed.position.distance(bodies.vector(Column::POSITION, sample[0] as usize));
             extent = extent.max(spread).max(placed.shape.bounding_radius()).max(nearest.unwrap_or(0.0));
             let acceleration = bodies.vector(Column::ACCELERATION, row).length();
             if acceleration > 0.0 {

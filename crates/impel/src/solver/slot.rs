@@ -1,10 +1,13 @@
 //! The solver's memory as the layers below see it.
 
+use std::sync::Arc;
+
 use impel_geometry::Shape;
 
 use super::Memory;
+use super::islands::Mode;
 use crate::model::Party;
-use crate::state::{BodyId, BodyTree, Footprint, Slot, SolverMemory, SolverSlot};
+use crate::state::{Bodies, BodyId, BodyTree, Footprint, Slot, SolverMemory, SolverSlot};
 
 impl Slot for SolverSlot {
     type Content = Memory;
@@ -24,6 +27,11 @@ impl SolverMemory for Memory {
     #[inline]
     fn fixed_tree(&self) -> &BodyTree {
         &self.islands.scenery
+    }
+
+    #[inline]
+    fn sleeping_bodies(&self, bodies: &Bodies) -> Option<&Arc<[u32]>> {
+        Some(self.modes().bodies(Mode::Asleep)).filter(|asleep| !asleep.is_empty() && self.modes().fits(bodies))
     }
 
     #[inline]

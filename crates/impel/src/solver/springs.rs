@@ -3,6 +3,7 @@
 use glam::DVec3;
 
 use super::exact::rows::{Rank, SolverBody};
+use super::islands::Mode;
 use crate::forces::spring;
 use crate::model::{Link, LinkKind, Model};
 use crate::state::{Column, Moment, State};
@@ -38,7 +39,7 @@ impl Kicks {
                 pull.viscous = 0.0;
             }
             for ((row, arm), sign) in pull.rows.into_iter().zip(pull.arms).zip([duration, -duration]) {
-                let Some(row) = row else { continue };
+                let Some(row) = row.filter(|&row| state.solver.modes().of(row) != Some(Mode::Asleep)) else { continue };
                 let (body, twist) =
                     (SolverBody::of(model.world.dimensions, &state.bodies, row), arm.cross(pull.direction) * sign);
                 let turn = twist.dot(state.bodies.vector(Column::SPIN, row));

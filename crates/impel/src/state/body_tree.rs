@@ -24,7 +24,10 @@ struct Node {
 impl BodyTree {
     pub fn new(dimensions: usize, bodies: &Bodies, members: impl Iterator<Item = usize>) -> Self {
         let leaf = |body: usize| (Bounds::of(&bodies.placed(dimensions, body)), bodies.roster.ids[body]);
-        let mut leaves: Vec<_> = members.map(leaf).collect();
+        Self::of_bounds(members.map(leaf).collect())
+    }
+
+    pub fn of_bounds(mut leaves: Vec<(Bounds, BodyId)>) -> Self {
         let mut tree = Self { nodes: Vec::with_capacity(2 * leaves.len()) };
         if !leaves.is_empty() {
             tree.grow(&mut leaves);

@@ -3,9 +3,11 @@
 //! They lie above this module, so it does not name their types. It declares a slot for each, and what the lower layers
 //! may ask of it. The owner fills the slot by implementing [`Slot`]. That is settled at compile time, and costs nothing.
 
+use std::sync::Arc;
+
 use impel_geometry::Shape;
 
-use super::{BodyId, BodyTree, State};
+use super::{Bodies, BodyId, BodyTree, State};
 use crate::model::Party;
 
 /// A place in a state, whose type a higher layer chooses.
@@ -29,6 +31,7 @@ pub trait Footprint {
 pub trait SolverMemory {
     fn resting_against(&self, body: BodyId) -> impl Iterator<Item = Party>;
     fn fixed_tree(&self) -> &BodyTree;
+    fn sleeping_bodies(&self, bodies: &Bodies) -> Option<&Arc<[u32]>>;
     fn size_of(&self, shape: Shape) -> f64;
 }
 
@@ -47,6 +50,12 @@ impl State {
     #[inline]
     pub fn fixed_tree(&self) -> &BodyTree {
         SolverMemory::fixed_tree(&self.solver)
+    }
+
+    /// The indices of the bodies that are asleep, in order, if any are known to be. The pointer changes only when they do.
+    #[inline]
+    pub fn sleeping_bodies(&self) -> Option<&Arc<[u32]>> {
+        SolverMemory::sleeping_bodies(&self.solver, &self.bodies)
     }
 
     /// A shape's size, or for a point the one that it is taken to have in this scene.

@@ -137,7 +137,7 @@ impl<'a> Normal<'a> {
         let gradient = |body: usize| self.directions[body] * self.inverse_mass * self.at.mass()[self.rows[body]];
         let gained: f64 =
             (0..2).map(|body| gradient(body).dot(answer.bodies.vector(Column::VELOCITY, self.rows[body]))).sum();
-        let (impulse, energy) = (trial / self.inverse_mass, ledger::kinetic(model, forces, &answer));
+        let (impulse, energy) = (trial / self.inverse_mass, ledger::kinetic(model, &forces.free, &answer));
         let change = answer.bodies.clone();
         add_motion(&mut answer.bodies, &change, gained.recip() - 1.0);
         ((2.0 * energy / (impulse * gained) - 1.0).abs() < SHARED).then_some((gained / impulse, answer))

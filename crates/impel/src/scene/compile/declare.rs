@@ -53,7 +53,6 @@ impl Compiler<'_> {
             self.add_link_set(table, rods, "grid", &mut totals);
         }
         self.check_member_names(root);
-        self.model.world.large = self.model.world.is_many(totals.bodies);
         listed
     }
 

@@ -14,6 +14,7 @@ impl Compiler<'_> {
         self.model.about = root.word("about").trim().to_owned();
         self.model.world.dimensions = if integer("dimensions") == 3 { 3 } else { 2 };
         self.model.world.seed = integer("seed").cast_unsigned();
+        self.model.world.sleep = root.key("world").node.flag("sleep");
         self.model.world.quality = match root.key("world").word("quality") {
             "exact" => Quality::Exact,
             "realtime" => Quality::Realtime,

@@ -143,9 +143,16 @@ static WORLD: Table = table(
             "quality",
             Word(&["auto", "exact", "realtime"]),
             "`exact` gives textbook accuracy. `realtime` gives speed, and lets bodies overlap, stretch and lose a \
-             little energy. `auto` is `exact` up to about a thousand bodies.",
+             little energy. With `auto`, each island of touching bodies chooses by its own size.",
         )
         .or(Is("'auto'")),
+        key(
+            "sleep",
+            Flag,
+            "Whether bodies at rest under steady forces are passed over until something disturbs them. A body that \
+             moves, however slowly, is not at rest.",
+        )
+        .or(Is("true")),
     ],
 );
 

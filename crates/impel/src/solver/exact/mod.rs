@@ -35,6 +35,7 @@ use forecast::Forecast;
 use glam::DVec3;
 use position::Objection;
 
+use super::islands::Mode;
 use super::pairing::{Pairing, Pairs};
 use super::scale::NEGLIGIBLE;
 use super::{Meeting, Needs, Stride};
@@ -198,7 +199,12 @@ fn speculate(all: &mut Constraints, Step { model, from, stride }: Step, pairs: &
         let weight = bodies.vector(Column::ACCELERATION, pairing.row).length();
         let lands =
             pairing.restitution < 1.0 && (pairing.restitution * speed).powi(2) <= 2.0 * weight * slop * pairing.size;
-        if lands && !pairing.merges { speed * stride.length + slop * pairing.size } else { f64::NEG_INFINITY }
+        let is_asleep = |body| from.solver.modes().of(body) == Some(Mode::Asleep);
+        if lands && !(pairing.merges || is_asleep(pairing.row) || second.is_some_and(is_asleep)) {
+            speed * stride.length + slop * pairing.size
+        } else {
+            f64::NEG_INFINITY
+        }
     };
     let search = Search::touching(&pairs.list, &from.solver.exact.contacts, from);
     all.contacts.find(model, from, Search { margin: &margin, ..search });

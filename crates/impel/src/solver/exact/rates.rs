@@ -3,13 +3,14 @@
 use glam::DVec3;
 
 use super::Step;
+use super::cache::Contact;
 use super::constraints::Constraints;
 use super::rows::{Rank, WORLD};
 use super::strength::gravity;
 use crate::joints::Bound;
 use crate::model::{Model, Quality};
 use crate::solver::Needs;
-use crate::solver::scale::{COARSE, FINE};
+use crate::solver::scale::{COARSE, FINE, TOUCHING};
 use crate::state::{Column, Mobility, State};
 
 /// The angle that the fastest link of a whipped chain may turn through in a step.
@@ -22,6 +23,8 @@ const RIPPLE: f64 = 0.5;
 const STABLE_RIPPLE: f64 = 0.8;
 /// The share of its size that a body may move over a line or terrain in a step, since either may bend under it.
 const ROUGH: f64 = 0.02;
+/// The same over the faces of fixed bodies. At a corner the step shortens again.
+const FLAT: f64 = 0.05;
 
 /// The angle that the fastest motion of this many bodies may turn through in a step.
 pub fn angle(model: &Model, state: &State, bodies: usize) -> f64 {
@@ -194,7 +197,15 @@ fn contact_step(
         if slots[1] != WORLD {
             let distance = first.0.pose.position.distance_squared(second.0.pose.position);
             let angle = if busy { WHIP } else { angle };
-            steps = steps.max(speed / (distance.max(pairing.size.powi(2)) * angle * angle));
+            let mut travel = distance.max(pairing.size.powi(2)) * angle * angle;
+            // On a face of fixed scenery the normal does not turn, however small the tile is.
+            let is_scenery = [first.0, second.0].iter().any(|body| body.rank == Rank::Fixed && !body.is_round);
+            if is_scenery
+                && !last.is_some_and(|step| has_turned(step, &all.contacts.list[block - all.contacts.first_block]))
+            {
+                travel = travel.max((pairing.size * FLAT).powi(2));
+            }
+            steps = steps.max(speed / travel);
         } else if !pairing.is_flat(model) {
             // A point turns no corners: it flies off them.
             let size = if state.bodies.shape(pairing.row).is_point() { length } else { pairing.size };
@@ -202,4 +213,12 @@ fn contact_step(
         }
     }
     steps.sqrt().recip()
+}
+
+/// Whether a contact's normal has turned in a step.
+fn has_turned(step: Step, contact: &Contact) -> bool {
+    let before = &step.from.solver.exact.contacts;
+    let pair = before[before.partition_point(|old| old.pairing.key < contact.pairing.key)..].iter();
+    let mut pair = pair.take_while(|old| old.is_same_pair(contact)).peekable();
+    pair.peek().is_some() && pair.all(|old| old.point.normal.distance(contact.point.normal) > TOUCHING)
 }

@@ -25,7 +25,7 @@ impl Solver {
             self.flight.turns[row] = Turn::of(model.world.dimensions, bodies, row);
         }
         let mut horizon = length;
-        if moving.len() + from.solver.islands.scenery.len() > FEW {
+        if moving.len() + from.solver.islands.scenery.len() + from.solver.islands.sleepers.all().len() > FEW {
             let (speed, acceleration, size) = fastest(from);
             horizon = (size / speed).min((size / acceleration).sqrt()).max(f64::EPSILON * length).min(length);
         }

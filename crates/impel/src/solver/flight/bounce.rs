@@ -5,9 +5,11 @@ use glam::DVec3;
 use super::course::Moving;
 use super::{Event, Flight, Leg, Parabola, Policy, Sweep};
 use crate::joints::Pose;
+use crate::model::{Party, Rule, Selection, Trigger};
 use crate::solver::exact::contacts::is_flush;
 use crate::solver::exact::impact;
 use crate::solver::exact::rows::{SolverBody, WORLD};
+use crate::solver::pairing::Pairing;
 use crate::solver::scale::{self, NEGLIGIBLE};
 use crate::solver::{Kink, rigid};
 use crate::state::{Column, Mobility, State, Work};
@@ -15,9 +17,6 @@ use crate::state::{Column, Mobility, State, Work};
 /// How often one body may bounce in a step, if it loses energy each time, and if it does not.
 const MOST_LOSSY_BOUNCES: u32 = 8;
 const MOST_ELASTIC_BOUNCES: u32 = 1000;
-
-/// A bounce of a resting pair begins no new contact if the forces undo it within this many steps.
-const SLIGHT: f64 = 4.0;
 
 /// One side of an impact: a body's row and its motion, or none for a surface.
 type Side = Option<(usize, Moving)>;
@@ -35,6 +34,7 @@ impl Flight {
             Policy::Mixed { .. } if pairing.merges || bounces >= most => return false,
             Policy::Mixed { .. } if rows().any(|row| bodies.roster.mobility[row] == Mobility::Driven) => return false,
             Policy::Mixed { .. } if rows().filter(is_free).any(leg.is_held) => return false,
+            Policy::Mixed { .. } if is_watched(leg, pairing) => return false,
             _ => pairing.restitution,
         };
         let Some((sides, work)) = self.strike(leg, event, restitution) else { return false };
@@ -63,14 +63,6 @@ impl Flight {
         }
         to.work.contacts += work.contacts;
         to.work.drives += work.drives;
-        let is_slight = |((row, before), path): &((usize, Moving), Parabola)| {
-            let pressing = bodies.vector(Column::ACCELERATION, *row).length() * leg.stride.length;
-            path.velocity.distance(before.twist.linear) <= SLIGHT * pressing
-        };
-        let rests = || leg.from.solver.touching(pairing.key.body).any(|party| party == pairing.key.with);
-        if leg.model.has_touches_rules && !(paths.iter().flatten().all(is_slight) && rests()) {
-            to.solver.timed.push(crate::solver::TimedMeeting { meeting: pairing.key, after: time });
-        }
         true
     }
 
@@ -136,4 +128,19 @@ impl Flight {
         self.paths.list[row] = path;
         self.bounces[row] += 1;
     }
+}
+
+/// Whether a `touches` rule waits for a pair to meet.
+fn is_watched(leg: &Leg, pairing: &Pairing) -> bool {
+    let (bodies, key) = (&leg.from.bodies, pairing.key);
+    let sides = [Some((pairing.row, key.with)), pairing.second_row().map(|row| (row, Party::Body(key.body)))];
+    let waits = |rule: &Rule| {
+        let Trigger::Touches(target) = rule.trigger else { return false };
+        let is_on = |row: usize| match &rule.on {
+            Some(Selection::Listed(listed)) => listed.iter().any(|&members| bodies.rows_of(members).contains(&row)),
+            _ => true,
+        };
+        sides.into_iter().flatten().any(|(row, with)| bodies.is_target(with, target) && is_on(row))
+    };
+    leg.model.has_touches_rules && leg.model.rules.iter().any(waits)
 }

@@ -42,7 +42,7 @@ pub struct Leg<'a> {
     pub pairings: &'a [Pairing],
     /// The contacts that are rows, in the order of their keys.
     pub contacts: &'a [Contact],
-    /// Whether a body has any row.
+    /// Whether a body's bounces have to end the step: it has a row, or does not simply fly on a parabola.
     pub is_held: &'a dyn Fn(usize) -> bool,
 }
 

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use crate::collide;
 use crate::model::{Collisions, Link, Model};
 use crate::solver::rigid;
-use crate::state::{Mobility, Roster, State};
+use crate::state::{Bodies, Mobility, Roster, State};
 
 /// How a free body is stepped.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -38,6 +38,8 @@ pub struct Modes {
     exact_links: Vec<[[u32; 2]; 2]>,
     /// Whether any two bodies might meet.
     pub bodies_meet: bool,
+    /// Of the least ball about its centre that holds any free body that can meet something.
+    pub largest_radius: f64,
 }
 
 impl Modes {
@@ -85,10 +87,10 @@ impl Modes {
         })
     }
 
-    /// Whether its indices are those of a state.
+    /// Whether its indices are those of these bodies.
     #[inline]
-    pub fn fits(&self, state: &State) -> bool {
-        Arc::ptr_eq(&self.roster, &state.bodies.roster)
+    pub fn fits(&self, bodies: &Bodies) -> bool {
+        Arc::ptr_eq(&self.roster, &bodies.roster)
     }
 
     /// The modes of a state whose bodies or links have changed. Each body keeps its own, and a new one starts exact.
@@ -109,16 +111,25 @@ impl Modes {
         };
         for (body, mode) in by_body.iter_mut().enumerate() {
             *mode = (roster.mobility[body] == Mobility::Free).then(|| match *mode {
+                Some(Mode::Asleep) => Mode::Asleep,
                 _ if is_ballistic(body) => Mode::Ballistic,
-                _ if model.world.large && !is_linked[body] => Mode::Wide,
                 None | Some(Mode::Ballistic) => Mode::Exact,
                 Some(kept) => kept,
             });
         }
-        Self { bodies_meet, ..self.listing(model, state, by_body) }
+        let solid = (0..bodies.len()).filter(|&body| by_body[body].is_some_and(|mode| mode != Mode::Ballistic));
+        let largest_radius = solid.map(|body| bodies.shape(body).bounding_radius()).fold(0.0, f64::max);
+        Self { bodies_meet, largest_radius, ..self.listing(state, by_body) }
     }
 
-    fn listing(&self, model: &Model, state: &State, by_body: Vec<Option<Mode>>) -> Self {
+    /// The same but for some bodies' modes.
+    pub(super) fn with(&self, state: &State, changes: impl Iterator<Item = (usize, Mode)>) -> Self {
+        let mut by_body = self.by_body.clone();
+        changes.for_each(|(body, mode)| by_body[body] = Some(mode));
+        self.listing(state, by_body)
+    }
+
+    fn listing(&self, state: &State, by_body: Vec<Option<Mode>>) -> Self {
         let roster = &state.bodies.roster;
         let (mut lists, mut moving, mut stepped) = ([const { Vec::new() }; 4], Vec::new(), Vec::new());
         for (body, &mode) in by_body.iter().enumerate() {
@@ -133,7 +144,7 @@ impl Modes {
             }
         }
         let lists = std::array::from_fn(|mode| match &self.lists[mode] {
-            same if self.fits(state) && **same == *lists[mode] => Arc::clone(same),
+            same if self.fits(&state.bodies) && **same == *lists[mode] => Arc::clone(same),
             _ => lists[mode].as_slice().into(),
         });
         let mut runs = Vec::new();
@@ -144,7 +155,7 @@ impl Modes {
         }
         let key = |place: usize| [state.links[place].set, state.links[place].index];
         let exact_links = runs.into_iter().map(|run| [key(run.start), key(run.end - 1)]).collect();
-        Self { roster: Arc::clone(roster), by_body, lists, moving, stepped, exact_links, bodies_meet: self.bodies_meet }
+        Self { roster: Arc::clone(roster), by_body, lists, moving, stepped, exact_links, ..*self }
     }
 
     pub fn bytes(&self) -> usize {

@@ -89,6 +89,7 @@ impl Wide {
                     .filter(|whole| whole.is_finite())
                     .unwrap_or(length),
             };
+            let whole = whole.min(state.solver.islands.horizon.unwrap_or(f64::INFINITY));
             let plan = self.call(model, state, &basis, |kernel, memory, world| kernel.step(memory, world, whole));
             let accelerations =
                 Column::ACCELERATION.map(|column| Arc::clone(&state.bodies.columns[usize::from(column.0)]));
@@ -217,7 +218,11 @@ fn report(state: &mut State, step: &Step, due: usize, test: impl Fn(u32, crate::
     for beginning in &step.plan.beginnings[step.reported..due] {
         let lives = |body: u32| state.bodies.row(id(body)).is_some();
         let with = party(beginning.other, id);
-        if lives(beginning.body) && beginning.other.body().is_none_or(lives) && test(beginning.body, with) {
+        if lives(beginning.body)
+            && beginning.other.body().is_none_or(lives)
+            && test(beginning.body, with)
+            && !state.solver.islands.has_begun(Meeting { body: id(beginning.body), with })
+        {
             state.solver.unreported.push(Meeting { body: id(beginning.body), with });
         }
     }

@@ -3,17 +3,19 @@
 mod hand;
 mod hardship;
 mod impacts;
+mod islands;
 mod large;
 mod links;
 mod rest;
 mod ropes;
 mod seams;
+mod sleep;
 mod symmetry;
 mod textbook;
 mod walls;
 
 use impel::internal::{Compiled, Inspect};
-use impel::{Scene, Simulation};
+use impel::{Counters, Scene, Simulation};
 
 const G: f64 = 9.81;
 const GRAVITY: &str = "[world]; gravity = [0, -9.81]";
@@ -70,6 +72,18 @@ impl Trial {
     fn takes_at_most(&mut self, most: u64) -> &mut Self {
         let steps = self.simulation.summary().steps;
         assert!(steps <= most, "it took {steps} steps, more than {most}");
+        self
+    }
+
+    fn counters(&mut self) -> Counters {
+        self.simulation.summary().counters
+    }
+
+    /// How many bodies are exact, wide and asleep.
+    #[track_caller]
+    fn has_modes(&mut self, expected: [usize; 3]) -> &mut Self {
+        let (counters, t) = (self.counters(), self.simulation.time());
+        assert_eq!([counters.exact, counters.wide, counters.asleep], expected, "at {t}");
         self
     }
 

@@ -11,6 +11,11 @@ pub struct Forest {
 }
 
 impl Forest {
+    /// With this many numbers, each a set by itself.
+    pub fn of(count: usize) -> Self {
+        Self { parents: (0..count as u32).collect() }
+    }
+
     /// Makes each of this many numbers a set by itself.
     pub fn reset(&mut self, count: usize) {
         self.parents.clear();

@@ -13,9 +13,9 @@ use std::ops::Range;
 pub use bodies::{Rank, SolverBodies, SolverBody, Twist, WORLD};
 use glam::DVec3;
 use impel_geometry::ContactPoint;
-pub use islands::Islands;
+pub use islands::{Forest, Islands};
 pub use row::{Mark, Row, Source, Term};
-pub use sweep::Goal;
+pub use sweep::{Effort, Goal};
 
 use crate::state::Work;
 
@@ -51,6 +51,7 @@ impl Block {
 #[derive(Debug, Default)]
 pub struct System {
     pub bodies: SolverBodies,
+    pub effort: Effort,
     pub rows: Vec<Row>,
     pub terms: Vec<Term>,
     pub blocks: Vec<Block>,

@@ -44,6 +44,13 @@ impl Goal {
     }
 }
 
+/// What solves have taken.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Effort {
+    pub sweeps: u64,
+    pub unconverged: u64,
+}
+
 /// A solve's account of its time, in sweeps.
 struct Time {
     spent: usize,
@@ -61,6 +68,7 @@ impl System {
     pub fn solve(&mut self, blocks: &[usize], goal: Goal) -> bool {
         if self.factor(blocks) {
             blocks.iter().for_each(|&block| self.relax(block));
+            self.effort.sweeps += 1;
             return true;
         }
         let (mut limit, mut last_size) = (0.0, 0.0);
@@ -68,6 +76,7 @@ impl System {
         let mut time = Time { spent: 0, due, patience: SWEEPS_BETWEEN, price: None };
         loop {
             let (residual, size) = self.sweep(blocks);
+            self.effort.sweeps += 1;
             if time.spent == 0 {
                 if residual <= goal.tolerance * goal.speed {
                     return true;
@@ -76,6 +85,7 @@ impl System {
             }
             time.spent += 1;
             if residual <= limit || time.spent >= goal.sweeps {
+                self.effort.unconverged += u64::from(residual > limit);
                 return residual <= limit;
             }
             if time.spent >= time.due && self.try_newton(blocks, goal, &mut time) {

@@ -1,0 +1,60 @@
+//! What the forces and rules mean for how each body may be stepped.
+
+use std::ops::Range;
+
+use super::modes::ends;
+use crate::batch::named_by;
+use crate::collide;
+use crate::forces::{Forces, Variation};
+use crate::model::{Members, Model, Selection, Trigger, reads_own};
+use crate::state::{State, joined};
+
+/// Sorted ranges of bodies. They follow from the model and from which bodies there are.
+#[derive(Debug, Default)]
+pub struct Influences {
+    /// Those whose acceleration or mass may change while they stand still. They never sleep.
+    pub unsteady: Vec<Range<usize>>,
+    /// Those whose bounces have to end a step: they are linked, their flight is no parabola, or a `when` looks at it.
+    pub constrained: Vec<Range<usize>>,
+}
+
+impl Influences {
+    pub fn new(model: &Model, state: &State, forces: &Forces) -> Self {
+        let bodies = &state.bodies;
+        if !model.animations.is_empty() {
+            return Self { unsteady: bodies.select(&Selection::All), constrained: bodies.select(&Selection::All) };
+        }
+        let rated = || model.rates.iter().map(|rate| bodies.roster.ranges[rate.group as usize].clone());
+        let under = |least: Variation| {
+            let terms = forces.terms.iter().filter(move |term| term.variation >= least);
+            terms.flat_map(|term| term.all_rows().iter().cloned()).chain(rated())
+        };
+        let rows_of =
+            |names: Vec<Members>| names.into_iter().filter_map(|name| state.bearer(name)).map(|row| row..row + 1);
+        let mut constrained: Vec<_> = under(Variation::WithMotion).collect();
+        constrained.extend(state.links.iter().flat_map(|link| ends(state, link)).map(|row| row..row + 1));
+        for rule in &model.rules {
+            if let Trigger::When(condition) = &rule.trigger {
+                constrained.extend(rows_of(named_by([condition])));
+                if reads_own(condition) {
+                    constrained.extend(bodies.select(rule.on.as_ref().unwrap_or(&Selection::All)));
+                }
+            }
+        }
+        Self { unsteady: joined(under(Variation::WithTime).collect()), constrained: joined(constrained) }
+    }
+}
+
+/// The rows of a state's independent bodies. An input may have grabbed one, or given a point a size.
+pub fn independent_rows(model: &Model, state: &State) -> Vec<Range<usize>> {
+    if model.independence.is_empty() || state.grabbed.is_some() {
+        return Vec::new();
+    }
+    let (roster, any_meet) = (&state.bodies.roster, collide::any_can_meet(model, &state.bodies));
+    let is_independent = |rows: &Range<usize>| {
+        let (group, is_born) = (roster.group[rows.start], roster.ids[rows.start].0 as usize >= roster.rows.len());
+        let passes = !any_meet || !collide::is_solid(model, &state.bodies, rows.start);
+        is_born && passes && model.independence.includes(group)
+    };
+    state.bodies.stretches().filter(is_independent).collect()
+}
