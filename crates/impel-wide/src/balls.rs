@@ -19,6 +19,10 @@ pub struct Balls<S: Simd, const D: usize, const A: usize> {
 struct Batch<S: Simd, const D: usize> {
     ends: Ends<D>,
     response: u32,
+    /// Whether any lane has an impulse. If none has, the velocity solve passes it by.
+    is_loaded: bool,
+    /// Whether its normals and gaps are those after the last drift.
+    is_fresh: bool,
     /// From the second centre to the first as the step began, and the distance at which they touch.
     offset: Vector<S, D>,
     reach: Wide<S>,
@@ -111,7 +115,8 @@ impl<S: Simd, const D: usize, const A: usize> Balls<S, D, A> {
             let normal = aim(offset, a.linear - b.linear, reach);
             let impulse = space.gather(|lane| &contact(lane).impulses)[0] * from.warmth;
             let friction = Vector::of(&space.gather(|lane| &contact(lane).friction)) * from.warmth;
-            if bits(impulse.simd_gt(0.0)) != 0 {
+            let is_loaded = bits(impulse.simd_gt(0.0)) != 0;
+            if is_loaded {
                 let (twists, response) =
                     (space.twists(from.bodies.velocity, &ends), &self.responses[self.responses.len() - 1]);
                 let twists = response.apply(twists, normal * impulse + friction, space.moment(friction, normal));
@@ -119,7 +124,18 @@ impl<S: Simd, const D: usize, const A: usize> Balls<S, D, A> {
             }
             let (gap, response) = (offset.dot(normal) - reach, self.responses.len() as u32 - 1);
             self.lanes.push(Lanes::new(numbers, from.contacts));
-            self.batches.push(Batch { ends, response, offset, reach, normal, gap, impulse, friction });
+            self.batches.push(Batch {
+                ends,
+                response,
+                is_loaded,
+                is_fresh: true,
+                offset,
+                reach,
+                normal,
+                gap,
+                impulse,
+                friction,
+            });
         }
     }
 
@@ -128,10 +144,16 @@ impl<S: Simd, const D: usize, const A: usize> Balls<S, D, A> {
     pub fn sweep<const POSITION: bool>(&mut self, space: Space<S, D, A>, with: &mut Sweep) {
         let (law, one) = (*with.law, space.splat(1.0));
         for (batch, lanes) in self.batches.iter_mut().zip(&mut self.lanes) {
+            if !POSITION {
+                batch.is_fresh = batch.is_loaded || lanes.touches();
+                if !batch.is_fresh {
+                    continue;
+                }
+            }
             let response = &self.responses[batch.response as usize];
             let [a, b] = space.twists(with.bodies.velocity, &batch.ends);
             let (relative, before) = (a.linear - b.linear, batch.normal);
-            if !POSITION {
+            if !(POSITION && batch.is_fresh) {
                 let [first, second] = space.twists(with.bodies.shift, &batch.ends);
                 let apart = batch.offset + (first.linear - second.linear);
                 batch.normal = aim(apart, relative, batch.reach);
@@ -172,7 +194,8 @@ impl<S: Simd, const D: usize, const A: usize> Balls<S, D, A> {
                 let angular = space.moment(friction, normal) - space.moment(batch.friction, before);
                 (normal * impulse - before * at.impulse + change, angular)
             };
-            (batch.impulse, batch.friction) = (impulse, friction);
+            (batch.impulse, batch.friction, batch.is_loaded) =
+                (impulse, friction, bits(impulse.abs().simd_gt(0.0)) != 0);
             space.set_twists(with.bodies.velocity, &batch.ends, response.apply([a, b], linear, angular));
         }
     }

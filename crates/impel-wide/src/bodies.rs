@@ -46,7 +46,7 @@ pub struct SolverBodies<'a> {
     pub added_velocity: &'a mut [Quad],
     /// See `added_velocity`.
     pub added_shift: &'a mut [Quad],
-    /// From the layout's origin to where the step began.
+    /// From the layout's origin to where the step began, and then the speed at which something may strike it.
     pub place: &'a mut [Quad],
     /// How a body is turned, and the half sides of the box that holds it. In 2D the first is a cosine and a sine.
     pub frame: &'a mut [Quad],

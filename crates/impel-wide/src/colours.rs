@@ -5,8 +5,17 @@ use crate::lanes::WIDTH;
 /// Beyond this many colours, as on a big body among small ones, each contact takes a batch of its own.
 const COLOURS: usize = u32::BITS as usize;
 
-/// Contacts with the scenery come after the others, so that they have the last word.
-const TIERS: usize = 2;
+/// Batches are swept tier by tier.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Tier {
+    /// Pairs that are some way apart, whose batches can mostly be skipped.
+    Apart,
+    #[default]
+    Close,
+    /// These come last, so that the scenery has the last word.
+    Scenery,
+}
+const TIERS: usize = 3;
 
 /// Working memory.
 #[derive(Debug, Default)]
@@ -18,24 +27,26 @@ pub struct Colouring {
 }
 
 impl Colouring {
-    /// Batches the contacts that are numbered from `first`, each given by the slots of its free bodies, or 0 for scenery.
+    /// Batches the contacts that are numbered from `first`, each given by its tier and its bodies' slots.
     /// Empty lanes hold the number 0.
     pub fn pack(
         &mut self,
         slots: usize,
         first: usize,
-        ends: impl Iterator<Item = [u32; 2]> + Clone,
+        ends: impl Iterator<Item = (Tier, [u32; 2])> + Clone,
     ) -> &[[u32; WIDTH]] {
         let stride = |bin: usize| if bin % (COLOURS + 1) == COLOURS { WIDTH as u32 } else { 1 };
         let mut counts = [0; TIERS * (COLOURS + 1)];
         self.taken.resize(slots, [0; TIERS]);
         self.bins.clear();
-        self.bins.extend(ends.clone().map(|[a, b]| {
-            let (tier, a, b) = (usize::from(b == 0), a as usize, b as usize);
+        self.bins.extend(ends.clone().map(|(tier, [a, b])| {
+            // Any number of contacts may share the scenery, whose stand-in is slot 0.
+            let (a, b, tier) = (a as usize, if tier == Tier::Scenery { 0 } else { b as usize }, tier as usize);
             let free = !(self.taken[a][tier] | self.taken[b][tier]);
             let lowest = free & free.wrapping_neg();
             self.taken[a][tier] |= lowest;
-            self.taken[b][0] |= if b == 0 { 0 } else { lowest };
+            self.taken[b][tier] |= lowest;
+            self.taken[0][tier] = 0;
             let bin = tier * (COLOURS + 1) + free.trailing_zeros() as usize;
             counts[bin] += stride(bin);
             bin as u8
@@ -43,7 +54,7 @@ impl Colouring {
         if self.bins.len() > slots / WIDTH {
             self.taken.fill([0; TIERS]);
         } else {
-            ends.flatten().for_each(|slot| self.taken[slot as usize] = [0; TIERS]);
+            ends.flat_map(|(_, slots)| slots).for_each(|slot| self.taken[slot as usize] = [0; TIERS]);
         }
 
         let mut filled = 0;

@@ -54,12 +54,23 @@ pub struct Queue {
     /// The contacts that began with an impact, each with the time.
     pub beginnings: Vec<(Key, f32)>,
     pub drive_work: f64,
-    /// The bits of each impact's time, its contact, and how often each body had bounced. Another bounce makes it stale.
-    heap: BinaryHeap<Reverse<(u32, Key, [u8; 2])>>,
+    /// The bits of each impact's time, which sort as it does, and then its place among the events.
+    heap: BinaryHeap<Reverse<u64>>,
+    events: Vec<Event>,
     /// By slot: the bounces in this substep, and the first link of the list of its contacts. Empty until needed.
     counts: Vec<u8>,
     heads: Vec<u32>,
     links: Vec<Link>,
+}
+
+/// An impact that is to come.
+#[derive(Clone, Copy, Debug)]
+struct Event {
+    key: Key,
+    hit: Hit,
+    slots: [usize; 2],
+    /// How often each body had bounced. Another bounce makes the event stale.
+    counts: [u8; 2],
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -88,7 +99,7 @@ struct Meeting<'a> {
 }
 
 /// Where and when a pair meets.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 struct Hit {
     time: f32,
     normal: Vec3A,
@@ -260,7 +271,8 @@ impl Queue {
     fn enqueue(&mut self, key: Key, meeting: &Meeting, hit: Hit) {
         let counts = [self.counts[meeting.slots[0]], self.counts[meeting.slots[1]]];
         if counts[0].max(counts[1]) < if meeting.constants.is_scenery { MOST_BOUNCES } else { MOST_AMONG_BODIES } {
-            self.heap.push(Reverse((hit.time.to_bits(), key, counts)));
+            self.heap.push(Reverse(u64::from(hit.time.to_bits()) << 32 | self.events.len() as u64));
+            self.events.push(Event { key, hit, slots: meeting.slots, counts });
         }
     }
 
@@ -276,6 +288,7 @@ impl Queue {
         if self.heads.is_empty() {
             self.link(found, law, bodies.free.len() / (D - 1));
         }
+        self.events.clear();
         for key in impacts {
             let meeting = Meeting::new::<D>(found, key, bodies);
             match meeting.next_hit::<D>(0.0, bodies) {
@@ -287,11 +300,10 @@ impl Queue {
             }
         }
         let first = self.bounces.len();
-        while let Some(Reverse((time, key, counts))) = self.heap.pop() {
-            let meeting = Meeting::new::<D>(found, key, bodies);
-            if counts == [self.counts[meeting.slots[0]], self.counts[meeting.slots[1]]]
-                && let Some((hit, _)) = meeting.next_hit::<D>(f32::from_bits(time), bodies)
-            {
+        while let Some(Reverse(next)) = self.heap.pop() {
+            let Event { key, hit, slots, counts } = self.events[next as u32 as usize];
+            if counts == [self.counts[slots[0]], self.counts[slots[1]]] {
+                let meeting = Meeting::new::<D>(found, key, bodies);
                 let before = self.bounces.len();
                 self.bounce::<D>(key, &meeting, hit, (found[key[0] as usize].node, start), bodies);
                 for place in before..self.bounces.len() {

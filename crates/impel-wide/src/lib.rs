@@ -44,6 +44,9 @@ pub use self::store::{Arrivals, Contacts, Record};
 const LEAST_FALL: f64 = 2.0;
 const LEAST_SHARE: f64 = 0.01;
 
+/// No blow matters to the narrow phase while no two bodies close by this share of their size in a step.
+const CALM: f32 = 0.3;
+
 /// The bodies at the start of a step.
 pub struct World<'a> {
     /// Answers questions about pairs.
@@ -82,6 +85,8 @@ pub struct Memory {
     excused: f32,
     /// Whether parting has moved any since the last step.
     parted: bool,
+    /// Whether no body was fast against another in it.
+    is_calm: bool,
     pace: Pace,
 }
 
@@ -165,10 +170,18 @@ impl Kernel {
             excuses: std::mem::take(&mut memory.parted),
             is_watched: world.is_watched,
         };
-        let request =
-            Request { world, old: memory.contacts.as_ref(), units, law, rebound: pace.rebound, usual: length };
+        let request = Request {
+            world,
+            old: memory.contacts.as_ref(),
+            units,
+            law,
+            rebound: pace.rebound,
+            is_stirred: !memory.is_calm,
+            usual: length,
+        };
         let mut outcome = self.stepper(world.motion.dimensions).step(request);
         outcome.plan.steady = (pace.acceleration * units.time / units.speed()) as f32;
+        memory.is_calm = outcome.measures.fastest.sqrt() * (substeps as f32) < CALM;
         pace.note(outcome.touches, outcome.measures.overlap(), outcome.measures.rebound() * units.speed());
         (memory.counts.steps, memory.counts.substeps) =
             (memory.counts.steps + 1, memory.counts.substeps + substeps as u64);
@@ -180,7 +193,15 @@ impl Kernel {
     pub fn part(&mut self, memory: &mut Memory, world: &World, usual: f64) -> Plan {
         let units = Units { length: memory.pace.unit, time: usual, substeps: 1 };
         let law = Law { recovery: 1.0, least_rebound: law::FAR, is_parting: true, excuses: true, ..Law::default() };
-        let request = Request { world, old: memory.contacts.as_ref(), units, law, rebound: memory.pace.rebound, usual };
+        let request = Request {
+            world,
+            old: memory.contacts.as_ref(),
+            units,
+            law,
+            rebound: memory.pace.rebound,
+            is_stirred: false,
+            usual,
+        };
         let outcome = self.stepper(world.motion.dimensions).step(request);
         memory.parted |= outcome.measures.excused > PARTED;
         memory.take_in(outcome)

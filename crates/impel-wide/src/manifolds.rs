@@ -267,7 +267,7 @@ impl<S: Simd, const D: usize, const A: usize> Manifolds<S, D, A> {
             let [a, b, friction, restitution] = space.gather(|lane| &constants[lane].response);
             let batch = Batch {
                 ends: Ends::new(|lane| anchors[lane].slots),
-                points: anchors.iter().fold(0, |most, anchor| anchor.points.max(most)) as u8,
+                points: anchors.iter().fold(0, |most, anchor| anchor.points.max(most)),
                 has_friction: bits(friction.simd_gt(0.0)) != 0,
                 is_bouncy: bits(restitution.simd_eq(0.0)) != u8::MAX,
                 is_driven: constants.iter().fold(false, |any, constants| any | constants.is_driven),

@@ -59,10 +59,10 @@ pub struct Pace {
     /// Root mean squares over the bodies, and over the candidate pairs.
     pub acceleration: f64,
     pub rebound: f64,
-    /// The median of the sizes that the substep goes by.
+    /// The upper quartile of the sizes that the substep goes by.
     stoutness: f64,
     spacing: f64,
-    /// Whether most of the bodies are round.
+    /// Whether nearly all of the bodies are round.
     is_round: bool,
     /// How much heavy loads have cut the step, less one.
     cut: f64,
@@ -123,10 +123,10 @@ impl Pace {
             self.unit = size;
         }
         let stoutness = |body: &Properties| body.size.max(SLENDER * body.half.max_element());
-        [_, self.stoutness, _] = quartiles(&|index| stoutness(roster.of(index)));
+        [.., self.stoutness] = quartiles(&|index| stoutness(roster.of(index)));
 
         self.is_round =
-            2 * sample.iter().filter(|&&index| roster.of(index).outline == Outline::Round).count() > sample.len();
+            8 * sample.iter().filter(|&&index| roster.of(index).outline == Outline::Round).count() > 7 * sample.len();
 
         // They may fill a volume, a sheet or a line.
         let mut extents = [0.0; 3];

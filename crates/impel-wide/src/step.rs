@@ -16,7 +16,7 @@ use crate::lanes::{Quad, Space, vectorize};
 use crate::law::{FAR, Law};
 use crate::layout::{Builder, Layout, Node};
 use crate::manifolds::Manifolds;
-use crate::narrow::{Anchor, General, Measures, Narrow, Points};
+use crate::narrow::{Anchor, General, Measures, Narrow, Points, expose};
 use crate::plan::{Beginning, Plan};
 use crate::store::{Carry, Contact, Contacts, Index, Store};
 use crate::sweep::{Findings, Prepare, Sweep};
@@ -43,6 +43,8 @@ pub struct Request<'a> {
     pub law: Law,
     /// The root mean square speed of the rebounds of late.
     pub rebound: f64,
+    /// Whether any body has lately been fast against another.
+    pub is_stirred: bool,
     /// The length of the steps that a new layout is to serve for.
     pub usual: f64,
 }
@@ -191,6 +193,9 @@ impl<S: Simd, const D: usize, const A: usize> Solver<S, D, A> {
         let warmth = if request.law.is_parting { 0.0 } else { (old.strength / strength(units)) as f32 };
         self.queue.clear();
         self.tree(&old.layout).walk(Order::LeavesFirst, &|node, work, bodies| {
+            if request.is_stirred {
+                expose::<D>(node, units.substeps as f32, bodies);
+            }
             work.find_contacts(space, node, (&old.stores[work.number], &old.layout.kinds, request), scatter, bodies);
             work.prepare(space, node, warmth, bodies);
         });
@@ -373,9 +378,7 @@ impl<S: Simd, const D: usize, const A: usize> Work<S, D, A> {
         self.strays.clear();
         self.findings.drive_work = 0.0;
         let (anchors, first_manifold) = (&self.anchors[..], self.anchors.len() - self.points.len());
-        let ends = |anchor: &Anchor| {
-            [anchor.slots[0], anchor.slots[1] * u32::from(!node.constants[anchor.constants as usize].is_scenery)]
-        };
+        let ends = |anchor: &Anchor| (anchor.tier, anchor.slots);
         let mut from = Prepare { contacts: &self.store.contacts, anchors, constants: &node.constants, bodies, warmth };
         let batches = self.colouring.pack(node.slots.len(), 1, anchors[1..first_manifold].iter().map(ends));
         vectorize!(space.0, self.balls.prepare(space, batches, &mut from));

@@ -9,6 +9,9 @@ use crate::layout::{Entry, Layout, Node};
 use crate::narrow::Cache;
 use crate::scene::{NOBODY, Other};
 
+/// A pair whose bounding balls are this share of its size apart starts afresh in a new layout.
+const NEAR: f32 = 0.2;
+
 /// One manifold of a pair, with its impulses on the first body over half a substep.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Contact {
@@ -229,7 +232,10 @@ impl Carry<'_> {
                 }
                 continue;
             }
-            let Some((old, index)) = &self.old else { continue };
+            let constants = &node.constants[pair.constants as usize];
+            let is_near = pair.slots[1] == 0
+                || xyz(&pair.offset).length_squared() <= (constants.reach() + NEAR * constants.size()).powi(2);
+            let Some((old, index)) = self.old.as_ref().filter(|_| is_near) else { continue };
             let other = pair.other.body().map_or(pair.other, |second| Other::Body(old_index(second)));
             for link in index.of(old_index(pair.body)).filter(|link| link.other == other) {
                 let (source, place) = (&old.stores[link.node as usize], link.contact as usize);

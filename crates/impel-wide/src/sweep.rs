@@ -39,6 +39,11 @@ impl Lanes {
         Self { contacts: *numbers, touching, spent }
     }
 
+    #[inline(always)]
+    pub fn touches(&self) -> bool {
+        self.touching != 0
+    }
+
     /// Gives the contacts their normal and friction impulses, and notes which touch. `at` has each one's least gap and
     /// greatest normal impulse. Returns whether any touches.
     #[inline(always)]

@@ -247,8 +247,10 @@ impl Narrow<'_> {
             let fall =
                 Twist::at::<D>(self.bodies.kick, pair.slots[0] as usize).linear * f32::from(constants.is_scenery);
             let velocity = velocity + fall * (self.substeps - 1.0);
-            let (size, needed) =
-                (constants.size(), self.margin(constants, velocity.length() + turning(0) + turning(1)));
+            let (size, needed) = (
+                constants.size(),
+                self.margin(constants, velocity.length() + turning(0) + turning(1) + self.exposure::<D>(pair)),
+            );
             if offset.length_squared() > (constants.reach() + needed).powi(2) {
                 continue;
             }

@@ -8,6 +8,7 @@ use glam::Vec3A;
 
 pub use self::general::{Cache, General};
 use crate::bodies::{Kind, SolverBodies};
+use crate::colours::Tier;
 use crate::lanes::{Quad, Twist, quad, xyz};
 use crate::law::FAR;
 use crate::layout::{Constants, Entry, Node, Pair};
@@ -42,7 +43,8 @@ pub struct Anchor {
     pub slots: [u32; 2],
     pub constants: u32,
     /// How many points its manifold has; none for two balls.
-    pub points: u32,
+    pub points: u8,
+    pub tier: Tier,
 }
 
 /// For each point of a manifold: the way to it from the first centre, and its gap.
@@ -61,6 +63,8 @@ pub struct Measures {
     /// The sum of the squares of the speeds at which the pairs would rebound, and how many pairs there are.
     pub rebounds: f32,
     pub pairs: usize,
+    /// The square of the highest speed of one body against another nearby.
+    pub fastest: f32,
 }
 
 impl Measures {
@@ -71,6 +75,7 @@ impl Measures {
             excused: self.excused.max(other.excused),
             rebounds: self.rebounds + other.rebounds,
             pairs: self.pairs + other.pairs,
+            fastest: self.fastest.max(other.fastest),
         }
     }
 
@@ -106,6 +111,26 @@ pub struct Narrow<'a> {
     pub measures: Measures,
 }
 
+/// Notes for each body the highest speed at which something may strike it in the step, so that whatever it is then
+/// driven into, or no longer keeps ahead of, is solved too.
+pub fn expose<const D: usize>(node: &Node, substeps: f32, bodies: &mut SolverBodies) {
+    for pair in node.pairs.iter().filter(|pair| pair.slots[1] != 0) {
+        let [a, b] = pair.slots.map(|slot| slot as usize);
+        let linear = |array: &[Quad]| Twist::at::<D>(array, a).linear - Twist::at::<D>(array, b).linear;
+        let (offset, velocity) = (xyz(&pair.offset) + linear(bodies.place), linear(bodies.free));
+        let (closing, constants) = (-offset.dot(velocity), &node.constants[pair.constants as usize]);
+        if closing * substeps > SPECULATIVE * constants.size() * constants.reach() {
+            let distance = offset.length();
+            if (distance - constants.reach()) * distance < closing * substeps {
+                for (slot, share) in [a, b].into_iter().zip(constants.response) {
+                    let exposure = &mut bodies.place[(D - 1) * slot][D];
+                    *exposure = exposure.max(share.sqrt() * closing / distance);
+                }
+            }
+        }
+    }
+}
+
 impl<'a> Narrow<'a> {
     /// The old contacts of a pair. Ask for pairs in order.
     #[inline(always)]
@@ -123,6 +148,7 @@ impl<'a> Narrow<'a> {
         let [a, b] = [pair.slots[0] as usize, pair.slots[1] as usize];
         let linear = |array: &[Quad]| Twist::at::<D>(array, a).linear - Twist::at::<D>(array, b).linear;
         let velocity = linear(self.bodies.free);
+        self.measures.fastest = self.measures.fastest.max(velocity.length_squared());
         self.measures.rebounds += velocity.length_squared() * constants.restitution().max(0.0).powi(2);
         [xyz(&pair.offset) + linear(self.bodies.place), velocity]
     }
@@ -157,6 +183,13 @@ impl<'a> Narrow<'a> {
         if self.is_parting { overlap - excused } else { excused }
     }
 
+    /// The speed that a blow may add to a pair in the step.
+    #[inline(always)]
+    fn exposure<const D: usize>(&self, pair: &Pair) -> f32 {
+        let of = |slot: u32| self.bodies.place[(D - 1) * slot as usize][D];
+        of(pair.slots[0]).max(of(pair.slots[1]))
+    }
+
     pub fn balls<const D: usize>(&mut self) {
         let node = self.node;
         for number in node.pairs_of(Entry::Balls) {
@@ -164,7 +197,7 @@ impl<'a> Narrow<'a> {
             let constants = &node.constants[pair.constants as usize];
             let [mut offset, velocity] = self.relative::<D>(pair, constants);
             let (distance, reach) = (offset.length(), constants.reach());
-            if distance - reach > self.margin(constants, velocity.length()) {
+            if distance - reach > self.margin(constants, velocity.length() + self.exposure::<D>(pair)) {
                 continue;
             }
             if distance == 0.0 {
@@ -173,9 +206,14 @@ impl<'a> Narrow<'a> {
             let mut contact = self.take_old(number).first().copied().unwrap_or_default();
             contact.pair = number as u32;
             let lift = self.excuse(&mut contact, distance - reach, constants);
+            let tier = match constants.is_scenery {
+                true => Tier::Scenery,
+                false if contact.is_touching || distance - reach < SPECULATIVE * constants.size() => Tier::Close,
+                false => Tier::Apart,
+            };
             self.contacts.push(contact);
             let offset = quad(offset, reach - lift);
-            self.anchors.push(Anchor { offset, slots: pair.slots, constants: pair.constants, points: 0 });
+            self.anchors.push(Anchor { offset, slots: pair.slots, constants: pair.constants, points: 0, tier });
         }
     }
 
@@ -196,8 +234,9 @@ impl<'a> Narrow<'a> {
         }
         self.contacts.push(contact);
         self.points.push(points);
-        let (offset, points) = (quad(offset, 0.0), found.len() as u32);
-        self.anchors.push(Anchor { offset, slots: pair.slots, constants: pair.constants, points });
+        let (offset, points) = (quad(offset, 0.0), found.len() as u8);
+        let tier = if self.node.constants[pair.constants as usize].is_scenery { Tier::Scenery } else { Tier::Close };
+        self.anchors.push(Anchor { offset, slots: pair.slots, constants: pair.constants, points, tier });
     }
 }
 

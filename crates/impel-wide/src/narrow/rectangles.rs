@@ -157,7 +157,7 @@ impl Narrow<'_> {
     #[inline(always)]
     fn closed_form<S: Simd, const POINTS: usize>(&mut self, space: Space<S, 2, 1>, entry: Entry) {
         let (node, bodies, range) = (self.node, self.bodies, self.node.pairs_of(entry));
-        let mut rebounds = space.splat(0.0);
+        let (mut rebounds, mut fastest) = (space.splat(0.0), space.splat(0.0));
         for (pairs, start) in node.pairs[range.clone()].chunks(WIDTH).zip(range.step_by(WIDTH)) {
             let pair = |lane: usize| &pairs[lane.min(pairs.len() - 1)];
             let constants = |lane: usize| &node.constants[pair(lane).constants as usize];
@@ -169,7 +169,10 @@ impl Narrow<'_> {
             let (speed, turning) = ((a.linear - b.linear).length(), b.angular.0[0].abs());
             let turning = if POINTS == 1 { turning } else { turning + a.angular.0[0].abs() };
             let share = if self.is_parting { 0.5 } else { SPECULATIVE };
-            let margin = size * share + (speed + turning) * (LOOK_AHEAD * self.substeps) + self.scatter;
+            let margin = size * share
+                + (speed + turning + from.angular.0[0].max(to.angular.0[0])) * (LOOK_AHEAD * self.substeps)
+                + self.scatter;
+            fastest = fastest.max(speed);
             rebounds += (speed * restitution) * (speed * restitution.max(0.0));
 
             let found = Pairs { offset, travel: (a.linear - b.linear) * self.substeps, size, margin };
@@ -186,6 +189,7 @@ impl Narrow<'_> {
                 self.add(start + lane, old, [xyz(&normals[lane]), xyz(&offsets[lane])], &points[..POINTS]);
             }
         }
+        self.measures.fastest = self.measures.fastest.max(fastest.reduce_max().powi(2));
         self.measures.rebounds += rebounds.to_array().iter().sum::<f32>();
     }
 }

@@ -231,7 +231,7 @@ fn report(state: &mut State, step: &Step, due: usize, test: impl Fn(u32, crate::
 /// The corners that bounces put in the paths of a step from a state.
 fn list_kinks(from: &State, plan: &Plan, during: [f64; 2], kinks: &mut Vec<Kink>) {
     let mut bounces: Vec<_> = plan.bounces(during).collect();
-    bounces.sort_by_key(|&(body, ..)| body);
+    bounces.sort_by_cached_key(|&(body, ..)| body);
     for own in bounces.chunk_by(|a, b| a.0 == b.0) {
         let Some(row) = from.bodies.row(BodyId(plan.roster().ids[own[0].0 as usize])) else { continue };
         let [mut position, mut velocity, acceleration] =
