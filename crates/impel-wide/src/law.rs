@@ -25,8 +25,9 @@ const LOAD: f32 = 4.0;
 const LOSSY_LOAD: f32 = 2000.0;
 
 /// A lossy pair is held once it overlaps by this share of its size, however fast it closes. A more elastic one may sink
-/// further in proportion, but never past its size.
+/// further in proportion, and an elastic one as if it lacked the second of restitution.
 const SUNK: f32 = 0.1;
+const LEAST_LOSS: f32 = 0.04;
 
 /// A pair whose bounces have lately lost this much restitution between them, in hundredths, is held. A run of lossy
 /// impacts in quick succession ends in rest anyway (inelastic collapse).
@@ -87,7 +88,7 @@ impl Law {
         let load = (1.0 - restitution) * LOSSY_LOAD + LOAD;
         let is_fast =
             ((at.opening * restitution + self.least_rebound) * at.mass + at.impulse.max(0.0) * load).simd_lt(0.0);
-        let is_shallow = (at.gap * (1.0 + SUNK - restitution)).simd_gt(size * -SUNK);
+        let is_shallow = (at.gap * (1.0 + LEAST_LOSS - restitution)).simd_gt(size * -SUNK);
         (is_fast & is_shallow & Mask::from_bitmask(size.simd, (!spent).into())) | restitution.simd_lt(0.0)
     }
 

@@ -42,7 +42,7 @@ pub use self::store::{Arrivals, Contacts, Record};
 /// A rebound is none if it is slower than the bodies' acceleration makes them in this many substeps, or than this share of
 /// the typical rebound.
 const LEAST_FALL: f64 = 2.0;
-const LEAST_SHARE: f64 = 0.01;
+const LEAST_SHARE: f64 = 0.003;
 
 /// No blow matters to the narrow phase while no two bodies close by this share of their size in a step.
 const CALM: f32 = 0.3;

@@ -332,12 +332,17 @@ fn turn<const D: usize>(
             (after * (1.5 - 0.5 * after.length_squared()), spin + whole, moments.x * whole.dot(spin + 0.5 * whole))
         }
         _ => {
-            // The impulses were found in the axes that the body began with, and it keeps the momentum that they give.
-            let momentum = |spin: DVec3| before * (moments * (before.conjugate() * spin));
+            // The impulses were found in the axes that the body began with. It keeps the momentum that they give there, as
+            // nearly as it can without another energy.
+            let energy = |spin: DVec3| 0.5 * (moments * (before.conjugate() * spin)).dot(before.conjugate() * spin);
             let (after, turned) = impel_geometry::turn_freely(moments, before, spin + mean, time);
-            let own = after.conjugate() * momentum(spin + whole);
-            let last = if moments.min_element() > 0.0 { after * (own / moments) } else { turned };
-            (after, last, 0.5 * (momentum(spin + whole).dot(last) - momentum(spin).dot(spin)))
+            if whole == DVec3::ZERO && mean == DVec3::ZERO {
+                (after, turned, 0.0)
+            } else {
+                let own = after.conjugate() * (before * (moments * (before.conjugate() * (spin + whole)))) / moments;
+                let scale = (energy(spin + whole) / (0.5 * moments.dot(own * own)).max(f64::MIN_POSITIVE)).sqrt();
+                (after, after * (own * scale), energy(spin + whole) - energy(spin))
+            }
         }
     };
     after.to_array().into_iter().enumerate().for_each(|(part, value)| columns[ORIENTATION + part][k] = value);
