@@ -20,6 +20,8 @@ const DEEPEST: f64 = 0.5;
 const SAME: f64 = 1e-9;
 /// Two faces whose normals have a cosine below this bound a crack rather than a corner.
 const OPPOSED: f64 = -0.5;
+/// A normal whose cosine with the floor's is below this belongs to the side of a piece.
+const SIDEWAYS: f64 = 0.25;
 
 /// One piece of scenery.
 #[derive(Clone, Copy, Debug)]
@@ -68,9 +70,12 @@ enum Verdict {
 impl<N: Fn(DVec3, f64, &mut dyn FnMut(Solid))> Seams<'_, N> {
     /// Corrects the contacts from `start` on, whose normals point to the body.
     pub fn smooth(&self, contacts: &mut Vec<ContactPoint>, start: usize) {
-        // The ghost normal, its plane, and the depth to which the body is sunk in that.
+        // The normal of a hidden side, the plane that hides it, and the depth to which the body is sunk in that.
         let mut ghost: Option<(DVec3, [DVec3; 2], f64)> = None;
         let mut note = |contact: &ContactPoint, plane: [DVec3; 2]| {
+            if contact.normal.dot(plane[1]) > SIDEWAYS {
+                return;
+            }
             let depth = ghost.filter(|known| known.0 == contact.normal).map_or(0.0, |known| known.2);
             ghost = Some((contact.normal, plane, depth.max(-self.height_over(contact, plane))));
         };
@@ -95,7 +100,7 @@ impl<N: Fn(DVec3, f64, &mut dyn FnMut(Solid))> Seams<'_, N> {
         }
         contacts.truncate(end);
 
-        // A patch may overhang the neighbour at some corners, or at all of them.
+        // A patch on a hidden side may overhang the neighbour at some corners, or at all of them.
         let patch = &mut contacts[start..];
         if all_alone && patch.len() > 1 {
             let share = (patch.len() as f64).recip();
@@ -127,7 +132,14 @@ impl<N: Fn(DVec3, f64, &mut dyn FnMut(Solid))> Seams<'_, N> {
     fn turned(&self, contact: &ContactPoint, plane: [DVec3; 2]) -> ContactPoint {
         let (height, normal) = (self.height_over(contact, plane), plane[1]);
         let point = self.vertex(contact) - normal * (0.5 * height + self.body.shape.rounding());
-        ContactPoint { point, normal, gap: contact.gap.max(height), feature: contact.feature }
+        // A sharp corner that is inside the piece has arrived, and is as deep as the plane says.
+        let has_arrived = contact.gap < 0.0 && self.body.shape.rounding() == 0.0;
+        ContactPoint {
+            point,
+            normal,
+            gap: if has_arrived { height } else { contact.gap.max(height) },
+            feature: contact.feature,
+        }
     }
 
     fn judge(&self, contact: &ContactPoint) -> Verdict {
@@ -140,10 +152,31 @@ impl<N: Fn(DVec3, f64, &mut dyn FnMut(Solid))> Seams<'_, N> {
         let spot = Spot { reach: tolerance, ..spot };
         match self.judge_at(contact, own, &spot) {
             Verdict::Hidden if own.1.apex.distance(place) > tolerance => {
-                self.own_wedge(&spot).map_or(Verdict::Alone, |own| self.judge_at(contact, own, &spot))
+                // A point that is inside this piece has no other to hold it.
+                let holds = contact.gap < 0.0 && self.body.shape.size() <= tolerance;
+                self.own_wedge(&spot)
+                    .filter(|_| !holds)
+                    .map_or(Verdict::Alone, |own| self.judge_at(contact, own, &spot))
+            }
+            // A normal that leans on a face comes from an edge elsewhere, which may be a seam. The face's own is
+            // right in either case.
+            Verdict::Alone if own.1.normals().len() == 1 && self.has_company(&spot) => {
+                Verdict::Flush(own.1.apex, own.1.normals()[0])
             }
             verdict => verdict,
         }
+    }
+
+    /// Whether any other piece is within the body's reach of a spot.
+    fn has_company(&self, spot: &Spot) -> bool {
+        let distance = 2.0 * self.body.shape.bounding_radius();
+        let (spot, mut found) = (Spot { tolerance: distance, reach: distance, ..*spot }, false);
+        (self.neighbours)(spot.place, distance, &mut |solid| {
+            if !found {
+                solid.wedges(self.dimensions, &spot, &mut |_, _| found = true);
+            }
+        });
+        found
     }
 
     /// The part of the piece on whose boundary a spot lies.
@@ -181,7 +214,14 @@ impl<N: Fn(DVec3, f64, &mut dyn FnMut(Solid))> Seams<'_, N> {
         for (owner, cone) in cones.iter().enumerate().rev() {
             for candidate in cone.candidates(normal) {
                 let separation = (self.body.position - own.apex).dot(candidate) - self.body.extent(-candidate);
-                if best.is_none_or(|(greatest, _)| separation > greatest + SAME * self.size)
+                let is_better = |(greatest, known): (f64, DVec3)| {
+                    if known.distance_squared(candidate) <= 4.0 * FLUSH * FLUSH {
+                        joint.lean(candidate) < joint.lean(known) - SAME
+                    } else {
+                        separation > greatest + SAME * self.size
+                    }
+                };
+                if best.is_none_or(is_better)
                     && self.height_over(contact, [own.apex, candidate]) > -joint.deepest
                     && cones[own_index].is_supported(candidate, FLUSH)
                     && joint.can_push(owner, candidate, FLUSH)
@@ -191,7 +231,7 @@ impl<N: Fn(DVec3, f64, &mut dyn FnMut(Solid))> Seams<'_, N> {
             }
         }
         let Some((_, normal)) = best else { return Verdict::Hidden };
-        let is_corner = cones[..own_index].iter().all(|other| !other.is_supported(normal, FLUSH));
+        let is_corner = cones.iter().any(|other| !other.is_supported(normal, FLUSH));
         if is_corner && self.body.shape.size() <= spot.tolerance {
             Verdict::Corner(own.apex, normal)
         } else {
@@ -240,23 +280,42 @@ struct Joint<'a> {
 }
 
 impl Joint<'_> {
+    /// How much of the tolerance for flushness a normal uses up. Of two that are all but the same, the truer uses less.
+    fn lean(&self, normal: DVec3) -> f64 {
+        let rises = self.cones.iter().flat_map(|cone| cone.spokes).map(|spoke| spoke.dot(normal));
+        rises.filter(|&rise| rise <= FLUSH).fold(0.0, f64::max)
+    }
+
     /// Whether the others leave one of the solids free to push along a normal, to within an angle.
     fn can_push(&self, owner: usize, normal: DVec3, angle: f64) -> bool {
-        if !self.cones[owner].is_supported(normal, FLUSH) {
+        if !self.cones[owner].is_supported(normal, angle) {
             return false;
         }
-        let pushing = || self.cones[owner].spokes.iter().filter(|spoke| spoke.dot(normal) >= -FLUSH);
-        let rises_from = |other: &Cone| {
-            let faces = other.wedge.normals();
-            let nearest = faces.iter().map(|face| face.dot(self.sight)).fold(f64::NEG_INFINITY, f64::max);
-            let is_seen = |face: &&DVec3| {
-                let height = face.dot(self.sight);
-                height >= nearest.min(0.0) - self.tolerance || (height > -self.deepest && face.dot(normal) > OPPOSED)
-            };
-            faces.iter().filter(is_seen).any(|face| pushing().any(|spoke| spoke.dot(*face) > 0.5 * FLUSH))
+        let blockers = || {
+            let others = self.cones.iter().enumerate().filter(move |&(index, _)| index != owner);
+            others.map(|(_, other)| other).filter(move |other| !other.is_supported(normal, angle))
         };
-        let faces_body = normal.dot(self.sight) > -self.deepest;
-        let mut others = self.cones.iter().enumerate().filter(|&(index, _)| index != owner);
-        others.all(|(_, other)| other.is_supported(normal, angle) || (faces_body && rises_from(other)))
+        if blockers().next().is_none() {
+            return true;
+        }
+        // Some way along the face or the edge that pushes has to lead clear of them all: a spoke, or the middle of two.
+        let spokes = &self.cones[owner].spokes;
+        let pushing =
+            |from: usize| (from..spokes.len()).filter(|&k| spokes[k] != DVec3::ZERO && spokes[k].dot(normal) >= -angle);
+        let mut ways = pushing(0).flat_map(|a| pushing(a).map(move |b| spokes[a].midpoint(spokes[b])));
+        normal.dot(self.sight) > -self.deepest
+            && ways.any(|way| blockers().all(|other| self.leads_clear(way, other, normal)))
+    }
+
+    /// Whether a way leaves a solid through a face that the body is in front of. A face that is opposed to `normal`
+    /// bounds a crack, which a sunk body is not taken to be in.
+    fn leads_clear(&self, way: DVec3, solid: &Cone, normal: DVec3) -> bool {
+        let faces = solid.wedge.normals();
+        let nearest = faces.iter().map(|face| face.dot(self.sight)).fold(f64::NEG_INFINITY, f64::max);
+        let is_seen = |face: &&DVec3| {
+            let height = face.dot(self.sight);
+            height >= nearest.min(0.0) - self.tolerance || (height > -self.deepest && face.dot(normal) > OPPOSED)
+        };
+        faces.iter().filter(is_seen).any(|face| way.dot(*face) > 0.5 * FLUSH)
     }
 }

@@ -26,6 +26,9 @@ const FEW: usize = 4;
 /// Radians: the least and the greatest tilt for which the sifted touches still hold a box up.
 const TILTS: [f64; 2] = [1e-4, 0.1];
 
+/// A corner that is sunk by less than this share of its depth under the box's centre rests on the terrain.
+const RESTING: f64 = 0.25;
+
 /// In tiles: how far around a body `clearance` looks, so that a body high in the air costs little.
 const LOOKOUT: f64 = 6.0;
 
@@ -33,7 +36,7 @@ pub(crate) fn touches(dimensions: usize, body: &Placed, terrain: &Terrain, margi
     let ground = Ground::new(terrain);
     let start = out.len();
     match body.shape {
-        Shape::Ball { radius } => ball(&ground, &mut Probe::new(body.position, radius, margin, 0, out)),
+        Shape::Ball { radius } => ball(&ground, DVec3::ZERO, &mut Probe::new(body.position, radius, margin, 0, out)),
         Shape::Cuboid { .. } => cuboid(&ground, &Frame::of(dimensions, body), margin, out),
     }
     if ground.is_strip() {
@@ -43,7 +46,8 @@ pub(crate) fn touches(dimensions: usize, body: &Placed, terrain: &Terrain, margi
     }
 }
 
-fn ball(ground: &Ground, probe: &mut Probe) {
+/// `inward` leads from a box's corner to its centre, and is zero for a ball.
+fn ball(ground: &Ground, inward: DVec3, probe: &mut Probe) {
     let centre = probe.centre;
     let noise = ROUND_OFF * (centre.abs().max_element() + ground.size() + probe.radius);
     let reach = probe.reach() + noise;
@@ -54,7 +58,7 @@ fn ball(ground: &Ground, probe: &mut Probe) {
     let (facet, top) = ground.under(centre);
     if top.x == centre.x && top.z == centre.z {
         if centre.y <= top.y + noise {
-            return buried(ground, &facet, noise, probe);
+            return buried(ground, &facet, inward, noise, probe);
         }
     } else if let Some((normal, distance)) = split((centre - top).with_y(0.0)).filter(|_| centre.y <= top.y) {
         probe.flat(normal, distance);
@@ -78,12 +82,14 @@ fn ball(ground: &Ground, probe: &mut Probe) {
 }
 
 /// Adds the way out for a centre that is on or under a triangle: up, or through the rim if that is nearer.
-fn buried(ground: &Ground, facet: &Facet, noise: f64, probe: &mut Probe) {
+fn buried(ground: &Ground, facet: &Facet, inward: DVec3, noise: f64, probe: &mut Probe) {
     let (_, height) = facet.plane(probe.centre);
     let (low, high) = (ground.min - probe.centre, probe.centre - ground.max);
     let sides = [(DVec3::NEG_X, low.x), (DVec3::X, high.x), (DVec3::NEG_Z, low.z), (DVec3::Z, high.z)];
     let sides = sides.into_iter().take(if ground.is_strip() { 2 } else { 4 });
-    match sides.filter(|side| side.1 > height + noise).max_by(|a, b| a.1.total_cmp(&b.1)) {
+    // A box that rests on the terrain is not pushed off it by a corner that is sunk near the rim.
+    let rests = |normal: DVec3| normal.dot(inward) < 0.0 && -height < RESTING * inward.y;
+    match sides.filter(|side| side.1 > height + noise && !rests(side.0)).max_by(|a, b| a.1.total_cmp(&b.1)) {
         Some((normal, height)) => probe.flat(normal, height),
         None => face(ground, facet, noise, probe),
     }
@@ -166,7 +172,7 @@ fn cuboid(ground: &Ground, frame: &Frame, margin: f64, out: &mut Vec<ContactPoin
     }
     frame.corner_touches(margin, out, |probe| {
         if probe.centre.y - margin <= summit {
-            ball(ground, probe);
+            ball(ground, frame.centre - probe.centre, probe);
         }
     });
     let start = out.len();

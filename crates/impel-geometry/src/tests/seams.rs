@@ -73,9 +73,13 @@ fn sunk_body(dimensions: usize, dice: &mut Dice, trial: usize, spread: f64) -> (
 fn acts_as_a_plane(dimensions: usize, body: &Placed, depth: f64, up: DVec3, pieces: &[Solid]) {
     let found = contacts(dimensions, body, pieces, 0.3);
     for contact in found.iter().filter(|contact| contact.gap < 0.1) {
-        assert!(contact.normal.distance(up) < 1e-8, "a ghost: {body:?} {depth} {contact:?}");
+        assert!(contact.normal.distance(up) < 1e-8, "a ghost: {body:?} {depth} {up} {contact:?}");
     }
-    assert!((least_gap(&found) + depth).abs() < 1e-9 + 0.2 * depth.abs(), "{body:?} {depth} {found:?}");
+    let least = least_gap(&found);
+    // The patch of a sunk box that stands on a corner may leave that corner out at a seam, and hold it beside it.
+    let lies_flat = (body.rotation.conjugate() * up).max_element() > 1.0 - 1e-12 || body.shape.is_round();
+    let greatest = if lies_flat || depth <= 0.0 { -depth } else { 0.0 };
+    assert!((-depth - 1e-9..greatest + 1e-9).contains(&least), "{least} is not {}: {body:?}", -depth);
 }
 
 #[test]
@@ -135,7 +139,7 @@ fn any_two_kinds_of_scenery_join() {
 #[test]
 fn a_wall_or_a_step_on_paving_still_blocks() {
     let mut dice = Dice(33);
-    for round in 0..24 {
+    for round in 0..240 {
         let (dimensions, height) = (2 + round % 2, [3.0, 0.05][round / 2 % 2]);
         let z = if dimensions == 3 { 3.0 } else { 0.0 };
         let mut pieces = paving(dimensions, &mut dice);
@@ -202,5 +206,17 @@ fn a_wide_box_passes_from_a_plank_onto_a_platform() {
     for k in -20..20 {
         let body = cuboid([0.5, 0.5, 1.0], [-0.5 + 0.003 * f64::from(k), 0.47, 0.1]);
         acts_as_a_plane(3, &body, 0.03, DVec3::Y, &pieces);
+    }
+}
+
+#[test]
+fn a_plank_tips_over_the_last_tile_as_over_a_slab() {
+    let pieces = [block([-3.0, -1.0, 0.0], [-0.5, 0.0, 0.0]), block([-0.5, -1.0, 0.0], [0.0; 3])];
+    for (angle, length) in [(0.01, 1.0), (0.2, 1.0), (0.2, 0.3), (1.4, 1.0)] {
+        let rotation = DQuat::from_rotation_z(-angle);
+        let plank = Placed { rotation, ..cuboid([length, 0.1, 0.0], (rotation * DVec3::Y * 0.1).into()) };
+        let mut found = contacts(2, &plank, &pieces, 0.3);
+        found.retain(|contact| contact.gap < 1e-9);
+        assert!(matches!(found[..], [only] if only.normal.distance(rotation * DVec3::Y) < 1e-12), "{found:?}");
     }
 }
