@@ -31,6 +31,9 @@ const STEPS_AHEAD: f64 = 8.0;
 const SIZES_AHEAD: f64 = 2.0;
 const LEAST_AHEAD: f64 = 1.25;
 
+/// In units: further than any body goes.
+const BOUNDLESS: f64 = 1e15;
+
 /// Two proxies that share one of these marks are never paired.
 mod mark {
     pub const POINT: u8 = 1;
@@ -260,6 +263,10 @@ impl<S: Simd> Builder<'_, S> {
             travel *= steps;
             margin += MARGIN * size + LEAST_AHEAD * fall.abs().max_element() + (self.scatter)(index);
             angle = self.motion.spin_of::<D>(index).abs().element_sum() * self.step * steps;
+        }
+        if !body.is_solid && self.scene.surfaces() == 0 {
+            // It can touch nothing, so it need never end the layout.
+            margin = BOUNDLESS * self.unit;
         }
         let kind = &self.kinds[self.roster.kinds[index as usize] as usize];
         let mut half =

@@ -5,13 +5,16 @@
 //! Bounces go through a queue, in order of time. What comes of a step is a [`Plan`]: all that the contacts add to the
 //! bodies' free flight.
 //!
-//! It knows no shapes beyond three closed forms, and no forces. The engine answers its questions through [`Scene`].
+//! It knows no shapes beyond three closed forms, and no forces. The engine answers its questions through [`Scene`], and
+//! solves its joints within the substeps through [`Joints`].
 
 mod balls;
 mod bodies;
 mod broad;
+mod cloth;
 mod colours;
 mod impacts;
+mod joints;
 mod lanes;
 mod law;
 mod layout;
@@ -29,7 +32,10 @@ use std::sync::Arc;
 
 use fearless_simd::Level;
 
-use self::bodies::Units;
+pub use self::bodies::Units;
+pub use self::cloth::{Cloth, ClothSolver, Sheet};
+use self::joints::JointPace;
+pub use self::joints::{Bodies, Demand, Joints, MOST_TAUT, Solve, Start, Stiffness, TORN};
 use self::lanes::with_simd;
 use self::law::{Law, RECOVERY, SOFTNESS};
 use self::narrow::PARTED;
@@ -88,6 +94,7 @@ pub struct Memory {
     /// Whether no body was fast against another in it.
     is_calm: bool,
     pace: Pace,
+    joints: JointPace,
 }
 
 impl Memory {
@@ -99,12 +106,12 @@ impl Memory {
             2 => self.pace.review::<2>(roster, motion, is_new),
             _ => self.pace.review::<3>(roster, motion, is_new),
         }
-        self.pace.step
+        self.step()
     }
 
     /// The length that the last review called for; zero before the first.
     pub fn step(&self) -> f64 {
-        self.pace.step
+        self.pace.step.min(self.joints.longest_step())
     }
 
     /// The worst overlap that is left to undo by position alone, as a share of the bodies' size, if any is.
@@ -112,11 +119,12 @@ impl Memory {
         Some(self.excused).filter(|&excused| excused > PARTED)
     }
 
-    fn take_in(&mut self, outcome: Outcome) -> Plan {
+    fn take_in(&mut self, outcome: Outcome, joints: &dyn Joints) -> Plan {
         let is_kept = self.contacts.as_ref().is_some_and(|old| Arc::ptr_eq(&old.layout, &outcome.contacts.layout));
         self.counts.layouts += u64::from(!is_kept);
         self.counts.retries += outcome.retries as u64;
-        (self.contacts, self.excused) = (Some(Arc::new(outcome.contacts)), outcome.measures.excused);
+        self.excused = outcome.measures.excused.max(joints.demand().error as f32);
+        self.contacts = Some(Arc::new(outcome.contacts));
         outcome.plan
     }
 }
@@ -154,56 +162,46 @@ impl Kernel {
         })
     }
 
-    /// Takes a step of this length, after a review. One that is longer or shorter than the bodies call for has more or
-    /// fewer substeps.
-    pub fn step(&mut self, memory: &mut Memory, world: &World, length: f64) -> Plan {
-        let pace = &mut memory.pace;
-        let substeps = ((pace.substeps() as f64 * length / pace.step - 1e-3).ceil() as usize).max(1);
-        let units = Units { length: pace.unit, time: length / substeps as f64, substeps };
-        let least_rebound =
-            (LEAST_FALL * pace.acceleration * units.time).max(LEAST_SHARE * pace.rebound) / units.speed();
-        let law = Law {
-            recovery: RECOVERY,
-            softness: SOFTNESS,
-            least_rebound: least_rebound as f32,
-            is_parting: false,
-            excuses: std::mem::take(&mut memory.parted),
-            is_watched: world.is_watched,
+    /// Takes a step of this length, after a review. One that is longer or shorter than the bodies and their joints call for
+    /// has more or fewer substeps.
+    pub fn step(&mut self, memory: &mut Memory, world: &World, joints: &mut dyn Joints, length: f64) -> Plan {
+        let (pace, mut tries) = (&mut memory.pace, 0);
+        let usual = pace.step / pace.substeps() as f64;
+        let excuses = std::mem::take(&mut memory.parted);
+        let (mut outcome, units) = loop {
+            let substeps = memory.joints.substeps(length, usual);
+            let units = Units { length: pace.unit, time: length / substeps as f64, substeps };
+            let least_rebound =
+                (LEAST_FALL * pace.acceleration * units.time).max(LEAST_SHARE * pace.rebound) / units.speed();
+            let Stiffness { recovery, softness } =
+                memory.joints.for_contacts(Stiffness { recovery: RECOVERY, softness: SOFTNESS }, units, usual);
+            let (least_rebound, is_watched) = (least_rebound as f32, world.is_watched);
+            let law = Law { recovery, softness, least_rebound, is_parting: false, excuses, is_watched };
+            let (old, stiffness) = (memory.contacts.as_ref(), memory.joints.stiffness(units.time));
+            let request = Request { world, old, units, law, stiffness, rebound: pace.rebound, is_stirred: !memory.is_calm, usual: length };
+            let outcome = self.stepper(world.motion.dimensions).step(request, joints);
+            if memory.joints.note(joints.demand(), units, usual, tries) {
+                break (outcome, units);
+            }
+            (tries, memory.counts.retries) = (tries + 1, memory.counts.retries + 1);
         };
-        let request = Request {
-            world,
-            old: memory.contacts.as_ref(),
-            units,
-            law,
-            rebound: pace.rebound,
-            is_stirred: !memory.is_calm,
-            usual: length,
-        };
-        let mut outcome = self.stepper(world.motion.dimensions).step(request);
         outcome.plan.steady = (pace.acceleration * units.time / units.speed()) as f32;
-        memory.is_calm = outcome.measures.fastest.sqrt() * (substeps as f32) < CALM;
+        memory.is_calm = outcome.measures.fastest.sqrt() * (units.substeps as f32) < CALM;
         pace.note(outcome.touches, outcome.measures.overlap(), outcome.measures.rebound() * units.speed());
         (memory.counts.steps, memory.counts.substeps) =
-            (memory.counts.steps + 1, memory.counts.substeps + substeps as u64);
-        memory.take_in(outcome)
+            (memory.counts.steps + 1, memory.counts.substeps + units.substeps as u64);
+        memory.take_in(outcome, joints)
     }
 
     /// One round of undoing the overlap that bodies were born with, after a review. The plan moves them and gives them no
     /// speed. `usual` is the length of the step that will follow.
-    pub fn part(&mut self, memory: &mut Memory, world: &World, usual: f64) -> Plan {
+    pub fn part(&mut self, memory: &mut Memory, world: &World, joints: &mut dyn Joints, usual: f64) -> Plan {
         let units = Units { length: memory.pace.unit, time: usual, substeps: 1 };
         let law = Law { recovery: 1.0, least_rebound: law::FAR, is_parting: true, excuses: true, ..Law::default() };
-        let request = Request {
-            world,
-            old: memory.contacts.as_ref(),
-            units,
-            law,
-            rebound: memory.pace.rebound,
-            is_stirred: false,
-            usual,
-        };
-        let outcome = self.stepper(world.motion.dimensions).step(request);
+        let (old, stiffness) = (memory.contacts.as_ref(), Stiffness::default());
+        let request = Request { world, old, units, law, stiffness, rebound: memory.pace.rebound, is_stirred: false, usual };
+        let outcome = self.stepper(world.motion.dimensions).step(request, joints);
         memory.parted |= outcome.measures.excused > PARTED;
-        memory.take_in(outcome)
+        memory.take_in(outcome, joints)
     }
 }

@@ -12,6 +12,7 @@ use crate::balls::Balls;
 use crate::bodies::{Arrays, Kind, Loader, Room, SolverBodies, Units};
 use crate::colours::Colouring;
 use crate::impacts::{Found, Queue};
+use crate::joints::{Bodies, Joints, Solve, Start, Stiffness};
 use crate::lanes::{Quad, Space, vectorize};
 use crate::law::{FAR, Law};
 use crate::layout::{Builder, Layout, Node};
@@ -41,6 +42,8 @@ pub struct Request<'a> {
     pub old: Option<&'a Arc<Contacts>>,
     pub units: Units,
     pub law: Law,
+    /// Of the joints that are swept.
+    pub stiffness: Stiffness,
     /// The root mean square speed of the rebounds of late.
     pub rebound: f64,
     /// Whether any body has lately been fast against another.
@@ -60,7 +63,7 @@ pub struct Outcome {
 
 /// A [`Solver`], whatever its instruction set and dimensions.
 pub trait Stepper: Send + Sync {
-    fn step(&mut self, request: Request) -> Outcome;
+    fn step(&mut self, request: Request, joints: &mut dyn Joints) -> Outcome;
 }
 
 /// Working memory. What it holds never affects a result.
@@ -92,7 +95,7 @@ struct Work<S: Simd, const D: usize, const A: usize> {
 }
 
 impl<S: Simd, const D: usize, const A: usize> Stepper for Solver<S, D, A> {
-    fn step(&mut self, mut request: Request) -> Outcome {
+    fn step(&mut self, mut request: Request, joints: &mut dyn Joints) -> Outcome {
         let (world, mut further) = (request.world, Vec::new());
         let is_current = |old: &&Arc<Contacts>| {
             Arc::ptr_eq(old.roster(), world.roster)
@@ -107,10 +110,11 @@ impl<S: Simd, const D: usize, const A: usize> Stepper for Solver<S, D, A> {
                 Arc::new(fresh)
             });
             self.collide(&old, &request, further.iter().copied().fold(0.0, f64::max));
+            self.begin_joints(&old.layout, &request, joints);
             if request.law.is_parting {
-                self.part(&old.layout, &request);
+                self.part(&old.layout, &request, joints);
             } else {
-                (0..request.units.substeps).for_each(|substep| self.substep(&old.layout, &request, substep));
+                (0..request.units.substeps).for_each(|substep| self.substep(&old.layout, &request, substep, joints));
             }
             if retries == RETRIES || request.law.is_parting || !self.widen(&old.layout, &mut request, &mut further) {
                 return self.finish(&old, &request, retries);
@@ -201,8 +205,31 @@ impl<S: Simd, const D: usize, const A: usize> Solver<S, D, A> {
         });
     }
 
-    fn substep(&mut self, layout: &Layout, &Request { law, units, .. }: &Request, number: usize) {
+    fn begin_joints(
+        &mut self,
+        layout: &Layout,
+        &Request { world, units, law, stiffness, .. }: &Request,
+        joints: &mut dyn Joints,
+    ) {
+        let (has_contacts, level) = (self.work.iter().any(|work| work.anchors.len() > 1), self.space.0.level());
+        let (motion, slots, is_parting) = (world.motion, &layout.slot_of[..], law.is_parting);
+        let start = Start { motion, slots, units, is_parting, has_contacts, stiffness, level };
+        joints.begin(&start, &mut Bodies { all: &mut self.arrays.bodies(D, layout.slots()), dimensions: D });
+    }
+
+    fn solve_joints(&mut self, layout: &Layout, solve: Solve, substep: usize, joints: &mut dyn Joints) {
+        joints.solve(solve, substep, &mut Bodies { all: &mut self.arrays.bodies(D, layout.slots()), dimensions: D });
+    }
+
+    fn substep(
+        &mut self,
+        layout: &Layout,
+        &Request { law, units, .. }: &Request,
+        number: usize,
+        joints: &mut dyn Joints,
+    ) {
         let (space, time, is_last) = (self.space, number as f32, number + 1 == units.substeps);
+        self.solve_joints(layout, Solve::Position, number, joints);
         self.tree(layout).walk(Order::LeavesLast, &|node, work, bodies| {
             work.sweep::<true>(space, &law, time, bodies);
             if !node.members.is_empty() {
@@ -210,6 +237,7 @@ impl<S: Simd, const D: usize, const A: usize> Solver<S, D, A> {
             }
         });
         self.take_impacts(layout, &law, time);
+        self.solve_joints(layout, Solve::Velocity, number, joints);
         self.tree(layout).walk(Order::LeavesLast, &|node, work, bodies| {
             work.sweep::<false>(space, &law, time, bodies);
             if !node.members.is_empty() {
@@ -236,9 +264,10 @@ impl<S: Simd, const D: usize, const A: usize> Solver<S, D, A> {
     }
 
     /// Finds displacements that undo the excused overlaps, as one substep from rest.
-    fn part(&mut self, layout: &Layout, Request { law, .. }: &Request) {
+    fn part(&mut self, layout: &Layout, Request { law, .. }: &Request, joints: &mut dyn Joints) {
         let space = self.space;
         for sweep in 1..=PARTING_SWEEPS {
+            self.solve_joints(layout, Solve::Position, 0, joints);
             self.tree(layout).walk(Order::LeavesLast, &|node, work, bodies| {
                 work.sweep::<true>(space, law, 0.0, bodies);
                 if sweep == PARTING_SWEEPS && !node.members.is_empty() {

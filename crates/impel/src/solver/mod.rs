@@ -10,6 +10,7 @@ mod drives;
 pub mod exact;
 mod flight;
 pub mod islands;
+mod ldl;
 mod memory;
 mod pace;
 mod pairing;

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use glam::DVec3;
 use impel_wide::{Contacts, Other, Plan, Record, Roster};
 
-use super::scene;
+use super::{joints, scene};
 use crate::collide::BodyTree;
 use crate::model::{Link, Material, Model, Party};
 use crate::solver::islands::Mode;
@@ -22,6 +22,7 @@ const PLACED: f64 = 0.05;
 #[derive(Clone, Debug)]
 pub struct Step {
     pub plan: Arc<Plan>,
+    pub links: joints::Outcome,
     pub start: f64,
     /// The bodies when it began.
     pub basis: Arc<Basis>,
@@ -48,6 +49,7 @@ pub struct Basis {
 #[derive(Clone, Debug, Default)]
 pub struct Memory {
     pub kernel: impel_wide::Memory,
+    pub joints: joints::Memory,
     pub(super) basis: Option<Arc<Basis>>,
     pub(super) step: Option<Step>,
     /// The bodies as the last step left them.
@@ -127,6 +129,7 @@ impl Memory {
 
     pub fn bytes(&self) -> usize {
         self.contacts().map_or(0, Contacts::bytes)
+            + self.joints.bytes()
             + self.step.as_ref().map_or(0, |step| step.plan.bytes())
             + size_of_val(self.asleep.as_slice()) / Arc::strong_count(&self.asleep)
     }
@@ -158,8 +161,9 @@ impl Memory {
         sums.into_iter()
     }
 
-    /// Adds the contact force on each body, in the bodies' order.
+    /// Adds the force of its contacts and links on each body, in the bodies' order.
     pub fn reactions(&self, bodies: &Bodies, sums: &mut [DVec3]) {
+        self.joints.reactions(bodies, sums);
         let mut add = |id: u32, force: DVec3| bodies.row(BodyId(id)).into_iter().for_each(|body| sums[body] += force);
         self.asleep.iter().for_each(|(id, record)| add(*id, record.force));
         let Some((contacts, _)) = &self.shown else { return };
@@ -186,6 +190,7 @@ impl Memory {
             }
             self.basis = basis;
         }
+        self.joints.follow(model, state, self.basis.as_ref().map(|basis| &basis.roster));
         if !has_members {
             (self.kernel.contacts, self.shown, self.seen, self.last) = Default::default();
             self.forget_the_woken(state);

@@ -1,5 +1,6 @@
 //! Runs the wide kernel: plans its steps, and gives each of the engine's own steps its share of one.
 
+mod joints;
 mod memory;
 mod scene;
 
@@ -35,6 +36,7 @@ const SLIVER: f64 = 1e-6;
 pub struct Wide {
     kernel: Kernel,
     share: Share,
+    joints: joints::Scratch,
 }
 
 impl Wide {
@@ -53,7 +55,7 @@ impl Wide {
         for round in 0..(budget / basis.roster.members.len()).clamp(1, MOST_ROUNDS) {
             let Some(before) = worst else { break };
             let usual = Some(state.solver.wide.kernel.step()).filter(|step| step.is_finite()).unwrap_or(1.0);
-            let plan = self.call(model, state, &basis, |kernel, memory, world| kernel.part(memory, world, usual));
+            let (plan, _) = self.call(model, state, &basis, usual, true);
             worst = state.solver.wide.kernel.overlap_from_birth();
             if worst.is_some() {
                 displace(model, state, &basis, &plan, &mut self.share);
@@ -90,12 +92,13 @@ impl Wide {
                     .unwrap_or(length),
             };
             let whole = whole.min(state.solver.islands.horizon.unwrap_or(f64::INFINITY));
-            let plan = self.call(model, state, &basis, |kernel, memory, world| kernel.step(memory, world, whole));
+            let (plan, links) = self.call(model, state, &basis, whole, false);
             let accelerations =
                 Column::ACCELERATION.map(|column| Arc::clone(&state.bodies.columns[usize::from(column.0)]));
             let memory = &mut state.solver.wide;
             memory.step = Some(Step {
                 plan: Arc::new(plan),
+                links,
                 start: state.t,
                 basis: Arc::clone(&basis),
                 slots: None,
@@ -112,13 +115,15 @@ impl Wide {
         if (even - length).abs() <= SLIVER * length { length } else { even }
     }
 
+    /// Takes a wide step of some length, or a round of parting before one.
     fn call(
         &mut self,
         model: &Model,
         state: &mut State,
         basis: &Basis,
-        work: impl FnOnce(&mut Kernel, &mut impel_wide::Memory, &World) -> Plan,
-    ) -> Plan {
+        length: f64,
+        is_parting: bool,
+    ) -> (Plan, joints::Outcome) {
         let mut memory = std::mem::take(&mut state.solver.wide);
         let mut placed: Vec<_> = memory.placed.drain(..).filter_map(|id| Some(state.bodies.row(id)? as u32)).collect();
         placed.sort_unstable();
@@ -130,12 +135,16 @@ impl Wide {
             is_watched: model.has_touches_rules
                 || model.groups.iter().any(|group| group.collisions == Collisions::Merge),
         };
-        let plan = work(&mut self.kernel, &mut memory.kernel, &world);
+        let mut joints = joints::Joints::new(model, state, &basis.roster, &mut memory.joints, &mut self.joints);
+        let done = match is_parting {
+            true => (self.kernel.part(&mut memory.kernel, &world, &mut joints, length), joints::Outcome::default()),
+            false => (self.kernel.step(&mut memory.kernel, &world, &mut joints, length), joints.finish()),
+        };
         if !placed.is_empty() {
             memory.forget_the_woken(state);
         }
         state.solver.wide = memory;
-        plan
+        done
     }
 
     /// Moves the wide bodies through a step, after its first kick.
@@ -150,13 +159,20 @@ impl Wide {
         let accelerations = Column::ACCELERATION.map(|column| Arc::clone(&to.bodies.columns[usize::from(column.0)]));
         let drift = drift(model, from, (step, basis), accelerations.each_ref().map(|column| column.as_slice()), stride);
         let work = self.share.drift(&drift, scene::columns_mut(model.world.dimensions, basis.turns, &mut to.bodies));
-        let driven = plan.drive_work * (during[1] - during[0]) / plan.length();
-        to.work.contacts += work - driven;
+        let part = (during[1] - during[0]) / plan.length();
+        let driven = (plan.drive_work + step.links.drive_work) * part;
+        let links = step.links.work.map_or(work - driven, |links| links * part);
+        to.work.contacts += work - driven - links;
+        to.work.links += links;
         to.work.drives += driven;
         list_kinks(from, plan, during, kinks);
 
         let due = plan.beginnings.partition_point(|beginning| is_last || beginning.time <= during[1]);
         report(to, step, due, |_, _| true);
+        if is_last && !step.links.broken.is_empty() {
+            Arc::make_mut(&mut to.links)
+                .retain(|link| step.links.broken.binary_search(&[link.set, link.index]).is_err());
+        }
         let memory = &mut to.solver.wide;
         memory.step = (!is_last).then(|| Step { reported: due, ..step.clone() });
         if is_last {
@@ -199,6 +215,7 @@ fn drift<'a>(
 fn follow(model: &Model, state: &mut State) {
     if state.solver.wide.basis.is_none()
         && state.solver.wide.asleep.is_empty()
+        && state.solver.wide.joints.is_empty()
         && state.solver.modes().bodies(super::islands::Mode::Wide).is_empty()
     {
         return;

@@ -68,7 +68,7 @@ fn properties(model: &Model, state: &State, body: usize, class: Option<u32>) -> 
         inverse_mass: if is_free { bodies.column(Column::MASS)[body].recip() } else { 0.0 },
         moments: if is_free { rigid::moments(dimensions, bodies, body) } else { DVec3::ZERO },
         is_driven: mobility == Mobility::Driven,
-        is_solid: collide::is_solid(model, bodies, body),
+        is_solid: state.solver.modes().bodies_meet && collide::is_solid(model, bodies, body),
         class,
     }
 }

@@ -1,0 +1,171 @@
+//! Which joints join which wide bodies. It serves for as long as the bodies, their modes and the links stay the same.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use impel_wide::{Properties, Roster};
+
+use crate::joints::{Joint, Pose};
+use crate::model::{Link, Model};
+use crate::solver::islands::Mode;
+use crate::solver::ldl::Ldl;
+use crate::state::State;
+
+/// The bodies of a joint.
+pub const ENDS: usize = 2;
+
+/// A mechanism is solved directly if factoring takes no more multiplications than this for each row, or than the second
+/// number in all.
+const BUDGET: [usize; 2] = [60, 20_000];
+
+/// A tracer counts as this much lighter than the lightest other body of its mechanism.
+const TRACER: f64 = 1e6;
+
+/// A body in a mechanism.
+#[derive(Clone, Copy, Debug)]
+pub struct Node {
+    pub index: u32,
+    pub properties: Properties,
+}
+
+/// A joint in a mechanism, whose nodes and rows count from the mechanism's first.
+#[derive(Clone, Debug)]
+pub struct Edge {
+    pub joint: Joint,
+    pub link: Link,
+    pub nodes: [usize; ENDS],
+    pub rows: Range<usize>,
+}
+
+/// Free bodies that joints join, and the scenery that they hang from.
+#[derive(Debug)]
+pub struct Mechanism {
+    /// Its parts of the graph's lists. The first node is the world.
+    pub nodes: Range<usize>,
+    pub edges: Range<usize>,
+    pub rows: Range<usize>,
+    /// None if it is swept.
+    pub ldl: Option<Ldl>,
+    pub can_break: bool,
+}
+
+#[derive(Debug, Default)]
+pub struct Graph {
+    /// Those that are awake.
+    pub mechanisms: Vec<Mechanism>,
+    pub nodes: Vec<Option<Node>>,
+    /// Those of the mechanisms, and then those that are asleep.
+    pub edges: Vec<Edge>,
+    /// Each edge's link's set and index, its place, and its first row among all. In the order of the links.
+    pub keys: Vec<([u32; 2], usize, usize)>,
+    pub rows: usize,
+}
+
+impl Graph {
+    /// Of those of some links that hold a wide body, or that `old` has and are asleep.
+    pub fn new<'a>(
+        model: &Model,
+        state: &State,
+        roster: Option<&Roster>,
+        links: impl Iterator<Item = &'a Link>,
+        old: &Self,
+    ) -> Self {
+        let bodies = |link: &Link| link.ends.map(|end| state.bodies.row(end.body?));
+        let in_mode = |link: &Link, mode| {
+            bodies(link).into_iter().flatten().filter(move |&body| state.solver.modes().of(body) == Some(mode))
+        };
+        let (mut awake, mut asleep, mut forest) = (Vec::new(), Vec::new(), Forest::default());
+        for link in links {
+            let Some(joint) = Joint::of(model, link, state.solver.scale.point) else { continue };
+            if let Some(first) = in_mode(link, Mode::Wide).next() {
+                if awake.is_empty() {
+                    forest.reset(state.bodies.len());
+                }
+                in_mode(link, Mode::Wide).for_each(|other| forest.join(first as u32, other as u32));
+                awake.push((first as u32, joint, link));
+            } else if in_mode(link, Mode::Asleep).next().is_some() && old.find([link.set, link.index]).is_some() {
+                asleep.push((joint, link));
+            }
+        }
+        awake.iter_mut().for_each(|(root, ..)| *root = forest.root(*root));
+        awake.sort_by_key(|&(root, ..)| root);
+
+        let mut own = Self::default();
+        for (joints, roster) in awake.chunk_by(|a, b| a.0 == b.0).zip(roster.into_iter().cycle()) {
+            let (starts, mut known) = ([own.nodes.len(), own.edges.len(), own.rows], BTreeMap::new());
+            own.nodes.push(None);
+            for &(_, joint, link) in joints {
+                let mut node = |body: usize| {
+                    *known.entry(body).or_insert_with(|| {
+                        own.nodes.push(Some(Node { index: body as u32, properties: *roster.of(body as u32) }));
+                        own.nodes.len() - 1 - starts[0]
+                    })
+                };
+                let nodes = bodies(link).map(|body| body.map_or(0, &mut node));
+                own.add(joint, link, nodes, starts[2]);
+            }
+            own.close(starts);
+        }
+        asleep.into_iter().for_each(|(joint, link)| own.add(joint, link, [0; ENDS], 0));
+        own.keys.sort_unstable();
+        own
+    }
+
+    fn add(&mut self, joint: Joint, link: &Link, nodes: [usize; ENDS], origin: usize) {
+        let first = self.rows;
+        joint.emit(&[Pose::WORLD; ENDS], |_| self.rows += 1);
+        self.keys.push(([link.set, link.index], self.edges.len(), first));
+        self.edges.push(Edge { joint, link: link.clone(), nodes, rows: first - origin..self.rows - origin });
+    }
+
+    /// Makes a mechanism of all that has been added since the lists had these lengths.
+    fn close(&mut self, [first_node, first_edge, first_row]: [usize; 3]) {
+        let (nodes, edges) = (&mut self.nodes[first_node..], &self.edges[first_edge..]);
+        let inverse_masses = nodes.iter().flatten().map(|node| node.properties.inverse_mass);
+        let lightest = inverse_masses.filter(|inverse| inverse.is_normal()).reduce(f64::max).unwrap_or(TRACER);
+        for Node { properties, .. } in nodes.iter_mut().flatten() {
+            properties.inverse_mass = properties.inverse_mass.min(TRACER * lightest);
+        }
+        let ends: Vec<_> = edges.iter().flat_map(|edge| edge.rows.clone().map(|_| edge.nodes)).collect();
+        let is_free = |node: usize| nodes[node].is_some_and(|node| node.properties.inverse_mass > 0.0);
+        let moved = |row: usize| {
+            let terms = ends[row].into_iter().zip(ENDS * row..).filter(|&(node, _)| is_free(node));
+            terms.map(|(node, term)| (node as u32, term as u32))
+        };
+        self.mechanisms.push(Mechanism {
+            ldl: Ldl::new(ends.len(), moved, BUDGET[0].max(BUDGET[1] / ends.len())),
+            can_break: edges.iter().any(|edge| edge.link.breaks_at < f64::INFINITY),
+            nodes: first_node..self.nodes.len(),
+            edges: first_edge..self.edges.len(),
+            rows: first_row..self.rows,
+        });
+    }
+
+    /// A link's edge, by its set and index, with that edge's place and its rows among all.
+    pub fn find(&self, key: [u32; 2]) -> Option<(&Edge, usize, Range<usize>)> {
+        let (_, place, first) = self.keys[self.keys.binary_search_by_key(&key, |&(key, ..)| key).ok()?];
+        Some((&self.edges[place], place, first..first + self.edges[place].rows.len()))
+    }
+}
+
+#[derive(Default)]
+struct Forest(Vec<u32>);
+
+impl Forest {
+    fn reset(&mut self, count: usize) {
+        self.0 = (0..count as u32).collect();
+    }
+
+    fn root(&mut self, mut node: u32) -> u32 {
+        while self.0[node as usize] != node {
+            self.0[node as usize] = self.0[self.0[node as usize] as usize];
+            node = self.0[node as usize];
+        }
+        node
+    }
+
+    fn join(&mut self, a: u32, b: u32) {
+        let (a, b) = (self.root(a), self.root(b));
+        self.0[a.max(b) as usize] = a.min(b);
+    }
+}

@@ -1,0 +1,143 @@
+//! The links of wide bodies, which the kernel calls in each of its solves: cloth as lattices, and all others as rows.
+
+mod body;
+mod graph;
+mod memory;
+mod rows;
+
+use std::sync::Arc;
+
+use glam::DVec3;
+use impel_wide::{Bodies, ClothSolver, Demand, Roster, Solve, Start};
+pub use memory::Memory;
+
+use self::body::Body;
+use self::graph::Graph;
+use self::memory::Loads;
+use self::rows::{Context, Findings, Progress, Row, Rows};
+use crate::joints::Pose;
+use crate::model::Model;
+use crate::state::State;
+
+/// In a step, no jointed body whose inertia turns with it turns by more than this many radians.
+const TURN: f64 = 0.15;
+
+/// Working memory. What it holds at the start of a step never affects a result.
+#[derive(Debug, Default)]
+pub struct Scratch {
+    cloths: Vec<ClothSolver>,
+    bodies: Vec<Body>,
+    rows: Vec<Row>,
+    poses: Vec<Pose>,
+    progress: Vec<Progress>,
+    context: Context,
+    findings: Findings,
+    has_contacts: bool,
+}
+
+/// What the links did in a step.
+#[derive(Clone, Debug, Default)]
+pub struct Outcome {
+    /// Their own work; none if no contact took part, so that all of the step's work is theirs.
+    pub work: Option<f64>,
+    /// The work of driven bodies through them.
+    pub drive_work: f64,
+    /// The sets and indices of those that broke, in order.
+    pub broken: Vec<[u32; 2]>,
+}
+
+/// The links in one step.
+pub struct Joints<'a> {
+    model: &'a Model,
+    state: &'a State,
+    memory: &'a mut Memory,
+    scratch: &'a mut Scratch,
+}
+
+impl<'a> Joints<'a> {
+    pub fn new(
+        model: &'a Model,
+        state: &'a State,
+        roster: &Arc<Roster>,
+        memory: &'a mut Memory,
+        scratch: &'a mut Scratch,
+    ) -> Self {
+        let awake = memory.fabrics.iter().filter(|fabric| fabric.is_awake);
+        scratch.cloths.resize_with(awake.clone().count(), ClothSolver::default);
+        scratch.cloths.iter_mut().zip(awake).for_each(|(solver, fabric)| solver.take(&fabric.cloth, roster));
+        Self { model, state, memory, scratch }
+    }
+
+    fn each_mechanism(&mut self, mut visit: impl FnMut(&mut Rows, &[f64])) {
+        let (Memory { graph, loads, .. }, scratch) = (&*self.memory, &mut *self.scratch);
+        for (mechanism, progress) in graph.mechanisms.iter().zip(&mut scratch.progress) {
+            let mut rows = Rows {
+                edges: &graph.edges[mechanism.edges.clone()],
+                ldl: mechanism.ldl.as_ref(),
+                can_break: mechanism.can_break,
+                bodies: &mut scratch.bodies[mechanism.nodes.clone()],
+                rows: &mut scratch.rows[mechanism.rows.clone()],
+                poses: &mut scratch.poses,
+                progress,
+                context: scratch.context,
+                findings: &mut scratch.findings,
+            };
+            visit(&mut rows, &loads.rows[mechanism.rows.clone()]);
+        }
+    }
+
+    /// Keeps the forces that a step ended with.
+    pub fn finish(self) -> Outcome {
+        let (Memory { graph, loads, fabrics, .. }, scratch) = (self.memory, self.scratch);
+        let ([mut work, mut drive_work], mut broken) = (scratch.findings.work, Vec::new());
+        for (solver, fabric) in scratch.cloths.iter_mut().zip(fabrics.iter_mut().filter(|fabric| fabric.is_awake)) {
+            let done = solver.finish(&mut fabric.cloth);
+            (work, drive_work) = (work + done[0], drive_work + done[1]);
+        }
+        for mechanism in &graph.mechanisms {
+            let Loads { rows: forces, ends } = Arc::make_mut(loads);
+            let rows = &scratch.rows[mechanism.rows.clone()];
+            forces[mechanism.rows.clone()].iter_mut().zip(rows).for_each(|(force, row)| *force = row.force);
+            for (edge, ends) in graph.edges[mechanism.edges.clone()].iter().zip(&mut ends[mechanism.edges.clone()]) {
+                let rows = &rows[edge.rows.clone()];
+                *ends = std::array::from_fn(|end| {
+                    rows.iter().map(|row| row.jacobians[end].linear * row.force).sum::<DVec3>()
+                });
+                broken.extend(rows[0].is_broken.then_some([edge.link.set, edge.link.index]));
+            }
+        }
+        broken.sort_unstable();
+        let has_joints = !(graph.mechanisms.is_empty() && scratch.cloths.is_empty());
+        Outcome { work: (scratch.has_contacts || !has_joints).then_some(work), drive_work, broken }
+    }
+}
+
+impl impel_wide::Joints for Joints<'_> {
+    fn begin(&mut self, start: &Start, bodies: &mut Bodies) {
+        let (Graph { mechanisms, nodes, rows, .. }, scratch) = (&*self.memory.graph, &mut *self.scratch);
+        let Start { units, stiffness, is_parting, has_contacts, .. } = *start;
+        scratch.context = Context { substep: units.time, substeps: units.substeps as f64, stiffness, is_parting };
+        (scratch.findings, scratch.has_contacts) = (Findings::default(), has_contacts);
+        scratch.bodies.clear();
+        scratch.bodies.extend(nodes.iter().map(|node| Body::new(self.model, self.state, node.as_ref(), start)));
+        scratch.rows.resize(*rows, Row::default());
+        scratch.progress.resize_with(mechanisms.len(), Progress::default);
+        let tumbling = nodes
+            .iter()
+            .zip(&scratch.bodies)
+            .filter(|(node, _)| node.is_some_and(|node| !impel_geometry::is_round(node.properties.moments)));
+        scratch.findings.demand.step_rate =
+            tumbling.map(|(_, body)| body.initial.angular.length() / TURN).fold(0.0, f64::max);
+        scratch.cloths.iter_mut().for_each(|cloth| cloth.begin(start, bodies));
+        self.each_mechanism(|rows, forces| rows.begin(forces, bodies));
+    }
+
+    fn solve(&mut self, solve: Solve, substep: usize, bodies: &mut Bodies) {
+        self.scratch.cloths.iter_mut().for_each(|cloth| cloth.solve(solve, substep, bodies));
+        self.each_mechanism(|rows, _| rows.solve(solve, substep, bodies));
+    }
+
+    fn demand(&self) -> Demand {
+        self.scratch.cloths.iter().map(ClothSolver::demand).fold(self.scratch.findings.demand(), Demand::with)
+    }
+}

@@ -1,0 +1,389 @@
+//! The solves of one mechanism's rows.
+//!
+//! A row's residual is r = J·v + bias, and its impulse λ acts over half a substep h. In a position solve the bias is found
+//! by asking the joint for C at the poses that the drift would reach, so the rows are met on the curve and not on its
+//! tangent (SHAKE; Ryckaert, Ciccotti and Berendsen 1977). A mechanism that is cheap to factor is solved directly, so no ratio
+//! of masses stretches it. Any other gets one sweep in each solve, like the contacts.
+
+use glam::DVec3;
+use impel_wide::{Bodies, Demand, MOST_TAUT, Solve, Stiffness, TORN};
+
+use super::body::{Body, Twist};
+use super::graph::{ENDS, Edge};
+use crate::joints::{Bound, Pose};
+use crate::solver::ldl::{Factors, Ldl};
+
+/// β and c of a direct solve. Without any softness a rope that is pulled straight would need endless tension.
+const DIRECT: Stiffness = Stiffness { recovery: 0.5, softness: 1e-5 };
+
+/// As shares of a row's length: the most error that is undone in a substep, and in a round of parting.
+const FASTEST: [f64; 2] = [0.05, 0.25];
+
+/// Likewise: the error that is left to rounds of parting after a direct solve, and the error that it may leave.
+const MISPLACED: f64 = 0.05;
+const TOLERANCE: f64 = 1e-6;
+
+/// How often a direct solve asks for C again, and how often it changes its mind about which rows are at their bounds.
+const ROUNDS: usize = 4;
+const PIVOTS: usize = 6;
+
+/// The angle by which a typical joint turns in a substep. The energy wavers by about its square.
+const SWING: f64 = 0.02;
+
+/// A jerk breaks a link if it takes more energy than a cord would which breaks at this strain.
+const BREAKING_STRAIN: f64 = 0.01;
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Row {
+    nodes: [usize; ENDS],
+    pub jacobians: [Twist; ENDS],
+    responses: [Twist; ENDS],
+    /// J·M⁻¹·Jᵀ, and what the compliance adds to it.
+    diagonal: f64,
+    softness: f64,
+    error: f64,
+    length: f64,
+    /// b, as in [`impel_wide::Joints`]; and one over the radius that its ends swing on.
+    bend: f64,
+    curvature: f64,
+    bias: f64,
+    is_one_sided: bool,
+    /// Of λ in this solve.
+    bounds: [f64; 2],
+    /// Whether the factors have it.
+    is_active: bool,
+    pub impulse: f64,
+    /// λ of the last position solve, and the mean force of the last substep.
+    drifted: f64,
+    pub force: f64,
+    /// Whether its joint has broken, and the energy that the jerk under way has taken.
+    pub is_broken: bool,
+    jerk: f64,
+}
+
+impl Row {
+    #[inline(always)]
+    fn speed(&self, bodies: &[Body]) -> f64 {
+        (0..ENDS).map(|end| self.jacobians[end].dot(&bodies[self.nodes[end]].velocity)).sum()
+    }
+
+    #[inline(always)]
+    fn push(&self, bodies: &mut [Body], change: f64) {
+        for (&node, &response) in self.nodes.iter().zip(&self.responses) {
+            bodies[node].velocity = bodies[node].velocity + response * change;
+        }
+    }
+
+    /// Sets λ as near to `wanted` as its bounds allow. Returns the change.
+    #[inline(always)]
+    fn set(&mut self, bodies: &mut [Body], wanted: f64) -> f64 {
+        let impulse = wanted.max(self.bounds[0]).min(self.bounds[1]);
+        let change = impulse - std::mem::replace(&mut self.impulse, impulse);
+        self.push(bodies, change);
+        change
+    }
+
+    /// The work of λ on each end in the solve that has just ended.
+    #[inline(always)]
+    fn work(&self, bodies: &[Body]) -> [f64; ENDS] {
+        std::array::from_fn(|end| {
+            let body = &bodies[self.nodes[end]];
+            0.5 * self.impulse * self.jacobians[end].dot(&(body.velocity + body.last))
+        })
+    }
+}
+
+/// What all mechanisms share in a step.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Context {
+    pub substep: f64,
+    pub substeps: f64,
+    pub stiffness: Stiffness,
+    pub is_parting: bool,
+}
+
+/// What they have found in it.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Findings {
+    pub demand: Demand,
+    /// The sums, over the rows and substeps, of the effective mass, and of that times the square of the speed of turning.
+    swings: [f64; 2],
+    /// The work that the joints take or give, and that of the driven bodies.
+    pub work: [f64; 2],
+}
+
+impl Findings {
+    pub fn demand(&self) -> Demand {
+        let rate = if self.swings[0] > 0.0 { (self.swings[1] / self.swings[0]).sqrt() / SWING } else { 0.0 };
+        Demand { rate, ..self.demand }
+    }
+}
+
+/// What one mechanism keeps through a step.
+#[derive(Debug, Default)]
+pub struct Progress {
+    factors: Factors,
+    is_factored: bool,
+    recovery: f64,
+    /// The mean of its greatest ω² so far.
+    ringing: f64,
+}
+
+/// One mechanism.
+pub struct Rows<'a> {
+    pub edges: &'a [Edge],
+    pub ldl: Option<&'a Ldl>,
+    pub can_break: bool,
+    pub bodies: &'a mut [Body],
+    pub rows: &'a mut [Row],
+    pub poses: &'a mut Vec<Pose>,
+    pub progress: &'a mut Progress,
+    pub context: Context,
+    pub findings: &'a mut Findings,
+}
+
+impl Rows<'_> {
+    /// Starts from the forces that the last step ended with.
+    pub fn begin(&mut self, forces: &[f64], kernel: &mut Bodies) {
+        let Context { substep, is_parting, stiffness, .. } = self.context;
+        for (row, &force) in self.rows.iter_mut().zip(forces) {
+            *row = Row { force, impulse: if is_parting { 0.0 } else { 0.5 * substep * force }, ..Row::default() };
+        }
+        self.bodies.iter_mut().for_each(|body| body.read(kernel, 0.0));
+        self.linearize();
+        self.rows.iter().for_each(|row| row.push(self.bodies, row.impulse));
+        self.bodies.iter_mut().for_each(|body| body.write(kernel));
+
+        // An error that no load explains would fling the bodies, so it is left to rounds of parting.
+        let error = |row: &Row| if row.is_one_sided { -row.error } else { row.error.abs() } / row.length;
+        let error = self.rows.iter().filter(|row| row.softness == 0.0).map(error).fold(0.0, f64::max);
+        let is_rigid = self.ldl.is_some() || forces.iter().all(|&force| force == 0.0);
+        let is_misplaced = error
+            > if !is_rigid {
+                TORN
+            } else if is_parting {
+                0.0
+            } else {
+                MISPLACED
+            };
+        self.findings.demand.error = self.findings.demand.error.max(if is_misplaced { error } else { 0.0 });
+        let usual = f64::from(if self.ldl.is_some() { DIRECT } else { stiffness }.recovery);
+        self.progress.ringing = 0.0;
+        self.progress.recovery = if is_parting { f64::from(is_misplaced) } else { usual * f64::from(!is_misplaced) };
+    }
+
+    /// Takes part in one solve of a substep.
+    pub fn solve(&mut self, solve: Solve, number: usize, kernel: &mut Bodies) {
+        let (substep, done) = (self.context.substep, number as f64 + if solve == Solve::Position { 0.5 } else { 1.0 });
+        self.bodies.iter_mut().for_each(|body| body.read(kernel, done * substep));
+        if solve == Solve::Velocity {
+            self.bodies.iter_mut().for_each(|body| body.follow(kernel, done, substep));
+            self.linearize();
+            self.rows.iter().for_each(|row| row.push(self.bodies, row.impulse));
+        }
+        for row in self.rows.iter_mut() {
+            (row.bounds, row.bias) = ([if row.is_one_sided { 0.0 } else { f64::NEG_INFINITY }, f64::INFINITY], 0.0);
+            if solve == Solve::Velocity && (row.softness > 0.0 || (row.is_one_sided && row.impulse == 0.0)) {
+                // A spring keeps its force, and a row that did not push in the drift is left to the next one.
+                row.bounds = [row.impulse; 2];
+            } else if row.is_one_sided {
+                row.bias = row.error.max(0.0) / substep;
+            }
+            row.bounds = if row.is_broken { [0.0; 2] } else { row.bounds };
+        }
+        let mut tautness = self.converge(solve);
+        while self.can_break && self.break_weakest(solve) {
+            tautness = self.converge(solve);
+        }
+        self.account(solve, tautness);
+        self.bodies.iter_mut().for_each(|body| body.write(kernel));
+    }
+
+    fn place(&mut self, drift: f64) {
+        self.poses.clear();
+        self.poses.extend(self.bodies.iter().map(|body| body.pose(drift)));
+    }
+
+    /// Finds the rows at the bodies' present poses.
+    fn linearize(&mut self) {
+        self.place(0.0);
+        self.progress.is_factored = false;
+        let (per_square, mut rows) = (2.0 / self.context.substep.powi(2), self.rows.iter_mut());
+        for edge in self.edges {
+            edge.joint.emit(&edge.nodes.map(|node| self.poses[node]), |emitted| {
+                let Some(row) = rows.next() else { return };
+                let (per_radius, mut longest) = (emitted.radius.recip(), 0.0_f64);
+                (row.nodes, row.diagonal, row.bend) = (edge.nodes, 0.0, 0.0);
+                for (end, jacobian) in emitted.jacobians.iter().enumerate() {
+                    let body = &self.bodies[edge.nodes[end]];
+                    let arm = if body.inverse_moment > 0.0 { jacobian.arm.length() } else { 0.0 };
+                    row.jacobians[end] = Twist { linear: jacobian.linear, angular: jacobian.angular };
+                    row.responses[end] = body.response(jacobian);
+                    row.diagonal += row.jacobians[end].dot(&row.responses[end]);
+                    row.bend += 2.0 * body.inverse_mass * per_radius + arm * body.inverse_moment;
+                    longest = longest.max(arm);
+                }
+                row.curvature = if per_radius > 0.0 || longest == 0.0 { per_radius } else { longest.recip() };
+                (row.error, row.length, row.softness) =
+                    (emitted.error, emitted.length, emitted.compliance * per_square);
+                row.is_one_sided = emitted.bound == Bound::AtLeast;
+            });
+        }
+    }
+
+    /// Sets each bias so that the residual is the speed at which the drift would miss its aim. Returns the greatest change,
+    /// as a share of the row's length in a substep.
+    fn aim(&mut self) -> f64 {
+        let (substep, fastest) = (self.context.substep, FASTEST[usize::from(self.context.is_parting)]);
+        self.place(substep);
+        let (mut rows, mut change) = (self.rows.iter_mut(), 0.0_f64);
+        for edge in self.edges {
+            edge.joint.emit(&edge.nodes.map(|node| self.poses[node]), |emitted| {
+                let Some(row) = rows.next() else { return };
+                let undone = (self.progress.recovery * row.error).clamp(-fastest * row.length, fastest * row.length);
+                let is_whole = row.softness > 0.0 || (row.is_one_sided && row.error > 0.0);
+                let bias = (emitted.error - if is_whole { 0.0 } else { row.error - undone }) / substep
+                    - row.speed(self.bodies);
+                change = change.max((bias - std::mem::replace(&mut row.bias, bias)).abs() * substep / row.length);
+            });
+        }
+        change
+    }
+
+    /// Solves the rows. Returns the tautness that they would have had, had they not given way.
+    fn converge(&mut self, solve: Solve) -> f64 {
+        let (Context { substep, stiffness, is_parting, .. }, is_position) = (self.context, solve == Solve::Position);
+        let most = if is_parting { f64::INFINITY } else { MOST_TAUT };
+        if is_position {
+            self.aim();
+        }
+        let Some(ldl) = self.ldl else {
+            return self
+                .sweep(if is_position && !is_parting { 1.0 - f64::from(stiffness.softness) } else { 1.0 }, most);
+        };
+        let mut tautness = 0.0;
+        for round in 1..=ROUNDS {
+            let change = self.relax(ldl, if is_position { f64::from(DIRECT.softness) } else { 0.0 });
+            tautness = self.rows.iter().map(|row| 2.0 * substep * row.impulse.abs() * row.bend).fold(0.0, f64::max);
+            if tautness > most {
+                self.rows.iter_mut().for_each(|row| _ = row.set(self.bodies, row.impulse * (most / tautness)));
+                break;
+            }
+            // The curvature changes by about the change in the drift times the angle of the drift.
+            if !is_position || is_parting || round == ROUNDS || change * SWING < TOLERANCE || self.aim() < TOLERANCE {
+                break;
+            }
+        }
+        tautness
+    }
+
+    /// One Gauss-Seidel sweep, in which each row keeps this share of its impulse and bears at most this tautness.
+    fn sweep(&mut self, keep: f64, most: f64) -> f64 {
+        let mut worst = 0.0_f64;
+        for row in self.rows.iter_mut().filter(|row| row.diagonal > 0.0) {
+            let residual = row.speed(self.bodies) + row.bias + row.softness * row.impulse;
+            let wanted =
+                ((row.impulse - residual / (row.diagonal + row.softness)) * keep).max(row.bounds[0]).min(row.bounds[1]);
+            let tautness = 2.0 * self.context.substep * wanted.abs() * row.bend;
+            row.set(self.bodies, if tautness > most { wanted * (most / tautness) } else { wanted });
+            worst = worst.max(tautness);
+        }
+        worst
+    }
+
+    /// A direct solve by the primal-dual active set method (Hintermüller, Ito and Kunisch 2002), with a softness of `leak`
+    /// times the diagonal. Returns the greatest change in a drift, as a share of its row's length.
+    fn relax(&mut self, ldl: &Ldl, leak: f64) -> f64 {
+        let (Self { rows, bodies, progress, context, .. }, mut change, mut is_clamped) = (&mut *self, 0.0_f64, true);
+        let residual = |row: &Row, bodies: &[Body]| {
+            row.speed(bodies) + row.bias + (row.softness + leak * row.diagonal) * row.impulse
+        };
+        for _ in 0..PIVOTS {
+            for row in rows.iter_mut() {
+                let [low, high] = row.bounds;
+                if row.impulse < low || row.impulse > high {
+                    row.set(bodies, row.impulse);
+                }
+                let is_active = (low < row.impulse && row.impulse < high)
+                    || (low < high && (residual(row, bodies) < 0.0) == (row.impulse == low));
+                progress.is_factored &= is_active == std::mem::replace(&mut row.is_active, is_active);
+            }
+            if !progress.is_factored {
+                let product =
+                    |a: usize, b: usize| rows[a / ENDS].jacobians[a % ENDS].dot(&rows[b / ENDS].responses[b % ENDS]);
+                let whole = |row: &Row| row.diagonal * (1.0 + f64::from(DIRECT.softness)) + row.softness;
+                ldl.factor(&mut progress.factors, product, |k| {
+                    if rows[k].is_active { whole(&rows[k]) } else { f64::INFINITY }
+                });
+                progress.is_factored = true;
+            } else if !is_clamped {
+                return change;
+            }
+            ldl.solve(&mut progress.factors, |k| -residual(&rows[k], bodies));
+            is_clamped = false;
+            for (k, step) in ldl.solution(&progress.factors) {
+                let (wanted, row) = (rows[k].impulse + step, &mut rows[k]);
+                change = change.max(row.set(bodies, wanted).abs() * row.diagonal * context.substep / row.length);
+                is_clamped |= row.impulse != wanted;
+            }
+        }
+        self.sweep(1.0, f64::INFINITY);
+        change
+    }
+
+    /// Breaks the joint that is most overloaded, if any is: by a force that has lasted for two substeps, or by a jerk.
+    fn break_weakest(&mut self, solve: Solve) -> bool {
+        let (substep, mut weakest) = (self.context.substep, (None, 1.0));
+        for edge in self.edges.iter().filter(|edge| edge.link.breaks_at < f64::INFINITY && !self.context.is_parting) {
+            let rows = &mut self.rows[edge.rows.clone()];
+            let load = |force: &dyn Fn(&Row) -> f64| edge.joint.tension(rows.iter().map(force)) / edge.link.breaks_at;
+            let (now, before) = (load(&|row| 2.0 * row.impulse / substep), load(&|row| row.force));
+            let steady =
+                if solve == Solve::Velocity { load(&|row| (row.impulse + row.drifted) / substep) } else { 0.0 };
+            let taken = -rows.iter().flat_map(|row| row.work(self.bodies)).sum::<f64>();
+            rows[0].jerk = if now > 1.0 { rows[0].jerk + taken } else { 0.0 };
+            let overload = (2.0 * rows[0].jerk / (BREAKING_STRAIN * rows[0].length * edge.link.breaks_at))
+                .sqrt()
+                .max(steady.min(before));
+            if overload > weakest.1 && !rows[0].is_broken {
+                weakest = (Some(edge.rows.clone()), overload);
+            }
+        }
+        let Some(rows) = weakest.0 else { return false };
+        self.rows[rows].iter_mut().for_each(|row| (row.is_broken, row.bounds, row.drifted) = (true, [0.0; 2], 0.0));
+        true
+    }
+
+    /// Notes the forces, the work and the rates of a solve.
+    fn account(&mut self, solve: Solve, tautness: f64) {
+        let (Context { substep, substeps, .. }, Findings { demand, swings, work }) =
+            (self.context, &mut *self.findings);
+        for row in self.rows.iter_mut() {
+            for (node, done) in row.nodes.into_iter().zip(row.work(self.bodies)) {
+                (work[0], work[1]) = (work[0] + done, work[1] - if self.bodies[node].slot == 0 { done } else { 0.0 });
+            }
+            if solve == Solve::Velocity {
+                row.force = (row.drifted + row.impulse) / substep;
+                continue;
+            }
+            row.drifted = row.impulse;
+            if row.diagonal > 0.0 && (row.impulse != 0.0 || !row.is_one_sided) {
+                let ends = row.nodes.map(|node| &self.bodies[node]);
+                let sliding =
+                    (ends[0].velocity.linear - ends[1].velocity.linear).length_squared() * row.curvature.powi(2);
+                let turning = |end: usize| {
+                    f64::from(row.jacobians[end].angular != DVec3::ZERO) * ends[end].velocity.angular.length_squared()
+                };
+                let swing = if row.bend > 0.0 { sliding.max(turning(0)).max(turning(1)) } else { 0.0 };
+                let falling = ends[0].acceleration.length_squared().max(ends[1].acceleration.length_squared()).sqrt()
+                    * row.curvature;
+                (swings[0], swings[1]) =
+                    (swings[0] + row.diagonal.recip(), swings[1] + swing.max(falling) / row.diagonal);
+                demand.swing = demand.swing.max(swing);
+            }
+        }
+        self.progress.ringing += 0.5 * tautness / (substep * substep * substeps);
+        demand.ringing = demand.ringing.max(self.progress.ringing);
+        self.bodies.iter_mut().for_each(|body| body.last = body.velocity);
+    }
+}
