@@ -10,6 +10,7 @@ use std::collections::BinaryHeap;
 use glam::Vec3A;
 
 use crate::bodies::SolverBodies;
+use crate::joints::{Change, Joints};
 use crate::lanes::{Quad, TINY, Twist, quad, xyz};
 use crate::law::{Law, SPENT};
 use crate::layout::{Constants, Node};
@@ -61,6 +62,7 @@ pub struct Queue {
     counts: Vec<u8>,
     heads: Vec<u32>,
     links: Vec<Link>,
+    changes: Vec<Change>,
 }
 
 /// An impact that is to come.
@@ -185,18 +187,24 @@ impl<'a> Meeting<'a> {
     }
 
     /// What the impact does to each body, and the impulse on the first: Newton's law along the normal, and then
-    /// Coulomb's against the slip that is left.
+    /// Coulomb's against the slip that is left. `through` is given what an impulse does to each alone.
     #[inline(always)]
-    fn strike<const D: usize>(&self, Hit { time, normal, arms }: Hit, bodies: &SolverBodies) -> ([Twist; 2], Vec3A) {
+    fn strike<const D: usize>(
+        &self,
+        Hit { time, normal, arms }: Hit,
+        acceleration: Vec3A,
+        bodies: &SolverBodies,
+        mut through: impl FnMut([Twist; 2]) -> [Twist; 2],
+    ) -> ([Twist; 2], Vec3A) {
         let [first, second, friction, restitution] = self.constants.response;
-        let response = |way: Vec3A| {
+        let mut response = |way: Vec3A| {
             let of = |end: usize, share: f32| Twist {
                 linear: way * share,
                 angular: bodies.turned::<D>(self.slots[end], arms[end].cross(way)) * share,
             };
-            [of(0, first), of(1, -second)]
+            through([of(0, first), of(1, -second)])
         };
-        let mut velocity = relative(self.velocities, arms) + self.acceleration::<D>(bodies) * (time - 0.5);
+        let mut velocity = relative(self.velocities, arms) + acceleration * (time - 0.5);
         let answer = relative(response(normal), arms);
         let pushed = (-(1.0 + restitution) * velocity.dot(normal) / answer.dot(normal)).max(0.0);
         let mut impulse = normal * pushed;
@@ -208,6 +216,30 @@ impl<'a> Meeting<'a> {
                 way * (-velocity.dot(way) / relative(response(way), arms).dot(way)).clamp(0.0, friction * pushed);
         }
         (response(impulse), impulse)
+    }
+
+    /// The same through joints, whose forces are part of the bodies' accelerations. `changes` is left with the two bodies,
+    /// and then all others that it moves.
+    #[inline(never)]
+    fn strike_jointed<const D: usize>(
+        &self,
+        (hit, indices): (Hit, [u32; 2]),
+        bodies: &SolverBodies,
+        joints: &mut dyn Joints,
+        changes: &mut Vec<Change>,
+    ) -> ([Twist; 2], Vec3A) {
+        let at = |array| relative(self.slots.map(|slot| Twist::at::<D>(array, slot)), hit.arms);
+        let acceleration = 2.0 * (at(bodies.kick) + at(bodies.velocity) - at(bodies.free));
+        self.strike::<D>(hit, acceleration, bodies, |alone| {
+            changes.clear();
+            changes.extend((0..2).map(|end| Change {
+                index: indices[end],
+                slot: self.slots[end],
+                twist: alone[end].widened(),
+            }));
+            joints.pass_on(changes);
+            [0, 1].map(|end| Twist::narrowed(changes[end].twist))
+        })
     }
 }
 
@@ -283,6 +315,7 @@ impl Queue {
         impacts: impl Iterator<Item = Key>,
         found: &[Found],
         (law, start): (&Law, f32),
+        joints: &mut dyn Joints,
         bodies: &mut SolverBodies,
     ) {
         if self.heads.is_empty() {
@@ -305,7 +338,7 @@ impl Queue {
             if counts == [self.counts[slots[0]], self.counts[slots[1]]] {
                 let meeting = Meeting::new::<D>(found, key, bodies);
                 let before = self.bounces.len();
-                self.bounce::<D>(key, &meeting, hit, (found[key[0] as usize].node, start), bodies);
+                self.bounce::<D>(key, &meeting, hit, (found[key[0] as usize].node, start), joints, bodies);
                 for place in before..self.bounces.len() {
                     self.look_ahead::<D>(self.bounces[place], key, found, hit.time, bodies);
                 }
@@ -321,20 +354,27 @@ impl Queue {
         meeting: &Meeting,
         hit: Hit,
         (node, start): (&Node, f32),
+        joints: &mut dyn Joints,
         bodies: &mut SolverBodies,
     ) {
-        let ((changes, impulse), pair) =
-            (meeting.strike::<D>(hit, bodies), &node.pairs[meeting.contact.get().pair as usize]);
-        for (end, index) in [pair.body, pair.other.body().unwrap_or(NOBODY)].into_iter().enumerate() {
-            let (slot, change) = (meeting.slots[end], changes[end]);
-            if meeting.constants.response[end] > 0.0 {
-                change.add_to::<D>(bodies.free, slot, 1.0);
-                change.add_to::<D>(bodies.velocity, slot, 1.0);
-                change.add_to::<D>(bodies.shift, slot, 1.0 - hit.time);
-                self.counts[slot] += 1;
-                self.bounces.push(Bounce { slot: slot as u32, index, time: start + hit.time, change });
-            }
+        let pair = &node.pairs[meeting.contact.get().pair as usize];
+        let indices = [pair.body, pair.other.body().unwrap_or(NOBODY)];
+        self.changes.clear();
+        let (changes, impulse) = match joints.carry(indices[0]) || joints.carry(indices[1]) {
+            true => meeting.strike_jointed::<D>((hit, indices), bodies, joints, &mut self.changes),
+            false => meeting.strike::<D>(hit, meeting.acceleration::<D>(bodies), bodies, |alone| alone),
+        };
+        let mut apply = |slot: usize, index: u32, change: Twist| {
+            change.add_to::<D>(bodies.free, slot, 1.0);
+            change.add_to::<D>(bodies.velocity, slot, 1.0);
+            change.add_to::<D>(bodies.shift, slot, 1.0 - hit.time);
+            self.counts[slot] += 1;
+            self.bounces.push(Bounce { slot: slot as u32, index, time: start + hit.time, change });
+        };
+        for end in (0..2).filter(|&end| meeting.constants.response[end] > 0.0) {
+            apply(meeting.slots[end], indices[end], changes[end]);
         }
+        self.changes.iter().skip(2).for_each(|change| apply(change.slot, change.index, Twist::narrowed(change.twist)));
         if meeting.constants.is_driven {
             let (driver, kick) = (meeting.velocities[1], Twist::at::<D>(bodies.kick, meeting.slots[1]).linear);
             let velocity = driver.linear + kick * (2.0 * hit.time - 1.0) + driver.angular.cross(hit.arms[1]);

@@ -118,6 +118,27 @@ impl Demand {
     }
 }
 
+/// A change in a body's velocity.
+#[derive(Clone, Copy, Debug)]
+pub struct Change {
+    /// The body's.
+    pub index: u32,
+    /// Likewise.
+    pub slot: usize,
+    /// As [`Bodies`] has them.
+    pub twist: [DVec3; 2],
+}
+
+impl Twist {
+    pub(crate) fn widened(self) -> [DVec3; 2] {
+        [self.linear.as_dvec3(), self.angular.as_dvec3()]
+    }
+
+    pub(crate) fn narrowed([linear, angular]: [DVec3; 2]) -> Self {
+        Self { linear: linear.as_vec3a(), angular: angular.as_vec3a() }
+    }
+}
+
 /// The joints among the wide bodies.
 pub trait Joints {
     /// Begins a step, and gives the bodies the impulses that the last one ended with. It may be begun again.
@@ -125,6 +146,16 @@ pub trait Joints {
 
     /// Takes their part in one solve of a substep.
     fn solve(&mut self, solve: Solve, substep: usize, bodies: &mut Bodies);
+
+    /// Whether they can pass on a bounce of the body at an index. Any other body bounces as if it were alone, and the next
+    /// solve takes out what its joints forbid.
+    fn carry(&self, _index: u32) -> bool {
+        false
+    }
+
+    /// Turns what an impulse would do to some bodies alone into what it does through their joints. Other bodies that it
+    /// moves are appended.
+    fn pass_on(&mut self, _changes: &mut Vec<Change>) {}
 
     /// Since the step began.
     fn demand(&self) -> Demand;
@@ -140,7 +171,7 @@ impl Bodies<'_, '_> {
     #[inline]
     fn read(&self, array: &[Quad], slot: usize) -> [DVec3; 2] {
         let twist = if self.dimensions == 2 { Twist::at::<2>(array, slot) } else { Twist::at::<3>(array, slot) };
-        [twist.linear.as_dvec3(), twist.angular.as_dvec3()]
+        twist.widened()
     }
 
     /// As the solve has it so far.
@@ -159,7 +190,7 @@ impl Bodies<'_, '_> {
     #[inline]
     pub fn push(&mut self, slot: usize, change: [DVec3; 2]) {
         let add = if self.dimensions == 2 { Twist::add_to::<2> } else { Twist::add_to::<3> };
-        add(Twist { linear: change[0].as_vec3a(), angular: change[1].as_vec3a() }, self.all.velocity, slot, 1.0);
+        add(Twist::narrowed(change), self.all.velocity, slot, 1.0);
     }
 }
 

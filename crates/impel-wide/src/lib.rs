@@ -35,7 +35,7 @@ use fearless_simd::Level;
 pub use self::bodies::Units;
 pub use self::cloth::{Cloth, ClothSolver, Sheet};
 use self::joints::JointPace;
-pub use self::joints::{Bodies, Demand, Joints, MOST_TAUT, Solve, Start, Stiffness, TORN};
+pub use self::joints::{Bodies, Change, Demand, Joints, MOST_TAUT, Solve, Start, Stiffness, TORN};
 use self::lanes::with_simd;
 use self::law::{Law, RECOVERY, SOFTNESS};
 use self::narrow::PARTED;

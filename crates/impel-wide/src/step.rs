@@ -236,7 +236,7 @@ impl<S: Simd, const D: usize, const A: usize> Solver<S, D, A> {
                 vectorize!(space.0, bodies.advance(true));
             }
         });
-        self.take_impacts(layout, &law, time);
+        self.take_impacts(layout, &law, time, joints);
         self.solve_joints(layout, Solve::Velocity, number, joints);
         self.tree(layout).walk(Order::LeavesLast, &|node, work, bodies| {
             work.sweep::<false>(space, &law, time, bodies);
@@ -250,7 +250,7 @@ impl<S: Simd, const D: usize, const A: usize> Solver<S, D, A> {
         });
     }
 
-    fn take_impacts(&mut self, layout: &Layout, law: &Law, time: f32) {
+    fn take_impacts(&mut self, layout: &Layout, law: &Law, time: f32, joints: &mut dyn Joints) {
         if self.work.iter().all(|work| work.findings.impacts.is_empty()) {
             return;
         }
@@ -260,7 +260,13 @@ impl<S: Simd, const D: usize, const A: usize> Solver<S, D, A> {
             found.push(Found { node, contacts, anchors: &work.anchors, points: &work.points });
             impacts.extend(work.findings.impacts.iter().map(|&contact| [number, contact]));
         }
-        self.queue.run::<D>(impacts.into_iter(), &found, (law, time), &mut self.arrays.bodies(D, layout.slots()));
+        self.queue.run::<D>(
+            impacts.into_iter(),
+            &found,
+            (law, time),
+            joints,
+            &mut self.arrays.bodies(D, layout.slots()),
+        );
     }
 
     /// Finds displacements that undo the excused overlaps, as one substep from rest.

@@ -112,7 +112,7 @@ impl Body {
 
     /// The kernel's twist in the scene's units. A body that nothing can turn keeps the spin that it has.
     #[inline]
-    fn widen(&self, [linear, angular]: [DVec3; 2], substeps: f64) -> Twist {
+    pub fn widen(&self, [linear, angular]: [DVec3; 2], substeps: f64) -> Twist {
         let angular = if self.units[1] > 0.0 { angular * self.units[1] } else { self.initial.angular * substeps };
         Twist { linear: linear * self.units[0], angular }
     }
@@ -143,10 +143,18 @@ impl Body {
     pub fn write(&mut self, bodies: &mut Bodies) {
         if self.slot != 0 {
             let given = self.velocity - self.others;
-            let Twist { linear, angular } = given - std::mem::replace(&mut self.given, given);
-            let angular = if self.units[1] > 0.0 { angular * self.units[1].recip() } else { DVec3::ZERO };
-            bodies.push(self.slot, [linear * self.units[0].recip(), angular]);
+            let change = given - std::mem::replace(&mut self.given, given);
+            bodies.push(self.slot, self.narrow(change));
         }
+    }
+
+    /// A velocity in the kernel's units.
+    #[inline]
+    pub fn narrow(&self, Twist { linear, angular }: Twist) -> [DVec3; 2] {
+        [
+            linear * self.units[0].recip(),
+            if self.units[1] > 0.0 { angular * self.units[1].recip() } else { DVec3::ZERO },
+        ]
     }
 
     /// Where it would be after a drift of this length.

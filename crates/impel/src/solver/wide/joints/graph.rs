@@ -18,6 +18,9 @@ pub const ENDS: usize = 2;
 /// number in all.
 const BUDGET: [usize; 2] = [60, 20_000];
 
+/// A bounce is passed on through a mechanism of at most this many rows.
+const MOST_STRUCK: usize = 64;
+
 /// A tracer counts as this much lighter than the lightest other body of its mechanism.
 const TRACER: f64 = 1e6;
 
@@ -59,6 +62,8 @@ pub struct Graph {
     /// Each edge's link's set and index, its place, and its first row among all. In the order of the links.
     pub keys: Vec<([u32; 2], usize, usize)>,
     pub rows: usize,
+    /// Each body whose bounces are passed on, in order: its index, its mechanism, and its node there.
+    struck: Vec<(u32, usize, usize)>,
 }
 
 impl Graph {
@@ -108,6 +113,7 @@ impl Graph {
         }
         asleep.into_iter().for_each(|(joint, link)| own.add(joint, link, [0; ENDS], 0));
         own.keys.sort_unstable();
+        own.struck.sort_unstable();
         own
     }
 
@@ -132,13 +138,25 @@ impl Graph {
             let terms = ends[row].into_iter().zip(ENDS * row..).filter(|&(node, _)| is_free(node));
             terms.map(|(node, term)| (node as u32, term as u32))
         };
+        let ldl = Ldl::new(ends.len(), moved, BUDGET[0].max(BUDGET[1] / ends.len()));
+        if ldl.is_some() && ends.len() <= MOST_STRUCK {
+            let free = (0..nodes.len()).filter(|&node| is_free(node));
+            self.struck.extend(free.filter_map(|node| Some((nodes[node]?.index, self.mechanisms.len(), node))));
+        }
         self.mechanisms.push(Mechanism {
-            ldl: Ldl::new(ends.len(), moved, BUDGET[0].max(BUDGET[1] / ends.len())),
+            ldl,
             can_break: edges.iter().any(|edge| edge.link.breaks_at < f64::INFINITY),
             nodes: first_node..self.nodes.len(),
             edges: first_edge..self.edges.len(),
             rows: first_row..self.rows,
         });
+    }
+
+    /// The mechanism that passes on a body's bounces, and its node there.
+    #[inline]
+    pub fn carrier(&self, index: u32) -> Option<(usize, usize)> {
+        let (_, mechanism, node) = self.struck[self.struck.binary_search_by_key(&index, |&(index, ..)| index).ok()?];
+        Some((mechanism, node))
     }
 
     /// A link's edge, by its set and index, with that edge's place and its rows among all.

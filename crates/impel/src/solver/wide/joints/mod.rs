@@ -8,10 +8,10 @@ mod rows;
 use std::sync::Arc;
 
 use glam::DVec3;
-use impel_wide::{Bodies, ClothSolver, Demand, Roster, Solve, Start};
+use impel_wide::{Bodies, Change, ClothSolver, Demand, Roster, Solve, Start};
 pub use memory::Memory;
 
-use self::body::Body;
+use self::body::{Body, Twist};
 use self::graph::Graph;
 use self::memory::Loads;
 use self::rows::{Context, Findings, Progress, Row, Rows};
@@ -68,21 +68,21 @@ impl<'a> Joints<'a> {
         Self { model, state, memory, scratch }
     }
 
-    fn each_mechanism(&mut self, mut visit: impl FnMut(&mut Rows, &[f64])) {
+    fn rows(&mut self, number: usize) -> Rows<'_> {
         let (Memory { graph, loads, .. }, scratch) = (&*self.memory, &mut *self.scratch);
-        for (mechanism, progress) in graph.mechanisms.iter().zip(&mut scratch.progress) {
-            let mut rows = Rows {
-                edges: &graph.edges[mechanism.edges.clone()],
-                ldl: mechanism.ldl.as_ref(),
-                can_break: mechanism.can_break,
-                bodies: &mut scratch.bodies[mechanism.nodes.clone()],
-                rows: &mut scratch.rows[mechanism.rows.clone()],
-                poses: &mut scratch.poses,
-                progress,
-                context: scratch.context,
-                findings: &mut scratch.findings,
-            };
-            visit(&mut rows, &loads.rows[mechanism.rows.clone()]);
+        let mechanism = &graph.mechanisms[number];
+        Rows {
+            edges: &graph.edges[mechanism.edges.clone()],
+            nodes: &graph.nodes[mechanism.nodes.clone()],
+            forces: &loads.rows[mechanism.rows.clone()],
+            ldl: mechanism.ldl.as_ref(),
+            can_break: mechanism.can_break,
+            bodies: &mut scratch.bodies[mechanism.nodes.clone()],
+            rows: &mut scratch.rows[mechanism.rows.clone()],
+            poses: &mut scratch.poses,
+            progress: &mut scratch.progress[number],
+            context: scratch.context,
+            findings: &mut scratch.findings,
         }
     }
 
@@ -129,12 +129,38 @@ impl impel_wide::Joints for Joints<'_> {
         scratch.findings.demand.step_rate =
             tumbling.map(|(_, body)| body.initial.angular.length() / TURN).fold(0.0, f64::max);
         scratch.cloths.iter_mut().for_each(|cloth| cloth.begin(start, bodies));
-        self.each_mechanism(|rows, forces| rows.begin(forces, bodies));
+        (0..self.scratch.progress.len()).for_each(|mechanism| self.rows(mechanism).begin(bodies));
     }
 
     fn solve(&mut self, solve: Solve, substep: usize, bodies: &mut Bodies) {
         self.scratch.cloths.iter_mut().for_each(|cloth| cloth.solve(solve, substep, bodies));
-        self.each_mechanism(|rows, _| rows.solve(solve, substep, bodies));
+        (0..self.scratch.progress.len()).for_each(|mechanism| self.rows(mechanism).solve(solve, substep, bodies));
+    }
+
+    fn carry(&self, index: u32) -> bool {
+        self.memory.graph.carrier(index).is_some()
+    }
+
+    fn pass_on(&mut self, changes: &mut Vec<Change>) {
+        let struck = [0, 1].map(|end| self.memory.graph.carrier(changes[end].index));
+        let [first, second] = struck.map(|carrier| carrier.map(|(mechanism, _)| mechanism));
+        for mechanism in first.into_iter().chain(second.filter(|_| second != first)) {
+            let (mut rows, end_at) =
+                (self.rows(mechanism), |node| struck.iter().position(|&own| own == Some((mechanism, node))));
+            for (node, body) in rows.bodies.iter_mut().enumerate() {
+                body.velocity = end_at(node).map_or_else(Twist::default, |end| body.widen(changes[end].twist, 0.0));
+            }
+            rows.pass_on();
+            for (place, (body, node)) in
+                rows.bodies.iter().zip(rows.nodes).enumerate().filter(|(_, (body, _))| body.slot != 0)
+            {
+                let twist = body.narrow(body.velocity);
+                match end_at(place) {
+                    Some(end) => changes[end].twist = twist,
+                    None => changes.extend(node.map(|node| Change { index: node.index, slot: body.slot, twist })),
+                }
+            }
+        }
     }
 
     fn demand(&self) -> Demand {

@@ -9,7 +9,7 @@ use glam::DVec3;
 use impel_wide::{Bodies, Demand, MOST_TAUT, Solve, Stiffness, TORN};
 
 use super::body::{Body, Twist};
-use super::graph::{ENDS, Edge};
+use super::graph::{ENDS, Edge, Node};
 use crate::joints::{Bound, Pose};
 use crate::solver::ldl::{Factors, Ldl};
 
@@ -132,6 +132,9 @@ pub struct Progress {
 /// One mechanism.
 pub struct Rows<'a> {
     pub edges: &'a [Edge],
+    pub nodes: &'a [Option<Node>],
+    /// In each row, as the last step ended.
+    pub forces: &'a [f64],
     pub ldl: Option<&'a Ldl>,
     pub can_break: bool,
     pub bodies: &'a mut [Body],
@@ -144,9 +147,9 @@ pub struct Rows<'a> {
 
 impl Rows<'_> {
     /// Starts from the forces that the last step ended with.
-    pub fn begin(&mut self, forces: &[f64], kernel: &mut Bodies) {
+    pub fn begin(&mut self, kernel: &mut Bodies) {
         let Context { substep, is_parting, stiffness, .. } = self.context;
-        for (row, &force) in self.rows.iter_mut().zip(forces) {
+        for (row, &force) in self.rows.iter_mut().zip(self.forces) {
             *row = Row { force, impulse: if is_parting { 0.0 } else { 0.5 * substep * force }, ..Row::default() };
         }
         self.bodies.iter_mut().for_each(|body| body.read(kernel, 0.0));
@@ -157,7 +160,7 @@ impl Rows<'_> {
         // An error that no load explains would fling the bodies, so it is left to rounds of parting.
         let error = |row: &Row| if row.is_one_sided { -row.error } else { row.error.abs() } / row.length;
         let error = self.rows.iter().filter(|row| row.softness == 0.0).map(error).fold(0.0, f64::max);
-        let is_rigid = self.ldl.is_some() || forces.iter().all(|&force| force == 0.0);
+        let is_rigid = self.ldl.is_some() || self.forces.iter().all(|&force| force == 0.0);
         let is_misplaced = error
             > if !is_rigid {
                 TORN
@@ -197,6 +200,17 @@ impl Rows<'_> {
         }
         self.account(solve, tautness);
         self.bodies.iter_mut().for_each(|body| body.write(kernel));
+    }
+
+    /// Between the two solves of a substep: makes the bodies' velocities, which hold only what an impulse has done to them,
+    /// such as the joints allow.
+    pub fn pass_on(&mut self) {
+        for row in self.rows.iter_mut() {
+            let is_slack = row.is_broken || row.softness > 0.0 || (row.is_one_sided && row.drifted == 0.0);
+            (row.impulse, row.bias, row.bounds) = (0.0, 0.0, if is_slack { [0.0; 2] } else { row.bounds });
+        }
+        self.ldl.into_iter().for_each(|ldl| _ = self.relax(ldl, 0.0));
+        self.rows.iter_mut().for_each(|row| row.impulse = row.drifted);
     }
 
     fn place(&mut self, drift: f64) {
