@@ -1,4 +1,4 @@
-//! How joints take part in a step: before the contacts in every solve, and on the same velocities.
+//! How joints take part in a step: in every solve of the contacts, and on the same velocities.
 //!
 //! A solve starts from what the last one added to each body. So joints give their impulses in full when a step begins, and
 //! from then on only the changes.
@@ -144,8 +144,17 @@ pub trait Joints {
     /// Begins a step, and gives the bodies the impulses that the last one ended with. It may be begun again.
     fn begin(&mut self, start: &Start, bodies: &mut Bodies);
 
-    /// Takes their part in one solve of a substep.
+    /// Takes their part in one solve of a substep, before the contacts.
     fn solve(&mut self, solve: Solve, substep: usize, bodies: &mut Bodies);
+
+    /// Whether any must have the last word. A rigid joint must: the error that a contact left in it would be undone against
+    /// that contact, which would push harder still.
+    fn concludes(&self) -> bool {
+        false
+    }
+
+    /// If so, takes their part after the contacts.
+    fn conclude(&mut self, _solve: Solve, _substep: usize, _bodies: &mut Bodies) {}
 
     /// Whether they can pass on a bounce of the body at an index. Any other body bounces as if it were alone, and the next
     /// solve takes out what its joints forbid.

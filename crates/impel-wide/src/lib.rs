@@ -178,7 +178,16 @@ impl Kernel {
             let (least_rebound, is_watched) = (least_rebound as f32, world.is_watched);
             let law = Law { recovery, softness, least_rebound, is_parting: false, excuses, is_watched };
             let (old, stiffness) = (memory.contacts.as_ref(), memory.joints.stiffness(units.time));
-            let request = Request { world, old, units, law, stiffness, rebound: pace.rebound, is_stirred: !memory.is_calm, usual: length };
+            let request = Request {
+                world,
+                old,
+                units,
+                law,
+                stiffness,
+                rebound: pace.rebound,
+                is_stirred: !memory.is_calm,
+                usual: length,
+            };
             let outcome = self.stepper(world.motion.dimensions).step(request, joints);
             if memory.joints.note(joints.demand(), units, usual, tries) {
                 break (outcome, units);
@@ -199,7 +208,8 @@ impl Kernel {
         let units = Units { length: memory.pace.unit, time: usual, substeps: 1 };
         let law = Law { recovery: 1.0, least_rebound: law::FAR, is_parting: true, excuses: true, ..Law::default() };
         let (old, stiffness) = (memory.contacts.as_ref(), Stiffness::default());
-        let request = Request { world, old, units, law, stiffness, rebound: memory.pace.rebound, is_stirred: false, usual };
+        let request =
+            Request { world, old, units, law, stiffness, rebound: memory.pace.rebound, is_stirred: false, usual };
         let outcome = self.stepper(world.motion.dimensions).step(request, joints);
         memory.parted |= outcome.measures.excused > PARTED;
         memory.take_in(outcome, joints)

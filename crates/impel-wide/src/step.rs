@@ -217,8 +217,31 @@ impl<S: Simd, const D: usize, const A: usize> Solver<S, D, A> {
         joints.begin(&start, &mut Bodies { all: &mut self.arrays.bodies(D, layout.slots()), dimensions: D });
     }
 
-    fn solve_joints(&mut self, layout: &Layout, solve: Solve, substep: usize, joints: &mut dyn Joints) {
-        joints.solve(solve, substep, &mut Bodies { all: &mut self.arrays.bodies(D, layout.slots()), dimensions: D });
+    /// One solve: the joints, a sweep of the contacts, and the joints again if they ask to. `end` then visits each node, at
+    /// once if it can, while that is still in the cache.
+    fn solve<const POSITION: bool>(
+        &mut self,
+        (layout, law, number): (&Layout, &Law, usize),
+        joints: &mut dyn Joints,
+        end: impl Fn(&Node, &mut Work<S, D, A>, &mut SolverBodies) + Sync,
+    ) {
+        let (space, solve, concludes) =
+            (self.space, if POSITION { Solve::Position } else { Solve::Velocity }, joints.concludes());
+        joints.solve(solve, number, &mut Bodies { all: &mut self.arrays.bodies(D, layout.slots()), dimensions: D });
+        self.tree(layout).walk(Order::LeavesLast, &|node, work, bodies| {
+            work.sweep::<POSITION>(space, law, number as f32, bodies);
+            if !concludes {
+                end(node, work, bodies);
+            }
+        });
+        if concludes {
+            joints.conclude(
+                solve,
+                number,
+                &mut Bodies { all: &mut self.arrays.bodies(D, layout.slots()), dimensions: D },
+            );
+            self.tree(layout).walk(Order::LeavesLast, &end);
+        }
     }
 
     fn substep(
@@ -228,18 +251,14 @@ impl<S: Simd, const D: usize, const A: usize> Solver<S, D, A> {
         number: usize,
         joints: &mut dyn Joints,
     ) {
-        let (space, time, is_last) = (self.space, number as f32, number + 1 == units.substeps);
-        self.solve_joints(layout, Solve::Position, number, joints);
-        self.tree(layout).walk(Order::LeavesLast, &|node, work, bodies| {
-            work.sweep::<true>(space, &law, time, bodies);
+        let (space, is_last) = (self.space, number + 1 == units.substeps);
+        self.solve::<true>((layout, &law, number), joints, |node, _, bodies| {
             if !node.members.is_empty() {
                 vectorize!(space.0, bodies.advance(true));
             }
         });
-        self.take_impacts(layout, &law, time, joints);
-        self.solve_joints(layout, Solve::Velocity, number, joints);
-        self.tree(layout).walk(Order::LeavesLast, &|node, work, bodies| {
-            work.sweep::<false>(space, &law, time, bodies);
+        self.take_impacts(layout, &law, number as f32, joints);
+        self.solve::<false>((layout, &law, number), joints, |node, work, bodies| {
             if !node.members.is_empty() {
                 vectorize!(space.0, bodies.advance(false));
                 work.note(bodies, units.substeps);
@@ -271,11 +290,8 @@ impl<S: Simd, const D: usize, const A: usize> Solver<S, D, A> {
 
     /// Finds displacements that undo the excused overlaps, as one substep from rest.
     fn part(&mut self, layout: &Layout, Request { law, .. }: &Request, joints: &mut dyn Joints) {
-        let space = self.space;
         for sweep in 1..=PARTING_SWEEPS {
-            self.solve_joints(layout, Solve::Position, 0, joints);
-            self.tree(layout).walk(Order::LeavesLast, &|node, work, bodies| {
-                work.sweep::<true>(space, law, 0.0, bodies);
+            self.solve::<true>((layout, law, 0), joints, |node, work, bodies| {
                 if sweep == PARTING_SWEEPS && !node.members.is_empty() {
                     bodies.advance(true);
                     bodies.added_velocity.fill(Quad::default());

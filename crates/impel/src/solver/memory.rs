@@ -102,12 +102,19 @@ impl Memory {
 
     /// The force on a body from each rod, string and pin, with the link's set and index.
     pub fn link_forces(&self, body: BodyId) -> impl Iterator<Item = ([u32; 2], DVec3)> {
-        self.caches().into_iter().flat_map(move |cache| cache.joint_forces(body)).chain(self.wide.joints.link_forces(body))
+        self.caches()
+            .into_iter()
+            .flat_map(move |cache| cache.joint_forces(body))
+            .chain(self.wide.joints.link_forces(body))
     }
 
     /// The tension in a rod or string, by its set and index. A pushing rod's is negative.
     pub fn tension(&self, link: [u32; 2]) -> f64 {
-        self.caches().into_iter().find_map(|cache| cache.tension(link)).or_else(|| self.wide.joints.tension(link)).unwrap_or(0.0)
+        self.caches()
+            .into_iter()
+            .find_map(|cache| cache.tension(link))
+            .or_else(|| self.wide.joints.tension(link))
+            .unwrap_or(0.0)
     }
 
     /// The sum of the contact and link forces on each body, in the bodies' order.

@@ -87,13 +87,8 @@ impl Solver {
         self.divide(model, state, Mode::Exact);
         state.solver.islands.has_large_mesh = choice::has_large_mesh(&self.partition);
         let islands = choice::promoted(model, state, &self.partition, &self.pairs.list);
-        let bodies = islands.into_iter().filter(|&k| self.may_be_wide(k)).flat_map(|k| self.partition.bodies(k));
+        let bodies = islands.into_iter().flat_map(|k| self.partition.bodies(k));
         change_kernel(state, &bodies.copied().collect::<Vec<_>>(), Mode::Wide);
-    }
-
-    /// The wide kernel solves no links yet.
-    fn may_be_wide(&self, island: usize) -> bool {
-        self.partition.islands[island].links == 0
     }
 
     fn demote(&mut self, model: &Model, state: &mut State) {
@@ -208,7 +203,7 @@ impl Solver {
             let mut islands: Vec<_> = exact.into_iter().map(|&body| self.partition.island_of(body)).collect();
             islands.sort_unstable();
             islands.dedup();
-            joined.extend(islands.into_iter().filter(|&k| self.may_be_wide(k)).flat_map(|k| self.partition.bodies(k)));
+            joined.extend(islands.into_iter().flat_map(|k| self.partition.bodies(k)));
             change_kernel(state, &joined, Mode::Wide);
         }
         joined.extend(woken.into_iter().filter(|&(_, mode)| mode == Mode::Wide).map(|(body, _)| body));

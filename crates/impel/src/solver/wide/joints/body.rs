@@ -135,7 +135,7 @@ impl Body {
             0 => Twist { linear: self.initial.linear + self.acceleration * (0.5 * time), ..self.initial } * time,
             slot => self.widen(bodies.shift(slot), substeps) * substep,
         };
-        self.velocity = self.others;
+        (self.velocity, self.others) = Default::default();
     }
 
     /// Tells the kernel what the joints have added since the last time.

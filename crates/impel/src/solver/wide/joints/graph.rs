@@ -7,6 +7,7 @@ use impel_wide::{Properties, Roster};
 
 use crate::joints::{Joint, Pose};
 use crate::model::{Link, Model};
+use crate::solver::exact::rows::Forest;
 use crate::solver::islands::Mode;
 use crate::solver::ldl::Ldl;
 use crate::state::State;
@@ -163,27 +164,5 @@ impl Graph {
     pub fn find(&self, key: [u32; 2]) -> Option<(&Edge, usize, Range<usize>)> {
         let (_, place, first) = self.keys[self.keys.binary_search_by_key(&key, |&(key, ..)| key).ok()?];
         Some((&self.edges[place], place, first..first + self.edges[place].rows.len()))
-    }
-}
-
-#[derive(Default)]
-struct Forest(Vec<u32>);
-
-impl Forest {
-    fn reset(&mut self, count: usize) {
-        self.0 = (0..count as u32).collect();
-    }
-
-    fn root(&mut self, mut node: u32) -> u32 {
-        while self.0[node as usize] != node {
-            self.0[node as usize] = self.0[self.0[node as usize] as usize];
-            node = self.0[node as usize];
-        }
-        node
-    }
-
-    fn join(&mut self, a: u32, b: u32) {
-        let (a, b) = (self.root(a), self.root(b));
-        self.0[a.max(b) as usize] = a.min(b);
     }
 }

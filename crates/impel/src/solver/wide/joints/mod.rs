@@ -134,6 +134,16 @@ impl impel_wide::Joints for Joints<'_> {
 
     fn solve(&mut self, solve: Solve, substep: usize, bodies: &mut Bodies) {
         self.scratch.cloths.iter_mut().for_each(|cloth| cloth.solve(solve, substep, bodies));
+        if solve == Solve::Velocity {
+            (0..self.scratch.progress.len()).for_each(|mechanism| self.rows(mechanism).follow(substep + 1, bodies));
+        }
+    }
+
+    fn concludes(&self) -> bool {
+        !self.scratch.progress.is_empty()
+    }
+
+    fn conclude(&mut self, solve: Solve, substep: usize, bodies: &mut Bodies) {
         (0..self.scratch.progress.len()).for_each(|mechanism| self.rows(mechanism).solve(solve, substep, bodies));
     }
 

@@ -152,10 +152,7 @@ impl Rows<'_> {
         for (row, &force) in self.rows.iter_mut().zip(self.forces) {
             *row = Row { force, impulse: if is_parting { 0.0 } else { 0.5 * substep * force }, ..Row::default() };
         }
-        self.bodies.iter_mut().for_each(|body| body.read(kernel, 0.0));
-        self.linearize();
-        self.rows.iter().for_each(|row| row.push(self.bodies, row.impulse));
-        self.bodies.iter_mut().for_each(|body| body.write(kernel));
+        self.warm_start(kernel);
 
         // An error that no load explains would fling the bodies, so it is left to rounds of parting.
         let error = |row: &Row| if row.is_one_sided { -row.error } else { row.error.abs() } / row.length;
@@ -175,15 +172,22 @@ impl Rows<'_> {
         self.progress.recovery = if is_parting { f64::from(is_misplaced) } else { usual * f64::from(!is_misplaced) };
     }
 
+    /// Turns the impulses with the bodies, which have drifted through so many substeps.
+    pub fn follow(&mut self, drifts: usize, kernel: &mut Bodies) {
+        self.bodies.iter_mut().for_each(|body| body.follow(kernel, drifts as f64, self.context.substep));
+        self.warm_start(kernel);
+    }
+
+    fn warm_start(&mut self, kernel: &mut Bodies) {
+        self.linearize();
+        self.rows.iter().for_each(|row| row.push(self.bodies, row.impulse));
+        self.bodies.iter_mut().for_each(|body| body.write(kernel));
+    }
+
     /// Takes part in one solve of a substep.
     pub fn solve(&mut self, solve: Solve, number: usize, kernel: &mut Bodies) {
         let (substep, done) = (self.context.substep, number as f64 + if solve == Solve::Position { 0.5 } else { 1.0 });
         self.bodies.iter_mut().for_each(|body| body.read(kernel, done * substep));
-        if solve == Solve::Velocity {
-            self.bodies.iter_mut().for_each(|body| body.follow(kernel, done, substep));
-            self.linearize();
-            self.rows.iter().for_each(|row| row.push(self.bodies, row.impulse));
-        }
         for row in self.rows.iter_mut() {
             (row.bounds, row.bias) = ([if row.is_one_sided { 0.0 } else { f64::NEG_INFINITY }, f64::INFINITY], 0.0);
             if solve == Solve::Velocity && (row.softness > 0.0 || (row.is_one_sided && row.impulse == 0.0)) {
