@@ -12,7 +12,7 @@ use std::sync::Arc;
 
 use super::{Engine, Run};
 use crate::error::RunError;
-use crate::model::{MANY, Model};
+use crate::model::MANY;
 use crate::solver::islands::independent_rows;
 use crate::solver::{Memory, Solver};
 use crate::state::{State, Work};

@@ -12,12 +12,12 @@ use super::{Dynamics, apply_rates, resist};
 use crate::forces::{Dashpot, Drags, Forces, Resistance, Rows, Term, axes};
 use crate::model::Model;
 use crate::solver::exact::Step;
-use crate::solver::islands::Stamp;
+use crate::solver::islands::{Mode, Stamp};
 use crate::solver::{Drift, Kink, Solver, Stride};
 use crate::state::{Column, Footprint, LoadsSlot, Moment, Slot, State};
 use crate::wide::add_scaled_on;
 
-/// In a large scene, drag that takes less than this share off a speed in a step is worked out as if nothing held the body.
+/// On a wide body, drag that takes less than this share off a speed in a step is worked out as if nothing held the body.
 const STRONG_DRAG: f64 = 0.02;
 
 /// What was found along with a state's accelerations, and the next kick needs.
@@ -79,12 +79,14 @@ impl Loads {
             let velocity = state.bodies.vector(Column::VELOCITY, row);
             self.drags_on(row).iter().any(|drag| drag.rate(velocity) * length > STRONG_DRAG)
         };
-        if self.dry.is_empty() || (Solver::has_wide(state) && !awake.iter().cloned().flatten().any(is_strong)) {
+        let (modes, is_idle) = (state.solver.modes(), state.solver.has_no_exact_rows());
+        let of_wide = !self.dry.is_empty() && modes.each(Mode::Wide).any(is_strong);
+        if self.dry.is_empty() || (Solver::has_wide(state) && is_idle && !of_wide) {
             return &[];
         }
         reactions.resize(state.bodies.len(), DVec3::ZERO);
         awake.iter().for_each(|rows| reactions[rows.clone()].fill(DVec3::ZERO));
-        state.solver.add_reactions(state, reactions);
+        state.solver.add_reactions(state, of_wide, reactions);
         let mass = state.bodies.column(Column::MASS);
         for row in awake.iter().cloned().flatten() {
             reactions[row] = if mass[row] > 0.0 { reactions[row] / mass[row] } else { DVec3::ZERO };
@@ -239,7 +241,7 @@ impl Stepping<'_> {
     #[inline]
     fn kick(&self, state: &mut State, loads: &Loads, leads: bool, solver: &mut Solver) {
         let time = if leads { self.stride.lead } else { 1.0 - self.stride.lead } * self.stride.length;
-        if loads.dry.is_empty() || !self.dynamics.solves_dashpots(self.from) {
+        if loads.dry.is_empty() {
             solver.exact.constraints.yields.clear();
         }
         solver.exact.constraints.dashpots.list.clear();
@@ -260,7 +262,7 @@ impl Stepping<'_> {
     /// It leaves the kick's mean acceleration in the state, which unlike drag's own is never wild. The solver adds the
     /// dashpots' part. Under stiff damping, `stiff` gives the acceleration that they last gave a body, and its trend.
     ///
-    /// Drag acts on what the rows add too. A small scene's rows are told so through `yields`. A large scene's are not,
+    /// Drag acts on what the rows add too. Exact rows are told so through `yields`. Wide ones are not,
     /// and the kick makes up for that as far as it can foresee their impulses.
     #[inline(never)]
     fn kick_through_drag(
@@ -276,9 +278,8 @@ impl Stepping<'_> {
             (Arc::clone(&state.bodies.columns[usize::from(Column::MASS.0)]), self.dynamics.accounts > 0);
         let accounts = || forces.drags().chain(loads.stiff.iter().flat_map(|stiff| &stiff.drags).copied());
         let mut work = vec![0.0; if ledger { accounts().count() } else { 0 }];
-        if self.dynamics.solves_dashpots(self.from) {
-            yields.resize(if loads.dashpots().is_empty() { self.reactions.len() } else { mass.len() }, 1.0);
-        }
+        yields.resize(if loads.dashpots().is_empty() { self.reactions.len() } else { mass.len() }, 1.0);
+        let wide = Solver::has_wide(self.from).then(|| self.from.solver.modes());
         let ([vx, vy, vz], [ax, ay, az]) = (Column::VELOCITY, Column::ACCELERATION);
         let [vx, vy, vz, ax, ay, az] = state.bodies.columns_mut([vx, vy, vz, ax, ay, az]);
         for row in forces.awake.iter().cloned().flatten() {
@@ -290,7 +291,9 @@ impl Stepping<'_> {
             let (mean, kept) =
                 resist::mean_acceleration(velocity, loads.dry[row] + held, loads.drags_on(row), time, trend, enter);
             let mut foreseen = held;
-            if let Some(share) = yields.get_mut(row) {
+            if let Some(share) =
+                yields.get_mut(row).filter(|_| wide.is_none_or(|modes| modes.of(row) != Some(Mode::Wide)))
+            {
                 (*share, foreseen) = (kept, kept * held);
             }
             [vx[row], vy[row], vz[row]] = (velocity + time * (mean - foreseen)).to_array();

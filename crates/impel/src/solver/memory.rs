@@ -121,14 +121,20 @@ impl Memory {
     pub fn reactions(&self, state: &State) -> Vec<DVec3> {
         let mut sums = vec![DVec3::ZERO; state.bodies.len()];
         self.dormant.reactions(state, |body, force| sums[body] += force);
-        self.add_reactions(state, &mut sums);
+        self.add_reactions(state, true, &mut sums);
         sums
     }
 
-    /// Adds those forces, at least on the bodies that are awake.
-    pub fn add_reactions(&self, state: &State, sums: &mut [DVec3]) {
+    pub fn has_no_exact_rows(&self) -> bool {
+        self.exact.is_empty()
+    }
+
+    /// Adds those forces on the exact bodies that are awake, and if asked on the wide ones.
+    pub fn add_reactions(&self, state: &State, of_wide: bool, sums: &mut [DVec3]) {
         self.exact.reactions(state, |body, force| sums[body] += force);
-        self.wide.reactions(&state.bodies, sums);
+        if of_wide {
+            self.wide.reactions(&state.bodies, sums);
+        }
     }
 }
 

@@ -5,9 +5,9 @@ use std::ops::Range;
 use super::modes::ends;
 use crate::batch::named_by;
 use crate::collide;
-use crate::forces::{Forces, Variation};
-use crate::model::{Members, Model, Selection, Trigger, reads_own};
-use crate::state::{State, joined};
+use crate::forces::{Cause, Forces, Term, Variation, without};
+use crate::model::{Follower, Follows, Force, ForceKind, Members, Model, Selection, Trigger, reads_own};
+use crate::state::{Column, Rows, State, joined};
 
 /// Sorted ranges of bodies. They follow from the model and from which bodies there are.
 #[derive(Debug, Default)]
@@ -21,12 +21,32 @@ pub struct Influences {
 impl Influences {
     pub fn new(model: &Model, state: &State, forces: &Forces) -> Self {
         let bodies = &state.bodies;
-        if !model.animations.is_empty() {
+        let is_animated = |follower: &Follower| {
+            !matches!(follower.target, Follows::Param { .. })
+                && Variation::of(model, &follower.formula) > Variation::WithMotion
+        };
+        if !model.animations.is_empty() && model.followers.iter().any(is_animated) {
             return Self { unsteady: bodies.select(&Selection::All), constrained: bodies.select(&Selection::All) };
         }
         let rated = || model.rates.iter().map(|rate| bodies.roster.ranges[rate.group as usize].clone());
+        let has_mass = |rows: &Rows| rows.iter().cloned().flatten().any(|row| bodies.column(Column::MASS)[row] != 0.0);
+        let is_fixed = |sources| {
+            let sources = bodies.select(sources);
+            model.rates.is_empty() && !has_mass(&without(&sources, &forces.fixed))
+        };
+        let variation = |term: &Term| match term.cause {
+            // The pull of fixed bodies alone is a field like any other.
+            Cause::Force(place)
+                if let Some(Force { kind: ForceKind::Gravitation(law), region: None, .. }) =
+                    model.forces.get(place)
+                    && is_fixed(&law.sources) =>
+            {
+                Variation::of(model, &law.constant).max(Variation::WithMotion)
+            }
+            _ => term.variation,
+        };
         let under = |least: Variation| {
-            let terms = forces.terms.iter().filter(move |term| term.variation >= least);
+            let terms = forces.terms.iter().filter(move |&term| variation(term) >= least);
             terms.flat_map(|term| term.all_rows().iter().cloned()).chain(rated())
         };
         let rows_of =

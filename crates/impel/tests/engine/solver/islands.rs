@@ -128,3 +128,12 @@ fn the_counters_tell_what_each_kernel_did() {
         "{counters:?}"
     );
 }
+
+#[test]
+fn drag_on_a_pendulum_is_the_same_beside_a_heap() {
+    let pendulum = "[[body]]; name = 'bob'; position = [1, 5]; [[link]]; type = 'rod'; between = ['bob', [0, 5]]
+        [[force]]; type = 'drag'; linear = 1";
+    let world = [GRAVITY, "sleep = false", FLOOR, pendulum].join("\n");
+    let alone = Trial::new(&[&world]).at(1.0).get("bob.x");
+    Trial::new(&[&world, &company()]).at(1.0).has_modes([1, 200, 0]).near("bob.x", alone, 1e-5);
+}

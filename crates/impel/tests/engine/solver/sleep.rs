@@ -89,3 +89,12 @@ fn a_checkpoint_of_sleeping_bodies_goes_on_with_the_same_bits() {
     trial.simulation = copy;
     trial.at(21.0).near("box[0].x", place, 0.0);
 }
+
+#[test]
+fn a_body_sleeps_on_a_fixed_planet_while_a_param_that_it_does_not_feel_changes() {
+    let planet = "[params]; glow = { keys = [{ t = 0, value = 0 }, { t = 100, value = 1 }] }
+        [[body]]; name = 'planet'; radius = 10; mass = 1000; fixed = true; color = 'rgb(glow, 0, 0)'
+        [[body]]; name = 'rock'; radius = 0.5; position = [0, 10.5]; restitution = 0
+        [[force]]; type = 'gravitation'; G = 1; sources = 'planet'";
+    Trial::new(&[planet]).at(50.0).has_modes([0, 0, 1]);
+}
