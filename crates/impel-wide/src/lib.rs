@@ -40,7 +40,7 @@ use self::lanes::with_simd;
 use self::law::{Law, RECOVERY, SOFTNESS};
 use self::narrow::PARTED;
 use self::pace::Pace;
-pub use self::plan::{Beginning, Columns, Drift, Plan, Share};
+pub use self::plan::{Beginning, Columns, Drift, Plan, Renumbered, Share};
 pub use self::scene::{Bounds, Material, Motion, NOBODY, Other, Outline, Properties, Roster, Scene};
 use self::step::{Outcome, Request, Solver, Stepper};
 pub use self::store::{Arrivals, Contacts, Record};
@@ -215,3 +215,6 @@ impl Kernel {
         memory.take_in(outcome, joints)
     }
 }
+
+#[cfg(test)]
+mod tests;

@@ -29,7 +29,7 @@ const REBOUND: f64 = 0.2;
 /// In a step, a driven body goes at most this many times the size of the bodies that may rest on it.
 const SHOVE: f64 = 1.2;
 
-/// In a step, a typical outline turns by at most this many radians.
+/// In a step, an outline of typical mass turns by at most this many radians.
 const TURN: f64 = 0.25;
 
 /// Steps from one look at the bodies' sizes and spacing to the next.
@@ -146,8 +146,9 @@ impl Pace {
         for &index in roster.members.iter() {
             let (body, speed) = (roster.of(index), vector::<D>(motion.velocity, index).length_squared());
             accelerations += vector::<D>(motion.acceleration, index).length_squared();
-            spins += if body.outline == Outline::Round { 0.0 } else { motion.spin_of::<D>(index).length_squared() };
             let own = body.inverse_mass.recip();
+            spins +=
+                if body.outline == Outline::Round { 0.0 } else { own * motion.spin_of::<D>(index).length_squared() };
             (speeds, energy, mass) = (speeds + speed * speed, energy + own * speed, mass + own);
         }
         let mean = |sum: f64| (sum / roster.members.len() as f64).sqrt();
@@ -164,6 +165,6 @@ impl Pace {
             true => resting.max(driven_speed / (SHOVE * self.stoutness)),
             false => resting.min((acceleration / self.spacing).sqrt() / FREE_FALL),
         };
-        moving.max(falling).max(mean(spins) / TURN)
+        moving.max(falling).max((spins / mass).sqrt() / TURN)
     }
 }

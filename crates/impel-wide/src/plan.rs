@@ -12,7 +12,7 @@ use crate::bodies::Units;
 use crate::impacts::Bounce;
 use crate::lanes::{Quad, Twist};
 use crate::layout::Layout;
-use crate::scene::{NOBODY, Other, Properties, Roster, vector};
+use crate::scene::{Other, Properties, Roster, vector};
 use crate::step::is_parallel;
 use crate::tree::both;
 
@@ -75,15 +75,24 @@ const SPIN: usize = 6;
 const ANGLE: usize = 9;
 const ORIENTATION: usize = 10;
 
+/// A plan's bodies under new indices.
+#[derive(Debug)]
+pub struct Renumbered {
+    slots: Vec<u32>,
+    kinds: Vec<u32>,
+    /// As in a roster.
+    pub members: Arc<[u32]>,
+}
+
 /// A caller's drift.
 #[derive(Clone, Copy)]
 pub struct Drift<'a> {
     /// 2 or 3.
     pub dimensions: usize,
-    /// The bodies as they now are.
-    pub roster: &'a Roster,
-    /// By index, as [`Plan::slots`] gives them.
-    pub slots: &'a [u32],
+    /// The plan that the share is of.
+    pub plan: &'a Plan,
+    /// If bodies have been born or removed since it began.
+    pub renumbered: Option<&'a Renumbered>,
     /// From the forces.
     pub acceleration: [&'a [f64]; 3],
     /// Of the caller's step.
@@ -92,6 +101,15 @@ pub struct Drift<'a> {
     pub lead: f64,
     /// Whether half of the solves' impulses wait for [`Share::settle`], so that the forces can be told a true velocity.
     pub defers: bool,
+}
+
+impl Drift<'_> {
+    /// The slots and the kinds of the bodies, and the indices of the members.
+    fn bodies(&self) -> [&[u32]; 3] {
+        let roster = self.plan.roster();
+        self.renumbered
+            .map_or([self.plan.slots(), &roster.kinds, &roster.members], |own| [&own.slots, &own.kinds, &own.members])
+    }
 }
 
 impl Plan {
@@ -128,14 +146,19 @@ impl Plan {
     }
 
     /// By index when it began: the slot of each body that it moves, and 0 for the others.
-    pub fn slots(&self) -> &[u32] {
+    fn slots(&self) -> &[u32] {
         &self.layout.slot_of
     }
 
-    /// The same for the bodies of another roster.
-    pub fn slots_in(&self, roster: &Roster) -> Vec<u32> {
-        let indices = self.roster().indices_of(roster.ids.iter().copied());
-        indices.into_iter().map(|index| if index == NOBODY { 0 } else { self.slots()[index as usize] }).collect()
+    /// Where its bodies are, after others have been born or some removed. None if the `members` are not its own.
+    pub fn renumbered(&self, ids: impl Iterator<Item = u32>, members: &Arc<[u32]>) -> Option<Renumbered> {
+        let indices = self.roster().indices_of(ids);
+        let moved =
+            |values: &[u32]| indices.iter().map(|&old| values.get(old as usize).copied().unwrap_or(0)).collect();
+        let own =
+            Renumbered { slots: moved(self.slots()), kinds: moved(&self.roster().kinds), members: Arc::clone(members) };
+        let planned = own.slots.iter().zip(0..).filter(|(slot, _)| **slot != 0).map(|(_, index)| index);
+        planned.eq(members.iter().copied()).then_some(own)
     }
 
     /// About how much memory it holds, without its layout.
@@ -246,7 +269,7 @@ fn in_tiles(
 
 impl Share {
     fn each_tile(drift: &Drift, mut columns: Columns, work: &(dyn Fn(usize, usize, Columns) -> f64 + Sync)) -> f64 {
-        let members = &drift.roster.members;
+        let [.., members] = drift.bodies();
         let (Some(&first), Some(&last)) = (members.first(), members.last()) else { return 0.0 };
         columns.iter_mut().for_each(|column| drop(column.split_off_mut(..first as usize)));
         in_tiles(first as usize, (last - first) as usize + 1, columns, is_parallel(members.len()), work)
@@ -264,9 +287,10 @@ impl Share {
     fn drift_tile<const D: usize>(&self, drift: &Drift, first: usize, len: usize, mut columns: Columns) -> f64 {
         let (Drift { length, lead, .. }, mut work) = (*drift, 0.0);
         let (later, early) = (if drift.defers { 1.0 } else { 2.0 }, 2.0 * lead - 1.0);
-        for (k, &slot) in drift.slots[first..first + len].iter().enumerate().filter(|(_, slot)| **slot != 0) {
+        let ([slots, kinds, _], properties) = (drift.bodies(), &drift.plan.roster().properties);
+        for (k, &slot) in slots[first..first + len].iter().enumerate().filter(|(_, slot)| **slot != 0) {
             let (index, slot) = ((first + k) as u32, slot as usize);
-            let body = drift.roster.of(index);
+            let body = &properties[kinds[index as usize] as usize];
             let [mean, sudden, half] = [
                 Twist::at::<D>(&self.mean, slot),
                 Twist::at::<D>(&self.sudden, slot),
@@ -297,7 +321,7 @@ impl Share {
     pub fn settle(&self, drift: &Drift, columns: Columns) {
         Self::each_tile(drift, columns, &|first, len, mut columns| {
             for (axis, velocities) in columns[VELOCITY..][..drift.dimensions].iter_mut().enumerate() {
-                for (velocity, &slot) in velocities.iter_mut().zip(&drift.slots[first..first + len]) {
+                for (velocity, &slot) in velocities.iter_mut().zip(&drift.bodies()[0][first..first + len]) {
                     *velocity += f64::from(self.half[(drift.dimensions - 1) * slot as usize][axis]) * self.speed;
                 }
             }

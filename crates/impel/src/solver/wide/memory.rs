@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use glam::DVec3;
-use impel_wide::{Contacts, Other, Plan, Record, Roster};
+use impel_wide::{Contacts, Other, Plan, Record, Renumbered, Roster};
 
 use super::{joints, scene};
 use crate::collide::BodyTree;
@@ -18,6 +18,9 @@ const UPSETTING: f64 = 1e-3;
 /// A body that is moved by this share of its size has been put in a new place, and is parted from whatever is there.
 const PLACED: f64 = 0.05;
 
+/// An acceleration that has changed by this share of itself is no longer the one that a wide step went by.
+const STRAYING: f64 = 0.5;
+
 /// The wide step that is under way.
 #[derive(Clone, Debug)]
 pub struct Step {
@@ -26,8 +29,8 @@ pub struct Step {
     pub start: f64,
     /// The bodies when it began.
     pub basis: Arc<Basis>,
-    /// The bodies' slots, if some have been born or removed since it began.
-    pub slots: Option<Arc<[u32]>>,
+    /// Where they are now, if some have been born or removed since.
+    pub renumbered: Option<Arc<Renumbered>>,
     /// How many of its contacts' beginnings have been reported.
     pub reported: usize,
 }
@@ -81,13 +84,9 @@ impl Basis {
         }
     }
 
-    fn has_the_bodies_of(&self, state: &State) -> bool {
+    fn fits(&self, state: &State) -> bool {
         Arc::ptr_eq(&self.bodies.roster, &state.bodies.roster)
             && Arc::ptr_eq(&self.roster.members, state.solver.modes().bodies(Mode::Wide))
-    }
-
-    fn fits(&self, state: &State) -> bool {
-        self.has_the_bodies_of(state)
             && scene::property_columns().all(|column| is_shared(&self.bodies, &state.bodies, column))
             && Arc::ptr_eq(&self.links, &state.links)
             && Arc::ptr_eq(&self.scenery, &state.solver.islands.scenery)
@@ -175,22 +174,25 @@ impl Memory {
     }
 
     /// Takes in what has been born, removed, moved or given another mode. Returns a step that this has ended.
-    pub(super) fn follow(&mut self, model: &Model, state: &State) -> Option<Step> {
+    /// A review, before each of the engine's steps, also looks at what the forces have done.
+    pub(super) fn follow(&mut self, model: &Model, state: &State, is_review: bool) -> Option<Step> {
         let has_members = !state.solver.modes().bodies(Mode::Wide).is_empty();
-        let is_upset = has_members && self.find_changes(model, state);
+        let is_upset =
+            has_members && (self.find_changes(model, state) || (is_review && self.has_strayed(model, state)));
         let mut ended = self.step.take_if(|_| is_upset || !has_members);
-        let is_stale =
-            |basis: &Arc<Basis>| if self.step.is_some() { !basis.has_the_bodies_of(state) } else { !basis.fits(state) };
-        if self.basis.as_ref().map_or(has_members, is_stale) {
-            let basis = has_members.then(|| Arc::new(Basis::new(model, state)));
-            let has_newcomers = self.exchange(basis.as_deref(), state);
-            ended = ended.or(self.step.take_if(|_| has_newcomers));
-            if let (Some(step), Some(basis)) = (&mut self.step, &basis) {
-                step.slots = Some(step.plan.slots_in(&basis.roster).into());
+        if let Some(step) = &mut self.step {
+            let members = state.solver.modes().bodies(Mode::Wide);
+            if !Arc::ptr_eq(step.renumbered.as_ref().map_or(&step.basis.roster.members, |own| &own.members), members) {
+                step.renumbered =
+                    step.plan.renumbered(state.bodies.roster.ids.iter().map(|id| id.0), members).map(Arc::new);
+                ended = self.step.take_if(|step| step.renumbered.is_none());
             }
+        }
+        if self.step.is_none() && self.basis.as_ref().map_or(has_members, |basis| !basis.fits(state)) {
+            let basis = has_members.then(|| Arc::new(Basis::new(model, state)));
+            self.exchange(basis.as_deref(), state);
             self.basis = basis;
         }
-        self.joints.follow(model, state, self.basis.as_ref().map(|basis| &basis.roster));
         if !has_members {
             (self.kernel.contacts, self.shown, self.seen, self.last) = Default::default();
             self.forget_the_woken(state);
@@ -198,10 +200,9 @@ impl Memory {
         ended
     }
 
-    /// Notes who has joined the wide bodies, and keeps the contacts of those that have left them to sleep. Returns whether
-    /// any living body has joined or left.
-    fn exchange(&mut self, new: Option<&Basis>, state: &State) -> bool {
-        let (old, placed) = (self.basis.clone(), self.placed.len());
+    /// Notes who has joined the wide bodies, and keeps the contacts of those that have left them to sleep.
+    fn exchange(&mut self, new: Option<&Basis>, state: &State) {
+        let old = self.basis.clone();
         let mut left = Vec::new();
         let id = |basis: &Basis, body: u32| basis.bodies.roster.ids[body as usize];
         let mut before =
@@ -226,7 +227,6 @@ impl Memory {
             asleep.extend(records);
             asleep.sort_by_key(|&(id, _)| id);
         }
-        self.placed.len() > placed || left.iter().any(|id| mode(id).is_some())
     }
 
     pub(super) fn forget_the_woken(&mut self, state: &State) {
@@ -234,6 +234,25 @@ impl Memory {
         if self.asleep.iter().any(|(id, _)| mode(*id) != Some(Mode::Asleep)) {
             Arc::make_mut(&mut self.asleep).retain(|(id, _)| mode(*id) == Some(Mode::Asleep));
         }
+    }
+
+    /// Whether the forces have turned some body so far from the plan that it might pass through something.
+    fn has_strayed(&self, model: &Model, state: &State) -> bool {
+        let (Some(step), Some((_, before))) = (&self.step, &self.last) else { return false };
+        let (bodies, Basis { roster, bodies: planned, .. }) = (&state.bodies, &*step.basis);
+        let is_steady = |axis: usize| std::ptr::eq(&before[axis][..], bodies.column(Column::ACCELERATION[axis]));
+        if (0..model.world.dimensions).all(is_steady) || state.t == step.start {
+            return false;
+        }
+        let has_strayed = |old: usize, new: usize| {
+            let (then, now) =
+                (DVec3::new(before[0][old], before[1][old], before[2][old]), bodies.vector(Column::ACCELERATION, new));
+            let change = then.distance_squared(now);
+            change > STRAYING * STRAYING * then.length_squared().max(now.length_squared())
+                && 0.5 * change.sqrt() * step.plan.length().powi(2) > PLACED * roster.of(old as u32).size
+                && state.solver.modes().of(new) == Some(Mode::Wide)
+        };
+        survivors(planned, bodies).into_iter().any(|(old, new)| old.zip(new..).any(|(old, new)| has_strayed(old, new)))
     }
 
     /// Notes the bodies that have been put in new places. Returns whether anything has changed that a plan relies on.
@@ -266,12 +285,12 @@ impl Memory {
                 for (old, (then, now)) in
                     (old.start as u32..).zip(then.iter().zip(now)).filter(|(_, (then, now))| then != now)
                 {
-                    let body = basis.roster.of(old);
-                    if body.is_driven || basis.roster.members.binary_search(&old).is_ok() {
+                    let id = seen.roster.ids[old as usize];
+                    let Some(body) = basis.bodies.row(id).map(|body| basis.roster.of(body as u32)) else { continue };
+                    if body.is_driven || basis.member(id).is_some() {
                         let moved = (now - then).abs() * time * if column < Column::MASS { 1.0 } else { body.radius };
                         is_upset |= moved > UPSETTING * body.size;
-                        self.placed
-                            .extend((is_place && moved > PLACED * body.size).then_some(seen.roster.ids[old as usize]));
+                        self.placed.extend((is_place && moved > PLACED * body.size).then_some(id));
                     }
                 }
             }

@@ -42,7 +42,7 @@ pub struct Wide {
 impl Wide {
     /// Takes in what has changed, and moves bodies that were born overlapping apart. Returns whether any moved.
     pub fn resolve(&mut self, model: &Model, state: &mut State) -> bool {
-        follow(model, state);
+        follow(model, state, false);
         let memory = &state.solver.wide;
         let is_first = memory.contacts().is_none();
         let Some(basis) = memory.basis.clone().filter(|_| memory.is_between_steps()) else { return false };
@@ -72,7 +72,7 @@ impl Wide {
 
     /// Looks at how the wide bodies move. Call it once before each step.
     pub fn review(model: &Model, state: &mut State) {
-        follow(model, state);
+        follow(model, state, true);
         let memory = &mut state.solver.wide;
         if let (Some(basis), None) = (&memory.basis, &memory.step) {
             memory.kernel.review(&basis.roster, &scene::motion(model, &state.bodies));
@@ -101,7 +101,7 @@ impl Wide {
                 links,
                 start: state.t,
                 basis: Arc::clone(&basis),
-                slots: None,
+                renumbered: None,
                 reported: 0,
             });
             memory.last = Some((state.t, accelerations));
@@ -150,15 +150,16 @@ impl Wide {
     /// Moves the wide bodies through a step, after its first kick.
     pub fn drift(&mut self, model: &Model, from: &State, to: &mut State, stride: Stride, kinks: &mut Vec<Kink>) {
         let memory = &from.solver.wide;
-        let (Some(step), Some(basis)) = (&memory.step, &memory.basis) else { return };
+        let Some(step) = &memory.step else { return };
         let (plan, start) = (&*step.plan, from.t - step.start);
         let is_last = start + stride.length >= (1.0 - SLIVER) * plan.length();
         let during = [start, if is_last { plan.length() } else { to.t - step.start }];
         plan.share(model.world.dimensions, during, &mut self.share);
 
         let accelerations = Column::ACCELERATION.map(|column| Arc::clone(&to.bodies.columns[usize::from(column.0)]));
-        let drift = drift(model, from, (step, basis), accelerations.each_ref().map(|column| column.as_slice()), stride);
-        let work = self.share.drift(&drift, scene::columns_mut(model.world.dimensions, basis.turns, &mut to.bodies));
+        let drift = drift(model, from, step, accelerations.each_ref().map(|column| column.as_slice()), stride);
+        let work =
+            self.share.drift(&drift, scene::columns_mut(model.world.dimensions, step.basis.turns, &mut to.bodies));
         let part = (during[1] - during[0]) / plan.length();
         let driven = (plan.drive_work + step.links.drive_work) * part;
         let links = step.links.work.map_or(work - driven, |links| links * part);
@@ -183,8 +184,8 @@ impl Wide {
     /// Gives them what is left of their impulses, after the second kick.
     pub fn settle(&self, model: &Model, from: &State, to: &mut State, stride: Stride) {
         let memory = &from.solver.wide;
-        let (Some(step), Some(basis)) = (&memory.step, &memory.basis) else { return };
-        let drift = drift(model, from, (step, basis), [&[]; 3], stride);
+        let Some(step) = &memory.step else { return };
+        let drift = drift(model, from, step, [&[]; 3], stride);
         if drift.defers {
             self.share.settle(&drift, scene::columns_mut(model.world.dimensions, false, &mut to.bodies));
         }
@@ -192,19 +193,13 @@ impl Wide {
     }
 }
 
-fn drift<'a>(
-    model: &Model,
-    from: &State,
-    (step, basis): (&'a Step, &'a Basis),
-    acceleration: [&'a [f64]; 3],
-    stride: Stride,
-) -> Drift<'a> {
+fn drift<'a>(model: &Model, from: &State, step: &'a Step, acceleration: [&'a [f64]; 3], stride: Stride) -> Drift<'a> {
     let may_read_velocity =
         !(model.forces.is_empty() && model.rates.is_empty() && from.links.is_empty() && from.grabbed.is_none());
     Drift {
         dimensions: model.world.dimensions,
-        roster: &basis.roster,
-        slots: step.slots.as_deref().unwrap_or(step.plan.slots()),
+        plan: &step.plan,
+        renumbered: step.renumbered.as_deref(),
         acceleration,
         length: stride.length,
         lead: stride.lead,
@@ -212,7 +207,7 @@ fn drift<'a>(
     }
 }
 
-fn follow(model: &Model, state: &mut State) {
+fn follow(model: &Model, state: &mut State, is_review: bool) {
     if state.solver.wide.basis.is_none()
         && state.solver.wide.asleep.is_empty()
         && state.solver.wide.joints.is_empty()
@@ -222,7 +217,7 @@ fn follow(model: &Model, state: &mut State) {
     }
     let mut memory = std::mem::take(&mut state.solver.wide);
     // The next step takes over the contacts that an unfinished one would have ended with, so those have begun.
-    if let (Some(step), Some(contacts)) = (memory.follow(model, state), memory.contacts()) {
+    if let (Some(step), Some(contacts)) = (memory.follow(model, state, is_review), memory.contacts()) {
         let lasts = |body: u32, with| contacts.of(body).any(|record| party(record.other, BodyId) == with);
         report(state, &step, step.plan.beginnings.len(), lasts);
     }
@@ -271,15 +266,8 @@ fn displace(model: &Model, state: &mut State, basis: &Basis, plan: &Plan, share:
     rates().for_each(|column| state.bodies.columns[column] = Arc::new(vec![0.0; before.len()]));
     plan.share(dimensions, [0.0, plan.length()], share);
     let acceleration = Column::ACCELERATION.map(|column| before.column(column));
-    let drift = Drift {
-        dimensions,
-        roster: &basis.roster,
-        slots: plan.slots(),
-        acceleration,
-        length: plan.length(),
-        lead: 0.5,
-        defers: false,
-    };
+    let drift =
+        Drift { dimensions, plan, renumbered: None, acceleration, length: plan.length(), lead: 0.5, defers: false };
     state.work.contacts += share.drift(&drift, scene::columns_mut(dimensions, basis.turns, &mut state.bodies));
     rates().for_each(|column| state.bodies.columns[column] = Arc::clone(&before.columns[column]));
 }
