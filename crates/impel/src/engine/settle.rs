@@ -93,9 +93,9 @@ impl Engine {
         }
         self.check_crowding()?;
         self.review_islands()?;
-        let mut bounced = self.parts.solver.resolve(&self.lens.model, &mut self.run.state, &mut meetings);
+        let mut bounced = self.resolve_contacts(&mut meetings);
         while self.run.state.solver.islands.is_disturbed() && self.review_islands()? {
-            bounced |= self.parts.solver.resolve(&self.lens.model, &mut self.run.state, &mut meetings);
+            bounced |= self.resolve_contacts(&mut meetings);
         }
         let (model, state, Parts { dynamics, traits, .. }) = (&*self.lens.model, &self.run.state, &self.parts);
         self.run.warm &= !bounced;
@@ -120,6 +120,28 @@ impl Engine {
             self.run.disturb();
             has_changed = true;
         }
+    }
+
+    /// One call of the solver. If that moves bodies apart, the ledger gets the energy that this adds.
+    #[inline]
+    fn resolve_contacts(&mut self, meetings: &mut Vec<Meeting>) -> bool {
+        let changed = self.parts.solver.resolve(&self.lens.model, &mut self.run.state, meetings);
+        if let Some(mut moved) = self.parts.solver.exact.constraints.displacement.take()
+            && !self.parts.dynamics.forces.is_steady(&self.lens.model)
+        {
+            let energies = moved.bodies.each_mut().map(|bodies| {
+                std::mem::swap(bodies, &mut self.run.state.bodies);
+                let energy = self.energy();
+                std::mem::swap(bodies, &mut self.run.state.bodies);
+                energy
+            });
+            if let [Some(before), Some(after)] = energies
+                && (after - before).is_finite()
+            {
+                moved.correct(&mut self.run.state.work, after - before);
+            }
+        }
+        changed
     }
 
     /// Fails if rules or inputs have put too many bodies inside one another. It looks once they have placed enough.

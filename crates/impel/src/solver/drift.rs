@@ -1,9 +1,9 @@
 //! The middle of a step: the position solve, the move, and the impacts on the way.
 
+use super::continuous::{Leg, Policy};
 use super::exact::Step;
 use super::exact::contacts::LOOKOUT;
 use super::exact::rows::Twist;
-use super::flight::{Leg, Policy};
 use super::islands::{Mode, holds};
 use super::{Drift, Kink, Solver, Stride, drives, pace, rigid, springs};
 use crate::model::Model;
@@ -71,7 +71,7 @@ impl Solver {
             return None;
         }
         let (moving, bodies) = (from.solver.modes().moving(), &self.exact.constraints.system.bodies);
-        self.flight.lay(model, from, stride, moving, |row| {
+        self.continuous.lay(model, from, stride, moving, |row| {
             let twist = match (from.bodies.roster.mobility[row], bodies.find(row)) {
                 (Mobility::Driven, _) => drives::pace(model, from, to, row, stride.length).unwrap_or_else(|jump| jump),
                 (Mobility::Free, Some(slot)) => bodies.twists[slot],
@@ -82,7 +82,7 @@ impl Solver {
             };
             (twist.linear, twist.angular)
         });
-        let paths = std::mem::take(&mut self.flight.paths);
+        let paths = std::mem::take(&mut self.continuous.paths);
         let policy = if stride.lead < 1.0 && pace::bounces_within_steps(model, from) {
             let range =
                 THROW * moving.iter().map(|&row| paths.list[row as usize].travel(stride.length)).fold(0.0, f64::max);
@@ -92,11 +92,11 @@ impl Solver {
             self.pairs.find(model, from, |row, size| paths.list[row].travel(stride.length) + LOOKOUT * size);
             Policy::Cut
         };
-        self.flight.paths = paths;
+        self.continuous.paths = paths;
         if policy == Policy::Cut && stride.partial {
             return None;
         }
-        self.flight.lay_still(model, from, &self.pairs.list);
+        self.continuous.lay_still(model, from, &self.pairs.list);
         let is_held = |row| {
             bodies.find(row).is_some()
                 || holds(&from.solver.islands.influences.constrained, row)
@@ -111,6 +111,6 @@ impl Solver {
             contacts: &self.exact.constraints.contacts.list,
             is_held: &is_held,
         };
-        self.flight.fly(&leg, to, kinks)
+        self.continuous.fly(&leg, to, kinks)
     }
 }

@@ -4,11 +4,11 @@
 //! kick and [`Solver::settle`] after its second, which together are RATTLE (Andersen 1983). An adaptive step asks only
 //! for [`Solver::first_impact`].
 
+mod continuous;
 mod counters;
 mod drift;
 mod drives;
 pub mod exact;
-mod flight;
 pub mod islands;
 mod ldl;
 mod memory;
@@ -117,7 +117,7 @@ pub struct Solver {
     pub wide: wide::Wide,
     pairs: pairing::Pairs,
     partition: islands::Partition,
-    flight: flight::Flight,
+    continuous: continuous::ContinuousCollision,
     /// Whether a driven body jumps in this step.
     jumped: bool,
 }

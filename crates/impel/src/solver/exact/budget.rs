@@ -20,6 +20,8 @@ const ALLOWANCE_OF_FEW: f64 = 1e7;
 const FEW: usize = 8;
 /// Among more, an elastic pair counts as one of few if it was among this many that struck last.
 const RECENT: usize = 4;
+/// The slivers of steps that it may take to get from one impact to the next.
+const SLIVERS: u8 = 4;
 /// How many impacts past the allowance it takes to reach the widest slop.
 const RAMP: f64 = 20.0;
 /// The impacts that are forgiven in the time of one ordinary step.
@@ -37,7 +39,8 @@ pub struct ImpactBudget {
     was_among_few: bool,
     /// The pairs that rebounded last, the latest first.
     recent: [Option<Meeting>; RECENT],
-    /// How many slivers of steps in a row have ended at a touch that proved to be no impact.
+    /// How many slivers of steps there have been in a row with no impact, and how many of those have ended at a touch.
+    slivers: u8,
     stalls: u8,
 }
 
@@ -50,6 +53,7 @@ impl Default for ImpactBudget {
             slop: TOUCHING,
             was_among_few: true,
             recent: [None; RECENT],
+            slivers: 0,
             stalls: 0,
         }
     }
@@ -82,18 +86,20 @@ impl ImpactBudget {
             self.recent[..=place.unwrap_or(RECENT - 1)].rotate_right(1);
             self.recent[0] = Some(pairing.key);
         }
-        (self.was_among_few, self.stalls) = (!is_driven && (bodies <= FEW || are_recent == Some(true)), 0);
+        self.was_among_few = !is_driven && (bodies <= FEW || are_recent == Some(true));
+        (self.slivers, self.stalls) = (0, 0);
         self.charge(self.price());
     }
 
-    /// Takes in a step. A sliver costs as much as the impact before it, so that no way of making them can stall a run.
+    /// Takes in a step. Slivers cost too, so that no way of making them can stall a run.
     /// Each in a row that ends at a touch costs twice as much as the last, since only a wider slop ends such a run.
     pub(super) fn note_step(&mut self, is_sliver: bool, met: bool, landed: bool) {
         self.stalls = if is_sliver && met { self.stalls.saturating_add(1) } else { 0 };
+        self.slivers = if is_sliver { self.slivers.saturating_add(1) } else { 0 };
         if self.stalls > 1 {
             self.charge(f64::from(1_u32 << (self.stalls.min(31) - 1)));
         } else if landed || is_sliver {
-            self.charge(if landed { 1.0 } else { self.price() });
+            self.charge(if landed || self.slivers > SLIVERS { 1.0 } else { self.price() });
         }
     }
 

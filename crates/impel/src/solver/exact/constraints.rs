@@ -7,6 +7,7 @@ use glam::DVec3;
 use super::cache::{Cache, Contact, JointForce};
 use super::contacts::Contacts;
 use super::dashpots::Dashpots;
+use super::depenetration::Displacement;
 use super::island::{Island, Tally};
 use super::joints::Joints;
 use super::rates::free_boxes;
@@ -68,6 +69,8 @@ pub struct Constraints {
     pub dashpots: Dashpots,
     /// By body index, from the last kick: the share of an impulse that drag lets a body keep. Empty without drag.
     pub yields: Vec<f64>,
+    /// From the last instant that was resolved, for the ledger to take.
+    pub displacement: Option<Displacement>,
     pub islands: Islands,
     /// By island.
     pub tallies: Vec<Tally>,

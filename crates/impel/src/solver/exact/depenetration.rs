@@ -12,7 +12,7 @@ use super::rows::{Goal, Source, Twist};
 use crate::model::Model;
 use crate::solver::pairing::Pairs;
 use crate::solver::scale::{CORRECTABLE, TOUCHING};
-use crate::state::{Column, State};
+use crate::state::{Bodies, Column, State, Work};
 
 /// The rounds of one try. It has one more for each joint row, up to `MOST_ROUNDS`, since a far move of a chain's end is
 /// passed on by a link a round.
@@ -33,6 +33,29 @@ const TOLERANCE: f64 = 1e-6;
 /// In a busy scene, as shares of the slop: the overlap that is worth undoing, and that which is left.
 const WORTH_UNDOING: f64 = 1.5;
 const LEFT: f64 = 0.5;
+
+/// A move by position alone. The ledger has its energy as force times distance, which only a uniform force makes exact.
+#[derive(Debug)]
+pub struct Displacement {
+    /// Before it and after it, at the same velocities.
+    pub bodies: [Bodies; 2],
+    /// What was entered for it.
+    contacts: f64,
+    links: f64,
+}
+
+impl Displacement {
+    pub(super) fn between(before: State, after: &State) -> Self {
+        let (contacts, links) = (after.work.contacts - before.work.contacts, after.work.links - before.work.links);
+        Self { bodies: [before.bodies, after.bodies.clone()], contacts, links }
+    }
+
+    /// Puts the ledger right, given the energy that the move truly added.
+    pub fn correct(&self, work: &mut Work, added: f64) {
+        let account = if self.links.abs() > self.contacts.abs() { &mut work.links } else { &mut work.contacts };
+        *account += added - self.contacts - self.links;
+    }
+}
 
 /// The worst of the rows' errors, as a share of its length and as a length.
 fn errors(all: &Constraints) -> (f64, f64) {

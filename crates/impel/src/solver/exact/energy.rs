@@ -62,7 +62,7 @@ pub struct Audit {
     entries: Vec<Entry>,
     /// By the slots of the velocity solve.
     expected: Vec<f64>,
-    /// False if a contact that bore a load is gone by the step's end, so that energy has crossed between islands.
+    /// False if a contact is gone by the step's end, so that the two solves may have different islands.
     pub is_complete: bool,
 }
 

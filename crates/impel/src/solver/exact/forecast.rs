@@ -12,10 +12,12 @@ use crate::joints::Bound;
 
 /// The most bodies in an island that is followed.
 const FEW: usize = 8;
-/// The step that crosses over, as a share of an ordinary one.
+/// The step that crosses over, as a share of the last one that no forecast cut.
 const CROSSING: f64 = 0.5 * SHORTEST;
 /// A margin's fall counts if it is this many times a solve's residual.
 const SIGNIFICANT: f64 = 10.0;
+/// A margin below this share of the force beside it is round-off, as is the friction to spare while a contact slides.
+const ROUND_OFF: f64 = 1e-10;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Forecast {
@@ -23,51 +25,62 @@ pub struct Forecast {
     left: f64,
     /// The length of the last step, over which the cached forces are means; zero if they are those of an instant.
     last_step: f64,
+    /// The length of the step that crosses over.
+    crossing: f64,
 }
 
 impl Default for Forecast {
     fn default() -> Self {
-        Self { left: f64::INFINITY, last_step: 0.0 }
+        Self { left: f64::INFINITY, last_step: 0.0, crossing: 0.0 }
     }
 }
 
 impl Forecast {
     /// The length that a step should have instead, if any.
     pub fn cut(step: Step) -> Option<f64> {
-        let (left, crossing) = (step.from.solver.exact.forecast.left, CROSSING * step.ordinary());
+        let Self { left, crossing, .. } = step.from.solver.exact.forecast;
         Some(if left < 0.5 * crossing { crossing } else { left })
             .filter(|&cut| cut < step.length() && !step.stride.partial)
     }
 
     /// Of the end of a step, before any island is taken in.
     pub fn after(step: Step) -> Self {
-        Self { left: f64::INFINITY, last_step: step.length() }
+        let (before, length) = (step.from.solver.exact.forecast, step.length());
+        let crossing = if before.left <= length {
+            before.crossing
+        } else {
+            CROSSING * length.max(SHORTEST * step.ordinary()).min(step.ordinary())
+        };
+        Self { left: f64::INFINITY, last_step: length, crossing }
     }
 
     /// Takes in an island that has been solved, and whose cached forces are still those of the step before.
     pub fn include(&mut self, island: &Island, step: Step) {
         let (before, length) = (step.from.solver.exact.forecast, step.length());
-        let has_crossed = before.left < 0.5 * CROSSING * step.ordinary();
+        let has_crossed = before.left < 0.5 * before.crossing;
         if has_crossed || island.tally.bodies > FEW || step.from.solver.budget.is_busy() {
             return;
         }
         let (system, goal) = (&*island.system, island.tally.goal(length));
-        let noise = SIGNIFICANT * goal.tolerance * goal.speed;
-        let least_fall = |k: usize| noise / (system.rows[k].inverse_effective_mass * length);
+        // As a speed, in a row that carries this force.
+        let noise = |k: usize, force: f64| {
+            SIGNIFICANT * goal.tolerance * (goal.speed + force * length * system.rows[k].inverse_effective_mass)
+        };
         // Forces are means over a step, and so belong to its middle.
-        let mut follow = |k: usize, old: f64, new: f64| {
-            if new > 0.0 && old - new > least_fall(k) {
+        let mut follow = |k: usize, force: f64, old: f64, new: f64| {
+            if new > ROUND_OFF * force && (old - new) * length * system.rows[k].inverse_effective_mass > noise(k, force)
+            {
                 self.left = self.left.min(0.5 * ((length + before.last_step) * new / (old - new) - length));
             }
         };
         for member in island.joints.members_of(system, island.joint_blocks) {
             let (forces, most) = (&island.joints.forces, step.from.links[member.link].breaks_at);
             for k in member.rows.clone().filter(|&k| island.joints.rows[k].bound == Bound::AtLeast) {
-                follow(k, forces[k].force, system.rows[k].impulse / length);
+                follow(k, forces[k].force, forces[k].force, system.rows[k].impulse / length);
             }
             if most < f64::INFINITY {
                 let tension = member.joint.tension(member.rows.clone().map(|k| system.rows[k].impulse / length));
-                follow(member.rows.start, most - forces[member.rows.start].tension, most - tension);
+                follow(member.rows.start, tension.abs(), most - forces[member.rows.start].tension, most - tension);
             }
         }
         let contact = |block: usize| &island.contacts.list[block - island.contacts.first_block];
@@ -83,8 +96,9 @@ impl Forecast {
             };
             let (old, new) =
                 (margins(&|block| contact(block).force), margins(&|block| system.impulse_of(block) / length));
-            follow(k, old.0, new.0);
-            follow(k, old.1, new.1);
+            follow(k, old.0, old.0, new.0);
+            follow(k, old.0, old.1, new.1);
+            let noise = noise(k, new.0);
             for &block in pair.iter().filter(|&&block| system.rows[system.first_row(block)].impulse > 0.0) {
                 let tangents = system.blocks[block].rows.clone().skip(1);
                 let slip =

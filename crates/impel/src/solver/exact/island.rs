@@ -63,8 +63,11 @@ impl Tally {
             let (row, gap) = (&system.rows[k], Gap::of(&all.joints, &all.contacts, block, k));
             tally.rows += system.blocks[block].rows.len();
             (tally.length, yielding) = (tally.length.min(gap.length), yielding.max(gap.yielding));
-            tally.anchors += usize::from(row.is_anchored);
-            inner_joints += usize::from(!row.is_anchored && block < all.contacts.first_block);
+            let joint = all.joints.rows.get(k).map(|row| &all.joints.members[row.member]);
+            if joint.is_none_or(|joint| joint.rows.start == k) {
+                tally.anchors += usize::from(row.is_anchored);
+                inner_joints += usize::from(!row.is_anchored && joint.is_some());
+            }
             for slot in system.terms(k).iter().filter(|_| row.is_driven).map(|term| term.slot as usize) {
                 let (body, twist) = (&system.bodies.list[slot], &system.bodies.twists[slot]);
                 if body.rank == Rank::Driven {

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use glam::DVec3;
+use glam::{DQuat, DVec3};
 
 use super::cache::JointForce;
 use super::rows::{Kind, Source, System, Twist, WORLD};
@@ -177,7 +177,10 @@ impl Joints {
             let (body, twist) = (&system.bodies.list[slot], &system.bodies.twists[slot]);
             pose.position = body.pose.position + twist.linear * time;
             if *turns {
-                pose.rotation = rigid::turn_freely(body.moments, body.pose.rotation, twist.angular, time).0;
+                pose.rotation = match small_turn(twist.angular * time).filter(|_| rigid::is_round(body.moments)) {
+                    Some(turn) => turn * body.pose.rotation,
+                    None => rigid::turn_freely(body.moments, body.pose.rotation, twist.angular, time).0,
+                };
             }
         }
     }
@@ -209,4 +212,13 @@ impl Joints {
             self.forces[rows.start].tension = joint.tension(self.forces[rows.clone()].iter().map(|row| row.force));
         }
     }
+}
+
+/// The turn by a rotation vector of up to 0.2 rad, from the series of the half angle's cosine and sine, to round-off.
+#[inline]
+fn small_turn(turn: DVec3) -> Option<DQuat> {
+    let squared = Some(0.25 * turn.length_squared()).filter(|&squared| squared <= 0.01)?;
+    let series = |divisors: [f64; 4]| divisors.iter().fold(1.0, |sum, divisor| 1.0 - sum * squared * divisor.recip());
+    let (cos, sinc) = (series([56.0, 30.0, 12.0, 2.0]), series([72.0, 42.0, 20.0, 6.0]));
+    Some(DQuat::from_vec4((turn * (0.5 * sinc)).extend(cos)))
 }

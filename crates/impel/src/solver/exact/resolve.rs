@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::cache::{Contact, take_pair};
 use super::constraints::Constraints;
 use super::contacts::{LOOKOUT, Search};
-use super::depenetration::{is_strained, separate};
+use super::depenetration::{Displacement, is_strained, separate};
 use super::propagation::{Propagation, Snaps};
 use super::rows::Rank;
 use super::{budget, rates, rescue, strength};
@@ -56,12 +56,14 @@ fn look(all: &mut Constraints, model: &Model, state: &State, pairs: &mut Pairs, 
 fn undo_strain(all: &mut Constraints, model: &Model, state: &mut State, pairs: &mut Pairs, old: &[Contact]) -> bool {
     let was_strained = is_strained(all, state);
     if was_strained {
+        let before = (!state.solver.jammed).then(|| state.clone());
         separate(all, model, state, pairs, old);
         look(all, model, state, pairs, old);
         if !state.solver.jammed && rescue::free_the_stuck(&all.contacts.list, model, state, old) {
             separate(all, model, state, pairs, old);
             look(all, model, state, pairs, old);
         }
+        all.displacement = before.map(|before| Displacement::between(before, state));
     }
     state.solver.jammed = was_strained && is_strained(all, state);
     was_strained

@@ -19,6 +19,8 @@ use crate::state::{State, Work};
 
 /// A contact that never bore a load is parting once it opens this many times as fast as a solve's residual.
 const PARTING: f64 = 10.0;
+/// A row lay still through the drift if its speed was below this share of what a kick adds.
+const STILL: f64 = 1e-6;
 
 /// What happened by a step's end.
 #[derive(Clone, Copy, Debug, Default)]
@@ -94,7 +96,7 @@ impl VelocitySolve {
         to: &mut State,
     ) -> Arrivals {
         let took_part = |contact: &Contact| contact.rested || contact.impulse != DVec3::ZERO;
-        let bearing = |contacts: &[Contact]| contacts.iter().filter(|contact| contact.impulse != DVec3::ZERO).count();
+        let count = all.contacts.list.len();
         std::mem::swap(&mut self.contacts, &mut all.contacts.list);
         (all.contacts.first_block..)
             .zip(&mut self.contacts)
@@ -110,7 +112,7 @@ impl VelocitySolve {
         let elapsed = (step.trust() == 1.0).then_some(step.length());
         all.contacts.find(step.model, to, Search { elapsed, ..Search::touching(pairs, &self.contacts, step.from) });
         let met = all.retain_contacts(took_part) || !all.contacts.merging.is_empty();
-        audit.is_complete = all.joints.rows.is_empty() || bearing(&all.contacts.list) == bearing(&self.contacts);
+        audit.is_complete = all.contacts.list.len() == count;
         Arrivals { met, landed }
     }
 
@@ -166,15 +168,21 @@ impl VelocitySolve {
     /// Enters an island's work in the ledger, and returns the sum.
     ///
     /// If its two impulses differ, as where it lifts a body out of an overlap, a row also does work against the forces.
-    /// Beside a dashpot it does not, since that takes back what a kick gives a light body.
+    /// It does not if it lay still and only the forces changed, nor beside a dashpot, which takes back what a kick gives
+    /// a light body.
     fn book(&self, island: &Island, work: &mut Work) -> f64 {
         let mut total = island.system.book(island.with_dashpots, work);
         if !island.has_dashpots() {
-            for k in island.system.rows_of(island.blocks) {
-                let row = &island.system.rows[k];
-                let done = 0.5 * self.kicks[k] * (row.impulse - 2.0 * row.mark.impulse);
-                row.enter(work, done);
-                total += done;
+            for &block in island.blocks {
+                let rested = island.contacts.of(block).is_some_and(|contact| contact.rested);
+                for k in island.system.blocks[block].rows.clone() {
+                    let (row, kick) = (&island.system.rows[k], self.kicks[k]);
+                    if !(rested && row.mark.speed.abs() < STILL * kick.abs()) {
+                        let done = 0.5 * kick * (row.impulse - 2.0 * row.mark.impulse);
+                        row.enter(work, done);
+                        total += done;
+                    }
+                }
             }
         }
         total

@@ -169,3 +169,20 @@ fn a_condition_that_holds_only_at_a_bounce_fires_once_for_each() {
         Trial::new(&[GRAVITY, FLOOR, &ball, &rule(&format!("y <= {radius:?} - 1e-6"))]).at(9.5).fired(&[]);
     }
 }
+
+#[test]
+fn blocks_on_a_floor_count_every_impact_in_any_company() {
+    let company = "[[body]]; count = 12; position = ['100 + 2*i', '1 + 0.1*i']; radius = 0.5";
+    for company in ["", company] {
+        let mut trial = Trial::new(&[
+            GRAVITY,
+            FLOOR,
+            "[[body]]; name = 'small'; position = [1, 0.5]; size = [1, 1]; vars = { hits = 0 }",
+            "[[body]]; name = 'big'; position = [2.5, 0.5]; velocity = [-1, 0]; size = [1, 1]; mass = 1e7",
+            "[[surface]]; name = 'wall'; type = 'plane'; normal = [1, 0]",
+            "[[rule]]; on = 'small'; touches = ['wall', 'big']; set = { hits = 'self.hits + 1' }",
+            company,
+        ]);
+        trial.at(4.0).near("small.hits", (PI / 1e-7_f64.sqrt().atan()).floor(), 0.0).near("big.vx", 1.0, 1e-6);
+    }
+}

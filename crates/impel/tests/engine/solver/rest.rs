@@ -204,3 +204,23 @@ fn a_body_whose_nearest_way_out_is_blocked_takes_another() {
     let cube = "[[body]]; name = 'box'; position = [0.05, 0.3]; size = [0.4, 0.4]";
     Trial::new(&[pillars, cube]).at(1.0).near("len(box.pos - [1.2, 0.3])", 0.0, 1e-8);
 }
+
+#[test]
+fn the_ledger_has_the_true_energy_of_undoing_an_overlap() {
+    let mut trial = Trial::new(&[
+        "[[body]]; name = 'ball'; count = 0; radius = 0.5; position = [0.1, 0]",
+        "[[body]]; radius = 0.5; fixed = true",
+        "[[force]]; potential = 'x^2'",
+        "[[rule]]; at = 0.1; spawn = 'ball'",
+    ]);
+    assert!((trial.at(0.2).balances(1e-6).work("contacts") - 0.99).abs() < 1e-6);
+}
+
+#[test]
+fn a_rule_that_changes_a_mass_or_a_radius_is_felt_at_once() {
+    let ball = "[[body]]; name = 'ball'; position = [0, 0.5]; velocity = [1, 0]; radius = 0.5; restitution = 0";
+    let mut trial = Trial::new(&[GRAVITY, FLOOR, ball, "[[rule]]; at = 0.1; on = 'ball'; set = { m = 3 }"]);
+    trial.at(0.2).near("contact_force(ball, floor).y", 3.0 * G, 1e-6);
+    let mut trial = Trial::new(&[GRAVITY, FLOOR, ball, "[[rule]]; at = 0.1; on = 'ball'; set = { radius = 0.7 }"]);
+    trial.at(0.1001).near("ball.y", 0.7, 1e-8).near("ball.vy", 0.0, 1e-8);
+}

@@ -102,7 +102,7 @@ impl System {
             lossy: source != Source::Joint,
             has_mass: lowest == Rank::Massive,
             is_driven: highest == Rank::Driven,
-            is_anchored: highest > lowest,
+            is_anchored: highest > lowest || self.terms.len() == first as usize + 1,
         });
         true
     }

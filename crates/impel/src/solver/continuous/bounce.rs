@@ -3,7 +3,7 @@
 use glam::DVec3;
 
 use super::course::Moving;
-use super::{Event, Flight, Leg, Parabola, Policy, Sweep};
+use super::{ContinuousCollision, Event, Leg, Parabola, Policy, Sweep};
 use crate::joints::Pose;
 use crate::model::{Party, Rule, Selection, Trigger};
 use crate::solver::exact::contacts::is_flush;
@@ -21,7 +21,7 @@ const MOST_ELASTIC_BOUNCES: u32 = 1000;
 /// One side of an impact: a body's row and its motion, or none for a surface.
 type Side = Option<(usize, Moving)>;
 
-impl Flight {
+impl ContinuousCollision {
     /// Bounces a pair where it meets, if the policy lets it. Returns whether it did.
     pub(super) fn bounce(&mut self, leg: &Leg, event: &Event, to: &mut State, kinks: &mut Vec<Kink>) -> bool {
         let (pairing, time, bodies) = (&event.pairing, event.hit.time, &leg.from.bodies);

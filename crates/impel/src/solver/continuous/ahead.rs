@@ -20,9 +20,9 @@ impl Solver {
         }
         let (bodies, length) = (&from.bodies, paths.length());
         let moving = from.solver.modes().moving();
-        self.flight.make_room(bodies.len());
+        self.continuous.make_room(bodies.len());
         for row in moving.iter().map(|&row| row as usize) {
-            self.flight.turns[row] = Turn::of(model.world.dimensions, bodies, row);
+            self.continuous.turns[row] = Turn::of(model.world.dimensions, bodies, row);
         }
         let mut horizon = length;
         if moving.len() + from.solver.islands.scenery.len() + from.solver.islands.sleepers.all().len() > FEW {
@@ -35,11 +35,11 @@ impl Solver {
                 let bend = 0.5 * acceleration.length() + paths.jerk_bound(row) * horizon / 6.0;
                 (velocity.length() + bend * horizon) * horizon
             });
-            self.flight.lay_still(model, from, &self.pairs.list);
-            let sweep = Sweep { model, from, paths, turns: &self.flight.turns, slop: from.solver.budget.slop() };
+            self.continuous.lay_still(model, from, &self.pairs.list);
+            let sweep = Sweep { model, from, paths, turns: &self.continuous.turns, slop: from.solver.budget.slop() };
             let mut end = length;
             for pairing in &self.pairs.list {
-                let hit = sweep.time_of_impact(pairing, &[], [0.0, horizon.min(end)], &mut self.flight.touches);
+                let hit = sweep.time_of_impact(pairing, &[], [0.0, horizon.min(end)], &mut self.continuous.touches);
                 end = hit.and_then(|hit| hit.cut(length)).map_or(end, |cut| cut.min(end));
             }
             if end <= horizon {

@@ -1,4 +1,4 @@
-//! The impacts within a step, in order of time.
+//! Continuous collision: the impacts within a step, in order of time.
 //!
 //! Each is either bounced where it is, which changes the paths of its two bodies alone, or ends the step.
 
@@ -56,7 +56,7 @@ struct Event {
 
 /// Working memory.
 #[derive(Debug, Default)]
-pub struct Flight {
+pub struct ContinuousCollision {
     pub paths: Parabolas,
     pub turns: Vec<Turn>,
     events: Vec<Event>,
@@ -71,7 +71,7 @@ pub struct Flight {
     blocks: Vec<usize>,
 }
 
-impl Flight {
+impl ContinuousCollision {
     /// Lays the paths of a drift from a state. `arrival` gives each moving body's mean velocity, and its spin on the way.
     pub fn lay(
         &mut self,
