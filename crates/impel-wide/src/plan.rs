@@ -37,6 +37,8 @@ pub struct Beginning {
     pub other: Other,
     /// From the step's start.
     pub time: f64,
+    /// Whether the two go on through each other.
+    pub is_sensor: bool,
 }
 
 /// One step.

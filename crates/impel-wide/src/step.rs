@@ -327,7 +327,8 @@ impl<S: Simd, const D: usize, const A: usize> Solver<S, D, A> {
         let beginning = |([node, contact], time): ([u32; 2], f32)| {
             let contact = &self.work[node as usize].store.contacts[contact as usize];
             let pair = &layout.nodes[node as usize].pairs[contact.pair as usize];
-            Beginning { body: pair.body, other: pair.other, time: f64::from(time) * units.time }
+            let is_sensor = layout.nodes[node as usize].constants[pair.constants as usize].restitution() < 0.0;
+            Beginning { is_sensor, body: pair.body, other: pair.other, time: f64::from(time) * units.time }
         };
         let beginnings =
             pushed.chain(self.queue.beginnings.iter().copied()).filter(|_| law.is_watched).map(beginning).collect();

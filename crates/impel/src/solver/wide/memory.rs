@@ -193,6 +193,9 @@ impl Memory {
             self.exchange(basis.as_deref(), state);
             self.basis = basis;
         }
+        if self.step.is_none() {
+            self.joints.follow(model, state, self.basis.as_ref().map(|basis| &basis.roster));
+        }
         if !has_members {
             (self.kernel.contacts, self.shown, self.seen, self.last) = Default::default();
             self.forget_the_woken(state);

@@ -28,6 +28,10 @@ const STEADY: f64 = 0.1;
 /// A wide step follows the step that the scene names, up to this many times the length that it would choose.
 const STRETCH: f64 = 2.0;
 
+/// Up to this many wide bodies merge at their own moments, and so many more do at the end of the wide step.
+const MERGE_AT_ONCE: usize = 32;
+const MERGE_AT_THE_END: usize = 500;
+
 /// Less than this share of a wide step is none.
 const SLIVER: f64 = 1e-6;
 
@@ -112,7 +116,8 @@ impl Wide {
         }
         let left = state.solver.wide.step.as_ref().map_or(length, |step| step.plan.length() - (state.t - step.start));
         let even = left / (left / length - SLIVER).ceil().max(1.0);
-        if (even - length).abs() <= SLIVER * length { length } else { even }
+        let length = if (even - length).abs() <= SLIVER * length { length } else { even };
+        state.solver.wide.step.as_ref().map_or(length, |step| length.min(until_merge(step, state.t)))
     }
 
     /// Takes a wide step of some length, or a round of parting before one.
@@ -191,6 +196,14 @@ impl Wide {
         }
         to.solver.wide.seen = Some(Arc::new(to.bodies.clone()));
     }
+}
+
+/// How long it is until two bodies of a wide step merge. That ends the step, so among many bodies it waits for others.
+fn until_merge(step: &Step, now: f64) -> f64 {
+    let crowd = step.basis.roster.members.len().saturating_sub(MERGE_AT_ONCE) as f64 / MERGE_AT_THE_END as f64;
+    let next = step.plan.beginnings[step.reported..].iter().find(|beginning| beginning.is_sensor);
+    let time = next.map_or(f64::INFINITY, |next| next.time.max(crowd * step.plan.length()));
+    (time - (now - step.start)).max(0.0) + SLIVER * step.plan.length()
 }
 
 fn drift<'a>(model: &Model, from: &State, step: &'a Step, acceleration: [&'a [f64]; 3], stride: Stride) -> Drift<'a> {
