@@ -8,7 +8,6 @@ mod joints;
 mod large;
 mod links;
 mod moments;
-mod random;
 mod rest;
 mod ropes;
 mod seams;
