@@ -269,6 +269,16 @@ impl<'a> SolverBodies<'a> {
         diagonal + Vec3A::new(xy * lever.y + xz * lever.z, xy * lever.x + yz * lever.z, xz * lever.x + yz * lever.y)
     }
 
+    /// In 3D, the energy that a change in the speed of a body's rim adds, for each unit of its mass.
+    #[inline(always)]
+    pub(crate) fn spin_gain(&self, slot: usize, change: Vec3A) -> f32 {
+        if change == Vec3A::ZERO {
+            return 0.0;
+        }
+        let [x, y, z] = Vec3A::AXES.map(|axis| self.turned::<3>(slot, axis));
+        (Mat3A::from_cols(x, y, z).inverse() * change).dot(Twist::at::<3>(self.free, slot).angular + 0.5 * change)
+    }
+
     /// Ends a solve: drifts if asked to, gives half a kick, and warm-starts the next solve.
     #[inline(always)]
     pub(crate) fn advance(&mut self, drifts: bool) {

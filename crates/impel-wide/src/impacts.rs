@@ -45,6 +45,8 @@ pub struct Bounce {
     /// In substeps from the step's start.
     pub time: f32,
     pub change: Twist,
+    /// In 3D, the energy that it adds to the body's spin, for each unit of mass.
+    pub spin_gain: f32,
 }
 
 /// Working memory, and what came of a step's impacts.
@@ -365,11 +367,12 @@ impl Queue {
             false => meeting.strike::<D>(hit, meeting.acceleration::<D>(bodies), bodies, |alone| alone),
         };
         let mut apply = |slot: usize, index: u32, change: Twist| {
+            let spin_gain = if D == 3 { bodies.spin_gain(slot, change.angular) } else { 0.0 };
             change.add_to::<D>(bodies.free, slot, 1.0);
             change.add_to::<D>(bodies.velocity, slot, 1.0);
             change.add_to::<D>(bodies.shift, slot, 1.0 - hit.time);
             self.counts[slot] += 1;
-            self.bounces.push(Bounce { slot: slot as u32, index, time: start + hit.time, change });
+            self.bounces.push(Bounce { slot: slot as u32, index, time: start + hit.time, change, spin_gain });
         };
         for end in (0..2).filter(|&end| meeting.constants.response[end] > 0.0) {
             apply(meeting.slots[end], indices[end], changes[end]);

@@ -157,7 +157,10 @@ impl<S: Simd, const D: usize> Batch<S, D> {
         let zero = Wide::splat(along.simd, 0.0);
         let (mut pushed, mut load, mut impacts, mut changed) = (zero, zero, 0, zero);
         let (mut gaps, mut given) = ([zero; 4], [zero; 4]);
-        for (point, (gap, given)) in points.iter_mut().zip(gaps.iter_mut().zip(&mut given)).take(2 * D - 2) {
+        for turn in 0..points.len().min(2 * D - 2) {
+            // The two solves take the points in opposite orders, so that a stack leans neither way.
+            let k = if POSITION { turn } else { points.len() - 1 - turn };
+            let (point, gap, given) = (&mut points[k], &mut gaps[k], &mut given[k]);
             let opening = along + pushed + point.turning(twists);
             let mut at = Points { gap: point.gaps[1], opening, impulse: point.impulse, mass: point.mass };
             if self.is_bouncy {

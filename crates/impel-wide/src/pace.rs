@@ -32,6 +32,9 @@ const SHOVE: f64 = 1.2;
 /// In a step, an outline of typical mass turns by at most this many radians.
 const TURN: f64 = 0.25;
 
+/// Among fewer bodies than this, errors do not average out and steps cost little, so that angle shrinks to a fifth.
+const AVERAGING: f64 = 100.0;
+
 /// Steps from one look at the bodies' sizes and spacing to the next.
 const REVIEW: u32 = 16;
 
@@ -165,6 +168,7 @@ impl Pace {
             true => resting.max(driven_speed / (SHOVE * self.stoutness)),
             false => resting.min((acceleration / self.spacing).sqrt() / FREE_FALL),
         };
-        moving.max(falling).max((spins / mass).sqrt() / TURN)
+        let turn = TURN * (roster.members.len() as f64 / AVERAGING).clamp(0.2, 1.0);
+        moving.max(falling).max((spins / mass).sqrt() / turn)
     }
 }

@@ -65,6 +65,8 @@ pub struct Share {
     /// To its velocity: by bounces, and half of what the solves give.
     sudden: Vec<Quad>,
     half: Vec<Quad>,
+    /// In 3D, to the energy of its spin by bounces, for each unit of mass.
+    spin_gains: Vec<f32>,
     speed: f64,
 }
 
@@ -240,7 +242,10 @@ impl Plan {
         }
 
         let add = if dimensions == 2 { Twist::add_to::<2> } else { Twist::add_to::<3> };
-        for &Bounce { slot, time, change, .. } in self.bounces_within(during) {
+        share.spin_gains.clear();
+        share.spin_gains.resize(self.layout.slots() * (dimensions - 2), 0.0);
+        for &Bounce { slot, time, change, spin_gain, .. } in self.bounces_within(during) {
+            share.spin_gains.get_mut(slot as usize).into_iter().for_each(|sum| *sum += spin_gain);
             add(change, &mut share.mean, slot as usize, ((end - f64::from(time)) / length).clamp(0.0, 1.0) as f32);
             add(change, &mut share.sudden, slot as usize, 1.0);
         }
@@ -311,8 +316,9 @@ impl Share {
             if !columns[SPIN + 2].is_empty() {
                 let scale = if body.rim() > 0.0 { self.speed / body.rim() } else { 0.0 };
                 let changes =
-                    [mean.angular, sudden.angular + 2.0 * half.angular].map(|change| change.as_dvec3() * scale);
-                gain += turn::<D>(body, changes, length, &mut columns, k);
+                    [mean.angular, sudden.angular, 2.0 * half.angular].map(|change| change.as_dvec3() * scale);
+                let bounced = if D == 3 { f64::from(self.spin_gains[slot]) * self.speed * self.speed } else { 0.0 };
+                gain += turn::<D>(body, (changes, bounced), length, &mut columns, k);
             }
             work += gain / body.inverse_mass;
         }
@@ -332,15 +338,17 @@ impl Share {
     }
 }
 
-/// Turns a body, given the changes in its mean spin and in its spin. Returns the energy that it gains for each unit of mass.
+/// Turns a body, given the changes in its mean spin, and in its spin by bounces and by solves, and the energy of those
+/// bounces. Returns the energy that it gains for each unit of mass.
 #[inline(always)]
 fn turn<const D: usize>(
     body: &Properties,
-    [mean, whole]: [DVec3; 2],
+    ([mean, sudden, smooth], bounced): ([DVec3; 3], f64),
     time: f64,
     columns: &mut Columns,
     k: usize,
 ) -> f64 {
+    let whole = sudden + smooth;
     if D == 2 {
         let spin = columns[SPIN + 2][k];
         columns[ANGLE][k] += (spin + mean.z) * time;
@@ -358,16 +366,17 @@ fn turn<const D: usize>(
             (after * (1.5 - 0.5 * after.length_squared()), spin + whole, moments.x * whole.dot(spin + 0.5 * whole))
         }
         _ => {
-            // The impulses were found in the axes that the body began with. It keeps the momentum that they give there, as
-            // nearly as it can without another energy.
+            // The impulses were found in the axes that the body had when the plan began. It keeps the momentum that they
+            // give, as nearly as it can without another energy than they gave there.
             let energy = |spin: DVec3| 0.5 * (moments * (before.conjugate() * spin)).dot(before.conjugate() * spin);
             let (after, turned) = impel_geometry::turn_freely(moments, before, spin + mean, time);
             if whole == DVec3::ZERO && mean == DVec3::ZERO {
                 (after, turned, 0.0)
             } else {
                 let own = after.conjugate() * (before * (moments * (before.conjugate() * (spin + whole)))) / moments;
-                let scale = (energy(spin + whole) / (0.5 * moments.dot(own * own)).max(f64::MIN_POSITIVE)).sqrt();
-                (after, after * (own * scale), energy(spin + whole) - energy(spin))
+                let wanted = (energy(spin + smooth) + bounced).max(0.0);
+                let scale = (wanted / (0.5 * moments.dot(own * own)).max(f64::MIN_POSITIVE)).sqrt();
+                (after, after * (own * scale), wanted - energy(spin))
             }
         }
     };
