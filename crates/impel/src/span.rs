@@ -150,16 +150,16 @@ impl Reader<Sampled> for Sampler<'_> {
 pub struct Check(Gather<Sampled>);
 
 impl Check {
-    /// None if the roots are polynomials in what varies, and so can hide nothing from a step's samples.
+    /// None if the first `count` roots are polynomials in what varies, and so can hide nothing from a step's samples.
     pub fn new(
-        (source, roots): (&Graph<Input>, &[Node]),
+        (source, roots, count): (&Graph<Input>, &[Node], usize),
         sampling: Sampling,
         variation: impl FnMut(&mut Graph<Sampled>, Input) -> Variation,
         condition: impl FnOnce(&mut Graph<Sampled>, &[Enclosure]) -> Node,
     ) -> Option<Self> {
         let mut graph = Graph::new();
         let enclosures = graph.enclose(source, roots, sampling, variation);
-        enclosures.iter().find_map(|enclosure| enclosure.hidden)?;
+        enclosures[..count].iter().find_map(|enclosure| enclosure.hidden)?;
         let holds = condition(&mut graph, &enclosures);
         Some(Self(Gather::new(graph.compile(&[holds]))))
     }

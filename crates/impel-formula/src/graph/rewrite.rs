@@ -55,6 +55,44 @@ impl<I: Variable> Graph<I> {
         roots.iter().map(|&root| copies.get(root)).collect()
     }
 
+    /// The roots, with cos a − 1, cosh a − 1 and eᵃ − 1 in forms that keep their digits as a vanishes, if anything is divided
+    /// by what may vanish too. Such a quotient, as (cos x − 1)/x², would otherwise be all round-off there.
+    pub fn without_cancellation(&mut self, roots: &[Node]) -> Vec<Node> {
+        let divides = |node: Node| match self.term(node) {
+            Term::Apply { op: Op::Div, operands: [_, divisor, _], .. } => self.as_constant(divisor).is_none(),
+            _ => false,
+        };
+        if !self.reachable(roots).into_iter().any(divides) {
+            return roots.to_vec();
+        }
+        self.replace(roots, |graph, node| match graph.term(node) {
+            Term::Apply { op: Op::Sub, operands: [a, b, _], .. } if graph.as_constant(b) == Some(1.0) => {
+                graph.less_one(a)
+            }
+            Term::Apply { op: Op::Sub, operands: [a, b, _], .. } if graph.as_constant(a) == Some(1.0) => {
+                graph.less_one(b).map(|difference| graph.neg(difference))
+            }
+            _ => None,
+        })
+    }
+
+    /// cos a − 1 = −2 sin²(a/2), cosh a − 1 = 2 sinh²(a/2), and eᵃ − 1 = tanh(a/2)·(eᵃ + 1).
+    fn less_one(&mut self, node: Node) -> Option<Node> {
+        let Term::Apply { op: op @ (Op::Cos | Op::Cosh | Op::Exp), operands: [a, ..], .. } = self.term(node) else {
+            return None;
+        };
+        let half = self.scale(0.5, a);
+        if op == Op::Exp {
+            let (one, tanh) = (self.constant(1.0), self.apply(Op::Tanh, &[half]));
+            let sum = self.add(node, one);
+            return Some(self.mul(tanh, sum));
+        }
+        let (of_half, factor) = if op == Op::Cos { (Op::Sin, -2.0) } else { (Op::Sinh, 2.0) };
+        let root = self.apply(of_half, &[half]);
+        let square = self.mul(root, root);
+        Some(self.scale(factor, square))
+    }
+
     fn small_power(&mut self, base: Node, exponent: f64) -> Option<Node> {
         if exponent.abs() > LARGEST_EXPANDED_POWER || (2.0 * exponent).fract() != 0.0 {
             return None;

@@ -46,12 +46,10 @@ const FIRST_LEAVE: u64 = 4096;
 const BLOW_UP: (f64, f64) = (1e4, 1e-4);
 /// The pole that makes a step rough lies within this many of its lengths.
 const NEAR_POLE: f64 = 8.0;
-/// After the bounds have allowed no step this many times in a row, they tell nothing, and are set aside for a while.
-const MOST_STALLS: u32 = 64;
 
 /// What tells whether the stepping gets anywhere.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Health {
+pub struct StallDetection {
     /// The length of the next adaptive step; zero before the first.
     next: f64,
     first: f64,
@@ -69,13 +67,9 @@ pub struct Health {
     leaves: u32,
     /// What still ends a step meanwhile.
     precision: Option<Precision>,
-    stalls: u32,
-    /// For how many more steps the formulas' bounds are set aside, and how often they have been.
-    unbounded: u64,
-    asides: u32,
 }
 
-impl Health {
+impl StallDetection {
     pub fn is_well(&self) -> bool {
         self.leave == 0
     }
@@ -83,22 +77,6 @@ impl Health {
     /// Which conditions end a fixed step.
     pub fn precision(&self) -> Precision {
         self.precision.filter(|_| !self.is_well()).unwrap_or(Precision::Regions)
-    }
-
-    /// Whether the formulas' bounds limit the step.
-    pub fn heeds_bounds(&self) -> bool {
-        self.unbounded == 0
-    }
-
-    /// Notes whether the bounds allowed any step at all. Returns whether they are now set aside, for twice as long each time.
-    pub fn note_stall(&mut self, stalled: bool) -> bool {
-        self.stalls = if stalled { self.stalls + 1 } else { 0 };
-        self.unbounded = self.unbounded.saturating_sub(1);
-        let gives_up = self.stalls > MOST_STALLS;
-        if gives_up {
-            (self.stalls, self.unbounded, self.asides) = (0, FIRST_LEAVE << self.asides.min(32), self.asides + 1);
-        }
-        gives_up
     }
 
     /// Gives the adaptive stepper another chance, since the scene has changed.
@@ -132,8 +110,8 @@ impl Engine {
         };
         let met_kink = found.aims > 0 && (found.kink.is_some() || length <= bounds.shortest);
         let intended = if met_kink { bounds.length } else { length };
+        self.run.stalls.note(found.stalled);
         let health = &mut self.run.health;
-        health.note_stall(found.stalled);
         if end.after < length || found.aims > 0 || found.was_busy || self.parts.search.was_busy() {
             let tried = if found.aims > 0 { bounds.length } else { length };
             let ample = if end.after > TINY * tried { (4.0 * end.after).clamp(0.5 * tried, tried) } else { tried };
@@ -156,14 +134,14 @@ impl Engine {
             health.strain /= 2;
         }
         let end = When { t: end.t.min(appointment), ..end };
-        self.run.plan = Some(Plan { end, intended, flickers, fixed: None });
+        self.run.plan = Some(Plan { end, intended, flickers, fixed: None, record: None });
         Ok(())
     }
 
     /// Finds the polynomials of the next step.
     #[inline]
     fn solve_adaptive(&mut self, bounds: Bounds) -> Result<(Report, Found), RunError> {
-        let (model, Run { state, radau, warm, health, .. }) = (&*self.lens.model, &mut self.run);
+        let (model, Run { state, radau, warm, health, stalls, .. }) = (&*self.lens.model, &mut self.run);
         let Parts { dynamics, layout, stage, kinks, search, adaptive_reach, .. } = &mut self.parts;
         if !*warm || layout.is_posed() {
             layout.fit(model, dynamics, state, stage);
@@ -179,8 +157,8 @@ impl Engine {
         let reach = adaptive_reach.get_or_insert_with(|| Reach::new(model, &dynamics.forces, Test::Adaptive));
         reach.set_scales(health.top_speed, 0.0);
         search.speed = health.top_speed;
-        let (equations, reach) =
-            (Equations { model, dynamics, layout, from: state }, health.heeds_bounds().then_some(reach));
+        reach.set_aside(stalls);
+        let equations = Equations { model, dynamics, layout, from: state };
         let mut guard = Guard { equations, kinks, search, reach, shortest: bounds.shortest, found: Found::default() };
         match (radau.plan(&mut guard, &shape, stage, bounds), guard.found) {
             (Some(report), found) => Ok((report, found)),
@@ -250,7 +228,8 @@ impl Engine {
     /// Looks for the signs of a force that blows up or flips.
     fn review(&mut self, report: Report, was_shortened: bool) -> Result<(), RunError> {
         let (length, speed) = (self.run.radau.length, self.run.radau.speed(&self.parts.layout.shape));
-        let (Health { growth: [calm, peak], top_speed, .. }, acceleration) = (self.run.health, report.acceleration);
+        let (StallDetection { growth: [calm, peak], top_speed, .. }, acceleration) =
+            (self.run.health, report.acceleration);
         let runs_away =
             peak > BLOW_UP.0 * calm && acceleration * length > BLOW_UP.1 * speed && speed >= 0.5 * top_speed;
         if report.rough && runs_away && !self.has_no_pole() {

@@ -50,6 +50,11 @@ impl Cohorts {
         self.runs.values().map(|run| &run.state)
     }
 
+    /// Takes the bodies that have just been born for no part of a stream, since their births ended no step.
+    pub fn overlook_births(&mut self, state: &State) {
+        self.next_id = state.bodies.roster.next_id;
+    }
+
     /// When the first of their steps ends.
     pub fn due(&self) -> f64 {
         self.runs.first_key_value().map_or(f64::INFINITY, |(&(end, _), _)| f64::from_bits(end))

@@ -42,7 +42,11 @@ impl Engine {
             self.refresh()?;
         }
         let mut end = self.choose_end(needs)?;
-        let needs_start = is_keen || self.parts.watches.is_lax() || !self.parts.cliffs.is_empty() || self.options.finer;
+        let needs_start = is_keen
+            || self.emits_within_steps()
+            || self.parts.watches.is_lax()
+            || !self.parts.cliffs.is_empty()
+            || self.options.finer;
         if can_fuse && !needs_start && end.t <= horizon {
             return self.fuse_in_place(end);
         }
@@ -55,7 +59,8 @@ impl Engine {
             taken = self.take_part(end)?;
         }
         let flickers = end.after * (self.run.state.bodies.len() as f64) < FLICKER * intended;
-        self.run.plan = Some(Plan { end, intended, flickers, fixed: Some(taken) });
+        let record = self.substep(&mut taken, &mut end)?;
+        self.run.plan = Some(Plan { end, intended, flickers, fixed: Some(taken), record });
         Ok(())
     }
 
@@ -64,17 +69,20 @@ impl Engine {
     }
 
     fn choose_end(&mut self, needs: Needs) -> Result<When, RunError> {
+        let emits = self.emits_within_steps();
         let (scale, model, Run { state, pace, grid, agenda, .. }) = (self.scale(), &*self.lens.model, &mut self.run);
         let t = state.t;
         let named = model.world.step.map(|step| scale * step);
         let length = match named {
             Some(step) => step,
             None => {
-                let Parts { dynamics, watches, traits, .. } = &mut self.parts;
+                let Parts { dynamics, watches, kinks, traits, .. } = &mut self.parts;
                 let (at, forces) = (Moment::of(model, state), &mut dynamics.forces);
                 let stiff = forces.shortest_step(&at, |rate, coarseness| pace::stiff_step(state, rate, coarseness));
                 let mut length = pace.propose(model, state, &forces.bulk, needs.step).min(stiff);
-                if needs.step.is_infinite() && (watches.is_lax() || traits.opaque || !model.rates.is_empty()) {
+                if needs.step.is_infinite()
+                    && (emits || watches.is_lax() || kinks.is_lax() || traits.opaque || !model.rates.is_empty())
+                {
                     length = length.min(pace.wary_step(forces.bulk.coarseness, t));
                 }
                 (scale * length).min(self.longest)
@@ -87,7 +95,8 @@ impl Engine {
         if end.t <= t {
             return Err(self.diagnose_blow_up());
         }
-        Ok(if end.t + SLIVER * end.after >= agenda.next() { When::at(t, agenda.next()) } else { end })
+        let appointment = if emits { agenda.next_but_for_emitters() } else { agenda.next() };
+        Ok(if end.t + SLIVER * end.after >= appointment { When::at(t, appointment) } else { end })
     }
 
     fn stride(&self, length: f64, partial: bool) -> Stride {
@@ -135,15 +144,16 @@ impl Engine {
     /// A shorter length, if the step could have passed over something. A step that the scene names stays as it is, but in
     /// the finer run that checks it.
     fn review_reach(&mut self, Taken { to, kinks }: &Taken, length: f64) -> Option<f64> {
-        let (scale, model, Run { state: from, pace, health, lookout, steps, .. }) =
+        let (scale, model, Run { state: from, pace, stalls, lookout, steps, .. }) =
             (self.scale(), &*self.lens.model, &mut self.run);
         if model.world.step.is_some() && !self.options.finer {
             return None;
         }
         let Parts { dynamics, verlet_reach, reach_ahead, probe, .. } = &mut self.parts;
         let reach = verlet_reach.get_or_insert_with(|| Reach::new(model, &dynamics.forces, Test::Verlet));
-        if reach.is_empty() || !health.heeds_bounds() {
-            health.note_stall(false);
+        reach.set_aside(stalls);
+        if reach.is_empty() {
+            stalls.note(None);
             return None;
         }
         if model.world.step.is_some() {
@@ -162,7 +172,7 @@ impl Engine {
             reach.longest(&mut FixedTrack { model, dynamics, chord, rows, probe }, rows, length, shortest, steps[1]);
         // A bound that nothing satisfies still passes a step too short to change a digit, until the pace tries a longer one.
         let is_stuck = longest <= shortest || (longest < length && pace.is_instant(longest, from.t));
-        if (is_stuck || !pace.is_instant(longest, from.t)) && health.note_stall(is_stuck) {
+        if (is_stuck || !pace.is_instant(longest, from.t)) && stalls.note(reach.failed.filter(|_| is_stuck)) {
             pace.restart(0.0, 0.0);
             return None;
         }
@@ -267,11 +277,8 @@ impl Engine {
         if !self.parts.cliffs.is_empty() {
             self.cross_cliffs(&taken.to);
         }
-        if self.parts.watches.is_lax() {
-            self.fire_late(&taken.to, &taken.kinks, when.after)?;
-        }
         self.parts.verlet.recycle(taken);
-        Ok(())
+        plan.record.map_or(Ok(()), |record| self.commit_record(&record, when))
     }
 
     /// Keeps the clock on whole multiples of a given step, until something cuts one short.
@@ -291,8 +298,8 @@ fn find_end_forces(
     to: &mut State,
     kinks: &[Kink],
 ) -> bool {
-    [precision, Precision::Nothing].into_iter().any(|precision| {
-        watches.update_regions(step.model, to, precision);
+    [Some(precision), None].into_iter().any(|precision| {
+        watches.update_unsearched_regions(step.model, to, precision);
         verlet.evaluate_end(step, to, kinks);
         is_finite(step.model, to, Column::ACCELERATION, &step.dynamics.forces.moving)
     })

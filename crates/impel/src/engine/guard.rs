@@ -19,8 +19,7 @@ pub struct Guard<'a> {
     pub equations: Equations<'a>,
     pub kinks: &'a mut Watches,
     pub search: &'a mut Search,
-    /// None while the bounds are not heeded.
-    pub reach: Option<&'a mut Reach>,
+    pub reach: &'a mut Reach,
     pub shortest: f64,
     pub found: Found,
 }
@@ -33,8 +32,8 @@ pub struct Found {
     /// How many tries a switch has cut short.
     pub aims: u32,
     pub was_busy: bool,
-    /// Whether the bounds allowed no step at all.
-    pub stalled: bool,
+    /// The formula whose bounds allowed no step at all.
+    pub stalled: Option<usize>,
 }
 
 impl System for Guard<'_> {
@@ -64,11 +63,11 @@ impl System for Guard<'_> {
                 _ => found.kink = kink,
             }
         }
-        let reach = self.reach.as_mut().filter(|reach| is_accurate && !reach.is_empty())?;
+        let reach = Some(&mut *self.reach).filter(|reach| is_accurate && !reach.is_empty())?;
         let smooth = found.kink.unwrap_or(length);
         let longest =
             reach.longest(&mut track, std::slice::from_ref(&(0..from.bodies.len())), smooth, self.shortest, 0);
-        found.stalled = longest < smooth && longest <= self.shortest;
+        found.stalled = reach.failed.filter(|_| longest < smooth && longest <= self.shortest);
         found.kink.take_if(|_| longest < smooth);
         (longest < smooth).then_some(longest)
     }

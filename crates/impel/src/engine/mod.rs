@@ -1,34 +1,37 @@
 //! The engine: a run, and how it is begun, resumed and given inputs. `step` moves it on.
 
 mod adaptive;
-mod burst;
 mod cohorts;
 mod diagnose;
 mod fixed;
 mod guard;
 mod history;
-mod late;
+mod inputs;
+mod log;
 mod parts;
 mod sample;
 mod settle;
 mod step;
 mod stiff;
+mod substeps;
 
 use std::sync::Arc;
 
-use self::adaptive::Health;
-use self::burst::Burst;
+use self::adaptive::StallDetection;
 use self::cohorts::Cohorts;
 pub use self::history::History;
+use self::inputs::Batch;
+use self::log::Heard;
 use self::parts::Parts;
 use self::step::{Plan, TINY};
 use crate::error::RunError;
 use crate::events::Agenda;
 use crate::forces::Closure;
-use crate::frame::Lens;
+use crate::frame::RunContext;
 use crate::integrate::lookout::Lookout;
 use crate::integrate::pace::Pace;
 use crate::integrate::radau::Radau;
+use crate::integrate::stalls::Stalls;
 use crate::ledger;
 use crate::model::{Gesture, Model};
 use crate::solver::Solver;
@@ -57,10 +60,13 @@ pub struct Run {
     pub now: f64,
     plan: Option<Plan>,
     pub agenda: Agenda,
+    heard: Heard,
     /// How many gestures have been applied.
     pub gestures_done: usize,
     /// The last of them, if they are still to be settled.
-    burst: Option<Burst>,
+    batch: Option<Batch>,
+    /// The run before they were, for as long as more may join them.
+    unsettled: Option<Arc<Self>>,
     /// The bodies that are stepped apart from those of the state.
     pub cohorts: Cohorts,
     /// Whether the state's accelerations and loads are those of its bodies.
@@ -72,9 +78,10 @@ pub struct Run {
     /// Whether the contact and link solver has had anything to do.
     solid: bool,
     radau: Radau,
-    health: Health,
+    health: StallDetection,
     pace: Pace,
     lookout: Lookout,
+    stalls: Stalls,
     /// Where the steps of a given length count from, and how many have been taken since.
     grid: (f64, u64),
     /// Adaptive ones, and fixed ones.
@@ -87,7 +94,7 @@ pub struct Run {
 }
 
 pub struct Engine {
-    pub lens: Arc<Lens>,
+    pub lens: Arc<RunContext>,
     pub options: Options,
     /// No step is longer than this, unless the scene names one.
     pub longest: f64,
@@ -115,13 +122,13 @@ impl Clone for Engine {
 
 impl Engine {
     pub fn new(model: &Arc<Model>, start: State, options: Options, history: Option<History>) -> Result<Self, RunError> {
-        let lens = Lens::new(Arc::clone(model), Vec::new(), Spare::after(&start.bodies));
+        let lens = RunContext::new(Arc::clone(model), Vec::new(), Spare::after(&start.bodies));
         let mut engine = Self { history, ..Self::assemble(lens, State::default(), options) };
         engine.restart(start)?;
         Ok(engine)
     }
 
-    fn assemble(lens: Arc<Lens>, start: State, options: Options) -> Self {
+    fn assemble(lens: Arc<RunContext>, start: State, options: Options) -> Self {
         let (parts, run) = (Parts::new(&lens), Run::default());
         Self {
             lens,
@@ -188,8 +195,8 @@ impl Engine {
     /// Takes these as the forces written in Rust, from the present moment on. A history begins anew there.
     pub fn set_closures(&mut self, closures: Vec<Closure>) -> Result<(), RunError> {
         self.guarded(|engine| engine.commit(engine.run.now))?;
-        self.guarded(|engine| engine.end_burst().and_then(|()| engine.recall_cohorts()))?;
-        self.lens = Lens::new(Arc::clone(&self.lens.model), closures, self.lens.spare);
+        self.guarded(|engine| engine.close_batch().and_then(|()| engine.recall_cohorts()))?;
+        self.lens = RunContext::new(Arc::clone(&self.lens.model), closures, self.lens.spare);
         self.parts = Parts::new(&self.lens);
         self.open_accounts();
         self.run.state.work.forces.resize(if self.options.ledger { self.lens.force_count() } else { 0 }, 0.0);
@@ -199,14 +206,6 @@ impl Engine {
             history.begin(&self.run);
         }
         self.guarded(Self::refresh)
-    }
-
-    /// Applies a gesture at the present moment, and records it.
-    pub fn apply(&mut self, gesture: Gesture) -> Result<(), RunError> {
-        let (now, done) = (self.run.now, self.run.gestures_done);
-        self.gestures.insert(done, Gesture { t: now, ..gesture });
-        self.forget_future();
-        self.advance_to(now)
     }
 
     /// Drops the checkpoints that a change at the present moment makes wrong.

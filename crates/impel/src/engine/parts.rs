@@ -5,9 +5,10 @@ use std::sync::Arc;
 use glam::DVec3;
 
 use crate::batch::reads_time;
+use crate::events::substep::Substepper;
 use crate::events::{Cliffs, Rules, Search, Watches};
 use crate::forces::Cause;
-use crate::frame::Lens;
+use crate::frame::RunContext;
 use crate::integrate::Dynamics;
 use crate::integrate::adaptive::Layout;
 use crate::integrate::radau::Stage;
@@ -31,6 +32,10 @@ pub struct Parts {
     pub rules: Rules,
     /// The columns that the parts have taken.
     pub spare: Spare,
+    /// The first of them that the conditions took.
+    pub latches: Spare,
+    /// Made when first needed.
+    pub substepper: Option<Substepper>,
     pub solver: Solver,
     /// With the version of the forces' rows that they were found for.
     pub influences: (Arc<Influences>, u64),
@@ -62,9 +67,10 @@ pub struct Traits {
 }
 
 impl Parts {
-    pub fn new(lens: &Lens) -> Self {
+    pub fn new(lens: &RunContext) -> Self {
         let (model, mut spare) = (&*lens.model, lens.spare);
         let mut dynamics = Dynamics::new(model, &lens.closures, &mut spare);
+        let latches = spare;
         let watches = Watches::conditions(model, &dynamics.forces, &mut spare);
         let (kinks, cliffs) = (Watches::kinks(model, &dynamics.forces), Cliffs::new(model, &dynamics.forces));
         dynamics.has_cliffs = !cliffs.is_empty();
@@ -95,6 +101,8 @@ impl Parts {
             reach_ahead: None,
             rules: Rules::new(model),
             spare,
+            latches,
+            substepper: None,
             solver,
             influences: Default::default(),
             search,

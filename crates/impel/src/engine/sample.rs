@@ -1,7 +1,7 @@
 //! Reads the moments within a planned step, without touching the run.
 
 use super::{Engine, Parts, Plan};
-use crate::forces::{Forces, Rows, axes};
+use crate::forces::{Forces, Rows, axes, count};
 use crate::integrate::Dynamics;
 use crate::integrate::adaptive::{Layout, When};
 use crate::integrate::hermite::Chord;
@@ -14,6 +14,8 @@ use crate::solver::{Counters, Solver};
 use crate::span::Track;
 use crate::state::{Moment, State};
 
+/// With more free bodies than this, a step is too dear to take again for a frame.
+const MOST_RETAKEN: usize = 256;
 /// The most corners within one step that are reported.
 const MOST_KINKS: usize = 8;
 
@@ -110,24 +112,31 @@ fn interpolate(model: &Model, dynamics: &mut Dynamics, chord: &Chord, when: When
 impl Engine {
     /// The state at the present moment.
     pub fn present(&mut self) -> State {
-        self.state_now(self.has_many())
+        self.state_now(self.has_many() || count(&self.parts.dynamics.forces.free) > MOST_RETAKEN)
     }
 
-    /// Whether so many bodies move that a step is too dear to take again for a sample.
+    /// Whether any bodies are stepped in bulk.
     pub fn has_many(&self) -> bool {
         let dynamics = &self.parts.dynamics;
         !dynamics.forces.bulk.is_empty() || (dynamics.solid && Solver::has_wide(&self.run.state))
     }
 
     pub(super) fn state_now(&mut self, roughly: bool) -> State {
-        if self.run.burst.is_some() {
-            return self.after_burst(|engine| engine.state_now(roughly));
-        }
+        self.show_batch();
         let Some(plan) = self.run.plan.take() else { return self.with_cohorts(self.run.state.clone(), roughly) };
-        let mut state = self.sample(&plan, When::at(self.run.state.t, self.run.now), roughly);
+        let when = When::at(self.run.state.t, self.run.now);
+        let mut state = self.sample(&plan, when, roughly);
         let Parts { cliffs, dynamics, .. } = &mut self.parts;
         if plan.fixed.is_some() && !cliffs.is_empty() {
             cliffs.cross(&self.lens.model, dynamics, None, &self.run.state, &mut state);
+        }
+        match &plan.record {
+            Some(record) if roughly => _ = record.apply(&mut state, when),
+            Some(record) => {
+                self.apply_record(record, &mut state, when);
+                self.parts.dynamics.forces.follow(&self.run.state);
+            }
+            None => {}
         }
         self.run.plan = Some(plan);
         self.with_cohorts(state, roughly)
@@ -151,7 +160,8 @@ impl Engine {
     /// Shows the present moment, without making a state of it where that can be helped.
     #[inline]
     pub fn peek(&mut self, look: &mut dyn FnMut(&Moment)) {
-        let is_whole = self.run.burst.is_none() && self.run.cohorts.is_empty();
+        self.show_batch();
+        let is_whole = self.run.cohorts.is_empty();
         match &self.run.plan {
             None if is_whole => look(&Moment::of(&self.lens.model, &self.run.state)),
             Some(Plan { fixed: None, .. }) if is_whole && !self.parts.dynamics.solid => {
@@ -179,9 +189,7 @@ impl Engine {
 
     /// The solver's counters, at the start of the step that is under way.
     pub fn counters(&mut self) -> Counters {
-        if self.run.burst.is_some() {
-            return self.after_burst(Self::counters);
-        }
+        self.show_batch();
         let (mut counters, mut solver) = (Counters::default(), Solver::default());
         for state in self.run.cohorts.states().chain([&self.run.state]) {
             solver.count(&self.lens.model, state, &mut counters);

@@ -4,9 +4,9 @@ use super::fixed::is_finite;
 use super::{Engine, Parts};
 use crate::collide;
 use crate::error::RunError;
-use crate::events::{Agenda, Firings, Precision, act, merge, touches};
+use crate::events::{Firings, merge, touches};
 use crate::ledger;
-use crate::model::{Action, Gesture, Model, Party, Trigger};
+use crate::model::{Model, Party};
 use crate::solver::{Meeting, Solver, islands};
 use crate::state::{BodyId, Column, State, Work};
 
@@ -73,7 +73,7 @@ impl Engine {
     }
 
     fn update_regions(&mut self) {
-        if self.parts.watches.update_regions(&self.lens.model, &mut self.run.state, Precision::Nothing) {
+        if self.parts.watches.update_regions(&self.lens.model, &mut self.run.state) {
             self.run.disturb();
         }
     }
@@ -184,13 +184,13 @@ impl Engine {
         let (before, mut changed) = (acts.then(|| self.energy()).flatten(), false);
         for alike in firings.chunk_by(|a, b| a.0 == b.0) {
             let (model, place) = (&*self.lens.model, alike[0].0);
-            let firers: Vec<_> = alike.iter().map(|&(_, body)| (body, self.run.state.t)).collect();
+            let firers: Vec<_> = alike.iter().map(|&(_, body)| body).collect();
             if self.parts.rules.fire(model, &mut self.run.state, &mut self.run.agenda, place, &firers)? {
                 changed |= model.rules[place].acts();
                 self.run.stopped |= model.rules[place].stop;
                 fired.push(place);
                 if model.rules[place].redirects() {
-                    firers.iter().for_each(|&(body, _)| self.run.lookout.suspect(body));
+                    firers.iter().for_each(|&body| self.run.lookout.suspect(body));
                 }
             }
         }
@@ -224,38 +224,6 @@ impl Engine {
         true
     }
 
-    /// Applies the next gesture, and settles what follows from it.
-    pub(super) fn take_gesture(&mut self) -> Result<(), RunError> {
-        let gesture = self.gestures[self.run.gestures_done].clone();
-        let has_size = |action: &Action| action.set.iter().any(|change| change.columns == [Column::RADIUS]);
-        let is_birth = gesture.lone_action().is_some_and(|action| action.spawn && !has_size(action));
-        if !is_birth && !self.run.cohorts.is_empty() {
-            return self.end_burst().and_then(|()| self.recall_cohorts());
-        }
-        if self.join_burst()? {
-            return Ok(());
-        }
-        if self.run.burst.is_some() {
-            return self.end_burst();
-        }
-        self.run.gestures_done += 1;
-        let does_work = !gesture.params.is_empty() || gesture.action.is_some();
-        let before = (does_work || !self.lens.model.drives.is_empty()).then(|| self.energy()).flatten();
-        let (model, state) = (&*self.lens.model, &mut self.run.state);
-        let clicks = gesture.mouse_down == Some(true) && !state.mouse_down;
-        let rules = if clicks { &model.rules[..] } else { &[] };
-        let clicked = rules.iter().enumerate().filter(|(_, rule)| matches!(rule.trigger, Trigger::Click));
-        let firings = clicked.map(|(rule, _)| (rule, None)).collect();
-        perform(model, state, &mut self.run.agenda, &gesture)
-            .map_err(|problem| RunError::BadValue { t: state.t, problem })?;
-        if does_work {
-            self.run.health.recover();
-        }
-        self.run.lookout.reset();
-        self.enter(before, |work| &mut work.drives);
-        self.settle(firings).map(drop)
-    }
-
     /// Kinetic and potential energy together, if a ledger is kept.
     pub(super) fn energy(&mut self) -> Option<f64> {
         self.options.ledger.then(|| ledger::total(&self.lens.model, &mut self.parts.dynamics.forces, &self.run.state))
@@ -280,21 +248,8 @@ impl Engine {
 }
 
 /// The two bodies of a meeting, if they are to merge.
-fn merging(model: &Model, state: &State, Meeting { body, with }: Meeting) -> Option<[BodyId; 2]> {
+pub(super) fn merging(model: &Model, state: &State, Meeting { body, with }: Meeting) -> Option<[BodyId; 2]> {
     let Party::Body(other) = with else { return None };
     let kind = collide::response(model, state, state.bodies.row(body)?, state.bodies.row(other)?);
     (kind == collide::Response::Merge).then_some([body, other])
-}
-
-fn perform(model: &Model, state: &mut State, agenda: &mut Agenda, gesture: &Gesture) -> Result<(), String> {
-    state.mouse = gesture.mouse.unwrap_or(state.mouse);
-    state.mouse_down = gesture.mouse_down.unwrap_or(state.mouse_down);
-    state.grab_lag = gesture.grab_lag.or(state.grab_lag);
-    if let Some(grab) = gesture.grab {
-        state.grabbed = grab.and_then(|name| state.bearer(name)).map(|row| state.bodies.roster.ids[row]);
-    }
-    for (param, value) in &gesture.params {
-        model.set_param(state, *param, value)?;
-    }
-    gesture.action.iter().try_for_each(|action| act(model, state, agenda, action))
 }

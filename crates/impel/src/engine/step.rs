@@ -3,9 +3,12 @@
 //! The state always stands at the start of a step. The clock that callers see may lie further on, within the planned
 //! step, and frames are read off that plan. So how a run is looked at never changes its motion.
 
+use std::sync::Arc;
+
 use super::{Engine, Parts};
 use crate::error::RunError;
 use crate::events::FEW_PAIRED;
+use crate::events::substep::Record;
 use crate::forces::count;
 use crate::integrate::adaptive::When;
 use crate::integrate::verlet::Taken;
@@ -31,6 +34,8 @@ pub struct Plan {
     pub flickers: bool,
     /// A fixed step's last state and corners. An adaptive step's polynomials stay in the stepper.
     pub fixed: Option<Box<Taken>>,
+    /// What happens to single bodies within a fixed step.
+    pub record: Option<Arc<Record>>,
 }
 
 impl Engine {
@@ -40,7 +45,7 @@ impl Engine {
             while engine.step_toward(target)? {}
             Ok(())
         };
-        let is_far = self.run.plan.as_ref().is_none_or(|plan| plan.end.t <= target);
+        let is_far = target > self.run.state.t && self.run.plan.as_ref().is_none_or(|plan| plan.end.t <= target);
         if is_far && count(&self.parts.dynamics.forces.moving) >= CROWD {
             rayon::scope(|_| run(self))
         } else {
@@ -75,11 +80,12 @@ impl Engine {
         if target <= self.run.state.t {
             return Ok(false);
         }
-        if self.run.burst.is_some() {
-            return self.end_burst().map(|()| true);
+        if self.run.batch.is_some() {
+            return self.settle_batch().map(|()| true);
         }
         if self.run.plan.is_none() {
             self.keep_history();
+            self.run.unsettled = None;
             self.note_kinetic();
             self.form_cohorts()?;
             self.plan(target.min(gesture).min(self.run.cohorts.due()))?;
@@ -108,6 +114,7 @@ impl Engine {
 
     /// Works out the next step. One that ends by `horizon` will never be looked into.
     pub(super) fn plan(&mut self, horizon: f64) -> Result<(), RunError> {
+        self.parts.follow(&self.lens.model, &self.run.state);
         let has_active_bulk = self.parts.has_active_bulk(&self.lens.model, &self.run.state);
         let (model, Parts { dynamics, solver, traits, .. }) = (&*self.lens.model, &mut self.parts);
         if dynamics.solid {

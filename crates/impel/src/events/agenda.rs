@@ -1,17 +1,17 @@
 //! The moments known beforehand, and the record of what has fired.
 
 use std::cmp::Reverse;
-use std::collections::BinaryHeap;
 use std::collections::binary_heap::PeekMut;
+use std::collections::{BTreeMap, BTreeSet, BinaryHeap};
 use std::sync::Arc;
 
 use crate::drive::key_times;
-use crate::model::{Members, Model, Trigger};
+use crate::model::{Input, Members, Model, Rule, Trigger};
 use crate::period::Period;
 use crate::state::{Column, State};
 
 /// How many firings of named rules are listed.
-const LISTED: usize = 10_000;
+pub const LISTED: usize = 10_000;
 
 /// One firing of a named rule.
 #[derive(Clone, Copy, Debug)]
@@ -25,8 +25,10 @@ pub struct Firing {
 pub struct Agenda {
     /// The earliest on top.
     timers: BinaryHeap<Reverse<Timer>>,
+    /// Likewise those of the rules that only spawn, again and again.
+    emitters: BinaryHeap<Reverse<Timer>>,
     keys: Arc<[f64]>,
-    /// The earliest of the timers and of the keys still to come.
+    /// The earliest of the timers and of the keys still to come, without the emitters.
     next: f64,
     /// How often each rule has been triggered, which numbers its random draws.
     pub triggered: Vec<u64>,
@@ -63,15 +65,43 @@ impl Timer {
     }
 }
 
+/// The groups whose size is read by anything but an emitter, and which has to hear of each birth at once. None stands for a
+/// body's own group, whichever that is.
+fn counted_groups(model: &Model) -> BTreeSet<Option<u32>> {
+    let of_emitters = model.rules.iter().filter(|rule| rule.is_emitter()).flat_map(Rule::formulas);
+    let mut readers = BTreeMap::new();
+    for (formula, weight) in model.moving_formulas().zip(std::iter::repeat(1)).chain(of_emitters.map(|of| (of, -1))) {
+        for &input in formula.inputs() {
+            match input {
+                Input::SizeOf(group) => *readers.entry(Some(group)).or_insert(0) += weight,
+                Input::GroupSize => *readers.entry(None).or_insert(0) += weight,
+                _ => {}
+            }
+        }
+    }
+    readers.into_iter().filter(|&(_, count)| count > 0).map(|(group, _)| group).collect()
+}
+
+/// Rings the first of some timers, and returns its time and its rule.
+fn emit(timers: &mut BinaryHeap<Reverse<Timer>>, model: &Model) -> Option<(f64, usize)> {
+    let Reverse(timer) = timers.pop()?;
+    timers.extend(Timer::of(model, timer.rule, timer.rung + 1));
+    Some((timer.next(), timer.rule))
+}
+
 impl Agenda {
     pub fn new(model: &Model, start: &State) -> Self {
         let timers = (0..model.rules.len()).filter_map(|rule| Timer::of(model, rule, 0));
+        let counted = counted_groups(model);
+        let is_emitter = |rule: &Rule| rule.is_emitter() && !counted.contains(&None) && !counted.contains(&rule.spawn);
+        let (emitters, timers) = timers.partition(|timer| is_emitter(&model.rules[timer.0.rule]));
         let indices = start.bodies.column(Column::INDEX);
         let after_last =
             |rows: &std::ops::Range<usize>| rows.clone().next_back().map_or(0, |row| indices[row] as u32 + 1);
         let spawns = model.groups.iter().any(|group| group.spawned);
         Self {
-            timers: timers.collect(),
+            timers,
+            emitters,
             keys: key_times(model).into(),
             next: f64::NEG_INFINITY,
             triggered: vec![0; model.rules.len()],
@@ -85,6 +115,16 @@ impl Agenda {
         Self { keys: Arc::clone(&self.keys), next: f64::NEG_INFINITY, ..Self::default() }
     }
 
+    /// One that has only what numbers the random draws and the births.
+    pub fn counts(&self) -> Self {
+        Self {
+            triggered: self.triggered.clone(),
+            next_index: self.next_index.clone(),
+            away: self.away,
+            ..Self::default()
+        }
+    }
+
     /// Exchanges the counts and the log of what has fired.
     pub fn swap_records(&mut self, other: &mut Self) {
         std::mem::swap(&mut self.triggered, &mut other.triggered);
@@ -93,26 +133,48 @@ impl Agenda {
 
     /// About how much memory a clone takes.
     pub fn bytes(&self) -> usize {
-        self.timers.len() * size_of::<Timer>() + size_of_val(self.triggered.as_slice())
+        (self.timers.len() + self.emitters.len()) * size_of::<Timer>() + size_of_val(self.triggered.as_slice())
     }
 
     /// When a step must next end.
     pub fn next(&self) -> f64 {
+        self.emitters.peek().map_or(self.next, |timer| self.next.min(timer.0.next()))
+    }
+
+    /// The same, if emitters act within steps.
+    pub fn next_but_for_emitters(&self) -> f64 {
         self.next
+    }
+
+    pub fn has_emitters(&self) -> bool {
+        !self.emitters.is_empty()
+    }
+
+    /// The first of the emitters' firings before some time, each with its rule.
+    pub fn emissions(&self, model: &Model, before: f64, most: usize) -> Vec<(f64, usize)> {
+        let mut emitters = self.emitters.clone();
+        std::iter::from_fn(|| emit(&mut emitters, model)).take_while(|&(t, _)| t < before).take(most).collect()
+    }
+
+    /// Passes over so many of those.
+    pub fn skip_emissions(&mut self, model: &Model, count: usize) {
+        (0..count).for_each(|_| _ = emit(&mut self.emitters, model));
     }
 
     /// Moves on to `t`, and hands `take` the rules that are due. Returns whether anything was.
     pub fn ring(&mut self, model: &Model, t: f64, mut take: impl FnMut(usize)) -> bool {
-        if t < self.next {
+        if t < self.next() {
             return false;
         }
-        let mut again = Vec::new();
-        while let Some(timer) = self.timers.peek_mut().filter(|timer| timer.0.next() <= t) {
-            let Reverse(Timer { rule, rung, .. }) = PeekMut::pop(timer);
-            take(rule);
-            again.extend(Timer::of(model, rule, rung + 1));
+        for timers in [&mut self.timers, &mut self.emitters] {
+            let mut again = Vec::new();
+            while let Some(timer) = timers.peek_mut().filter(|timer| timer.0.next() <= t) {
+                let Reverse(Timer { rule, rung, .. }) = PeekMut::pop(timer);
+                take(rule);
+                again.extend(Timer::of(model, rule, rung + 1));
+            }
+            timers.extend(again);
         }
-        self.timers.extend(again);
         let key = self.keys.get(self.keys.partition_point(|&key| key <= t)).copied().unwrap_or(f64::INFINITY);
         self.next = self.timers.peek().map_or(key, |timer| key.min(timer.0.next()));
         true

@@ -4,10 +4,11 @@ use std::ops::Range;
 
 use impel_formula::{Enclosure, Graph, Node, Relation, Sampling, Switch};
 
+use super::substep::Screen;
 use crate::batch::Batch;
-use crate::forces::PairMembers;
-use crate::forces::{cliff_edges, is_cliff};
+use crate::forces::{PairMembers, Rows, Term, cliff_edges, contains, is_cliff};
 use crate::gather::{Gather, Subjects};
+use crate::integrate::hermite::Chord;
 use crate::model::{Formula, Input, Members, Model, Selection};
 use crate::span::{Check, Sampled, Span, variation, varies};
 use crate::state::{Column, Moment, State};
@@ -87,8 +88,15 @@ pub struct Watch {
     generous: Option<Formula>,
     pub on: Selection,
     pub names: Vec<Members>,
+    /// All that it is on.
+    pub all: Vec<Range<usize>>,
+    /// Those whose edges end a step, and those that are followed one by one. The rest are looked at when a step has ended.
     pub rows: Vec<Range<usize>>,
-    pub exact: bool,
+    pub substepped: Vec<Range<usize>>,
+    /// Whether it belongs to a force between bodies.
+    pub is_mutual: bool,
+    /// Made when first needed.
+    screen: Option<Screen>,
 }
 
 /// The pairs of a watch on a pair force.
@@ -144,7 +152,7 @@ impl Watch {
             sides: Batch::new(graph.compile(&sides)),
             jumps: switches.iter().any(|switch| switch.jumps || role == Role::Kink { in_potential: true }),
             check: Check::new(
-                (&graph, &functions),
+                (&graph, &functions, functions.len()),
                 SAMPLING,
                 |graph, input| variation(model, graph, input),
                 hides_no_zero,
@@ -154,8 +162,11 @@ impl Watch {
             generous: matches!(role, Role::Rule(_)).then(|| generous(formula)).flatten(),
             on,
             names,
+            all: Vec::new(),
             rows: Vec::new(),
-            exact: true,
+            substepped: Vec::new(),
+            is_mutual: false,
+            screen: None,
         }
     }
 
@@ -168,13 +179,27 @@ impl Watch {
         Self { pairs: Some(Pairs { members: PairMembers::new(cutoff), list: Vec::new(), sides }), ..self }
     }
 
+    /// The same watch, as part of a term.
+    pub fn of_term(self, term: &Term) -> Self {
+        Self { is_mutual: term.mutual, ..self }
+    }
+
+    /// Whether it can be followed for one body, without regard to the others.
+    pub fn can_substep(&self, model: &Model) -> bool {
+        match self.role {
+            Role::Rule(rule) => !model.rules[rule].needs_order(),
+            Role::Region | Role::Cliff => !self.is_mutual,
+            Role::Rungs | Role::Kink { .. } => false,
+        }
+    }
+
     pub fn is_within(&self, precision: Precision) -> bool {
         let needed = match self.role {
             Role::Rule(_) | Role::Rungs => Precision::Rules,
             Role::Region | Role::Cliff => Precision::Regions,
             Role::Kink { .. } => Precision::Everything,
         };
-        self.exact && needed <= precision
+        !self.rows.is_empty() && needed <= precision
     }
 
     /// Makes ready for a search along the step that begins here.
@@ -218,10 +243,42 @@ impl Watch {
         self.check.as_mut().is_none_or(|check| check.holds(span, start, subjects))
     }
 
+    /// Adds those of its substepped rows for which it may turn within a step.
+    pub fn screen(&mut self, model: &Model, chord: &Chord, found: &mut Vec<usize>) {
+        let screen = self.screen.get_or_insert_with(|| {
+            let (mut graph, mut conditions) = (Graph::new(), Vec::new());
+            match &self.truth {
+                Some((truth, _)) => conditions = graph.import(truth.formula()),
+                None => {
+                    let zero = graph.constant(0.0);
+                    for side in graph.import(self.sides.formula()) {
+                        conditions.extend([graph.less(side, zero), graph.less(zero, side)]);
+                    }
+                }
+            }
+            Screen::new(model, &graph, &conditions)
+        });
+        screen.find(model, chord, &self.substepped, found);
+        found.extend(chord.kinks.iter().map(|kink| kink.row).filter(|&row| contains(&self.substepped, row)));
+    }
+
     /// Writes the condition's present value into its column, and lists the rows where that changes it.
+    #[inline]
     pub fn latch(&mut self, model: &Model, state: &mut State, turned: &mut Vec<(usize, bool)>) {
+        self.find_turned(&Moment::of(model, state), turned);
+        self.flip(state, turned);
+    }
+
+    /// Lists each row for which the condition is not what it last was, and whether it holds.
+    #[inline]
+    pub fn find_turned(&mut self, at: &Moment, turned: &mut Vec<(usize, bool)>) {
         turned.clear();
-        self.turned(&Moment::of(model, state), |row, holds| turned.push((row, holds)));
+        each_turned(&mut self.truth, at, &self.all, |row, holds| turned.push((row, holds)));
+    }
+
+    /// Writes into its column that it has turned for these rows.
+    #[inline]
+    pub fn flip(&self, state: &mut State, turned: &[(usize, bool)]) {
         if let Some((_, latch)) = self.truth.as_ref().filter(|_| !turned.is_empty()) {
             let latches = state.bodies.column_mut(latch.column);
             turned.iter().for_each(|&(row, _)| latches[row] = (latches[row] as i64 ^ 1 << latch.bit) as f64);
@@ -245,19 +302,27 @@ impl Watch {
         grazed
     }
 
-    /// Hands `take` each row for which the condition is not what it last was, and whether it holds.
+    /// Whether the condition is not what it last was, for any of the rows whose edges end a step.
     #[inline]
-    pub fn turned(&mut self, at: &Moment, mut take: impl FnMut(usize, bool)) {
-        let Some((truth, latch)) = &mut self.truth else { return };
-        let latches = at.column(latch.column);
-        truth.each(at, &self.rows, |rows, outputs| {
-            for (row, &holds) in rows.zip(outputs.get(0)) {
-                if (holds == 1.0) != latch.is_set(latches[row]) {
-                    take(row, holds == 1.0);
-                }
-            }
-        });
+    pub fn has_turned(&mut self, at: &Moment) -> bool {
+        let mut any = false;
+        each_turned(&mut self.truth, at, &self.rows, |_, _| any = true);
+        any
     }
+}
+
+/// Hands `take` each of some rows for which a condition is not what it last was, and whether it holds.
+#[inline]
+fn each_turned(truth: &mut Option<(Batch, Latch)>, at: &Moment, on: &Rows, mut take: impl FnMut(usize, bool)) {
+    let Some((truth, latch)) = truth else { return };
+    let latches = at.column(latch.column);
+    truth.each(at, on, |rows, outputs| {
+        for (row, &holds) in rows.zip(outputs.get(0)) {
+            if (holds == 1.0) != latch.is_set(latches[row]) {
+                take(row, holds == 1.0);
+            }
+        }
+    });
 }
 
 /// The condition that each side hides nothing, or keeps clear of zero.

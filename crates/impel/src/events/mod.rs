@@ -8,10 +8,11 @@ mod ladder;
 mod merge;
 mod rules;
 mod search;
+pub mod substep;
 mod watch;
 
 pub use action::{act, act_but_for_removal};
-pub use agenda::{Agenda, Firing};
+pub use agenda::{Agenda, Firing, LISTED};
 pub use cliff::Cliffs;
 pub use condition::Precision;
 pub use merge::merge;

@@ -21,15 +21,41 @@ pub type Firings = Vec<(usize, Option<BodyId>)>;
 pub struct Rules {
     /// For each rule: the bodies that its formulas name, and whether they read the body that fires.
     reads: Vec<(Vec<Members>, bool)>,
+    touch_alone: bool,
 }
 
 /// One firing, worked out but not yet applied.
-struct Effect {
-    t: f64,
+pub(super) struct Effect {
     row: Option<usize>,
     /// The outputs of each assignment in turn.
     values: Vec<f64>,
     impulse: DVec3,
+}
+
+impl Effect {
+    /// Gives a body the values of a rule's `set`.
+    pub fn set(
+        &self,
+        model: &Model,
+        state: &mut State,
+        agenda: &mut Agenda,
+        rule: &Rule,
+        row: usize,
+    ) -> Result<(), String> {
+        let mut values = &self.values[..];
+        let sets =
+            rule.set.iter().map(|set| (&set.columns[..], values.split_off(..set.value.outputs()).unwrap_or_default()));
+        assign(model, state, agenda, row, sets)
+    }
+
+    /// Gives it the impulse.
+    pub fn push(&self, model: &Model, state: &mut State, row: usize) -> Result<(), String> {
+        if !self.impulse.is_finite() {
+            return Err(format!("the impulse on `{}` is not a finite number", model.name_of(state, row)));
+        }
+        state.push(row, self.impulse);
+        Ok(())
+    }
 }
 
 impl Rule {
@@ -48,6 +74,20 @@ impl Rule {
         (!self.set.is_empty() || self.impulse.is_some()) && (self.spawn.is_none() || self.on.is_some())
     }
 
+    /// Whether it counts bodies and changes their number, so that each firing has to hear of those before it.
+    pub(crate) fn needs_order(&self) -> bool {
+        let condition = if let Trigger::When(condition) = &self.trigger { Some(condition) } else { None };
+        let mut inputs = self.formulas().chain(condition).flat_map(Formula::inputs);
+        (self.remove || self.spawn.is_some())
+            && inputs.any(|input| matches!(input, Input::SizeOf(_) | Input::GroupSize))
+    }
+
+    /// Whether it gives birth to one body at even times, and does nothing else.
+    pub(crate) fn is_emitter(&self) -> bool {
+        let only_spawns = self.spawn.is_some() && self.on.is_none() && !self.remove && !self.stop;
+        matches!(self.trigger, Trigger::Every(_)) && only_spawns && !self.formulas().any(reads_own)
+    }
+
     fn acts_on_body(&self) -> bool {
         !self.set.is_empty() || self.impulse.is_some() || self.remove
     }
@@ -60,39 +100,77 @@ impl Rule {
 
 /// Adds the `touches` rules that these meetings trigger.
 pub fn touches(model: &Model, state: &State, meetings: &[Meeting], firings: &mut Firings) {
-    if meetings.is_empty() || !model.has_touches_rules {
+    if !meetings.is_empty() {
+        let first = firings.len();
+        let take = |rule, row: usize, _| firings.push((rule, Some(state.bodies.roster.ids[row])));
+        touched(model, state, meetings.iter().map(|&meeting| (meeting, 0.0)), take);
+        firings[first..].sort_unstable();
+    }
+}
+
+/// Hands `take` each `touches` rule that some meetings trigger, with the row and the meeting's time.
+pub(super) fn touched(
+    model: &Model,
+    state: &State,
+    meetings: impl Iterator<Item = (Meeting, f64)>,
+    mut take: impl FnMut(usize, usize, f64),
+) {
+    if !model.has_touches_rules {
         return;
     }
-    let both_ways = meetings.iter().flat_map(|&Meeting { body, with }| match with {
-        Party::Body(other) => [Some((body, with)), Some((other, Party::Body(body)))],
-        Party::Surface(_) => [Some((body, with)), None],
+    let both_ways = meetings.flat_map(|(Meeting { body, with }, time)| match with {
+        Party::Body(other) => [Some((body, with, time)), Some((other, Party::Body(body), time))],
+        Party::Surface(_) => [Some((body, with, time)), None],
     });
-    let mut met: Vec<_> =
-        both_ways.flatten().filter_map(|(body, with)| Some((state.bodies.row(body)?, body, with))).collect();
+    let in_row = |(body, with, time): (_, _, f64)| Some((state.bodies.row(body)?, with, time.to_bits()));
+    let mut met: Vec<_> = both_ways.flatten().filter_map(in_row).collect();
     met.sort_unstable();
     met.dedup();
     let within = |rows: Range<usize>| {
         let [start, end] = [rows.start, rows.end].map(|edge| met.partition_point(|&(row, ..)| row < edge));
         &met[start..end]
     };
-    for (place, rule) in model.rules.iter().enumerate() {
+    for (place, rule) in model.rules.iter().enumerate().filter(|_| !met.is_empty()) {
         let Trigger::Touches(target) = rule.trigger else { continue };
         let own = state.bodies.select(rule.on.as_ref().unwrap_or(&Selection::All)).into_iter().flat_map(within);
-        let first = firings.len();
-        firings.extend(
-            own.filter(|&&(.., with)| state.bodies.is_target(with, target)).map(|&(_, body, _)| (place, Some(body))),
-        );
-        firings[first..].sort_unstable();
+        own.filter(|&&(_, with, _)| state.bodies.is_target(with, target))
+            .for_each(|&(row, _, time)| take(place, row, f64::from_bits(time)));
     }
 }
 
 impl Rules {
     pub fn new(model: &Model) -> Self {
         let reads = |rule: &Rule| (named_by(rule.formulas()), rule.formulas().any(reads_own));
-        Self { reads: model.rules.iter().map(reads).collect() }
+        let mut touching = model.rules.iter().filter(|rule| matches!(rule.trigger, Trigger::Touches(_)));
+        let touch_alone = model.has_touches_rules && !touching.any(Rule::needs_order);
+        Self { reads: model.rules.iter().map(reads).collect(), touch_alone }
     }
 
-    /// Fires one rule for the bodies that triggered it, each at its time, or for none if a timer or a click did. Every
+    /// Whether there are `touches` rules, and they can fire for one body without regard to the others.
+    pub fn touch_alone(&self) -> bool {
+        self.touch_alone
+    }
+
+    /// The bodies that a rule's formulas name.
+    pub(super) fn names(&self, place: usize) -> &[Members] {
+        &self.reads[place].0
+    }
+
+    /// What a rule does for one body that has triggered it, or for none, if it fires.
+    pub(super) fn work_out(
+        &self,
+        model: &Model,
+        state: &State,
+        agenda: &mut Agenda,
+        place: usize,
+        row: Option<usize>,
+    ) -> Option<Effect> {
+        self.names(place).iter().try_for_each(|&name| state.bearer(name).map(drop))?;
+        agenda.triggered[place] += 1;
+        work_out(&Moment::of(model, state), place, row, agenda.triggered[place] - 1)
+    }
+
+    /// Fires one rule for the bodies that triggered it, or for none if a timer or a click did. Every
     /// formula sees the state from before. Returns whether it fired at all.
     pub fn fire(
         &self,
@@ -100,29 +178,32 @@ impl Rules {
         state: &mut State,
         agenda: &mut Agenda,
         place: usize,
-        firers: &[(Option<BodyId>, f64)],
+        firers: &[Option<BodyId>],
     ) -> Result<bool, RunError> {
         let (rule, (names, reads_body)) = (&model.rules[place], &self.reads[place]);
         if !names.iter().all(|&name| state.bearer(name).is_some()) {
             return Ok(false);
         }
-        let most = if firers[0].0.is_none() && rule.fires_once() { 1 } else { usize::MAX };
-        let rows: Vec<(Option<usize>, f64)> = match firers[0] {
-            (Some(_), _) => firers.iter().filter_map(|&(id, t)| Some((Some(state.bodies.row(id?)?), t))).collect(),
-            (None, t) if rule.fires_once() && !reads_body => vec![(None, t)],
-            (None, t) => {
-                let rows = state.bodies.select(rule.on.as_ref().unwrap_or(&Selection::All));
-                rows.into_iter().flatten().map(|row| (Some(row), t)).collect()
-            }
+        let most = if firers[0].is_none() && rule.fires_once() { 1 } else { usize::MAX };
+        let rows: Vec<Option<usize>> = match firers[0] {
+            Some(_) => firers.iter().filter_map(|&id| state.bodies.row(id?)).map(Some).collect(),
+            None if rule.fires_once() && !reads_body => vec![None],
+            None => state
+                .bodies
+                .select(rule.on.as_ref().unwrap_or(&Selection::All))
+                .into_iter()
+                .flatten()
+                .map(Some)
+                .collect(),
         };
         let at = Moment::of(model, state);
-        let effects = rows.into_iter().filter_map(|(row, t)| {
+        let effects = rows.into_iter().filter_map(|row| {
             agenda.triggered[place] += 1;
-            work_out(&Moment { t, ..at }, place, row, agenda.triggered[place] - 1)
+            work_out(&at, place, row, agenda.triggered[place] - 1)
         });
         let effects: Vec<Effect> = effects.take(most).collect();
-        for &Effect { t, row, .. } in effects.iter().filter(|_| rule.named) {
-            agenda.record(Firing { t, rule: place, body: row.map(|row| state.bodies.member(row)) });
+        for &Effect { row, .. } in effects.iter().filter(|_| rule.named) {
+            agenda.record(Firing { t: state.t, rule: place, body: row.map(|row| state.bodies.member(row)) });
         }
         if !effects.is_empty() && rule.acts() {
             let outcome = apply(model, state, agenda, rule, &effects);
@@ -144,7 +225,7 @@ fn work_out(at: &Moment, place: usize, row: Option<usize>, count: u64) -> Option
     }
     let values = rule.set.iter().flat_map(|set| set.value.vector(read).into_iter().take(set.value.outputs())).collect();
     let impulse = rule.impulse.as_ref().map_or(DVec3::ZERO, |impulse| impulse.vector(read).into());
-    Some(Effect { t: at.t, row, values, impulse })
+    Some(Effect { row, values, impulse })
 }
 
 fn apply(model: &Model, state: &mut State, agenda: &mut Agenda, rule: &Rule, effects: &[Effect]) -> Result<(), String> {
@@ -154,19 +235,11 @@ fn apply(model: &Model, state: &mut State, agenda: &mut Agenda, rule: &Rule, eff
     for (place, (effect, firer)) in effects.iter().zip(firers).enumerate() {
         let (firer, born) = (firer.and_then(|id| state.bodies.row(id)), born.map(|first| first + place));
         if let Some(row) = born.or(firer) {
-            let mut values = &effect.values[..];
-            let sets = rule
-                .set
-                .iter()
-                .map(|set| (&set.columns[..], values.split_off(..set.value.outputs()).unwrap_or_default()));
-            assign(model, state, agenda, row, sets)?;
+            effect.set(model, state, agenda, rule, row)?;
         }
         let is_once = rule.fires_once() && !matches!(rule.trigger, Trigger::When(_) | Trigger::Touches(_));
         if let Some(row) = firer.filter(|_| !is_once).or(born) {
-            if !effect.impulse.is_finite() {
-                return Err(format!("the impulse on `{}` is not a finite number", model.name_of(state, row)));
-            }
-            state.push(row, effect.impulse);
+            effect.push(model, state, row)?;
         }
         removed.extend(firer.filter(|_| rule.remove));
     }
@@ -184,6 +257,20 @@ pub(super) fn spawn(
     group: u32,
     count: usize,
 ) -> Result<usize, String> {
+    let first = admit(model, state, agenda, group, count)?;
+    let birth = |index| model.newborn(state, group, index).map(|(values, mobility)| Birth { values, mobility });
+    let births = (first..first + count as u32).map(birth).collect::<Result<Vec<_>, _>>()?;
+    Ok(state.add_bodies(group, &births))
+}
+
+/// Counts new members of a group if there is room for them, and returns the first one's `i`.
+pub(super) fn admit(
+    model: &Model,
+    state: &State,
+    agenda: &mut Agenda,
+    group: u32,
+    count: usize,
+) -> Result<u32, String> {
     let first = agenda.next_index[group as usize];
     /// Each time that the bodies pass a multiple of this, the memory for the next half as many again is asked for.
     const LOT: usize = 1 << 14;
@@ -200,9 +287,7 @@ pub(super) fn spawn(
     }
     agenda.next_index[group as usize] += count as u32;
     agenda.placed += count;
-    let birth = |index| model.newborn(state, group, index).map(|(values, mobility)| Birth { values, mobility });
-    let births = (first..first + count as u32).map(birth).collect::<Result<Vec<_>, _>>()?;
-    Ok(state.add_bodies(group, &births))
+    Ok(first)
 }
 
 /// Gives one body the values of a `set`, each key's beside its columns.

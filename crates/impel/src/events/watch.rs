@@ -11,16 +11,15 @@ use super::condition::{Latch, Precision, Role, Watch};
 use super::ladder::{Ladder, ladders};
 use crate::batch::{named_by, reads_time};
 use crate::forces::spring::{self, Sieve};
-use crate::forces::{Bulk, Cause, Forces, Rows, Term, between_positions, intersect};
+use crate::forces::{Bulk, Cause, Forces, Rows, Term, between_positions, contains, count, without};
+use crate::integrate::hermite::Chord;
 use crate::model::{
     Course, Force, ForceKind, Formula, Input, Integrator, Link, MANY, Members, Model, Pair, Party, Selection, Trigger,
 };
 use crate::solver::Meeting;
 use crate::span::{Span, Track};
-use crate::state::{Column, Layers, Moment, Roster, Spare, State};
+use crate::state::{Column, Layers, Moment, Spare, State};
 
-/// A condition on more bodies of the bulk than this does not end a step.
-const FEW: usize = 16;
 /// Each crossing of each pair ends a step, and a search looks at them all. So it does for a pair force on up to this many
 /// bodies, and on up to the second number if the scene asks for the adaptive stepper.
 pub const FEW_PAIRED: [usize; 2] = [100, 1024];
@@ -52,8 +51,9 @@ pub struct Watches {
     /// The ladders, and by rule the watches that only they wake.
     ladders: Vec<Ladder>,
     asleep: HashMap<usize, Watch>,
-    known: Option<Arc<Roster>>,
-    /// Every row that an exact watch reads.
+    /// The version of the bulk that the rows were found for.
+    known: u64,
+    /// Every row that a search reads.
     seen: Vec<Range<usize>>,
     /// None if these watches leave the springs to others.
     breakable: Option<Sieve>,
@@ -81,7 +81,7 @@ impl Watches {
         for (term, force) in typed(model, forces) {
             let latch = term.gate.map(Latch::of_gate);
             let watch = |region| Watch::new(model, Role::Region, region, latch, term.on.clone(), term.names.clone());
-            list.extend(force.region.as_ref().map(watch));
+            list.extend(force.region.as_ref().map(watch).map(|watch| watch.of_term(term)));
         }
         list.extend(rungs);
         Self { ladders, asleep, ..Self::of(list, Some(Sieve::default())) }
@@ -94,6 +94,7 @@ impl Watches {
         for (term, force) in typed(model, forces) {
             let watch = |role, formula: &Formula| {
                 Watch::new(model, role, formula, term.gate.map(Latch::of_gate), term.on.clone(), term.names.clone())
+                    .of_term(term)
             };
             let roles: &[Role] = match &force.kind {
                 ForceKind::Potential(_) | ForceKind::Pair(Pair { is_potential: true, .. }) => {
@@ -128,29 +129,67 @@ impl Watches {
         Self::of(list, None)
     }
 
+    /// The conditions and cliffs that can be followed for one body alone. `spare` is as [`Watches::conditions`] had it.
+    pub fn for_one_body(model: &Model, forces: &Forces, mut spare: Spare) -> Self {
+        let mut list = Self::conditions(model, forces, &mut spare).list;
+        list.extend(Self::kinks(model, forces).list);
+        list.retain(|watch| watch.can_substep(model));
+        Self::of(list, None)
+    }
+
+    /// Makes them watch one body only, and adds the rows of the bodies that they then name.
+    pub fn focus(&mut self, state: &State, row: usize, named: &mut Vec<usize>) {
+        for watch in &mut self.list {
+            let bearers = || watch.names.iter().map(|&name| state.bearer(name));
+            let is_on = state.bodies.is_among(row, &watch.on) && bearers().all(|bearer| bearer.is_some());
+            named.extend(bearers().flatten().filter(|_| is_on));
+            for rows in [&mut watch.all, &mut watch.rows] {
+                rows.clear();
+                rows.extend(is_on.then_some(row..row + 1));
+            }
+        }
+        named.sort_unstable();
+        named.dedup();
+        named.retain(|&named| named != row);
+        self.seen.clear();
+        self.seen.extend(named.iter().chain([&row]).map(|&row| row..row + 1));
+    }
+
+    /// Adds the substepped rows for which anything may turn within a step.
+    pub fn screen(&mut self, model: &Model, chord: &Chord, found: &mut Vec<usize>) {
+        let substepped = self.list.iter_mut().filter(|watch| !watch.substepped.is_empty());
+        substepped.for_each(|watch| watch.screen(model, chord, found));
+    }
+
     fn of(list: Vec<Watch>, breakable: Option<Sieve>) -> Self {
         let mut span = Span::default();
         list.iter().filter_map(|watch| watch.check.as_ref()).for_each(|check| span.provide_for(check));
         let (ladders, asleep) = Default::default();
-        Self { list, ladders, asleep, known: None, seen: Vec::new(), breakable, span, turned: Vec::new() }
+        Self { list, ladders, asleep, known: 0, seen: Vec::new(), breakable, span, turned: Vec::new() }
     }
 
     /// Finds whom each watch is on. Call it whenever bodies may have come or gone.
     #[inline]
     pub fn follow(&mut self, model: &Model, state: &State, bulk: &Bulk) {
-        if self.list.is_empty() || self.known.as_ref().is_some_and(|known| Arc::ptr_eq(known, &state.bodies.roster)) {
+        if self.list.is_empty() || std::mem::replace(&mut self.known, bulk.version) == bulk.version {
             return;
         }
-        self.known = Some(Arc::clone(&state.bodies.roster));
         self.seen.clear();
         for watch in &mut self.list {
-            watch.rows = state.rows_while_present(&watch.on, &watch.names);
-            let count: usize = watch.rows.iter().map(Range::len).sum();
+            watch.all = state.rows_while_present(&watch.on, &watch.names);
             let is_adaptive = model.world.integrator == Integrator::Adaptive;
-            let is_few = crate::forces::count(&intersect(&watch.rows, &bulk.rows)) <= FEW || watch.sides.is_shared();
-            let has_few_pairs = watch.pairs.is_none() || count <= FEW_PAIRED[usize::from(is_adaptive)];
-            watch.exact = (is_adaptive || is_few) && has_few_pairs;
-            if watch.exact && watch.sides.outputs() > 0 {
+            let is_own = watch.sides.outputs() > 0 && !watch.sides.is_shared();
+            let many = if is_own { bulk.substepped(&watch.all) } else { Vec::new() };
+            (watch.rows, watch.substepped) = match watch.role {
+                _ if watch.pairs.is_some() && count(&watch.all) > FEW_PAIRED[usize::from(is_adaptive)] => {
+                    Default::default()
+                }
+                _ if watch.can_substep(model) => (without(&watch.all, &many), many),
+                Role::Rule(_) | Role::Rungs => (watch.all.clone(), Vec::new()),
+                _ if watch.pairs.is_some() && !many.is_empty() => Default::default(),
+                _ => (without(&watch.all, &many), Vec::new()),
+            };
+            if !watch.rows.is_empty() && watch.sides.outputs() > 0 {
                 let shared = watch.sides.is_shared() && watch.truth.as_ref().is_none_or(|(truth, _)| truth.is_shared());
                 self.seen.extend(watch.rows.iter().filter(|_| !shared).cloned());
                 self.seen.extend(watch.names.iter().filter_map(|&name| state.bearer(name)).map(|row| row..row + 1));
@@ -181,9 +220,10 @@ impl Watches {
         self.list.iter().any(keen) || (precision > Precision::Nothing && self.fragile(model, state).next().is_some())
     }
 
-    /// Whether some condition is looked at only when a step has ended.
+    /// Whether some condition or cliff ends no step for some of its bodies.
     pub fn is_lax(&self) -> bool {
-        self.list.iter().any(|watch| !watch.exact && watch.truth.is_some())
+        let is_lax = |watch: &Watch| watch.truth.is_some() && watch.rows != watch.all;
+        self.list.iter().any(|watch| is_lax(watch) || !watch.substepped.is_empty())
     }
 
     /// Whether any side depends on the time.
@@ -245,22 +285,37 @@ impl Watches {
 
     /// Whether any condition is not what it last was.
     pub fn has_turned(&mut self, at: &Moment, precision: Precision) -> bool {
-        let mut turned = false;
-        for watch in self.within(precision) {
-            watch.turned(at, |_, _| turned = true);
-        }
-        turned
+        self.within(precision).any(|watch| watch.has_turned(at))
     }
 
-    /// Brings up to date each `where` that is beyond this precision. Returns whether one turned.
+    /// Brings each `where` up to date. Returns whether one turned.
     #[inline]
-    pub fn update_regions(&mut self, model: &Model, state: &mut State, beyond: Precision) -> bool {
+    pub fn update_regions(&mut self, model: &Model, state: &mut State) -> bool {
         let mut any = false;
-        for watch in self.list.iter_mut().filter(|watch| watch.role == Role::Region && !watch.is_within(beyond)) {
+        for watch in self.list.iter_mut().filter(|watch| watch.role == Role::Region) {
             watch.latch(model, state, &mut self.turned);
             any |= !self.turned.is_empty();
         }
         any
+    }
+
+    /// The same at a step's end, before its forces are found, for the bodies whose edges nothing has searched for at this
+    /// precision. With none, the forces were not finite, and it is for the substepped bodies that had such a one too.
+    #[inline]
+    pub fn update_unsearched_regions(&mut self, model: &Model, state: &mut State, precision: Option<Precision>) {
+        for watch in self.list.iter_mut().filter(|watch| watch.role == Role::Region) {
+            let is_searched = precision.is_some_and(|precision| watch.is_within(precision));
+            let searched = count(&watch.substepped) + if is_searched { count(&watch.rows) } else { 0 };
+            if precision.is_some() && searched == count(&watch.all) {
+                continue;
+            }
+            watch.find_turned(&Moment::of(model, state), &mut self.turned);
+            self.turned.retain(|&(row, _)| match contains(&watch.substepped, row) {
+                true => precision.is_none() && !state.bodies.vector(Column::ACCELERATION, row).is_finite(),
+                false => !(is_searched && contains(&watch.rows, row)),
+            });
+            watch.flip(state, &self.turned);
+        }
     }
 
     /// Brings each `when` up to date, and adds to the firings those that have turned true, or that hold for the instant
@@ -282,28 +337,10 @@ impl Watches {
         woken.dedup();
         for rule in woken {
             let watch = self.asleep.get_mut(&rule).expect("each rung has its rule");
-            watch.rows = state.rows_while_present(&watch.on, &watch.names);
+            watch.all = state.rows_while_present(&watch.on, &watch.names);
+            watch.rows.clone_from(&watch.all);
             look_at_rule(watch, model, state, meetings, &mut self.turned, firings);
         }
-    }
-
-    /// The rules whose `when` is looked at only when a step has ended.
-    pub fn lax_rules(&self) -> Vec<usize> {
-        let rule = |watch: &Watch| if let Role::Rule(rule) = watch.role { Some(rule) } else { None };
-        self.list.iter().filter(|watch| !watch.exact).filter_map(rule).collect()
-    }
-
-    /// Brings one rule's `when` up to date, and returns the rows for which it has turned true.
-    pub fn update_rule(&mut self, rule: usize, model: &Model, state: &mut State) -> Vec<usize> {
-        let Some(watch) = watch_of(&mut self.list, rule) else { return Vec::new() };
-        watch.latch(model, state, &mut self.turned);
-        self.turned.iter().filter(|(_, holds)| *holds).map(|&(row, _)| row).collect()
-    }
-
-    /// Whether a rule's `when` holds for one body.
-    pub fn holds(&mut self, rule: usize, at: &Moment, row: usize) -> bool {
-        let watch = watch_of(&mut self.list, rule);
-        watch.and_then(|watch| watch.truth.as_mut()).is_some_and(|(truth, _)| truth.one(at, row)[0] == 1.0)
     }
 
     /// Takes out the springs that are pulled too hard. Returns the energy that they held, if any broke.
@@ -340,15 +377,10 @@ fn look_at_rule(
     watch.latch(model, state, turned);
     let risen = turned.iter().filter(|(_, holds)| *holds);
     firings.extend(risen.map(|&(row, _)| (rule, Some(state.bodies.roster.ids[row]))));
-    if watch.exact && !meetings.is_empty() {
+    if !watch.rows.is_empty() && !meetings.is_empty() {
         let second = |met: &Meeting| if let Party::Body(id) = met.with { Some(id) } else { None };
         let ids = meetings.iter().flat_map(|met| [Some(met.body), second(met)]).flatten();
         let grazed = watch.grazed(&Moment::of(model, state), ids.filter_map(|id| state.bodies.row(id)));
         firings.extend(grazed.into_iter().map(|row| (rule, Some(state.bodies.roster.ids[row]))));
     }
-}
-
-fn watch_of(list: &mut [Watch], rule: usize) -> Option<&mut Watch> {
-    let place = list.partition_point(|watch| matches!(watch.role, Role::Rule(earlier) if earlier < rule));
-    list.get_mut(place).filter(|watch| watch.role == Role::Rule(rule))
 }

@@ -1,17 +1,28 @@
 //! The free bodies that are stepped in bulk: judged by their root mean square, and with no step ended for one of them.
 //!
 //! The smallest groups keep the fine accuracy, as many as hold [`MANY`](crate::model::MANY) free bodies together. The other
-//! free bodies are the bulk. So is a body that a mutual force ties to many of those, since it can be no more exact than they.
+//! free bodies are the bulk. So is a body that a mutual force ties to many of those, since it can be no more exact than they,
+//! and one whose contacts the wide kernel solves.
 
 use std::ops::Range;
 
 use super::{Rows, intersect};
-use crate::model::{ForceKind, Model, Selection, World};
+use crate::batch::named_by;
+use crate::model::{ForceKind, Integrator, Members, Model, Selection, World};
 use crate::state::{Column, State, joined};
+
+/// Beside a bulk, a condition ends a step for each of up to this many bodies, and for the members of so small a group.
+const FEW: usize = 16;
 
 /// How many rows there are.
 pub fn count(rows: &Rows) -> usize {
     rows.iter().map(Range::len).sum()
+}
+
+/// Whether a row is among them.
+#[inline]
+pub fn contains(rows: &Rows, row: usize) -> bool {
+    rows.get(rows.partition_point(|rows| rows.end <= row)).is_some_and(|rows| rows.start <= row)
 }
 
 /// The rows of `all` that are not among `those`.
@@ -32,6 +43,11 @@ pub struct Bulk {
     pub rest: Vec<Range<usize>>,
     /// From 0, for the accuracy of a few bodies, to 1.
     pub coarseness: f64,
+    /// Grows whenever it is found afresh.
+    pub version: u64,
+    /// Its rows and those of all but the smallest groups beside it, without the bodies that a live formula names.
+    anonymous: Vec<Range<usize>>,
+    names: Vec<Members>,
     world: World,
     /// For each mutual force, the bodies that feel it, and those whose mass exerts it. A pair force needs no mass.
     mutual: Vec<(Selection, Option<Selection>)>,
@@ -44,11 +60,38 @@ impl Bulk {
             ForceKind::Pair(_) => Some((force.on.clone(), None)),
             _ => None,
         });
-        Self { world: model.world.clone(), mutual: mutual.collect(), ..Self::default() }
+        Self {
+            world: model.world.clone(),
+            mutual: mutual.collect(),
+            names: named_by(model.moving_formulas()),
+            ..Self::default()
+        }
     }
 
     /// Finds the bulk among a state's free bodies.
-    pub fn find(&mut self, state: &State, free: &Rows) {
+    pub fn find(&mut self, state: &State, free: &Rows, wide: &[u32]) {
+        self.find_large_groups(state, free);
+        if !wide.is_empty() {
+            let runs = wide.chunk_by(|a, b| a + 1 == *b).map(|run| run[0] as usize..run[0] as usize + run.len());
+            self.rows = joined(runs.chain(std::mem::take(&mut self.rows)).collect());
+            self.coarseness = self.coarseness.max(wide.len() as f64 / count(&self.rows) as f64);
+        }
+        self.anonymous.clear();
+        if !self.is_empty() && self.world.integrator != Integrator::Adaptive {
+            let named = self.names.iter().filter_map(|&name| state.bearer(name)).map(|row| row..row + 1);
+            let groups: Vec<_> = state.bodies.roster.ranges.iter().filter(|rows| rows.len() > FEW).cloned().collect();
+            let rows = joined([intersect(&groups, free), self.rows.clone()].concat());
+            self.anonymous = without(&rows, &joined(named.collect()));
+        }
+        self.version += 1;
+    }
+
+    /// Those of a condition's rows that are followed one by one, so that no step ends for them.
+    pub fn substepped(&self, rows: &Rows) -> Vec<Range<usize>> {
+        Some(intersect(rows, &self.anonymous)).filter(|rows| count(rows) > FEW).unwrap_or_default()
+    }
+
+    fn find_large_groups(&mut self, state: &State, free: &Rows) {
         let (bodies, world) = (&state.bodies, &self.world);
         self.rows.clear();
         self.coarseness = world.coarseness(count(free));

@@ -28,6 +28,7 @@ impl Typed {
 
     pub fn potential(model: &Model, potential: &Formula, on_many: bool) -> Self {
         let acceleration = Batch::derived(potential, |graph, energy| {
+            let energy = graph.without_cancellation(&energy);
             let downhill = |&column: &Column| {
                 let slope = graph.derivative(energy[0], Input::Own(column));
                 graph.neg(slope)
@@ -35,7 +36,10 @@ impl Typed {
             let force = Column::POSITION[..model.world.dimensions].iter().map(downhill).collect();
             per_mass(graph, force, on_many)
         });
-        let energy = Batch::derived(potential, |graph, energy| vec![unless_tracer(graph, energy[0])]);
+        let energy = Batch::derived(potential, |graph, energy| {
+            let energy = graph.without_cancellation(&energy);
+            vec![unless_tracer(graph, energy[0])]
+        });
         Self { acceleration, potential: Some(energy) }
     }
 }

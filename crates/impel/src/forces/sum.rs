@@ -43,6 +43,7 @@ pub struct Forces {
     pub shares_slots: bool,
     /// What the rows were found for.
     known: Option<Cast>,
+    wide: Option<Arc<[u32]>>,
     /// One term's accelerations.
     part: Vec<f64>,
 }
@@ -66,6 +67,7 @@ impl Forces {
             version: 0,
             bulk: Bulk::new(model),
             known: None,
+            wide: None,
             part: Vec::new(),
         }
     }
@@ -76,11 +78,15 @@ impl Forces {
         let (roster, rest) = (&state.bodies.roster, (state.grabbed, state.links.len()));
         let asleep = state.sleeping_bodies().filter(|_| self.skips_sleepers);
         let has_the_sleepers = asleep.map(Arc::as_ptr) == self.asleep.as_ref().map(|(known, _)| Arc::as_ptr(known));
+        let wide = state.wide_bodies();
         if !(has_the_sleepers
+            && wide.map(Arc::as_ptr) == self.wide.as_ref().map(Arc::as_ptr)
             && self.known.as_ref().is_some_and(|known| Arc::ptr_eq(&known.0, roster) && known.1 == rest))
         {
             self.known = Some((Arc::clone(roster), rest));
             self.find_rows(state);
+            self.wide = wide.cloned();
+            self.bulk.find(state, &self.free, wide.map_or(&[], |wide| wide));
             self.leave_out(asleep);
             self.version += 1;
         }
@@ -153,7 +159,6 @@ impl Forces {
             start += alike.len();
         }
         self.terms.iter_mut().for_each(|term| term.find_rows(state, &self.free));
-        self.bulk.find(state, &self.free);
     }
 
     /// Decides which forces have a potential, and which have their work measured.
@@ -165,6 +170,11 @@ impl Forces {
     /// The terms that act on any body.
     pub fn active(&self) -> impl Iterator<Item = &Term> {
         self.terms.iter().filter(|term| !term.rows.is_empty())
+    }
+
+    /// Whether any force is written in Rust.
+    pub fn has_closures(&self, model: &Model) -> bool {
+        self.terms.iter().any(|term| matches!(term.cause, Cause::Force(place) if place >= model.forces.len()))
     }
 
     /// The most bodies that one pair force acts on.

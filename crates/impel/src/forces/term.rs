@@ -111,6 +111,11 @@ impl Term {
         self.with_sleepers = None;
     }
 
+    /// Whether it is on a body, asleep or not.
+    pub fn is_on(&self, row: usize) -> bool {
+        super::contains(self.with_sleepers.as_ref().map_or(&self.rows, |[rows, _]| rows), row)
+    }
+
     /// Leaves out the bodies that do not move. A mutual law keeps all of its bodies while any moves.
     pub fn narrow(&mut self, moving: &Rows) {
         let own = intersect(&self.rows, moving);

@@ -1,14 +1,14 @@
 //! The world at one moment, to be looked at.
 
+mod context;
 mod inspect;
-mod lens;
 
 use std::sync::{Arc, OnceLock};
 
 use glam::DVec3;
 
+pub use self::context::RunContext;
 pub use self::inspect::Inspect;
-pub use self::lens::Lens;
 use crate::body::Body;
 use crate::forces::Cause;
 use crate::model::Members;
@@ -19,7 +19,7 @@ use crate::state::{Moment, State};
 /// The world at one moment. It shares memory with the run that it came from, and never changes.
 #[derive(Clone)]
 pub struct Frame {
-    lens: Arc<Lens>,
+    lens: Arc<RunContext>,
     state: State,
     accelerations: OnceLock<Vec<DVec3>>,
     /// Sorted by row.
@@ -33,7 +33,7 @@ impl std::fmt::Debug for Frame {
 }
 
 impl Frame {
-    pub(crate) fn new(lens: &Arc<Lens>, state: State) -> Self {
+    pub(crate) fn new(lens: &Arc<RunContext>, state: State) -> Self {
         Self { lens: Arc::clone(lens), state, accelerations: OnceLock::new(), forces: OnceLock::new() }
     }
 

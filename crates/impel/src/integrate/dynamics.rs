@@ -78,6 +78,15 @@ impl Dynamics {
         }
     }
 
+    /// The columns of one body that have a rate, each with it.
+    pub fn rates_of<'a>(&'a mut self, at: &'a Moment, row: usize) -> impl Iterator<Item = (Column, f64)> {
+        let group = at.state.bodies.roster.group[row];
+        let own = at.model.rates.iter().zip(&mut self.rates).filter(move |(rate, _)| rate.group == group);
+        own.map(move |(rate, formula)| {
+            (rate.column, if at.state.has_all_named_by(&rate.formula) { formula.one(at, row)[0] } else { 0.0 })
+        })
+    }
+
     /// Adds the power that comes with changing masses and vars, and with animated params, in a step begun at `since`.
     pub fn shift_powers(&mut self, at: &Moment, since: f64, rates: &[f64], powers: &mut [f64]) {
         if powers.is_empty() {

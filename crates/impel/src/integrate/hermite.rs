@@ -5,7 +5,7 @@ use glam::{DQuat, DVec3};
 use crate::forces::{Accelerations, Rows};
 use crate::model::Model;
 use crate::solver::Kink;
-use crate::state::{Column, State};
+use crate::state::{Bodies, Column, State};
 
 /// A finished step.
 #[derive(Clone, Copy)]
@@ -15,6 +15,46 @@ pub struct Chord<'a> {
     /// Sorted by row, then by time.
     pub kinks: &'a [Kink],
     pub length: f64,
+}
+
+/// A point of one body's path.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Knot {
+    /// From the step's start.
+    pub after: f64,
+    pub position: DVec3,
+    pub velocity: DVec3,
+}
+
+impl Knot {
+    pub fn of(bodies: &Bodies, row: usize, after: f64) -> Self {
+        Self { after, position: bodies.vector(Column::POSITION, row), velocity: bodies.vector(Column::VELOCITY, row) }
+    }
+
+    /// Just before a kink (0), or just after it (1).
+    pub fn at(kink: &Kink, side: usize) -> Self {
+        Self { after: kink.after, position: kink.position, velocity: kink.velocities[side] }
+    }
+
+    /// The point at some time of the smooth path from this one to the next.
+    #[inline]
+    pub fn toward(&self, next: &Self, after: f64) -> Self {
+        if after >= next.after {
+            return Self { after, ..*next };
+        }
+        let weights = Weights::new((after - self.after).max(0.0), next.after - self.after);
+        let of_axis = |axis: usize| {
+            weights.blend([self.position[axis], self.velocity[axis]], [next.position[axis], next.velocity[axis]])
+        };
+        let [x, y, z] = [0, 1, 2].map(of_axis);
+        Self { after, position: DVec3::new(x[0], y[0], z[0]), velocity: DVec3::new(x[1], y[1], z[1]) }
+    }
+
+    #[inline]
+    pub fn write(&self, bodies: &mut Bodies, row: usize) {
+        bodies.set_vector(Column::POSITION, row, self.position);
+        bodies.set_vector(Column::VELOCITY, row, self.velocity);
+    }
 }
 
 /// The weights of the displacement and of the two velocities in a cubic Hermite curve, and the share of the way.
@@ -35,7 +75,7 @@ impl Weights {
     }
 }
 
-impl Chord<'_> {
+impl<'a> Chord<'a> {
     /// Sets the positions and velocities of some rows to those `after` the step's start.
     pub fn fill(&self, on: &Rows, after: f64, position: &mut Accelerations, velocity: &mut Accelerations) {
         let weights = Weights::new(after, self.length);
@@ -57,30 +97,29 @@ impl Chord<'_> {
             }
         }
         for kinks in self.kinks.chunk_by(|a, b| a.row == b.row) {
-            let [x, v] = self.through(kinks[0].row, kinks, after);
+            let Knot { position: x, velocity: v, .. } = self.through(kinks[0].row, kinks, after);
             for axis in 0..3 {
                 (position[axis][kinks[0].row], velocity[axis][kinks[0].row]) = (x[axis], v[axis]);
             }
         }
     }
 
-    /// One body's position and velocity.
-    pub fn motion(&self, row: usize, after: f64) -> [DVec3; 2] {
+    /// One body's kinks.
+    pub fn kinks_of(&self, row: usize) -> &'a [Kink] {
         let kinks = &self.kinks[self.kinks.partition_point(|kink| kink.row < row)..];
-        self.through(row, &kinks[..kinks.partition_point(|kink| kink.row == row)], after)
+        &kinks[..kinks.partition_point(|kink| kink.row == row)]
     }
 
-    fn through(&self, row: usize, kinks: &[Kink], after: f64) -> [DVec3; 2] {
-        let end = |state: &State, time| {
-            (time, state.bodies.vector(Column::POSITION, row), state.bodies.vector(Column::VELOCITY, row))
-        };
+    /// One body's position and velocity.
+    pub fn knot(&self, row: usize, after: f64) -> Knot {
+        self.through(row, self.kinks_of(row), after)
+    }
+
+    fn through(&self, row: usize, kinks: &[Kink], after: f64) -> Knot {
         let (passed, ahead) = kinks.split_at(kinks.partition_point(|kink| kink.after <= after));
-        let (start, x0, v0) = passed.last().map_or(end(self.from, 0.0), |k| (k.after, k.position, k.velocities[1]));
-        let (stop, x1, v1) =
-            ahead.first().map_or(end(self.to, self.length), |k| (k.after, k.position, k.velocities[0]));
-        let weights = Weights::new(after - start, stop - start);
-        let [x, y, z] = [0, 1, 2].map(|axis| weights.blend([x0[axis], v0[axis]], [x1[axis], v1[axis]]));
-        [0, 1].map(|which| DVec3::new(x[which], y[which], z[which]))
+        let start = passed.last().map_or(Knot::of(&self.from.bodies, row, 0.0), |kink| Knot::at(kink, 1));
+        let end = ahead.first().map_or(Knot::of(&self.to.bodies, row, self.length), |kink| Knot::at(kink, 0));
+        start.toward(&end, after)
     }
 
     /// The state `after` the step's start, but for its time and what is driven.

@@ -11,7 +11,8 @@ pub mod pace;
 mod packing;
 pub mod radau;
 pub mod reach;
-mod resist;
+pub mod resist;
+pub mod stalls;
 pub mod verlet;
 
 pub use dynamics::{Dynamics, apply_rates, split_rates};

@@ -10,6 +10,7 @@ use impel_formula::{BLOCK, Enclosure, Graph, Node, Sampling, Variation};
 use super::lookout::FORESEEN;
 use super::pace;
 use super::radau::{DEFAULT_TOLERANCE, LEAST_ACCELERATION};
+use super::stalls::Stalls;
 use crate::batch::{named_by, reads_any};
 use crate::forces::cliff_energy;
 use crate::forces::{Cause, Forces, Rows, Term, intersect, without};
@@ -62,6 +63,8 @@ enum Quantity {
 enum Subject {
     /// By its place among the forces' terms.
     Term(usize),
+    /// Likewise, the cliffs of a potential that is not a pair's. Substeps find those of many bodies.
+    Cliffs(usize),
     /// With the bodies that the formula names.
     Bodies(Selection, Vec<Members>),
 }
@@ -69,7 +72,11 @@ enum Subject {
 /// One test of all of a scene's formulas, with its working memory.
 pub struct Reach {
     test: Test,
-    checks: Vec<(Subject, Check)>,
+    /// Each with its formula's number, which is the same in every test.
+    checks: Vec<(Subject, Check, usize)>,
+    /// The numbers of those that are not heeded at present, and of the one that last failed.
+    aside: Vec<usize>,
+    pub failed: Option<usize>,
     span: Span,
     pairs: Vec<[u32; 2]>,
     /// If a lookout has cleared the rest of the bulk: its bodies whose own forces need checking.
@@ -83,7 +90,8 @@ pub trait Planned: Track {
 
 impl Reach {
     pub fn new(model: &Model, forces: &Forces, test: Test) -> Self {
-        let mut reach = Self { test, checks: Vec::new(), span: Span::default(), pairs: Vec::new(), suspects: None };
+        let (checks, aside, failed, span, pairs, suspects) = Default::default();
+        let mut reach = Self { test, checks, aside, failed, span, pairs, suspects };
         for (place, term) in forces.terms.iter().enumerate() {
             let Cause::Force(force) = term.cause else { continue };
             let Some(force) = model.forces.get(force) else { continue };
@@ -91,17 +99,14 @@ impl Reach {
                 ForceKind::Drag(drag) => Some(drag_acceleration(drag)),
                 _ => term.law.acceleration(),
             };
-            // On many bodies the edge of a `where` ends no step, and so is a jump like any other.
-            let region = force.region.as_ref().filter(|_| {
-                model.starts_with_many(&force.on) && test != Test::Adaptive && term.law.members().is_none()
-            });
-            let acceleration =
-                acceleration.map(|formula| region.map_or(formula.clone(), |region| only_within(region, &formula)));
             let energy = cliff_energy(model, force)
                 .filter(|_| matches!(test, Test::Verlet | Test::Ahead))
                 .map(|energy| per_mass(&energy));
-            for (formula, quantity) in [(acceleration, Quantity::Acceleration), (energy, Quantity::Energy)] {
-                formula.inspect(|formula| reach.add(model, Subject::Term(place), formula, quantity, Some(term)));
+            let cliffs = if term.mutual { Subject::Term(place) } else { Subject::Cliffs(place) };
+            for (subject, formula, quantity) in
+                [(Subject::Term(place), acceleration, Quantity::Acceleration), (cliffs, energy, Quantity::Energy)]
+            {
+                formula.inspect(|formula| reach.add(model, (subject, place), formula, quantity, Some(term)));
             }
         }
         let paths = model.drives.iter().filter_map(|drive| match &drive.course {
@@ -110,10 +115,10 @@ impl Reach {
         });
         let of_group = |group| Members { group, index: None };
         let rates = model.rates.iter().map(|rate| (of_group(rate.group), &rate.formula, Quantity::RateOf(rate.column)));
-        for (bodies, formula, quantity) in paths.chain(rates) {
+        for (number, (bodies, formula, quantity)) in (forces.terms.len()..).zip(paths.chain(rates)) {
             reach.add(
                 model,
-                Subject::Bodies(Selection::Listed(vec![bodies]), named_by([formula])),
+                (Subject::Bodies(Selection::Listed(vec![bodies]), named_by([formula])), number),
                 formula,
                 quantity,
                 None,
@@ -122,7 +127,14 @@ impl Reach {
         reach
     }
 
-    fn add(&mut self, model: &Model, subject: Subject, formula: &Formula, quantity: Quantity, term: Option<&Term>) {
+    fn add(
+        &mut self,
+        model: &Model,
+        (subject, number): (Subject, usize),
+        formula: &Formula,
+        quantity: Quantity,
+        term: Option<&Term>,
+    ) {
         let (mut source, test, is_drag) = (Graph::new(), self.test, term.is_some_and(|term| term.drag.is_some()));
         let mut roots = source.import(formula);
         let (count, damped) =
@@ -131,11 +143,19 @@ impl Reach {
             let input = if is_drag { Input::Other(column) } else { Input::Own(column) };
             roots.push(source.derivative(roots[axis.min(count - 1)], input));
         }
+        // A substepped body may enter its region within the step, so its force is bounded there too.
+        let region = match term.map(|term| (term.cause, term.mutual)) {
+            Some((Cause::Force(force), false)) if test != Test::Adaptive => model.forces[force].region.as_ref(),
+            _ => None,
+        };
+        let is_bounded = roots.len();
+        roots.extend(region.map(|region| source.import(region)[0]));
         let variation = |graph: &mut Graph<Sampled>, input| match input {
             Input::Other(column) if is_drag => Variation::Still(graph.input(Sampled::At(Input::Own(column), 1))),
             _ => variation(model, graph, input),
         };
         let condition = |graph: &mut Graph<Sampled>, outputs: &[Enclosure]| {
+            let (outputs, region) = outputs.split_at(is_bounded);
             let (outputs, slopes) = outputs.split_at(count);
             let sums = Sums::of(graph, outputs);
             let holds = match test {
@@ -150,14 +170,17 @@ impl Reach {
                     graph.less(sums.width, infinity)
                 }
             };
-            let Some(gate) = term
-                .and_then(|term| term.gate)
-                .filter(|_| test == Test::Adaptive || term.is_none_or(|term| !model.starts_with_many(&term.on)))
-            else {
-                return holds;
-            };
+            let Some(gate) = term.and_then(|term| term.gate) else { return holds };
             let [own, other] = [Input::Own(gate), Input::Other(gate)].map(|gate| graph.input(Sampled::Still(gate)));
-            let is_on = graph.or(own, other);
+            let mut is_on = graph.or(own, other);
+            if let [region] = region {
+                let (zero, coarseness) = (graph.constant(0.0), graph.input(Sampled::Coarseness));
+                // Beyond its edge a force need not be a number, and then has no bound.
+                let tests =
+                    [graph.less(zero, coarseness), graph.less(zero, region.range.high), graph.less(zero, sums.width)];
+                let enters = tests.into_iter().reduce(|all, test| graph.and(all, test)).unwrap_or(zero);
+                is_on = graph.or(is_on, enters);
+            }
             let is_off = graph.not(is_on);
             graph.or(is_off, holds)
         };
@@ -166,21 +189,30 @@ impl Reach {
             Test::Ahead => AHEAD,
             Test::Verlet | Test::NoPole => AT_ENDS,
         };
-        if let Some(check) = Check::new((&source, &roots), sampling, variation, condition) {
+        if let Some(check) = Check::new((&source, &roots, is_bounded), sampling, variation, condition) {
             self.span.provide_for(&check);
-            self.checks.push((subject, check));
+            self.checks.push((subject, check, number));
         }
     }
 
+    /// Whether it has no bounds to heed.
     pub fn is_empty(&self) -> bool {
-        self.checks.is_empty()
+        self.checks.iter().all(|(.., number)| self.aside.contains(number))
+    }
+
+    /// Leaves out the formulas that have stalled, and forgets which last failed.
+    #[inline]
+    pub fn set_aside(&mut self, stalls: &Stalls) {
+        self.aside.clear();
+        self.aside.extend(stalls.set_aside());
+        self.failed = None;
     }
 
     /// Whether it checks this force.
     pub fn covers(&self, forces: &Forces, cause: Cause) -> bool {
         self.checks
             .iter()
-            .any(|(subject, _)| matches!(subject, Subject::Term(place) if forces.terms[*place].cause == cause))
+            .any(|(subject, ..)| matches!(subject, Subject::Term(place) if forces.terms[*place].cause == cause))
     }
 
     /// Sets the speed and the distance that are typical of the motion.
@@ -192,12 +224,17 @@ impl Reach {
     pub fn rows(&self, start: &Moment, forces: &Forces) -> Vec<Range<usize>> {
         let Some(suspects) = &self.suspects else { return start.state.bodies.select(&Selection::All) };
         let mut rows = suspects.clone();
-        for (subject, _) in &self.checks {
+        for (subject, ..) in &self.checks {
             let names = match subject {
                 Subject::Term(place) => {
                     let term = &forces.terms[*place];
                     let cleared: &Rows = if term.law.members().is_some() { &[] } else { &forces.bulk.rows };
                     rows.extend(without(&term.rows, cleared));
+                    &term.names
+                }
+                Subject::Cliffs(place) => {
+                    let term = &forces.terms[*place];
+                    rows.extend(without(&term.rows, &forces.bulk.substepped(&term.rows)));
                     &term.names
                 }
                 Subject::Bodies(on, names) => {
@@ -214,15 +251,15 @@ impl Reach {
     pub fn failing(&mut self, track: &mut dyn Track, forces: &Forces, length: f64) -> Vec<usize> {
         let own = |subject: &Subject| match subject {
             Subject::Term(place) => Some(&forces.terms[*place]).filter(|term| term.law.members().is_none()),
-            Subject::Bodies(..) => None,
+            Subject::Cliffs(_) | Subject::Bodies(..) => None,
         };
         let mut failing = Vec::new();
-        if self.checks.iter().any(|(subject, _)| own(subject).is_some()) {
+        if self.checks.iter().any(|(subject, ..)| own(subject).is_some()) {
             let all = track.start().state.bodies.select(&Selection::All);
             self.span.sample(track, [0.0, length], &all);
             self.span.coarseness = forces.bulk.coarseness;
         }
-        for (term, check) in self.checks.iter_mut().filter_map(|(subject, check)| Some((own(subject)?, check))) {
+        for (term, check) in self.checks.iter_mut().filter_map(|(subject, check, _)| Some((own(subject)?, check))) {
             check.find_failing(&self.span, &track.start(), &intersect(&term.rows, &forces.bulk.rows), &mut failing);
         }
         failing
@@ -242,11 +279,17 @@ impl Reach {
             return true;
         }
         self.span.sample(track, [0.0, length], on);
-        let (Self { test, checks, span, pairs, suspects }, start) = (self, track.start());
+        let (Self { test, checks, aside, failed, span, pairs, suspects }, start) = (self, track.start());
         let bulk = &track.forces().bulk;
-        checks.iter_mut().all(|(subject, check)| {
+        let mut holds = |subject: &Subject, check: &mut Check| {
             let term = match subject {
                 Subject::Term(place) => &track.forces().terms[*place],
+                Subject::Cliffs(place) => {
+                    let rows = &track.forces().terms[*place].rows;
+                    let rows = without(rows, &bulk.substepped(rows));
+                    span.coarseness = bulk.coarseness_of(&rows);
+                    return check.holds(span, &start, Subjects::Bodies(&rows));
+                }
                 Subject::Bodies(on, names) => {
                     let rows = start.state.rows_while_present(on, names);
                     span.coarseness = bulk.coarseness_of(&rows);
@@ -288,7 +331,11 @@ impl Reach {
                 }
             }
             check.holds(span, &start, Subjects::Pairs(pairs))
-        })
+        };
+        let mut heeded = checks.iter_mut().filter(|(.., number)| !aside.contains(number));
+        let failing = heeded.find_map(|(subject, check, number)| (!holds(subject, check)).then_some(*number));
+        *failed = failing.or(*failed);
+        failing.is_none()
     }
 }
 
@@ -340,14 +387,6 @@ fn balanced_size(graph: &mut Graph<Sampled>, size: Node, slopes: &[Enclosure], c
         let (is_stiff, more) = (graph.less(zero, damping), graph.add(size, damping));
         graph.select(is_stiff, more, size)
     })
-}
-
-fn only_within(region: &Formula, formula: &Formula) -> Formula {
-    let mut graph = Graph::new();
-    let (is_within, zero) = (graph.import(region)[0], graph.constant(0.0));
-    let outputs: Vec<_> =
-        graph.import(formula).into_iter().map(|output| graph.select(is_within, output, zero)).collect();
-    graph.compile(&outputs)
 }
 
 fn per_mass(energy: &Formula) -> Formula {

@@ -88,7 +88,7 @@ impl Model {
     }
 
     /// The live formulas that the motion depends on.
-    pub(super) fn moving_formulas(&self) -> impl Iterator<Item = &Formula> {
+    pub(crate) fn moving_formulas(&self) -> impl Iterator<Item = &Formula> {
         let forces = self.forces.iter().flat_map(|force| force.formulas().into_iter().chain(&force.region));
         let rules = self.rules.iter().flat_map(|rule| {
             let when = if let Trigger::When(condition) = &rule.trigger { Some(condition) } else { None };

@@ -75,6 +75,7 @@ impl Simulation {
     /// What the run has come to, with its energy ledger.
     pub fn summary(&mut self) -> Summary {
         let ((bodies, momentum, energy), counters) = (self.engine.accounts(), self.engine.counters());
+        let firings = self.engine.firings();
         let (world, steps) = (&self.model().world, self.engine.steps());
         let integrator = match (world.integrator, steps.map(|count| count > 0)) {
             (Integrator::Euler, _) => "euler",
@@ -83,14 +84,14 @@ impl Simulation {
             (Integrator::Auto, [false, false]) if world.step.is_some() || self.engine.has_many() => "verlet",
             _ => "adaptive",
         };
-        let events = self.events(&self.engine.run.agenda.log);
+        let events = self.events(&firings);
         Summary { t: self.time(), steps: steps.iter().sum(), bodies, integrator, momentum, energy, counters, events }
     }
 
     /// The firings of named rules since this was last called, in order. At most 10,000 wait to be taken, and those that
     /// are taken leave the [`Summary`]. After a [`Timeline`](crate::Timeline) has gone back, earlier ones may come again.
     pub fn take_events(&mut self) -> Vec<Event> {
-        let log = std::mem::take(&mut self.engine.run.agenda.log);
+        let log = self.engine.take_firings();
         self.events(&log)
     }
 

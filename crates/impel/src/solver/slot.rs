@@ -35,6 +35,11 @@ impl SolverMemory for Memory {
     }
 
     #[inline]
+    fn wide_bodies(&self, bodies: &Bodies) -> Option<&Arc<[u32]>> {
+        Some(self.modes().bodies(Mode::Wide)).filter(|wide| !wide.is_empty() && self.modes().fits(bodies))
+    }
+
+    #[inline]
     fn size_of(&self, shape: Shape) -> f64 {
         self.scale.size(shape)
     }

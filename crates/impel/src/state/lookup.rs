@@ -35,6 +35,12 @@ impl Bodies {
         })
     }
 
+    /// Whether the body in a row is among a selection.
+    pub fn is_among(&self, row: usize, selection: &Selection) -> bool {
+        let (Selection::Listed(listed), own) = (selection, self.member(row)) else { return true };
+        listed.iter().any(|&members| members == own || members == Members { index: None, ..own })
+    }
+
     /// Whether one side of a contact is the target, or a member of it.
     pub fn is_target(&self, party: Party, target: Target) -> bool {
         match (party, target) {

@@ -32,6 +32,7 @@ pub trait SolverMemory {
     fn resting_against(&self, body: BodyId) -> impl Iterator<Item = Party>;
     fn fixed_tree(&self) -> &BodyTree;
     fn sleeping_bodies(&self, bodies: &Bodies) -> Option<&Arc<[u32]>>;
+    fn wide_bodies(&self, bodies: &Bodies) -> Option<&Arc<[u32]>>;
     fn size_of(&self, shape: Shape) -> f64;
 }
 
@@ -56,6 +57,12 @@ impl State {
     #[inline]
     pub fn sleeping_bodies(&self) -> Option<&Arc<[u32]>> {
         SolverMemory::sleeping_bodies(&self.solver, &self.bodies)
+    }
+
+    /// Likewise those whose contacts the wide kernel solves.
+    #[inline]
+    pub fn wide_bodies(&self) -> Option<&Arc<[u32]>> {
+        SolverMemory::wide_bodies(&self.solver, &self.bodies)
     }
 
     /// A shape's size, or for a point the one that it is taken to have in this scene.

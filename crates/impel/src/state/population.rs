@@ -151,10 +151,16 @@ impl Bodies {
 impl State {
     /// Adds bodies to the end of a group, and returns the first one's row.
     pub fn add_bodies(&mut self, group: u32, births: &[Birth]) -> usize {
+        let ids: Vec<_> = (self.bodies.roster.next_id..).take(births.len()).map(BodyId).collect();
+        self.add_bodies_as(group, births, &ids)
+    }
+
+    /// The same, with ids that are in order and have never been used.
+    pub fn add_bodies_as(&mut self, group: u32, births: &[Birth], ids: &[BodyId]) -> usize {
         let roster = Arc::make_mut(&mut self.bodies.roster);
-        let (row, first_id) = (roster.ranges[group as usize].end, roster.next_id);
-        roster.next_id += births.len() as u32;
-        roster.ids.splice(row..row, (first_id..roster.next_id).map(BodyId));
+        let row = roster.ranges[group as usize].end;
+        roster.next_id = roster.next_id.max(ids.last().map_or(0, |id| id.0 + 1));
+        roster.ids.splice(row..row, ids.iter().copied());
         roster.mobility.splice(row..row, births.iter().map(|birth| birth.mobility));
         roster.group.splice(row..row, births.iter().map(|_| group));
         (row..roster.ids.len()).for_each(|row| roster.seat(roster.ids[row], row));

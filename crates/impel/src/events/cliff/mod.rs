@@ -14,8 +14,9 @@ use std::collections::BTreeMap;
 use glam::DVec3;
 use impel_formula::{BLOCK, Graph};
 
-use self::normal::{Drift, Kick, Normal};
-use crate::forces::{Cause, Forces, PairMembers, Term, cliff_edges, cliff_energy};
+pub use self::normal::Drift;
+use self::normal::{Kick, Normal};
+use crate::forces::{Cause, Forces, PairMembers, Term, cliff_edges, cliff_energy, place_of, without};
 use crate::gather::{Gather, Reader, Subjects};
 use crate::integrate::Dynamics;
 use crate::model::{ForceKind, Formula, Input, Model};
@@ -96,7 +97,7 @@ impl Cliffs {
     }
 
     /// Gives its impulse to each body that has crossed an edge since `from`, the step's start. Returns whether any had one.
-    /// With a solver, what links and contacts hold to the body shares in the impulse.
+    /// Substepped bodies have had theirs. With a solver, what links and contacts hold to the body shares in the impulse.
     pub fn cross(
         &mut self,
         model: &Model,
@@ -120,7 +121,8 @@ impl Cliffs {
                     let (at, start) = (Moment::of(model, state), Moment::of(model, from));
                     if let Some(kick) = self.kick(
                         &dynamics.forces,
-                        [&start, &at],
+                        &|input, rows| start.value(input, rows),
+                        &at,
                         drift,
                         &mut waiting,
                         round == 0,
@@ -139,6 +141,44 @@ impl Cliffs {
             }
         }
         any
+    }
+
+    /// The edges of the potentials that one body has to itself.
+    fn own_edges<'a>(&'a self, forces: &'a Forces, row: usize) -> impl Iterator<Item = Crossing> + 'a {
+        let is_own = move |(_, of): &(usize, &Potential)| of.members.is_none() && forces.terms[of.term].is_on(row);
+        self.0.iter().enumerate().filter(is_own).flat_map(move |(potential, of)| {
+            (0..of.edges.len()).map(move |edge| Crossing { rows: [row; 2], potential, edge, was: 0 })
+        })
+    }
+
+    /// The signs of their sides.
+    pub fn sides_of(&self, forces: &Forces, at: &Moment, row: usize) -> Vec<i8> {
+        self.own_edges(forces, row).map(|crossing| sign(self.side(at, &crossing))).collect()
+    }
+
+    /// Gives one body the impulses of the edges that it has just reached, coming from a place where their sides had these
+    /// signs. Returns the work of each.
+    pub fn cross_alone(
+        &self,
+        model: &Model,
+        forces: &Forces,
+        drift: &Drift,
+        state: &mut State,
+        row: usize,
+        (sides, origin): (&[i8], DVec3),
+    ) -> Vec<(Account, f64)> {
+        let (at, mut work) = (Moment::of(model, state), Vec::new());
+        let crossings = self.own_edges(forces, row).zip(sides).map(|(crossing, &was)| Crossing { was, ..crossing });
+        let mut waiting: Vec<_> = crossings.filter(|crossing| sign(self.side(&at, crossing)) != crossing.was).collect();
+        while !waiting.is_empty() {
+            let at = Moment::of(model, state);
+            let start = |input, rows| place_of(input).map_or_else(|| at.value(input, rows), |(_, axis)| origin[axis]);
+            if let Some(kick) = self.kick(forces, &start, &at, drift, &mut waiting, false, None) {
+                kick.apply(state);
+                work.push(kick.work);
+            }
+        }
+        work
     }
 
     fn side(&self, at: &Moment, crossing: &Crossing) -> f64 {
@@ -202,7 +242,9 @@ impl Cliffs {
                     subjects.sort();
                     subjects.dedup();
                 }
-                None => subjects.extend(rows.iter().cloned().flatten().map(|row| [row as u32; 2])),
+                None => subjects.extend(
+                    without(rows, &forces.bulk.substepped(rows)).into_iter().flatten().map(|row| [row as u32; 2]),
+                ),
             }
             examine(&subjects);
         }
@@ -213,7 +255,8 @@ impl Cliffs {
     fn kick(
         &self,
         forces: &Forces,
-        [start, at]: [&Moment; 2],
+        start: &dyn Fn(Input, [usize; 2]) -> f64,
+        at: &Moment,
         drift: &Drift,
         waiting: &mut Vec<Crossing>,
         dates_back: bool,
@@ -257,7 +300,7 @@ impl Cliffs {
             self.straddle(&earlier, &first)?.map(|shift| total(&|energy| earlier.eval(energy, shift)));
         // A body that starts on the edge itself has the energy of either side, or one between them.
         let origin = match first.was {
-            0 => total(&|energy| energy.scalar(|input| start.value(input, rows)))
+            0 => total(&|energy| energy.scalar(|input| start(input, rows)))
                 .max(before.min(beyond))
                 .min(before.max(beyond)),
             _ => before,

@@ -22,8 +22,8 @@ const MOST_DOUBLINGS: usize = 2100;
 /// How fast params and vars change.
 pub struct Drift {
     params: Derivatives,
-    /// The state with its `rates` applied for one unit of time.
-    later: State,
+    /// The bodies as they are, and with their `rates` applied for one unit of time.
+    bodies: [Bodies; 2],
 }
 
 impl Drift {
@@ -35,7 +35,7 @@ impl Drift {
         }
         dynamics.rates(&Moment::of(model, state), &mut rates);
         apply_rates(model, &mut later, &rates, 1.0);
-        Self { params, later }
+        Self { params, bodies: [state.bodies.clone(), later.bodies] }
     }
 
     fn rate(&self, at: &Moment, input: Input, rows: [usize; 2]) -> f64 {
@@ -53,7 +53,7 @@ impl Drift {
         match Column::POSITION.iter().position(|&axis| axis == column) {
             Some(axis) => at.velocity[axis][row],
             None if column == Column::ANGLE => at.column(Column::SPIN[2])[row],
-            None => self.later.bodies.column(column)[row] - at.column(column)[row],
+            None => self.bodies[1].column(column)[row] - self.bodies[0].column(column)[row],
         }
     }
 }

@@ -10,7 +10,7 @@ use impel_wide::{Arrivals, Drift, Kernel, Plan, Share, World};
 pub use memory::Memory;
 use memory::{Basis, Step, party};
 
-use super::{Kink, Meeting, Stride};
+use super::{Kink, Meeting, Stride, TimedMeeting};
 use crate::model::{Collisions, Model};
 use crate::state::{BodyId, Column, State};
 
@@ -174,7 +174,7 @@ impl Wide {
         list_kinks(from, plan, during, kinks);
 
         let due = plan.beginnings.partition_point(|beginning| is_last || beginning.time <= during[1]);
-        report(to, step, due, |_, _| true);
+        report(to, step, due, Some(during[0]), |_, _| true);
         if is_last && !step.links.broken.is_empty() {
             Arc::make_mut(&mut to.links)
                 .retain(|link| step.links.broken.binary_search(&[link.set, link.index]).is_err());
@@ -232,13 +232,20 @@ fn follow(model: &Model, state: &mut State, is_review: bool) {
     // The next step takes over the contacts that an unfinished one would have ended with, so those have begun.
     if let (Some(step), Some(contacts)) = (memory.follow(model, state, is_review), memory.contacts()) {
         let lasts = |body: u32, with| contacts.of(body).any(|record| party(record.other, BodyId) == with);
-        report(state, &step, step.plan.beginnings.len(), lasts);
+        report(state, &step, step.plan.beginnings.len(), None, lasts);
     }
     state.solver.wide = memory;
 }
 
-/// Reports those of a step's contacts that begin before the one numbered `due`, and pass a test.
-fn report(state: &mut State, step: &Step, due: usize, test: impl Fn(u32, crate::model::Party) -> bool) {
+/// Reports those of a step's contacts that begin before the one numbered `due`, and pass a test. Their times count
+/// from `since`, if they lie within an engine's step that starts so long into this one.
+fn report(
+    state: &mut State,
+    step: &Step,
+    due: usize,
+    since: Option<f64>,
+    test: impl Fn(u32, crate::model::Party) -> bool,
+) {
     let id = |body: u32| BodyId(step.plan.roster().ids[body as usize]);
     for beginning in &step.plan.beginnings[step.reported..due] {
         let lives = |body: u32| state.bodies.row(id(body)).is_some();
@@ -248,7 +255,11 @@ fn report(state: &mut State, step: &Step, due: usize, test: impl Fn(u32, crate::
             && test(beginning.body, with)
             && !state.solver.islands.has_begun(Meeting { body: id(beginning.body), with })
         {
-            state.solver.unreported.push(Meeting { body: id(beginning.body), with });
+            let meeting = Meeting { body: id(beginning.body), with };
+            match since {
+                Some(since) => state.solver.timed.push(TimedMeeting { meeting, after: beginning.time - since }),
+                None => state.solver.unreported.push(meeting),
+            }
         }
     }
 }

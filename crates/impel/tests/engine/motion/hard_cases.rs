@@ -148,3 +148,16 @@ fn a_var_that_slides_along_its_own_switch_does_not_stall() {
     near(simulation.frame().body("p").unwrap().mass(), 3.5, 0.02);
     assert!(simulation.summary().steps < 200_000, "{:?}", simulation.summary());
 }
+
+#[test]
+fn a_potential_whose_quotient_cancels_keeps_its_energy() {
+    for potential in ["(cos(x) - 1)/x^2", "(1 - exp(-x^2))/(-x^2)"] {
+        for (x, vx) in [(-1.0, 0.5), (-0.01, 0.0)] {
+            let text = format!(
+                "body = [{{ position = [{x}, 0], velocity = [{vx}, 0] }}]\nforce = [{{ potential = '{potential}' }}]"
+            );
+            let energy = energy(&text, 50.0);
+            assert!(energy.error.abs() < 1e-5 * energy.turnover, "{potential} from {x}: {energy:?}");
+        }
+    }
+}

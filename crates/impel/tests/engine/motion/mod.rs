@@ -7,6 +7,7 @@ mod gravitation;
 mod hard_cases;
 mod kinks;
 mod library;
+mod many;
 mod merging;
 mod narrow;
 mod orbits;

@@ -7,7 +7,7 @@ use crate::model::Model;
 use crate::state::{Moment, Spare, State};
 
 /// Enough to work the forces out again when someone asks for them.
-pub struct Lens {
+pub struct RunContext {
     pub model: Arc<Model>,
     pub closures: Vec<Closure>,
     /// Where the engine's own columns begin.
@@ -16,7 +16,7 @@ pub struct Lens {
     forces: Mutex<Option<Forces>>,
 }
 
-impl Lens {
+impl RunContext {
     pub fn new(model: Arc<Model>, closures: Vec<Closure>, spare: Spare) -> Arc<Self> {
         Arc::new(Self { model, closures, spare, forces: Mutex::default() })
     }
