@@ -96,6 +96,14 @@ impl ContinuousCollision {
             .iter()
             .filter(|touch| touch.gap <= margin || is_flush(touch, &self.touches, margin, pairing.size));
         self.blocks.extend(closed.map(|touch| system.add_contact(dimensions, slots, touch, pairing.friction)));
+        // A face may lie across several pieces of scenery, which only a cut step takes together.
+        let is_piece = match pairing.surface(leg.model) {
+            Some(surface) => surface.is_faceted(),
+            None => sides.iter().flatten().any(|&(row, _)| bodies.roster.mobility[row] != Mobility::Free),
+        };
+        if is_piece && self.blocks.len() > 1 {
+            return None;
+        }
         let speeds = self.blocks.iter().map(|&block| system.speed(system.first_row(block)));
         let approach = -speeds.reduce(f64::min).filter(|&speed| speed < 0.0)?;
         let acceleration = first.acceleration - second.map_or(DVec3::ZERO, |second| second.acceleration);

@@ -176,8 +176,8 @@ impl Propagation {
             let (contacts, restitution) =
                 (pair.contacts.clone(), all.contacts.list[pair.contacts.start].pairing.restitution);
             (pair.liveliness, pair.has_rebounded) = (pair.liveliness * restitution, true);
-            self.gather_blocks(all, contacts.clone());
-            self.strike(all, state, contacts.len(), restitution)?;
+            let rebounding = self.gather_blocks(all, contacts);
+            self.strike(all, state, rebounding, restitution)?;
             visits = visits.saturating_sub(all.system.rows_of(&self.blocks).count());
             self.enqueue_struck(all);
         }
@@ -199,10 +199,22 @@ impl Propagation {
         self.partners.fill(self.pairs.iter().map(slots).enumerate());
     }
 
-    /// Fills `blocks` with a pair's contacts, and then the islands that its bodies are in.
-    fn gather_blocks(&mut self, all: &Constraints, contacts: Range<usize>) {
+    /// Fills `blocks` with the contacts that rebound with a pair, and then the islands that its bodies are in. Returns the
+    /// number of the first. Flush pieces of scenery are one face, so a box that lands across them rebounds from all at once.
+    fn gather_blocks(&mut self, all: &Constraints, contacts: Range<usize>) -> usize {
         self.blocks.clear();
-        self.blocks.extend(contacts.map(|contact| all.contacts.first_block + contact));
+        self.blocks.extend(contacts.clone().map(|contact| all.contacts.first_block + contact));
+        if let Some((slot, normal, restitution)) = on_scenery(all, contacts.start) {
+            let is_flush = |other: &Range<usize>| {
+                on_scenery(all, other.start).is_some_and(|(_, along, own)| {
+                    own == restitution && along.distance_squared(normal) <= NEGLIGIBLE * NEGLIGIBLE
+                })
+            };
+            let others = self.partners.of(slot).map(|pair| self.pairs[pair].contacts.clone());
+            let flush = others.filter(|other| *other != contacts && is_flush(other)).flatten();
+            self.blocks.extend(flush.map(|contact| all.contacts.first_block + contact));
+        }
+        let rebounding = self.blocks.len();
         let moved = all.system.terms(all.system.first_row(self.blocks[0])).iter().filter(|term| term.moves);
         let mut last = None;
         for island in moved.filter_map(|term| all.islands.of(term.slot)) {
@@ -210,6 +222,7 @@ impl Propagation {
                 self.blocks.extend_from_slice(all.islands.blocks(island));
             }
         }
+        rebounding
     }
 
     fn rebounds(&self, all: &Constraints, pair: usize) -> bool {
@@ -232,6 +245,17 @@ impl Propagation {
             .flat_map(|term| partners.of(term.slot))
             .for_each(|pair| self.enqueue(all, pair));
         (self.partners, self.blocks) = (partners, blocks);
+    }
+}
+
+/// If a contact is of a free body with scenery: that body's slot, the normal toward it, and the restitution.
+fn on_scenery(all: &Constraints, contact: usize) -> Option<(u32, DVec3, f64)> {
+    let Contact { pairing, point, .. } = &all.contacts.list[contact];
+    let slots = all.system.slots(all.contacts.first_block + contact);
+    match slots.map(|slot| all.system.bodies.list[slot as usize].is_free()) {
+        [true, false] => Some((slots[0], point.normal, pairing.restitution)),
+        [false, true] => Some((slots[1], -point.normal, pairing.restitution)),
+        _ => None,
     }
 }
 

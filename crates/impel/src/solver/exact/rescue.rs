@@ -18,7 +18,7 @@ const BURIED: f64 = 1.1;
 const STRIDE: f64 = 0.25;
 const GROWTH: f64 = 0.05;
 
-/// It gives up at this many times the scene's extent.
+/// It gives up at this many times the scene's extent, once it is past the fixed bodies too.
 const FARTHEST: f64 = 4.0;
 
 /// Enough to narrow a stride down to [`STUCK`].
@@ -81,7 +81,9 @@ fn way_out(model: &Model, state: &State, index: usize) -> Option<DVec3> {
         points.iter().all(|point| point.gap >= -STUCK * size)
     };
     let mut near = 0.0;
-    while near < FARTHEST * scale.extent {
+    let reach = |other: &Placed| other.position.distance(body.position) + other.shape.bounding_radius();
+    let farthest = fixed.iter().map(reach).fold(FARTHEST * scale.extent, f64::max);
+    while near < farthest {
         let far = near + STRIDE * size + GROWTH * near;
         if let Some(&way) = WAYS[..2 * dimensions].iter().find(|&&way| has_room(way * far)) {
             let halve = |[near, far]: [f64; 2], _| match near.midpoint(far) {

@@ -12,6 +12,9 @@ use crate::solver::islands::Mode;
 use crate::solver::rigid;
 use crate::state::{Bodies, Column, Mobility, State};
 
+/// A point keeps this share of its size from a thin line. It sinks by less, and so is still on the same side of the next line.
+const POINT_SKIN: f64 = 0.05;
+
 /// The columns that a body's properties and materials come from.
 pub fn property_columns() -> impl Iterator<Item = Column> + Clone {
     (0..Column::INDEX.0).map(Column).filter(|column| !column.is_motion())
@@ -149,6 +152,8 @@ impl Scene for View<'_> {
             (Other::Body(index), Some(placed)) => Second::Body(index as usize, placed),
             (Other::Body(index) | Other::Surface(index), _) => Second::Surface(index as usize),
         };
+        let is_thin = matches!(second, Second::Surface(index) if self.model.surfaces[index].shape.is_thin());
+        let first = if is_thin { first.with_skin(POINT_SKIN * self.state.size_of(first.shape)) } else { first };
         collide::contact_points(self.model, self.state, (body as usize, &first), second, hint, margin, out);
     }
 }

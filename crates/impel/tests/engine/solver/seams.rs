@@ -94,3 +94,26 @@ fn tracers_merge_and_a_wheel_stays_in_its_chassis() {
         Trial::new(&[&world, car]).at(1.0).near("len(wheel.pos - [0.8, -0.1]) + len(chassis.pos)", 0.0, tolerance);
     }
 }
+
+#[test]
+fn a_box_rebounds_flat_from_several_tiles() {
+    // Far bodies in flight make the engine bounce pairs within a step.
+    for company in [0, 40] {
+        let wall = "[[body]]; count = 6; fixed = true; size = [1, 0.25]; position = [4, '0.25*(i + 0.5)']";
+        let cube =
+            "[[body]]; name = 'it'; size = [0.6, 0.6]; position = [0, 0.62]; velocity = [3, 0]; restitution = 0.5";
+        let far = format!("[[body]]; count = {}; size = [1, 1]; spin = 1; position = ['5*i', 50]", company + 1);
+        let mut trial = Trial::new(&[&world(2, "exact", "[0, 0]"), wall, cube, &far]);
+        trial.at(1.5).near("it.vx", -1.5, 1e-8).near("it.spin", 0.0, 1e-8);
+    }
+}
+
+#[test]
+fn a_point_slides_from_line_to_line() {
+    for (quality, tolerance) in QUALITIES {
+        let line = |from, to| format!("[[surface]]; type = 'line'; points = [[{from}, 0], [{to}, 0]]");
+        let point = "[[body]]; name = 'it'; position = [0, 0.1]; velocity = [3, 0]; restitution = 0";
+        let mut trial = Trial::new(&[&world(2, quality, "[0, -9.81]"), point, &line(-2, 2), &line(9, 2)]);
+        trial.at(1.5).near("len(it.pos - [4.5, 0])", 0.0, tolerance);
+    }
+}
