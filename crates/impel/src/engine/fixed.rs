@@ -10,11 +10,11 @@ use crate::integrate::adaptive::When;
 use crate::integrate::hermite::Chord;
 use crate::integrate::pace::Scales;
 use crate::integrate::reach::{Reach, Test};
-use crate::integrate::verlet::{Stepping, Taken, Verlet};
+use crate::integrate::verlet::{Halt, Stepping, Taken, Verlet};
 use crate::integrate::{fused, pace};
 use crate::model::{Integrator, Model};
 use crate::period::Period;
-use crate::solver::{Drift, Kink, Needs, Stride};
+use crate::solver::{Kink, Needs, Stride};
 use crate::state::{Column, Moment, State};
 use crate::wide::all_finite;
 
@@ -203,7 +203,7 @@ impl Engine {
         let (model, Parts { dynamics, solver, verlet, watches, reactions, .. }) = (&*self.lens.model, &mut self.parts);
         let steady = dynamics.forces.is_steady(model) && model.rates.is_empty();
         let mut taken = verlet.copy(&mut self.run.state, &dynamics.forces.moving, steady);
-        let (from, Taken { to, kinks }) = (&self.run.state, &mut *taken);
+        let (from, to) = (&self.run.state, &mut taken.to);
         if fused::applies(model, dynamics, from) && (stride.lead < 1.0 || model.world.step.is_some()) {
             to.loads.clone_from(&from.loads);
             let is_finite = fused::step(model, dynamics, to, stride, end.t);
@@ -215,20 +215,19 @@ impl Engine {
         } else {
             &[]
         };
-        let mut step = Stepping { model, dynamics, from, stride, reactions };
-        if let Drift::Retry(shorter) = step.open(solver, to, kinks) {
+        let outcome =
+            Stepping { model, dynamics, from, stride, reactions }.run(solver, &mut taken, |step, to, kinks| {
+                steady || find_end_forces(step, verlet, watches, precision, to, kinks)
+            });
+        if let Err(Halt::Retry(shorter)) = outcome {
             verlet.recycle(taken);
             return Ok(Err(shorter));
         }
-        let has_forces = steady || find_end_forces(&mut step, verlet, watches, precision, to, kinks);
-        if has_forces {
-            step.close(solver, to);
+        let is_sound = |columns| is_finite(model, &taken.to, columns, &dynamics.forces.moving);
+        if !(outcome.is_ok() && is_sound(Column::POSITION) && is_sound(Column::VELOCITY)) {
+            return Err(self.diagnose(Some(&taken.to)));
         }
-        let is_sound = |columns| is_finite(model, to, columns, &dynamics.forces.moving);
-        if !(has_forces && is_sound(Column::POSITION) && is_sound(Column::VELOCITY)) {
-            return Err(self.diagnose(Some(to)));
-        }
-        kinks.sort_by_key(|kink| kink.row);
+        taken.kinks.sort_by_key(|kink| kink.row);
         Ok(Ok(taken))
     }
 

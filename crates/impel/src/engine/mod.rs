@@ -29,7 +29,7 @@ use crate::events::Agenda;
 use crate::forces::Closure;
 use crate::frame::RunContext;
 use crate::integrate::lookout::Lookout;
-use crate::integrate::pace::Pace;
+use crate::integrate::pace::StepController;
 use crate::integrate::radau::Radau;
 use crate::integrate::stalls::Stalls;
 use crate::ledger;
@@ -79,7 +79,7 @@ pub struct Run {
     solid: bool,
     radau: Radau,
     health: StallDetection,
-    pace: Pace,
+    pace: StepController,
     lookout: Lookout,
     stalls: Stalls,
     /// Where the steps of a given length count from, and how many have been taken since.

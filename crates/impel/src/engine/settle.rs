@@ -66,7 +66,7 @@ impl Engine {
     /// Gives its impulse to each body that has met a cliff since the step's start.
     pub(super) fn cross_cliffs(&mut self, from: &State) {
         let Parts { cliffs, dynamics, solver, .. } = &mut self.parts;
-        let holds = dynamics.solid && !Solver::has_wide(from) && solver.needs(from).verlet;
+        let holds = dynamics.solid && !Solver::has_wide(from) && Solver::needs_verlet(from);
         if cliffs.cross(&self.lens.model, dynamics, holds.then_some(solver), from, &mut self.run.state) {
             self.after_change();
         }

@@ -116,11 +116,11 @@ impl Engine {
     pub(super) fn plan(&mut self, horizon: f64) -> Result<(), RunError> {
         self.parts.follow(&self.lens.model, &self.run.state);
         let has_active_bulk = self.parts.has_active_bulk(&self.lens.model, &self.run.state);
-        let (model, Parts { dynamics, solver, traits, .. }) = (&*self.lens.model, &mut self.parts);
+        let (model, Parts { dynamics, traits, .. }) = (&*self.lens.model, &mut self.parts);
         if dynamics.solid {
             crate::solver::wide::Wide::review(model, &mut self.run.state);
         }
-        let needs = if dynamics.solid { solver.needs(&self.run.state) } else { UNHINDERED };
+        let needs = if dynamics.solid { self.run.pace.follow_solver(&mut self.run.state) } else { UNHINDERED };
         let world = &model.world;
         let adaptive = match world.integrator {
             Integrator::Adaptive if needs.verlet => return Err(RunError::NeedsVerlet { t: self.run.state.t }),

@@ -1,10 +1,14 @@
-//! The step that Verlet and Euler take where the scene names none, as far as the forces decide it.
+//! The step controller: the length of a Verlet or Euler step, from the rates of the forces, the joints and the contacts.
+//!
+//! The laws and the two kernels only say what they call for, and the controller measures how fast the forces change. The
+//! step is the shortest of these. It shrinks at once and grows reluctantly, since Verlet keeps energy only at a steady step.
 
 use std::ops::Range;
 
 use super::radau::LEAST_ACCELERATION;
 use crate::forces::{Bulk, blend, count, without};
 use crate::model::{Gesture, Group, Model};
+use crate::solver::{Needs, Solver};
 use crate::state::{Column, Mobility, State, joined};
 
 /// The step times the fastest rate at which the forces change: the fine value and the coarse one, as in the pairs below.
@@ -38,6 +42,14 @@ const A_LITTLE_WHILE: f64 = 0.1;
 
 /// A fixed group of more bodies than this is scenery, and tells nothing of how far the motion reaches.
 const ANCHORS: usize = 16;
+
+/// The steps for which joints and contacts must have room before their step doubles: two swings of a few rows, and of many.
+const PATIENCE: [u32; 2] = [4096, 256];
+/// The share of what they call for that it shrinks to, so that it need not shrink again soon. Likewise for both.
+const SPARE: [f64; 2] = [0.55, 0.9];
+const FEW_ROWS: usize = 8;
+/// If it is this many times too short, it grows at once.
+const FAR_TOO_SHORT: f64 = 4.0;
 
 /// The sizes of a state's motion.
 #[derive(Clone, Copy, Debug, Default)]
@@ -145,8 +157,10 @@ struct Record {
 
 /// What the choice of step remembers.
 #[derive(Clone, Debug, Default)]
-pub struct Pace {
-    /// Zero until the first step.
+pub struct StepController {
+    /// For how many steps the exact islands have had room for one twice as long.
+    solver_roomy: u32,
+    /// That of the forces. Zero until the first step.
     step: f64,
     /// By class.
     records: [Record; 2],
@@ -158,7 +172,25 @@ pub struct Pace {
     extent: f64,
 }
 
-impl Pace {
+impl StepController {
+    /// Takes in what joints and contacts call for, and returns what the next step must respect. Call it once before each.
+    pub fn follow_solver(&mut self, state: &mut State) -> Needs {
+        let (verlet, memory) = (Solver::needs_verlet(state), &mut state.solver);
+        let (wanted, last) = (memory.wanted, memory.needs.step);
+        let (room, many) = (wanted.step / last, usize::from(memory.exact_rows() > FEW_ROWS));
+        self.solver_roomy = if room >= 2.0 { self.solver_roomy + 1 } else { 0 };
+        let mut step = match state.grabbed {
+            Some(_) => wanted.step,
+            None if room < 1.0 => SPARE[many] * wanted.step,
+            None => last.max(wanted.step / FAR_TOO_SHORT),
+        };
+        if self.solver_roomy > PATIENCE[many] {
+            (step, self.solver_roomy) = (2.0 * step, 0);
+        }
+        memory.needs = Needs { step: step.min(wanted.step), ..wanted };
+        Needs { verlet, step: memory.needs.step.min(memory.wide.longest_step().unwrap_or(f64::INFINITY)), ..wanted }
+    }
+
     /// The step to try, given the one that contacts and links ask for.
     pub fn propose(&mut self, model: &Model, state: &State, bulk: &Bulk, solver: f64) -> f64 {
         // The first step tells whether a few bodies beside a bulk need a finer one.

@@ -79,7 +79,7 @@ impl Loads {
             let velocity = state.bodies.vector(Column::VELOCITY, row);
             self.drags_on(row).iter().any(|drag| drag.rate(velocity) * length > STRONG_DRAG)
         };
-        let (modes, is_idle) = (state.solver.modes(), state.solver.has_no_exact_rows());
+        let (modes, is_idle) = (state.solver.modes(), state.solver.exact_rows() == 0);
         let of_wide = !self.dry.is_empty() && modes.each(Mode::Wide).any(is_strong);
         if self.dry.is_empty() || (Solver::has_wide(state) && is_idle && !of_wide) {
             return &[];
@@ -146,6 +146,14 @@ pub struct Verlet {
     slopes: Option<Slopes>,
 }
 
+/// Why a step was not finished.
+pub enum Halt {
+    /// The solver wants it taken again, this long.
+    Retry(f64),
+    /// A force at its end is no number.
+    NotFinite,
+}
+
 /// One step, and what it acts through.
 pub struct Stepping<'a> {
     pub model: &'a Model,
@@ -157,61 +165,104 @@ pub struct Stepping<'a> {
 }
 
 impl Stepping<'_> {
-    /// The first kick and the drift. `to` starts as a copy of the step's first state, with the time of its end.
-    pub fn open(&mut self, solver: &mut Solver, to: &mut State, kinks: &mut Vec<Kink>) -> Drift {
-        let (model, from, stride) = (self.model, self.from, self.stride);
-        let loads = &*from.loads;
-        if let Some(damping) = &from.damping {
+    /// Takes the step. `to` starts as a copy of its first state, with the time of its end. `find_forces` works out the forces
+    /// there, and says whether they are finite.
+    pub fn run(
+        &mut self,
+        solver: &mut Solver,
+        Taken { to, kinks }: &mut Taken,
+        find_forces: impl FnOnce(&mut Self, &mut State, &[Kink]) -> bool,
+    ) -> Result<(), Halt> {
+        self.first_kick(solver, to);
+        self.start_rates(to);
+        self.dynamics.drives.pose_ahead(self.model, to, self.from.t);
+        self.solve_positions_and_drift(solver, to, kinks)?;
+        if !find_forces(self, to, kinks) {
+            return Err(Halt::NotFinite);
+        }
+        self.second_kick(solver, to);
+        self.finish_rates(to);
+        self.enter_work(to);
+        self.solve_velocities(solver, to);
+        Ok(())
+    }
+
+    fn first_kick(&self, solver: &mut Solver, to: &mut State) {
+        if let Some(damping) = &self.from.damping {
             solver.exact.constraints.dashpots.forces.clone_from(&damping.forces);
         }
-        self.kick(to, loads, true, solver);
+        self.kick(to, &self.from.loads, true, solver);
+    }
+
+    fn start_rates(&self, to: &mut State) {
+        let (loads, length) = (&self.from.loads, self.stride.length);
         if let Some(decays) = loads.decays() {
-            apply_rates(model, to, &decays.leading(&loads.rates, stride.length), stride.length);
+            apply_rates(self.model, to, &decays.leading(&loads.rates, length), length);
         } else if !loads.rates.is_empty() {
-            apply_rates(model, to, &loads.rates, stride.length);
+            apply_rates(self.model, to, &loads.rates, length);
         }
-        self.dynamics.drives.pose_ahead(model, to, from.t);
+    }
+
+    /// The impacts on the way are part of it.
+    fn solve_positions_and_drift(
+        &self,
+        solver: &mut Solver,
+        to: &mut State,
+        kinks: &mut Vec<Kink>,
+    ) -> Result<(), Halt> {
+        let (model, from, stride) = (self.model, self.from, self.stride);
         if self.dynamics.solid {
-            return solver.drift(model, from, to, stride, kinks);
+            return match solver.drift(model, from, to, stride, kinks) {
+                Drift::Done => Ok(()),
+                Drift::Retry(length) => Err(Halt::Retry(length)),
+            };
         }
-        if !loads.dashpots().is_empty() {
+        if !from.loads.dashpots().is_empty() {
             solver.exact.solve_dashpots_ahead(Step { model, from, stride }, to);
         }
         advance(model, to, [Column::POSITION, Column::VELOCITY], &self.dynamics.forces.awake, stride.length);
-        Drift::Done
+        Ok(())
     }
 
-    /// The second kick and the second solve, once the forces at the step's end are known.
-    pub fn close(&mut self, solver: &mut Solver, to: &mut State) {
-        let (model, from, Stride { length, lead, .. }) = (self.model, self.from, self.stride);
-        let (loads, rest) = (Arc::clone(&to.loads), (1.0 - lead) * length);
-        if rest > 0.0 {
+    /// Euler has none.
+    fn second_kick(&self, solver: &mut Solver, to: &mut State) {
+        if self.stride.lead < 1.0 && self.stride.length > 0.0 {
+            let loads = Arc::clone(&to.loads);
             self.kick(to, &loads, false, solver);
         }
-        if let Some(decays) = from.loads.decays() {
-            apply_rates(model, to, &decays.closing(&from.loads.rates, &loads.rates, length), length);
-        } else if !loads.rates.is_empty() {
-            apply_rates(model, to, &from.loads.rates, -rest);
-            apply_rates(model, to, &loads.rates, rest);
+    }
+
+    fn finish_rates(&self, to: &mut State) {
+        let (model, start, Stride { length, lead, .. }) = (self.model, &self.from.loads, self.stride);
+        let (end, rest) = (Arc::clone(&to.loads), (1.0 - lead) * length);
+        if let Some(decays) = start.decays() {
+            apply_rates(model, to, &decays.closing(&start.rates, &end.rates, length), length);
+        } else if !end.rates.is_empty() {
+            apply_rates(model, to, &start.rates, -rest);
+            apply_rates(model, to, &end.rates, rest);
         }
-        to.work.accrue(&from.loads.powers, 0.5 * length);
-        to.work.accrue(&loads.powers, 0.5 * length);
+    }
+
+    fn enter_work(&mut self, to: &mut State) {
+        let from = self.from;
+        to.work.accrue(&from.loads.powers, 0.5 * self.stride.length);
+        to.work.accrue(&to.loads.powers, 0.5 * self.stride.length);
         if self.dynamics.accounts > 0 {
             let enter = |place: usize, work: f64| to.work.forces[place] = from.work.forces[place] + work;
-            self.dynamics.forces.uniform_work(&Moment::of(model, from), &to.bodies, enter);
+            self.dynamics.forces.uniform_work(&Moment::of(self.model, from), &to.bodies, enter);
         }
+    }
+
+    fn solve_velocities(&self, solver: &mut Solver, to: &mut State) {
+        let (model, from, stride) = (self.model, self.from, self.stride);
         if self.dynamics.solid {
-            solver.settle(model, from, to, self.stride);
-        } else if !loads.dashpots().is_empty() {
-            solver.exact.solve_dashpots_behind(Step { model, from, stride: self.stride }, to);
+            solver.settle(model, from, to, stride);
+        } else if !to.loads.dashpots().is_empty() {
+            solver.exact.solve_dashpots_behind(Step { model, from, stride }, to);
         }
         if let Some(damping) = &from.damping {
-            to.damping = Some(Arc::new(damping.after(
-                model,
-                [from, to],
-                length,
-                take(&mut solver.exact.constraints.dashpots.forces),
-            )));
+            let forces = take(&mut solver.exact.constraints.dashpots.forces);
+            to.damping = Some(Arc::new(damping.after(model, [from, to], stride.length, forces)));
         }
     }
 

@@ -28,9 +28,11 @@ pub struct Memory {
     pub timed: Vec<super::TimedMeeting>,
     pub scale: Scale,
     pub(super) budget: ImpactBudget,
-    pub(super) needs: Needs,
-    /// For how many steps there has been room for one twice as long.
-    pub(super) roomy: u32,
+    /// What the exact islands call for at present, and what the step controller has made of that.
+    pub wanted: Needs,
+    pub needs: Needs,
+    /// Whether `wanted` comes from a step with resting contacts, and nothing has disturbed the state since.
+    pub(super) has_measured_rates: bool,
     /// The roster's epoch when `scale` was measured.
     pub(super) epoch: Option<u64>,
     /// The [`fingerprint`] of the bodies, if nothing about them is left to resolve.
@@ -74,7 +76,7 @@ impl Memory {
         self.exact.merge([&self.dormant].into_iter());
         self.dormant =
             self.exact.split_off(|id| bodies.row(id).is_some_and(|body| modes.of(body) == Some(Mode::Asleep)));
-        self.resolved = None;
+        (self.resolved, self.has_measured_rates) = (None, false);
     }
 
     /// The pairs that rest against each other in the exact islands that are awake.
@@ -125,8 +127,9 @@ impl Memory {
         sums
     }
 
-    pub fn has_no_exact_rows(&self) -> bool {
-        self.exact.is_empty()
+    /// About how many rows the exact kernel has.
+    pub fn exact_rows(&self) -> usize {
+        self.exact.contacts.len() + self.exact.joints.len()
     }
 
     /// Adds those forces on the exact bodies that are awake, and if asked on the wide ones.

@@ -172,7 +172,11 @@ impl Solver {
         state.solver.twisted = twisted;
         (self.pairs.has_met_sleeper, self.exact.constraints.system.effort) = Default::default();
         let mut begun = Vec::new();
-        let (changed, needs) = self.exact.resolve(model, state, &mut self.pairs, &mut begun);
+        let (changed, mut needs) = self.exact.resolve(model, state, &mut self.pairs, &mut begun);
+        // A contact that begins with no impact, as on the next tile, leaves the rates as the last step has measured them.
+        if std::mem::take(&mut state.solver.has_measured_rates) && !changed && needs.step.is_finite() {
+            needs.step = state.solver.wanted.step;
+        }
         meetings.extend(begun.into_iter().filter(|&meeting| !state.solver.islands.has_begun(meeting)));
         // Undoing an overlap may have pushed a body up against one that sleeps.
         if self.pairs.has_met_sleeper {
@@ -185,10 +189,11 @@ impl Solver {
     /// The velocity solve, after the second kick (for Euler, straight after the drift).
     pub fn settle(&mut self, model: &Model, from: &State, to: &mut State, stride: Stride) {
         springs::Kicks::of(model, to, (1.0 - stride.lead) * stride.length).apply(to);
-        self.wide.settle(model, from, to, stride);
         let mut needs = Needs::default();
         let unresolved =
             self.exact.solve_velocities(exact::Step { model, from, stride }, &self.pairs.list, to, &mut needs);
+        self.wide.settle(model, from, to, stride);
+        to.solver.has_measured_rates = !to.solver.exact.contacts.is_empty() && needs.step.is_finite() && !self.jumped;
         self.conclude(model, to, needs.and(pace::of_bodies(model, to)), !unresolved && !self.jumped);
     }
 
@@ -197,16 +202,12 @@ impl Solver {
         let (memory, effort) = (&mut state.solver, self.exact.constraints.system.effort);
         memory.counters.sweeps += effort.sweeps;
         memory.counters.unconverged += effort.unconverged;
-        match state.grabbed {
-            Some(_) => memory.needs = needs,
-            None => memory.adopt(needs, memory.exact.contacts.len() + memory.exact.joints.len()),
-        }
+        memory.wanted = needs;
         state.solver.resolved = is_resolved.then(|| memory::fingerprint(model.world.dimensions, state));
     }
 
-    /// What the step from this resolved state must respect.
-    pub fn needs(&self, state: &State) -> Needs {
-        let own = state.solver.needs;
-        state.solver.wide.longest_step().map_or(own, |step| Needs { verlet: true, step: own.step.min(step), ..own })
+    /// Whether the step from this resolved state has to be Verlet's.
+    pub fn needs_verlet(state: &State) -> bool {
+        state.solver.wanted.verlet || state.solver.wide.longest_step().is_some()
     }
 }

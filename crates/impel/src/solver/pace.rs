@@ -1,8 +1,8 @@
-//! The step that spin and flight call for, and how the step follows what is called for.
+//! The step that spin and flight call for.
 
 use super::exact::rates::{angle, boxes, free_boxes};
 use super::islands::Mode;
-use super::{Memory, Needs, Solver, rigid, springs};
+use super::{Needs, Solver, rigid, springs};
 use crate::forces::flex;
 use crate::model::{Integrator, Model};
 use crate::state::{Column, Mobility, State};
@@ -13,13 +13,6 @@ const RINGING: f64 = 1.2;
 const CLOSING: f64 = 0.5;
 /// From this many bodies on, it pays to bounce them within a step.
 const MANY: usize = 32;
-/// The steps for which there must be room before the step doubles: two swings of a few rows, and of many.
-const PATIENCE: [u32; 2] = [4096, 256];
-/// The share of what is called for that a step shrinks to, so that it need not shrink again soon. Likewise for both.
-const SPARE: [f64; 2] = [0.55, 0.9];
-const FEW_ROWS: usize = 8;
-/// A step that is this many times too short grows at once.
-const FAR_TOO_SHORT: f64 = 4.0;
 
 /// Whether enough exact bodies fly on parabolas for it to pay to bounce them within a step.
 pub fn bounces_within_steps(model: &Model, state: &State) -> bool {
@@ -29,22 +22,6 @@ pub fn bounces_within_steps(model: &Model, state: &State) -> bool {
     exact.len() >= MANY
         && exact.len() - constrained().sum::<usize>() >= MANY
         && model.world.integrator != Integrator::Adaptive
-}
-
-impl Memory {
-    /// Takes in what the motion now calls for. The step shrinks at once and grows reluctantly, since Verlet keeps energy
-    /// only at a steady step.
-    pub(super) fn adopt(&mut self, wanted: Needs, rows: usize) {
-        let room = wanted.step / self.needs.step;
-        self.roomy = if room >= 2.0 { self.roomy + 1 } else { 0 };
-        let many = usize::from(rows > FEW_ROWS);
-        let mut step =
-            if room < 1.0 { SPARE[many] * wanted.step } else { self.needs.step.max(wanted.step / FAR_TOO_SHORT) };
-        if self.roomy > PATIENCE[many] {
-            (step, self.roomy) = (2.0 * step, 0);
-        }
-        self.needs = Needs { step: step.min(wanted.step), ..wanted };
-    }
 }
 
 /// What the moving bodies call for, whether they have rows or not.
@@ -57,7 +34,9 @@ pub fn of_bodies(model: &Model, state: &State) -> Needs {
     let (dimensions, bodies, memory) = (model.world.dimensions, &state.bodies, &state.solver);
     let busy = memory.budget.is_busy();
     let angle = angle(model, state, if busy { usize::MAX } else { free_boxes(state) });
-    for row in boxes(state) {
+    // The wide kernel follows driven bodies by itself.
+    let has_exact = [Mode::Exact, Mode::Asleep].into_iter().any(|mode| !memory.modes().bodies(mode).is_empty());
+    for row in boxes(state).filter(|_| has_exact || !Solver::has_wide(state)) {
         let driven = bodies.roster.mobility[row] == Mobility::Driven;
         let spin = bodies.vector(Column::SPIN, row).length();
         if driven || (spin > 0.0 && !rigid::is_round(rigid::moments(dimensions, bodies, row))) {

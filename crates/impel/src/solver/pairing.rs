@@ -11,7 +11,7 @@ use crate::state::{Column, Mobility, State};
 use impel_wide::Other;
 
 /// A point keeps this many times the touching distance from a thin line, so that round-off cannot take it across.
-const SKIN: f64 = 100.0;
+pub const SKIN: f64 = 100.0;
 /// The golden angle, which spreads any number of directions evenly.
 const GOLDEN_ANGLE: f64 = 2.399_963_229_728_653;
 
@@ -126,6 +126,11 @@ impl Pairs {
     /// Lists, in the order of their keys, the pairs that may meet if each moving body goes no farther than `travel`
     /// says, given its index and its size.
     pub fn find(&mut self, model: &Model, state: &State, travel: impl Fn(usize, f64) -> f64) {
+        self.find_among(model, state, true, travel);
+    }
+
+    /// The same, but unless `with_inert` without the pairs that have a fixed or a sleeping body.
+    pub fn find_among(&mut self, model: &Model, state: &State, with_inert: bool, travel: impl Fn(usize, f64) -> f64) {
         self.list.clear();
         if !Solver::anything_meets(model, state) {
             return;
@@ -141,7 +146,7 @@ impl Pairs {
             let is_solid = collide::is_solid(model, bodies, row);
             self.reach.push(if is_solid { radius + range } else { f64::NAN });
             sizes += size;
-            if is_solid && bodies_meet {
+            if is_solid && bodies_meet && with_inert {
                 for sleeper in memory.islands.sleepers_within(bodies, Bounds::around(position, radius + range)) {
                     let pairing = Pairing::new(model, state, row, Other::Body(sleeper as u32));
                     self.has_met_sleeper |= pairing.is_some();
@@ -157,7 +162,7 @@ impl Pairs {
                     self.list.extend(Pairing::new(model, state, row, Other::Surface(k as u32)));
                 }
             }
-            if is_solid && bodies_meet {
+            if is_solid && bodies_meet && with_inert {
                 for fixed in memory.islands.scenery_within(bodies, Bounds::around(position, radius + range)) {
                     self.list.extend(Pairing::new(model, state, row, Other::Body(fixed as u32)));
                 }

@@ -10,7 +10,7 @@ use super::strength::gravity;
 use crate::joints::Bound;
 use crate::model::{Model, Quality};
 use crate::solver::Needs;
-use crate::solver::scale::{COARSE, FINE, TOUCHING};
+use crate::solver::scale::{COARSE, FINE};
 use crate::state::{Column, Mobility, State};
 
 /// The angle that the fastest link of a whipped chain may turn through in a step.
@@ -24,7 +24,9 @@ const STABLE_RIPPLE: f64 = 0.8;
 /// The share of its size that a body may move over a line or terrain in a step, since either may bend under it.
 const ROUGH: f64 = 0.02;
 /// The same over the faces of fixed bodies. At a corner the step shortens again.
-const FLAT: f64 = 0.05;
+const FLAT: f64 = 0.1;
+/// A contact is at a corner if its normal turns at this share of the rate at which the line between the centres could.
+const CORNER: f64 = 0.25;
 
 /// The angle that the fastest motion of this many bodies may turn through in a step.
 pub fn angle(model: &Model, state: &State, bodies: usize) -> f64 {
@@ -200,9 +202,9 @@ fn contact_step(
             let mut travel = distance.max(pairing.size.powi(2)) * angle * angle;
             // On a face of fixed scenery the normal does not turn, however small the tile is.
             let is_scenery = [first.0, second.0].iter().any(|body| body.rank == Rank::Fixed && !body.is_round);
-            if is_scenery
-                && !last.is_some_and(|step| has_turned(step, &all.contacts.list[block - all.contacts.first_block]))
-            {
+            let contact = &all.contacts.list[block - all.contacts.first_block];
+            let has_turned = |step: Step| turn(step, contact) > CORNER * (speed / distance).sqrt() * step.length();
+            if is_scenery && !last.is_some_and(has_turned) {
                 travel = travel.max((pairing.size * FLAT).powi(2));
             }
             steps = steps.max(speed / travel);
@@ -215,10 +217,10 @@ fn contact_step(
     steps.sqrt().recip()
 }
 
-/// Whether a contact's normal has turned in a step.
-fn has_turned(step: Step, contact: &Contact) -> bool {
+/// How far a contact's normal has turned in a step, in radians; zero if its pair is new.
+fn turn(step: Step, contact: &Contact) -> f64 {
     let before = &step.from.solver.exact.contacts;
     let pair = before[before.partition_point(|old| old.pairing.key < contact.pairing.key)..].iter();
-    let mut pair = pair.take_while(|old| old.is_same_pair(contact)).peekable();
-    pair.peek().is_some() && pair.all(|old| old.point.normal.distance(contact.point.normal) > TOUCHING)
+    let pair = pair.take_while(|old| old.is_same_pair(contact));
+    pair.map(|old| old.point.normal.distance(contact.point.normal)).reduce(f64::min).unwrap_or(0.0)
 }

@@ -144,7 +144,7 @@ fn follow_changes(model: &Model, state: &mut State, unsteady: &Rows) -> bool {
     if has_changed {
         state.solver.resolved = None;
     }
-    state.solver.islands.disturbed = false;
+    (state.solver.islands.disturbed, state.solver.has_measured_rates) = (false, false);
     is_restructured
 }
 

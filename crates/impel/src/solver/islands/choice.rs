@@ -8,7 +8,7 @@ use glam::DVec3;
 
 use super::partition::Partition;
 use super::{Mode, holds, independent_rows};
-use crate::collide::{Bounds, Neighbours};
+use crate::collide::{self, Bounds, Neighbours, Response};
 use crate::model::{Integrator, Model, Quality};
 use crate::solver::exact::rows::Forest;
 use crate::solver::pairing::Pairing;
@@ -20,11 +20,12 @@ pub const FEW: usize = 12;
 const CROWDED: usize = 150;
 /// …or if it has more bodies than the first of these, and more pairs than the second that rest or soon will…
 const HEAP: [usize; 2] = [48, 32];
-/// …or if the impact budget is spent, and it has had this share of the latest impacts.
+/// …or if the impact budget is spent, it has more bodies than this, and it has had this share of the latest impacts.
+const BUSY: usize = 32;
 const BLAME: f64 = 0.25;
 /// With less restitution than this, bodies that a load keeps close soon come to rest.
 const SETTLING: f64 = 0.9;
-/// A mesh of more bodies than this is wide once anything is near it. So is a rope once it lies in a heap.
+/// A mesh of more bodies than this is wide if there is anything for it to meet. So is a rope once it lies in a heap.
 const FABRIC: usize = 150;
 /// With more families than this, a program has written a table for each body, so families count together by place…
 const MANY_FAMILIES: usize = 24;
@@ -85,23 +86,29 @@ pub fn promoted(model: &Model, state: &State, partition: &Partition, pairs: &[Pa
         match (model.world.quality, island.is_mechanism()) {
             (Quality::Realtime, is_mechanism) => !is_mechanism || size > HEAP[0],
             _ if holds(&streamed, partition.bodies(k)[0]) => false,
-            (_, true) if island.is_mesh() && (model.world.is_many(size) || (size > FABRIC && island.pairs > 0)) => true,
+            (_, true) if island.is_mesh() && size > FABRIC => {
+                model.world.is_many(size) || island.pairs > 0 || has_company(model, state, partition.bodies(k))
+            }
             (_, true) => (size > FABRIC && family.resting > HEAP[1]) || (size > HEAP[0] && is_blamed),
             (_, false) => {
                 model.world.is_many(size)
                     || family.wide_kin > FEW
                     || family.crowded > CROWDED
                     || (size > HEAP[0] && family.resting.max(family.settling) > HEAP[1])
-                    || (size > FEW && is_blamed)
+                    || (size > BUSY && is_blamed)
             }
         }
     };
     (0..partition.islands.len()).filter(is_wide).collect()
 }
 
-/// Whether one impact could cost an exact island so much that it must choose before each.
-pub fn has_large_mesh(partition: &Partition) -> bool {
-    partition.islands.iter().any(|island| island.is_mesh() && island.size() > FABRIC)
+/// Whether there is a surface, or a body of another table that some bodies might meet.
+fn has_company(model: &Model, state: &State, bodies: &[usize]) -> bool {
+    let (roster, own) = (&state.bodies.roster, state.bodies.roster.group[bodies[0]] as usize);
+    let others = roster.ranges.iter().enumerate().filter(|(group, rows)| *group != own && !rows.is_empty());
+    let mut firsts = others.map(|(_, rows)| rows.start);
+    !model.surfaces.is_empty()
+        || firsts.any(|other| collide::response(model, state, bodies[bodies.len() / 2], other) != Response::Pass)
 }
 
 /// The wide islands that would be far too small to become so.

@@ -58,7 +58,6 @@ pub struct Islands {
     steps: u32,
     /// Whether bodies have been born since the islands last chose.
     has_newcomers: bool,
-    has_large_mesh: bool,
     /// A body of each.
     latest_impacts: Vec<BodyId>,
     /// The bodies of small wide islands, in the order of their ids, each with the reviews in a row that have found it so.

@@ -46,13 +46,11 @@ impl Solver {
                 return true;
             }
         }
-        let is_wary = state.solver.islands.has_large_mesh || !state.solver.islands.sleepers.is_empty();
-        let has_impact = is_wary && !Self::is_resolved(model, state);
         let wide = Arc::clone(state.solver.modes().bodies(Mode::Wide));
-        if has_impact {
+        if !(state.solver.islands.sleepers.is_empty() || Self::is_resolved(model, state)) {
             self.wake_the_touched(model, state);
         }
-        if (must_choose && is_between_steps) || (has_impact && state.solver.islands.has_large_mesh) {
+        if must_choose && is_between_steps {
             self.promote(model, state);
         }
         let has_grown = !Arc::ptr_eq(&wide, state.solver.modes().bodies(Mode::Wide)) || state.solver.islands.has_woken;
@@ -78,14 +76,13 @@ impl Solver {
 
     fn promote(&mut self, model: &Model, state: &mut State) {
         let (exact, islands) = (state.solver.modes().bodies(Mode::Exact).len(), &mut state.solver.islands);
-        (islands.has_newcomers, islands.has_large_mesh) = (false, false);
+        islands.has_newcomers = false;
         let has_kin = !(islands.modes.bodies(Mode::Wide).is_empty() && islands.sleepers.is_empty());
         let may_promote = exact > choice::FEW || (exact > 0 && (has_kin || model.world.is_many(exact)));
         if !(may_promote && choice::allows_wide(model)) {
             return;
         }
         self.divide(model, state, Mode::Exact);
-        state.solver.islands.has_large_mesh = choice::has_large_mesh(&self.partition);
         let islands = choice::promoted(model, state, &self.partition, &self.pairs.list);
         let bodies = islands.into_iter().flat_map(|k| self.partition.bodies(k));
         change_kernel(state, &bodies.copied().collect::<Vec<_>>(), Mode::Wide);

@@ -137,3 +137,27 @@ fn drag_on_a_pendulum_is_the_same_beside_a_heap() {
     let alone = Trial::new(&[&world]).at(1.0).get("bob.x");
     Trial::new(&[&world, &company()]).at(1.0).has_modes([1, 200, 0]).near("bob.x", alone, 1e-5);
 }
+
+#[test]
+fn a_cloth_is_wide_if_there_is_anything_for_it_to_meet() {
+    let cloth = "[world]; dimensions = 3; gravity = [0, -9.81, 0]
+        [[cloth]]; corner = [0, 0, 0]; across = [1.9, 0, 0]; down = [0, -1.1, 0]; grid = [20, 12]; radius = 0.02; pin = [0, 19]";
+    Trial::new(&[cloth]).has_modes([238, 0, 0]);
+    Trial::new(&[cloth, "[[body]]; radius = 0.2; position = [1, 0, 9]"]).has_modes([1, 238, 0]);
+}
+
+#[test]
+fn small_tiles_take_no_more_steps_than_a_slab_but_their_edge_is_followed() {
+    let ball = "[[body]]; name = 'ball'; radius = 0.25; position = [1, 0.25]; velocity = [1, 0]; restitution = 0";
+    let floor = |tiles: usize| {
+        format!(
+            "[[body]]; count = {tiles}; size = ['10/{tiles}', 0.5]; position = ['(i + 0.5)*10/{tiles}', -0.25]; fixed = true"
+        )
+    };
+    let steps = Trial::new(&[GRAVITY, ball, &floor(1)]).at(8.0).simulation.summary().steps;
+    let mut trial = Trial::new(&[GRAVITY, ball, &floor(20)]);
+    trial.at(8.0).takes_at_most(2 * steps).near("ball.vx", 1.0, 1e-6);
+    // It leaves the edge where cos θ = (2 + v²/gr)/3, at a speed of √(gr·cos θ).
+    let cosine = (2.0 + 1.0 / (G * 0.25)) / 3.0;
+    trial.at(10.0).near("ball.vx", cosine * (G * 0.25 * cosine).sqrt(), 2e-3);
+}
