@@ -62,6 +62,9 @@ impl Crossing {
     }
 }
 
+/// What an input was for some rows, before they crossed.
+type StartValue<'a> = &'a dyn Fn(Input, [usize; 2]) -> f64;
+
 /// The sign that each crossing's side was left with.
 type Settled = BTreeMap<([usize; 2], usize, usize), i8>;
 
@@ -121,8 +124,7 @@ impl Cliffs {
                     let (at, start) = (Moment::of(model, state), Moment::of(model, from));
                     if let Some(kick) = self.kick(
                         &dynamics.forces,
-                        &|input, rows| start.value(input, rows),
-                        &at,
+                        (&|input, rows| start.value(input, rows), &at),
                         drift,
                         &mut waiting,
                         round == 0,
@@ -173,7 +175,7 @@ impl Cliffs {
         while !waiting.is_empty() {
             let at = Moment::of(model, state);
             let start = |input, rows| place_of(input).map_or_else(|| at.value(input, rows), |(_, axis)| origin[axis]);
-            if let Some(kick) = self.kick(forces, &start, &at, drift, &mut waiting, false, None) {
+            if let Some(kick) = self.kick(forces, (&start, &at), drift, &mut waiting, false, None) {
                 kick.apply(state);
                 work.push(kick.work);
             }
@@ -255,8 +257,7 @@ impl Cliffs {
     fn kick(
         &self,
         forces: &Forces,
-        start: &dyn Fn(Input, [usize; 2]) -> f64,
-        at: &Moment,
+        (start, at): (StartValue, &Moment),
         drift: &Drift,
         waiting: &mut Vec<Crossing>,
         dates_back: bool,
