@@ -56,7 +56,7 @@ fn paving(dimensions: usize, dice: &mut Dice) -> Vec<Solid<'static>> {
 /// A point, a ball or a box, with its lowest point `depth` under the plane y = 0.
 fn sunk_body(dimensions: usize, dice: &mut Dice, trial: usize, spread: f64) -> (Placed, f64) {
     let mut body = match trial % 4 {
-        0 => ball(if trial % 16 == 0 { 0.0 } else { dice.range(0.1, 0.6) }, [0.0; 3]),
+        0 => ball(if trial.is_multiple_of(16) { 0.0 } else { dice.range(0.1, 0.6) }, [0.0; 3]),
         kind => {
             let shape = Shape::Cuboid { half: dice.vector(dimensions, 0.2, 0.6) };
             let yaw = DQuat::from_rotation_y(if dimensions == 3 { dice.range(-3.0, 3.0) } else { 0.0 });
