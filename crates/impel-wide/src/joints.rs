@@ -26,8 +26,8 @@ const MOST_SWING: f64 = 0.5;
 pub const TORN: f64 = 1.0;
 
 /// β and c of the joints that are swept, which follow the law of a contact. With β < 4·c that law only takes energy out.
-const RECOVERY: f64 = 0.4;
-const SOFTNESS: f64 = 0.13;
+const RECOVERY: f32 = 0.4;
+const SOFTNESS: f32 = 0.13;
 
 /// Heavy loads may cut the substep by this factor.
 const MOST_CUT: f64 = 64.0;
@@ -69,6 +69,8 @@ pub struct Start<'a> {
     pub has_contacts: bool,
     /// For the joints that are swept.
     pub stiffness: Stiffness,
+    /// If more than one, the step has one substep, within which cloth takes this many by itself.
+    pub(crate) cycles: usize,
     pub(crate) level: Level,
 }
 
@@ -79,14 +81,16 @@ pub struct Stiffness {
     pub recovery: f32,
     /// The share of an impulse that it lets go.
     pub softness: f32,
+    /// The substep, as a share of the one for which they are tuned.
+    pub share: f32,
 }
 
 impl Stiffness {
     /// The same spring in a substep that is this share as long: its stiffness at rest, β/(c·h²), stays, and so does the time
     /// h/c in which it creeps there. So a shorter substep stores no more energy in it, and only damps it more.
-    fn refined(self, share: f64) -> Self {
+    fn refined([recovery, softness]: [f32; 2], share: f64) -> Self {
         let share = share.min(1.0) as f32;
-        Self { recovery: self.recovery * share * share * share, softness: self.softness * share }
+        Self { recovery: recovery * share * share * share, softness: softness * share, share }
     }
 }
 
@@ -103,6 +107,8 @@ pub struct Demand {
     pub step_rate: f64,
     /// The worst error that is left to rounds of parting, as a share of its joint's length.
     pub error: f64,
+    /// Whether there was only cloth, and no contact, so that it can take its substeps by itself.
+    pub is_alone: bool,
 }
 
 impl Demand {
@@ -114,6 +120,7 @@ impl Demand {
             swing: self.swing.max(other.swing),
             step_rate: self.step_rate.max(other.step_rate),
             error: self.error.max(other.error),
+            is_alone: self.is_alone || other.is_alone,
         }
     }
 }
@@ -212,6 +219,7 @@ pub struct JointPace {
     /// The substep for which swept joints are tuned. It follows a shorter one only slowly, since a spring that stiffens
     /// under a load gains energy.
     tuned: f64,
+    is_alone: bool,
 }
 
 impl JointPace {
@@ -219,29 +227,37 @@ impl JointPace {
         self.step_rate.max(self.rate / MOST_SUBSTEPS[0]).recip()
     }
 
-    /// For a step of this length, whose contacts alone call for substeps of `usual`.
-    pub fn substeps(&self, length: f64, usual: f64) -> usize {
-        (((length / usual).max((length * self.rate).min(MOST_SUBSTEPS[1])) - 1e-3).ceil() as usize).max(1)
+    /// For a step of this length, whose contacts alone call for substeps of `usual`: its substeps, and the cycles in each.
+    pub fn substeps(&self, length: f64, usual: f64) -> [usize; 2] {
+        let count = (((length / usual).max((length * self.rate).min(MOST_SUBSTEPS[1])) - 1e-3).ceil() as usize).max(1);
+        if self.is_alone { [1, count] } else { [count, 1] }
     }
 
     /// Contacts stay as stiff as they are in the substep that they call for, or a pile would leap at every jerk.
-    pub fn for_contacts(&self, own: Stiffness, Units { time, substeps, .. }: Units, usual: f64) -> Stiffness {
-        if self.rate * usual.min(time * substeps as f64) > 1.0 { own.refined(time / usual) } else { own }
+    pub fn for_contacts(&self, own: [f32; 2], Units { time, substeps, .. }: Units, usual: f64) -> Stiffness {
+        let is_refined = self.rate * usual.min(time * substeps as f64) > 1.0;
+        Stiffness::refined(own, if is_refined { time / usual } else { 1.0 })
     }
 
     /// Of the joints that are swept.
     pub fn stiffness(&self, substep: f64) -> Stiffness {
-        Stiffness { recovery: RECOVERY as f32, softness: SOFTNESS as f32 }.refined(substep / self.tuned)
+        Stiffness::refined([RECOVERY, SOFTNESS], substep / self.tuned)
     }
 
     /// Takes in what a step found. Returns whether it stands.
-    pub fn note(&mut self, demand: Demand, Units { time, substeps, .. }: Units, usual: f64, retries: usize) -> bool {
+    pub fn note(&mut self, demand: Demand, (units, cycles): (Units, usize), usual: f64, retries: usize) -> bool {
+        if cycles > 1 && !demand.is_alone {
+            self.is_alone = false;
+            return false;
+        }
+        let (time, length) = (units.time / cycles as f64, units.time * units.substeps as f64);
         let loaded = (demand.ringing / TAUT).max(demand.swing / (MOST_SWING * MOST_SWING)).sqrt();
         let wanted = demand.rate.max(loaded.min(MOST_CUT * demand.rate.max(usual.recip())));
-        let stands = retries == RETRIES || wanted * time <= TOO_LONG;
+        let stands = retries >= RETRIES || wanted * time <= TOO_LONG;
         (self.rate, self.step_rate) = (wanted.max(self.rate * EASING), demand.step_rate);
         if stands {
-            self.tuned = time.max(self.tuned - FIRMING * time * substeps as f64).min(demand.rate.recip());
+            self.tuned = time.max(self.tuned - FIRMING * length).min(TOO_LONG / demand.rate);
+            self.is_alone = demand.is_alone;
         }
         stands
     }

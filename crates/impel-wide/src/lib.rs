@@ -169,27 +169,27 @@ impl Kernel {
         let usual = pace.step / pace.substeps() as f64;
         let excuses = std::mem::take(&mut memory.parted);
         let (mut outcome, units) = loop {
-            let substeps = memory.joints.substeps(length, usual);
+            let [substeps, cycles] = memory.joints.substeps(length, usual);
             let units = Units { length: pace.unit, time: length / substeps as f64, substeps };
             let least_rebound =
                 (LEAST_FALL * pace.acceleration * units.time).max(LEAST_SHARE * pace.rebound) / units.speed();
-            let Stiffness { recovery, softness } =
-                memory.joints.for_contacts(Stiffness { recovery: RECOVERY, softness: SOFTNESS }, units, usual);
+            let Stiffness { recovery, softness, .. } = memory.joints.for_contacts([RECOVERY, SOFTNESS], units, usual);
             let (least_rebound, is_watched) = (least_rebound as f32, world.is_watched);
             let law = Law { recovery, softness, least_rebound, is_parting: false, excuses, is_watched };
-            let (old, stiffness) = (memory.contacts.as_ref(), memory.joints.stiffness(units.time));
+            let (old, stiffness) = (memory.contacts.as_ref(), memory.joints.stiffness(units.time / cycles as f64));
             let request = Request {
                 world,
                 old,
                 units,
                 law,
                 stiffness,
+                cycles,
                 rebound: pace.rebound,
                 is_stirred: !memory.is_calm,
                 usual: length,
             };
             let outcome = self.stepper(world.motion.dimensions).step(request, joints);
-            if memory.joints.note(joints.demand(), units, usual, tries) {
+            if memory.joints.note(joints.demand(), (units, cycles), usual, tries) {
                 break (outcome, units);
             }
             (tries, memory.counts.retries) = (tries + 1, memory.counts.retries + 1);
@@ -208,8 +208,17 @@ impl Kernel {
         let units = Units { length: memory.pace.unit, time: usual, substeps: 1 };
         let law = Law { recovery: 1.0, least_rebound: law::FAR, is_parting: true, excuses: true, ..Law::default() };
         let (old, stiffness) = (memory.contacts.as_ref(), Stiffness::default());
-        let request =
-            Request { world, old, units, law, stiffness, rebound: memory.pace.rebound, is_stirred: false, usual };
+        let request = Request {
+            world,
+            old,
+            units,
+            law,
+            stiffness,
+            cycles: 1,
+            rebound: memory.pace.rebound,
+            is_stirred: false,
+            usual,
+        };
         let outcome = self.stepper(world.motion.dimensions).step(request, joints);
         memory.parted |= outcome.measures.excused > PARTED;
         memory.take_in(outcome, joints)

@@ -44,6 +44,7 @@ pub struct Request<'a> {
     pub law: Law,
     /// Of the joints that are swept.
     pub stiffness: Stiffness,
+    pub cycles: usize,
     /// The root mean square speed of the rebounds of late.
     pub rebound: f64,
     /// Whether any body has lately been fast against another.
@@ -208,12 +209,12 @@ impl<S: Simd, const D: usize, const A: usize> Solver<S, D, A> {
     fn begin_joints(
         &mut self,
         layout: &Layout,
-        &Request { world, units, law, stiffness, .. }: &Request,
+        &Request { world, units, law, stiffness, cycles, .. }: &Request,
         joints: &mut dyn Joints,
     ) {
         let (has_contacts, level) = (self.work.iter().any(|work| work.anchors.len() > 1), self.space.0.level());
         let (motion, slots, is_parting) = (world.motion, &layout.slot_of[..], law.is_parting);
-        let start = Start { motion, slots, units, is_parting, has_contacts, stiffness, level };
+        let start = Start { motion, slots, units, is_parting, has_contacts, stiffness, cycles, level };
         joints.begin(&start, &mut Bodies { all: &mut self.arrays.bodies(D, layout.slots()), dimensions: D });
     }
 

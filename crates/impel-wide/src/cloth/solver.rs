@@ -2,12 +2,14 @@
 
 use std::sync::Arc;
 
-use fearless_simd::{Level, Simd, SimdBase, SimdFloat};
+use fearless_simd::{Level, Simd, SimdBase, f32x4};
 use glam::{DVec3, Vec3};
 
 use super::field::{Field, batches};
-use super::sweep::{Law, Worst, pull};
+use super::lattice::Lattice;
+use super::sweep::{Law, pull};
 use super::{Cloth, Load};
+use crate::bodies::SolverBodies;
 use crate::joints::{Bodies, Demand, Joints, MOST_TAUT, Solve, Start, TORN};
 use crate::lanes::{Quad, Space, Vector, WIDTH, Wide, vectorize, with_simd};
 use crate::scene::{NOBODY, Roster, vector};
@@ -39,10 +41,14 @@ pub struct ClothSolver {
     others: Field,
     /// The velocities after the last solve, while the work is counted.
     last: Option<Field>,
-    /// The kernel's unit of length, the substep, and how many there have been.
+    /// While it is alone: what the forces add in half a substep, and the displacements.
+    kick: Field,
+    shift: Field,
+    /// The kernel's unit of length, the cloth's substep, and how many of those a step takes and a kernel's substep.
     unit: f32,
     substep: f64,
     substeps: f64,
+    cycles: usize,
     law: Law,
     demand: Demand,
     /// The work on the particles, and that of the pins.
@@ -67,9 +73,9 @@ impl ClothSolver {
     }
 
     /// Finds where the particles are, and how the pins move.
-    fn place(&mut self, Start { motion, slots, units, is_parting, .. }: &Start) {
+    fn place(&mut self, Start { motion, slots, is_parting, .. }: &Start) {
         let Some((Cloth { lattice, bodies, .. }, roster)) = &self.cloth else { return };
-        let (time, per_length) = (units.time, lattice.length.recip());
+        let (time, per_length) = (self.substep, lattice.length.recip());
         let of = |columns, index| {
             if motion.dimensions == 2 { vector::<2>(columns, index) } else { vector::<3>(columns, index) }
         };
@@ -94,24 +100,29 @@ impl ClothSolver {
         self.demand = Demand { rate: (sum / f64::max(count, 1.0) * per_length).sqrt() / FALL, ..Demand::default() };
     }
 
-    /// Warm-starts the cloth where it is after `drifts` substeps, if asked to, and sweeps it in a solve, if there is one.
-    fn run(&mut self, drifts: Option<usize>, solve: Option<(Solve, f32)>, bodies: &mut Bodies) -> Worst {
-        with_simd!(self.level.unwrap_or_else(Level::new), simd => match bodies.dimensions {
-            2 => vectorize!(simd, self.run_in(Space::<_, 2, 1>(simd), drifts, solve, bodies)),
-            _ => vectorize!(simd, self.run_in(Space::<_, 3, 3>(simd), drifts, solve, bodies)),
-        })
+    /// Takes part in a solve of a substep, or warm-starts the step.
+    fn run(&mut self, solve: Option<(Solve, usize)>, Bodies { all, dimensions }: &mut Bodies) {
+        let Some((Cloth { lattice, .. }, _)) = &self.cloth else { return };
+        let lattice = Arc::clone(lattice);
+        with_simd!(self.level.unwrap_or_else(Level::new), simd => match (*dimensions, self.cycles) {
+            (2, 1) => vectorize!(simd, self.join(Space::<_, 2, 1>(simd), &lattice, solve, all)),
+            (_, 1) => vectorize!(simd, self.join(Space::<_, 3, 3>(simd), &lattice, solve, all)),
+            (2, _) => vectorize!(simd, self.go_alone(Space::<_, 2, 1>(simd), &lattice, solve, all)),
+            _ => vectorize!(simd, self.go_alone(Space::<_, 3, 3>(simd), &lattice, solve, all)),
+        });
     }
 
+    /// One solve among the contacts. The impulses are given anew wherever the particles have moved.
     #[inline(always)]
-    fn run_in<S: Simd, const D: usize, const A: usize>(
+    fn join<S: Simd, const D: usize, const A: usize>(
         &mut self,
         space: Space<S, D, A>,
-        drifts: Option<usize>,
-        solve: Option<(Solve, f32)>,
-        Bodies { all, .. }: &mut Bodies,
-    ) -> Worst {
-        let Some((Cloth { lattice, .. }, _)) = &self.cloth else { return Worst::default() };
-        let (simd, count, unit, mut worst) = (space.0, self.slots.len(), self.unit, Worst::default());
+        lattice: &Lattice,
+        solve: Option<(Solve, usize)>,
+        all: &mut SolverBodies,
+    ) {
+        let (simd, count, unit, has_moved) =
+            (space.0, self.slots.len(), self.unit, !matches!(solve, Some((Solve::Position, _))));
         let (mut velocity, mut others) = (self.velocity.all_mut(count), self.others.all_mut(count));
         let (given, origin) = (self.given.run(0, count), self.origin.run(0, count));
         let mut position = self.load.position.all_mut(count);
@@ -119,8 +130,8 @@ impl ClothSolver {
             let whole = gather(space, all.velocity, slots) * unit;
             let rest = whole - given.load(simd, batch);
             others.store(batch, rest);
-            velocity.store(batch, if drifts.is_some() { rest } else { whole });
-            if drifts.is_some() {
+            velocity.store(batch, if has_moved { rest } else { whole });
+            if has_moved {
                 position.store(batch, origin.load(simd, batch) + gather(space, all.shift, slots) * unit);
             }
             if let (Some(last), None) = (&mut self.last, solve) {
@@ -128,24 +139,7 @@ impl ClothSolver {
                 last.all_mut(count).store(batch, before * unit);
             }
         }
-        for &(pin, [start, acceleration]) in &self.driven {
-            let now = start + acceleration * solve.map_or(0.0, |(_, time)| time);
-            self.velocity.set(pin, now);
-            self.others.set(pin, now);
-            if let Some(time) = drifts.map(|drifts| drifts as f32) {
-                self.load.position.set(pin, self.origin.get(pin) + (start + acceleration * (0.5 * time)) * time);
-            }
-        }
-
-        let Load { impulses, position, .. } = &mut self.load;
-        if drifts.is_some() {
-            worst = pull::<S, D, false>(simd, (lattice, position), self.law, impulses, &mut self.velocity);
-        }
-        if let Some((solve, _)) = solve {
-            let rigid = Law { recovery: 0.0, drift: 0.0, keep: 1.0, ..self.law };
-            let law = if solve == Solve::Position { self.law } else { rigid };
-            worst = pull::<S, D, true>(simd, (lattice, position), law, impulses, &mut self.velocity);
-        }
+        self.sweep::<S, D>(simd, lattice, solve);
 
         let (velocity, others, mut given) =
             (self.velocity.run(0, count), self.others.run(0, count), self.given.all_mut(count));
@@ -153,12 +147,8 @@ impl ClothSolver {
         for (batch, slots) in self.slots.iter().enumerate() {
             let now = velocity.load::<S, D>(simd, batch);
             let whole = now - others.load(simd, batch);
-            let changes = space.quads(((whole - given.load(simd, batch)) * unit.recip()).extend(space.splat(0.0)));
+            scatter(space, all.velocity, slots, (whole - given.load(simd, batch)) * unit.recip());
             given.store(batch, whole);
-            for (&slot, change) in slots.iter().zip(changes) {
-                let own = &mut all.velocity[(D - 1) * slot as usize];
-                *own = std::array::from_fn(|part| own[part] + change[part]);
-            }
             if let (Some(last), Some(_)) = (&mut self.last, solve) {
                 let mut last = last.all_mut(count);
                 work += whole.dot(now + last.load(simd, batch)) * Wide::from_slice(simd, &masses[batch]);
@@ -166,14 +156,98 @@ impl ClothSolver {
             }
         }
         self.work[0] += 0.5 * work.to_array().into_iter().map(f64::from).sum::<f64>();
-        worst
+    }
+
+    /// All its substeps within the kernel's one, which is told where they lead and at what velocity. That spares the
+    /// gathering, and the kernel's own passes over the bodies.
+    #[inline(always)]
+    fn go_alone<S: Simd, const D: usize, const A: usize>(
+        &mut self,
+        space: Space<S, D, A>,
+        lattice: &Lattice,
+        solve: Option<(Solve, usize)>,
+        all: &mut SolverBodies,
+    ) {
+        let (simd, count, speed) = (space.0, self.slots.len(), self.unit / self.cycles as f32);
+        let Some((solve, _)) = solve else {
+            let (mut velocity, mut others) = (self.velocity.all_mut(count), self.others.all_mut(count));
+            let (mut kick, mut shift) = (self.kick.all_mut(count), self.shift.all_mut(count));
+            for (batch, slots) in self.slots.iter().enumerate() {
+                let whole = gather(space, all.kick, slots);
+                let own = whole * (speed / self.cycles as f32);
+                let kicked = (gather(space, all.free, slots) - whole) * speed + own;
+                kick.store(batch, own);
+                shift.store::<S, D>(batch, space.zero());
+                velocity.store(batch, kicked);
+                others.store(batch, kicked);
+            }
+            self.load.position.0.clone_from(&self.origin.0);
+            return self.sweep::<S, D>(simd, lattice, None);
+        };
+        for number in 0..if solve == Solve::Position { 2 * self.cycles } else { 0 } {
+            let (mut velocity, mut others) = (self.velocity.all_mut(count), self.others.all_mut(count));
+            let (kick, origin) = (self.kick.run(0, count), self.origin.run(0, count));
+            let (mut shift, mut position) = (self.shift.all_mut(count), self.load.position.all_mut(count));
+            for batch in 0..if number > 0 { count } else { 0 } {
+                let now = velocity.load::<S, D>(simd, batch);
+                let kicked = now + kick.load(simd, batch);
+                if number % 2 == 0 {
+                    velocity.store(batch, kicked + (now - others.load(simd, batch)));
+                } else {
+                    let moved = shift.load(simd, batch) + now;
+                    shift.store(batch, moved);
+                    position.store(batch, origin.load(simd, batch) + moved);
+                    velocity.store(batch, kicked);
+                    others.store(batch, kicked);
+                }
+            }
+            self.sweep::<S, D>(simd, lattice, Some(([Solve::Position, Solve::Velocity][number % 2], number / 2)));
+        }
+        let (field, unit) = if solve == Solve::Position { (&self.shift, self.unit) } else { (&self.velocity, speed) };
+        let (field, masses) = (field.run(0, count), batches(&lattice.masses, 0, count));
+        for (batch, slots) in self.slots.iter().enumerate() {
+            let change = field.load(simd, batch) * unit.recip() - gather(space, all.velocity, slots);
+            scatter(
+                space,
+                all.velocity,
+                slots,
+                change.or(Wide::from_slice(simd, &masses[batch]).simd_gt(0.0), space.zero()),
+            );
+        }
+    }
+
+    /// Moves the pins, gives the impulses unless a position solve already has them, and sweeps them if it is a solve.
+    #[inline(always)]
+    fn sweep<S: Simd, const D: usize>(&mut self, simd: S, lattice: &Lattice, solve: Option<(Solve, usize)>) {
+        let is_position = matches!(solve, Some((Solve::Position, _)));
+        let time = solve.map_or(0.0, |(_, number)| number as f32 + if is_position { 0.5 } else { 1.0 });
+        let Load { impulses, position, .. } = &mut self.load;
+        for &(pin, [start, acceleration]) in &self.driven {
+            self.velocity.set(pin, start + acceleration * time);
+            self.others.set(pin, start + acceleration * time);
+            if !is_position {
+                position.set(pin, self.origin.get(pin) + (start + acceleration * (0.5 * time)) * time);
+            }
+        }
+        if !is_position {
+            let worst = pull::<S, D, false>(simd, (lattice, position), self.law, impulses, &mut self.velocity);
+            if solve.is_none() {
+                self.demand.error = f64::from(worst.strain);
+                return;
+            }
+        }
+        let law = if is_position { self.law } else { Law { recovery: 0.0, drift: 0.0, keep: 1.0, ..self.law } };
+        let worst = pull::<S, D, true>(simd, (lattice, position), law, impulses, &mut self.velocity);
+        let per_square = (self.substep * self.substep).recip();
+        self.demand.ringing += 0.5 * f64::from(worst.tautness) * per_square / self.substeps;
+        self.demand.swing = self.demand.swing.max(f64::from(worst.swing) * per_square);
+        if !self.driven.is_empty() {
+            self.work[1] += self.drive_work(lattice);
+        }
     }
 
     /// The work of the pins in a solve.
-    fn drive_work(&self) -> f64 {
-        let Some((Cloth { lattice, .. }, _)) = self.cloth.as_ref().filter(|_| !self.driven.is_empty()) else {
-            return 0.0;
-        };
+    fn drive_work(&self, lattice: &Lattice) -> f64 {
         let edges =
             self.driven.iter().flat_map(|&(pin, _)| self.load.along_edges(lattice, pin).map(move |(_, on)| (pin, on)));
         let tethers = self.load.along_tethers(lattice).map(|([_, pin], on)| (pin, on));
@@ -191,11 +265,27 @@ fn gather<S: Simd, const D: usize, const A: usize>(
     Vector::of(&space.gather(|lane| &array[(D - 1) * slots[lane] as usize]))
 }
 
+/// Adds to them.
+#[inline(always)]
+fn scatter<S: Simd, const D: usize, const A: usize>(
+    space: Space<S, D, A>,
+    array: &mut [Quad],
+    slots: &[u32; WIDTH],
+    changes: Vector<S, D>,
+) {
+    for (&slot, change) in slots.iter().zip(space.quads(changes.extend(space.splat(0.0)))) {
+        let own = &mut array[(D - 1) * slot as usize];
+        *own = (f32x4::from_slice(space.0, own) + f32x4::from_slice(space.0, &change)).into();
+    }
+}
+
 impl Joints for ClothSolver {
     fn begin(&mut self, start: &Start, bodies: &mut Bodies) {
         let Some((Cloth { lattice, load, .. }, _)) = &self.cloth else { return };
-        let Start { units, is_parting, stiffness, .. } = *start;
-        self.load.strength = 2.0 * lattice.length / (units.time * units.time);
+        let Start { units, is_parting, stiffness, cycles, .. } = *start;
+        (self.substep, self.substeps, self.cycles) =
+            (units.time / cycles as f64, (units.substeps * cycles) as f64, cycles);
+        self.load.strength = 2.0 * lattice.length / (self.substep * self.substep);
         let warmth = if is_parting { 0.0 } else { (load.strength / self.load.strength) as f32 };
         let (old, new) = (&load.impulses, &mut self.load.impulses);
         new.edges.clear();
@@ -204,16 +294,22 @@ impl Joints for ClothSolver {
         new.tethers.extend(old.tethers.iter().map(|speeds| speeds.map(|speed| speed * warmth)));
         self.last = start.has_contacts.then(|| self.last.take().unwrap_or_default());
         let fields = [&mut self.origin, &mut self.velocity, &mut self.given, &mut self.others, &mut self.load.position];
-        for values in fields.into_iter().chain(&mut self.last).flat_map(|field| &mut field.0) {
+        for values in fields
+            .into_iter()
+            .chain([&mut self.kick, &mut self.shift])
+            .chain(&mut self.last)
+            .flat_map(|field| &mut field.0)
+        {
             values.resize(lattice.places(), 0.0);
         }
         self.given.0.iter_mut().for_each(|values| values.fill(0.0));
         (self.level, self.unit) = (Some(start.level), (units.length / lattice.length) as f32);
-        (self.substep, self.substeps, self.work) = (units.time, units.substeps as f64, [0.0; 2]);
+        self.work = [0.0; 2];
         self.place(start);
 
         // A pin that has jumped would fling the cloth, so it is left to rounds of parting.
-        let strain = f64::from(self.run(Some(0), None, bodies).strain);
+        self.run(None, bodies);
+        let strain = self.demand.error;
         let is_torn = strain > TORN;
         self.demand.error = if is_torn { strain } else { 0.0 };
         self.law = match is_parting {
@@ -229,12 +325,7 @@ impl Joints for ClothSolver {
     }
 
     fn solve(&mut self, solve: Solve, substep: usize, bodies: &mut Bodies) {
-        let (drifts, time) = if solve == Solve::Position { (None, 0.5) } else { (Some(substep + 1), 1.0) };
-        let worst = self.run(drifts, Some((solve, substep as f32 + time)), bodies);
-        let per_square = (self.substep * self.substep).recip();
-        self.demand.ringing += 0.5 * f64::from(worst.tautness) * per_square / self.substeps;
-        self.demand.swing = self.demand.swing.max(f64::from(worst.swing) * per_square);
-        self.work[1] += self.drive_work();
+        self.run(Some((solve, substep)), bodies);
     }
 
     fn demand(&self) -> Demand {

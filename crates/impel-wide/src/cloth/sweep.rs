@@ -1,6 +1,6 @@
 //! The sweeps over a cloth's edges and tethers. Lengths count in edges, and times in substeps.
 
-use fearless_simd::{Select, Simd, SimdBase, SimdFloat, SimdInto};
+use fearless_simd::{Select, Simd, SimdBase, SimdInto};
 
 use super::field::{Field, Lanes, batches};
 use super::lattice::{Lattice, Run};

@@ -227,6 +227,12 @@ impl Stepping<'_> {
     /// Euler has none.
     fn second_kick(&self, solver: &mut Solver, to: &mut State) {
         if self.stride.lead < 1.0 && self.stride.length > 0.0 {
+            // Drag that is not told the reactions must see them between the kicks, or both would meet too high a speed.
+            let is_held = |row: usize| self.reactions[row] != DVec3::ZERO;
+            let is_told = !self.reactions.is_empty() && self.from.solver.modes().each(Mode::Wide).any(is_held);
+            if self.from.damping.is_none() && !is_told {
+                solver.wide.catch_up(self.model, self.from, to, self.stride);
+            }
             let loads = Arc::clone(&to.loads);
             self.kick(to, &loads, false, solver);
         }

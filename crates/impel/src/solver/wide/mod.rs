@@ -40,6 +40,8 @@ const SLIVER: f64 = 1e-6;
 pub struct Wide {
     kernel: Kernel,
     share: Share,
+    /// Whether the bodies have yet to get the deferred part of that.
+    is_owed: bool,
     joints: joints::Scratch,
 }
 
@@ -165,6 +167,7 @@ impl Wide {
         let drift = drift(model, from, step, accelerations.each_ref().map(|column| column.as_slice()), stride);
         let work =
             self.share.drift(&drift, scene::columns_mut(model.world.dimensions, step.basis.turns, &mut to.bodies));
+        self.is_owed = drift.defers;
         let part = (during[1] - during[0]) / plan.length();
         let driven = (plan.drive_work + step.links.drive_work) * part;
         let links = step.links.work.map_or(work - driven, |links| links * part);
@@ -186,15 +189,22 @@ impl Wide {
         }
     }
 
-    /// Gives them what is left of their impulses, after the second kick.
-    pub fn settle(&self, model: &Model, from: &State, to: &mut State, stride: Stride) {
+    /// Gives them what is left of their impulses, once the forces at the step's end are known.
+    pub fn catch_up(&mut self, model: &Model, from: &State, to: &mut State, stride: Stride) {
         let memory = &from.solver.wide;
         let Some(step) = &memory.step else { return };
         let drift = drift(model, from, step, [&[]; 3], stride);
-        if drift.defers {
+        if std::mem::take(&mut self.is_owed) {
             self.share.settle(&drift, scene::columns_mut(model.world.dimensions, false, &mut to.bodies));
         }
-        to.solver.wide.seen = Some(Arc::new(to.bodies.clone()));
+    }
+
+    /// Ends a step, after its second kick.
+    pub fn settle(&mut self, model: &Model, from: &State, to: &mut State, stride: Stride) {
+        self.catch_up(model, from, to, stride);
+        if from.solver.wide.step.is_some() {
+            to.solver.wide.seen = Some(Arc::new(to.bodies.clone()));
+        }
     }
 }
 

@@ -51,6 +51,8 @@ pub struct Mechanism {
     /// None if it is swept.
     pub ldl: Option<Ldl>,
     pub can_break: bool,
+    /// All scenery counts as one body for this.
+    pub has_loop: bool,
 }
 
 #[derive(Debug, Default)]
@@ -139,6 +141,7 @@ impl Graph {
             let terms = ends[row].into_iter().zip(ENDS * row..).filter(|&(node, _)| is_free(node));
             terms.map(|(node, term)| (node as u32, term as u32))
         };
+        let has_loop = edges.len() > (0..nodes.len()).filter(|&node| is_free(node)).count();
         let ldl = Ldl::new(ends.len(), moved, BUDGET[0].max(BUDGET[1] / ends.len()));
         if ldl.is_some() && ends.len() <= MOST_STRUCK {
             let free = (0..nodes.len()).filter(|&node| is_free(node));
@@ -147,6 +150,7 @@ impl Graph {
         self.mechanisms.push(Mechanism {
             ldl,
             can_break: edges.iter().any(|edge| edge.link.breaks_at < f64::INFINITY),
+            has_loop,
             nodes: first_node..self.nodes.len(),
             edges: first_edge..self.edges.len(),
             rows: first_row..self.rows,

@@ -77,6 +77,7 @@ impl<'a> Joints<'a> {
             forces: &loads.rows[mechanism.rows.clone()],
             ldl: mechanism.ldl.as_ref(),
             can_break: mechanism.can_break,
+            has_loop: mechanism.has_loop,
             bodies: &mut scratch.bodies[mechanism.nodes.clone()],
             rows: &mut scratch.rows[mechanism.rows.clone()],
             poses: &mut scratch.poses,
@@ -174,6 +175,8 @@ impl impel_wide::Joints for Joints<'_> {
     }
 
     fn demand(&self) -> Demand {
-        self.scratch.cloths.iter().map(ClothSolver::demand).fold(self.scratch.findings.demand(), Demand::with)
+        let Scratch { cloths, progress, findings, has_contacts, .. } = &*self.scratch;
+        let is_alone = !(*has_contacts || cloths.is_empty()) && progress.is_empty();
+        cloths.iter().map(ClothSolver::demand).fold(Demand { is_alone, ..findings.demand() }, Demand::with)
     }
 }

@@ -13,8 +13,10 @@ use super::graph::{ENDS, Edge, Node};
 use crate::joints::{Bound, Pose};
 use crate::solver::ldl::{Factors, Ldl};
 
-/// β and c of a direct solve. Without any softness a rope that is pulled straight would need endless tension.
-const DIRECT: Stiffness = Stiffness { recovery: 0.5, softness: 1e-5 };
+/// β of a direct solve, and c without and with a loop. A rope that is straight between two pins would need endless tension
+/// if it had no softness.
+const RECOVERY: f64 = 0.5;
+const SOFTNESS: [f64; 2] = [1e-10, 1e-4];
 
 /// As shares of a row's length: the most error that is undone in a substep, and in a round of parting.
 const FASTEST: [f64; 2] = [0.05, 0.25];
@@ -22,6 +24,9 @@ const FASTEST: [f64; 2] = [0.05, 0.25];
 /// Likewise: the error that is left to rounds of parting after a direct solve, and the error that it may leave.
 const MISPLACED: f64 = 0.05;
 const TOLERANCE: f64 = 1e-6;
+
+/// The most tautness in a round of parting. With more, a chain that is pulled would crumple.
+const MOST_PARTING: f64 = 1.0;
 
 /// How often a direct solve asks for C again, and how often it changes its mind about which rows are at their bounds.
 const ROUNDS: usize = 4;
@@ -127,6 +132,8 @@ pub struct Progress {
     recovery: f64,
     /// The mean of its greatest ω² so far.
     ringing: f64,
+    /// Whether it is a tree that has been left behind by a jump.
+    is_dragged: bool,
 }
 
 /// One mechanism.
@@ -137,6 +144,7 @@ pub struct Rows<'a> {
     pub forces: &'a [f64],
     pub ldl: Option<&'a Ldl>,
     pub can_break: bool,
+    pub has_loop: bool,
     pub bodies: &'a mut [Body],
     pub rows: &'a mut [Row],
     pub poses: &'a mut Vec<Pose>,
@@ -167,8 +175,15 @@ impl Rows<'_> {
                 MISPLACED
             };
         self.findings.demand.error = self.findings.demand.error.max(if is_misplaced { error } else { 0.0 });
-        let usual = f64::from(if self.ldl.is_some() { DIRECT } else { stiffness }.recovery);
-        self.progress.ringing = 0.0;
+        let usual = match (self.ldl, self.has_loop) {
+            (None, _) => f64::from(stiffness.recovery),
+            // Its stiffness β/(c·h²) must not rise under a load, which would add energy.
+            (Some(_), true) => RECOVERY * f64::from(stiffness.share).powi(2),
+            (Some(_), false) => RECOVERY,
+        };
+        let is_driven = self.nodes.iter().flatten().any(|node| node.properties.is_driven);
+        (self.progress.ringing, self.progress.is_dragged) =
+            (0.0, is_parting && is_driven && !self.has_loop && error > MISPLACED);
         self.progress.recovery = if is_parting { f64::from(is_misplaced) } else { usual * f64::from(!is_misplaced) };
     }
 
@@ -188,6 +203,10 @@ impl Rows<'_> {
     pub fn solve(&mut self, solve: Solve, number: usize, kernel: &mut Bodies) {
         let (substep, done) = (self.context.substep, number as f64 + if solve == Solve::Position { 0.5 } else { 1.0 });
         self.bodies.iter_mut().for_each(|body| body.read(kernel, done * substep));
+        if self.progress.is_dragged {
+            self.drag();
+            return self.bodies.iter_mut().for_each(|body| body.write(kernel));
+        }
         for row in self.rows.iter_mut() {
             (row.bounds, row.bias) = ([if row.is_one_sided { 0.0 } else { f64::NEG_INFINITY }, f64::INFINITY], 0.0);
             if solve == Solve::Velocity && (row.softness > 0.0 || (row.is_one_sided && row.impulse == 0.0)) {
@@ -213,8 +232,31 @@ impl Rows<'_> {
             let is_slack = row.is_broken || row.softness > 0.0 || (row.is_one_sided && row.drifted == 0.0);
             (row.impulse, row.bias, row.bounds) = (0.0, 0.0, if is_slack { [0.0; 2] } else { row.bounds });
         }
-        self.ldl.into_iter().for_each(|ldl| _ = self.relax(ldl, 0.0));
+        self.ldl.into_iter().for_each(|ldl| _ = self.relax(ldl, false));
         self.rows.iter_mut().for_each(|row| row.impulse = row.drifted);
+    }
+
+    /// Moves each body in turn, from the scenery outward, to where its joint with the one before allows (Müller, Kim and
+    /// Chentanez, "Fast simulation of inextensible hair and fur", 2012).
+    fn drag(&mut self) {
+        let mut is_placed: Vec<_> = self.bodies.iter().map(|body| body.slot == 0).collect();
+        let mut left: Vec<_> = self.edges.iter().collect();
+        for _ in 0..left.len() {
+            left.retain(|edge| {
+                let Some(far) = edge.nodes.iter().position(|&node| !is_placed[node]) else { return false };
+                if !edge.nodes.iter().any(|&node| is_placed[node]) {
+                    return true;
+                }
+                edge.joint.emit(&edge.nodes.map(|node| self.bodies[node].pose(self.context.substep)), |row| {
+                    let error = if row.bound == Bound::AtLeast { row.error.min(0.0) } else { row.error };
+                    self.bodies[edge.nodes[far]].velocity.linear -=
+                        row.jacobians[far].linear * (error / self.context.substep);
+                });
+                is_placed[edge.nodes[far]] = true;
+                false
+            });
+            left.reverse();
+        }
     }
 
     fn place(&mut self, drift: f64) {
@@ -271,7 +313,7 @@ impl Rows<'_> {
     /// Solves the rows. Returns the tautness that they would have had, had they not given way.
     fn converge(&mut self, solve: Solve) -> f64 {
         let (Context { substep, stiffness, is_parting, .. }, is_position) = (self.context, solve == Solve::Position);
-        let most = if is_parting { f64::INFINITY } else { MOST_TAUT };
+        let most = if is_parting { MOST_PARTING } else { MOST_TAUT };
         if is_position {
             self.aim();
         }
@@ -281,7 +323,7 @@ impl Rows<'_> {
         };
         let mut tautness = 0.0;
         for round in 1..=ROUNDS {
-            let change = self.relax(ldl, if is_position { f64::from(DIRECT.softness) } else { 0.0 });
+            let change = self.relax(ldl, is_position && !is_parting);
             tautness = self.rows.iter().map(|row| 2.0 * substep * row.impulse.abs() * row.bend).fold(0.0, f64::max);
             if tautness > most {
                 self.rows.iter_mut().for_each(|row| _ = row.set(self.bodies, row.impulse * (most / tautness)));
@@ -309,9 +351,11 @@ impl Rows<'_> {
         worst
     }
 
-    /// A direct solve by the primal-dual active set method (Hintermüller, Ito and Kunisch 2002), with a softness of `leak`
-    /// times the diagonal. Returns the greatest change in a drift, as a share of its row's length.
-    fn relax(&mut self, ldl: &Ldl, leak: f64) -> f64 {
+    /// A direct solve by the primal-dual active set method (Hintermüller, Ito and Kunisch 2002). Unless it `is_soft`, c only
+    /// keeps it regular. Returns the greatest change in a drift, as a share of its row's length.
+    fn relax(&mut self, ldl: &Ldl, is_soft: bool) -> f64 {
+        let softness = SOFTNESS[usize::from(self.has_loop)];
+        let leak = if is_soft { softness } else { 0.0 };
         let (Self { rows, bodies, progress, context, .. }, mut change, mut is_clamped) = (&mut *self, 0.0_f64, true);
         let residual = |row: &Row, bodies: &[Body]| {
             row.speed(bodies) + row.bias + (row.softness + leak * row.diagonal) * row.impulse
@@ -329,7 +373,7 @@ impl Rows<'_> {
             if !progress.is_factored {
                 let product =
                     |a: usize, b: usize| rows[a / ENDS].jacobians[a % ENDS].dot(&rows[b / ENDS].responses[b % ENDS]);
-                let whole = |row: &Row| row.diagonal * (1.0 + f64::from(DIRECT.softness)) + row.softness;
+                let whole = |row: &Row| row.diagonal * (1.0 + softness) + row.softness;
                 ldl.factor(&mut progress.factors, product, |k| {
                     if rows[k].is_active { whole(&rows[k]) } else { f64::INFINITY }
                 });

@@ -72,3 +72,32 @@ fn a_piece_that_is_cut_off_falls() {
     let mut trial = Trial::new(&[SOLID, &sheet([10, 10], "pin = [0, 9]"), cut]);
     trial.at(3.0).below("c[55].y", -10.0).near("c[35].y", 1.0, 0.2);
 }
+
+#[test]
+fn a_net_stops_what_flies_into_it_and_gives_nothing_back_that_it_did_not_get() {
+    let ball = "radius = 0.11";
+    for (side, shape, mass, speed) in
+        [(30, ball, 0.43, 30), (20, ball, 5.0, 10), (24, "size = [0.2, 0.2, 0.2]", 1.0, 15)]
+    {
+        let scene = format!(
+            "[[body]]; name = 'b'; {shape}; mass = {mass}; position = [0.52, 0.57, -0.3]; velocity = [0, 0, {speed}]
+             [[cloth]]; corner = [0, 1, 0]; across = [1, 0, 0]; down = [0, -1, 0]; grid = [{side}, {side}]; mass = 0.3
+             radius = 0.01; pin = 'y > 0.99 or y < 0.01 or x < 0.01 or x > 0.99'"
+        );
+        let mut trial = Trial::new(&[SOLID, &scene]);
+        for hundredth in 1..=20 {
+            let gained = trial.at(0.01 * f64::from(hundredth)).below("b.z", 0.25).gained();
+            assert!(gained < 0.01, "{shape} of {mass} at {speed} has gained {gained}");
+        }
+        trial.below("b.vz", 0.0).balances(0.01);
+    }
+}
+
+#[test]
+fn a_hammock_bears_a_hundred_times_its_weight() {
+    let ball = "[[body]]; name = 'b'; radius = 0.2; mass = 50; position = [0.5, 1.25, 0.3]; friction = 0.5";
+    let mut trial =
+        Trial::new(&[SOLID, ball, &sheet([21, 13], "mass = 0.5; radius = 0.015; pin = 'x < 0.01 or x > 0.99'")]);
+    trial.at(3.0).near("b.y", 1.1, 0.1);
+    assert!(worst_stretch(&mut trial, 21) < 0.1 && trial.gained() < 0.0);
+}

@@ -3,6 +3,7 @@
 mod cloth;
 mod crowds;
 mod few;
+mod joints;
 mod sameness;
 
 use impel::internal::glam::DVec3;
@@ -26,6 +27,12 @@ fn pile(count: usize, across: usize) -> String {
 impl Trial {
     fn positions(&mut self, group: &str) -> Vec<DVec3> {
         self.simulation.frame().group(group).map(|body| body.position().into()).collect()
+    }
+
+    /// Kinetic and potential energy, beyond that at the start.
+    fn gained(&mut self) -> f64 {
+        let energy = self.simulation.summary().energy.unwrap();
+        energy.kinetic + energy.potential - energy.start
     }
 
     fn top_speed(&mut self, group: &str) -> f64 {
