@@ -30,8 +30,8 @@ impl Residual {
             let drift = (3e-7 * bodies * bodies).min(1e-3);
             return Self { speed: 1e-2, drift, common_drift: drift.min(3e-5) };
         }
-        // The exact kernel's tolerance grows with the cube of an island's size, over three powers of ten.
-        let speed = 1e-8 * (bodies / 3.0).powi(3).clamp(1.0, 1e3);
+        // The exact kernel's tolerance grows with an island's size, over three powers of ten, and a tall stack sways within it.
+        let speed = 1e-8 * (bodies / 2.0).powi(4).clamp(1.0, 1e3);
         Self { speed, drift: speed, common_drift: if bodies > 1.0 { 0.1 } else { 1e-3 } * speed }
     }
 }

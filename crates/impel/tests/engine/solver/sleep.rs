@@ -16,6 +16,12 @@ fn a_stack_at_rest_takes_ever_longer_steps_and_still_tells_its_forces() {
 }
 
 #[test]
+fn a_tall_exact_stack_sleeps() {
+    let stack = STACK.replace("count = 3", "count = 15").replace("[0, ", "['0.02*mod(i, 2)', ");
+    Trial::new(&[GRAVITY, FLOOR, &stack]).at(6.0).has_modes([0, 0, 15]).near("box[14].y", 14.5, 1e-4);
+}
+
+#[test]
 fn a_wide_pile_sleeps_and_wakes() {
     let push = "[[rule]]; on = 'box[0]'; at = 50; set = { vy = 5 }";
     let mut trial = Trial::new(&[GRAVITY, FLOOR, PYRAMID, push]);
