@@ -109,6 +109,8 @@ struct Hit {
     normal: Vec3A,
     /// From each centre, over that body's rim.
     arms: [Vec3A; 2],
+    /// The corners of the upright box that holds the first arm of every point that takes part.
+    span: [Vec3A; 2],
 }
 
 impl<'a> Meeting<'a> {
@@ -158,7 +160,10 @@ impl<'a> Meeting<'a> {
             }
             let wait = (room / (closing + discriminant.sqrt())).max(0.0);
             let normal = (now + wait < 1.0).then(|| (apart + velocity * wait).try_normalize())??;
-            return Some((Hit { time: now + wait, normal, arms: [-normal, normal] }, -velocity.dot(normal)));
+            return Some((
+                Hit { time: now + wait, normal, arms: [-normal, normal], span: [-normal; 2] },
+                -velocity.dot(normal),
+            ));
         }
 
         let normal = xyz(&self.contact.get().normal);
@@ -176,16 +181,18 @@ impl<'a> Meeting<'a> {
             return None;
         }
         let (mut arms, mut weights, mut fastest) = ([Vec3A::ZERO; 2], 0.0, 0.0_f32);
+        let mut span = [Vec3A::INFINITY, Vec3A::NEG_INFINITY];
         for &([a, b], gap, opening) in &paths[..self.points.len()] {
             let closing = -(opening + pull * wait);
             if closing > 0.0 && gap + wait * (opening + 0.5 * pull * wait) <= FLUSH * (self.constants.size() + closing)
             {
+                span = [span[0].min(a), span[1].max(a)];
                 (arms, weights, fastest) =
                     ([arms[0] + a * closing, arms[1] + b * closing], weights + closing, fastest.max(closing));
             }
         }
         (weights > 0.0)
-            .then(|| (Hit { time: now + wait, normal, arms: [arms[0] / weights, arms[1] / weights] }, fastest))
+            .then(|| (Hit { time: now + wait, normal, arms: [arms[0] / weights, arms[1] / weights], span }, fastest))
     }
 
     /// What the impact does to each body, and the impulse on the first: Newton's law along the normal, and then
@@ -340,6 +347,10 @@ impl Queue {
             if counts == [self.counts[slots[0]], self.counts[slots[1]]] {
                 let meeting = Meeting::new::<D>(found, key, bodies);
                 let before = self.bounces.len();
+                let hit = match meeting.constants.is_scenery && meeting.points.len() > 1 {
+                    true => self.joined::<D>((key, &meeting, hit), found, start, bodies),
+                    false => hit,
+                };
                 self.bounce::<D>(key, &meeting, hit, (found[key[0] as usize].node, start), joints, bodies);
                 for place in before..self.bounces.len() {
                     self.look_ahead::<D>(self.bounces[place], key, found, hit.time, bodies);
@@ -347,6 +358,35 @@ impl Queue {
             }
         }
         self.bounces[first..].iter().for_each(|bounce| self.counts[bounce.slot as usize] = 0);
+    }
+
+    /// A hit on the scenery, taken at the middle of all the pieces that lie flush and are hit at that moment.
+    fn joined<const D: usize>(
+        &mut self,
+        (key, meeting, mut hit): (Key, &Meeting, Hit),
+        found: &[Found],
+        start: f32,
+        bodies: &SolverBodies,
+    ) -> Hit {
+        let (mut next, own) = (self.heads[meeting.slots[0]], hit.span);
+        while let Some(&Link { key: other, next: later, .. }) = self.links.get(next as usize) {
+            next = later;
+            let piece = Meeting::new::<D>(found, other, bodies);
+            if other != key
+                && piece.constants.is_scenery
+                && let Some((also, _)) = piece.next_hit::<D>(hit.time, bodies)
+                && also.normal.dot(hit.normal) > 1.0 - FLUSH * FLUSH
+                && also.time - hit.time < FLUSH
+            {
+                hit.span = [hit.span[0].min(also.span[0]), hit.span[1].max(also.span[1])];
+                self.beginnings.extend((!piece.contact.get().is_touching).then_some((other, start + hit.time)));
+            }
+        }
+        if hit.span != own {
+            let moved = hit.span[0].midpoint(hit.span[1]) - hit.arms[0];
+            hit.arms = [hit.arms[0] + moved, hit.arms[1] + moved * (meeting.per_rims[1] / meeting.per_rims[0])];
+        }
+        hit
     }
 
     #[inline(always)]

@@ -49,6 +49,12 @@ const STRAINED: f32 = 0.2;
 const EASED: f32 = 0.1;
 const MOST_CUT: f64 = 8.0;
 
+/// A pile of balls takes more substeps, up to twice as many, while its deeper overlaps are above the first of these shares,
+/// and fewer again below the second. Their number changes by the last share in a step.
+const DEEP: f32 = 0.018;
+const SHALLOW: f32 = 0.006;
+const DEEPENING: f64 = 0.01;
+
 /// The most bodies that are looked at to tell what is typical.
 const SAMPLE: usize = 64;
 
@@ -69,6 +75,8 @@ pub struct Pace {
     is_round: bool,
     /// How much heavy loads have cut the step, less one.
     cut: f64,
+    /// The share more substeps that a deep pile of balls takes.
+    depth: f64,
     untouched: u32,
     /// Steps until the next look.
     wait: u32,
@@ -77,7 +85,7 @@ pub struct Pace {
 impl Pace {
     pub fn substeps(&self) -> usize {
         match self.untouched < UNTOUCHED {
-            true if self.is_round => BALL_SUBSTEPS,
+            true if self.is_round => (BALL_SUBSTEPS as f64 * (1.0 + self.depth)) as usize,
             true => RESTING_SUBSTEPS,
             false => FREE_SUBSTEPS,
         }
@@ -87,6 +95,8 @@ impl Pace {
     pub fn note(&mut self, touches: bool, overlap: f32, rebound: f64) {
         self.untouched = if touches { 0 } else { self.untouched.saturating_add(1) };
         self.rebound = rebound.max(self.rebound / GROWTH);
+        let deepening = f64::from(overlap > DEEP) - f64::from(overlap < SHALLOW);
+        self.depth = (self.depth + DEEPENING * deepening).clamp(0.0, 1.0);
         if overlap > STRAINED {
             self.cut = ((self.cut + 1.0) * f64::from(overlap / EASED).sqrt()).min(MOST_CUT) - 1.0;
         } else if overlap < EASED {
