@@ -200,7 +200,7 @@ impl<'a> Meeting<'a> {
     #[inline(always)]
     fn strike<const D: usize>(
         &self,
-        Hit { time, normal, arms }: Hit,
+        Hit { time, normal, arms, .. }: Hit,
         acceleration: Vec3A,
         bodies: &SolverBodies,
         mut through: impl FnMut([Twist; 2]) -> [Twist; 2],

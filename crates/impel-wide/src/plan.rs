@@ -228,10 +228,15 @@ impl Plan {
                 }
             }
             for (substep, weight) in sags.iter().enumerate().filter(|(_, weight)| **weight != 0.0) {
-                for (k, (sum, end)) in means.iter_mut().zip(parts[2 * substep]).enumerate() {
-                    let coasted =
-                        if substep == 0 { 0.0 } else { parts[2 * substep - 2][k] + parts[2 * substep - 1][k] };
-                    *sum += weight * (end - coasted).clamp(-self.steady, self.steady);
+                let sag = |beyond: f32| {
+                    weight * if beyond.abs() > self.steady { self.steady.copysign(beyond) } else { beyond }
+                };
+                let ends = means.iter_mut().zip(parts[2 * substep]);
+                match parts[..2 * substep] {
+                    [.., shifts, velocities] => ends
+                        .zip(shifts.iter().zip(velocities))
+                        .for_each(|((sum, end), (x, v))| *sum += sag(end - (x + v))),
+                    _ => ends.for_each(|(sum, end)| *sum += sag(*end)),
                 }
             }
         };
