@@ -8,7 +8,7 @@ use impel::{Overrides, Scene, Simulation};
 use serde_json::Value;
 
 const FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/engine/stored");
-const SAMPLES: [&str; 3] = ["format-1-flat", "format-1-space", "format-1-recorded"];
+const SAMPLES: [&str; 4] = ["format-1-flat", "format-1-space", "format-1-recorded", "format-1-sleep"];
 
 fn text(file: &str) -> String {
     fs::read_to_string(format!("{FOLDER}/{file}")).unwrap()
