@@ -28,12 +28,15 @@ impl Engine {
             self.recall_cohorts()?;
         }
         let population = self.run.state.bodies.len();
+        let mut merged = false;
         for round in 0.. {
-            let (bounced, meetings) = self.resolve()?;
+            let (bounced, meetings) = self.resolve(merged)?;
             let (model, state) = (&*self.lens.model, &mut self.run.state);
             touches(model, state, &meetings, &mut firings);
             self.parts.watches.update_rules(model, state, &meetings, &mut firings);
-            let changed = self.fire(&mut firings, &mut fired)? | self.merge(&meetings) | self.break_springs();
+            let acted = self.fire(&mut firings, &mut fired)?;
+            merged = self.merge(&meetings);
+            let changed = acted | merged | self.break_springs();
             jumped |= bounced || changed;
             if !changed || self.run.stopped {
                 break;
@@ -80,7 +83,7 @@ impl Engine {
 
     /// Lets the solver settle contacts. Returns whether it changed any motion, and the contacts that began.
     #[inline]
-    fn resolve(&mut self) -> Result<(bool, Vec<Meeting>), RunError> {
+    fn resolve(&mut self, follows_merge: bool) -> Result<(bool, Vec<Meeting>), RunError> {
         self.parts.follow(&self.lens.model, &self.run.state);
         self.update_regions();
         let mut meetings = Vec::new();
@@ -93,9 +96,9 @@ impl Engine {
         }
         self.check_crowding()?;
         self.review_islands()?;
-        let mut bounced = self.resolve_contacts(&mut meetings);
+        let mut bounced = self.resolve_contacts(&mut meetings, follows_merge);
         while self.run.state.solver.islands.is_disturbed() && self.review_islands()? {
-            bounced |= self.resolve_contacts(&mut meetings);
+            bounced |= self.resolve_contacts(&mut meetings, follows_merge);
         }
         let (model, state, Parts { dynamics, traits, .. }) = (&*self.lens.model, &self.run.state, &self.parts);
         self.run.warm &= !bounced;
@@ -124,22 +127,18 @@ impl Engine {
 
     /// One call of the solver. If that moves bodies apart, the ledger gets the energy that this adds.
     #[inline]
-    fn resolve_contacts(&mut self, meetings: &mut Vec<Meeting>) -> bool {
+    fn resolve_contacts(&mut self, meetings: &mut Vec<Meeting>, follows_merge: bool) -> bool {
         let changed = self.parts.solver.resolve(&self.lens.model, &mut self.run.state, meetings);
-        if let Some(mut moved) = self.parts.solver.exact.constraints.displacement.take()
-            && !self.parts.dynamics.forces.is_steady(&self.lens.model)
-        {
-            let energies = moved.bodies.each_mut().map(|bodies| {
+        if let Some(mut moved) = self.parts.solver.exact.constraints.displacement.take() {
+            let is_uniform = self.parts.dynamics.forces.is_steady(&self.lens.model);
+            let [before, after] = moved.bodies.each_mut().map(|bodies| {
                 std::mem::swap(bodies, &mut self.run.state.bodies);
-                let energy = self.energy();
+                let energy = if is_uniform { None } else { self.energy() };
                 std::mem::swap(bodies, &mut self.run.state.bodies);
                 energy
             });
-            if let [Some(before), Some(after)] = energies
-                && (after - before).is_finite()
-            {
-                moved.correct(&mut self.run.state.work, after - before);
-            }
+            let added = before.zip(after).map(|(before, after)| after - before).filter(|added| added.is_finite());
+            moved.correct(&mut self.run.state.work, added, follows_merge);
         }
         changed
     }

@@ -18,6 +18,9 @@ use crate::solver::pairing::Pairing;
 use crate::solver::rigid;
 use crate::state::{Column, State};
 
+/// A contact point that moves this many times as fast as its bodies has jumped, as where two edges lie along each other.
+const JUMP: f64 = 4.0;
+
 /// What the phases need to know of a joint's row or a contact's normal row, whichever it is.
 #[derive(Clone, Copy, Debug)]
 pub struct Gap {
@@ -244,8 +247,10 @@ impl Constraints {
                 .map(|(twist, arm)| if arm == DVec3::ZERO { arm } else { twist.angular });
             let reach = slots.map(|slot| point.distance_squared(system.bodies.list[slot as usize].pose.position));
             let (side, other) = if slots[1] == WORLD || reach[0] <= reach[1] { (0, 1) } else { (1, 0) };
-            let change =
-                (spins[0] - spins[1]).cross(contact.arm_rates[side]) - spins[other].cross(first.linear - second.linear);
+            let closing = first.linear - second.linear;
+            let most = JUMP * (closing.length() + (spins[0].length() + spins[1].length()) * reach[side].sqrt());
+            let change = (spins[0] - spins[1]).cross(contact.arm_rates[side].clamp_length_max(most))
+                - spins[other].cross(closing);
             for k in system.blocks[block].rows.clone().skip(1) {
                 system.rows[k].bias = system.direction(k).dot(change) * time;
             }

@@ -50,10 +50,12 @@ impl Displacement {
         Self { bodies: [before.bodies, after.bodies.clone()], contacts, links }
     }
 
-    /// Puts the ledger right, given the energy that the move truly added.
-    pub fn correct(&self, work: &mut Work, added: f64) {
-        let account = if self.links.abs() > self.contacts.abs() { &mut work.links } else { &mut work.contacts };
-        *account += added - self.contacts - self.links;
+    /// Puts the ledger right, given the energy that the move truly added, if that is known. Where a merge made the overlap,
+    /// the energy is the merge's.
+    pub fn correct(&self, work: &mut Work, added: Option<f64>, follows_merge: bool) {
+        (work.contacts, work.links) = (work.contacts - self.contacts, work.links - self.links);
+        let own = if self.links.abs() > self.contacts.abs() { &mut work.links } else { &mut work.contacts };
+        *if follows_merge { &mut work.merges } else { own } += added.unwrap_or(self.contacts + self.links);
     }
 }
 

@@ -138,12 +138,15 @@ fn kinetic_energy(island: &Island) -> f64 {
 }
 
 /// Scales an island's velocities. Unless a joint anchors it, its motion as one rigid body is left alone, and with that its
-/// momentum and angular momentum.
+/// momentum and angular momentum. If it rests on something, only its momentum is.
 fn scale(island: &mut Island, surplus: &Surplus) {
     let system = &*island.system;
     let is_anchored = system.rows_of(island.joint_blocks).any(|k| system.rows[k].is_anchored);
     let members = massive_slots(island).map(|slot| (&system.bodies.list[slot], system.bodies.twists[slot]));
-    let (centre, rigid) = if is_anchored { Default::default() } else { rigid_motion(members.clone()) };
+    let (centre, mut rigid) = if is_anchored { Default::default() } else { rigid_motion(members.clone()) };
+    if island.tally.anchors > 0 {
+        rigid.angular = DVec3::ZERO;
+    }
     let own = |(body, twist): (&SolverBody, Twist)| {
         let angular = if body.turns() { rigid.angular } else { twist.angular };
         twist - Twist { angular, linear: rigid.at(body.pose.position - centre) }

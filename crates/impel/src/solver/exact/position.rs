@@ -10,7 +10,7 @@ use super::strength::{self, SOFTENINGS};
 use super::{Step, breaking};
 use crate::joints::Bound;
 use crate::solver::drives;
-use crate::solver::scale::{CORRECTABLE, NEGLIGIBLE, TOUCHING};
+use crate::solver::scale::{CORRECTABLE, NEGLIGIBLE};
 use crate::state::State;
 
 /// The most rounds of Newton's method.
@@ -21,6 +21,8 @@ const FEW: usize = 8;
 const CHAIN_TOLERANCE: f64 = 1e-8;
 /// The strain above which a step has failed.
 const FAILURE: f64 = 1e-5;
+/// A joint is jerked, and so loses energy, if its speed at the start would strain it by this much in an ordinary step.
+const JERK: f64 = 1e-6;
 
 /// Why a step cannot be taken as it is.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -103,7 +105,7 @@ fn aim(island: &mut Island, step: Step) {
         let k = island.system.first_row(block);
         island.system.rows[k].bias = gap * if contact.rested || gap < 0.0 { share } else { 1.0 } / length;
     }
-    let (joints, tally) = (&mut *island.joints, *island.tally);
+    let (joints, tally, ordinary) = (&mut *island.joints, *island.tally, step.ordinary().max(length));
     island.system.for_rows(island.joint_blocks, |system, k| {
         let (joint, cached, row) = (&mut joints.rows[k], &joints.forces[k], &mut system.rows[k]);
         let stretch = (joint.compliance + tally.strength.elasticity * joint.length) * cached.force;
@@ -111,7 +113,8 @@ fn aim(island: &mut Island, step: Step) {
         let most = CORRECTABLE * joint.length;
         joint.aim =
             if is_open { joint.error } else { (joint.error + stretch).clamp(-most, most) * share - stretch } / length;
-        row.lossy = row.mark.speed.abs() * length > TOUCHING * joint.length || cached.yielding > 0.0;
+        let is_jerked = row.mark.speed.abs() * ordinary > JERK * joint.length + stretch.abs();
+        row.lossy = is_open || is_jerked || cached.yielding > 0.0;
         // A slack row stays out of a step that ends when it reaches its bound, unless it would arrive with no jerk to speak of.
         let negligible = NEGLIGIBLE * joint.length;
         let matters =

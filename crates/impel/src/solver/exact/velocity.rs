@@ -168,21 +168,23 @@ impl VelocitySolve {
     /// Enters an island's work in the ledger, and returns the sum.
     ///
     /// If its two impulses differ, as where it lifts a body out of an overlap, a row also does work against the forces.
-    /// It does not if it lay still and only the forces changed, nor beside a dashpot, which takes back what a kick gives
+    /// It does not if all lay still and only the forces changed, nor beside a dashpot, which takes back what a kick gives
     /// a light body.
     fn book(&self, island: &Island, work: &mut Work) -> f64 {
         let mut total = island.system.book(island.with_dashpots, work);
-        if !island.has_dashpots() {
-            for &block in island.blocks {
-                let rested = island.contacts.of(block).is_some_and(|contact| contact.rested);
-                for k in island.system.blocks[block].rows.clone() {
-                    let (row, kick) = (&island.system.rows[k], self.kicks[k]);
-                    if !(rested && row.mark.speed.abs() < STILL * kick.abs()) {
-                        let done = 0.5 * kick * (row.impulse - 2.0 * row.mark.impulse);
-                        row.enter(work, done);
-                        total += done;
-                    }
-                }
+        let system = &*island.system;
+        let lay_still = |&block: &usize| {
+            let is_still =
+                |k: usize| self.kicks[k] == 0.0 || system.rows[k].mark.speed.abs() < STILL * self.kicks[k].abs();
+            island.contacts.of(block).is_none_or(|contact| contact.rested)
+                && system.blocks[block].rows.clone().all(is_still)
+        };
+        if !(island.has_dashpots() || island.blocks.iter().all(lay_still)) {
+            for k in system.rows_of(island.blocks) {
+                let row = &system.rows[k];
+                let done = 0.5 * self.kicks[k] * (row.impulse - 2.0 * row.mark.impulse);
+                row.enter(work, done);
+                total += done;
             }
         }
         total

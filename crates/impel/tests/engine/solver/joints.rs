@@ -28,7 +28,10 @@ fn pinned_planks_keep_their_energy_and_their_pins() {
     for (quality, last_mass) in QUALITIES.into_iter().flat_map(|quality| [(quality, 1.0), (quality, 100.0)]) {
         let mut trial = Trial::new(&[GRAVITY, "collisions = 'none'", quality, &planks(6, last_mass)]);
         keeps_energy(&mut trial, 4.0, G * (12.5 + 5.5 * last_mass), 1e-4);
-        trial.near("len(p[4].pos + polar(0.5, p[4].angle) - p[5].pos + polar(0.5, p[5].angle))", 0.0, 1e-8);
+        // Real-time frames are interpolated between the steps.
+        if quality == QUALITIES[0] {
+            trial.near("len(p[4].pos + polar(0.5, p[4].angle) - p[5].pos + polar(0.5, p[5].angle))", 0.0, 1e-8);
+        }
     }
 }
 
@@ -41,8 +44,7 @@ fn a_whipping_rope_keeps_its_energy_at_a_coarse_step() {
 #[test]
 fn a_free_chain_keeps_its_momenta_while_it_keeps_its_energy() {
     let mut trial = Trial::new(&[
-        "[world]; collisions = 'none'",
-        QUALITIES[1],
+        "[world]; collisions = 'none'; step = 0.005",
         "[[body]]; name = 'b'; count = 4; position = ['i', 0]; velocity = [1, 'if(i == 3, 8, 0)']",
         "[[link]]; type = 'rod'; count = 3; between = ['b[i]', 'b[i+1]']",
     ]);
@@ -105,4 +107,17 @@ fn a_drawbridge_bears_a_heavy_load() {
         ]);
         trial.at(3.0).near("len(load.pos - [1.2, 0.35])", 0.0, 1e-6).near("chain.tension", 60.5 * G, 1e-3);
     }
+}
+
+#[test]
+fn a_four_bar_linkage_gains_no_energy_at_a_games_step() {
+    let mut trial = Trial::new(&[
+        GRAVITY,
+        "collisions = 'none'; step = 0.02",
+        "[[body]]; name = 'a'; position = [0.1, 1]; [[body]]; name = 'b'; position = [2.5, 1.5]",
+        "[[link]]; type = 'rod'; between = [[0, 0], 'a']; [[link]]; type = 'rod'; between = ['a', 'b']",
+        "[[link]]; type = 'rod'; between = ['b', [2, 0]]",
+    ]);
+    keeps_energy(&mut trial, 20.0, 5.0 * G, 0.01);
+    assert_eq!(trial.work("links"), 0.0);
 }

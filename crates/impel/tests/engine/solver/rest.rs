@@ -224,3 +224,16 @@ fn a_rule_that_changes_a_mass_or_a_radius_is_felt_at_once() {
     let mut trial = Trial::new(&[GRAVITY, FLOOR, ball, "[[rule]]; at = 0.1; on = 'ball'; set = { radius = 0.7 }"]);
     trial.at(0.1001).near("ball.y", 0.7, 1e-8).near("ball.vy", 0.0, 1e-8);
 }
+
+#[test]
+fn a_tall_stack_at_rest_does_no_work() {
+    let stack = "[[body]]; count = 15; size = [1, 1]; position = ['0.02*mod(i, 2)', 'i + 0.5']; friction = 0.5; restitution = 0";
+    Trial::new(&[GRAVITY, "quality = 'exact'; sleep = false", FLOOR, stack]).at(2.0).balances(1e-7);
+}
+
+#[test]
+fn lifting_a_merged_ball_out_of_the_floor_is_the_merges_work() {
+    let balls = "[[body]]; name = 'ball'; count = 2; radius = 0.5; position = ['2*i', 0.5]; velocity = ['1 - 2*i', 0]";
+    let mut trial = Trial::new(&[GRAVITY, "collisions = 'merge'", FLOOR, balls]);
+    assert!(trial.at(1.0).below("0.6 - ball[0].y", 0.0).balances(1e-6).work("contacts").abs() < 1e-6);
+}
