@@ -20,6 +20,8 @@ use crate::state::{Column, State};
 
 /// A contact point that moves this many times as fast as its bodies has jumped, as where two edges lie along each other.
 const JUMP: f64 = 4.0;
+/// A change of slip below this share of an island's acceleration is noise. Redundant rows would turn it into stress.
+const SLIGHT: f64 = 1e-6;
 
 /// What the phases need to know of a joint's row or a contact's normal row, whichever it is.
 #[derive(Clone, Copy, Debug)]
@@ -251,6 +253,10 @@ impl Constraints {
             let most = JUMP * (closing.length() + (spins[0].length() + spins[1].length()) * reach[side].sqrt());
             let change = (spins[0] - spins[1]).cross(contact.arm_rates[side].clamp_length_max(most))
                 - spins[other].cross(closing);
+            let island = self.islands.of(slots[0]).or(self.islands.of(slots[1]));
+            if island.is_some_and(|island| change.length() < SLIGHT * self.tallies[island].acceleration) {
+                continue;
+            }
             for k in system.blocks[block].rows.clone().skip(1) {
                 system.rows[k].bias = system.direction(k).dot(change) * time;
             }
