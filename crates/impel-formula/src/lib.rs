@@ -35,7 +35,7 @@ mod units;
 
 pub use error::{Error, ErrorKind, Span};
 pub use graph::{
-    Comparison, Enclosure, Field, Grain, Graph, Interval, Node, Relation, Sampling, Switch, Variable, Variation,
+    Comparison, Enclosure, Field, Graph, Interval, Node, Relation, Roughness, Sampling, Switch, Variable, Variation,
 };
 pub use lower::{Argument, FUNCTIONS, Function, Lookup, Name, Parameter, Refusal, Scope, Type, Value, constant};
 pub use program::{BLOCK, Evaluator, Program, Source};

@@ -6,7 +6,7 @@
 
 use std::sync::{Arc, LazyLock};
 
-use crate::{Field, Grain};
+use crate::{Field, Roughness};
 
 /// The blended distance to the lattice is at most ½ along each axis, so |noise| ≤ VALUE + SLOPE/2 = 1.
 const VALUE: f64 = 0.65;
@@ -54,11 +54,11 @@ impl Field for Noise {
     }
 
     /// The planes of two neighbours differ by at most 2, and [`FADE`]'s first four derivatives are at most these.
-    fn grain(&self, orders: [u8; 3]) -> Grain {
+    fn roughness(&self, orders: [u8; 3]) -> Roughness {
         const BLEND: [f64; 4] = [2.2, 7.6, 53.0, 840.0];
         let order = usize::from(orders.iter().sum::<u8>());
         let most = |order: usize| 2.0 * BLEND[order.min(BLEND.len() - 1)];
-        Grain { cell: [1.0; 3], change: most(order), bend: (order + 1 < BLEND.len()).then(|| most(order + 1)) }
+        Roughness { cell: [1.0; 3], change: most(order), bend: (order + 1 < BLEND.len()).then(|| most(order + 1)) }
     }
 }
 

@@ -10,7 +10,7 @@ const SAME_DIRECTION: f64 = 1e-7;
 pub struct ContactPoint {
     /// Midway between the two surfaces.
     pub point: DVec3,
-    /// A unit vector from the second party to the first.
+    /// A unit vector from the second collider to the first.
     pub normal: DVec3,
     /// Along the normal; negative in overlap.
     pub gap: f64,
@@ -25,7 +25,7 @@ impl ContactPoint {
         Self { point: centre - normal * (0.5 * (height + radius)), normal, gap: height - radius, feature }
     }
 
-    /// As the other party sees it.
+    /// As the other collider sees it.
     #[inline]
     pub fn flipped(self) -> Self {
         Self { normal: DVec3::ZERO - self.normal, ..self }

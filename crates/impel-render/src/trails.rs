@@ -148,7 +148,7 @@ impl Trails {
     fn hand_down(&mut self, frame: &Frame) -> Vec<(usize, f64)> {
         let (bodies, mut trailed) = (frame.view(), Vec::new());
         for (&id, path) in self.paths.iter_mut().filter(|(_, path)| path.end.is_none()) {
-            let row = bodies.row(id).or_else(|| {
+            let row = bodies.index_of(id).or_else(|| {
                 let heir = bodies.bearer(path.name);
                 path.end = Some((frame.time(), heir.map(|row| bodies.vector(Column::POSITION, row))));
                 heir
@@ -200,7 +200,7 @@ impl Path {
         let (now, since) = (frame.time(), frame.time() - self.span);
         let end = self.knots.partition_point(|knot| knot.t < now);
         let start = self.knots.partition_point(|knot| knot.t <= since).saturating_sub(1).min(end);
-        let head = frame.view().row(id).map(|row| sighting(frame, row));
+        let head = frame.view().index_of(id).map(|row| sighting(frame, row));
         let mut knots = self.knots.range(start..end).copied().chain(head);
         let Some(mut from) = knots.next() else { return };
         let mark = |position: DVec3, t: f64| (position, (now - t) / self.span);

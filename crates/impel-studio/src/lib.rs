@@ -3,15 +3,14 @@
 //! It has no physics of its own. Data flows one way:
 //!
 //! ```text
-//! Document ─launch→ Player ─(Wish)→ Shown ─→ the Desk's panels ─→ the next Wish, and edits of the Document
+//! Document ─launch→ Player ─(Request)→ Response ─→ the SceneView's panels ─→ the next Request, and edits of the Document
 //! ```
 //!
-//! A `Player` holds a scene's `Timeline`. Each frame it is lent to a `Task` with what the user wishes, and comes back
+//! A `Player` holds a scene's `Timeline`. Each frame it is lent to a `Task` with what the user asks for, and comes back
 //! with what to show, so that no step of a heavy scene can hold up the controls. All that differs between the desktop and
 //! the browser is behind [`Host`].
 
 mod app;
-mod desk;
 mod fields;
 mod gallery;
 mod host;
@@ -20,6 +19,7 @@ mod look;
 mod play;
 #[cfg(not(target_arch = "wasm32"))]
 mod rig;
+mod scene_view;
 mod screen;
 mod task;
 mod text;

@@ -260,13 +260,18 @@ impl<'a> SolverBodies<'a> {
     /// The change in the speed of a body's rim that an impulse of one for each unit of its mass gives, at this lever
     /// over its rim.
     #[inline(always)]
-    pub fn turned<const D: usize>(&self, slot: usize, lever: Vec3A) -> Vec3A {
-        let diagonal = xyz(&self.inertia[(D - 1) * slot]) * lever;
+    pub fn turned<const D: usize>(&self, slot: usize, jacobian: Vec3A) -> Vec3A {
+        let diagonal = xyz(&self.inertia[(D - 1) * slot]) * jacobian;
         if D == 2 {
             return diagonal;
         }
         let [xy, xz, yz, _] = self.inertia[2 * slot + 1];
-        diagonal + Vec3A::new(xy * lever.y + xz * lever.z, xy * lever.x + yz * lever.z, xz * lever.x + yz * lever.y)
+        diagonal
+            + Vec3A::new(
+                xy * jacobian.y + xz * jacobian.z,
+                xy * jacobian.x + yz * jacobian.z,
+                xz * jacobian.x + yz * jacobian.y,
+            )
     }
 
     /// In 3D, the energy that a change in the speed of a body's rim adds, for each unit of its mass.

@@ -89,7 +89,7 @@ struct Link {
 }
 
 /// One contact, and its two bodies.
-struct Meeting<'a> {
+struct Collision<'a> {
     contact: &'a Cell<Contact>,
     anchor: &'a Anchor,
     constants: &'a Constants,
@@ -113,7 +113,7 @@ struct Hit {
     span: [Vec3A; 2],
 }
 
-impl<'a> Meeting<'a> {
+impl<'a> Collision<'a> {
     #[inline(always)]
     fn new<const D: usize>(found: &[Found<'a>], [node, number]: Key, bodies: &SolverBodies) -> Self {
         let (Found { node, contacts, anchors, points }, number) = (found[node as usize], number as usize);
@@ -309,11 +309,11 @@ impl Queue {
         }
     }
 
-    fn enqueue(&mut self, key: Key, meeting: &Meeting, hit: Hit) {
-        let counts = [self.counts[meeting.slots[0]], self.counts[meeting.slots[1]]];
-        if counts[0].max(counts[1]) < if meeting.constants.is_scenery { MOST_BOUNCES } else { MOST_AMONG_BODIES } {
+    fn enqueue(&mut self, key: Key, collision: &Collision, hit: Hit) {
+        let counts = [self.counts[collision.slots[0]], self.counts[collision.slots[1]]];
+        if counts[0].max(counts[1]) < if collision.constants.is_scenery { MOST_BOUNCES } else { MOST_AMONG_BODIES } {
             self.heap.push(Reverse(u64::from(hit.time.to_bits()) << 32 | self.events.len() as u64));
-            self.events.push(Event { key, hit, slots: meeting.slots, counts });
+            self.events.push(Event { key, hit, slots: collision.slots, counts });
         }
     }
 
@@ -332,12 +332,12 @@ impl Queue {
         }
         self.events.clear();
         for key in impacts {
-            let meeting = Meeting::new::<D>(found, key, bodies);
-            match meeting.next_hit::<D>(0.0, bodies) {
-                hit if meeting.constants.restitution() < 0.0 => {
+            let collision = Collision::new::<D>(found, key, bodies);
+            match collision.next_hit::<D>(0.0, bodies) {
+                hit if collision.constants.restitution() < 0.0 => {
                     self.beginnings.push((key, start + hit.map_or(0.0, |(hit, _)| hit.time)));
                 }
-                Some((hit, _)) => self.enqueue(key, &meeting, hit),
+                Some((hit, _)) => self.enqueue(key, &collision, hit),
                 None => {}
             }
         }
@@ -345,13 +345,13 @@ impl Queue {
         while let Some(Reverse(next)) = self.heap.pop() {
             let Event { key, hit, slots, counts } = self.events[next as u32 as usize];
             if counts == [self.counts[slots[0]], self.counts[slots[1]]] {
-                let meeting = Meeting::new::<D>(found, key, bodies);
+                let collision = Collision::new::<D>(found, key, bodies);
                 let before = self.bounces.len();
-                let hit = match meeting.constants.is_scenery && meeting.points.len() > 1 {
-                    true => self.joined::<D>((key, &meeting, hit), found, start, bodies),
+                let hit = match collision.constants.is_scenery && collision.points.len() > 1 {
+                    true => self.joined::<D>((key, &collision, hit), found, start, bodies),
                     false => hit,
                 };
-                self.bounce::<D>(key, &meeting, hit, (found[key[0] as usize].node, start), joints, bodies);
+                self.bounce::<D>(key, &collision, hit, (found[key[0] as usize].node, start), joints, bodies);
                 for place in before..self.bounces.len() {
                     self.look_ahead::<D>(self.bounces[place], key, found, hit.time, bodies);
                 }
@@ -363,15 +363,15 @@ impl Queue {
     /// A hit on the scenery, taken at the middle of all the pieces that lie flush and are hit at that moment.
     fn joined<const D: usize>(
         &mut self,
-        (key, meeting, mut hit): (Key, &Meeting, Hit),
+        (key, collision, mut hit): (Key, &Collision, Hit),
         found: &[Found],
         start: f32,
         bodies: &SolverBodies,
     ) -> Hit {
-        let (mut next, own) = (self.heads[meeting.slots[0]], hit.span);
+        let (mut next, own) = (self.heads[collision.slots[0]], hit.span);
         while let Some(&Link { key: other, next: later, .. }) = self.links.get(next as usize) {
             next = later;
-            let piece = Meeting::new::<D>(found, other, bodies);
+            let piece = Collision::new::<D>(found, other, bodies);
             if other != key
                 && piece.constants.is_scenery
                 && let Some((also, _)) = piece.next_hit::<D>(hit.time, bodies)
@@ -384,7 +384,7 @@ impl Queue {
         }
         if hit.span != own {
             let moved = hit.span[0].midpoint(hit.span[1]) - hit.arms[0];
-            hit.arms = [hit.arms[0] + moved, hit.arms[1] + moved * (meeting.per_rims[1] / meeting.per_rims[0])];
+            hit.arms = [hit.arms[0] + moved, hit.arms[1] + moved * (collision.per_rims[1] / collision.per_rims[0])];
         }
         hit
     }
@@ -393,18 +393,18 @@ impl Queue {
     fn bounce<const D: usize>(
         &mut self,
         key: Key,
-        meeting: &Meeting,
+        collision: &Collision,
         hit: Hit,
         (node, start): (&Node, f32),
         joints: &mut dyn Joints,
         bodies: &mut SolverBodies,
     ) {
-        let pair = &node.pairs[meeting.contact.get().pair as usize];
+        let pair = &node.pairs[collision.contact.get().pair as usize];
         let indices = [pair.body, pair.other.body().unwrap_or(NOBODY)];
         self.changes.clear();
         let (changes, impulse) = match joints.carry(indices[0]) || joints.carry(indices[1]) {
-            true => meeting.strike_jointed::<D>((hit, indices), bodies, joints, &mut self.changes),
-            false => meeting.strike::<D>(hit, meeting.acceleration::<D>(bodies), bodies, |alone| alone),
+            true => collision.strike_jointed::<D>((hit, indices), bodies, joints, &mut self.changes),
+            false => collision.strike::<D>(hit, collision.acceleration::<D>(bodies), bodies, |alone| alone),
         };
         let mut apply = |slot: usize, index: u32, change: Twist| {
             let spin_gain = if D == 3 { bodies.spin_gain(slot, change.angular) } else { 0.0 };
@@ -414,18 +414,18 @@ impl Queue {
             self.counts[slot] += 1;
             self.bounces.push(Bounce { slot: slot as u32, index, time: start + hit.time, change, spin_gain });
         };
-        for end in (0..2).filter(|&end| meeting.constants.response[end] > 0.0) {
-            apply(meeting.slots[end], indices[end], changes[end]);
+        for end in (0..2).filter(|&end| collision.constants.response[end] > 0.0) {
+            apply(collision.slots[end], indices[end], changes[end]);
         }
         self.changes.iter().skip(2).for_each(|change| apply(change.slot, change.index, Twist::narrowed(change.twist)));
-        if meeting.constants.is_driven {
-            let (driver, kick) = (meeting.velocities[1], Twist::at::<D>(bodies.kick, meeting.slots[1]).linear);
+        if collision.constants.is_driven {
+            let (driver, kick) = (collision.velocities[1], Twist::at::<D>(bodies.kick, collision.slots[1]).linear);
             let velocity = driver.linear + kick * (2.0 * hit.time - 1.0) + driver.angular.cross(hit.arms[1]);
-            self.drive_work += meeting.constants.mass * f64::from(impulse.dot(velocity));
+            self.drive_work += collision.constants.mass * f64::from(impulse.dot(velocity));
         }
-        let contact = meeting.contact.get();
-        let fatigue = contact.fatigue.saturating_add(Law::fatigue(meeting.constants.restitution()));
-        meeting.contact.set(Contact { fatigue, ..contact });
+        let contact = collision.contact.get();
+        let fatigue = contact.fatigue.saturating_add(Law::fatigue(collision.constants.restitution()));
+        collision.contact.set(Contact { fatigue, ..contact });
         if !contact.is_touching {
             self.beginnings.push((key, start + hit.time));
         }
@@ -457,12 +457,12 @@ impl Queue {
             if least > change || closest.length_squared() > offset[3] * offset[3] {
                 continue;
             }
-            let meeting = Meeting::new::<D>(found, key, bodies);
-            if (key != last || meeting.points.len() > 1)
-                && (meeting.constants.is_scenery || meeting.contact.get().fatigue < SPENT)
-                && let Some((hit, _)) = meeting.next_hit::<D>(now, bodies).filter(|&(_, closing)| closing > least)
+            let collision = Collision::new::<D>(found, key, bodies);
+            if (key != last || collision.points.len() > 1)
+                && (collision.constants.is_scenery || collision.contact.get().fatigue < SPENT)
+                && let Some((hit, _)) = collision.next_hit::<D>(now, bodies).filter(|&(_, closing)| closing > least)
             {
-                self.enqueue(key, &meeting, hit);
+                self.enqueue(key, &collision, hit);
             }
         }
     }

@@ -212,7 +212,7 @@ impl Bodies<'_, '_> {
 
 /// The substeps that the joints call for.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct JointPace {
+pub struct JointSubsteps {
     /// In a unit of time.
     rate: f64,
     step_rate: f64,
@@ -222,7 +222,7 @@ pub struct JointPace {
     is_alone: bool,
 }
 
-impl JointPace {
+impl JointSubsteps {
     pub fn longest_step(&self) -> f64 {
         self.step_rate.max(self.rate / MOST_SUBSTEPS[0]).recip()
     }

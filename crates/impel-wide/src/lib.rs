@@ -20,10 +20,10 @@ mod law;
 mod layout;
 mod manifolds;
 mod narrow;
-mod pace;
 mod plan;
 mod scene;
 mod step;
+mod step_control;
 mod store;
 mod sweep;
 mod tree;
@@ -34,15 +34,15 @@ use fearless_simd::Level;
 
 pub use self::bodies::Units;
 pub use self::cloth::{Cloth, ClothSolver, Sheet};
-use self::joints::JointPace;
+use self::joints::JointSubsteps;
 pub use self::joints::{Bodies, Change, Demand, Joints, MOST_TAUT, Solve, Start, Stiffness, TORN};
 use self::lanes::with_simd;
 use self::law::{Law, RECOVERY, SOFTNESS};
 use self::narrow::PARTED;
-use self::pace::Pace;
 pub use self::plan::{Beginning, Columns, Drift, Plan, Renumbered, Share};
 pub use self::scene::{Bounds, Material, Motion, NOBODY, Other, Outline, Properties, Roster, Scene};
 use self::step::{Outcome, Request, Solver, Stepper};
+use self::step_control::StepController;
 pub use self::store::{Arrivals, Contacts, Record};
 
 /// A rebound is none if it is slower than the bodies' acceleration makes them in this many substeps, or than this share of
@@ -93,8 +93,8 @@ pub struct Memory {
     parted: bool,
     /// Whether no body was fast against another in it.
     is_calm: bool,
-    pace: Pace,
-    joints: JointPace,
+    controller: StepController,
+    joints: JointSubsteps,
 }
 
 impl Memory {
@@ -103,15 +103,15 @@ impl Memory {
         let is_new =
             self.contacts.as_ref().is_none_or(|contacts| contacts.roster().members.len() != roster.members.len());
         match motion.dimensions {
-            2 => self.pace.review::<2>(roster, motion, is_new),
-            _ => self.pace.review::<3>(roster, motion, is_new),
+            2 => self.controller.review::<2>(roster, motion, is_new),
+            _ => self.controller.review::<3>(roster, motion, is_new),
         }
         self.step()
     }
 
     /// The length that the last review called for; zero before the first.
     pub fn step(&self) -> f64 {
-        self.pace.step.min(self.joints.longest_step())
+        self.controller.step.min(self.joints.longest_step())
     }
 
     /// The worst overlap that is left to undo by position alone, as a share of the bodies' size, if any is.
@@ -165,14 +165,15 @@ impl Kernel {
     /// Takes a step of this length, after a review. One that is longer or shorter than the bodies and their joints call for
     /// has more or fewer substeps.
     pub fn step(&mut self, memory: &mut Memory, world: &World, joints: &mut dyn Joints, length: f64) -> Plan {
-        let (pace, mut tries) = (&mut memory.pace, 0);
-        let usual = pace.step / pace.substeps() as f64;
+        let (controller, mut tries) = (&mut memory.controller, 0);
+        let usual = controller.step / controller.substeps() as f64;
         let excuses = std::mem::take(&mut memory.parted);
         let (mut outcome, units) = loop {
             let [substeps, cycles] = memory.joints.substeps(length, usual);
-            let units = Units { length: pace.unit, time: length / substeps as f64, substeps };
-            let least_rebound =
-                (LEAST_FALL * pace.acceleration * units.time).max(LEAST_SHARE * pace.rebound) / units.speed();
+            let units = Units { length: controller.unit, time: length / substeps as f64, substeps };
+            let least_rebound = (LEAST_FALL * controller.acceleration * units.time)
+                .max(LEAST_SHARE * controller.rebound)
+                / units.speed();
             let Stiffness { recovery, softness, .. } = memory.joints.for_contacts([RECOVERY, SOFTNESS], units, usual);
             let (least_rebound, is_watched) = (least_rebound as f32, world.is_watched);
             let law = Law { recovery, softness, least_rebound, is_parting: false, excuses, is_watched };
@@ -184,7 +185,7 @@ impl Kernel {
                 law,
                 stiffness,
                 cycles,
-                rebound: pace.rebound,
+                rebound: controller.rebound,
                 is_stirred: !memory.is_calm,
                 usual: length,
             };
@@ -194,9 +195,9 @@ impl Kernel {
             }
             (tries, memory.counts.retries) = (tries + 1, memory.counts.retries + 1);
         };
-        outcome.plan.steady = (pace.acceleration * units.time / units.speed()) as f32;
+        outcome.plan.steady = (controller.acceleration * units.time / units.speed()) as f32;
         memory.is_calm = outcome.measures.fastest.sqrt() * (units.substeps as f32) < CALM;
-        pace.note(outcome.touches, outcome.measures.overlap(), outcome.measures.rebound() * units.speed());
+        controller.note(outcome.touches, outcome.measures.overlap(), outcome.measures.rebound() * units.speed());
         (memory.counts.steps, memory.counts.substeps) =
             (memory.counts.steps + 1, memory.counts.substeps + units.substeps as u64);
         memory.take_in(outcome, joints)
@@ -205,7 +206,7 @@ impl Kernel {
     /// One round of undoing the overlap that bodies were born with, after a review. The plan moves them and gives them no
     /// speed. `usual` is the length of the step that will follow.
     pub fn part(&mut self, memory: &mut Memory, world: &World, joints: &mut dyn Joints, usual: f64) -> Plan {
-        let units = Units { length: memory.pace.unit, time: usual, substeps: 1 };
+        let units = Units { length: memory.controller.unit, time: usual, substeps: 1 };
         let law = Law { recovery: 1.0, least_rebound: law::FAR, is_parting: true, excuses: true, ..Law::default() };
         let (old, stiffness) = (memory.contacts.as_ref(), Stiffness::default());
         let request = Request {
@@ -215,7 +216,7 @@ impl Kernel {
             law,
             stiffness,
             cycles: 1,
-            rebound: memory.pace.rebound,
+            rebound: memory.controller.rebound,
             is_stirred: false,
             usual,
         };

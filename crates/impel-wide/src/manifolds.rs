@@ -44,7 +44,7 @@ struct Batch<S: Simd, const D: usize> {
 #[derive(Clone, Copy)]
 struct Row<S: Simd, const A: usize> {
     /// The angular Jacobians, the second one negated, and what a unit impulse does to each body's spin.
-    levers: [Vector<S, A>; 2],
+    jacobians: [Vector<S, A>; 2],
     turns: [Vector<S, A>; 2],
     mass: Wide<S>,
     impulse: Wide<S>,
@@ -56,7 +56,7 @@ impl<S: Simd, const A: usize> Row<S, A> {
     /// The angular part of J·v.
     #[inline(always)]
     fn turning<const D: usize>(&self, [a, b]: &[Twists<S, D, A>; 2]) -> Wide<S> {
-        self.levers[0].dot(a.angular) - self.levers[1].dot(b.angular)
+        self.jacobians[0].dot(a.angular) - self.jacobians[1].dot(b.angular)
     }
 
     /// Sets its impulse, gives the bodies the angular part of the change, and returns that change.
@@ -96,26 +96,26 @@ impl<S: Simd> Inertias<S> {
 
     /// The row with these levers about the two centres. `linear` is one if it pushes the centres too, and else zero.
     #[inline(always)]
-    fn row<const A: usize>(&self, mut levers: [Vector<S, A>; 2], linear: f32, gap: Wide<S>) -> Row<S, A> {
-        let mut turns = levers;
+    fn row<const A: usize>(&self, mut jacobians: [Vector<S, A>; 2], linear: f32, gap: Wide<S>) -> Row<S, A> {
+        let mut turns = jacobians;
         for end in 0..2 {
             let ([xx, yy, zz, per_rim], [xy, xz, yz, _]) = (self.diagonals[end], self.products[end]);
-            levers[end] = levers[end] * per_rim;
-            let lever = levers[end];
+            jacobians[end] = jacobians[end] * per_rim;
+            let jacobian = jacobians[end];
             turns[end] = if A == 1 {
-                lever * zz
+                jacobian * zz
             } else {
                 let times = [
-                    lever.dot(Vector::of(&[xx, xy, xz])),
-                    lever.dot(Vector::of(&[xy, yy, yz])),
-                    lever.dot(Vector::of(&[xz, yz, zz])),
+                    jacobian.dot(Vector::of(&[xx, xy, xz])),
+                    jacobian.dot(Vector::of(&[xy, yy, yz])),
+                    jacobian.dot(Vector::of(&[xz, yz, zz])),
                 ];
                 Vector::of(&times)
             };
         }
-        let weight = levers[0].dot(turns[0]) + levers[1].dot(turns[1]) + linear;
+        let weight = jacobians[0].dot(turns[0]) + jacobians[1].dot(turns[1]) + linear;
         let zero = Wide::splat(gap.simd, 0.0);
-        Row { levers, turns, mass: weight.simd_gt(0.0).select(1.0 / weight, zero), impulse: zero, gaps: [gap; 2] }
+        Row { jacobians, turns, mass: weight.simd_gt(0.0).select(1.0 / weight, zero), impulse: zero, gaps: [gap; 2] }
     }
 }
 
@@ -202,7 +202,7 @@ impl<S: Simd, const D: usize> Batch<S, D> {
 
     /// Sweeps friction under a normal impulse, and returns the change in its linear impulse.
     #[inline(always)]
-    fn rub<const A: usize>(
+    fn solve_friction<const A: usize>(
         &self,
         rows: &mut [Row<S, A>],
         load: Wide<S>,
@@ -307,8 +307,8 @@ impl<S: Simd, const D: usize, const A: usize> Manifolds<S, D, A> {
         for point in 0..count {
             let found = space.gather(|lane| &points[lane][point]);
             (arms[point], gaps[point], least) = (Vector::of(&found), found[3], least.min(found[3]));
-            let levers = [space.moment(arms[point], normal), space.moment(arms[point] + offset, normal)];
-            let mut row = inertias.row(levers, 1.0, found[3]);
+            let jacobians = [space.moment(arms[point], normal), space.moment(arms[point] + offset, normal)];
+            let mut row = inertias.row(jacobians, 1.0, found[3]);
             load += row.set(impulses.0[point], &mut twists);
             self.rows.push(row);
         }
@@ -359,7 +359,7 @@ impl<S: Simd, const D: usize, const A: usize> Manifolds<S, D, A> {
             }
             let mut twists = space.twists(with.bodies.velocity, &batch.ends);
             let [pushed, load] = batch.press::<A, POSITION>(points, lanes, &mut twists, with);
-            let change = batch.normal * pushed + batch.rub(others, law.load(load), &mut twists);
+            let change = batch.normal * pushed + batch.solve_friction(others, law.load(load), &mut twists);
             batch.push(change, &mut twists);
             space.set_twists(with.bodies.velocity, &batch.ends, twists);
 
@@ -368,7 +368,7 @@ impl<S: Simd, const D: usize, const A: usize> Manifolds<S, D, A> {
                 let kick = space.twists(with.bodies.kick, &batch.ends)[1].linear * f32::from(!POSITION);
                 let mut power = (batch.normal * load + batch.friction_of(others).0).dot(twists[1].linear - kick);
                 for row in points.iter().chain(others.iter()) {
-                    power += row.levers[1].dot(twists[1].angular) * row.impulse;
+                    power += row.jacobians[1].dot(twists[1].angular) * row.impulse;
                 }
                 with.findings.drive_work +=
                     each_lane(u8::MAX).map(|lane| masses[lane] * f64::from(power[lane])).sum::<f64>();

@@ -103,7 +103,7 @@ pub struct Drift<'a> {
     pub length: f64,
     /// The share of its kick that the velocities already have: ½ for Verlet, 1 for Euler.
     pub lead: f64,
-    /// Whether half of the solves' impulses wait for [`Share::settle`], so that the forces can be told a true velocity.
+    /// Whether half of the solves' impulses wait for [`Share::finish`], so that the forces can be told a true velocity.
     pub defers: bool,
 }
 
@@ -331,7 +331,7 @@ impl Share {
     }
 
     /// Gives the bodies the impulses that a drift deferred.
-    pub fn settle(&self, drift: &Drift, columns: Columns) {
+    pub fn finish(&self, drift: &Drift, columns: Columns) {
         Self::each_tile(drift, columns, &|first, len, mut columns| {
             for (axis, velocities) in columns[VELOCITY..][..drift.dimensions].iter_mut().enumerate() {
                 for (velocity, &slot) in velocities.iter_mut().zip(&drift.bodies()[0][first..first + len]) {

@@ -6,7 +6,7 @@ use impel_formula::{BLOCK, Evaluator, Graph, Node, Source};
 
 pub use crate::model::reads_own;
 use crate::model::{Formula, Input, Members};
-use crate::state::{Column, Moment, Rows};
+use crate::state::{BodyRanges, Column, Moment};
 
 /// Fewer bodies than this are quicker one by one than as a block.
 pub const SMALLEST_BLOCK: usize = 3;
@@ -90,7 +90,7 @@ impl Batch {
 
     /// Hands `take` the outputs for all of `on`, some consecutive rows at a time and in order.
     #[inline]
-    pub fn each(&mut self, at: &Moment, on: &Rows, mut take: impl FnMut(Range<usize>, &Outputs)) {
+    pub fn each(&mut self, at: &Moment, on: &BodyRanges, mut take: impl FnMut(Range<usize>, &Outputs)) {
         let mut prepared = false;
         for range in on {
             if range.len() < SMALLEST_BLOCK {

@@ -4,13 +4,13 @@ use impel_formula::{BLOCK, Evaluator, Program, Source, Variable};
 
 use crate::batch::SMALLEST_BLOCK;
 use crate::model::Input;
-use crate::state::{Moment, Rows};
+use crate::state::{BodyRanges, Moment};
 
 /// What a program is worked out for.
 #[derive(Clone, Copy)]
 pub enum Subjects<'a> {
     /// Each of these bodies, which is its own `other`.
-    Bodies(&'a Rows),
+    Bodies(&'a BodyRanges),
     /// The rows of `self` and `other`.
     Pairs(&'a [[u32; 2]]),
 }

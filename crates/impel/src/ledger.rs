@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 
-use crate::forces::{Closure, Forces, Rows};
+use crate::forces::{BodyRanges, Closure, Forces};
 use crate::model::Model;
 use crate::solver::{Counters, rigid};
 use crate::state::{Column, Moment, State};
@@ -73,7 +73,7 @@ pub struct Event {
 }
 
 /// Of some free bodies.
-pub fn kinetic(model: &Model, rows: &Rows, state: &State) -> f64 {
+pub fn kinetic(model: &Model, rows: &BodyRanges, state: &State) -> f64 {
     let (bodies, mass) = (&state.bodies, state.bodies.column(Column::MASS));
     let of_body = |row: usize| {
         let spins = bodies.vector(Column::SPIN, row) != DVec3::ZERO;

@@ -70,8 +70,8 @@ pub mod internal {
     pub use crate::forces::Cause;
     pub use crate::frame::Inspect;
     pub use crate::model::{
-        Anchor, Arrows, BodyId, Cloth, Collisions, Column, Formula, Gesture, Group, Input, Link, LinkKind, Members,
-        Mobility, Model, Naming, Paint, Param, Party, Rope, Stream, Surface, Trail, Trigger, uniform,
+        Anchor, Arrows, BodyId, Cloth, ColliderId, Collisions, Column, Formula, Gesture, Group, Input, Link, LinkKind,
+        Members, Mobility, Model, Naming, Paint, Param, Rope, Stream, Surface, Trail, Trigger, uniform,
     };
     pub use crate::period::Period;
     pub use crate::scene::{Compiled, EXAMPLES, Example, STARTER, reference, schema};

@@ -2,7 +2,7 @@
 
 use impel_formula::{Enclosure, Graph, Node, Sampling, Variable, Variation};
 
-use crate::forces::Rows;
+use crate::forces::BodyRanges;
 use crate::gather::{Gather, Reader, Subjects};
 use crate::model::{Input, Members, Model};
 use crate::state::{Column, Moment};
@@ -89,7 +89,7 @@ impl Span {
     }
 
     /// Takes in these rows, between two times that count from the step's start.
-    pub fn sample(&mut self, track: &mut dyn Track, [start, end]: [f64; 2], on: &Rows) {
+    pub fn sample(&mut self, track: &mut dyn Track, [start, end]: [f64; 2], on: &BodyRanges) {
         self.length = end - start;
         for (sample, after) in [start, 0.5 * (start + end), end].into_iter().enumerate() {
             track.visit(after, &mut |at| {
@@ -179,7 +179,7 @@ impl Check {
     }
 
     /// Adds the rows for which it does not hold.
-    pub fn find_failing(&mut self, span: &Span, start: &Moment, on: &Rows, failing: &mut Vec<usize>) {
+    pub fn find_failing(&mut self, span: &Span, start: &Moment, on: &BodyRanges, failing: &mut Vec<usize>) {
         let mut rows = on.iter().cloned().flatten();
         self.0.each(&Sampler(span, start), Subjects::Bodies(on), |holds| {
             failing.extend(holds.iter().zip(&mut rows).filter(|(holds, _)| **holds != 1.0).map(|(_, row)| row));

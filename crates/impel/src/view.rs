@@ -5,7 +5,7 @@ use std::ops::Range;
 use glam::{DQuat, DVec3};
 
 use crate::collide::{self, Second};
-use crate::model::{Anchor, BodyId, Column, Link, Members, Mobility, Model, Party, Selection};
+use crate::model::{Anchor, BodyId, ColliderId, Column, Link, Members, Mobility, Model, Selection};
 use crate::state::{Collider, Moment, State};
 
 /// Contact points this near, as a share of the body's size, count toward a contact's direction.
@@ -59,13 +59,13 @@ impl<'a> StateView<'a> {
     }
 
     /// Where a body is in the columns, while it lives.
-    pub fn row(self, id: BodyId) -> Option<usize> {
-        self.state.bodies.row(id)
+    pub fn index_of(self, id: BodyId) -> Option<usize> {
+        self.state.bodies.index_of(id)
     }
 
     /// The rows of those of the members that live.
-    pub fn rows_of(self, members: Members) -> Range<usize> {
-        self.state.bodies.rows_of(members)
+    pub fn indices_of(self, members: Members) -> Range<usize> {
+        self.state.bodies.indices_of(members)
     }
 
     /// The rows of a selection, in order.
@@ -154,19 +154,19 @@ impl<'a> StateView<'a> {
     pub fn course(self, link: &Link) -> Option<Vec<DVec3>> {
         let locate = |end: Anchor| {
             let Some(id) = end.body else { return Some(end.at) };
-            self.row(id).map(|row| self.vector(Column::POSITION, row) + self.orientation(row) * end.at)
+            self.index_of(id).map(|row| self.vector(Column::POSITION, row) + self.orientation(row) * end.at)
         };
         let ([from, to], via) = (link.ends.map(locate), &self.model.link_sets[link.set as usize].via);
         Some([from?].into_iter().chain(via.iter().copied()).chain([to?]).collect())
     }
 
     /// The direction in which a body is pressed by what it rests against, if there is just one.
-    pub fn contact_normal(self, row: usize, party: Party) -> Option<DVec3> {
+    pub fn contact_normal(self, row: usize, collider: ColliderId) -> Option<DVec3> {
         let placed = |row: usize| self.state.bodies.placed(self.model.world.dimensions, row);
         let (body, other) = (placed(row), &mut None);
-        let second = match party {
-            Party::Body(id) => self.row(id).map(|row| Second::Body(row, other.insert(placed(row))))?,
-            Party::Surface(surface) => Second::Surface(surface as usize),
+        let second = match collider {
+            ColliderId::Body(id) => self.index_of(id).map(|row| Second::Body(row, other.insert(placed(row))))?,
+            ColliderId::Surface(surface) => Second::Surface(surface as usize),
         };
         let (margin, mut points) = (NEAR * self.state.size_of(body.shape), Vec::new());
         collide::contact_points(self.model, self.state, (row, &body), second, body.position, margin, &mut points);

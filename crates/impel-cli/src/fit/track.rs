@@ -32,7 +32,7 @@ pub struct Track<'a> {
 pub fn measured_body(scene: &Scene, name: Option<&str>) -> Result<Members> {
     let (model, bodies) = (scene.model(), scene.start_view());
     let rows: Vec<_> = match name {
-        Some(name) => bodies.rows_of(load::find_bodies(model, name, "--body")?).take(2).collect(),
+        Some(name) => bodies.indices_of(load::find_bodies(model, name, "--body")?).take(2).collect(),
         None => (0..bodies.len()).filter(|&row| bodies.mobilities()[row] != Mobility::Fixed).take(2).collect(),
     };
     match rows[..] {

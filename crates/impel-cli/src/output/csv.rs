@@ -84,7 +84,7 @@ impl Layout {
         if self.bodies.is_empty() {
             return (0..bodies.len()).collect();
         }
-        let mut rows: Vec<_> = self.bodies.iter().flat_map(|&members| bodies.rows_of(members)).collect();
+        let mut rows: Vec<_> = self.bodies.iter().flat_map(|&members| bodies.indices_of(members)).collect();
         rows.sort_unstable();
         rows.dedup();
         rows

@@ -495,11 +495,11 @@ impl<J: Variable> Encloser<'_, J> {
         if operands.iter().all(Enclosure::is_still) {
             return Enclosure::still(samples[1]);
         }
-        let grain = field.grain(orders);
+        let roughness = field.roughness(orders);
         let (widths, per_cell) =
-            (operands.map(|a| graph.width(a.range)), grain.cell.map(|cell| graph.constant(cell.recip())));
+            (operands.map(|a| graph.width(a.range)), roughness.cell.map(|cell| graph.constant(cell.recip())));
         let cells = graph.dot(&widths, &per_cell);
-        let range = match grain.bend {
+        let range = match roughness.bend {
             // Along a chord of length c it lies within f″·c²/8 of its ends' values, and the path strays from the chord.
             Some(bend) => {
                 let bulges = operands.map(|a| {
@@ -509,12 +509,12 @@ impl<J: Variable> Encloser<'_, J> {
                 });
                 let (strays, squared, ends) =
                     (graph.dot(&bulges, &per_cell), graph.mul(cells, cells), graph.hull(&samples));
-                let weights = [grain.change, bend / 8.0].map(|weight| graph.constant(weight));
+                let weights = [roughness.change, bend / 8.0].map(|weight| graph.constant(weight));
                 let reach = graph.dot(&weights, &[strays, squared]);
                 Interval { low: graph.sub(ends.low, reach), high: graph.add(ends.high, reach) }
             }
             None => {
-                let reach = graph.scale(grain.change, cells);
+                let reach = graph.scale(roughness.change, cells);
                 graph.around(samples[1], reach)
             }
         };

@@ -33,12 +33,12 @@ pub trait Field: Debug + Send + Sync {
     fn derivative(&self, at: [f64; 3], orders: [u8; 3]) -> f64;
 
     /// How quickly that derivative can change.
-    fn grain(&self, orders: [u8; 3]) -> Grain;
+    fn roughness(&self, orders: [u8; 3]) -> Roughness;
 }
 
 /// The size of a [`Field`]'s smallest features.
 #[derive(Clone, Copy, Debug)]
-pub struct Grain {
+pub struct Roughness {
     /// Along each argument, the distance over which it may rise and fall again. Infinite for one that it does not take.
     pub cell: [f64; 3],
     /// Its greatest slope, for each cell.

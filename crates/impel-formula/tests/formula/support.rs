@@ -39,7 +39,7 @@ impl Field for Hill {
         pick(&[a, 1.0], by_a) * pick(&[b * b, 2.0 * b, 2.0], by_b)
     }
 
-    fn grain(&self, _orders: [u8; 3]) -> impel_formula::Grain {
+    fn roughness(&self, _orders: [u8; 3]) -> impel_formula::Roughness {
         unreachable!("no test encloses the hill")
     }
 }

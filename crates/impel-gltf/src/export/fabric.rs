@@ -66,7 +66,7 @@ impl Fabric {
             if ids.len() > MOST_JOINTS {
                 refuse!("`{name}` has {} particles, over the limit of {MOST_JOINTS} joints in a GLB's skin", ids.len());
             }
-            let own = |id: &BodyId| bodies.row(*id).filter(|&row| bodies.groups()[row] == group);
+            let own = |id: &BodyId| bodies.index_of(*id).filter(|&row| bodies.groups()[row] == group);
             for (k, id) in ids.iter().enumerate() {
                 let name = own(id).map_or_else(|| format!("{name}[{k}]"), |row| frame.view().name(row));
                 figures.push(Figure::new(name, None, 0));
@@ -86,7 +86,7 @@ impl Fabric {
     /// A joint's y axis runs along a rope, or out of a cloth. One whose particle is gone stays where it was.
     pub fn record(&mut self, frame: &Frame, figures: &mut [Figure]) {
         let (bodies, joints) = (frame.view(), &mut figures[self.first..][..self.ids.len()]);
-        let place = |(id, joint): (&BodyId, &Figure)| match bodies.row(*id) {
+        let place = |(id, joint): (&BodyId, &Figure)| match bodies.index_of(*id) {
             Some(row) => bodies.vector(Column::POSITION, row),
             None if joint.life.is_empty() => DVec3::ZERO,
             None => joint.pose(usize::MAX).translation,

@@ -95,7 +95,7 @@ fn forces_on(frame: &Frame, row: usize) -> Vec<(&str, Hue, DVec3)> {
                 let spring = link.is_ok_and(|k| matches!(links[k].kind, LinkKind::Spring { .. }));
                 forces.push((if spring { "spring" } else { "tension" }, TENSION, force));
             }
-            Cause::Contact(party) => match frame.view().contact_normal(row, party) {
+            Cause::Contact(collider) => match frame.view().contact_normal(row, collider) {
                 Some(normal) => {
                     let pressing = force.project_onto_normalized(normal);
                     forces.extend([("normal", NORMAL, pressing), ("friction", FRICTION, force - pressing)]);
@@ -138,7 +138,7 @@ fn color(theme: &Theme, hue: Hue) -> Rgba {
 
 pub(super) fn draw(sight: &Sight, layers: &Layers, list: &mut DrawList) {
     let (mut arrows, camera) = (arrows_on(sight.frame, layers.arrows), sight.camera);
-    if let Some(row) = layers.singled_out.and_then(|id| sight.bodies.row(id)) {
+    if let Some(row) = layers.singled_out.and_then(|id| sight.bodies.index_of(id)) {
         arrows.retain(|arrow| arrow.row != row || arrow.quantity != Quantity::Force);
         let forces = forces_on(sight.frame, row).into_iter().filter(|force| force.2.is_finite());
         arrows.extend(forces.map(|(label, hue, vector)| Arrow { quantity: Quantity::Force, vector, row, label, hue }));

@@ -40,7 +40,7 @@ impl Studio {
     /// The user has gone to another entry of the history, or has typed another address.
     pub(super) fn visit(&mut self, visit: Visit) {
         self.dialogs.retain(|dialog| matches!(dialog, Dialog::Job(_)));
-        let is_open = self.desk().is_some_and(|desk| visit.draft == Some(desk.document.draft()));
+        let is_open = self.scene_view().is_some_and(|scene_view| visit.draft == Some(scene_view.document.draft()));
         if is_open {
             (self.shows_gallery, self.address.entry) = (false, Entry::Scene(self.address.opened));
         } else if visit.draft.is_some() || link::is_link(&visit.address) {
@@ -57,15 +57,15 @@ impl Studio {
         if !self.host.has_history() || is_asking || context.input(|input| input.pointer.any_down()) {
             return;
         }
-        let (Work::Scene(desk), false) = (&self.work, self.shows_gallery) else {
+        let (Work::Scene(scene_view), false) = (&self.work, self.shows_gallery) else {
             if matches!(self.address.entry, Entry::Scene(_)) {
                 self.host.locate(true, Some(""), None);
                 self.address.entry = Entry::Gallery;
             }
             return;
         };
-        let (document, entry) = (&desk.document, Entry::Scene(self.address.opened));
-        let is_sound = desk.relay.checked == Some(document.revision()) && desk.relay.refusal.is_none();
+        let (document, entry) = (&scene_view.document, Entry::Scene(self.address.opened));
+        let is_sound = scene_view.relay.checked == Some(document.revision()) && scene_view.relay.refusal.is_none();
         let news = Some((document.revision(), [is_sound, document.is_changed(), document.is_download()]));
         let is_new = std::mem::replace(&mut self.address.entry, entry) != entry;
         if is_new || std::mem::replace(&mut self.address.heard, news) != news {

@@ -76,9 +76,9 @@ impl Studio {
     pub(super) fn ask(&mut self, purpose: Purpose) {
         let name = match (&mut self.work, &purpose) {
             (Work::Nothing, _) | (_, Purpose::Open) => PathBuf::new(),
-            (Work::Scene(desk), _) => {
-                let own = desk.document.path.clone().unwrap_or_else(|| desk.document.name().into());
-                desk.controls.is_playing &= matches!(purpose, Purpose::Save(_));
+            (Work::Scene(scene_view), _) => {
+                let own = scene_view.document.path.clone().unwrap_or_else(|| scene_view.document.name().into());
+                scene_view.controls.is_playing &= matches!(purpose, Purpose::Save(_));
                 match purpose {
                     Purpose::Export(format) => own.with_extension(format.extension()),
                     _ => own,
@@ -126,8 +126,8 @@ impl Studio {
             }
         });
         let is_timed = matches!(question.purpose, Purpose::Export(format) if format != Format::Png);
-        if let Some(desk) = self.desk().filter(|_| is_timed) {
-            if let Some(run) = &desk.run {
+        if let Some(scene_view) = self.scene_view().filter(|_| is_timed) {
+            if let Some(run) = &scene_view.run {
                 ui.horizontal(|ui| {
                     ui.label("From the start until t =");
                     let before = question.end.unwrap_or(run.duration());
@@ -136,7 +136,7 @@ impl Studio {
                     question.end = Some(end).filter(|&end| end != before).or(question.end);
                 });
             }
-            desk.offer_to_record(ui);
+            scene_view.offer_to_record(ui);
         }
         let path = question.path(question.extension());
         let is_own = matches!(question.purpose, Purpose::Save(_)) && self.own_path() == Some(&path);

@@ -49,10 +49,10 @@ impl Studio {
             }
             return;
         }
-        if self.desk().is_some() && ui.button("Share").clicked() {
+        if self.scene_view().is_some() && ui.button("Share").clicked() {
             self.dialogs.push(Dialog::Share(Default::default()));
         }
-        if let Some(controls) = self.desk().map(|desk| &mut desk.controls) {
+        if let Some(controls) = self.scene_view().map(|scene_view| &mut scene_view.controls) {
             // Where there is room for only one of the two, the text covers the controls.
             let is_covered = controls.shows_text && width < 1.3 * NARROW;
             if ui.add(Button::new("Controls").selected(controls.shows_side && !is_covered)).clicked() {
@@ -79,7 +79,7 @@ impl Studio {
             item(ui, "Save", Some(SAVE)).then(|| self.save(None));
             item(ui, "Save as…", None).then(|| self.ask(Purpose::Save(None)));
         }
-        if self.desk().is_some_and(|desk| desk.run.is_some()) {
+        if self.scene_view().is_some_and(|scene_view| scene_view.run.is_some()) {
             ui.separator();
             for (name, format) in
                 [("picture", Format::Png), ("CSV", Format::Csv), ("film", Format::Mp4), ("GIF", Format::Gif)]

@@ -16,11 +16,11 @@ use eframe::egui::{self, Context, Ui, ViewportCommand};
 
 use self::dialogs::Dialog;
 pub use self::open::Opening;
-use crate::desk::Desk;
 use crate::gallery::Gallery;
 use crate::host::Host;
 #[cfg(not(target_arch = "wasm32"))]
 use crate::rig::{self, Preview};
+use crate::scene_view::SceneView;
 use crate::task::Crew;
 use crate::{fields, look};
 
@@ -48,7 +48,7 @@ pub struct Studio {
 /// What is open.
 enum Work {
     Nothing,
-    Scene(Box<Desk>),
+    Scene(Box<SceneView>),
     #[cfg(not(target_arch = "wasm32"))]
     Rig(Box<Preview>),
 }
@@ -96,8 +96,8 @@ impl Studio {
         self.menu(ui);
         let (disk, has_keys) = (self.host.disk(), self.dialogs.is_empty());
         match &mut self.work {
-            Work::Scene(desk) if !self.shows_gallery => {
-                if let Err(crash) = desk.show(ui, &self.crew, disk, has_keys) {
+            Work::Scene(scene_view) if !self.shows_gallery => {
+                if let Err(crash) = scene_view.show(ui, &self.crew, disk, has_keys) {
                     self.complain(crash);
                 }
             }
@@ -119,15 +119,15 @@ impl Studio {
         self.keep_address_up(ui.ctx());
     }
 
-    fn desk(&mut self) -> Option<&mut Desk> {
-        if let Work::Scene(desk) = &mut self.work { Some(desk) } else { None }
+    fn scene_view(&mut self) -> Option<&mut SceneView> {
+        if let Work::Scene(scene_view) = &mut self.work { Some(scene_view) } else { None }
     }
 
     /// The name of what is open, and whether it has changes that are not saved.
     fn standing(&self) -> Option<(String, bool)> {
         match &self.work {
             Work::Nothing => None,
-            Work::Scene(desk) => Some((desk.document.name(), desk.is_changed())),
+            Work::Scene(scene_view) => Some((scene_view.document.name(), scene_view.is_changed())),
             #[cfg(not(target_arch = "wasm32"))]
             Work::Rig(preview) => Some((preview.name(), preview.is_changed())),
         }
@@ -135,7 +135,7 @@ impl Studio {
 
     /// Whether what is open has gone to a browser's downloads, and is saved nowhere else.
     fn is_download(&self) -> bool {
-        matches!(&self.work, Work::Scene(desk) if desk.document.is_download() && !desk.is_changed())
+        matches!(&self.work, Work::Scene(scene_view) if scene_view.document.is_download() && !scene_view.is_changed())
     }
 
     /// Whether the window may hold the only copy of something, as it does if its file has been removed.
@@ -174,16 +174,18 @@ impl Studio {
             Some((name, is_changed)) => format!("{}{name} - Impel", if is_changed { "* " } else { "" }),
             None => "Impel".into(),
         };
-        let desk = if let Work::Scene(desk) = &self.work { Some(desk) } else { None };
-        let unsaved =
-            desk.map(|desk| &desk.document).filter(|document| document.is_changed() || document.is_download());
+        let scene_view = if let Work::Scene(scene_view) = &self.work { Some(scene_view) } else { None };
+        let unsaved = scene_view
+            .map(|scene_view| &scene_view.document)
+            .filter(|document| document.is_changed() || document.is_download());
         let news = Some((title.clone(), unsaved.map(|document| document.revision())));
         if news != self.announced {
             self.host.announce(&title, unsaved.map(|document| document.text()).as_deref());
             context.send_viewport_cmd(ViewportCommand::Title(title));
             self.announced = news;
         }
-        let files = self.own_path().into_iter().chain(desk.into_iter().flat_map(|desk| &desk.relay.files));
+        let files =
+            self.own_path().into_iter().chain(scene_view.into_iter().flat_map(|scene_view| &scene_view.relay.files));
         if !files.clone().eq(&self.watched) {
             self.watched = files.cloned().collect();
             self.host.watch(&self.watched);

@@ -6,10 +6,10 @@ use eframe::egui::Ui;
 use impel::internal::{EXAMPLES, STARTER, limits};
 
 use super::{Dialog, Next, Studio, Work, share};
-use crate::desk::Desk;
 use crate::host::{Arrival, Visit};
 use crate::link::{self, Target};
 use crate::look::{self, NARROW};
+use crate::scene_view::SceneView;
 use crate::text::Document;
 
 /// Something to show.
@@ -60,7 +60,7 @@ impl Studio {
             if bytes.len() > limits::SCENE_BYTES {
                 return Err(format!("{name} is past the limit of {} MiB for a scene", limits::SCENE_BYTES >> 20));
             }
-            Ok(Some(Work::Scene(Box::new(Desk::new(Document::new(name, path, bytes)?, shows_text)))))
+            Ok(Some(Work::Scene(Box::new(SceneView::new(Document::new(name, path, bytes)?, shows_text)))))
         };
         match opening {
             Opening::Gallery => Ok(None),
@@ -78,7 +78,7 @@ impl Studio {
                 Target::Example(name) => self.load(Opening::Example(name)),
             },
             Opening::Visit(Visit { address, draft }) => match draft.as_deref().and_then(Document::from_draft) {
-                Some(document) => Ok(Some(Work::Scene(Box::new(Desk::new(document, false))))),
+                Some(document) => Ok(Some(Work::Scene(Box::new(SceneView::new(document, false))))),
                 None => self.load(if link::is_link(&address) { Opening::Link(address) } else { Opening::Gallery }),
             },
             #[cfg(not(target_arch = "wasm32"))]
@@ -111,7 +111,7 @@ impl Studio {
                 Arrival::File(name, bytes) => self.leave_for(Next::Open(Box::new(Opening::Text(name, bytes)))),
                 Arrival::Changed(path) if self.own_path() == Some(&path) => _ = self.check_file(false),
                 // A table or a height picture: the same text now means another scene.
-                Arrival::Changed(_) => self.desk().into_iter().for_each(|desk| desk.document.touch()),
+                Arrival::Changed(_) => self.scene_view().into_iter().for_each(|scene_view| scene_view.document.touch()),
             }
         }
     }
@@ -124,7 +124,7 @@ impl Studio {
         self.dialogs.retain(|dialog| !matches!(dialog, Dialog::Conflict(_)));
         let (is_known, is_ours) = match &self.work {
             Work::Nothing => return false,
-            Work::Scene(desk) => (desk.document.was_kept_as(&bytes), desk.document.reads_as(&bytes)),
+            Work::Scene(scene_view) => (scene_view.document.was_kept_as(&bytes), scene_view.document.reads_as(&bytes)),
             #[cfg(not(target_arch = "wasm32"))]
             Work::Rig(preview) => (preview.files.kept == bytes, false),
         };
@@ -138,7 +138,7 @@ impl Studio {
     pub(super) fn take_file(&mut self, bytes: &[u8], keeps_own: bool) -> bool {
         let outcome = match &mut self.work {
             Work::Nothing => Ok(()),
-            Work::Scene(desk) => desk.document.take_file(bytes, keeps_own),
+            Work::Scene(scene_view) => scene_view.document.take_file(bytes, keeps_own),
             #[cfg(not(target_arch = "wasm32"))]
             Work::Rig(preview) => preview.take_file(bytes, keeps_own),
         };

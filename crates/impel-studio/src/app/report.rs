@@ -20,11 +20,12 @@ impl Studio {
         };
         let mut report = json!({ "frames": self.frames, "widgets": nodes.filter_map(widget).collect::<Map<_, _>>() });
         match &self.work {
-            Work::Scene(desk) if let Some(run) = &desk.run => {
+            Work::Scene(scene_view) if let Some(run) = &scene_view.run => {
                 let (frame, camera) = (&run.remote.shown.frame, &run.remote.shown.camera);
                 let body = |body: impel::Body| {
-                    let seen =
-                        camera.project(body.position().into()).map(|at| screen::in_window(desk.controls.picture, at));
+                    let seen = camera
+                        .project(body.position().into())
+                        .map(|at| screen::in_window(scene_view.controls.picture, at));
                     (
                         body.name(),
                         json!({ "position": body.position(), "velocity": body.velocity(), "at": seen.map(|at| [at.x, at.y]) }),
@@ -38,13 +39,13 @@ impl Studio {
                     (graph.formula.clone(), lines.map(|(_, points)| json!(points.first().map(|[_, y]| y))).collect())
                 };
                 report["scene"] = json!({
-                    "title": desk.title(),
+                    "title": scene_view.title(),
                     "time": frame.time(),
                     "digest": format!("{:016x}", frame.digest()),
                     "painting": run.remote.shown.painting,
-                    "moving": desk.is_moving(),
-                    "settled": desk.is_settled(),
-                    "text": desk.document.text(),
+                    "moving": scene_view.is_moving(),
+                    "settled": scene_view.is_settled(),
+                    "text": scene_view.document.text(),
                     "plots": run.remote.shown.graphs.iter().map(plot).collect::<Map<_, _>>(),
                     "count": frame.bodies().len(),
                     "bodies": frame.bodies().take(BODIES).map(body).collect::<Map<_, _>>(),

@@ -9,8 +9,8 @@ use impel_render::Keep;
 use super::ask::{Purpose, Question, beside};
 use super::job::{Job, Progress};
 use super::{Dialog, Next, Opening, Studio, Work};
-use crate::desk::source;
 use crate::play::{Export, Format, Framing, Refusal};
+use crate::scene_view::source;
 use crate::{link, look, screen};
 
 impl Studio {
@@ -18,7 +18,7 @@ impl Studio {
     pub(super) fn own_path(&self) -> Option<&PathBuf> {
         match &self.work {
             Work::Nothing => None,
-            Work::Scene(desk) => desk.document.path.as_ref(),
+            Work::Scene(scene_view) => scene_view.document.path.as_ref(),
             #[cfg(not(target_arch = "wasm32"))]
             Work::Rig(preview) => preview.files.setup_path.as_ref(),
         }
@@ -28,7 +28,7 @@ impl Studio {
     fn sources(&self) -> Vec<PathBuf> {
         match &self.work {
             Work::Nothing => Vec::new(),
-            Work::Scene(desk) => desk.relay.files.clone(),
+            Work::Scene(scene_view) => scene_view.relay.files.clone(),
             #[cfg(not(target_arch = "wasm32"))]
             Work::Rig(preview) => preview.files.inputs.clone(),
         }
@@ -50,13 +50,13 @@ impl Studio {
         output.fill(&self.contents())?;
         match &mut self.work {
             Work::Nothing => {}
-            Work::Scene(desk) => {
+            Work::Scene(scene_view) => {
                 // In another folder, the names of files mean other files.
-                let names_files = !desk.relay.files.is_empty() || desk.relay.refusal.is_some();
+                let names_files = !scene_view.relay.files.is_empty() || scene_view.relay.refusal.is_some();
                 let has_moved =
-                    has_disk && desk.document.path.as_deref().is_none_or(|old| old.parent() != path.parent());
-                (names_files && has_moved).then(|| desk.document.touch());
-                desk.document.mark_saved(path.display().to_string(), has_disk.then(|| path.into()));
+                    has_disk && scene_view.document.path.as_deref().is_none_or(|old| old.parent() != path.parent());
+                (names_files && has_moved).then(|| scene_view.document.touch());
+                scene_view.document.mark_saved(path.display().to_string(), has_disk.then(|| path.into()));
             }
             #[cfg(not(target_arch = "wasm32"))]
             Work::Rig(preview) => preview.mark_saved(path),
@@ -69,7 +69,7 @@ impl Studio {
     fn contents(&self) -> Vec<u8> {
         match &self.work {
             Work::Nothing => Vec::new(),
-            Work::Scene(desk) => desk.document.bytes(),
+            Work::Scene(scene_view) => scene_view.document.bytes(),
             #[cfg(not(target_arch = "wasm32"))]
             Work::Rig(preview) => preview.setup_text().into(),
         }
@@ -140,14 +140,14 @@ impl Studio {
 
     fn export(&mut self, path: &Path, inputs: &[PathBuf], end: Option<f64>) -> Result<(), String> {
         let format = Format::of(path).ok_or("End the name in .png, .csv, .mp4 or .gif, which picks the format.")?;
-        let Work::Scene(desk) = &mut self.work else { return Ok(()) };
-        let Some(run) = &mut desk.run else { return Ok(()) };
+        let Work::Scene(scene_view) = &mut self.work else { return Ok(()) };
+        let Some(run) = &mut scene_view.run else { return Ok(()) };
         // A picture is of what is shown. All else is run anew from the document, as `impel run` would run its file.
         let player = if format == Format::Png {
             run.remote.player().map_err(|crash| crash.to_string())?.fork()
         } else {
             let framing = Framing { earlier: Some((run.stage.clone(), Keep::Exactly)), patience: Duration::ZERO };
-            let launched = source(&desk.document, self.host.disk()).launch(Some(framing), &mut Vec::new());
+            let launched = source(&scene_view.document, self.host.disk()).launch(Some(framing), &mut Vec::new());
             let refusal = |refusal: Refusal| format!("The scene has a mistake: {}. Mend it first.", refusal.reason());
             let Some(launched) = launched.map_err(refusal)?.1 else { return Ok(()) };
             launched.player
@@ -157,7 +157,8 @@ impl Studio {
             return Err("That is past the limit of a day of playback. End it sooner.".into());
         }
         let output = self.host.create(path, inputs)?;
-        let mut export = Export::new(player, format, end, run.look, screen::points(desk.controls.picture), output.sink);
+        let mut export =
+            Export::new(player, format, end, run.look, screen::points(scene_view.controls.picture), output.sink);
         let work = move |deadline| match export.work(deadline).map_err(|error| error.to_string())? {
             true => Ok(Progress::Done(export.cut_short().map(|t| format!("It ends at t = {t}, where the run fails.")))),
             false => Ok(Progress::Share(export.progress())),

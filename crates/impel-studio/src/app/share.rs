@@ -4,20 +4,20 @@ use eframe::egui::{Context, Label, RichText, TextEdit, Ui};
 
 use super::dialogs::{Answer, buttons};
 use super::{Studio, Work};
-use crate::desk::{Desk, source};
 use crate::link;
 use crate::look::{self, named};
+use crate::scene_view::{SceneView, source};
 
 /// The link's fragment or why there is none, with the revision of the document that it is of.
 #[derive(Default)]
 pub struct Sharing(Option<(u64, Result<String, String>)>);
 
 /// The fragment that holds the document, if whoever opens it will see it run.
-fn fragment(desk: &Desk) -> Result<String, String> {
-    let source = source(&desk.document, None);
+fn fragment(scene_view: &SceneView) -> Result<String, String> {
+    let source = source(&scene_view.document, None);
     match source.launch(None, &mut Vec::new()) {
         Ok(_) => link::write(&source.text).map_err(|error| error.to_string()),
-        Err(_) if desk.relay.refusal.is_none() && !desk.relay.files.is_empty() => {
+        Err(_) if scene_view.relay.refusal.is_none() && !scene_view.relay.files.is_empty() => {
             Err("This scene reads other files, which a link cannot hold. Share it and them as files".into())
         }
         Err(refusal) => Err(format!("A link would not run, since {}. Mend that first, or undo it", refusal.reason())),
@@ -31,13 +31,13 @@ pub fn tell_copied(context: &Context, is_done: bool) {
 
 impl Studio {
     pub(super) fn share_dialog(&mut self, ui: &mut Ui, Sharing(made): &mut Sharing) -> Option<Answer> {
-        let Work::Scene(desk) = &mut self.work else { return Some(Answer::Cancel) };
+        let Work::Scene(scene_view) = &mut self.work else { return Some(Answer::Cancel) };
         ui.heading("Share");
         ui.label("The link holds the whole scene, with your sliders, starts and throws. Nothing is uploaded.");
-        desk.offer_to_record(ui);
-        let revision = desk.document.revision();
+        scene_view.offer_to_record(ui);
+        let revision = scene_view.document.revision();
         made.take_if(|(of, _)| *of != revision);
-        let fragment = match &made.get_or_insert_with(|| (revision, fragment(desk))).1 {
+        let fragment = match &made.get_or_insert_with(|| (revision, fragment(scene_view))).1 {
             Ok(fragment) => fragment,
             Err(why) => {
                 ui.colored_label(ui.visuals().error_fg_color, look::sentence(why));

@@ -12,7 +12,7 @@ pub use export::{Export, Format};
 pub use launch::{Checked, Framing, Launched, Refusal, Source};
 pub use painter::{Look, Painter};
 pub use player::{Halt, Player};
-pub use reply::{Order, Shown, Wish};
+pub use reply::{Order, Request, Response};
 pub use trace::{Graph, mistake_in_plot};
 
 /// Frames in a second of playback: what a step forward moves by, and a CSV's samples.

@@ -1,4 +1,4 @@
-//! One turn of the window's talk with a player: a wish, and what is shown for it.
+//! One turn of the window's talk with a player: a request, and its response.
 
 use std::sync::Arc;
 
@@ -30,7 +30,7 @@ pub enum Order {
 
 /// What the window wants of the next frame.
 #[derive(Clone)]
-pub struct Wish {
+pub struct Request {
     pub orders: Vec<Order>,
     /// The simulated time to play on for.
     pub passed: f64,
@@ -45,7 +45,7 @@ pub struct Wish {
     pub energy: bool,
 }
 
-impl Wish {
+impl Request {
     /// To be told of the present moment, with no picture.
     pub fn plain(look: Look, size: [u32; 2]) -> Self {
         Self {
@@ -62,7 +62,7 @@ impl Wish {
 }
 
 /// All that the window shows of a run.
-pub struct Shown {
+pub struct Response {
     pub frame: Frame,
     /// In points.
     pub camera: Camera,
@@ -96,8 +96,8 @@ pub struct Shown {
 }
 
 impl Player {
-    pub fn reply(&mut self, painter: &mut Painter, wish: Wish, deadline: Deadline) -> Shown {
-        let Wish { orders, passed, look, size, density, anchor, formulas, energy } = wish;
+    pub fn reply(&mut self, painter: &mut Painter, request: Request, deadline: Deadline) -> Response {
+        let Request { orders, passed, look, size, density, anchor, formulas, energy } = request;
         self.watch(&formulas, look.trails);
         let (mut goal, mut refusal, mut is_too_late, mut recording) = (None, None, false, None);
         for order in orders {
@@ -131,9 +131,9 @@ impl Player {
         let painted = density.map(|density| if passed > 0.0 { painter.affordable(size, density) } else { density });
         let picture =
             painted.map(|density| screen::picture(painter.paint(self, &frame, &camera(density), &look, true)));
-        let row = look.selected.and_then(|id| frame.view().row(id));
+        let row = look.selected.and_then(|id| frame.view().index_of(id));
         let forces = row.map(|row| self.stage.free_body(&frame, row)).unwrap_or_default();
-        Shown {
+        Response {
             camera: camera(1.0),
             picture,
             is_coarse: painted < density,

@@ -69,8 +69,8 @@ fn round(value: f64, size: f64) -> String {
     tidy(snapped(value, 0.1 * size))
 }
 
-/// The nearest multiple of the greatest power of ten within `grain`.
-pub fn snapped(value: f64, grain: f64) -> f64 {
-    let step = 10_f64.powf(grain.log10().floor());
+/// The nearest multiple of the greatest power of ten within `resolution`.
+pub fn snapped(value: f64, resolution: f64) -> f64 {
+    let step = 10_f64.powf(resolution.log10().floor());
     if step.is_normal() { tidy((value / step).round() * step).parse().unwrap_or(value) } else { value }
 }

@@ -59,7 +59,7 @@ impl Field {
 
 impl<T: AsRef<[Lanes]>> Batches<T> {
     #[inline(always)]
-    pub fn load<S: Simd, const D: usize>(&self, simd: S, batch: usize) -> Vector<S, D> {
+    pub fn warm_start<S: Simd, const D: usize>(&self, simd: S, batch: usize) -> Vector<S, D> {
         let [x, y, z] = &self.0;
         let [x, y, z] = [x.as_ref()[batch], y.as_ref()[batch], z.as_ref()[batch]];
         Vector::of(&[x.simd_into(simd), y.simd_into(simd), z.simd_into(simd)])

@@ -23,12 +23,12 @@ pub struct Cloth {
     lattice: Arc<Lattice>,
     /// The index of the body at each place.
     bodies: Arc<[u32]>,
-    load: Arc<Load>,
+    warm_start: Arc<WarmStart>,
 }
 
 /// The impulses of a solve, and where the particles were.
 #[derive(Clone, Debug, Default)]
-struct Load {
+struct WarmStart {
     impulses: Impulses,
     position: Field,
     /// The acceleration that an impulse of one stands for.
@@ -38,52 +38,53 @@ struct Load {
 impl Cloth {
     /// `index` gives each particle's body. The cloth takes over what it can of an old one's lattice and load.
     pub fn new(sheet: Sheet, index: impl Fn(usize) -> u32, old: Option<&Self>) -> Self {
-        let (lattice, load) = match old {
-            Some(old) if old.lattice.sheet == sheet => (Arc::clone(&old.lattice), Arc::clone(&old.load)),
+        let (lattice, warm_start) = match old {
+            Some(old) if old.lattice.sheet == sheet => (Arc::clone(&old.lattice), Arc::clone(&old.warm_start)),
             _ => {
-                let (lattice, mut load) =
-                    (Lattice::new(sheet), old.map_or_else(Load::default, |old| (*old.load).clone()));
-                load.impulses.tethers = vec![[0.0; WIDTH]; lattice.tethers.len()];
-                load.impulses.edges.resize(lattice.edges.len(), 0.0);
-                let edges = load.impulses.edges.iter_mut().zip(&lattice.edges);
+                let (lattice, mut warm_start) =
+                    (Lattice::new(sheet), old.map_or_else(WarmStart::default, |old| (*old.warm_start).clone()));
+                warm_start.impulses.tethers = vec![[0.0; WIDTH]; lattice.tethers.len()];
+                warm_start.impulses.edges.resize(lattice.edges.len(), 0.0);
+                let edges = warm_start.impulses.edges.iter_mut().zip(&lattice.edges);
                 edges.for_each(|(impulse, &mass)| *impulse *= f32::from(mass > 0.0));
-                load.position.0.iter_mut().for_each(|values| values.resize(lattice.places(), 0.0));
-                (Arc::new(lattice), Arc::new(load))
+                warm_start.position.0.iter_mut().for_each(|values| values.resize(lattice.places(), 0.0));
+                (Arc::new(lattice), Arc::new(warm_start))
             }
         };
         let bodies = (0..lattice.places()).map(|place| lattice.particle(place).map_or(NOBODY, &index)).collect();
-        Self { lattice, bodies, load }
+        Self { lattice, bodies, warm_start }
     }
 
     /// About how much memory it holds, without the lattice.
     pub fn bytes(&self) -> usize {
-        let Load { impulses, position, .. } = &*self.load;
+        let WarmStart { impulses, position, .. } = &*self.warm_start;
         size_of_val(&*impulses.edges) + size_of_val(&*impulses.tethers) + 3 * size_of_val(&*position.0[0])
     }
 
     fn force(&self) -> f64 {
-        self.load.strength * self.lattice.mass
+        self.warm_start.strength * self.lattice.mass
     }
 
     /// The tension in the edge from a particle, by its column and row, to the next along an axis.
     pub fn tension(&self, at: [usize; 2], axis: usize) -> f64 {
-        f64::from(self.load.impulses.edges[self.lattice.edge(at, axis)]) * self.force()
+        f64::from(self.warm_start.impulses.edges[self.lattice.edge(at, axis)]) * self.force()
     }
 
     /// The force on a particle from each of its edges, with the particle at the other end.
     pub fn edge_forces(&self, particle: usize) -> impl Iterator<Item = (usize, DVec3)> {
-        let pulls = self.load.along_edges(&self.lattice, self.lattice.place_of(particle));
+        let pulls = self.warm_start.along_edges(&self.lattice, self.lattice.place_of(particle));
         pulls.filter_map(|(other, impulse)| Some((self.lattice.particle(other)?, impulse * self.force())))
     }
 
     /// Each particle that a tether pulls, with that force.
     pub fn tether_forces(&self) -> impl Iterator<Item = (usize, DVec3)> {
-        let ends = self.load.along_tethers(&self.lattice).flat_map(|([place, pin], on)| [(place, -on), (pin, on)]);
+        let ends =
+            self.warm_start.along_tethers(&self.lattice).flat_map(|([place, pin], on)| [(place, -on), (pin, on)]);
         ends.filter_map(|(place, impulse)| Some((self.lattice.particle(place)?, impulse * self.force())))
     }
 }
 
-impl Load {
+impl WarmStart {
     fn direction(&self, from: usize, to: usize) -> DVec3 {
         (self.position.get(to) - self.position.get(from)).normalize_or_zero().as_dvec3()
     }

@@ -8,7 +8,7 @@ use glam::{DVec3, Vec3};
 use super::field::{Field, batches};
 use super::lattice::Lattice;
 use super::sweep::{Law, pull};
-use super::{Cloth, Load};
+use super::{Cloth, WarmStart};
 use crate::bodies::SolverBodies;
 use crate::joints::{Bodies, Demand, Joints, MOST_TAUT, Solve, Start, TORN};
 use crate::lanes::{Quad, Space, Vector, WIDTH, Wide, vectorize, with_simd};
@@ -28,7 +28,7 @@ const SAMPLE: usize = 61;
 pub struct ClothSolver {
     /// As the step began.
     cloth: Option<(Cloth, Arc<Roster>)>,
-    load: Load,
+    warm_start: WarmStart,
     level: Option<Level>,
     /// For each batch of places.
     slots: Vec<[u32; WIDTH]>,
@@ -64,9 +64,9 @@ impl ClothSolver {
     /// Gives the cloth its load after a step. Returns the work of its edges, which is counted only if contacts took
     /// part, and that of its pins.
     pub fn finish(&mut self, cloth: &mut Cloth) -> [f64; 2] {
-        let old = std::mem::replace(&mut cloth.load, Arc::new(std::mem::take(&mut self.load)));
+        let old = std::mem::replace(&mut cloth.warm_start, Arc::new(std::mem::take(&mut self.warm_start)));
         self.cloth = None;
-        self.load = Arc::try_unwrap(old).unwrap_or_default();
+        self.warm_start = Arc::try_unwrap(old).unwrap_or_default();
         let [whole, driven] =
             self.work.map(|work| work * cloth.lattice.mass * (cloth.lattice.length / self.substep).powi(2));
         [whole - driven, driven]
@@ -125,14 +125,14 @@ impl ClothSolver {
             (space.0, self.slots.len(), self.unit, !matches!(solve, Some((Solve::Position, _))));
         let (mut velocity, mut others) = (self.velocity.all_mut(count), self.others.all_mut(count));
         let (given, origin) = (self.given.run(0, count), self.origin.run(0, count));
-        let mut position = self.load.position.all_mut(count);
+        let mut position = self.warm_start.position.all_mut(count);
         for (batch, slots) in self.slots.iter().enumerate() {
             let whole = gather(space, all.velocity, slots) * unit;
-            let rest = whole - given.load(simd, batch);
+            let rest = whole - given.warm_start(simd, batch);
             others.store(batch, rest);
             velocity.store(batch, if has_moved { rest } else { whole });
             if has_moved {
-                position.store(batch, origin.load(simd, batch) + gather(space, all.shift, slots) * unit);
+                position.store(batch, origin.warm_start(simd, batch) + gather(space, all.shift, slots) * unit);
             }
             if let (Some(last), None) = (&mut self.last, solve) {
                 let before = gather(space, all.free, slots) - gather(space, all.kick, slots);
@@ -145,13 +145,13 @@ impl ClothSolver {
             (self.velocity.run(0, count), self.others.run(0, count), self.given.all_mut(count));
         let (masses, mut work) = (batches(&lattice.masses, 0, count), space.splat(0.0));
         for (batch, slots) in self.slots.iter().enumerate() {
-            let now = velocity.load::<S, D>(simd, batch);
-            let whole = now - others.load(simd, batch);
-            scatter(space, all.velocity, slots, (whole - given.load(simd, batch)) * unit.recip());
+            let now = velocity.warm_start::<S, D>(simd, batch);
+            let whole = now - others.warm_start(simd, batch);
+            scatter(space, all.velocity, slots, (whole - given.warm_start(simd, batch)) * unit.recip());
             given.store(batch, whole);
             if let (Some(last), Some(_)) = (&mut self.last, solve) {
                 let mut last = last.all_mut(count);
-                work += whole.dot(now + last.load(simd, batch)) * Wide::from_slice(simd, &masses[batch]);
+                work += whole.dot(now + last.warm_start(simd, batch)) * Wide::from_slice(simd, &masses[batch]);
                 last.store(batch, now);
             }
         }
@@ -181,22 +181,22 @@ impl ClothSolver {
                 velocity.store(batch, kicked);
                 others.store(batch, kicked);
             }
-            self.load.position.0.clone_from(&self.origin.0);
+            self.warm_start.position.0.clone_from(&self.origin.0);
             return self.sweep::<S, D>(simd, lattice, None);
         };
         for number in 0..if solve == Solve::Position { 2 * self.cycles } else { 0 } {
             let (mut velocity, mut others) = (self.velocity.all_mut(count), self.others.all_mut(count));
             let (kick, origin) = (self.kick.run(0, count), self.origin.run(0, count));
-            let (mut shift, mut position) = (self.shift.all_mut(count), self.load.position.all_mut(count));
+            let (mut shift, mut position) = (self.shift.all_mut(count), self.warm_start.position.all_mut(count));
             for batch in 0..if number > 0 { count } else { 0 } {
-                let now = velocity.load::<S, D>(simd, batch);
-                let kicked = now + kick.load(simd, batch);
+                let now = velocity.warm_start::<S, D>(simd, batch);
+                let kicked = now + kick.warm_start(simd, batch);
                 if number % 2 == 0 {
-                    velocity.store(batch, kicked + (now - others.load(simd, batch)));
+                    velocity.store(batch, kicked + (now - others.warm_start(simd, batch)));
                 } else {
-                    let moved = shift.load(simd, batch) + now;
+                    let moved = shift.warm_start(simd, batch) + now;
                     shift.store(batch, moved);
-                    position.store(batch, origin.load(simd, batch) + moved);
+                    position.store(batch, origin.warm_start(simd, batch) + moved);
                     velocity.store(batch, kicked);
                     others.store(batch, kicked);
                 }
@@ -206,7 +206,7 @@ impl ClothSolver {
         let (field, unit) = if solve == Solve::Position { (&self.shift, self.unit) } else { (&self.velocity, speed) };
         let (field, masses) = (field.run(0, count), batches(&lattice.masses, 0, count));
         for (batch, slots) in self.slots.iter().enumerate() {
-            let change = field.load(simd, batch) * unit.recip() - gather(space, all.velocity, slots);
+            let change = field.warm_start(simd, batch) * unit.recip() - gather(space, all.velocity, slots);
             scatter(
                 space,
                 all.velocity,
@@ -221,7 +221,7 @@ impl ClothSolver {
     fn sweep<S: Simd, const D: usize>(&mut self, simd: S, lattice: &Lattice, solve: Option<(Solve, usize)>) {
         let is_position = matches!(solve, Some((Solve::Position, _)));
         let time = solve.map_or(0.0, |(_, number)| number as f32 + if is_position { 0.5 } else { 1.0 });
-        let Load { impulses, position, .. } = &mut self.load;
+        let WarmStart { impulses, position, .. } = &mut self.warm_start;
         for &(pin, [start, acceleration]) in &self.driven {
             self.velocity.set(pin, start + acceleration * time);
             self.others.set(pin, start + acceleration * time);
@@ -248,9 +248,11 @@ impl ClothSolver {
 
     /// The work of the pins in a solve.
     fn drive_work(&self, lattice: &Lattice) -> f64 {
-        let edges =
-            self.driven.iter().flat_map(|&(pin, _)| self.load.along_edges(lattice, pin).map(move |(_, on)| (pin, on)));
-        let tethers = self.load.along_tethers(lattice).map(|([_, pin], on)| (pin, on));
+        let edges = self
+            .driven
+            .iter()
+            .flat_map(|&(pin, _)| self.warm_start.along_edges(lattice, pin).map(move |(_, on)| (pin, on)));
+        let tethers = self.warm_start.along_tethers(lattice).map(|([_, pin], on)| (pin, on));
         -edges.chain(tethers).map(|(pin, on)| on.dot(self.velocity.get(pin).as_dvec3())).sum::<f64>()
     }
 }
@@ -281,19 +283,20 @@ fn scatter<S: Simd, const D: usize, const A: usize>(
 
 impl Joints for ClothSolver {
     fn begin(&mut self, start: &Start, bodies: &mut Bodies) {
-        let Some((Cloth { lattice, load, .. }, _)) = &self.cloth else { return };
+        let Some((Cloth { lattice, warm_start, .. }, _)) = &self.cloth else { return };
         let Start { units, is_parting, stiffness, cycles, .. } = *start;
         (self.substep, self.substeps, self.cycles) =
             (units.time / cycles as f64, (units.substeps * cycles) as f64, cycles);
-        self.load.strength = 2.0 * lattice.length / (self.substep * self.substep);
-        let warmth = if is_parting { 0.0 } else { (load.strength / self.load.strength) as f32 };
-        let (old, new) = (&load.impulses, &mut self.load.impulses);
+        self.warm_start.strength = 2.0 * lattice.length / (self.substep * self.substep);
+        let warmth = if is_parting { 0.0 } else { (warm_start.strength / self.warm_start.strength) as f32 };
+        let (old, new) = (&warm_start.impulses, &mut self.warm_start.impulses);
         new.edges.clear();
         new.edges.extend(old.edges.iter().map(|impulse| impulse * warmth));
         new.tethers.clear();
         new.tethers.extend(old.tethers.iter().map(|speeds| speeds.map(|speed| speed * warmth)));
         self.last = start.has_contacts.then(|| self.last.take().unwrap_or_default());
-        let fields = [&mut self.origin, &mut self.velocity, &mut self.given, &mut self.others, &mut self.load.position];
+        let fields =
+            [&mut self.origin, &mut self.velocity, &mut self.given, &mut self.others, &mut self.warm_start.position];
         for values in fields
             .into_iter()
             .chain([&mut self.kick, &mut self.shift])

@@ -57,8 +57,8 @@ pub fn pull<S: Simd, const D: usize, const SWEEP: bool>(
             (batches(&lattice.edges, first, count), &mut impulses.edges[first..].as_chunks_mut().0[..count]);
         let (mut pulled, mut swung, mut longest) = (zero, zero, zero);
         for batch in 0..count {
-            let span = to.load::<S, D>(simd, batch) - from.load(simd, batch);
-            let (length, first, second) = (span.length(), near.load(simd, batch), far.load(simd, batch));
+            let span = to.warm_start::<S, D>(simd, batch) - from.warm_start(simd, batch);
+            let (length, first, second) = (span.length(), near.warm_start(simd, batch), far.warm_start(simd, batch));
             let (per_length, mut change, mass) = (1.0 / length, wide(impulses[batch]), wide(masses[batch]));
             let shares = [wide(inverse_masses[0][batch]), wide(inverse_masses[1][batch])];
             if SWEEP {
@@ -97,8 +97,8 @@ fn pull_tethers<S: Simd, const D: usize, const SWEEP: bool>(
     let (position, mut velocity) = (position.run(0, count), velocity.all_mut(count));
     for (tethers, impulse) in lattice.tethers.iter().zip(impulses) {
         let mut change: Wide<S> = (*impulse).simd_into(simd);
-        let span = position.load::<S, D>(simd, tethers.batch) - position.splat(simd, tethers.pin);
-        let (length, own) = (span.length(), velocity.load::<S, D>(simd, tethers.batch));
+        let span = position.warm_start::<S, D>(simd, tethers.batch) - position.splat(simd, tethers.pin);
+        let (length, own) = (span.length(), velocity.warm_start::<S, D>(simd, tethers.batch));
         let per_length = 1.0 / length;
         if SWEEP {
             let stretch = length - Wide::from_slice(simd, &tethers.lengths);

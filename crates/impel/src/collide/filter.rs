@@ -59,19 +59,21 @@ pub fn any_can_meet(model: &Model, bodies: &Bodies) -> bool {
     let mut seen: Vec<Class> = Vec::new();
     let mut has_met_itself = None;
     let groups = model.groups.iter().zip(&bodies.roster.ranges);
-    groups.filter(|(group, _)| group.collisions != Collisions::None).flat_map(|(_, rows)| rows.clone()).any(|body| {
-        let class = Class::of(model, bodies, body);
-        if has_met_itself == Some(class) {
-            return false;
-        }
-        let meets = seen.iter().any(|&other| class.against(other).is_ok());
-        if seen.contains(&class) {
-            has_met_itself = Some(class);
-        } else {
-            seen.push(class);
-        }
-        meets
-    })
+    groups.filter(|(group, _)| group.collisions != Collisions::None).flat_map(|(_, indices)| indices.clone()).any(
+        |body| {
+            let class = Class::of(model, bodies, body);
+            if has_met_itself == Some(class) {
+                return false;
+            }
+            let meets = seen.iter().any(|&other| class.against(other).is_ok());
+            if seen.contains(&class) {
+                has_met_itself = Some(class);
+            } else {
+                seen.push(class);
+            }
+            meets
+        },
+    )
 }
 
 /// Why any two bodies of these natures pass through each other, if they do.
@@ -124,7 +126,7 @@ impl Class {
 fn are_joined(model: &Model, bodies: &Bodies, a: usize, b: usize) -> bool {
     let roster = &bodies.roster;
     let ids = [roster.ids[a].min(roster.ids[b]), roster.ids[a].max(roster.ids[b])];
-    let rope = |row: usize| model.ropes.binary_search_by_key(&roster.group[row], |rope| rope.group).ok();
+    let rope = |body: usize| model.ropes.binary_search_by_key(&roster.group[body], |rope| rope.group).ok();
     if roster.group[a] != roster.group[b] {
         let is_link = |pair: Option<&[_; 2]>| pair.is_some_and(|&[p, q]| [p, q] == ids || [q, p] == ids);
         let mut ropes = [a, b].into_iter().filter_map(rope).map(|rope| &model.ropes[rope].nodes);

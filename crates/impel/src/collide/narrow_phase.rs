@@ -114,7 +114,7 @@ fn smooth_seams(
 fn driven_tree<'a>(model: &Model, state: &'a State) -> &'a BodyTree {
     state.driven_tree.get_or_init(|| {
         let bodies = &state.bodies;
-        let driven = model.drives.iter().flat_map(|drive| bodies.rows_of(drive.bodies));
+        let driven = model.drives.iter().flat_map(|drive| bodies.indices_of(drive.bodies));
         Arc::new(BodyTree::new(model.world.dimensions, bodies, driven.filter(|&body| is_solid(model, bodies, body))))
     })
 }

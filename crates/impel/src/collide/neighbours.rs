@@ -20,7 +20,7 @@ const SHARE: usize = 4096;
 #[derive(Clone, Debug, Default)]
 pub struct Neighbours {
     pairs: Pairs,
-    /// Every row, where the near pairs are too many to list. All pairs then count as listed.
+    /// Every body, where the near pairs are too many to list. All pairs then count as listed.
     everyone: Vec<u32>,
     /// The list holds while each body's reach stays inside its sphere.
     spheres: Vec<Sphere>,
@@ -42,7 +42,7 @@ impl Neighbours {
         self.refresh(members.len(), now, skin)
     }
 
-    /// As [`Neighbours::update`], for places that all have the same reach. Their indices stand for rows.
+    /// As [`Neighbours::update`], for places that all have the same reach. Their indices stand for body indices.
     pub fn update_places(&mut self, places: &[DVec3], reach: f64, skin: f64) -> bool {
         self.refresh(places.len(), |index| Sphere { centre: places[index], radius: reach, aloof: false }, skin)
     }
@@ -75,8 +75,8 @@ impl Neighbours {
         // If each is inside its sphere: the sum of the radii, as listed and as needed.
         let sizes = |first: usize, spheres: &[Sphere]| {
             let (mut listed, mut needed) = (0.0, 0.0);
-            for (row, then) in (first..).zip(spheres) {
-                let now = now(row);
+            for (body, then) in (first..).zip(spheres) {
+                let now = now(body);
                 let room = then.radius - now.radius * (1.0 + SAFETY);
                 let inside = room >= 0.0 && now.centre.distance_squared(then.centre) <= room * room;
                 if inside && now.aloof == then.aloof {
@@ -97,15 +97,15 @@ impl Neighbours {
         sums.is_some_and(|(listed, needed)| listed <= OVERSIZE * needed)
     }
 
-    /// The pairs of rows, the smaller first, in sorted order.
+    /// The pairs of indices, the smaller first, in sorted order.
     pub fn pairs(&self) -> impl Iterator<Item = [u32; 2]> {
-        (0..self.spheres.len()).flat_map(|row| self.after(row).iter().map(move |&other| [row as u32, other]))
+        (0..self.spheres.len()).flat_map(|body| self.after(body).iter().map(move |&other| [body as u32, other]))
     }
 
-    /// The later rows that are paired with this one, in order.
+    /// The later bodies that are paired with this one, in order.
     #[inline]
-    pub fn after(&self, row: usize) -> &[u32] {
-        if self.everyone.is_empty() { self.pairs.after(row) } else { &self.everyone[row + 1..] }
+    pub fn after(&self, body: usize) -> &[u32] {
+        if self.everyone.is_empty() { self.pairs.after(body) } else { &self.everyone[body + 1..] }
     }
 }
 

@@ -34,7 +34,7 @@ pub fn find_pins(model: &Model, start: &State) -> Vec<PinnedEnd> {
     }
     let mut ends = Vec::new();
     for (link, end) in pins().flat_map(|link| link.ends.map(|end| (link, end))) {
-        let Some((body, index)) = end.body.and_then(|id| Some((id, bodies.row(id)?))) else { continue };
+        let Some((body, index)) = end.body.and_then(|id| Some((id, bodies.index_of(id)?))) else { continue };
         let position = -(bodies.orientation(dimensions, index) * end.at);
         let collider = Placed { position, ..bodies.placed(dimensions, index) };
         let pin = Placed { shape: Shape::POINT, position: DVec3::ZERO, ..collider };

@@ -49,7 +49,7 @@ impl Drives {
     #[inline]
     pub fn pose(&mut self, model: &Model, state: &mut State, since: f64) {
         for drive in model.drives.iter().filter(|drive| !matches!(drive.course, Course::Keys { angle: Some(_), .. })) {
-            for row in state.bodies.rows_of(drive.bodies) {
+            for row in state.bodies.indices_of(drive.bodies) {
                 turn_steadily(model.world.dimensions, &mut state.bodies, row, state.t - since);
             }
         }
@@ -84,7 +84,7 @@ impl Drives {
         }
         state.driven_tree.take();
         for (drive, path) in model.drives.iter().zip(&self.paths) {
-            for row in state.bodies.rows_of(drive.bodies) {
+            for row in state.bodies.indices_of(drive.bodies) {
                 match (&drive.course, path) {
                     (Course::Keys { position, angle }, _) => follow_keys(model, state, row, [position, angle], since),
                     (_, Some(path)) => follow_path(model, state, row, path, &self.derivatives),
@@ -93,8 +93,8 @@ impl Drives {
             }
         }
         for rider in &model.riders {
-            if let Some(row) = state.bodies.row(rider.particle) {
-                let carrier = state.bodies.row(rider.carrier);
+            if let Some(row) = state.bodies.index_of(rider.particle) {
+                let carrier = state.bodies.index_of(rider.carrier);
                 ride(model.world.dimensions, &mut state.bodies, row, carrier, rider.at);
             }
         }

@@ -7,9 +7,9 @@ use crate::error::RunError;
 use crate::events::Precision;
 use crate::forces::Cause;
 use crate::integrate::adaptive::{Curves, Equations, When};
-use crate::integrate::pace::Scales;
 use crate::integrate::radau::{Bounds, DEFAULT_TOLERANCE, Report};
 use crate::integrate::reach::{Reach, Test};
+use crate::integrate::step_control::Scales;
 use crate::model::ForceKind;
 use crate::solver::Needs;
 use crate::state::{Moment, State};
@@ -88,10 +88,12 @@ impl StallDetection {
 impl Run {
     /// Hands over to fixed steps for a while, or makes them less exacting.
     fn fall_back(&mut self, precision: Precision) {
-        let health = &mut self.health;
-        (health.leave, health.precision) = (FIRST_LEAVE << health.leaves.min(32), Some(precision));
-        (health.leaves, health.strain, health.next) = (health.leaves + 1, 0, health.longest);
-        self.pace.restart(health.top_speed, health.first / FIRST);
+        let stall_detection = &mut self.stall_detection;
+        (stall_detection.leave, stall_detection.precision) =
+            (FIRST_LEAVE << stall_detection.leaves.min(32), Some(precision));
+        (stall_detection.leaves, stall_detection.strain, stall_detection.next) =
+            (stall_detection.leaves + 1, 0, stall_detection.longest);
+        self.controller.restart(stall_detection.top_speed, stall_detection.first / FIRST);
     }
 }
 
@@ -111,27 +113,28 @@ impl Engine {
         let met_kink = found.aims > 0 && (found.kink.is_some() || length <= bounds.shortest);
         let intended = if met_kink { bounds.length } else { length };
         self.run.stalls.note(found.stalled);
-        let health = &mut self.run.health;
+        let stall_detection = &mut self.run.stall_detection;
         if end.after < length || found.aims > 0 || found.was_busy || self.parts.search.was_busy() {
             let tried = if found.aims > 0 { bounds.length } else { length };
             let ample = if end.after > TINY * tried { (4.0 * end.after).clamp(0.5 * tried, tried) } else { tried };
-            health.next = health.next.min(ample);
+            stall_detection.next = stall_detection.next.min(ample);
         }
         let each = end.after * self.run.state.bodies.len() as f64;
-        let (is_brief, acceleration) = (each < IDLE * health.longest, report.acceleration);
+        let (is_brief, acceleration) = (each < IDLE * stall_detection.longest, report.acceleration);
         // A body that rests on an edge never gains a speed to be measured against, and moves by mere round-off.
         let rests = || {
             let extent = self.run.radau.extent(&self.parts.layout.shape);
-            acceleration > UNFADED * health.top_acceleration && acceleration * end.after * end.after < RESTING * extent
+            acceleration > UNFADED * stall_detection.top_acceleration
+                && acceleration * end.after * end.after < RESTING * extent
         };
-        let flickers = turns && is_brief && (each * acceleration < IDLE * health.top_speed || rests());
+        let flickers = turns && is_brief && (each * acceleration < IDLE * stall_detection.top_speed || rests());
         // A switch that was aimed at and then lost in round-off is one that something slides along.
-        let slides = found.kink.is_none() && each * acceleration <= IDLE * health.top_speed;
+        let slides = found.kink.is_none() && each * acceleration <= IDLE * stall_detection.top_speed;
         if found.aims > 0 && self.parts.kinks.jumps() && is_brief && (slides || rests()) {
-            health.strain += STRAIN.0;
+            stall_detection.strain += STRAIN.0;
         }
-        if !(report.rough || report.noisy) && end.after > HALE * health.longest {
-            health.strain /= 2;
+        if !(report.rough || report.noisy) && end.after > HALE * stall_detection.longest {
+            stall_detection.strain /= 2;
         }
         let end = When { t: end.t.min(appointment), ..end };
         self.run.plan = Some(Plan { end, intended, flickers, fixed: None, record: None });
@@ -141,7 +144,7 @@ impl Engine {
     /// Finds the polynomials of the next step.
     #[inline]
     fn solve_adaptive(&mut self, bounds: Bounds) -> Result<(Report, Found), RunError> {
-        let (model, Run { state, radau, warm, health, stalls, .. }) = (&*self.lens.model, &mut self.run);
+        let (model, Run { state, radau, warm, stall_detection, stalls, .. }) = (&*self.context.model, &mut self.run);
         let Parts { dynamics, layout, stage, kinks, search, adaptive_reach, .. } = &mut self.parts;
         if !*warm || layout.is_posed() {
             layout.fit(model, dynamics, state, stage);
@@ -153,10 +156,10 @@ impl Engine {
         }
         radau.zero_from(layout.work);
         let shape = layout.shape.clone();
-        health.top_speed = health.top_speed.max(radau.speed(&shape));
+        stall_detection.top_speed = stall_detection.top_speed.max(radau.speed(&shape));
         let reach = adaptive_reach.get_or_insert_with(|| Reach::new(model, &dynamics.forces, Test::Adaptive));
-        reach.set_scales(health.top_speed, 0.0);
-        search.speed = health.top_speed;
+        reach.set_scales(stall_detection.top_speed, 0.0);
+        search.speed = stall_detection.top_speed;
         reach.set_aside(stalls);
         let equations = Equations { model, dynamics, layout, from: state };
         let mut guard = Guard { equations, kinks, search, reach, shortest: bounds.shortest, found: Found::default() };
@@ -167,22 +170,19 @@ impl Engine {
     }
 
     fn bounds(&mut self, needs: Needs, appointment: f64) -> Bounds {
-        let (model, Run { state, health, .. }, parts) = (&*self.lens.model, &mut self.run, &mut self.parts);
-        if health.next == 0.0 {
+        let (model, Run { state, stall_detection, .. }, parts) = (&*self.context.model, &mut self.run, &mut self.parts);
+        if stall_detection.next == 0.0 {
             let blind = parts.watches.reads_time() || parts.traits.clocked;
-            health.first = (FIRST * Scales::of(model, state, &parts.dynamics.forces.bulk).time()).min(if blind {
-                FIRST_BLIND
-            } else {
-                f64::MAX
-            });
-            (health.next, health.longest) = (health.first, health.first);
+            stall_detection.first = (FIRST * Scales::of(model, state, &parts.dynamics.forces.bulk).time())
+                .min(if blind { FIRST_BLIND } else { f64::MAX });
+            (stall_detection.next, stall_detection.longest) = (stall_detection.first, stall_detection.first);
         }
         let t = state.t;
-        let wary = if parts.traits.opaque { health.first.max(WARY * t) } else { f64::INFINITY };
-        let shortest = SHORTEST * t.max(health.first.min(1.0) * f64::EPSILON.sqrt());
+        let wary = if parts.traits.opaque { stall_detection.first.max(WARY * t) } else { f64::INFINITY };
+        let shortest = SHORTEST * t.max(stall_detection.first.min(1.0) * f64::EPSILON.sqrt());
         let passing = parts.traits.passing.then(|| parts.dynamics.forces.passing_rate(&Moment::of(model, state)));
         let wary = passing.map_or(wary, |rate| wary.min(rate.recip()));
-        let length = health.next.min(wary).min(needs.limit).min(self.longest).max(shortest);
+        let length = stall_detection.next.min(wary).min(needs.limit).min(self.longest).max(shortest);
         let length = if t + 1.01 * length >= appointment { appointment - t } else { (t + length) - t };
         let tolerance =
             model.world.tolerance.unwrap_or(DEFAULT_TOLERANCE) * if self.options.finer { FINER } else { 1.0 };
@@ -192,7 +192,7 @@ impl Engine {
     /// When the planned polynomials meet their kink, an impact or a cutoff, or a condition turns, and whether a force may jump
     /// or a rule act there.
     fn first_event(&mut self, kink: Option<f64>, length: f64) -> (Option<f64>, bool) {
-        let (model, Run { state: from, radau, .. }) = (&*self.lens.model, &self.run);
+        let (model, Run { state: from, radau, .. }) = (&*self.context.model, &self.run);
         let Parts { dynamics, layout, stage, solver, watches, kinks, search, traits, .. } = &mut self.parts;
         let curves = Curves { radau, layout, from };
         let impact = dynamics.solid.then(|| solver.first_impact(model, from, &curves)).flatten();
@@ -211,7 +211,7 @@ impl Engine {
     /// Whether no force, path or rate has a pole nearby, however fast the acceleration has grown.
     #[cold]
     fn has_no_pole(&mut self) -> bool {
-        let (model, forces, state) = (&*self.lens.model, &mut self.parts.dynamics.forces, &self.run.state);
+        let (model, forces, state) = (&*self.context.model, &mut self.parts.dynamics.forces, &self.run.state);
         let (mut reach, length) = (Reach::new(model, forces, Test::NoPole), self.run.radau.length);
         let may_be_unbounded = match forces.strongest(&Moment::of(model, state)) {
             Some((cause @ Cause::Force(place), ..)) => match model.forces.get(place).map(|force| &force.kind) {
@@ -229,35 +229,39 @@ impl Engine {
     fn review(&mut self, report: Report, was_shortened: bool) -> Result<(), RunError> {
         let (length, speed) = (self.run.radau.length, self.run.radau.speed(&self.parts.layout.shape));
         let (StallDetection { growth: [calm, peak], top_speed, .. }, acceleration) =
-            (self.run.health, report.acceleration);
+            (self.run.stall_detection, report.acceleration);
         let runs_away =
             peak > BLOW_UP.0 * calm && acceleration * length > BLOW_UP.1 * speed && speed >= 0.5 * top_speed;
         if report.rough && runs_away && !self.has_no_pole() {
             return Err(self.diagnose_blow_up());
         }
-        let health = &mut self.run.health;
-        health.next =
-            if was_shortened && report.next >= 2.0 * length { health.next.max(report.next) } else { report.next };
-        let before = std::mem::replace(&mut health.acceleration, acceleration);
-        health.top_acceleration = health.top_acceleration.max(acceleration);
+        let stall_detection = &mut self.run.stall_detection;
+        stall_detection.next = if was_shortened && report.next >= 2.0 * length {
+            stall_detection.next.max(report.next)
+        } else {
+            report.next
+        };
+        let before = std::mem::replace(&mut stall_detection.acceleration, acceleration);
+        stall_detection.top_acceleration = stall_detection.top_acceleration.max(acceleration);
         // A body that settles on the tip of a cone swings ever faster about it, under a force that never fades.
-        let trembles = speed < IDLE * top_speed && acceleration > UNFADED * health.top_acceleration;
-        health.strain += if trembles && length < HALE * health.longest { NOISE_STRAIN } else { 0 };
+        let trembles = speed < IDLE * top_speed && acceleration > UNFADED * stall_detection.top_acceleration;
+        stall_detection.strain += if trembles && length < HALE * stall_detection.longest { NOISE_STRAIN } else { 0 };
         if report.rough {
             // A tail that is lost in the round-off of the positions is rough too, but a force that flips keeps its size.
             let is_steady = (0.5 * before..=2.0 * before).contains(&acceleration);
-            health.strain += if is_steady && length < STRAIN.1 * health.longest { STRAIN.0 } else { 0 };
+            stall_detection.strain +=
+                if is_steady && length < STRAIN.1 * stall_detection.longest { STRAIN.0 } else { 0 };
         } else {
             let grows = calm > 0.0 && acceleration >= 0.5 * peak;
-            health.growth = if grows { [calm, peak.max(acceleration)] } else { [acceleration; 2] };
-            health.longest = health.longest.max(length);
-            health.strain += if report.noisy { NOISE_STRAIN } else { 0 };
+            stall_detection.growth = if grows { [calm, peak.max(acceleration)] } else { [acceleration; 2] };
+            stall_detection.longest = stall_detection.longest.max(length);
+            stall_detection.strain += if report.noisy { NOISE_STRAIN } else { 0 };
         }
         Ok(())
     }
 
     pub(super) fn commit_adaptive(&mut self, plan: &Plan, when: When, is_event: bool) {
-        let (model, Run { state, radau, health, .. }) = (&*self.lens.model, &mut self.run);
+        let (model, Run { state, radau, stall_detection, .. }) = (&*self.context.model, &mut self.run);
         let Parts { dynamics, layout, stage, cliffs, .. } = &mut self.parts;
         let from = (!cliffs.is_empty()).then(|| state.clone());
         radau.read(when.after, stage);
@@ -265,7 +269,7 @@ impl Engine {
         radau.advance(when.after);
         if when.t < plan.end.t {
             // A step that an input cuts short has shown no need for a longer one.
-            health.next = health.next.min(plan.intended.max(4.0 * when.after));
+            stall_detection.next = stall_detection.next.min(plan.intended.max(4.0 * when.after));
         }
         self.run.fresh &= dynamics.forces.is_steady(model) && model.rates.is_empty();
         self.run.warm &= !is_event;
@@ -279,7 +283,7 @@ impl Engine {
 
     /// Enters the energy that a `path` has added if it has just jumped, by how much less there was an instant ago.
     fn enter_leaps(&mut self, when: When) {
-        let (model, dynamics, state) = (&*self.lens.model, &mut self.parts.dynamics, &mut self.run.state);
+        let (model, dynamics, state) = (&*self.context.model, &mut self.parts.dynamics, &mut self.run.state);
         let mut before = State { t: when.t - 2.0 * SHORTEST * when.t, ..state.clone() };
         dynamics.drives.pose(model, &mut before, when.t - when.after);
         let [before, now] = [&before, &*state].map(|state| dynamics.forces.potential(&Moment::of(model, state)));
@@ -288,21 +292,21 @@ impl Engine {
 
     /// Sees that time goes on, after a step that set off these rules.
     pub(super) fn mind_progress(&mut self, is_tiny: bool, flickers: bool, fired: &[usize]) -> Result<(), RunError> {
-        let (allowance, health) = (2 * self.run.state.bodies.len() as u32, &mut self.run.health);
-        health.leave = health.leave.saturating_sub(1);
+        let (allowance, stall_detection) = (2 * self.run.state.bodies.len() as u32, &mut self.run.stall_detection);
+        stall_detection.leave = stall_detection.leave.saturating_sub(1);
         if !(is_tiny || (flickers && fired.is_empty())) {
-            (health.restless, health.strain) = (0, health.strain.saturating_sub(1));
+            (stall_detection.restless, stall_detection.strain) = (0, stall_detection.strain.saturating_sub(1));
         } else if fired.is_empty() {
-            health.strain += 2;
+            stall_detection.strain += 2;
         } else {
-            health.restless += 1;
+            stall_detection.restless += 1;
         }
-        if health.restless > MOST_RESTLESS + allowance {
+        if stall_detection.restless > MOST_RESTLESS + allowance {
             return Err(self.endless(fired));
         }
-        if health.strain > MOST_STRAIN + STRAIN.0 * allowance {
+        if stall_detection.strain > MOST_STRAIN + STRAIN.0 * allowance {
             let precision =
-                if health.precision() == Precision::Regions { Precision::Rules } else { Precision::Nothing };
+                if stall_detection.precision() == Precision::Regions { Precision::Rules } else { Precision::Nothing };
             self.run.fall_back(precision);
         }
         Ok(())

@@ -13,7 +13,7 @@ use std::sync::Arc;
 use super::{Engine, Run};
 use crate::error::RunError;
 use crate::model::MANY;
-use crate::solver::islands::independent_rows;
+use crate::solver::islands::independent_bodies;
 use crate::solver::{Memory, Solver};
 use crate::state::{State, Work};
 
@@ -96,23 +96,29 @@ impl Engine {
         }
         let (size, is_stream) = ((next_id - cohorts.first_id) as usize, cohorts.steps <= STEPS_A_BIRTH * BIRTHS);
         (cohorts.steps, cohorts.births, cohorts.first_id) = (0, 0, next_id);
-        let is_crowd = self.run.state.bodies.len() + self.run.agenda.away > FEW;
-        if is_stream && is_crowd { self.send_off(size) } else { Ok(()) }
+        let is_many = self.run.state.bodies.len() + self.run.agenda.away > FEW;
+        if is_stream && is_many { self.send_off(size) } else { Ok(()) }
     }
 
     /// Sends off all the independent bodies, in cohorts of this size at most.
     fn send_off(&mut self, size: usize) -> Result<(), RunError> {
-        let (model, state) = (&*self.lens.model, &self.run.state);
-        let leaving = independent_rows(model, state);
+        let (model, state) = (&*self.context.model, &self.run.state);
+        let leaving = independent_bodies(model, state);
         // The wide kernel lays out its contacts and cloth for all of its bodies together.
         let is_laid_out = Solver::has_wide(state) && !(model.surfaces.is_empty() && model.cloths.is_empty());
         if leaving.is_empty() || is_laid_out {
             return Ok(());
         }
         let (whole, agenda) = (self.run.state.clone(), self.run.agenda.without_timers());
-        let Run { health, pace, .. } = &self.run;
-        let blank =
-            Run { now: whole.t, grid: (whole.t, 0), health: *health, pace: pace.clone(), agenda, ..Run::default() };
+        let Run { stall_detection, controller, .. } = &self.run;
+        let blank = Run {
+            now: whole.t,
+            grid: (whole.t, 0),
+            stall_detection: *stall_detection,
+            controller: controller.clone(),
+            agenda,
+            ..Run::default()
+        };
         self.run.state.remove_bodies(&leaving.iter().cloned().flatten().collect::<Vec<_>>());
         self.after_change();
         let piece = |rows: &Range<usize>, start: usize| start..rows.end.min(start + size);
@@ -125,7 +131,7 @@ impl Engine {
                 solver: if Solver::has_wide(&whole) { Memory::default() } else { whole.solver.without_counts() },
                 ..whole.clone()
             };
-            let run = Run { solid: Solver::applies(&self.lens.model, &state), state, ..blank.clone() };
+            let run = Run { solid: Solver::applies(&self.context.model, &state), state, ..blank.clone() };
             self.run.cohorts.formed += 1;
             self.carry_on(self.run.cohorts.formed, run, |deputy| deputy.settle(Vec::new()).map(drop))?;
         }

@@ -3,8 +3,8 @@
 use super::Engine;
 use crate::error::RunError;
 use crate::forces::Cause;
-use crate::integrate::pace::Scales;
 use crate::integrate::split_rates;
+use crate::integrate::step_control::Scales;
 use crate::model::ForceKind;
 use crate::state::{Column, Mobility, Moment, State};
 
@@ -18,9 +18,9 @@ impl Engine {
     #[cold]
     pub(super) fn diagnose(&mut self, state: Option<&State>) -> RunError {
         let state = state.unwrap_or(&self.run.state).clone();
-        let lens = std::sync::Arc::clone(&self.lens);
-        let (at, t) = (Moment::of(&lens.model, &state), state.t);
-        let name = |row| lens.model.name_of(&state, row);
+        let context = std::sync::Arc::clone(&self.context);
+        let (at, t) = (Moment::of(&context.model, &state), state.t);
+        let name = |row| context.model.name_of(&state, row);
         let rows = || 0..state.bodies.len();
         let is_driven = |row: &usize| state.bodies.roster.mobility[*row] == Mobility::Driven;
         if let Some(row) = rows().filter(is_driven).find(|&row| !at.position_of(row).is_finite()) {
@@ -38,11 +38,11 @@ impl Engine {
             return self.overflow(t, name(row));
         }
         // Forces that read a velocity which is already spoilt would all seem guilty.
-        let velocity = Moment::of(&lens.model, &self.run.state).velocity;
+        let velocity = Moment::of(&context.model, &self.run.state).velocity;
         let at = if rows().all(|row| at.velocity_of(row).is_finite()) { at } else { Moment { velocity, ..at } };
         let mut rates = Vec::new();
         self.parts.dynamics.rates(&at, &mut rates);
-        for (_, rows, rates) in split_rates(&lens.model, &state, &rates) {
+        for (_, rows, rates) in split_rates(&context.model, &state, &rates) {
             if let Some((row, _)) = rows.zip(rates).find(|(_, rate)| !rate.is_finite()) {
                 return RunError::NotFinite { t, cause: "one of the `rates`".into(), body: name(row) };
             }
@@ -62,7 +62,7 @@ impl Engine {
     }
 
     fn overflow(&mut self, t: f64, body: String) -> RunError {
-        let strongest = self.parts.dynamics.forces.strongest(&Moment::of(&self.lens.model, &self.run.state));
+        let strongest = self.parts.dynamics.forces.strongest(&Moment::of(&self.context.model, &self.run.state));
         let cause = strongest.map_or("its contacts or links".into(), |(cause, ..)| self.describe(cause));
         RunError::Unstable { t, cause, body }
     }
@@ -70,7 +70,7 @@ impl Engine {
     /// Names the force that no step can follow.
     #[cold]
     pub(super) fn diagnose_blow_up(&mut self) -> RunError {
-        let at = Moment::of(&self.lens.model, &self.run.state);
+        let at = Moment::of(&self.context.model, &self.run.state);
         let (bodies, strongest) = (&at.state.bodies, self.parts.dynamics.forces.strongest(&at));
         let unbounded = |cause, row| RunError::Unbounded { t: at.t, cause, body: at.model.name_of(at.state, row) };
         let of_path = |&row: &usize| bodies.vector(Column::ACCELERATION, row).abs().max_element();
@@ -112,7 +112,7 @@ impl Engine {
 
     fn describe(&self, cause: Cause) -> String {
         match cause {
-            Cause::Force(place) => format!("the force `{}`", self.lens.force_name(place)),
+            Cause::Force(place) => format!("the force `{}`", self.context.force_name(place)),
             Cause::Weight => "`gravity`".into(),
             Cause::Link(_) | Cause::Springs => "the pull of a spring".into(),
             Cause::Contact(_) => "a contact".into(),
@@ -123,14 +123,14 @@ impl Engine {
 
     #[cold]
     pub(super) fn endless(&self, fired: &[usize]) -> RunError {
-        let rules = fired.iter().map(|&rule| self.lens.model.rules[rule].name.clone()).collect();
+        let rules = fired.iter().map(|&rule| self.context.model.rules[rule].name.clone()).collect();
         RunError::EndlessRules { t: self.run.state.t, rules }
     }
 
     /// Checks what paths, rates and animated params have done in a step.
     #[inline]
     pub(super) fn check_shifts(&mut self) -> Result<(), RunError> {
-        let (model, state) = (&*self.lens.model, &self.run.state);
+        let (model, state) = (&*self.context.model, &self.run.state);
         if let Some(problem) = &state.fault {
             return Err(RunError::BadValue { t: state.t, problem: problem.clone() });
         }

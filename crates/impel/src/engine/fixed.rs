@@ -5,16 +5,16 @@ use super::sample::FixedTrack;
 use super::{Engine, Parts, Plan, Run};
 use crate::error::RunError;
 use crate::events::{Precision, Watches};
-use crate::forces::Rows;
+use crate::forces::BodyRanges;
 use crate::integrate::adaptive::When;
 use crate::integrate::hermite::Chord;
-use crate::integrate::pace::Scales;
 use crate::integrate::reach::{Reach, Test};
+use crate::integrate::step_control::Scales;
 use crate::integrate::verlet::{Halt, Stepping, Taken, Verlet};
-use crate::integrate::{fused, pace};
+use crate::integrate::{fused, step_control};
 use crate::model::{Integrator, Model};
 use crate::period::Period;
-use crate::solver::{Kink, Needs, Stride};
+use crate::solver::{Kink, Needs, StepContext};
 use crate::state::{Column, Moment, State};
 use crate::wide::all_finite;
 
@@ -32,8 +32,8 @@ impl Engine {
     pub(super) fn plan_fixed(&mut self, needs: Needs, horizon: f64) -> Result<(), RunError> {
         self.run.warm = false;
         self.review_damping(needs)?;
-        let (model, state) = (&*self.lens.model, &self.run.state);
-        let (precision, given) = (self.run.health.precision(), model.world.step.is_some());
+        let (model, state) = (&*self.context.model, &self.run.state);
+        let (precision, given) = (self.run.stall_detection.precision(), model.world.step.is_some());
         let is_keen = [&mut self.parts.watches, &mut self.parts.kinks]
             .into_iter()
             .any(|watches| watches.is_keen(model, state, precision));
@@ -70,7 +70,8 @@ impl Engine {
 
     fn choose_end(&mut self, needs: Needs) -> Result<When, RunError> {
         let emits = self.emits_within_steps();
-        let (scale, model, Run { state, pace, grid, agenda, .. }) = (self.scale(), &*self.lens.model, &mut self.run);
+        let (scale, model, Run { state, controller, grid, agenda, .. }) =
+            (self.scale(), &*self.context.model, &mut self.run);
         let t = state.t;
         let named = model.world.step.map(|step| scale * step);
         let length = match named {
@@ -78,12 +79,13 @@ impl Engine {
             None => {
                 let Parts { dynamics, watches, kinks, traits, .. } = &mut self.parts;
                 let (at, forces) = (Moment::of(model, state), &mut dynamics.forces);
-                let stiff = forces.shortest_step(&at, |rate, coarseness| pace::stiff_step(state, rate, coarseness));
-                let mut length = pace.propose(model, state, &forces.bulk, needs.step).min(stiff);
+                let stiff =
+                    forces.shortest_step(&at, |rate, coarseness| step_control::stiff_step(state, rate, coarseness));
+                let mut length = controller.propose(model, state, &forces.bulk, needs.step).min(stiff);
                 if needs.step.is_infinite()
                     && (emits || watches.is_lax() || kinks.is_lax() || traits.opaque || !model.rates.is_empty())
                 {
-                    length = length.min(pace.wary_step(forces.bulk.coarseness, t));
+                    length = length.min(controller.wary_step(forces.bulk.coarseness, t));
                 }
                 (scale * length).min(self.longest)
             }
@@ -99,17 +101,21 @@ impl Engine {
         Ok(if end.t + SLIVER * end.after >= appointment { When::at(t, appointment) } else { end })
     }
 
-    fn stride(&self, length: f64, partial: bool) -> Stride {
-        Stride { length, lead: if self.lens.model.world.integrator == Integrator::Euler { 1.0 } else { 0.5 }, partial }
+    fn step_context(&self, length: f64, partial: bool) -> StepContext {
+        StepContext {
+            length,
+            lead: if self.context.model.world.integrator == Integrator::Euler { 1.0 } else { 0.5 },
+            partial,
+        }
     }
 
     /// Steps the state itself, which saves a copy of it, and leaves no plan.
     fn fuse_in_place(&mut self, end: When) -> Result<(), RunError> {
-        let stride = self.stride(end.after, false);
-        if !fused::step(&self.lens.model, &self.parts.dynamics, &mut self.run.state, stride, end.t) {
+        let step_context = self.step_context(end.after, false);
+        if !fused::step(&self.context.model, &self.parts.dynamics, &mut self.run.state, step_context, end.t) {
             return Err(self.diagnose(None));
         }
-        self.run.fresh = stride.lead < 1.0;
+        self.run.fresh = step_context.lead < 1.0;
         self.run.steps[1] += 1;
         self.count_step(end);
         self.run.now = end.t;
@@ -132,20 +138,20 @@ impl Engine {
         self.take_part(*end)
     }
 
-    /// A shorter length, if the step should be taken again. The pace learns nothing from one that may have passed over a force,
+    /// A shorter length, if the step should be taken again. The controller learns nothing from one that may have passed over a force,
     /// but for the first, which gives a motion that starts from rest its first speed.
     fn review_step(&mut self, taken: &Taken, length: f64) -> Option<f64> {
         if self.run.state.t == 0.0 {
-            return self.review_pace(&taken.to, length).or_else(|| self.review_reach(taken, length));
+            return self.review_rates(&taken.to, length).or_else(|| self.review_reach(taken, length));
         }
-        self.review_reach(taken, length).or_else(|| self.review_pace(&taken.to, length))
+        self.review_reach(taken, length).or_else(|| self.review_rates(&taken.to, length))
     }
 
     /// A shorter length, if the step could have passed over something. A step that the scene names stays as it is, but in
     /// the finer run that checks it.
     fn review_reach(&mut self, Taken { to, kinks }: &Taken, length: f64) -> Option<f64> {
-        let (scale, model, Run { state: from, pace, stalls, lookout, steps, .. }) =
-            (self.scale(), &*self.lens.model, &mut self.run);
+        let (scale, model, Run { state: from, controller, stalls, lookout, steps, .. }) =
+            (self.scale(), &*self.context.model, &mut self.run);
         if model.world.step.is_some() && !self.options.finer {
             return None;
         }
@@ -157,9 +163,9 @@ impl Engine {
             return None;
         }
         if model.world.step.is_some() {
-            pace.note_scales(Scales::of(model, from, &dynamics.forces.bulk), length);
+            controller.note_scales(Scales::of(model, from, &dynamics.forces.bulk), length);
         }
-        let ([speed, extent], start) = (pace.scales(), Moment::of(model, from));
+        let ([speed, extent], start) = (controller.scales(), Moment::of(model, from));
         reach.set_scales(speed, extent);
         reach.suspects = (!dynamics.forces.bulk.is_empty() && !dynamics.shifts(model)).then(|| {
             let ahead = reach_ahead.get_or_insert_with(|| Reach::new(model, &dynamics.forces, Test::Ahead));
@@ -170,26 +176,26 @@ impl Engine {
         let shortest = SHORTEST * from.t.max(length);
         let longest =
             reach.longest(&mut FixedTrack { model, dynamics, chord, rows, probe }, rows, length, shortest, steps[1]);
-        // A bound that nothing satisfies still passes a step too short to change a digit, until the pace tries a longer one.
-        let is_stuck = longest <= shortest || (longest < length && pace.is_instant(longest, from.t));
-        if (is_stuck || !pace.is_instant(longest, from.t)) && stalls.note(reach.failed.filter(|_| is_stuck)) {
-            pace.restart(0.0, 0.0);
+        // A bound that nothing satisfies still passes a step too short to change a digit, until the controller tries a longer one.
+        let is_stuck = longest <= shortest || (longest < length && controller.is_instant(longest, from.t));
+        if (is_stuck || !controller.is_instant(longest, from.t)) && stalls.note(reach.failed.filter(|_| is_stuck)) {
+            controller.restart(0.0, 0.0);
             return None;
         }
         (longest < length).then(|| {
-            pace.shrink(longest / scale);
+            controller.shrink(longest / scale);
             lookout.reset();
             longest
         })
     }
 
-    fn review_pace(&mut self, to: &State, length: f64) -> Option<f64> {
-        let (scale, model, forces) = (self.scale(), &*self.lens.model, &self.parts.dynamics.forces);
+    fn review_rates(&mut self, to: &State, length: f64) -> Option<f64> {
+        let (scale, model, forces) = (self.scale(), &*self.context.model, &self.parts.dynamics.forces);
         if model.world.step.is_some() {
             return None;
         }
         let steady = forces.is_steady(model) && forces.driven.is_empty();
-        self.run.pace.review(model, &forces.bulk, [&self.run.state, to], length, scale, steady)
+        self.run.controller.review(model, &forces.bulk, [&self.run.state, to], length, scale, steady)
     }
 
     /// Takes a part of a step that is already accepted.
@@ -199,26 +205,28 @@ impl Engine {
 
     /// One step from the state, or the length at which the solver wants it taken instead.
     fn take(&mut self, end: When, partial: bool) -> Result<Result<Box<Taken>, f64>, RunError> {
-        let (stride, precision) = (self.stride(end.after, partial), self.run.health.precision());
-        let (model, Parts { dynamics, solver, verlet, watches, reactions, .. }) = (&*self.lens.model, &mut self.parts);
+        let (step_context, precision) = (self.step_context(end.after, partial), self.run.stall_detection.precision());
+        let (model, Parts { dynamics, solver, verlet, watches, reactions, .. }) =
+            (&*self.context.model, &mut self.parts);
         let steady = dynamics.forces.is_steady(model) && model.rates.is_empty();
         let mut taken = verlet.copy(&mut self.run.state, &dynamics.forces.moving, steady);
         let (from, to) = (&self.run.state, &mut taken.to);
-        if fused::applies(model, dynamics, from) && (stride.lead < 1.0 || model.world.step.is_some()) {
+        if fused::applies(model, dynamics, from) && (step_context.lead < 1.0 || model.world.step.is_some()) {
             to.loads.clone_from(&from.loads);
-            let is_finite = fused::step(model, dynamics, to, stride, end.t);
+            let is_finite = fused::step(model, dynamics, to, step_context, end.t);
             return if is_finite { Ok(Ok(taken)) } else { Err(self.diagnose(Some(to))) };
         }
         to.t = end.t;
         let reactions = if dynamics.solid {
-            from.loads.reactions(&dynamics.forces.awake, from, stride.length, reactions)
+            from.loads.reactions(&dynamics.forces.awake, from, step_context.length, reactions)
         } else {
             &[]
         };
-        let outcome =
-            Stepping { model, dynamics, from, stride, reactions }.run(solver, &mut taken, |step, to, kinks| {
-                steady || find_end_forces(step, verlet, watches, precision, to, kinks)
-            });
+        let outcome = Stepping { model, dynamics, from, context: step_context, reactions }.run(
+            solver,
+            &mut taken,
+            |step, to, kinks| steady || find_end_forces(step, verlet, watches, precision, to, kinks),
+        );
         if let Err(Halt::Retry(shorter)) = outcome {
             verlet.recycle(taken);
             return Ok(Err(shorter));
@@ -227,15 +235,15 @@ impl Engine {
         if !(outcome.is_ok() && is_sound(Column::POSITION) && is_sound(Column::VELOCITY)) {
             return Err(self.diagnose(Some(&taken.to)));
         }
-        taken.kinks.sort_by_key(|kink| kink.row);
+        taken.kinks.sort_by_key(|kink| kink.body);
         Ok(Ok(taken))
     }
 
     fn first_turn(&mut self, Taken { to, kinks }: &Taken, length: f64, precision: Precision) -> Option<f64> {
-        let (model, from) = (&*self.lens.model, &self.run.state);
+        let (model, from) = (&*self.context.model, &self.run.state);
         let Parts { dynamics, watches, kinks: cliffs, search, probe, .. } = &mut self.parts;
         let mut first = None;
-        search.speed = self.run.pace.scales()[0];
+        search.speed = self.run.controller.scales()[0];
         for watches in [watches, cliffs] {
             if watches.is_keen(model, from, precision) {
                 let rows =
@@ -268,7 +276,7 @@ impl Engine {
             Some(taken) => taken,
             None => self.retake(&plan, when)?,
         };
-        let model = &*self.lens.model;
+        let model = &*self.context.model;
         let keeps_none = model.world.integrator == Integrator::Euler && model.world.step.is_some();
         self.run.fresh = !(keeps_none && fused::applies(model, &self.parts.dynamics, &self.run.state));
         std::mem::swap(&mut self.run.state, &mut taken.to);
@@ -282,7 +290,7 @@ impl Engine {
 
     /// Keeps the clock on whole multiples of a given step, until something cuts one short.
     fn count_step(&mut self, end: When) {
-        let is_whole = self.lens.model.world.step.is_some_and(|step| end.after == self.scale() * step);
+        let is_whole = self.context.model.world.step.is_some_and(|step| end.after == self.scale() * step);
         self.run.grid = if is_whole { (self.run.grid.0, self.run.grid.1 + 1) } else { (end.t, 0) };
     }
 }
@@ -304,7 +312,7 @@ fn find_end_forces(
     })
 }
 
-pub(super) fn is_finite(model: &Model, state: &State, columns: [Column; 3], rows: &Rows) -> bool {
+pub(super) fn is_finite(model: &Model, state: &State, columns: [Column; 3], rows: &BodyRanges) -> bool {
     let is_finite = |&column| rows.iter().all(|rows| all_finite(&state.bodies.column(column)[rows.clone()]));
     columns[..model.world.dimensions].iter().all(is_finite)
 }

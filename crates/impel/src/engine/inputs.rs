@@ -62,7 +62,7 @@ impl Engine {
 
     fn join_batch(&mut self, action: &Action) -> Result<(), RunError> {
         let mut batch = self.run.batch.take().unwrap_or_else(|| Batch { energy: self.energy(), removed: Vec::new() });
-        let (model, state) = (&*self.lens.model, &mut self.run.state);
+        let (model, state) = (&*self.context.model, &mut self.run.state);
         self.run.gestures_done += 1;
         let rows = act_but_for_removal(model, state, &mut self.run.agenda, action)
             .map_err(|problem| RunError::BadValue { t: state.t, problem })?;
@@ -75,8 +75,8 @@ impl Engine {
     fn take_alone(&mut self, gesture: &Gesture) -> Result<(), RunError> {
         self.run.gestures_done += 1;
         let does_work = !gesture.params.is_empty() || gesture.action.is_some();
-        let before = (does_work || !self.lens.model.drives.is_empty()).then(|| self.energy()).flatten();
-        let (model, state) = (&*self.lens.model, &mut self.run.state);
+        let before = (does_work || !self.context.model.drives.is_empty()).then(|| self.energy()).flatten();
+        let (model, state) = (&*self.context.model, &mut self.run.state);
         let clicks = gesture.mouse_down == Some(true) && !state.mouse_down;
         let rules = if clicks { &model.rules[..] } else { &[] };
         let clicked = rules.iter().enumerate().filter(|(_, rule)| matches!(rule.trigger, Trigger::Click));
@@ -84,7 +84,7 @@ impl Engine {
         perform(model, state, &mut self.run.agenda, gesture)
             .map_err(|problem| RunError::BadValue { t: state.t, problem })?;
         if does_work {
-            self.run.health.recover();
+            self.run.stall_detection.recover();
         }
         self.run.lookout.reset();
         self.enter(before, |work| &mut work.drives);
@@ -106,11 +106,11 @@ impl Engine {
     pub(super) fn close_batch(&mut self) -> Result<(), RunError> {
         self.run.unsettled = None;
         let Some(Batch { energy, removed }) = self.run.batch.take() else { return Ok(()) };
-        let mut rows: Vec<_> = removed.into_iter().filter_map(|id| self.run.state.bodies.row(id)).collect();
+        let mut rows: Vec<_> = removed.into_iter().filter_map(|id| self.run.state.bodies.index_of(id)).collect();
         rows.sort_unstable();
         rows.dedup();
         self.run.state.remove_bodies(&rows);
-        self.run.health.recover();
+        self.run.stall_detection.recover();
         self.run.lookout.reset();
         self.enter(energy, |work| &mut work.drives);
         self.settle(Vec::new()).map(drop)

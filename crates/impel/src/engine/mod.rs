@@ -29,9 +29,9 @@ use crate::events::Agenda;
 use crate::forces::Closure;
 use crate::frame::RunContext;
 use crate::integrate::lookout::Lookout;
-use crate::integrate::pace::StepController;
 use crate::integrate::radau::Radau;
 use crate::integrate::stalls::Stalls;
+use crate::integrate::step_control::StepController;
 use crate::ledger;
 use crate::model::{Gesture, Model};
 use crate::solver::Solver;
@@ -78,8 +78,8 @@ pub struct Run {
     /// Whether the contact and link solver has had anything to do.
     solid: bool,
     radau: Radau,
-    health: StallDetection,
-    pace: StepController,
+    stall_detection: StallDetection,
+    controller: StepController,
     lookout: Lookout,
     stalls: Stalls,
     /// Where the steps of a given length count from, and how many have been taken since.
@@ -94,7 +94,7 @@ pub struct Run {
 }
 
 pub struct Engine {
-    pub lens: Arc<RunContext>,
+    pub context: Arc<RunContext>,
     pub options: Options,
     /// No step is longer than this, unless the scene names one.
     pub longest: f64,
@@ -122,16 +122,16 @@ impl Clone for Engine {
 
 impl Engine {
     pub fn new(model: &Arc<Model>, start: State, options: Options, history: Option<History>) -> Result<Self, RunError> {
-        let lens = RunContext::new(Arc::clone(model), Vec::new(), Spare::after(&start.bodies));
-        let mut engine = Self { history, ..Self::assemble(lens, State::default(), options) };
+        let context = RunContext::new(Arc::clone(model), Vec::new(), Spare::after(&start.bodies));
+        let mut engine = Self { history, ..Self::assemble(context, State::default(), options) };
         engine.restart(start)?;
         Ok(engine)
     }
 
-    fn assemble(lens: Arc<RunContext>, start: State, options: Options) -> Self {
-        let (parts, run) = (Parts::new(&lens), Run::default());
+    fn assemble(context: Arc<RunContext>, start: State, options: Options) -> Self {
+        let (parts, run) = (Parts::new(&context), Run::default());
         Self {
-            lens,
+            context,
             options,
             longest: f64::INFINITY,
             start,
@@ -146,7 +146,7 @@ impl Engine {
 
     /// An engine that can resume this one's checkpoints.
     fn sibling(&self) -> Self {
-        let mut sibling = Self::assemble(Arc::clone(&self.lens), self.start.clone(), self.options);
+        let mut sibling = Self::assemble(Arc::clone(&self.context), self.start.clone(), self.options);
         sibling.longest = self.longest;
         sibling.open_accounts();
         sibling
@@ -154,10 +154,10 @@ impl Engine {
 
     /// Begins again, from another start of the same model.
     pub fn restart(&mut self, mut start: State) -> Result<(), RunError> {
-        let model = &*self.lens.model;
+        let model = &*self.context.model;
         self.parts.spare.furnish(&mut start.bodies);
         self.parts.dynamics.drives.pose(model, &mut start, 0.0);
-        start.work.forces = vec![0.0; if self.options.ledger { self.lens.force_count() } else { 0 }];
+        start.work.forces = vec![0.0; if self.options.ledger { self.context.force_count() } else { 0 }];
         self.gestures.clone_from(&model.gestures);
         let (agenda, mut radau) = (Agenda::new(model, &start), std::mem::take(&mut self.run.radau));
         radau.stiffness = Default::default();
@@ -166,7 +166,7 @@ impl Engine {
         self.parts.solver = Solver::default();
         self.open_accounts();
         if self.options.ledger {
-            self.run.start_energy = ledger::total(&self.lens.model, &mut self.parts.dynamics.forces, &self.start);
+            self.run.start_energy = ledger::total(&self.context.model, &mut self.parts.dynamics.forces, &self.start);
         }
         let settled = self.settle(Vec::new()).and_then(|_| self.refresh());
         self.run.failure = settled.err();
@@ -178,8 +178,8 @@ impl Engine {
 
     fn open_accounts(&mut self) {
         self.deputy = None;
-        let accounts = self.options.ledger.then(|| self.lens.force_count());
-        self.parts.dynamics.start(&self.lens.model, &self.start, accounts);
+        let accounts = self.options.ledger.then(|| self.context.force_count());
+        self.parts.dynamics.start(&self.context.model, &self.start, accounts);
         self.parts.dynamics.solid = self.run.solid;
     }
 
@@ -188,20 +188,20 @@ impl Engine {
         self.parts.dynamics.solid = run.solid;
         self.run = run;
         self.parts.solver = Solver::default();
-        self.parts.follow(&self.lens.model, &self.run.state);
-        self.parts.layout.fit(&self.lens.model, &self.parts.dynamics, &self.run.state, &mut self.parts.stage);
+        self.parts.follow(&self.context.model, &self.run.state);
+        self.parts.layout.fit(&self.context.model, &self.parts.dynamics, &self.run.state, &mut self.parts.stage);
     }
 
     /// Takes these as the forces written in Rust, from the present moment on. A history begins anew there.
     pub fn set_closures(&mut self, closures: Vec<Closure>) -> Result<(), RunError> {
         self.guarded(|engine| engine.commit(engine.run.now))?;
         self.guarded(|engine| engine.close_batch().and_then(|()| engine.recall_cohorts()))?;
-        self.lens = RunContext::new(Arc::clone(&self.lens.model), closures, self.lens.spare);
-        self.parts = Parts::new(&self.lens);
+        self.context = RunContext::new(Arc::clone(&self.context.model), closures, self.context.spare);
+        self.parts = Parts::new(&self.context);
         self.open_accounts();
-        self.run.state.work.forces.resize(if self.options.ledger { self.lens.force_count() } else { 0 }, 0.0);
+        self.run.state.work.forces.resize(if self.options.ledger { self.context.force_count() } else { 0 }, 0.0);
         self.run.disturb();
-        self.parts.follow(&self.lens.model, &self.run.state);
+        self.parts.follow(&self.context.model, &self.run.state);
         if let Some(history) = &mut self.history {
             history.begin(&self.run);
         }

@@ -67,9 +67,9 @@ pub struct Traits {
 }
 
 impl Parts {
-    pub fn new(lens: &RunContext) -> Self {
-        let (model, mut spare) = (&*lens.model, lens.spare);
-        let mut dynamics = Dynamics::new(model, &lens.closures, &mut spare);
+    pub fn new(context: &RunContext) -> Self {
+        let (model, mut spare) = (&*context.model, context.spare);
+        let mut dynamics = Dynamics::new(model, &context.closures, &mut spare);
         let latches = spare;
         let watches = Watches::conditions(model, &dynamics.forces, &mut spare);
         let (kinks, cliffs) = (Watches::kinks(model, &dynamics.forces), Cliffs::new(model, &dynamics.forces));
@@ -83,12 +83,12 @@ impl Parts {
             noisy: kinds().any(|kind| matches!(kind, ForceKind::Gravitation(law) if law.method == Method::Multipole)),
             cut_off,
             pairs_cross: cut_off || kinks.has_pairs(),
-            passing: cut_off || lens.closures.iter().any(|closure| closure.scales.is_some()),
+            passing: cut_off || context.closures.iter().any(|closure| closure.scales.is_some()),
             reads_touching: inputs.iter().any(|input| matches!(input, Input::Touching(_))),
             clocked: inputs.contains(&Input::Time)
                 || model.forces.iter().flat_map(|force| force.formulas()).any(reads_time)
-                || !(lens.closures.is_empty() && model.drives.is_empty() && model.animations.is_empty()),
-            opaque: lens.closures.iter().any(|closure| closure.scales.is_none()),
+                || !(context.closures.is_empty() && model.drives.is_empty() && model.animations.is_empty()),
+            opaque: context.closures.iter().any(|closure| closure.scales.is_none()),
         };
         let (solver, search, verlet, layout, stage, probe) = Default::default();
         Self {

@@ -1,7 +1,7 @@
 //! Reads the moments within a planned step, without touching the run.
 
 use super::{Engine, Parts, Plan};
-use crate::forces::{Forces, Rows, axes, count};
+use crate::forces::{BodyRanges, Forces, axes, count};
 use crate::integrate::Dynamics;
 use crate::integrate::adaptive::{Layout, When};
 use crate::integrate::hermite::Chord;
@@ -69,7 +69,7 @@ pub struct FixedTrack<'a> {
     pub dynamics: &'a mut Dynamics,
     pub chord: Chord<'a>,
     /// The only rows that will be read.
-    pub rows: &'a Rows,
+    pub rows: &'a BodyRanges,
     pub probe: &'a mut Vec<f64>,
 }
 
@@ -128,7 +128,7 @@ impl Engine {
         let mut state = self.sample(&plan, when, roughly);
         let Parts { cliffs, dynamics, .. } = &mut self.parts;
         if plan.fixed.is_some() && !cliffs.is_empty() {
-            cliffs.cross(&self.lens.model, dynamics, None, &self.run.state, &mut state);
+            cliffs.cross(&self.context.model, dynamics, None, &self.run.state, &mut state);
         }
         match &plan.record {
             Some(record) if roughly => _ = record.apply(&mut state, when),
@@ -147,13 +147,13 @@ impl Engine {
         let Some(Taken { to, kinks }) = plan.fixed.as_deref() else { return self.adaptive_track().state(when) };
         (!roughly).then(|| Some(self.retake(plan, when).ok()?.to)).flatten().unwrap_or_else(|| {
             let chord = Chord { from: &self.run.state, to, kinks, length: plan.end.after };
-            interpolate(&self.lens.model, &mut self.parts.dynamics, &chord, when)
+            interpolate(&self.context.model, &mut self.parts.dynamics, &chord, when)
         })
     }
 
     #[inline]
     pub(super) fn adaptive_track(&mut self) -> AdaptiveTrack<'_> {
-        let (model, Parts { dynamics, layout, stage, .. }) = (&*self.lens.model, &mut self.parts);
+        let (model, Parts { dynamics, layout, stage, .. }) = (&*self.context.model, &mut self.parts);
         AdaptiveTrack { model, dynamics, layout, stage, radau: &self.run.radau, from: &self.run.state }
     }
 
@@ -163,14 +163,14 @@ impl Engine {
         self.show_batch();
         let is_whole = self.run.cohorts.is_empty();
         match &self.run.plan {
-            None if is_whole => look(&Moment::of(&self.lens.model, &self.run.state)),
+            None if is_whole => look(&Moment::of(&self.context.model, &self.run.state)),
             Some(Plan { fixed: None, .. }) if is_whole && !self.parts.dynamics.solid => {
                 let when = When::at(self.run.state.t, self.run.now);
                 self.adaptive_track().visit_at(when, look);
             }
             _ => {
                 let state = self.present();
-                look(&Moment::of(&self.lens.model, &state));
+                look(&Moment::of(&self.context.model, &state));
             }
         }
     }
@@ -178,10 +178,10 @@ impl Engine {
     /// The number of bodies, their momentum and the ledger, at the present moment.
     pub fn accounts(&mut self) -> (usize, [f64; 3], Option<Energy>) {
         let state = self.state_now(false);
-        let (model, forces) = (&*self.lens.model, &mut self.parts.dynamics.forces);
+        let (model, forces) = (&*self.context.model, &mut self.parts.dynamics.forces);
         let past = [self.run.start_energy, self.run.peak_kinetic];
         forces.follow(&state);
-        let energy = self.options.ledger.then(|| ledger::energy(model, &self.lens.closures, forces, &state, past));
+        let energy = self.options.ledger.then(|| ledger::energy(model, &self.context.closures, forces, &state, past));
         let momentum = ledger::momentum(forces, &state);
         forces.follow(&self.run.state);
         (state.bodies.len(), momentum, energy)
@@ -192,7 +192,7 @@ impl Engine {
         self.show_batch();
         let (mut counters, mut solver) = (Counters::default(), Solver::default());
         for state in self.run.cohorts.states().chain([&self.run.state]) {
-            solver.count(&self.lens.model, state, &mut counters);
+            solver.count(&self.context.model, state, &mut counters);
         }
         counters
     }

@@ -6,8 +6,8 @@ use crate::collide;
 use crate::error::RunError;
 use crate::events::{Firings, merge, touches};
 use crate::ledger;
-use crate::model::{Model, Party};
-use crate::solver::{Meeting, Solver, islands};
+use crate::model::{ColliderId, Model};
+use crate::solver::{ContactEvent, Solver, islands};
 use crate::state::{BodyId, Column, State, Work};
 
 /// How many times rules may set each other off at one instant.
@@ -21,7 +21,7 @@ impl Engine {
     pub(super) fn settle(&mut self, mut firings: Firings) -> Result<Vec<usize>, RunError> {
         let before = self.corners.is_some().then(|| self.run.state.clone());
         let (mut fired, mut jumped) = (Vec::new(), self.keep_appointments(&mut firings));
-        let model = &*self.lens.model;
+        let model = &*self.context.model;
         if !self.run.cohorts.is_empty()
             && firings.iter().any(|&(rule, _)| model.independence.concerns(&model.rules[rule]))
         {
@@ -30,12 +30,12 @@ impl Engine {
         let population = self.run.state.bodies.len();
         let mut merged = false;
         for round in 0.. {
-            let (bounced, meetings) = self.resolve(merged)?;
-            let (model, state) = (&*self.lens.model, &mut self.run.state);
-            touches(model, state, &meetings, &mut firings);
-            self.parts.watches.update_rules(model, state, &meetings, &mut firings);
+            let (bounced, contact_events) = self.resolve(merged)?;
+            let (model, state) = (&*self.context.model, &mut self.run.state);
+            touches(model, state, &contact_events, &mut firings);
+            self.parts.watches.update_rules(model, state, &contact_events, &mut firings);
             let acted = self.fire(&mut firings, &mut fired)?;
-            merged = self.merge(&meetings);
+            merged = self.merge(&contact_events);
             let changed = acted | merged | self.break_springs();
             jumped |= bounced || changed;
             if !changed || self.run.stopped {
@@ -58,7 +58,7 @@ impl Engine {
 
     /// Adds the timed rules that are due, and turns the corners of keyed motion. Returns whether anything was due.
     fn keep_appointments(&mut self, firings: &mut Firings) -> bool {
-        let (model, state) = (&*self.lens.model, &mut self.run.state);
+        let (model, state) = (&*self.context.model, &mut self.run.state);
         let is_due = self.run.agenda.ring(model, state.t, |rule| firings.push((rule, None)));
         if is_due && !(model.drives.is_empty() && model.animations.is_empty()) {
             self.after_change();
@@ -70,42 +70,42 @@ impl Engine {
     pub(super) fn cross_cliffs(&mut self, from: &State) {
         let Parts { cliffs, dynamics, solver, .. } = &mut self.parts;
         let holds = dynamics.solid && !Solver::has_wide(from) && Solver::needs_verlet(from);
-        if cliffs.cross(&self.lens.model, dynamics, holds.then_some(solver), from, &mut self.run.state) {
+        if cliffs.cross(&self.context.model, dynamics, holds.then_some(solver), from, &mut self.run.state) {
             self.after_change();
         }
     }
 
     fn update_regions(&mut self) {
-        if self.parts.watches.update_regions(&self.lens.model, &mut self.run.state) {
+        if self.parts.watches.update_regions(&self.context.model, &mut self.run.state) {
             self.run.disturb();
         }
     }
 
     /// Lets the solver settle contacts. Returns whether it changed any motion, and the contacts that began.
     #[inline]
-    fn resolve(&mut self, follows_merge: bool) -> Result<(bool, Vec<Meeting>), RunError> {
-        self.parts.follow(&self.lens.model, &self.run.state);
+    fn resolve(&mut self, follows_merge: bool) -> Result<(bool, Vec<ContactEvent>), RunError> {
+        self.parts.follow(&self.context.model, &self.run.state);
         self.update_regions();
-        let mut meetings = Vec::new();
+        let mut contact_events = Vec::new();
         if !self.parts.dynamics.solid {
             if !self.parts.dynamics.forces.fixed.is_empty() {
                 // Steps pass over fixed bodies only while it is known that they have not changed.
-                islands::changes::follow(&self.lens.model, &mut self.run.state, &[]);
+                islands::changes::follow(&self.context.model, &mut self.run.state, &[]);
             }
-            return Ok((false, meetings));
+            return Ok((false, contact_events));
         }
         self.check_crowding()?;
         self.review_islands()?;
-        let mut bounced = self.resolve_contacts(&mut meetings, follows_merge);
+        let mut bounced = self.resolve_contacts(&mut contact_events, follows_merge);
         while self.run.state.solver.islands.is_disturbed() && self.review_islands()? {
-            bounced |= self.resolve_contacts(&mut meetings, follows_merge);
+            bounced |= self.resolve_contacts(&mut contact_events, follows_merge);
         }
-        let (model, state, Parts { dynamics, traits, .. }) = (&*self.lens.model, &self.run.state, &self.parts);
+        let (model, state, Parts { dynamics, traits, .. }) = (&*self.context.model, &self.run.state, &self.parts);
         self.run.warm &= !bounced;
         // A heap always has some impact, and lets the forces hear of it a step late.
         let matters = bounced && !Solver::has_wide(state) && !dynamics.forces.is_steady(model);
         self.run.fresh &= !(matters || traits.reads_touching);
-        Ok((bounced, meetings))
+        Ok((bounced, contact_events))
     }
 
     /// Brings the accelerations and the islands' modes up to date. Returns whether any body woke or fell asleep.
@@ -115,8 +115,8 @@ impl Engine {
         loop {
             self.refresh()?;
             let changes =
-                self.parts.solver.review_islands(&self.lens.model, &mut self.run.state, &self.parts.influences.0);
-            self.parts.follow(&self.lens.model, &self.run.state);
+                self.parts.solver.review_islands(&self.context.model, &mut self.run.state, &self.parts.influences.0);
+            self.parts.follow(&self.context.model, &self.run.state);
             if !changes {
                 return Ok(has_changed);
             }
@@ -127,10 +127,10 @@ impl Engine {
 
     /// One call of the solver. If that moves bodies apart, the ledger gets the energy that this adds.
     #[inline]
-    fn resolve_contacts(&mut self, meetings: &mut Vec<Meeting>, follows_merge: bool) -> bool {
-        let changed = self.parts.solver.resolve(&self.lens.model, &mut self.run.state, meetings);
+    fn resolve_contacts(&mut self, contact_events: &mut Vec<ContactEvent>, follows_merge: bool) -> bool {
+        let changed = self.parts.solver.resolve(&self.context.model, &mut self.run.state, contact_events);
         if let Some(mut moved) = self.parts.solver.exact.constraints.displacement.take() {
-            let is_uniform = self.parts.dynamics.forces.is_steady(&self.lens.model);
+            let is_uniform = self.parts.dynamics.forces.is_steady(&self.context.model);
             let [before, after] = moved.bodies.each_mut().map(|bodies| {
                 std::mem::swap(bodies, &mut self.run.state.bodies);
                 let energy = if is_uniform { None } else { self.energy() };
@@ -153,7 +153,7 @@ impl Engine {
             return Ok(());
         }
         *placed = 0;
-        collide::overcrowding(&self.lens.model, state)
+        collide::overcrowding(&self.context.model, state)
             .map_or(Ok(()), |(_, problem)| Err(RunError::BadValue { t: state.t, problem }))
     }
 
@@ -161,10 +161,10 @@ impl Engine {
     #[inline]
     pub(super) fn refresh(&mut self) -> Result<(), RunError> {
         if !std::mem::replace(&mut self.run.fresh, true) {
-            self.parts.verlet.refresh(&self.lens.model, &mut self.parts.dynamics, &mut self.run.state);
+            self.parts.verlet.refresh(&self.context.model, &mut self.parts.dynamics, &mut self.run.state);
             let forces = &self.parts.dynamics.forces;
             let free = if self.run.state.solver.islands.is_disturbed() { &forces.free } else { &forces.awake };
-            let is_sound = |rows| is_finite(&self.lens.model, &self.run.state, Column::ACCELERATION, rows);
+            let is_sound = |rows| is_finite(&self.context.model, &self.run.state, Column::ACCELERATION, rows);
             if !(is_sound(free) && is_sound(&forces.driven)) {
                 return Err(self.diagnose(None));
             }
@@ -179,10 +179,10 @@ impl Engine {
             return Ok(false);
         }
         firings.sort_by_key(|&(rule, _)| rule);
-        let acts = firings.iter().any(|&(rule, _)| self.lens.model.rules[rule].acts());
+        let acts = firings.iter().any(|&(rule, _)| self.context.model.rules[rule].acts());
         let (before, mut changed) = (acts.then(|| self.energy()).flatten(), false);
         for alike in firings.chunk_by(|a, b| a.0 == b.0) {
-            let (model, place) = (&*self.lens.model, alike[0].0);
+            let (model, place) = (&*self.context.model, alike[0].0);
             let firers: Vec<_> = alike.iter().map(|&(_, body)| body).collect();
             if self.parts.rules.fire(model, &mut self.run.state, &mut self.run.agenda, place, &firers)? {
                 changed |= model.rules[place].acts();
@@ -203,21 +203,23 @@ impl Engine {
     }
 
     #[inline]
-    fn merge(&mut self, meetings: &[Meeting]) -> bool {
+    fn merge(&mut self, contact_events: &[ContactEvent]) -> bool {
         let pairs: Vec<_> =
-            meetings.iter().filter_map(|&met| merging(&self.lens.model, &self.run.state, met)).collect();
+            contact_events.iter().filter_map(|&met| merging(&self.context.model, &self.run.state, met)).collect();
         if pairs.is_empty() {
             return false;
         }
         let before = self.energy();
-        merge(&self.lens.model, &mut self.run.state, &pairs);
+        merge(&self.context.model, &mut self.run.state, &pairs);
         self.enter(before, |work| &mut work.merges);
         true
     }
 
     #[inline]
     fn break_springs(&mut self) -> bool {
-        let Some(held) = self.parts.watches.break_springs(&self.lens.model, &mut self.run.state) else { return false };
+        let Some(held) = self.parts.watches.break_springs(&self.context.model, &mut self.run.state) else {
+            return false;
+        };
         self.run.state.work.links -= held;
         self.after_change();
         true
@@ -225,7 +227,9 @@ impl Engine {
 
     /// Kinetic and potential energy together, if a ledger is kept.
     pub(super) fn energy(&mut self) -> Option<f64> {
-        self.options.ledger.then(|| ledger::total(&self.lens.model, &mut self.parts.dynamics.forces, &self.run.state))
+        self.options
+            .ledger
+            .then(|| ledger::total(&self.context.model, &mut self.parts.dynamics.forces, &self.run.state))
     }
 
     /// Follows a change through, and enters the energy that it added.
@@ -237,7 +241,7 @@ impl Engine {
     }
 
     pub(super) fn after_change(&mut self) {
-        let (model, state) = (&*self.lens.model, &mut self.run.state);
+        let (model, state) = (&*self.context.model, &mut self.run.state);
         self.parts.dynamics.drives.pose(model, state, state.t);
         self.parts.follow(model, state);
         self.run.solid = self.run.solid || Solver::applies(model, state);
@@ -246,9 +250,9 @@ impl Engine {
     }
 }
 
-/// The two bodies of a meeting, if they are to merge.
-pub(super) fn merging(model: &Model, state: &State, Meeting { body, with }: Meeting) -> Option<[BodyId; 2]> {
-    let Party::Body(other) = with else { return None };
-    let kind = collide::response(model, state, state.bodies.row(body)?, state.bodies.row(other)?);
+/// The two bodies of a contact event, if they are to merge.
+pub(super) fn merging(model: &Model, state: &State, ContactEvent { body, with }: ContactEvent) -> Option<[BodyId; 2]> {
+    let ColliderId::Body(other) = with else { return None };
+    let kind = collide::response(model, state, state.bodies.index_of(body)?, state.bodies.index_of(other)?);
     (kind == collide::Response::Merge).then_some([body, other])
 }

@@ -17,7 +17,7 @@ use crate::model::Integrator;
 use crate::solver::Needs;
 
 /// From this many moving bodies on, the loop runs within the thread pool, where forking is cheap.
-const CROWD: usize = 2000;
+const MANY_MOVING: usize = 2000;
 /// A step gets nowhere if it is this small a share of the one intended, or the square of that of the time so far.
 pub const TINY: f64 = 1e-6;
 /// The ledger needs only the size of the kinetic energy, so it looks at some of the first steps and then at one in this many.
@@ -46,7 +46,7 @@ impl Engine {
             Ok(())
         };
         let is_far = target > self.run.state.t && self.run.plan.as_ref().is_none_or(|plan| plan.end.t <= target);
-        if is_far && count(&self.parts.dynamics.forces.moving) >= CROWD {
+        if is_far && count(&self.parts.dynamics.forces.moving) >= MANY_MOVING {
             rayon::scope(|_| run(self))
         } else {
             run(self)
@@ -107,20 +107,20 @@ impl Engine {
         let steps = self.run.steps[0] + self.run.steps[1];
         let is_early = steps < KINETIC_EVERY && (self.run.steps[1] == 0 || steps.is_power_of_two());
         if self.options.ledger && (is_early || steps.is_multiple_of(KINETIC_EVERY)) {
-            let kinetic = ledger::kinetic(&self.lens.model, &self.parts.dynamics.forces.awake, &self.run.state);
+            let kinetic = ledger::kinetic(&self.context.model, &self.parts.dynamics.forces.awake, &self.run.state);
             self.run.peak_kinetic = self.run.peak_kinetic.max(kinetic);
         }
     }
 
     /// Works out the next step. One that ends by `horizon` will never be looked into.
     pub(super) fn plan(&mut self, horizon: f64) -> Result<(), RunError> {
-        self.parts.follow(&self.lens.model, &self.run.state);
-        let has_active_bulk = self.parts.has_active_bulk(&self.lens.model, &self.run.state);
-        let (model, Parts { dynamics, traits, .. }) = (&*self.lens.model, &mut self.parts);
+        self.parts.follow(&self.context.model, &self.run.state);
+        let has_active_bulk = self.parts.has_active_bulk(&self.context.model, &self.run.state);
+        let (model, Parts { dynamics, traits, .. }) = (&*self.context.model, &mut self.parts);
         if dynamics.solid {
             crate::solver::wide::Wide::review(model, &mut self.run.state);
         }
-        let needs = if dynamics.solid { self.run.pace.follow_solver(&mut self.run.state) } else { UNHINDERED };
+        let needs = if dynamics.solid { self.run.controller.follow_solver(&mut self.run.state) } else { UNHINDERED };
         let world = &model.world;
         let adaptive = match world.integrator {
             Integrator::Adaptive if needs.verlet => return Err(RunError::NeedsVerlet { t: self.run.state.t }),
@@ -131,7 +131,11 @@ impl Engine {
             }
             Integrator::Verlet | Integrator::Euler => false,
         };
-        if adaptive && self.run.health.is_well() { self.plan_adaptive(needs) } else { self.plan_fixed(needs, horizon) }
+        if adaptive && self.run.stall_detection.is_well() {
+            self.plan_adaptive(needs)
+        } else {
+            self.plan_fixed(needs, horizon)
+        }
     }
 
     /// Moves the state on to a moment of the planned step, and settles it there.
@@ -143,7 +147,7 @@ impl Engine {
         let flickers = is_event && plan.flickers;
         self.run.steps[usize::from(plan.fixed.is_some())] += 1;
         if when.after < plan.intended {
-            self.run.pace.cut(when.after);
+            self.run.controller.cut(when.after);
         }
         match plan.fixed {
             Some(_) => self.commit_fixed(plan, when)?,

@@ -15,7 +15,7 @@ impl Engine {
     #[inline]
     pub(super) fn review_damping(&mut self, needs: Needs) -> Result<(), RunError> {
         let is_due = !std::mem::replace(&mut self.run.looked, true) || self.run.steps[1].is_multiple_of(PERIOD);
-        if is_due && self.lens.model.world.integrator != Integrator::Euler {
+        if is_due && self.context.model.world.integrator != Integrator::Euler {
             self.look_for_damping(needs)
         } else {
             Ok(())
@@ -24,12 +24,12 @@ impl Engine {
 
     fn look_for_damping(&mut self, needs: Needs) -> Result<(), RunError> {
         self.refresh()?;
-        let (model, run, Parts { dynamics, verlet, .. }) = (&*self.lens.model, &mut self.run, &mut self.parts);
+        let (model, run, Parts { dynamics, verlet, .. }) = (&*self.context.model, &mut self.run, &mut self.parts);
         // The finer run makes the same choice, so that it differs only in its step.
         let step = model
             .world
             .step
-            .unwrap_or_else(|| run.pace.propose(model, &run.state, &dynamics.forces.bulk, needs.step))
+            .unwrap_or_else(|| run.controller.propose(model, &run.state, &dynamics.forces.bulk, needs.step))
             .min(needs.limit);
         let mut look = Look {
             at: Moment::of(model, &run.state),

@@ -21,7 +21,7 @@ pub fn act_but_for_removal(
     action: &Action,
 ) -> Result<Range<usize>, String> {
     let born = action.spawn.then(|| spawn(model, state, agenda, action.bodies.group, 1)).transpose()?;
-    let rows = born.map_or_else(|| state.bodies.rows_of(action.bodies), |row| row..row + 1);
+    let rows = born.map_or_else(|| state.bodies.indices_of(action.bodies), |row| row..row + 1);
     for row in rows.clone() {
         assign(model, state, agenda, row, action.set.iter().map(|change| (&change.columns[..], &change.values[..])))?;
         state.push(row, action.impulse.unwrap_or_default());

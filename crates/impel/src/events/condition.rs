@@ -6,7 +6,7 @@ use impel_formula::{Enclosure, Graph, Node, Relation, Sampling, Switch};
 
 use super::substep::Screen;
 use crate::batch::Batch;
-use crate::forces::{PairMembers, Rows, Term, cliff_edges, contains, is_cliff};
+use crate::forces::{BodyRanges, PairMembers, Term, cliff_edges, contains, is_cliff};
 use crate::gather::{Gather, Subjects};
 use crate::integrate::hermite::Chord;
 use crate::model::{Formula, Input, Members, Model, Selection};
@@ -259,7 +259,7 @@ impl Watch {
             Screen::new(model, &graph, &conditions)
         });
         screen.find(model, chord, &self.substepped, found);
-        found.extend(chord.kinks.iter().map(|kink| kink.row).filter(|&row| contains(&self.substepped, row)));
+        found.extend(chord.kinks.iter().map(|kink| kink.body).filter(|&row| contains(&self.substepped, row)));
     }
 
     /// Writes the condition's present value into its column, and lists the rows where that changes it.
@@ -313,7 +313,7 @@ impl Watch {
 
 /// Hands `take` each of some rows for which a condition is not what it last was, and whether it holds.
 #[inline]
-fn each_turned(truth: &mut Option<(Batch, Latch)>, at: &Moment, on: &Rows, mut take: impl FnMut(usize, bool)) {
+fn each_turned(truth: &mut Option<(Batch, Latch)>, at: &Moment, on: &BodyRanges, mut take: impl FnMut(usize, bool)) {
     let Some((truth, latch)) = truth else { return };
     let latches = at.column(latch.column);
     truth.each(at, on, |rows, outputs| {

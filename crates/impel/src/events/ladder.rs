@@ -83,7 +83,7 @@ impl Ladder {
     /// Finds each body's rungs, and adds the rules that may have turned since they were last found. At an impact, so may
     /// those of the nearest rungs.
     pub fn climb(&mut self, model: &Model, state: &mut State, is_impact: bool, woken: &mut Vec<usize>) {
-        let (mut values, rows) = (Vec::new(), state.rows_while_present(&self.on, &self.names));
+        let (mut values, rows) = (Vec::new(), state.indices_while_present(&self.on, &self.names));
         self.quantity
             .each(&Moment::of(model, state), &rows, |rows, found| values.extend(rows.zip(found.get(0).to_vec())));
         let (rungs, bodies) = (&self.rungs, &mut state.bodies);

@@ -21,7 +21,9 @@ pub fn merge(model: &Model, state: &mut State, pairs: &[[BodyId; 2]]) {
     let masses = Arc::clone(&state.bodies.columns[usize::from(Column::MASS.0)]);
     let is_held = |bodies: &Bodies, row: usize| bodies.roster.mobility[row] != Mobility::Free;
     for pair in pairs {
-        let [Some(a), Some(b)] = pair.map(|id| state.bodies.row(id).map(|row| leader(&groups, row))) else { continue };
+        let [Some(a), Some(b)] = pair.map(|id| state.bodies.index_of(id).map(|row| leader(&groups, row))) else {
+            continue;
+        };
         let (first, second) = (a.min(b), a.max(b));
         let [first_held, second_held] = [first, second].map(|row| is_held(&state.bodies, row));
         if first == second || (first_held && second_held) {
@@ -68,7 +70,7 @@ fn bequeath(model: &Model, state: &mut State, heirs: &BTreeMap<usize, usize>) {
     let bodies = &state.bodies;
     let names = heirs.iter().map(|(&absorbed, &survivor)| (bodies.member(absorbed), bodies.member(survivor)));
     Arc::make_mut(&mut state.heirs).extend(names);
-    let heir = |id: Option<BodyId>| Some((bodies.row(id?)?, *heirs.get(&bodies.row(id?)?)?));
+    let heir = |id: Option<BodyId>| Some((bodies.index_of(id?)?, *heirs.get(&bodies.index_of(id?)?)?));
     state.grabbed = heir(state.grabbed).map_or(state.grabbed, |(_, survivor)| Some(bodies.roster.ids[survivor]));
     if !state.links.iter().any(|link| link.ends.iter().any(|end| heir(end.body).is_some())) {
         return;

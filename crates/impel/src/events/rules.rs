@@ -9,8 +9,8 @@ use crate::batch::{named_by, reads_own};
 use crate::drive::vector;
 use crate::error::RunError;
 use crate::limits;
-use crate::model::{Formula, Input, Members, Model, Party, Rule, Selection, Stream, Trigger, uniform};
-use crate::solver::Meeting;
+use crate::model::{ColliderId, Formula, Input, Members, Model, Rule, Selection, Stream, Trigger, uniform};
+use crate::solver::ContactEvent;
 use crate::state::Effect::{Position, Radius, Spin, Velocity};
 use crate::state::{self, Birth, BodyId, Column, Mobility, Moment, Nature, State};
 
@@ -98,31 +98,31 @@ impl Rule {
     }
 }
 
-/// Adds the `touches` rules that these meetings trigger.
-pub fn touches(model: &Model, state: &State, meetings: &[Meeting], firings: &mut Firings) {
-    if !meetings.is_empty() {
+/// Adds the `touches` rules that these contact events trigger.
+pub fn touches(model: &Model, state: &State, contact_events: &[ContactEvent], firings: &mut Firings) {
+    if !contact_events.is_empty() {
         let first = firings.len();
         let take = |rule, row: usize, _| firings.push((rule, Some(state.bodies.roster.ids[row])));
-        touched(model, state, meetings.iter().map(|&meeting| (meeting, 0.0)), take);
+        touched(model, state, contact_events.iter().map(|&event| (event, 0.0)), take);
         firings[first..].sort_unstable();
     }
 }
 
-/// Hands `take` each `touches` rule that some meetings trigger, with the row and the meeting's time.
+/// Hands `take` each `touches` rule that some contact events trigger, with the row and the event's time.
 pub(super) fn touched(
     model: &Model,
     state: &State,
-    meetings: impl Iterator<Item = (Meeting, f64)>,
+    contact_events: impl Iterator<Item = (ContactEvent, f64)>,
     mut take: impl FnMut(usize, usize, f64),
 ) {
     if !model.has_touches_rules {
         return;
     }
-    let both_ways = meetings.flat_map(|(Meeting { body, with }, time)| match with {
-        Party::Body(other) => [Some((body, with, time)), Some((other, Party::Body(body), time))],
-        Party::Surface(_) => [Some((body, with, time)), None],
+    let both_ways = contact_events.flat_map(|(ContactEvent { body, with }, time)| match with {
+        ColliderId::Body(other) => [Some((body, with, time)), Some((other, ColliderId::Body(body), time))],
+        ColliderId::Surface(_) => [Some((body, with, time)), None],
     });
-    let in_row = |(body, with, time): (_, _, f64)| Some((state.bodies.row(body)?, with, time.to_bits()));
+    let in_row = |(body, with, time): (_, _, f64)| Some((state.bodies.index_of(body)?, with, time.to_bits()));
     let mut met: Vec<_> = both_ways.flatten().filter_map(in_row).collect();
     met.sort_unstable();
     met.dedup();
@@ -186,7 +186,7 @@ impl Rules {
         }
         let most = if firers[0].is_none() && rule.fires_once() { 1 } else { usize::MAX };
         let rows: Vec<Option<usize>> = match firers[0] {
-            Some(_) => firers.iter().filter_map(|&id| state.bodies.row(id?)).map(Some).collect(),
+            Some(_) => firers.iter().filter_map(|&id| state.bodies.index_of(id?)).map(Some).collect(),
             None if rule.fires_once() && !reads_body => vec![None],
             None => state
                 .bodies
@@ -233,7 +233,7 @@ fn apply(model: &Model, state: &mut State, agenda: &mut Agenda, rule: &Rule, eff
     let born = rule.spawn.map(|group| spawn(model, state, agenda, group, effects.len())).transpose()?;
     let mut removed = Vec::new();
     for (place, (effect, firer)) in effects.iter().zip(firers).enumerate() {
-        let (firer, born) = (firer.and_then(|id| state.bodies.row(id)), born.map(|first| first + place));
+        let (firer, born) = (firer.and_then(|id| state.bodies.index_of(id)), born.map(|first| first + place));
         if let Some(row) = born.or(firer) {
             effect.set(model, state, agenda, rule, row)?;
         }

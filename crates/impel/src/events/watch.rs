@@ -11,12 +11,13 @@ use super::condition::{Latch, Precision, Role, Watch};
 use super::ladder::{Ladder, ladders};
 use crate::batch::{named_by, reads_time};
 use crate::forces::spring::{self, Sieve};
-use crate::forces::{Bulk, Cause, Forces, Rows, Term, between_positions, contains, count, without};
+use crate::forces::{BodyRanges, Bulk, Cause, Forces, Term, between_positions, contains, count, without};
 use crate::integrate::hermite::Chord;
 use crate::model::{
-    Course, Force, ForceKind, Formula, Input, Integrator, Link, MANY, Members, Model, Pair, Party, Selection, Trigger,
+    ColliderId, Course, Force, ForceKind, Formula, Input, Integrator, Link, MANY, Members, Model, Pair, Selection,
+    Trigger,
 };
-use crate::solver::Meeting;
+use crate::solver::ContactEvent;
 use crate::span::{Span, Track};
 use crate::state::{Column, Layers, Moment, Spare, State};
 
@@ -176,7 +177,7 @@ impl Watches {
         }
         self.seen.clear();
         for watch in &mut self.list {
-            watch.all = state.rows_while_present(&watch.on, &watch.names);
+            watch.all = state.indices_while_present(&watch.on, &watch.names);
             let is_adaptive = model.world.integrator == Integrator::Adaptive;
             let is_own = watch.sides.outputs() > 0 && !watch.sides.is_shared();
             let many = if is_own { bulk.substepped(&watch.all) } else { Vec::new() };
@@ -199,7 +200,7 @@ impl Watches {
     }
 
     /// The rows whose motion a search reads; none if it may read any.
-    pub fn seen(&mut self, model: &Model, state: &State) -> Option<&Rows> {
+    pub fn seen(&mut self, model: &Model, state: &State) -> Option<&BodyRanges> {
         let has_springs = self.fragile(model, state).next().is_some();
         (!has_springs).then_some(&self.seen)
     }
@@ -319,27 +320,39 @@ impl Watches {
     }
 
     /// Brings each `when` up to date, and adds to the firings those that have turned true, or that hold for the instant
-    /// of these meetings alone.
+    /// of these contact events alone.
     #[inline]
-    pub fn update_rules(&mut self, model: &Model, state: &mut State, meetings: &[Meeting], firings: &mut Firings) {
+    pub fn update_rules(
+        &mut self,
+        model: &Model,
+        state: &mut State,
+        contact_events: &[ContactEvent],
+        firings: &mut Firings,
+    ) {
         for watch in self.list.iter_mut().take_while(|watch| matches!(watch.role, Role::Rule(_))) {
-            look_at_rule(watch, model, state, meetings, &mut self.turned, firings);
+            look_at_rule(watch, model, state, contact_events, &mut self.turned, firings);
         }
         if !self.ladders.is_empty() {
-            self.climb_ladders(model, state, meetings, firings);
+            self.climb_ladders(model, state, contact_events, firings);
         }
     }
 
-    fn climb_ladders(&mut self, model: &Model, state: &mut State, meetings: &[Meeting], firings: &mut Firings) {
+    fn climb_ladders(
+        &mut self,
+        model: &Model,
+        state: &mut State,
+        contact_events: &[ContactEvent],
+        firings: &mut Firings,
+    ) {
         let mut woken = Vec::new();
-        self.ladders.iter_mut().for_each(|ladder| ladder.climb(model, state, !meetings.is_empty(), &mut woken));
+        self.ladders.iter_mut().for_each(|ladder| ladder.climb(model, state, !contact_events.is_empty(), &mut woken));
         woken.sort_unstable();
         woken.dedup();
         for rule in woken {
             let watch = self.asleep.get_mut(&rule).expect("each rung has its rule");
-            watch.all = state.rows_while_present(&watch.on, &watch.names);
+            watch.all = state.indices_while_present(&watch.on, &watch.names);
             watch.rows.clone_from(&watch.all);
-            look_at_rule(watch, model, state, meetings, &mut self.turned, firings);
+            look_at_rule(watch, model, state, contact_events, &mut self.turned, firings);
         }
     }
 
@@ -369,7 +382,7 @@ fn look_at_rule(
     watch: &mut Watch,
     model: &Model,
     state: &mut State,
-    meetings: &[Meeting],
+    contact_events: &[ContactEvent],
     turned: &mut Vec<(usize, bool)>,
     firings: &mut Firings,
 ) {
@@ -377,10 +390,10 @@ fn look_at_rule(
     watch.latch(model, state, turned);
     let risen = turned.iter().filter(|(_, holds)| *holds);
     firings.extend(risen.map(|&(row, _)| (rule, Some(state.bodies.roster.ids[row]))));
-    if !watch.rows.is_empty() && !meetings.is_empty() {
-        let second = |met: &Meeting| if let Party::Body(id) = met.with { Some(id) } else { None };
-        let ids = meetings.iter().flat_map(|met| [Some(met.body), second(met)]).flatten();
-        let grazed = watch.grazed(&Moment::of(model, state), ids.filter_map(|id| state.bodies.row(id)));
+    if !watch.rows.is_empty() && !contact_events.is_empty() {
+        let second = |met: &ContactEvent| if let ColliderId::Body(id) = met.with { Some(id) } else { None };
+        let ids = contact_events.iter().flat_map(|met| [Some(met.body), second(met)]).flatten();
+        let grazed = watch.grazed(&Moment::of(model, state), ids.filter_map(|id| state.bodies.index_of(id)));
         firings.extend(grazed.into_iter().map(|row| (rule, Some(state.bodies.roster.ids[row]))));
     }
 }

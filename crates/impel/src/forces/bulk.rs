@@ -6,7 +6,7 @@
 
 use std::ops::Range;
 
-use super::{Rows, intersect};
+use super::{BodyRanges, intersect};
 use crate::batch::named_by;
 use crate::model::{ForceKind, Integrator, Members, Model, Selection, World};
 use crate::state::{Column, State, joined};
@@ -15,23 +15,23 @@ use crate::state::{Column, State, joined};
 const FEW: usize = 16;
 
 /// How many rows there are.
-pub fn count(rows: &Rows) -> usize {
+pub fn count(rows: &BodyRanges) -> usize {
     rows.iter().map(Range::len).sum()
 }
 
 /// Whether a row is among them.
 #[inline]
-pub fn contains(rows: &Rows, row: usize) -> bool {
+pub fn contains(rows: &BodyRanges, row: usize) -> bool {
     rows.get(rows.partition_point(|rows| rows.end <= row)).is_some_and(|rows| rows.start <= row)
 }
 
 /// The rows of `all` that are not among `those`.
-pub fn without(all: &Rows, those: &Rows) -> Vec<Range<usize>> {
+pub fn without(all: &BodyRanges, those: &BodyRanges) -> Vec<Range<usize>> {
     intersect(all, &gaps(those, usize::MAX).collect::<Vec<_>>())
 }
 
 /// The rows below `len` that are not among these.
-pub(super) fn gaps(rows: &Rows, len: usize) -> impl Iterator<Item = Range<usize>> {
+pub(super) fn gaps(rows: &BodyRanges, len: usize) -> impl Iterator<Item = Range<usize>> {
     let (starts, ends) = (rows.iter().map(|rows| rows.end), rows.iter().map(|rows| rows.start));
     [0].into_iter().chain(starts).zip(ends.chain([len])).map(|(start, end)| start..end).filter(|gap| !gap.is_empty())
 }
@@ -69,7 +69,7 @@ impl Bulk {
     }
 
     /// Finds the bulk among a state's free bodies.
-    pub fn find(&mut self, state: &State, free: &Rows, wide: &[u32]) {
+    pub fn find(&mut self, state: &State, free: &BodyRanges, wide: &[u32]) {
         self.find_large_groups(state, free);
         if !wide.is_empty() {
             let runs = wide.chunk_by(|a, b| a + 1 == *b).map(|run| run[0] as usize..run[0] as usize + run.len());
@@ -87,11 +87,11 @@ impl Bulk {
     }
 
     /// Those of a condition's rows that are followed one by one, so that no step ends for them.
-    pub fn substepped(&self, rows: &Rows) -> Vec<Range<usize>> {
+    pub fn substepped(&self, rows: &BodyRanges) -> Vec<Range<usize>> {
         Some(intersect(rows, &self.anonymous)).filter(|rows| count(rows) > FEW).unwrap_or_default()
     }
 
-    fn find_large_groups(&mut self, state: &State, free: &Rows) {
+    fn find_large_groups(&mut self, state: &State, free: &BodyRanges) {
         let (bodies, world) = (&state.bodies, &self.world);
         self.rows.clear();
         self.coarseness = world.coarseness(count(free));
@@ -122,12 +122,12 @@ impl Bulk {
     }
 
     /// Whether any of these rows is in the bulk.
-    pub fn holds_any(&self, rows: &Rows) -> bool {
+    pub fn holds_any(&self, rows: &BodyRanges) -> bool {
         !self.is_empty() && !intersect(rows, &self.rows).is_empty()
     }
 
     /// The coarseness of something that acts on all of these rows at once.
-    pub fn coarseness_of(&self, rows: &Rows) -> f64 {
+    pub fn coarseness_of(&self, rows: &BodyRanges) -> f64 {
         if self.holds_any(rows) { self.coarseness } else { 0.0 }
     }
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::DVec3;
 
-use super::{Accelerations, Law, Rows, add};
+use super::{Accelerations, BodyRanges, Law, add};
 use crate::body::Body;
 use crate::model::Selection;
 use crate::state::{Column, Moment};
@@ -21,7 +21,7 @@ pub struct Closure {
 }
 
 impl Law for Closure {
-    fn accelerate(&mut self, at: &Moment, on: &Rows, out: &mut Accelerations) {
+    fn accelerate(&mut self, at: &Moment, on: &BodyRanges, out: &mut Accelerations) {
         let mass = at.mass();
         for row in on.iter().cloned().flatten().filter(|&row| mass[row] != 0.0) {
             let force = DVec3::from_array((self.force)(&Body::new(*at, row)));
@@ -29,7 +29,7 @@ impl Law for Closure {
         }
     }
 
-    fn passing_rate(&mut self, at: &Moment, on: &Rows) -> f64 {
+    fn passing_rate(&mut self, at: &Moment, on: &BodyRanges) -> f64 {
         let Some([distance, time]) = self.scales else { return 0.0 };
         let rate = |row| {
             let acceleration = at.state.bodies.vector(Column::ACCELERATION, row).length();

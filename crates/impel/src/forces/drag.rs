@@ -3,7 +3,7 @@
 use glam::DVec3;
 use impel_formula::Graph;
 
-use super::{Accelerations, Law, Rows, add};
+use super::{Accelerations, BodyRanges, Law, add};
 use crate::batch::{Batch, reads_any};
 use crate::model::{self, Formula};
 use crate::state::{Column, Moment};
@@ -61,7 +61,7 @@ impl Drag {
 
     /// Hands `take` each row of `on` that has mass, with the drag on it.
     #[inline]
-    pub fn resistances(&mut self, at: &Moment, on: &Rows, mut take: impl FnMut(usize, Resistance)) {
+    pub fn resistances(&mut self, at: &Moment, on: &BodyRanges, mut take: impl FnMut(usize, Resistance)) {
         if !self.terms.is_shared() {
             return self.own_resistances(at, on, take);
         }
@@ -74,7 +74,7 @@ impl Drag {
     }
 
     #[inline(never)]
-    fn own_resistances(&mut self, at: &Moment, on: &Rows, mut take: impl FnMut(usize, Resistance)) {
+    fn own_resistances(&mut self, at: &Moment, on: &BodyRanges, mut take: impl FnMut(usize, Resistance)) {
         let mass = at.mass();
         self.terms.each(at, on, |rows, outputs| {
             let [b, c, x, y, z]: [&[f64]; 5] = std::array::from_fn(|k| outputs.get(k));
@@ -86,7 +86,7 @@ impl Drag {
 }
 
 impl Law for Drag {
-    fn accelerate(&mut self, at: &Moment, on: &Rows, out: &mut Accelerations) {
+    fn accelerate(&mut self, at: &Moment, on: &BodyRanges, out: &mut Accelerations) {
         self.resistances(
             at,
             on,

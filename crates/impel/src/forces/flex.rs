@@ -12,7 +12,7 @@ use std::f64::consts::{PI, TAU};
 
 use glam::DVec3;
 
-use super::{Accelerations, Law, Rows, add};
+use super::{Accelerations, BodyRanges, Law, add};
 use crate::model::{Cloth, Model};
 use crate::state::{BodyId, Mobility, Moment};
 
@@ -113,7 +113,7 @@ impl Flex {
         let (thread, bodies) = (&mut self.threads[thread], &at.state.bodies);
         let mass = particle_mass(at, thread.group);
         self.rows.clear();
-        self.rows.extend(thread.nodes.iter().map(|&id| bodies.row(id)));
+        self.rows.extend(thread.nodes.iter().map(|&id| bodies.index_of(id)));
         let give = |row: &Option<usize>| {
             row.map(|row| if bodies.roster.mobility[row] == Mobility::Free { share(at, mass, row) } else { 0.0 })
         };
@@ -163,7 +163,7 @@ fn shear(cloth: &Cloth, at: &Moment, push: &mut impl FnMut(usize, DVec3)) -> f64
     let (per_area, rest) = ((cloth.across.length() * cloth.down.length()).recip(), cloth.across.dot(cloth.down));
     let mut energy = 0.0;
     for first in (0..cloth.rows - 1).flat_map(|row| row * cloth.columns..(row + 1) * cloth.columns - 1) {
-        let corner = |offset: usize| at.state.bodies.row(BodyId(cloth.ids.start + (first + offset) as u32));
+        let corner = |offset: usize| at.state.bodies.index_of(BodyId(cloth.ids.start + (first + offset) as u32));
         let [Some(a), Some(b), Some(c), Some(d)] = [0, 1, cloth.columns, cloth.columns + 1].map(corner) else {
             continue;
         };
@@ -180,15 +180,15 @@ fn shear(cloth: &Cloth, at: &Moment, push: &mut impl FnMut(usize, DVec3)) -> f64
 }
 
 impl Law for Flex {
-    fn accelerate(&mut self, at: &Moment, _on: &Rows, out: &mut Accelerations) {
+    fn accelerate(&mut self, at: &Moment, _on: &BodyRanges, out: &mut Accelerations) {
         self.visit(at, |row, acceleration| add(out, row, acceleration));
     }
 
-    fn is_conservative(&self, _start: &Moment, _on: &Rows) -> bool {
+    fn is_conservative(&self, _start: &Moment, _on: &BodyRanges) -> bool {
         true
     }
 
-    fn potential(&mut self, at: &Moment, _on: &Rows) -> f64 {
+    fn potential(&mut self, at: &Moment, _on: &BodyRanges) -> f64 {
         self.visit(at, |_, _| {})
     }
 

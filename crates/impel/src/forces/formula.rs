@@ -2,7 +2,7 @@
 
 use impel_formula::{Graph, Node};
 
-use super::{Accelerations, Law, Rows};
+use super::{Accelerations, BodyRanges, Law};
 use crate::batch::{Batch, reads_any};
 use crate::model::{Formula, Input, Members, Model};
 use crate::state::{Column, Mobility, Moment};
@@ -80,7 +80,7 @@ pub(super) fn holds_still(input: Input, start: &Moment) -> bool {
 }
 
 impl Law for Typed {
-    fn accelerate(&mut self, at: &Moment, on: &Rows, out: &mut Accelerations) {
+    fn accelerate(&mut self, at: &Moment, on: &BodyRanges, out: &mut Accelerations) {
         let axes = self.acceleration.outputs();
         self.acceleration.each(at, on, |rows, outputs| {
             for (axis, out) in out.iter_mut().enumerate().take(axes) {
@@ -98,12 +98,12 @@ impl Law for Typed {
         });
     }
 
-    fn is_conservative(&self, start: &Moment, _on: &Rows) -> bool {
+    fn is_conservative(&self, start: &Moment, _on: &BodyRanges) -> bool {
         let is_still = |energy: &Batch| energy.formula().inputs().iter().all(|&input| holds_still(input, start));
         self.potential.as_ref().is_some_and(is_still)
     }
 
-    fn potential(&mut self, at: &Moment, on: &Rows) -> f64 {
+    fn potential(&mut self, at: &Moment, on: &BodyRanges) -> f64 {
         let mut sum = 0.0;
         if let Some(energy) = &mut self.potential {
             energy.each(at, on, |_, outputs| sum += outputs.get(0).iter().sum::<f64>());

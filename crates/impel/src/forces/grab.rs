@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Accelerations, Law, Rows, add};
+use super::{Accelerations, BodyRanges, Law, add};
 use crate::model::Gesture;
 use crate::state::{Moment, State};
 
@@ -18,7 +18,7 @@ fn frequency(at: &Moment) -> f64 {
 }
 
 impl Law for Grab {
-    fn accelerate(&mut self, at: &Moment, on: &Rows, out: &mut Accelerations) {
+    fn accelerate(&mut self, at: &Moment, on: &BodyRanges, out: &mut Accelerations) {
         let frequency = frequency(at);
         for row in on.iter().cloned().flatten() {
             let reach = at.state.mouse - at.position_of(row);
@@ -27,7 +27,7 @@ impl Law for Grab {
     }
 
     fn own_rows(&self, state: &State) -> Option<Vec<Range<usize>>> {
-        Some(state.grabbed.and_then(|id| state.bodies.row(id)).map(|row| row..row + 1).into_iter().collect())
+        Some(state.grabbed.and_then(|id| state.bodies.index_of(id)).map(|row| row..row + 1).into_iter().collect())
     }
 
     fn reads_velocity(&self) -> bool {

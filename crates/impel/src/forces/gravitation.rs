@@ -6,7 +6,7 @@
 
 use impel_gravity::{Field, Multipole, Role, System};
 
-use super::{Accelerations, Law, Rows, intersect};
+use super::{Accelerations, BodyRanges, Law, intersect};
 use crate::model::{self, Formula, Integrator, Method, Model, Selection};
 use crate::state::{Mobility, Moment};
 
@@ -42,7 +42,7 @@ impl Gravitation {
     }
 
     #[inline]
-    fn assign_roles(&mut self, at: &Moment, on: &Rows) {
+    fn assign_roles(&mut self, at: &Moment, on: &BodyRanges) {
         let bodies = &at.state.bodies;
         self.roles.clear();
         let all_pull = matches!(self.law.sources, Selection::All);
@@ -55,7 +55,7 @@ impl Gravitation {
         }
         if let Selection::Listed(listed) = &self.law.sources {
             for &members in listed {
-                self.roles[bodies.rows_of(members)].iter_mut().for_each(|role| role.pulls = true);
+                self.roles[bodies.indices_of(members)].iter_mut().for_each(|role| role.pulls = true);
             }
         }
     }
@@ -97,7 +97,7 @@ impl Gravitation {
 }
 
 impl Law for Gravitation {
-    fn accelerate(&mut self, at: &Moment, on: &Rows, out: &mut Accelerations) {
+    fn accelerate(&mut self, at: &Moment, on: &BodyRanges, out: &mut Accelerations) {
         self.assign_roles(at, on);
         let [x, y, z] = out;
         let z: &mut [f64] = if at.dimensions() == 3 { z } else { &mut [] };
@@ -105,13 +105,13 @@ impl Law for Gravitation {
     }
 
     /// A source that pulls without being pulled back does work, unless it stays where it is.
-    fn is_conservative(&self, start: &Moment, on: &Rows) -> bool {
+    fn is_conservative(&self, start: &Moment, on: &BodyRanges) -> bool {
         if self.is_reciprocal {
             return true;
         }
         let bodies = &start.state.bodies;
         let sources = bodies.select(&self.law.sources);
-        let within = |rows: &Rows, row| rows.iter().any(|range| range.contains(&row));
+        let within = |rows: &BodyRanges, row| rows.iter().any(|range| range.contains(&row));
         let all_pull_back = on.iter().cloned().flatten().all(|row| within(&sources, row));
         let none_unborn = bodies.roster.ranges.iter().all(|group| !group.is_empty());
         let unborn_source = (0..start.model.groups.len())
@@ -125,7 +125,7 @@ impl Law for Gravitation {
                 .all(|row| bodies.roster.mobility[row] == Mobility::Fixed || is_answered(row))
     }
 
-    fn potential(&mut self, at: &Moment, on: &Rows) -> f64 {
+    fn potential(&mut self, at: &Moment, on: &BodyRanges) -> f64 {
         self.assign_roles(at, on);
         let is_mutual: Vec<_> = self.roles.iter().map(|&role| role == Role::MUTUAL).collect();
         // Two bodies that pull each other share one potential energy.
@@ -142,7 +142,7 @@ impl Law for Gravitation {
 
     /// A fast body feels too little from afar to shorten the step in time. So the rate at which it passes a source counts,
     /// unless it is one of many.
-    fn passing_rate(&mut self, at: &Moment, on: &Rows) -> f64 {
+    fn passing_rate(&mut self, at: &Moment, on: &BodyRanges) -> f64 {
         let (bodies, mut fastest) = (&at.state.bodies, 0.0f64);
         let all = bodies.select(&self.law.sources).into_iter().flatten().filter(|&row| at.mass()[row] > 0.0);
         let sources: Vec<_> = all.take(FEW_SOURCES + 1).collect();

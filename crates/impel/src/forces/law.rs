@@ -6,7 +6,7 @@ use glam::DVec3;
 
 use super::PairMembers;
 use crate::model::Formula;
-pub use crate::state::Rows;
+pub use crate::state::BodyRanges;
 use crate::state::{Moment, Paths, State};
 
 /// An array for each axis, with a place for every row. In 2D the third is there too, and stays zero.
@@ -19,7 +19,7 @@ pub type Accelerations<'a> = [&'a mut [f64]; 3];
 /// its formulas name is gone.
 pub trait Law: Send + Sync {
     /// Adds the acceleration of each body in `on` to `out`.
-    fn accelerate(&mut self, at: &Moment, on: &Rows, out: &mut Accelerations);
+    fn accelerate(&mut self, at: &Moment, on: &BodyRanges, out: &mut Accelerations);
 
     /// Writes the acceleration of every row of `out`, whatever it held.
     fn assign(&mut self, at: &Moment, out: &mut Accelerations) {
@@ -35,12 +35,12 @@ pub trait Law: Send + Sync {
 
     /// Whether the work that it does on `on` is always the fall in [`Law::potential`], while params and masses stay as
     /// they are. It is asked once, at the start. If not, the ledger measures its work.
-    fn is_conservative(&self, _start: &Moment, _on: &Rows) -> bool {
+    fn is_conservative(&self, _start: &Moment, _on: &BodyRanges) -> bool {
         false
     }
 
     /// The potential energy of a conservative law.
-    fn potential(&mut self, _at: &Moment, _on: &Rows) -> f64 {
+    fn potential(&mut self, _at: &Moment, _on: &BodyRanges) -> f64 {
         0.0
     }
 
@@ -68,7 +68,7 @@ pub trait Law: Send + Sync {
 
     /// How often in a unit of time the bodies could pass right through it, where no formula tells. It bounds either stepper's
     /// step.
-    fn passing_rate(&mut self, _at: &Moment, _on: &Rows) -> f64 {
+    fn passing_rate(&mut self, _at: &Moment, _on: &BodyRanges) -> f64 {
         0.0
     }
 
@@ -83,7 +83,7 @@ pub trait Law: Send + Sync {
     }
 
     /// How long after its start an adaptive step has to end, because the law changes its form there.
-    fn first_edge(&mut self, _start: &Moment, _on: &Rows, _paths: &dyn Paths) -> Option<f64> {
+    fn first_edge(&mut self, _start: &Moment, _on: &BodyRanges, _paths: &dyn Paths) -> Option<f64> {
         None
     }
 

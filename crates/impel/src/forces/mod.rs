@@ -22,7 +22,7 @@ pub use cliff::{cliff_edges, cliff_energy, is_cliff, place_of};
 pub use closure::Closure;
 pub use dashpot::Dashpot;
 pub use drag::Resistance;
-pub use law::{Accelerations, Law, Rows, add, axes, clear};
+pub use law::{Accelerations, BodyRanges, Law, add, axes, clear};
 pub use pair::{Members as PairMembers, between_positions};
 pub use sum::{Drags, Forces};
 pub use term::{Cause, SHARE, Term, Variation, clip, intersect, power};

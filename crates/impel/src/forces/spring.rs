@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use glam::DVec3;
 
-use super::{Accelerations, Dashpot, Law, Rows, add};
+use super::{Accelerations, BodyRanges, Dashpot, Law, add};
 use crate::model::{Anchor, Link, LinkKind};
 use crate::state::{Account, Column, Mobility, Moment, State};
 
@@ -50,7 +50,7 @@ struct End {
 #[inline]
 fn locate(at: &Moment, anchor: Anchor) -> End {
     let bodies = &at.state.bodies;
-    let Some(row) = anchor.body.and_then(|id| bodies.row(id)) else {
+    let Some(row) = anchor.body.and_then(|id| bodies.index_of(id)) else {
         return End { row: None, arm: DVec3::ZERO, position: anchor.at, velocity: DVec3::ZERO };
     };
     let mut end =
@@ -133,7 +133,7 @@ impl Springs {
 }
 
 impl Law for Springs {
-    fn accelerate(&mut self, at: &Moment, _on: &Rows, out: &mut Accelerations) {
+    fn accelerate(&mut self, at: &Moment, _on: &BodyRanges, out: &mut Accelerations) {
         let (mass, viscous) = (at.mass(), self.viscous);
         for pull in self.links(at).filter_map(|link| pull(at, link)) {
             let tension = if viscous { pull.viscous } else { pull.elastic };
@@ -145,14 +145,16 @@ impl Law for Springs {
 
     fn own_rows(&self, state: &State) -> Option<Vec<Range<usize>>> {
         let ends = state.links.iter().filter(|link| is_spring(link)).flat_map(|link| link.ends);
-        Some(crate::state::joined(ends.filter_map(|end| state.bodies.row(end.body?)).map(|row| row..row + 1).collect()))
+        Some(crate::state::joined(
+            ends.filter_map(|end| state.bodies.index_of(end.body?)).map(|row| row..row + 1).collect(),
+        ))
     }
 
-    fn is_conservative(&self, _start: &Moment, _on: &Rows) -> bool {
+    fn is_conservative(&self, _start: &Moment, _on: &BodyRanges) -> bool {
         !self.viscous
     }
 
-    fn potential(&mut self, at: &Moment, _on: &Rows) -> f64 {
+    fn potential(&mut self, at: &Moment, _on: &BodyRanges) -> f64 {
         self.links(at).filter_map(|link| pull(at, link)).map(|pull| pull.energy).sum()
     }
 
@@ -175,7 +177,7 @@ impl Law for Springs {
 
 /// A link's ends that are free bodies.
 fn free_ends<'a>(at: &'a Moment, link: &'a Link) -> impl Iterator<Item = usize> {
-    let rows = link.ends.iter().filter_map(|end| at.state.bodies.row(end.body?));
+    let rows = link.ends.iter().filter_map(|end| at.state.bodies.index_of(end.body?));
     rows.filter(|&row| at.state.bodies.roster.mobility[row] == Mobility::Free)
 }
 

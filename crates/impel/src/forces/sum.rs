@@ -19,7 +19,7 @@ pub enum Drags {
 }
 
 /// The bodies, the one that is grabbed, and the number of links.
-type Cast = (Arc<Roster>, (Option<BodyId>, usize));
+type Participants = (Arc<Roster>, (Option<BodyId>, usize));
 
 /// A scene's forces, with their working memory.
 pub struct Forces {
@@ -42,7 +42,7 @@ pub struct Forces {
     pub drag_slots: usize,
     pub shares_slots: bool,
     /// What the rows were found for.
-    known: Option<Cast>,
+    known: Option<Participants>,
     wide: Option<Arc<[u32]>>,
     /// One term's accelerations.
     part: Vec<f64>,

@@ -5,8 +5,8 @@ use std::ops::Range;
 use rayon::prelude::*;
 
 use super::drag::Drag;
-use super::{Accelerations, Law, Rows};
-use crate::model::{Formula, Input, Members, Model, Party, Selection};
+use super::{Accelerations, BodyRanges, Law};
+use crate::model::{ColliderId, Formula, Input, Members, Model, Selection};
 use crate::state::{Account, Column, Moment, State};
 
 /// How many bodies a thread takes at a time.
@@ -22,7 +22,7 @@ pub enum Cause {
     Link([u32; 2]),
     /// All the springs together. A frame lists each by itself, as a link.
     Springs,
-    Contact(Party),
+    Contact(ColliderId),
     /// The `bend` and `shear` of ropes and cloth.
     Bending,
     Grab,
@@ -103,8 +103,8 @@ impl Term {
         }
     }
 
-    pub fn find_rows(&mut self, state: &State, free: &Rows) {
-        let on = self.law.own_rows(state).unwrap_or_else(|| state.rows_while_present(&self.on, &self.names));
+    pub fn find_rows(&mut self, state: &State, free: &BodyRanges) {
+        let on = self.law.own_rows(state).unwrap_or_else(|| state.indices_while_present(&self.on, &self.names));
         // A damper's work on a driven body is entered under links too, and once more, reversed, under drives.
         self.moved = if self.cause == Cause::Springs { on.clone() } else { intersect(&on, free) };
         self.rows = if self.mutual { on } else { self.moved.clone() };
@@ -117,7 +117,7 @@ impl Term {
     }
 
     /// Leaves out the bodies that do not move. A mutual law keeps all of its bodies while any moves.
-    pub fn narrow(&mut self, moving: &Rows) {
+    pub fn narrow(&mut self, moving: &BodyRanges) {
         let own = intersect(&self.rows, moving);
         if !self.mutual || own.is_empty() {
             self.with_sleepers =
@@ -133,7 +133,7 @@ impl Term {
     }
 
     /// What its law is asked about when all are awake.
-    pub fn all_rows(&self) -> &Rows {
+    pub fn all_rows(&self) -> &BodyRanges {
         self.with_sleepers.as_ref().map_or(&self.rows, |[rows, _]| rows)
     }
 
@@ -200,7 +200,7 @@ impl Term {
 
 /// Σ m·a·v over some rows.
 #[inline]
-pub fn power(at: &Moment, on: &Rows, accelerations: &Accelerations) -> f64 {
+pub fn power(at: &Moment, on: &BodyRanges, accelerations: &Accelerations) -> f64 {
     let mut sums = [0.0; 4];
     for (accelerations, velocities) in accelerations.iter().zip(at.velocity).take(at.dimensions()) {
         for rows in on {
@@ -214,7 +214,7 @@ pub fn power(at: &Moment, on: &Rows, accelerations: &Accelerations) -> f64 {
 }
 
 /// The rows that are in both.
-pub fn intersect(these: &Rows, those: &Rows) -> Vec<Range<usize>> {
+pub fn intersect(these: &BodyRanges, those: &BodyRanges) -> Vec<Range<usize>> {
     let overlaps = these.iter().flat_map(|this| {
         let first = those.partition_point(|that| that.end <= this.start);
         let near = those[first..].iter().take_while(|that| that.start < this.end);
@@ -224,7 +224,7 @@ pub fn intersect(these: &Rows, those: &Rows) -> Vec<Range<usize>> {
 }
 
 /// Sets `out` to the rows within a window, counted from its start.
-pub fn clip(rows: &Rows, window: &Range<usize>, out: &mut Vec<Range<usize>>) {
+pub fn clip(rows: &BodyRanges, window: &Range<usize>, out: &mut Vec<Range<usize>>) {
     let first = rows.partition_point(|range| range.end <= window.start);
     let within = rows[first..].iter().take_while(|range| range.start < window.end);
     out.clear();

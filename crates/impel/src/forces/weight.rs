@@ -1,6 +1,6 @@
 //! Uniform gravity: a = g, U = −m·g·x.
 
-use super::{Accelerations, Law, Rows};
+use super::{Accelerations, BodyRanges, Law};
 use crate::batch::Batch;
 use crate::model::Formula;
 use crate::state::Moment;
@@ -16,7 +16,7 @@ impl Weight {
 }
 
 impl Law for Weight {
-    fn accelerate(&mut self, at: &Moment, on: &Rows, out: &mut Accelerations) {
+    fn accelerate(&mut self, at: &Moment, on: &BodyRanges, out: &mut Accelerations) {
         for (out, &gravity) in out.iter_mut().zip(self.gravity.one(at, 0)) {
             if gravity != 0.0 {
                 on.iter().for_each(|rows| out[rows.clone()].iter_mut().for_each(|sum| *sum += gravity));
@@ -24,11 +24,11 @@ impl Law for Weight {
         }
     }
 
-    fn is_conservative(&self, _start: &Moment, _on: &Rows) -> bool {
+    fn is_conservative(&self, _start: &Moment, _on: &BodyRanges) -> bool {
         true
     }
 
-    fn potential(&mut self, at: &Moment, on: &Rows) -> f64 {
+    fn potential(&mut self, at: &Moment, on: &BodyRanges) -> f64 {
         let mass = at.mass();
         let moment = |place: &[f64]| on.iter().cloned().flatten().map(|row| mass[row] * place[row]).sum::<f64>();
         self.gravity.one(at, 0).iter().zip(at.position).map(|(gravity, place)| -gravity * moment(place)).sum()

@@ -40,11 +40,11 @@ pub trait Inspect {
 
 impl Inspect for Frame {
     fn model(&self) -> &Arc<Model> {
-        &self.lens.model
+        &self.context.model
     }
 
     fn view(&self) -> StateView<'_> {
-        StateView::new(&self.lens.model, &self.state)
+        StateView::new(&self.context.model, &self.state)
     }
 
     fn state(&self) -> &State {
@@ -83,7 +83,8 @@ impl Inspect for Frame {
             let (bodies, len) = (&self.state.bodies, self.state.bodies.len());
             let mut sum = vec![0.0; 3 * len];
             let mut sum = axes(&mut sum, len);
-            self.lens.with_forces(&self.state, |forces, at| forces.accelerate(at, Drags::Included, &mut sum, &mut []));
+            self.context
+                .with_forces(&self.state, |forces, at| forces.accelerate(at, Drags::Included, &mut sum, &mut []));
             let (mass, reactions) = (bodies.column(Column::MASS), self.state.solver.reactions(&self.state));
             let of_body = |row: usize| match bodies.roster.mobility[row] {
                 Mobility::Free => {
@@ -100,14 +101,14 @@ impl Inspect for Frame {
     fn forces_on(&self, row: usize) -> Vec<(Cause, DVec3)> {
         let (all, id) = (self.forces.get_or_init(|| self.applied_forces()), self.state.bodies.roster.ids[row]);
         let own = all[all.partition_point(|&(of, ..)| of < row)..].iter().take_while(|&&(of, ..)| of == row);
-        let contacts = self.state.solver.contact_forces(id).map(|(party, force)| (Cause::Contact(party), force));
+        let contacts = self.state.solver.contact_forces(id).map(|(collider, force)| (Cause::Contact(collider), force));
         let links = self.state.solver.link_forces(id).map(|(link, force)| (Cause::Link(link), force));
         let all = own.map(|&(_, cause, force)| (cause, force)).chain(links).chain(contacts);
         all.filter(|&(_, force)| force != DVec3::ZERO).collect()
     }
 
     fn force_name(&self, place: usize) -> &str {
-        self.lens.force_name(place)
+        self.context.force_name(place)
     }
 }
 
@@ -121,8 +122,8 @@ impl Frame {
 
     fn contact_force(&self, on: Members, from: Target) -> DVec3 {
         let bodies = &self.state.bodies;
-        let all = bodies.rows_of(on).flat_map(|row| self.state.solver.contact_forces(bodies.roster.ids[row]));
-        all.filter(|&(party, _)| bodies.is_target(party, from)).map(|(_, force)| force).sum()
+        let all = bodies.indices_of(on).flat_map(|row| self.state.solver.contact_forces(bodies.roster.ids[row]));
+        all.filter(|&(collider, _)| bodies.is_target(collider, from)).map(|(_, force)| force).sum()
     }
 
     fn read(&self, at: &Moment, input: Input, row: usize) -> f64 {
@@ -142,7 +143,7 @@ impl Frame {
     /// Every force but those of the solver, sorted by row.
     fn applied_forces(&self) -> Vec<(usize, Cause, DVec3)> {
         let (at, mut found) = (self.moment(), Vec::new());
-        self.lens.with_forces(&self.state, |forces, at| {
+        self.context.with_forces(&self.state, |forces, at| {
             forces.each_part(at, |cause, row, acceleration| {
                 found.extend((cause != Cause::Springs).then(|| (row, cause, at.mass()[row] * acceleration)));
             });

@@ -19,7 +19,7 @@ use crate::state::{Moment, State};
 /// The world at one moment. It shares memory with the run that it came from, and never changes.
 #[derive(Clone)]
 pub struct Frame {
-    lens: Arc<RunContext>,
+    context: Arc<RunContext>,
     state: State,
     accelerations: OnceLock<Vec<DVec3>>,
     /// Sorted by row.
@@ -33,8 +33,8 @@ impl std::fmt::Debug for Frame {
 }
 
 impl Frame {
-    pub(crate) fn new(lens: &Arc<RunContext>, state: State) -> Self {
-        Self { lens: Arc::clone(lens), state, accelerations: OnceLock::new(), forces: OnceLock::new() }
+    pub(crate) fn new(context: &Arc<RunContext>, state: State) -> Self {
+        Self { context: Arc::clone(context), state, accelerations: OnceLock::new(), forces: OnceLock::new() }
     }
 
     /// The simulated time.
@@ -50,7 +50,7 @@ impl Frame {
 
     /// The body with this name, such as `ball` or `rope[3]`, or the one that it has merged into.
     pub fn body(&self, name: &str) -> Option<Body<'_>> {
-        let named = self.lens.model.find(name)?;
+        let named = self.context.model.find(name)?;
         let row =
             self.state.bearer(named).or_else(|| self.state.bearer(Members { index: named.index.or(Some(0)), ..named }));
         Some(Body::new(self.moment(), row?))
@@ -58,13 +58,14 @@ impl Frame {
 
     /// The living members of the group with this name.
     pub fn group(&self, name: &str) -> impl ExactSizeIterator<Item = Body<'_>> + use<'_> {
-        let (at, rows) = (self.moment(), self.lens.model.find(name).map(|named| self.state.bodies.rows_of(named)));
+        let (at, rows) =
+            (self.moment(), self.context.model.find(name).map(|named| self.state.bodies.indices_of(named)));
         rows.unwrap_or_default().map(move |row| Body::new(at, row))
     }
 
     /// A param's components: one for a number, two or three for a vector.
     pub fn param(&self, name: &str) -> Option<&[f64]> {
-        let model = &self.lens.model;
+        let model = &self.context.model;
         Some(&self.state.params[model.params[model.param_index(name)?].slots.clone()])
     }
 
@@ -72,7 +73,7 @@ impl Frame {
     /// gives one component for a number or a condition, and two or three for a vector; or `None` if it names a body that
     /// is gone.
     pub fn measure(&self, formula: &str) -> Result<Option<Vec<f64>>, SceneError> {
-        let formula = Outside { model: &self.lens.model, params: &self.state.params }.formula("formula", formula)?;
+        let formula = Outside { model: &self.context.model, params: &self.state.params }.formula("formula", formula)?;
         let mut values = vec![0.0; formula.outputs()];
         Ok(self.evaluate(&formula, None, &mut values).then_some(values))
     }
@@ -84,6 +85,6 @@ impl Frame {
     }
 
     fn moment(&self) -> Moment<'_> {
-        Moment::of(&self.lens.model, &self.state)
+        Moment::of(&self.context.model, &self.state)
     }
 }

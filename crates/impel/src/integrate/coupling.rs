@@ -37,7 +37,7 @@ pub fn couplings(Equations { model, dynamics, layout, from }: &Equations) -> Opt
         }
     }
     for link in from.links.iter().filter(|link| spring::is_spring(link)) {
-        let rows = link.ends.map(|end| end.body.and_then(|id| from.bodies.row(id)));
+        let rows = link.ends.map(|end| end.body.and_then(|id| from.bodies.index_of(id)));
         let length = link.ends.iter().map(|end| end.at.abs().max_element()).fold(link.length, f64::max);
         for (own, other) in [(rows[0], rows[1]), (rows[1], rows[0])] {
             if let Some(body) = own.map(|row| &mut bodies[row]) {

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use super::Dynamics;
 use crate::forces::{Accelerations, Law, SHARE, Term, clear, clip, power};
 use crate::model::Model;
-use crate::solver::Stride;
+use crate::solver::StepContext;
 use crate::state::{Column, Moment, State};
 use crate::wide::{add_scaled_on, all_finite, kick_and_drift};
 
@@ -35,8 +35,8 @@ pub fn applies(model: &Model, dynamics: &Dynamics, state: &State) -> bool {
 /// spoiling the positions and velocities at which the fault shows.
 ///
 /// Euler finds the accelerations at the step's start, and does not keep them.
-pub fn step(model: &Model, dynamics: &Dynamics, state: &mut State, stride: Stride, end: f64) -> bool {
-    let (dimensions, len, euler) = (model.world.dimensions, state.bodies.len(), stride.lead == 1.0);
+pub fn step(model: &Model, dynamics: &Dynamics, state: &mut State, context: StepContext, end: f64) -> bool {
+    let (dimensions, len, euler) = (model.world.dimensions, state.bodies.len(), context.lead == 1.0);
     let kinds = [Column::POSITION, Column::VELOCITY, Column::ACCELERATION];
     let moving: Vec<Column> = kinds[..2 + usize::from(!euler)].iter().flat_map(|c| &c[..dimensions]).copied().collect();
     let slot = |column: &Column| usize::from(column.0);
@@ -46,7 +46,7 @@ pub fn step(model: &Model, dynamics: &Dynamics, state: &mut State, stride: Strid
     let mut cuts: Vec<_> = taken.iter_mut().map(|column| column.chunks_mut(BATCH)).collect();
     let batches: Vec<Vec<&mut [f64]>> =
         (0..len.div_ceil(BATCH)).map(|_| cuts.iter_mut().filter_map(Iterator::next).collect()).collect();
-    let job = Job { model, dynamics, state, stride, t: if euler { state.t } else { end } };
+    let job = Job { model, dynamics, state, context, t: if euler { state.t } else { end } };
     let results: Vec<Option<Vec<f64>>> = batches
         .into_par_iter()
         .enumerate()
@@ -66,9 +66,9 @@ pub fn step(model: &Model, dynamics: &Dynamics, state: &mut State, stride: Strid
         powers.iter_mut().zip(part).for_each(|(sum, part)| *sum += part);
     }
     state.t = end;
-    state.work.accrue(&powers, if euler { stride.length } else { 0.5 * stride.length });
+    state.work.accrue(&powers, if euler { context.length } else { 0.5 * context.length });
     if !euler {
-        state.work.accrue(&state.loads.powers, 0.5 * stride.length);
+        state.work.accrue(&state.loads.powers, 0.5 * context.length);
         Arc::make_mut(&mut state.loads).powers = powers;
     }
     true
@@ -79,7 +79,7 @@ struct Job<'a> {
     dynamics: &'a Dynamics,
     /// Without its moving columns.
     state: &'a State,
-    stride: Stride,
+    context: StepContext,
     /// When the forces are found.
     t: f64,
 }
@@ -109,7 +109,7 @@ impl<'a> Worker<'a> {
         let (dimensions, len) = (self.job.model.world.dimensions, columns[0].len());
         let (position, rest) = columns.split_at_mut(dimensions);
         let (velocity, acceleration) = rest.split_at_mut(dimensions);
-        let (h, euler) = (self.job.stride.length, self.job.stride.lead == 1.0);
+        let (h, euler) = (self.job.context.length, self.job.context.lead == 1.0);
         let mut powers = vec![0.0; self.job.dynamics.accounts];
         for start in (0..len).step_by(TILE) {
             let tile = start..len.min(start + TILE);

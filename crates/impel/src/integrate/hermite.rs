@@ -2,7 +2,7 @@
 
 use glam::{DQuat, DVec3};
 
-use crate::forces::{Accelerations, Rows};
+use crate::forces::{Accelerations, BodyRanges};
 use crate::model::Model;
 use crate::solver::Kink;
 use crate::state::{Bodies, Column, State};
@@ -77,7 +77,7 @@ impl Weights {
 
 impl<'a> Chord<'a> {
     /// Sets the positions and velocities of some rows to those `after` the step's start.
-    pub fn fill(&self, on: &Rows, after: f64, position: &mut Accelerations, velocity: &mut Accelerations) {
+    pub fn fill(&self, on: &BodyRanges, after: f64, position: &mut Accelerations, velocity: &mut Accelerations) {
         let weights = Weights::new(after, self.length);
         for axis in 0..3 {
             let columns = [Column::POSITION[axis], Column::VELOCITY[axis]];
@@ -96,18 +96,18 @@ impl<'a> Chord<'a> {
                 }
             }
         }
-        for kinks in self.kinks.chunk_by(|a, b| a.row == b.row) {
-            let Knot { position: x, velocity: v, .. } = self.through(kinks[0].row, kinks, after);
+        for kinks in self.kinks.chunk_by(|a, b| a.body == b.body) {
+            let Knot { position: x, velocity: v, .. } = self.through(kinks[0].body, kinks, after);
             for axis in 0..3 {
-                (position[axis][kinks[0].row], velocity[axis][kinks[0].row]) = (x[axis], v[axis]);
+                (position[axis][kinks[0].body], velocity[axis][kinks[0].body]) = (x[axis], v[axis]);
             }
         }
     }
 
     /// One body's kinks.
     pub fn kinks_of(&self, row: usize) -> &'a [Kink] {
-        let kinks = &self.kinks[self.kinks.partition_point(|kink| kink.row < row)..];
-        &kinks[..kinks.partition_point(|kink| kink.row == row)]
+        let kinks = &self.kinks[self.kinks.partition_point(|kink| kink.body < row)..];
+        &kinks[..kinks.partition_point(|kink| kink.body == row)]
     }
 
     /// One body's position and velocity.
@@ -123,7 +123,7 @@ impl<'a> Chord<'a> {
     }
 
     /// The state `after` the step's start, but for its time and what is driven.
-    pub fn state(&self, model: &Model, moving: &Rows, after: f64) -> State {
+    pub fn state(&self, model: &Model, moving: &BodyRanges, after: f64) -> State {
         let mut state = self.from.clone();
         let ([x, y, z], [vx, vy, vz]) = (Column::POSITION, Column::VELOCITY);
         let [x, y, z, vx, vy, vz] = state.bodies.columns_mut([x, y, z, vx, vy, vz]);

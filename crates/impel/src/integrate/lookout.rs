@@ -67,7 +67,7 @@ impl Lookout {
             };
         }
         let ids = self.suspects.iter().copied().chain((self.first_unseen..bodies.roster.next_id).map(BodyId));
-        joined(ids.filter_map(|id| bodies.row(id)).map(|row| row..row + 1).collect())
+        joined(ids.filter_map(|id| bodies.index_of(id)).map(|row| row..row + 1).collect())
     }
 }
 

@@ -8,12 +8,12 @@ use std::ops::Range;
 use impel_formula::{BLOCK, Enclosure, Graph, Node, Sampling, Variation};
 
 use super::lookout::FORESEEN;
-use super::pace;
 use super::radau::{DEFAULT_TOLERANCE, LEAST_ACCELERATION};
 use super::stalls::Stalls;
+use super::step_control;
 use crate::batch::{named_by, reads_any};
 use crate::forces::cliff_energy;
-use crate::forces::{Cause, Forces, Rows, Term, intersect, without};
+use crate::forces::{BodyRanges, Cause, Forces, Term, intersect, without};
 use crate::gather::Subjects;
 use crate::model::{Course, ForceKind, Formula, Input, Members, Model, Selection};
 use crate::span::{Check, Sampled, Span, Track, variation};
@@ -228,7 +228,7 @@ impl Reach {
             let names = match subject {
                 Subject::Term(place) => {
                     let term = &forces.terms[*place];
-                    let cleared: &Rows = if term.law.members().is_some() { &[] } else { &forces.bulk.rows };
+                    let cleared: &BodyRanges = if term.law.members().is_some() { &[] } else { &forces.bulk.rows };
                     rows.extend(without(&term.rows, cleared));
                     &term.names
                 }
@@ -266,7 +266,14 @@ impl Reach {
     }
 
     /// The first of `length`, its half, its quarter and so on that passes the test, or else `shortest`. `turn` counts the steps.
-    pub fn longest(&mut self, track: &mut impl Planned, on: &Rows, mut length: f64, shortest: f64, turn: u64) -> f64 {
+    pub fn longest(
+        &mut self,
+        track: &mut impl Planned,
+        on: &BodyRanges,
+        mut length: f64,
+        shortest: f64,
+        turn: u64,
+    ) -> f64 {
         while length > shortest && !self.passes(track, on, length, turn) {
             length = (0.5 * length).max(shortest);
         }
@@ -274,7 +281,7 @@ impl Reach {
     }
 
     /// Whether the first `length` of a step passes the test. `on` holds the rows that [`Reach::rows`] gives.
-    pub fn passes(&mut self, track: &mut impl Planned, on: &Rows, length: f64, turn: u64) -> bool {
+    pub fn passes(&mut self, track: &mut impl Planned, on: &BodyRanges, length: f64, turn: u64) -> bool {
         if self.checks.is_empty() {
             return true;
         }
@@ -291,7 +298,7 @@ impl Reach {
                     return check.holds(span, &start, Subjects::Bodies(&rows));
                 }
                 Subject::Bodies(on, names) => {
-                    let rows = start.state.rows_while_present(on, names);
+                    let rows = start.state.indices_while_present(on, names);
                     span.coarseness = bulk.coarseness_of(&rows);
                     return check.holds(span, &start, Subjects::Bodies(&rows));
                 }
@@ -428,7 +435,7 @@ impl Sums {
 
     /// What is hidden would not matter to any one of the steps that the span holds.
     fn suits_lookout(&self, graph: &mut Graph<Sampled>, quantity: Quantity) -> Node {
-        let (typical, turn) = (typical(graph, quantity), blended(graph, pace::TURN));
+        let (typical, turn) = (typical(graph, quantity), blended(graph, step_control::TURN));
         let second = [turn, turn].into_iter().fold(typical, |product, turn| graph.mul(product, turn));
         let steps = if matches!(quantity, Quantity::Acceleration) { FORESEEN } else { 1.0 };
         let allowed = weighted(graph, &[(steps * OVERSTATED, second)]);
@@ -437,7 +444,8 @@ impl Sums {
 
     /// The formula changes no more than a smooth one does in a step of Verlet's own choice, or makes a jump that the ends show.
     fn suits_verlet(&self, graph: &mut Graph<Sampled>, quantity: Quantity) -> Node {
-        let (typical, turn, seen) = (typical(graph, quantity), blended(graph, pace::TURN), graph.scale(2.0, self.seen));
+        let (typical, turn, seen) =
+            (typical(graph, quantity), blended(graph, step_control::TURN), graph.scale(2.0, self.seen));
         let turned = graph.mul(turn, typical);
         let jump = match quantity {
             Quantity::Position => {

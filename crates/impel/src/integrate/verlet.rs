@@ -9,11 +9,11 @@ use super::damping::{Damping, Decays, Slopes, StiffLoads};
 use super::packing::zeroed;
 use super::resist::Trend;
 use super::{Dynamics, apply_rates, resist};
-use crate::forces::{Dashpot, Drags, Forces, Resistance, Rows, Term, axes};
+use crate::forces::{BodyRanges, Dashpot, Drags, Forces, Resistance, Term, axes};
 use crate::model::Model;
 use crate::solver::exact::Step;
 use crate::solver::islands::{Mode, Stamp};
-use crate::solver::{Drift, Kink, Solver, Stride};
+use crate::solver::{Drift, Kink, Solver, StepContext};
 use crate::state::{Column, Footprint, LoadsSlot, Moment, Slot, State};
 use crate::wide::add_scaled_on;
 
@@ -70,7 +70,7 @@ impl Loads {
     /// parachute would come to rest in every kick, and so never hold up the load that drags it on.
     pub fn reactions<'a>(
         &self,
-        awake: &Rows,
+        awake: &BodyRanges,
         state: &State,
         length: f64,
         reactions: &'a mut Vec<DVec3>,
@@ -159,7 +159,7 @@ pub struct Stepping<'a> {
     pub model: &'a Model,
     pub dynamics: &'a mut Dynamics,
     pub from: &'a State,
-    pub stride: Stride,
+    pub context: StepContext,
     /// As [`Loads::reactions`] gives them.
     pub reactions: &'a [DVec3],
 }
@@ -195,7 +195,7 @@ impl Stepping<'_> {
     }
 
     fn start_rates(&self, to: &mut State) {
-        let (loads, length) = (&self.from.loads, self.stride.length);
+        let (loads, length) = (&self.from.loads, self.context.length);
         if let Some(decays) = loads.decays() {
             apply_rates(self.model, to, &decays.leading(&loads.rates, length), length);
         } else if !loads.rates.is_empty() {
@@ -210,28 +210,28 @@ impl Stepping<'_> {
         to: &mut State,
         kinks: &mut Vec<Kink>,
     ) -> Result<(), Halt> {
-        let (model, from, stride) = (self.model, self.from, self.stride);
+        let (model, from, context) = (self.model, self.from, self.context);
         if self.dynamics.solid {
-            return match solver.drift(model, from, to, stride, kinks) {
+            return match solver.drift(model, from, to, context, kinks) {
                 Drift::Done => Ok(()),
                 Drift::Retry(length) => Err(Halt::Retry(length)),
             };
         }
         if !from.loads.dashpots().is_empty() {
-            solver.exact.solve_dashpots_ahead(Step { model, from, stride }, to);
+            solver.exact.solve_dashpots_ahead(Step { model, from, context }, to);
         }
-        advance(model, to, [Column::POSITION, Column::VELOCITY], &self.dynamics.forces.awake, stride.length);
+        advance(model, to, [Column::POSITION, Column::VELOCITY], &self.dynamics.forces.awake, context.length);
         Ok(())
     }
 
     /// Euler has none.
     fn second_kick(&self, solver: &mut Solver, to: &mut State) {
-        if self.stride.lead < 1.0 && self.stride.length > 0.0 {
+        if self.context.lead < 1.0 && self.context.length > 0.0 {
             // Drag that is not told the reactions must see them between the kicks, or both would meet too high a speed.
             let is_held = |row: usize| self.reactions[row] != DVec3::ZERO;
             let is_told = !self.reactions.is_empty() && self.from.solver.modes().each(Mode::Wide).any(is_held);
             if self.from.damping.is_none() && !is_told {
-                solver.wide.catch_up(self.model, self.from, to, self.stride);
+                solver.wide.catch_up(self.model, self.from, to, self.context);
             }
             let loads = Arc::clone(&to.loads);
             self.kick(to, &loads, false, solver);
@@ -239,7 +239,7 @@ impl Stepping<'_> {
     }
 
     fn finish_rates(&self, to: &mut State) {
-        let (model, start, Stride { length, lead, .. }) = (self.model, &self.from.loads, self.stride);
+        let (model, start, StepContext { length, lead, .. }) = (self.model, &self.from.loads, self.context);
         let (end, rest) = (Arc::clone(&to.loads), (1.0 - lead) * length);
         if let Some(decays) = start.decays() {
             apply_rates(model, to, &decays.closing(&start.rates, &end.rates, length), length);
@@ -251,8 +251,8 @@ impl Stepping<'_> {
 
     fn enter_work(&mut self, to: &mut State) {
         let from = self.from;
-        to.work.accrue(&from.loads.powers, 0.5 * self.stride.length);
-        to.work.accrue(&to.loads.powers, 0.5 * self.stride.length);
+        to.work.accrue(&from.loads.powers, 0.5 * self.context.length);
+        to.work.accrue(&to.loads.powers, 0.5 * self.context.length);
         if self.dynamics.accounts > 0 {
             let enter = |place: usize, work: f64| to.work.forces[place] = from.work.forces[place] + work;
             self.dynamics.forces.uniform_work(&Moment::of(self.model, from), &to.bodies, enter);
@@ -260,15 +260,15 @@ impl Stepping<'_> {
     }
 
     fn solve_velocities(&self, solver: &mut Solver, to: &mut State) {
-        let (model, from, stride) = (self.model, self.from, self.stride);
+        let (model, from, context) = (self.model, self.from, self.context);
         if self.dynamics.solid {
-            solver.settle(model, from, to, stride);
+            solver.solve_velocities(model, from, to, context);
         } else if !to.loads.dashpots().is_empty() {
-            solver.exact.solve_dashpots_behind(Step { model, from, stride }, to);
+            solver.exact.solve_dashpots_behind(Step { model, from, context }, to);
         }
         if let Some(damping) = &from.damping {
             let forces = take(&mut solver.exact.constraints.dashpots.forces);
-            to.damping = Some(Arc::new(damping.after(model, [from, to], stride.length, forces)));
+            to.damping = Some(Arc::new(damping.after(model, [from, to], context.length, forces)));
         }
     }
 
@@ -297,7 +297,7 @@ impl Stepping<'_> {
     /// The kick before the drift if it `leads`, and else the one after.
     #[inline]
     fn kick(&self, state: &mut State, loads: &Loads, leads: bool, solver: &mut Solver) {
-        let time = if leads { self.stride.lead } else { 1.0 - self.stride.lead } * self.stride.length;
+        let time = if leads { self.context.lead } else { 1.0 - self.context.lead } * self.context.length;
         if loads.dry.is_empty() {
             solver.exact.constraints.yields.clear();
         }
@@ -363,7 +363,7 @@ impl Stepping<'_> {
 }
 
 /// Adds `time` times the second vector to the first, for the free bodies.
-fn advance(model: &Model, state: &mut State, [values, rates]: [[Column; 3]; 2], free: &Rows, time: f64) {
+fn advance(model: &Model, state: &mut State, [values, rates]: [[Column; 3]; 2], free: &BodyRanges, time: f64) {
     for axis in 0..model.world.dimensions {
         let (values, rates) = state.bodies.column_mut_beside(values[axis], rates[axis]);
         add_scaled_on(values, rates, time, free);
@@ -372,7 +372,7 @@ fn advance(model: &Model, state: &mut State, [values, rates]: [[Column; 3]; 2], 
 
 /// Makes a state that is no longer needed a copy of another, with columns of motion that are its own where it can. Unless its
 /// fixed and sleeping bodies differ, only the `moving` rows are written. `steady` accelerations stay shared.
-fn copy_over(from: &mut State, spent: &mut State, moving: &Rows, steady: bool) {
+fn copy_over(from: &mut State, spent: &mut State, moving: &BodyRanges, steady: bool) {
     let (has_the_inert, mut columns) = (Stamp::is_shared(from, spent), take(&mut spent.bodies.columns));
     let source = take(&mut from.bodies.columns);
     *spent = from.clone();
@@ -405,7 +405,7 @@ impl Verlet {
     }
 
     /// A step that has not left this state yet. The columns that will move are its own already.
-    pub fn copy(&mut self, from: &mut State, moving: &Rows, steady: bool) -> Box<Taken> {
+    pub fn copy(&mut self, from: &mut State, moving: &BodyRanges, steady: bool) -> Box<Taken> {
         let Some(mut taken) = self.spent.take() else { return Box::new(Taken { to: from.clone(), kinks: Vec::new() }) };
         taken.kinks.clear();
         let loads = Arc::clone(&taken.to.loads);
@@ -436,7 +436,7 @@ impl Verlet {
     pub fn evaluate_end(&mut self, step: &mut Stepping, to: &mut State, kinks: &[Kink]) {
         let forces = &step.dynamics.forces;
         let felt = step.dynamics.accounts > 0 || !step.model.rates.is_empty();
-        let foresee = step.stride.lead < 1.0 && (felt || forces.active().any(Term::needs_foresight));
+        let foresee = step.context.lead < 1.0 && (felt || forces.active().any(Term::needs_foresight));
         if foresee {
             let all = 0..to.bodies.len();
             let stale = if self.foreseen_for.renew(step.from) { &forces.moving } else { std::slice::from_ref(&all) };
@@ -448,7 +448,7 @@ impl Verlet {
                 for rows in &forces.awake {
                     match &trend {
                         Some(trend) => {
-                            rows.clone().for_each(|row| foreseen[row] += 0.5 * step.stride.length * trend(row))
+                            rows.clone().for_each(|row| foreseen[row] += 0.5 * step.context.length * trend(row))
                         }
                         None => foreseen[rows.clone()]
                             .iter_mut()
@@ -456,7 +456,7 @@ impl Verlet {
                             .for_each(|(v, start)| *v += *v - start),
                     }
                 }
-                kinks.iter().for_each(|kink| foreseen[kink.row] = midway[kink.row]);
+                kinks.iter().for_each(|kink| foreseen[kink.body] = midway[kink.body]);
             }
         }
         self.evaluate(step.model, step.dynamics, to, step.from.t, foresee);

@@ -62,7 +62,7 @@ impl impel_formula::Variable for Input {
 
 /// Something that a body can touch.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Party {
+pub enum ColliderId {
     Body(BodyId),
     /// An index into the model's surfaces.
     Surface(u32),
@@ -73,7 +73,7 @@ pub fn reads_own(formula: &Formula) -> bool {
     formula.inputs().iter().any(|input| matches!(input, Input::Own(_) | Input::GroupSize | Input::Touching(_)))
 }
 
-impl Party {
+impl ColliderId {
     pub fn body(self) -> Option<BodyId> {
         match self {
             Self::Body(id) => Some(id),

@@ -31,7 +31,7 @@ pub use gesture::{Action, Change, Gesture};
 pub use group::{Collisions, Group};
 pub use impel_geometry::{SurfaceShape, Terrain};
 pub(crate) use independence::Independence;
-pub use input::{Formula, Input, Party, reads_own};
+pub use input::{ColliderId, Formula, Input, reads_own};
 pub use link::{Anchor, Cloth, Link, LinkKind, LinkSet, PinnedEnd, Rider, Rope};
 pub use names::{MemberNames, Naming};
 pub(crate) use names::{Names, Thing};

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use impel_formula::{Field, Grain};
+use impel_formula::{Field, Roughness};
 use impel_geometry::{SurfaceShape, Terrain};
 
 use super::Paint;
@@ -41,13 +41,13 @@ impl Field for Heights {
         }
     }
 
-    fn grain(&self, orders: [u8; 3]) -> Grain {
+    fn roughness(&self, orders: [u8; 3]) -> Roughness {
         let [x, z] = [0, 1].map(|axis| (self.0.max[axis] - self.0.min[axis]) / self.0.tiles[axis] as f64);
         let cell = [x, if self.0.tiles[1] > 0 { z } else { f64::INFINITY }, f64::INFINITY];
         let rises =
             |stride: usize| self.0.heights.iter().zip(self.0.heights.iter().skip(stride)).map(|(a, b)| (b - a).abs());
         let rise = rises(1).chain(rises(self.0.tiles[0] + 1)).fold(0.0, f64::max);
-        Grain { cell, bend: None, change: if orders == [0; 3] { rise } else { 2.0 * rise / x.min(cell[1]) } }
+        Roughness { cell, bend: None, change: if orders == [0; 3] { rise } else { 2.0 * rise / x.min(cell[1]) } }
     }
 }
 

@@ -54,7 +54,7 @@ impl Control for Simulation {
     }
 
     fn restart(&mut self, scene: &Scene) -> Result<(), RunError> {
-        if Arc::ptr_eq(scene.model(), &self.engine.lens.model) {
+        if Arc::ptr_eq(scene.model(), &self.engine.context.model) {
             return self.engine.restart(scene.start());
         }
         let (options, history) = (self.engine.options, self.engine.history.clone());
@@ -71,7 +71,7 @@ impl Control for Simulation {
             self.engine.corners = self.engine.run.cohorts.is_empty().then(Vec::new);
             let outcome = self.engine.step_toward(t);
             let corners = self.engine.corners.take().filter(|_| self.engine.run.cohorts.is_empty()).unwrap_or_default();
-            corners.into_iter().for_each(|state| look(&Frame::new(&self.engine.lens, state)));
+            corners.into_iter().for_each(|state| look(&Frame::new(&self.engine.context, state)));
             if !outcome? {
                 return Ok(());
             }

@@ -69,7 +69,7 @@ impl Simulation {
     /// The world at the present moment.
     pub fn frame(&mut self) -> Frame {
         let state = self.engine.present();
-        Frame::new(&self.engine.lens, state)
+        Frame::new(&self.engine.context, state)
     }
 
     /// What the run has come to, with its energy ledger.
@@ -130,7 +130,7 @@ impl Simulation {
     ///
     /// A typed formula needs none of this, since the engine can read it. A closure it can only sample.
     pub fn declare_force_scales(&mut self, name: &str, distance: f64, time: f64) -> Result<(), RunError> {
-        let mut closures = self.engine.lens.closures.to_vec();
+        let mut closures = self.engine.context.closures.to_vec();
         let Some(place) = closures.iter().position(|closure| closure.name == name) else {
             return Err(unknown(
                 "force added in Rust named",
@@ -148,8 +148,8 @@ impl Simulation {
     }
 
     fn add_closure(&mut self, closure: Closure) -> Result<(), RunError> {
-        let lens = &self.engine.lens;
-        let forces = (0..lens.force_count()).map(|place| lens.force_name(place));
+        let context = &self.engine.context;
+        let forces = (0..context.force_count()).map(|place| context.force_name(place));
         if forces.chain(ledger::ACCOUNTS).any(|name| name == closure.name) {
             let problem = format!("the ledger has an entry `{}` already: give this force another name", closure.name);
             return Err(RunError::request(problem));
@@ -163,7 +163,7 @@ impl Simulation {
         {
             self.vector(force)?;
         }
-        self.engine.set_closures(self.engine.lens.closures.iter().cloned().chain([closure]).collect())
+        self.engine.set_closures(self.engine.context.closures.iter().cloned().chain([closure]).collect())
     }
 
     fn events(&self, log: &[Firing]) -> Vec<Event> {
@@ -176,7 +176,7 @@ impl Simulation {
     }
 
     fn model(&self) -> &Model {
-        &self.engine.lens.model
+        &self.engine.context.model
     }
 
     fn find(&self, name: &str) -> Result<Members, RunError> {

@@ -5,7 +5,7 @@ use super::exact::Step;
 use super::exact::contacts::LOOKOUT;
 use super::exact::rows::Twist;
 use super::islands::{Mode, holds};
-use super::{Drift, Kink, Solver, Stride, drives, pace, rigid, springs};
+use super::{Drift, Kink, Solver, StepContext, drives, rigid, springs, step_limits};
 use crate::model::Model;
 use crate::state::{Column, Mobility, State};
 use crate::wide::add_scaled_on;
@@ -25,33 +25,33 @@ impl Solver {
         model: &Model,
         from: &State,
         to: &mut State,
-        stride: Stride,
+        context: StepContext,
         kinks: &mut Vec<Kink>,
     ) -> Drift {
         self.exact.constraints.system.effort = Default::default();
-        self.jumped = drives::any_jumps(model, from, to, stride.length);
-        if self.jumped && !stride.partial {
+        self.jumped = drives::any_jumps(model, from, to, context.length);
+        if self.jumped && !context.partial {
             let ordinary = Some(from.solver.needs.step).filter(|step| step.is_finite()).unwrap_or(0.0);
-            if stride.length > (JUMP_PRECISION[0] * ordinary).max(JUMP_PRECISION[1] * to.t.abs().max(ordinary))
-                && from.t + 0.5 * stride.length > from.t
+            if context.length > (JUMP_PRECISION[0] * ordinary).max(JUMP_PRECISION[1] * to.t.abs().max(ordinary))
+                && from.t + 0.5 * context.length > from.t
             {
-                return Drift::Retry(0.5 * stride.length);
+                return Drift::Retry(0.5 * context.length);
             }
         }
-        springs::Kicks::of(model, from, stride.lead * stride.length).apply(to);
-        if let Err(cut) = self.exact.solve_positions(Step { model, from, stride }, &mut self.pairs, to) {
+        springs::Kicks::of(model, from, context.lead * context.length).apply(to);
+        if let Err(cut) = self.exact.solve_positions(Step { model, from, context }, &mut self.pairs, to) {
             return Drift::Retry(cut);
         }
         let stepped = from.solver.modes().stepped();
         for axis in 0..model.world.dimensions {
             let (positions, velocities) = to.bodies.column_mut_beside(Column::POSITION[axis], Column::VELOCITY[axis]);
-            add_scaled_on(positions, velocities, stride.length, stepped);
+            add_scaled_on(positions, velocities, context.length, stepped);
         }
-        rigid::turn_all(model.world.dimensions, &mut to.bodies, stepped, stride.length);
-        match self.fly(model, from, to, stride, kinks) {
+        rigid::turn_all(model.world.dimensions, &mut to.bodies, stepped, context.length);
+        match self.fly(model, from, to, context, kinks) {
             Some(cut) => Drift::Retry(cut),
             None => {
-                self.wide.drift(model, from, to, stride, kinks);
+                self.wide.drift(model, from, to, context, kinks);
                 Drift::Done
             }
         }
@@ -63,7 +63,7 @@ impl Solver {
         model: &Model,
         from: &State,
         to: &mut State,
-        stride: Stride,
+        context: StepContext,
         kinks: &mut Vec<Kink>,
     ) -> Option<f64> {
         self.pairs.list.clear();
@@ -71,43 +71,45 @@ impl Solver {
             return None;
         }
         let (moving, bodies) = (from.solver.modes().moving(), &self.exact.constraints.system.bodies);
-        self.continuous.lay(model, from, stride, moving, |row| {
-            let twist = match (from.bodies.roster.mobility[row], bodies.find(row)) {
-                (Mobility::Driven, _) => drives::pace(model, from, to, row, stride.length).unwrap_or_else(|jump| jump),
+        self.continuous.lay(model, from, context, moving, |body| {
+            let twist = match (from.bodies.roster.mobility[body], bodies.find(body)) {
+                (Mobility::Driven, _) => {
+                    drives::mean_twist(model, from, to, body, context.length).unwrap_or_else(|jump| jump)
+                }
                 (Mobility::Free, Some(slot)) => bodies.twists[slot],
                 (Mobility::Free, None) => {
-                    Twist { angular: from.bodies.vector(Column::SPIN, row), ..Twist::of(&to.bodies, row) }
+                    Twist { angular: from.bodies.vector(Column::SPIN, body), ..Twist::of(&to.bodies, body) }
                 }
-                _ => Twist::of(&to.bodies, row),
+                _ => Twist::of(&to.bodies, body),
             };
             (twist.linear, twist.angular)
         });
         let paths = std::mem::take(&mut self.continuous.paths);
-        let policy = if stride.lead < 1.0 && pace::bounces_within_steps(model, from) {
+        let policy = if context.lead < 1.0 && step_limits::bounces_within_steps(model, from) {
             let range =
-                THROW * moving.iter().map(|&row| paths.list[row as usize].travel(stride.length)).fold(0.0, f64::max);
+                THROW * moving.iter().map(|&body| paths.list[body as usize].travel(context.length)).fold(0.0, f64::max);
             self.pairs.find(model, from, |_, size| range + LOOKOUT * size);
             Policy::Mixed { range }
         } else {
-            self.pairs.find(model, from, |row, size| paths.list[row].travel(stride.length) + LOOKOUT * size);
+            self.pairs.find(model, from, |body, size| paths.list[body].travel(context.length) + LOOKOUT * size);
             Policy::Cut
         };
         self.continuous.paths = paths;
-        if policy == Policy::Cut && stride.partial {
+        if policy == Policy::Cut && context.partial {
             return None;
         }
         self.continuous.lay_still(model, from, &self.pairs.list);
-        let is_held = |row| {
-            bodies.find(row).is_some()
-                || holds(&from.solver.islands.influences.constrained, row)
-                || from.solver.modes().of(row) == Some(Mode::Asleep)
+        let is_held = |body| {
+            bodies.find(body).is_some()
+                || holds(&from.solver.islands.influences.constrained, body)
+                || from.solver.modes().of(body) == Some(Mode::Asleep)
         };
         let leg = Leg {
             model,
             from,
-            stride,
+            context,
             policy,
-            pairings: &self.pairs.list,
+            candidates: &self.pairs.list,
             contacts: &self.exact.constraints.contacts.list,
             is_held: &is_held,
         };

@@ -6,8 +6,8 @@ use super::exact::budget::ImpactBudget;
 use super::exact::cache::Cache;
 use super::islands::{Islands, Mode, Modes};
 use super::scale::{self, Scale};
-use super::{Counters, Meeting, Needs, wide};
-use crate::model::Party;
+use super::{ContactEvent, Counters, Needs, wide};
+use crate::model::ColliderId;
 use crate::state::{Bodies, BodyId, Column, State};
 
 /// Warm starts, and who touches whom.
@@ -22,10 +22,10 @@ pub struct Memory {
     pub counters: Counters,
     /// Whether any spring is fastened away from a body's centre.
     pub(super) twisted: bool,
-    /// Meetings within a step, which the next `resolve` reports.
-    pub(super) unreported: Vec<Meeting>,
+    /// Contact events within a step, which the next `resolve` reports.
+    pub(super) unreported: Vec<ContactEvent>,
     /// Those whose time is known, for which `touches` rules fire at that time. Bodies that merge are not among them.
-    pub timed: Vec<super::TimedMeeting>,
+    pub timed: Vec<super::TimedContactEvent>,
     pub scale: Scale,
     pub(super) budget: ImpactBudget,
     /// What the exact islands call for at present, and what the step controller has made of that.
@@ -75,27 +75,27 @@ impl Memory {
         let modes = &self.islands.modes;
         self.exact.merge([&self.dormant].into_iter());
         self.dormant =
-            self.exact.split_off(|id| bodies.row(id).is_some_and(|body| modes.of(body) == Some(Mode::Asleep)));
+            self.exact.split_off(|id| bodies.index_of(id).is_some_and(|body| modes.of(body) == Some(Mode::Asleep)));
         (self.resolved, self.has_measured_rates) = (None, false);
     }
 
     /// The pairs that rest against each other in the exact islands that are awake.
-    pub fn resting_pairs(&self) -> impl Iterator<Item = Meeting> {
-        self.exact.contacts.chunk_by(|a, b| a.is_same_pair(b)).map(|pair| pair[0].pairing.key)
+    pub fn resting_pairs(&self) -> impl Iterator<Item = ContactEvent> {
+        self.exact.contacts.chunk_by(|a, b| a.is_same_pair(b)).map(|pair| pair[0].candidate.key)
     }
 
     /// How near a body comes to what it bounces off.
-    pub fn touching_distance(&self, bodies: &Bodies, row: usize) -> f64 {
-        scale::touching(self.scale.size(bodies.shape(row)), bodies.vector(Column::POSITION, row))
+    pub fn touching_distance(&self, bodies: &Bodies, body: usize) -> f64 {
+        scale::touching(self.scale.size(bodies.shape(body)), bodies.vector(Column::POSITION, body))
     }
 
     /// Everything that a body rests against.
-    pub fn touching(&self, body: BodyId) -> impl Iterator<Item = Party> {
-        self.contact_forces(body).map(|(party, _)| party).chain(self.islands.carried_with(body))
+    pub fn touching(&self, body: BodyId) -> impl Iterator<Item = ColliderId> {
+        self.contact_forces(body).map(|(collider, _)| collider).chain(self.islands.carried_with(body))
     }
 
     /// The force on a body from each thing that it rests against.
-    pub fn contact_forces(&self, body: BodyId) -> impl Iterator<Item = (Party, DVec3)> {
+    pub fn contact_forces(&self, body: BodyId) -> impl Iterator<Item = (ColliderId, DVec3)> {
         self.caches()
             .into_iter()
             .flat_map(move |cache| cache.contact_forces(body))

@@ -1,9 +1,10 @@
 //! The solver for contacts and links, as the steppers and the event loop see it.
 //!
 //! Between steps, [`Solver::resolve`] settles one instant. A Verlet step then calls [`Solver::drift`] after its first
-//! kick and [`Solver::settle`] after its second, which together are RATTLE (Andersen 1983). An adaptive step asks only
+//! kick and [`Solver::solve_velocities`] after its second, which together are RATTLE (Andersen 1983). An adaptive step asks only
 //! for [`Solver::first_impact`].
 
+mod broad_phase;
 mod continuous;
 mod counters;
 mod drift;
@@ -12,12 +13,11 @@ pub mod exact;
 pub mod islands;
 mod ldl;
 mod memory;
-mod pace;
-mod pairing;
 pub mod rigid;
 mod scale;
 mod slot;
 pub mod springs;
+mod step_limits;
 pub mod wide;
 
 pub use counters::Counters;
@@ -25,21 +25,21 @@ use glam::DVec3;
 pub use memory::Memory;
 
 use crate::collide;
-use crate::model::{LinkKind, Model, Party};
+use crate::model::{ColliderId, LinkKind, Model};
 use crate::state::{BodyId, Column, State};
 
 /// A contact that has just begun.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Meeting {
+pub struct ContactEvent {
     pub body: BodyId,
-    pub with: Party,
+    pub with: ColliderId,
 }
 
-impl Meeting {
+impl ContactEvent {
     /// A pair's key, in which the body with the lower id comes first.
-    pub fn of(body: BodyId, with: Party) -> Self {
+    pub fn of(body: BodyId, with: ColliderId) -> Self {
         match with {
-            Party::Body(other) if other < body => Self { body: other, with: Party::Body(body) },
+            ColliderId::Body(other) if other < body => Self { body: other, with: ColliderId::Body(body) },
             _ => Self { body, with },
         }
     }
@@ -47,8 +47,8 @@ impl Meeting {
 
 /// A contact that began within a Verlet step.
 #[derive(Clone, Copy, Debug)]
-pub struct TimedMeeting {
-    pub meeting: Meeting,
+pub struct TimedContactEvent {
+    pub event: ContactEvent,
     /// From the step's start. A bounce has the same time as its kinks.
     pub after: f64,
 }
@@ -56,7 +56,7 @@ pub struct TimedMeeting {
 /// A corner in a body's path within a Verlet step.
 #[derive(Clone, Copy, Debug)]
 pub struct Kink {
-    pub row: usize,
+    pub body: usize,
     /// From the step's start.
     pub after: f64,
     pub position: DVec3,
@@ -94,7 +94,7 @@ impl Default for Needs {
 
 /// A Verlet or Euler step, as the solver sees it.
 #[derive(Clone, Copy, Debug)]
-pub struct Stride {
+pub struct StepContext {
     pub length: f64,
     /// The share of the step's kick that comes before the drift: ½ for Verlet, 1 for Euler.
     pub lead: f64,
@@ -115,7 +115,7 @@ pub enum Drift {
 pub struct Solver {
     pub exact: exact::Exact,
     pub wide: wide::Wide,
-    pairs: pairing::Pairs,
+    pairs: broad_phase::Pairs,
     partition: islands::Partition,
     continuous: continuous::ContinuousCollision,
     /// Whether a driven body jumps in this step.
@@ -146,13 +146,13 @@ impl Solver {
     /// Settles one instant: moves overlapping bodies apart, and resolves the impacts that happen now.
     ///
     /// Call it before every step, with the accelerations fresh, and again after rules or inputs change the state.
-    /// `meetings` gains the contacts that began since the last call; bodies that should merge are among them.
+    /// `contact_events` gains the contacts that began since the last call; bodies that should merge are among them.
     /// Returns whether any position or velocity changed.
-    pub fn resolve(&mut self, model: &Model, state: &mut State, meetings: &mut Vec<Meeting>) -> bool {
-        meetings.append(&mut state.solver.unreported);
-        meetings.extend(state.solver.timed.drain(..).map(|timed| timed.meeting));
-        let moved = !Self::is_resolved(model, state) && self.resolve_afresh(model, state, meetings);
-        state.solver.islands.note_impacts(&state.bodies, meetings);
+    pub fn resolve(&mut self, model: &Model, state: &mut State, contact_events: &mut Vec<ContactEvent>) -> bool {
+        contact_events.append(&mut state.solver.unreported);
+        contact_events.extend(state.solver.timed.drain(..).map(|timed| timed.event));
+        let moved = !Self::is_resolved(model, state) && self.resolve_afresh(model, state, contact_events);
+        state.solver.islands.note_impacts(&state.bodies, contact_events);
         moved | self.wide.resolve(model, state)
     }
 
@@ -161,7 +161,7 @@ impl Solver {
     }
 
     /// Resolves a state that something other than a smooth step has changed. Returns whether it changed it further.
-    fn resolve_afresh(&mut self, model: &Model, state: &mut State, meetings: &mut Vec<Meeting>) -> bool {
+    fn resolve_afresh(&mut self, model: &Model, state: &mut State, contact_events: &mut Vec<ContactEvent>) -> bool {
         let epoch = Some(state.bodies.roster.epoch);
         if state.solver.epoch != epoch && !state.bodies.is_empty() {
             let mut scale = state.solver.scale;
@@ -177,7 +177,7 @@ impl Solver {
         if std::mem::take(&mut state.solver.has_measured_rates) && !changed && needs.step.is_finite() {
             needs.step = state.solver.wanted.step;
         }
-        meetings.extend(begun.into_iter().filter(|&meeting| !state.solver.islands.has_begun(meeting)));
+        contact_events.extend(begun.into_iter().filter(|&event| !state.solver.islands.has_begun(event)));
         // Undoing an overlap may have pushed a body up against one that sleeps.
         if self.pairs.has_met_sleeper {
             state.solver.islands.disturb();
@@ -187,14 +187,14 @@ impl Solver {
     }
 
     /// The velocity solve, after the second kick (for Euler, straight after the drift).
-    pub fn settle(&mut self, model: &Model, from: &State, to: &mut State, stride: Stride) {
-        springs::Kicks::of(model, to, (1.0 - stride.lead) * stride.length).apply(to);
+    pub fn solve_velocities(&mut self, model: &Model, from: &State, to: &mut State, context: StepContext) {
+        springs::Kicks::of(model, to, (1.0 - context.lead) * context.length).apply(to);
         let mut needs = Needs::default();
         let unresolved =
-            self.exact.solve_velocities(exact::Step { model, from, stride }, &self.pairs.list, to, &mut needs);
-        self.wide.settle(model, from, to, stride);
+            self.exact.solve_velocities(exact::Step { model, from, context }, &self.pairs.list, to, &mut needs);
+        self.wide.solve_velocities(model, from, to, context);
         to.solver.has_measured_rates = !to.solver.exact.contacts.is_empty() && needs.step.is_finite() && !self.jumped;
-        self.conclude(model, to, needs.and(pace::of_bodies(model, to)), !unresolved && !self.jumped);
+        self.conclude(model, to, needs.and(step_limits::of_bodies(model, to)), !unresolved && !self.jumped);
     }
 
     /// Notes what the next step needs, and whether the state is resolved.

@@ -11,8 +11,8 @@ use crate::state::{Bodies, Column};
 ///
 /// A 2D body turns about z alone, so all three are that one.
 #[inline]
-pub fn moments(dimensions: usize, bodies: &Bodies, row: usize) -> DVec3 {
-    bodies.moments(dimensions, row)
+pub fn moments(dimensions: usize, bodies: &Bodies, body: usize) -> DVec3 {
+    bodies.moments(dimensions, body)
 }
 
 /// The inverse of the inertia tensor with these principal moments, in world axes; zero if they are.
@@ -29,44 +29,44 @@ pub fn inverse_inertia(moments: DVec3, rotation: DQuat) -> DMat3 {
 }
 
 /// Turns one body for `time` with no torque on it.
-pub fn turn(dimensions: usize, bodies: &mut Bodies, row: usize, time: f64) {
-    let spin = bodies.vector(Column::SPIN, row);
+pub fn turn(dimensions: usize, bodies: &mut Bodies, body: usize, time: f64) {
+    let spin = bodies.vector(Column::SPIN, body);
     if spin == DVec3::ZERO {
         return;
     }
     if dimensions == 2 {
-        bodies.column_mut(Column::ANGLE)[row] += spin.z * time;
+        bodies.column_mut(Column::ANGLE)[body] += spin.z * time;
         return;
     }
-    let (rotation, spin) = turn_freely(moments(3, bodies, row), bodies.orientation(3, row), spin, time);
-    bodies.set_orientation(row, rotation);
-    bodies.set_vector(Column::SPIN, row, spin);
+    let (rotation, spin) = turn_freely(moments(3, bodies, body), bodies.orientation(3, body), spin, time);
+    bodies.set_orientation(body, rotation);
+    bodies.set_vector(Column::SPIN, body, spin);
 }
 
 /// Turns some free bodies for `time`. The adaptive stepper moves centres only, and leaves the turning to this.
-pub fn turn_all(dimensions: usize, bodies: &mut Bodies, rows: &[Range<usize>], time: f64) {
+pub fn turn_all(dimensions: usize, bodies: &mut Bodies, indices: &[Range<usize>], time: f64) {
     let spins = &Column::SPIN[if dimensions == 2 { 2 } else { 0 }..];
-    for rows in rows {
+    for indices in indices {
         let is_still =
-            |&column| bodies.column(column)[rows.clone()].iter().fold(true, |all, &spin| all & (spin == 0.0));
+            |&column| bodies.column(column)[indices.clone()].iter().fold(true, |all, &spin| all & (spin == 0.0));
         if !spins.iter().all(is_still) {
-            rows.clone().for_each(|row| turn(dimensions, bodies, row, time));
+            indices.clone().for_each(|body| turn(dimensions, bodies, body, time));
         }
     }
 }
 
 /// A body's kinetic energy of rotation.
-pub fn spin_energy(dimensions: usize, bodies: &Bodies, row: usize) -> f64 {
-    let mut spin = bodies.vector(Column::SPIN, row);
+pub fn spin_energy(dimensions: usize, bodies: &Bodies, body: usize) -> f64 {
+    let mut spin = bodies.vector(Column::SPIN, body);
     if dimensions == 3 {
-        spin = bodies.orientation(3, row).inverse() * spin;
+        spin = bodies.orientation(3, body).inverse() * spin;
     }
-    0.5 * bodies.column(Column::MASS)[row] * moments(dimensions, bodies, row).dot(spin * spin)
+    0.5 * bodies.column(Column::MASS)[body] * moments(dimensions, bodies, body).dot(spin * spin)
 }
 
 /// A body's angular momentum about its own centre.
-pub fn angular_momentum(dimensions: usize, bodies: &Bodies, row: usize) -> DVec3 {
-    let (rotation, spin) = (bodies.orientation(dimensions, row), bodies.vector(Column::SPIN, row));
-    let own = moments(dimensions, bodies, row) * bodies.column(Column::MASS)[row];
+pub fn angular_momentum(dimensions: usize, bodies: &Bodies, body: usize) -> DVec3 {
+    let (rotation, spin) = (bodies.orientation(dimensions, body), bodies.vector(Column::SPIN, body));
+    let own = moments(dimensions, bodies, body) * bodies.column(Column::MASS)[body];
     if is_round(own) { own * spin } else { rotation * (own * (rotation.inverse() * spin)) }
 }

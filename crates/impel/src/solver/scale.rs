@@ -48,8 +48,8 @@ impl Scale {
             } else {
                 all.collect()
             };
-        for row in sample.iter().map(|&row| row as usize) {
-            let placed = bodies.placed(dimensions, row);
+        for index in sample.iter().map(|&index| index as usize) {
+            let placed = bodies.placed(dimensions, index);
             let distances = model.surfaces.iter().map(|surface| {
                 let within = Some(surface.shape.span()).filter(|&span| span > 0.0).unwrap_or(f64::INFINITY);
                 geometry::clearance(dimensions, &placed, &surface.shape, within)
@@ -57,9 +57,9 @@ impl Scale {
             let nearest = distances.reduce(f64::min).filter(|&gap| gap > TOUCHING * placed.position.length());
             let spread = placed.position.distance(bodies.vector(Column::POSITION, sample[0] as usize));
             extent = extent.max(spread).max(placed.shape.bounding_radius()).max(nearest.unwrap_or(0.0));
-            let acceleration = bodies.vector(Column::ACCELERATION, row).length();
+            let acceleration = bodies.vector(Column::ACCELERATION, index).length();
             if acceleration > 0.0 {
-                flight = flight.max(bodies.vector(Column::VELOCITY, row).length_squared() / acceleration);
+                flight = flight.max(bodies.vector(Column::VELOCITY, index).length_squared() / acceleration);
             }
         }
         let lengths = state.links.iter().map(|link| link.length).filter(|&length| length > 0.0);
@@ -85,7 +85,7 @@ impl Scale {
     }
 
     /// The length against which a step's error is weighed. For a speck in a large scene, that is more than its size.
-    pub fn stride(&self, size: f64) -> f64 {
+    pub fn travel_scale(&self, size: f64) -> f64 {
         size.max((0.01 * self.extent).min(100.0 * size))
     }
 }

@@ -6,7 +6,7 @@ use impel_geometry::Shape;
 
 use super::Memory;
 use super::islands::Mode;
-use crate::model::Party;
+use crate::model::ColliderId;
 use crate::state::{Bodies, BodyId, BodyTree, Footprint, Slot, SolverMemory, SolverSlot};
 
 impl Slot for SolverSlot {
@@ -20,7 +20,7 @@ impl Footprint for Memory {
 }
 
 impl SolverMemory for Memory {
-    fn resting_against(&self, body: BodyId) -> impl Iterator<Item = Party> {
+    fn resting_against(&self, body: BodyId) -> impl Iterator<Item = ColliderId> {
         self.touching(body)
     }
 

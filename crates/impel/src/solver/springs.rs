@@ -20,7 +20,7 @@ pub fn off_centre(state: &State) -> impl Iterator<Item = &Link> {
 /// What their torques do over some time.
 #[derive(Debug, Default)]
 pub struct Kicks {
-    /// Each body's row, and the spin that it gains.
+    /// Each body's index, and the spin that it gains.
     spins: Vec<(usize, DVec3)>,
     /// The work of the dampers, and of turning driven bodies against the springs.
     damped: f64,
@@ -38,14 +38,16 @@ impl Kicks {
             if state.damps_springs_implicitly() {
                 pull.viscous = 0.0;
             }
-            for ((row, arm), sign) in pull.rows.into_iter().zip(pull.arms).zip([duration, -duration]) {
-                let Some(row) = row.filter(|&row| state.solver.modes().of(row) != Some(Mode::Asleep)) else { continue };
+            for ((index, arm), sign) in pull.rows.into_iter().zip(pull.arms).zip([duration, -duration]) {
+                let Some(index) = index.filter(|&index| state.solver.modes().of(index) != Some(Mode::Asleep)) else {
+                    continue;
+                };
                 let (body, twist) =
-                    (SolverBody::of(model.world.dimensions, &state.bodies, row), arm.cross(pull.direction) * sign);
-                let turn = twist.dot(state.bodies.vector(Column::SPIN, row));
+                    (SolverBody::of(model.world.dimensions, &state.bodies, index), arm.cross(pull.direction) * sign);
+                let turn = twist.dot(state.bodies.vector(Column::SPIN, index));
                 kicks.damped += pull.viscous * turn;
                 if body.rank == Rank::Massive && body.moments != DVec3::ZERO {
-                    kicks.spins.push((row, body.inverse_inertia() * twist * pull.tension()));
+                    kicks.spins.push((index, body.inverse_inertia() * twist * pull.tension()));
                 } else {
                     kicks.driven -= pull.tension() * turn;
                 }
@@ -55,8 +57,8 @@ impl Kicks {
     }
 
     pub fn apply(self, state: &mut State) {
-        for (row, more) in self.spins {
-            state.bodies.set_vector(Column::SPIN, row, state.bodies.vector(Column::SPIN, row) + more);
+        for (body, more) in self.spins {
+            state.bodies.set_vector(Column::SPIN, body, state.bodies.vector(Column::SPIN, body) + more);
         }
         state.work.links += self.damped;
         state.work.drives += self.driven;
@@ -65,8 +67,8 @@ impl Kicks {
 
 /// Σ r²/I and Σ r/I over a link's ends, with r the arm and I the least moment of inertia.
 fn rocking_weights(model: &Model, state: &State, link: &Link) -> [f64; 2] {
-    let ends = link.ends.iter().filter_map(|end| Some((end.at, state.bodies.row(end.body?)?)));
-    let bodies = ends.map(|(at, row)| (at, SolverBody::of(model.world.dimensions, &state.bodies, row)));
+    let ends = link.ends.iter().filter_map(|end| Some((end.at, state.bodies.index_of(end.body?)?)));
+    let bodies = ends.map(|(at, index)| (at, SolverBody::of(model.world.dimensions, &state.bodies, index)));
     bodies.filter(|(_, body)| body.moments != DVec3::ZERO).fold([0.0; 2], |[weight, turning], (at, body)| {
         let moment = body.moments.min_element();
         [weight + at.length_squared() * body.inverse_mass / moment, turning + at.length() * body.inverse_mass / moment]

@@ -23,14 +23,14 @@ pub struct Roster {
     pub mobility: Vec<Mobility>,
     /// Each body's group, as an index into the model's groups.
     pub group: Vec<u32>,
-    /// Each group's rows.
+    /// Each group's indices.
     pub ranges: Vec<Range<usize>>,
-    /// By id, the row of each body that was there at the start; `u32::MAX` once it is gone. It may be empty once all are.
-    pub rows: Vec<u32>,
-    /// The living bodies that were born later, in the order of their ids, each with its row.
+    /// By id, the index of each body that was there at the start; `u32::MAX` once it is gone. It may be empty once all are.
+    pub indices: Vec<u32>,
+    /// The living bodies that were born later, in the order of their ids, each with its index.
     pub born: Vec<(BodyId, u32)>,
     pub next_id: u32,
-    /// Grows at every birth and removal, so that whoever keeps row numbers can tell that they are stale.
+    /// Grows at every birth and removal, so that whoever keeps indices can tell that they are stale.
     pub epoch: u64,
 }
 
@@ -44,10 +44,10 @@ impl Bodies {
     }
 
     /// Where a body is in the columns, while it lives.
-    pub fn row(&self, id: BodyId) -> Option<usize> {
-        let Roster { rows, born, .. } = &*self.roster;
-        match rows.get(id.0 as usize) {
-            Some(&row) => (row != u32::MAX).then_some(row as usize),
+    pub fn index_of(&self, id: BodyId) -> Option<usize> {
+        let Roster { indices, born, .. } = &*self.roster;
+        match indices.get(id.0 as usize) {
+            Some(&body) => (body != u32::MAX).then_some(body as usize),
             None => born.binary_search_by_key(&id, |&(id, _)| id).ok().map(|place| born[place].1 as usize),
         }
     }
@@ -79,51 +79,51 @@ impl Bodies {
     }
 
     #[inline]
-    pub fn vector(&self, columns: [Column; 3], row: usize) -> DVec3 {
-        DVec3::new(self.column(columns[0])[row], self.column(columns[1])[row], self.column(columns[2])[row])
+    pub fn vector(&self, columns: [Column; 3], body: usize) -> DVec3 {
+        DVec3::new(self.column(columns[0])[body], self.column(columns[1])[body], self.column(columns[2])[body])
     }
 
     /// Writes one body's vector. Components that do not change leave their columns shared.
-    pub fn set_vector(&mut self, columns: [Column; 3], row: usize, value: DVec3) {
+    pub fn set_vector(&mut self, columns: [Column; 3], body: usize, value: DVec3) {
         for (column, component) in columns.into_iter().zip(value.to_array()) {
-            self.set(column, row, component);
+            self.set(column, body, component);
         }
     }
 
     /// Writes one number. A value that does not change leaves its column shared.
     #[inline]
-    pub fn set(&mut self, column: Column, row: usize, value: f64) {
-        if self.column(column)[row] != value {
-            self.column_mut(column)[row] = value;
+    pub fn set(&mut self, column: Column, body: usize, value: f64) {
+        if self.column(column)[body] != value {
+            self.column_mut(column)[body] = value;
         }
     }
 
     /// How a body is turned, in a scene of this many dimensions.
-    pub fn orientation(&self, dimensions: usize, row: usize) -> DQuat {
+    pub fn orientation(&self, dimensions: usize, body: usize) -> DQuat {
         if dimensions == 2 {
-            DQuat::from_rotation_z(self.column(Column::ANGLE)[row])
+            DQuat::from_rotation_z(self.column(Column::ANGLE)[body])
         } else {
-            DQuat::from_array(Column::ORIENTATION.map(|column| self.column(column)[row]))
+            DQuat::from_array(Column::ORIENTATION.map(|column| self.column(column)[body]))
         }
     }
 
     /// Turns a body to a rotation vector, which in 2D lies along z.
-    pub fn set_turn(&mut self, dimensions: usize, row: usize, turn: DVec3) {
+    pub fn set_turn(&mut self, dimensions: usize, body: usize, turn: DVec3) {
         if dimensions == 2 {
-            return self.set(Column::ANGLE, row, turn.z);
+            return self.set(Column::ANGLE, body, turn.z);
         }
-        self.set_orientation(row, DQuat::from_scaled_axis(turn));
+        self.set_orientation(body, DQuat::from_scaled_axis(turn));
     }
 
     /// Turns a body of a 3D scene to a unit quaternion.
-    pub fn set_orientation(&mut self, row: usize, rotation: DQuat) {
+    pub fn set_orientation(&mut self, body: usize, rotation: DQuat) {
         for (column, value) in Column::ORIENTATION.into_iter().zip(rotation.to_array()) {
-            self.set(column, row, value);
+            self.set(column, body, value);
         }
     }
 
-    pub fn material(&self, row: usize) -> Material {
-        let given = |column| Some(self.column(column)[row]).filter(|value: &f64| !value.is_nan());
+    pub fn material(&self, body: usize) -> Material {
+        let given = |column| Some(self.column(column)[body]).filter(|value: &f64| !value.is_nan());
         Material { restitution: given(Column::RESTITUTION), friction: given(Column::FRICTION) }
     }
 }

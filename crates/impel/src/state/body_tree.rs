@@ -61,7 +61,7 @@ impl BodyTree {
                 next = if passes { next + 1 } else { node.skip as usize };
                 if passes
                     && next == node.skip as usize
-                    && let Some(body) = bodies.row(node.body)
+                    && let Some(body) = bodies.index_of(node.body)
                 {
                     return Some(body);
                 }

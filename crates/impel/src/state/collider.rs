@@ -26,37 +26,37 @@ pub(super) fn shape_of(value: impl Fn(Column) -> f64) -> Shape {
 impl Bodies {
     /// A body's shape, in its own axes.
     #[inline]
-    pub fn shape(&self, row: usize) -> Shape {
-        shape_of(|column| self.column(column)[row])
+    pub fn shape(&self, body: usize) -> Shape {
+        shape_of(|column| self.column(column)[body])
     }
 
     /// Gives a body another size of the shape that it has.
-    pub fn resize(&mut self, row: usize, shape: Shape) {
+    pub fn resize(&mut self, body: usize, shape: Shape) {
         match shape {
-            Shape::Ball { radius } => self.set(Column::RADIUS, row, radius),
-            Shape::Cuboid { half } => self.set_vector(Column::HALF_SIZE, row, half),
+            Shape::Ball { radius } => self.set(Column::RADIUS, body, radius),
+            Shape::Cuboid { half } => self.set_vector(Column::HALF_SIZE, body, half),
         }
     }
 
     /// A body's shape where it is now. A round one is given as unturned, which spares a sine and a cosine.
     #[inline]
-    pub fn placed(&self, dimensions: usize, row: usize) -> Placed {
-        let shape = self.shape(row);
-        let rotation = if shape.is_round() { DQuat::IDENTITY } else { self.orientation(dimensions, row) };
-        Placed { shape, position: self.vector(Column::POSITION, row), rotation }
+    pub fn placed(&self, dimensions: usize, body: usize) -> Placed {
+        let shape = self.shape(body);
+        let rotation = if shape.is_round() { DQuat::IDENTITY } else { self.orientation(dimensions, body) };
+        Placed { shape, position: self.vector(Column::POSITION, body), rotation }
     }
 
     /// The colliders that a body owns, where they are now. A ball and a box each have one, at their centre.
     #[inline]
-    pub fn colliders(&self, dimensions: usize, row: usize) -> impl Iterator<Item = Collider> + use<> {
-        std::iter::once(Collider { placed: self.placed(dimensions, row), material: self.material(row) })
+    pub fn colliders(&self, dimensions: usize, body: usize) -> impl Iterator<Item = Collider> + use<> {
+        std::iter::once(Collider { placed: self.placed(dimensions, body), material: self.material(body) })
     }
 
     /// A body's principal moments of inertia for each unit of its mass; zero if it slides without turning.
     ///
     /// A 2D body turns about z alone, so all three are that one.
     #[inline]
-    pub fn moments(&self, dimensions: usize, row: usize) -> DVec3 {
-        self.shape(row).moments(dimensions, self.column(Column::INERTIA_FACTOR)[row])
+    pub fn moments(&self, dimensions: usize, body: usize) -> DVec3 {
+        self.shape(body).moments(dimensions, self.column(Column::INERTIA_FACTOR)[body])
     }
 }

@@ -20,7 +20,7 @@ impl State {
             + unless_shared(
                 roster,
                 earlier.map(|that| &that.bodies.roster),
-                9 * len + 4 * roster.rows.len() + 8 * roster.born.len(),
+                9 * len + 4 * roster.indices.len() + 8 * roster.born.len(),
             )
             + unless_shared(&self.links, earlier.map(|that| &that.links), size_of_val(self.links.as_slice()))
             + unless_shared(&self.heirs, earlier.map(|that| &that.heirs), 32 * self.heirs.len())

@@ -1,22 +1,22 @@
-//! From names to rows.
+//! From names to indices.
 
 use std::ops::Range;
 
 use super::{Bodies, Column, State};
-use crate::model::{Formula, Input, Members, Model, Party, Selection, Target};
+use crate::model::{ColliderId, Formula, Input, Members, Model, Selection, Target};
 
-/// Sorted ranges of rows that do not overlap.
-pub type Rows = [Range<usize>];
+/// Sorted ranges of body indices that do not overlap.
+pub type BodyRanges = [Range<usize>];
 
 impl Bodies {
-    /// The group and index of the body in a row.
-    pub fn member(&self, row: usize) -> Members {
-        Members { group: self.roster.group[row], index: Some(self.column(Column::INDEX)[row] as u32) }
+    /// A body's group, and its place in that.
+    pub fn member(&self, body: usize) -> Members {
+        Members { group: self.roster.group[body], index: Some(self.column(Column::INDEX)[body] as u32) }
     }
 
-    /// The rows of those of the members that live.
+    /// The indices of those of the members that live.
     #[inline]
-    pub fn rows_of(&self, members: Members) -> Range<usize> {
+    pub fn indices_of(&self, members: Members) -> Range<usize> {
         let group = self.roster.ranges[members.group as usize].clone();
         let Some(index) = members.index else { return group };
         let (indices, wanted) = (&self.column(Column::INDEX)[group.clone()], f64::from(index));
@@ -27,26 +27,26 @@ impl Bodies {
         place.map_or(0..0, |place| group.start + place..group.start + place + 1)
     }
 
-    /// The rows of a selection, as sorted ranges that neither overlap nor touch, none of them empty.
+    /// The indices of a selection, as sorted ranges that neither overlap nor touch, none of them empty.
     pub fn select(&self, selection: &Selection) -> Vec<Range<usize>> {
         joined(match selection {
             Selection::All => std::iter::once(0..self.len()).collect(),
-            Selection::Listed(listed) => listed.iter().map(|&members| self.rows_of(members)).collect(),
+            Selection::Listed(listed) => listed.iter().map(|&members| self.indices_of(members)).collect(),
         })
     }
 
-    /// Whether the body in a row is among a selection.
-    pub fn is_among(&self, row: usize, selection: &Selection) -> bool {
-        let (Selection::Listed(listed), own) = (selection, self.member(row)) else { return true };
+    /// Whether the body at an index is among a selection.
+    pub fn is_among(&self, body: usize, selection: &Selection) -> bool {
+        let (Selection::Listed(listed), own) = (selection, self.member(body)) else { return true };
         listed.iter().any(|&members| members == own || members == Members { index: None, ..own })
     }
 
     /// Whether one side of a contact is the target, or a member of it.
-    pub fn is_target(&self, party: Party, target: Target) -> bool {
-        match (party, target) {
-            (Party::Surface(surface), Target::Surface(wanted)) => surface == wanted,
-            (Party::Body(id), Target::Bodies(members)) => {
-                self.row(id).is_some_and(|row| self.rows_of(members).contains(&row))
+    pub fn is_target(&self, collider: ColliderId, target: Target) -> bool {
+        match (collider, target) {
+            (ColliderId::Surface(surface), Target::Surface(wanted)) => surface == wanted,
+            (ColliderId::Body(id), Target::Bodies(members)) => {
+                self.index_of(id).is_some_and(|body| self.indices_of(members).contains(&body))
             }
             _ => false,
         }
@@ -54,9 +54,9 @@ impl Bodies {
 }
 
 impl Model {
-    /// The name of the body in a row.
-    pub fn name_of(&self, state: &State, row: usize) -> String {
-        self.body_name(state.bodies.roster.group[row], state.bodies.column(Column::INDEX)[row] as u32)
+    /// The name of the body at an index.
+    pub fn name_of(&self, state: &State, body: usize) -> String {
+        self.body_name(state.bodies.roster.group[body], state.bodies.column(Column::INDEX)[body] as u32)
     }
 
     /// The name of one member, or of a whole group.
@@ -74,24 +74,24 @@ impl State {
         })
     }
 
-    /// The rows of a selection, or none while one of the named bodies is gone.
-    pub fn rows_while_present(&self, on: &Selection, names: &[Members]) -> Vec<Range<usize>> {
+    /// The indices of a selection, or none while one of the named bodies is gone.
+    pub fn indices_while_present(&self, on: &Selection, names: &[Members]) -> Vec<Range<usize>> {
         if names.iter().all(|&name| self.bearer(name).is_some()) { self.bodies.select(on) } else { Vec::new() }
     }
 
-    /// The row of the body that a name now means: that body, or the one that it merged into.
+    /// The index of the body that a name now means: that body, or the one that it merged into.
     #[inline]
     pub fn bearer(&self, mut name: Members) -> Option<usize> {
         loop {
-            if let Some(row) = self.bodies.rows_of(name).next() {
-                return Some(row);
+            if let Some(body) = self.bodies.indices_of(name).next() {
+                return Some(body);
             }
             name = *self.heirs.get(&name)?;
         }
     }
 }
 
-/// The same rows, as sorted ranges that neither overlap nor touch, none of them empty.
+/// The same indices, as sorted ranges that neither overlap nor touch, none of them empty.
 pub fn joined(mut ranges: Vec<Range<usize>>) -> Vec<Range<usize>> {
     ranges.retain(|range| !range.is_empty());
     ranges.sort_by_key(|range| range.start);

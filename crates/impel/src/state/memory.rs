@@ -8,7 +8,7 @@ use std::sync::Arc;
 use impel_geometry::Shape;
 
 use super::{Bodies, BodyId, BodyTree, State};
-use crate::model::Party;
+use crate::model::ColliderId;
 
 /// A place in a state, whose type a higher layer chooses.
 pub trait Slot {
@@ -29,7 +29,7 @@ pub trait Footprint {
 
 /// What the layers below the solver may ask of its memory. The methods of [`State`] say what each means.
 pub trait SolverMemory {
-    fn resting_against(&self, body: BodyId) -> impl Iterator<Item = Party>;
+    fn resting_against(&self, body: BodyId) -> impl Iterator<Item = ColliderId>;
     fn fixed_tree(&self) -> &BodyTree;
     fn sleeping_bodies(&self, bodies: &Bodies) -> Option<&Arc<[u32]>>;
     fn wide_bodies(&self, bodies: &Bodies) -> Option<&Arc<[u32]>>;
@@ -43,7 +43,7 @@ pub trait DampingMemory {
 
 impl State {
     /// Everything that a body rests against.
-    pub fn resting_against(&self, body: BodyId) -> impl Iterator<Item = Party> {
+    pub fn resting_against(&self, body: BodyId) -> impl Iterator<Item = ColliderId> {
         SolverMemory::resting_against(&self.solver, body)
     }
 

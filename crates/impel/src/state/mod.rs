@@ -22,7 +22,7 @@ pub use bodies::{Bodies, Roster};
 pub use body_tree::BodyTree;
 pub use collider::Collider;
 use glam::DVec3;
-pub use lookup::{Rows, joined};
+pub use lookup::{BodyRanges, joined};
 pub use memory::{DampingMemory, DampingSlot, Footprint, LoadsSlot, Slot, SolverMemory, SolverSlot};
 pub use moment::Moment;
 pub use nature::{Effect, Nature, common_reason};

@@ -16,7 +16,7 @@ pub struct Moment<'a> {
     pub t: f64,
     pub position: [&'a [f64]; 3],
     pub velocity: [&'a [f64]; 3],
-    /// The state's row that is row 0 here. It is zero unless a law that can be forked is given a part of the bodies.
+    /// The state's body index that is 0 here. It is zero unless a law that can be forked is given a part of the bodies.
     pub first: usize,
 }
 
@@ -29,16 +29,16 @@ impl<'a> Moment<'a> {
         Self { model, state, t: state.t, position, velocity, first: 0 }
     }
 
-    /// The row of the body that a name now means.
+    /// The index of the body that a name now means.
     pub fn bearer(&self, name: Members) -> Option<usize> {
         self.state.bearer(name)
     }
 
-    /// The same moment for some of the rows, which count from 0 again.
-    pub fn part(&self, rows: Range<usize>) -> Self {
-        let within = |axis: &'a [f64]| &axis[rows.clone()];
+    /// The same moment for some of the indices, which count from 0 again.
+    pub fn part(&self, indices: Range<usize>) -> Self {
+        let within = |axis: &'a [f64]| &axis[indices.clone()];
         let (position, velocity) = (self.position.map(within), self.velocity.map(within));
-        Self { position, velocity, first: self.first + rows.start, ..*self }
+        Self { position, velocity, first: self.first + indices.start, ..*self }
     }
 
     #[inline]
@@ -61,40 +61,40 @@ impl<'a> Moment<'a> {
     }
 
     #[inline]
-    pub fn position_of(&self, row: usize) -> DVec3 {
-        DVec3::new(self.position[0][row], self.position[1][row], self.position[2][row])
+    pub fn position_of(&self, body: usize) -> DVec3 {
+        DVec3::new(self.position[0][body], self.position[1][body], self.position[2][body])
     }
 
     #[inline]
-    pub fn velocity_of(&self, row: usize) -> DVec3 {
-        DVec3::new(self.velocity[0][row], self.velocity[1][row], self.velocity[2][row])
+    pub fn velocity_of(&self, body: usize) -> DVec3 {
+        DVec3::new(self.velocity[0][body], self.velocity[1][body], self.velocity[2][body])
     }
 
-    /// What a formula reads for the body in a row. What this moment cannot tell, such as a removed body's place, is NaN.
+    /// What a formula reads for the body at an index. What this moment cannot tell, such as a removed body's place, is NaN.
     #[inline]
-    pub fn read(&self, input: Input, row: usize) -> f64 {
+    pub fn read(&self, input: Input, body: usize) -> f64 {
         match input {
-            Input::Own(column) => self.column(column)[row],
+            Input::Own(column) => self.column(column)[body],
             Input::Param(slot) => self.state.params[slot as usize],
             Input::Time => self.t,
-            _ => self.look_up(input, row),
+            _ => self.look_up(input, body),
         }
     }
 
-    fn look_up(&self, input: Input, row: usize) -> f64 {
+    fn look_up(&self, input: Input, body: usize) -> f64 {
         let bodies = &self.state.bodies;
         match input {
             Input::Mouse(axis) => self.state.mouse[usize::from(axis)],
             Input::MouseDown => f64::from(self.state.mouse_down),
-            Input::GroupSize => bodies.roster.ranges[bodies.roster.group[self.first + row] as usize].len() as f64,
+            Input::GroupSize => bodies.roster.ranges[bodies.roster.group[self.first + body] as usize].len() as f64,
             Input::SizeOf(group) => bodies.roster.ranges[group as usize].len() as f64,
             Input::Named { group, index, column } => {
                 let bearer = self.state.bearer(Members { group, index: Some(index) });
-                bearer.map_or(f64::NAN, |row| self.column(column)[row - self.first])
+                bearer.map_or(f64::NAN, |body| self.column(column)[body - self.first])
             }
             Input::Touching(target) => {
-                let mut touched = self.state.resting_against(bodies.roster.ids[self.first + row]);
-                f64::from(touched.any(|party| bodies.is_target(party, target)))
+                let mut touched = self.state.resting_against(bodies.roster.ids[self.first + body]);
+                f64::from(touched.any(|collider| bodies.is_target(collider, target)))
             }
             _ => f64::NAN,
         }

@@ -47,9 +47,9 @@ pub struct Nature {
 }
 
 impl Nature {
-    /// Of the body in a row.
-    pub fn of(model: &Model, bodies: &Bodies, row: usize) -> Self {
-        Self::with(model, bodies.roster.group[row], bodies.roster.mobility[row], |column| bodies.column(column)[row])
+    /// Of the body at an index.
+    pub fn of(model: &Model, bodies: &Bodies, body: usize) -> Self {
+        Self::with(model, bodies.roster.group[body], bodies.roster.mobility[body], |column| bodies.column(column)[body])
     }
 
     /// Of a member of a group that has these values.

@@ -33,9 +33,9 @@ impl Model {
                 _ if !reads_change(formula, before, &state.params) => {}
                 Follows::Param { .. } => {}
                 Follows::Bodies { group, column } => {
-                    for row in state.bodies.roster.ranges[group as usize].clone() {
-                        let value = formula.scalar(|input| self.read_start(input, state, row));
-                        state.bodies.set(column, row, material(&self.groups[group as usize].name, column, value)?);
+                    for body in state.bodies.roster.ranges[group as usize].clone() {
+                        let value = formula.scalar(|input| self.read_start(input, state, body));
+                        state.bodies.set(column, body, material(&self.groups[group as usize].name, column, value)?);
                     }
                 }
                 Follows::Surface { surface, column } => {

@@ -8,8 +8,8 @@ pub trait Paths {
     fn length(&self) -> f64;
 
     /// A body's position, velocity and acceleration, whether it is free, fixed or driven.
-    fn motion(&self, row: usize, after: f64) -> [DVec3; 3];
+    fn motion(&self, body: usize, after: f64) -> [DVec3; 3];
 
     /// A bound on how fast that body's acceleration changes during the step.
-    fn jerk_bound(&self, row: usize) -> f64;
+    fn jerk_bound(&self, body: usize) -> f64;
 }

@@ -84,17 +84,17 @@ pub struct Birth {
 
 impl Roster {
     /// Frees a body that was driven.
-    pub fn release(&mut self, row: usize) {
-        self.mobility[row] = Mobility::Free;
+    pub fn release(&mut self, body: usize) {
+        self.mobility[body] = Mobility::Free;
         self.epoch += 1;
     }
 
     /// Notes where a body now is.
-    fn seat(&mut self, id: BodyId, row: usize) {
-        match (self.rows.get_mut(id.0 as usize), self.born.binary_search_by_key(&id, |&(id, _)| id)) {
-            (Some(known), _) => *known = row as u32,
-            (None, Ok(place)) => self.born[place].1 = row as u32,
-            (None, Err(place)) => self.born.insert(place, (id, row as u32)),
+    fn seat(&mut self, id: BodyId, body: usize) {
+        match (self.indices.get_mut(id.0 as usize), self.born.binary_search_by_key(&id, |&(id, _)| id)) {
+            (Some(known), _) => *known = body as u32,
+            (None, Ok(place)) => self.born[place].1 = body as u32,
+            (None, Err(place)) => self.born.insert(place, (id, body as u32)),
         }
     }
 
@@ -110,35 +110,35 @@ impl Roster {
 }
 
 impl Bodies {
-    /// Each group's rows, those of the bodies that were there at the start apart from those born later. None is empty.
+    /// Each group's indices, those of the bodies that were there at the start apart from those born later. None is empty.
     pub fn stretches(&self) -> impl Iterator<Item = Range<usize>> {
-        let Roster { ids, ranges, rows, .. } = &*self.roster;
+        let Roster { ids, ranges, indices, .. } = &*self.roster;
         let split = |all: &Range<usize>| {
-            let born = all.start + ids[all.clone()].partition_point(|id| (id.0 as usize) < rows.len());
+            let born = all.start + ids[all.clone()].partition_point(|id| (id.0 as usize) < indices.len());
             [all.start..born, born..all.end]
         };
-        ranges.iter().flat_map(split).filter(|rows| !rows.is_empty())
+        ranges.iter().flat_map(split).filter(|indices| !indices.is_empty())
     }
 
     /// Bodies with these ones' groups, columns and next id, made of stretches that are in order of group and of id.
     pub fn made_of(&self, stretches: &[(&Self, Range<usize>)], epoch: u64) -> Self {
         fn join<T: Copy>(stretches: &[(&Bodies, Range<usize>)], part: impl Fn(&Bodies) -> &[T]) -> Vec<T> {
-            stretches.iter().map(|(bodies, rows)| &part(bodies)[rows.clone()]).collect::<Vec<_>>().concat()
+            stretches.iter().map(|(bodies, indices)| &part(bodies)[indices.clone()]).collect::<Vec<_>>().concat()
         }
         let ids = join(stretches, |bodies| &bodies.roster.ids);
-        let is_born = |id: BodyId| id.0 as usize >= self.roster.rows.len();
-        let starters = if ids.iter().copied().all(is_born) { 0 } else { self.roster.rows.len() };
+        let is_born = |id: BodyId| id.0 as usize >= self.roster.indices.len();
+        let starters = if ids.iter().copied().all(is_born) { 0 } else { self.roster.indices.len() };
         let mut born: Vec<_> = ids.iter().copied().zip(0..).filter(|&(id, _)| is_born(id)).collect();
         born.sort();
-        let mut rows = vec![u32::MAX; starters];
-        ids.iter().zip(0..).filter(|&(&id, _)| !is_born(id)).for_each(|(id, row)| rows[id.0 as usize] = row);
+        let mut indices = vec![u32::MAX; starters];
+        ids.iter().zip(0..).filter(|&(&id, _)| !is_born(id)).for_each(|(id, body)| indices[id.0 as usize] = body);
         let mut roster = Roster {
             mobility: join(stretches, |bodies| &bodies.roster.mobility),
             group: join(stretches, |bodies| &bodies.roster.group),
             ranges: vec![0..0; self.roster.ranges.len()],
             next_id: self.roster.next_id,
             ids,
-            rows,
+            indices,
             born,
             epoch,
         };
@@ -149,7 +149,7 @@ impl Bodies {
 }
 
 impl State {
-    /// Adds bodies to the end of a group, and returns the first one's row.
+    /// Adds bodies to the end of a group, and returns the first one's index.
     pub fn add_bodies(&mut self, group: u32, births: &[Birth]) -> usize {
         let ids: Vec<_> = (self.bodies.roster.next_id..).take(births.len()).map(BodyId).collect();
         self.add_bodies_as(group, births, &ids)
@@ -158,12 +158,12 @@ impl State {
     /// The same, with ids that are in order and have never been used.
     pub fn add_bodies_as(&mut self, group: u32, births: &[Birth], ids: &[BodyId]) -> usize {
         let roster = Arc::make_mut(&mut self.bodies.roster);
-        let row = roster.ranges[group as usize].end;
+        let body = roster.ranges[group as usize].end;
         roster.next_id = roster.next_id.max(ids.last().map_or(0, |id| id.0 + 1));
-        roster.ids.splice(row..row, ids.iter().copied());
-        roster.mobility.splice(row..row, births.iter().map(|birth| birth.mobility));
-        roster.group.splice(row..row, births.iter().map(|_| group));
-        (row..roster.ids.len()).for_each(|row| roster.seat(roster.ids[row], row));
+        roster.ids.splice(body..body, ids.iter().copied());
+        roster.mobility.splice(body..body, births.iter().map(|birth| birth.mobility));
+        roster.group.splice(body..body, births.iter().map(|_| group));
+        (body..roster.ids.len()).for_each(|body| roster.seat(roster.ids[body], body));
         roster.find_ranges(group);
         for (place, column) in self.bodies.columns.iter_mut().enumerate() {
             if Arc::strong_count(column) > 1 {
@@ -172,30 +172,30 @@ impl State {
                 *column = Arc::new(own);
             }
             let born = births.iter().map(|birth| birth.values.get(place).copied().unwrap_or(0.0));
-            Arc::make_mut(column).splice(row..row, born);
+            Arc::make_mut(column).splice(body..body, born);
         }
-        row
+        body
     }
 
-    /// Takes bodies out, and their links with them. The rows are sorted and distinct.
-    pub fn remove_bodies(&mut self, rows: &[usize]) {
-        let Some(&first) = rows.first() else { return };
+    /// Takes bodies out, and their links with them. The indices are sorted and distinct.
+    pub fn remove_bodies(&mut self, indices: &[usize]) {
+        let Some(&first) = indices.first() else { return };
         let roster = Arc::make_mut(&mut self.bodies.roster);
-        let renumbered = |row: u32| rows.binary_search(&(row as usize)).err().map(|before| row - before as u32);
+        let renumbered = |body: u32| indices.binary_search(&(body as usize)).err().map(|before| body - before as u32);
         for id in &roster.ids[first..] {
-            if let Some(row) = roster.rows.get_mut(id.0 as usize) {
-                *row = renumbered(*row).unwrap_or(u32::MAX);
+            if let Some(body) = roster.indices.get_mut(id.0 as usize) {
+                *body = renumbered(*body).unwrap_or(u32::MAX);
             }
         }
-        roster.born.retain_mut(|(_, row)| renumbered(*row).map(|new| *row = new).is_some());
+        roster.born.retain_mut(|(_, body)| renumbered(*body).map(|new| *body = new).is_some());
         let group = roster.group[first];
-        take_out(&mut roster.ids, rows);
-        take_out(&mut roster.mobility, rows);
-        take_out(&mut roster.group, rows);
+        take_out(&mut roster.ids, indices);
+        take_out(&mut roster.mobility, indices);
+        take_out(&mut roster.group, indices);
         roster.find_ranges(group);
-        self.bodies.columns.iter_mut().for_each(|column| take_out(Arc::make_mut(column), rows));
+        self.bodies.columns.iter_mut().for_each(|column| take_out(Arc::make_mut(column), indices));
 
-        let lives = |id: BodyId| self.bodies.row(id).is_some();
+        let lives = |id: BodyId| self.bodies.index_of(id).is_some();
         let holds = |link: &crate::model::Link| link.ends.iter().all(|end| end.body.is_none_or(lives));
         if !self.links.iter().all(holds) {
             Arc::make_mut(&mut self.links).retain(holds);
@@ -204,10 +204,10 @@ impl State {
     }
 }
 
-fn take_out<T: Copy>(values: &mut Vec<T>, rows: &[usize]) {
-    let ends = rows[1..].iter().copied().chain([values.len()]);
-    for (before, (&row, end)) in rows.iter().zip(ends).enumerate() {
-        values.copy_within(row + 1..end, row - before);
+fn take_out<T: Copy>(values: &mut Vec<T>, indices: &[usize]) {
+    let ends = indices[1..].iter().copied().chain([values.len()]);
+    for (before, (&body, end)) in indices.iter().zip(ends).enumerate() {
+        values.copy_within(body + 1..end, body - before);
     }
-    values.truncate(values.len() - rows.len());
+    values.truncate(values.len() - indices.len());
 }

@@ -11,21 +11,21 @@ impl Stage {
     pub fn run(&self, model: &Model, state: &mut State) -> Result<(), Fault> {
         /// Setting up blocks costs about as much as this many bodies taken singly.
         const FEW: usize = 4;
-        let rows = state.bodies.roster.ranges[self.group as usize].clone();
-        if rows.len() <= FEW {
+        let indices = state.bodies.roster.ranges[self.group as usize].clone();
+        if indices.len() <= FEW {
             let mut values = vec![0.0; self.outputs.len()];
-            for row in rows.clone() {
-                self.formula.eval(|input| model.read_start(input, state, row), &mut values);
+            for body in indices.clone() {
+                self.formula.eval(|input| model.read_start(input, state, body), &mut values);
                 self.outputs
                     .iter()
                     .zip(&values)
-                    .for_each(|(to, &value)| state.bodies.column_mut(to.column)[row] = value);
+                    .for_each(|(to, &value)| state.bodies.column_mut(to.column)[body] = value);
             }
         } else {
             self.run_in_blocks(model, state);
         }
         for (place, output) in self.outputs.iter().enumerate() {
-            let values = &mut state.bodies.column_mut(output.column)[rows.clone()];
+            let values = &mut state.bodies.column_mut(output.column)[indices.clone()];
             let listed = values.iter_mut().zip(output.listed.iter().flat_map(|listed| listed.iter()));
             listed.filter(|(_, listed)| !listed.is_nan()).for_each(|(value, listed)| *value = *listed);
             let first = model.groups[self.group as usize].indices.start;
@@ -35,22 +35,22 @@ impl Stage {
     }
 
     fn run_in_blocks(&self, model: &Model, state: &mut State) {
-        let rows = state.bodies.roster.ranges[self.group as usize].clone();
+        let indices = state.bodies.roster.ranges[self.group as usize].clone();
         let first_index = u64::from(model.groups[self.group as usize].indices.start);
         let mut evaluator = self.formula.evaluator();
-        evaluator.set_uniforms(|input| model.read_start(input, state, rows.start));
+        evaluator.set_uniforms(|input| model.read_start(input, state, indices.start));
         let varying = self.formula.inputs().iter().filter(|input| !input.is_uniform());
         let mut draws: Vec<(u32, [f64; BLOCK])> = varying
             .filter_map(|&input| if let Input::Draw(draw) = input { Some((draw, [0.0; BLOCK])) } else { None })
             .collect();
         draws.sort_by_key(|&(draw, _)| draw);
-        for start in rows.clone().step_by(BLOCK) {
-            let len = BLOCK.min(rows.end - start);
+        for start in indices.clone().step_by(BLOCK) {
+            let len = BLOCK.min(indices.end - start);
             for (draw, values) in &mut draws {
                 let drawn = |index| uniform(model.world.seed, Stream::Group(self.group), index, *draw);
                 values
                     .iter_mut()
-                    .zip(first_index + (start - rows.start) as u64..)
+                    .zip(first_index + (start - indices.start) as u64..)
                     .for_each(|(value, index)| *value = drawn(index));
             }
             evaluator.eval(len, |input| match input {
@@ -74,24 +74,24 @@ impl Stage {
 }
 
 impl Model {
-    /// What a start value of the body in a row reads.
-    pub(crate) fn read_start(&self, input: Input, state: &State, row: usize) -> f64 {
-        let Input::Draw(draw) = input else { return Moment::of(self, state).read(input, row) };
-        let index = state.bodies.column(Column::INDEX)[row] as u64;
-        uniform(self.world.seed, Stream::Group(state.bodies.roster.group[row]), index, draw)
+    /// What a start value of the body at an index reads.
+    pub(crate) fn read_start(&self, input: Input, state: &State, body: usize) -> f64 {
+        let Input::Draw(draw) = input else { return Moment::of(self, state).read(input, body) };
+        let index = state.bodies.column(Column::INDEX)[body] as u64;
+        uniform(self.world.seed, Stream::Group(state.bodies.roster.group[body]), index, draw)
     }
 
     /// Every body with its constant start values. Columns that hold one value throughout share their memory.
     pub(crate) fn unstaged_bodies(&self) -> Bodies {
         let mut roster = Roster::default();
         for (place, group) in self.groups.iter().enumerate() {
-            let rows = roster.group.len()..roster.group.len() + group.indices.len();
-            roster.group.resize(rows.end, place as u32);
-            roster.mobility.resize(rows.end, group.mobility);
-            roster.ranges.push(rows);
+            let indices = roster.group.len()..roster.group.len() + group.indices.len();
+            roster.group.resize(indices.end, place as u32);
+            roster.mobility.resize(indices.end, group.mobility);
+            roster.ranges.push(indices);
         }
         let count = roster.group.len();
-        (roster.rows, roster.next_id) = ((0..count as u32).collect(), count as u32);
+        (roster.indices, roster.next_id) = ((0..count as u32).collect(), count as u32);
         roster.ids = (0..count as u32).map(BodyId).collect();
         let mut shared: Vec<(u64, Arc<Vec<f64>>)> = Vec::new();
         let mut even = |value: f64| {

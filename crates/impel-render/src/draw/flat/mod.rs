@@ -112,7 +112,8 @@ fn horizon(sight: &Sight, centre: DVec3, pixels: f64) -> impl Iterator<Item = DV
 
 /// A tinted sheet with its threads.
 fn cloth(sight: &Sight, cloth: &Cloth, list: &mut DrawList) {
-    let rows: Vec<Option<usize>> = cloth.ids.clone().map(|id| sight.bodies.row(impel::internal::BodyId(id))).collect();
+    let rows: Vec<Option<usize>> =
+        cloth.ids.clone().map(|id| sight.bodies.index_of(impel::internal::BodyId(id))).collect();
     let place = |row: usize| sight.bodies.vector(Column::POSITION, row);
     let Some(&first) = rows.iter().flatten().next() else { return };
     let (mut threads, mut sheet, mut color) = (BezPath::new(), BezPath::new(), sight.colors[first]);

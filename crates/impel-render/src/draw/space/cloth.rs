@@ -19,7 +19,7 @@ type Node = (DVec3, Vec3);
 impl Space<'_> {
     pub(super) fn cloth(&mut self, cloth: &Cloth) {
         let (sight, camera) = (self.sight, self.camera);
-        let node = |id| match sight.bodies.row(BodyId(id)) {
+        let node = |id| match sight.bodies.index_of(BodyId(id)) {
             Some(row) => (sight.bodies.vector(Column::POSITION, row), sight.colors[row].to_unit()),
             None => (DVec3::NAN, Vec3::ZERO),
         };

@@ -4,8 +4,8 @@ use crate::Scene;
 use crate::collide::{Response, any_can_meet, response};
 use crate::internal::Compiled;
 
-/// Whether any bodies of a scene can meet, and how each of these pairs of rows would.
-fn meetings<const N: usize>(text: &str, pairs: [[usize; 2]; N]) -> (bool, [Response; N]) {
+/// Whether any bodies of a scene can meet, and how each of these pairs of indices would.
+fn responses<const N: usize>(text: &str, pairs: [[usize; 2]; N]) -> (bool, [Response; N]) {
     let scene = Scene::parse(text).unwrap();
     let (model, start) = (scene.model(), scene.start());
     let both_ways = |[a, b]: [usize; 2]| {
@@ -29,7 +29,7 @@ fn two_bodies_meet_unless_they_lack_the_same_thing() {
     ];
     for (first, second, expected) in cases {
         let text = format!("[[body]]\nposition = [9, 9]\n{first}\n[[body]]\n{second}");
-        assert_eq!(meetings(&text, [[0, 1]]), (expected != Response::Pass, [expected]), "{text}");
+        assert_eq!(responses(&text, [[0, 1]]), (expected != Response::Pass, [expected]), "{text}");
     }
 }
 
@@ -37,18 +37,18 @@ fn two_bodies_meet_unless_they_lack_the_same_thing() {
 fn particles_pass_through_their_neighbours_only() {
     use Response::{Collide, Pass};
     let rope = |radius| format!("[[rope]]\nfrom = [0, 0]\nto = [9, 0]\nlinks = 9\nradius = {radius}");
-    assert_eq!(meetings(&rope(0.1), [[3, 4], [3, 5], [0, 9]]).1, [Pass, Collide, Collide]);
-    assert_eq!(meetings(&rope(1.2), [[3, 4], [3, 5], [3, 6]]).1, [Pass, Pass, Collide]);
+    assert_eq!(responses(&rope(0.1), [[3, 4], [3, 5], [0, 9]]).1, [Pass, Collide, Collide]);
+    assert_eq!(responses(&rope(1.2), [[3, 4], [3, 5], [3, 6]]).1, [Pass, Pass, Collide]);
     let load = "[[body]]\nname = 'load'\nradius = 2.5\n[[rope]]\nfrom = 'load'\nto = [9, 0]\nlinks = 9\nradius = 0.1";
-    assert_eq!(meetings(load, [[0, 1], [0, 2], [0, 3]]).1, [Pass, Pass, Collide]);
+    assert_eq!(responses(load, [[0, 1], [0, 2], [0, 3]]).1, [Pass, Pass, Collide]);
     let cloth = "[[cloth]]\ncorner = [0, 0]\nacross = [3, 0]\ndown = [0, -3]\ngrid = [4, 4]\nradius = 0.1";
-    assert_eq!(meetings(cloth, [[5, 6], [5, 9], [5, 8], [3, 4], [5, 7]]).1, [Pass, Pass, Pass, Collide, Collide]);
+    assert_eq!(responses(cloth, [[5, 6], [5, 9], [5, 8], [3, 4], [5, 7]]).1, [Pass, Pass, Pass, Collide, Collide]);
 }
 
 #[test]
 fn tracers_merge() {
     let tracer = "[[body]]\nradius = 1\nmass = 0\n";
-    assert_eq!(meetings(&format!("{tracer}{tracer}collisions = 'merge'"), [[0, 1]]), (true, [Response::Merge]));
+    assert_eq!(responses(&format!("{tracer}{tracer}collisions = 'merge'"), [[0, 1]]), (true, [Response::Merge]));
 }
 
 #[test]
@@ -68,7 +68,7 @@ fn pinned_bodies_pass_only_if_they_overlap_at_the_pin() {
             "[[body]]\nname = 'a'\nsize = [2, 1]\n[[body]]\nname = 'b'\n{second}\n[[link]]\ntype = 'rod'\nlength = 0\n\
              between = [{{ body = 'a', at = {on_first:?} }}, {{ body = 'b', at = {on_second:?} }}]"
         );
-        assert_eq!(meetings(&text, [[0, 1]]).1, [expected], "{text}");
+        assert_eq!(responses(&text, [[0, 1]]).1, [expected], "{text}");
     }
 }
 

@@ -26,9 +26,9 @@ fn crowd(balls: &[(DVec3, f64)]) -> Bodies {
     let roster = Roster { ids: (0..balls.len() as u32).map(BodyId).collect(), ..Roster::default() };
     let columns = (0..Column::BUILT_IN).map(|_| Arc::new(vec![0.0; balls.len()])).collect();
     let mut bodies = Bodies { columns, roster: roster.into() };
-    for (row, &(centre, radius)) in balls.iter().enumerate() {
-        bodies.set_vector(Column::POSITION, row, centre);
-        bodies.set(Column::RADIUS, row, radius);
+    for (body, &(centre, radius)) in balls.iter().enumerate() {
+        bodies.set_vector(Column::POSITION, body, centre);
+        bodies.set(Column::RADIUS, body, radius);
     }
     bodies
 }
@@ -39,7 +39,7 @@ fn overlapping(balls: &[(DVec3, f64)]) -> Vec<[u32; 2]> {
         let ((p, r), (q, s)) = (balls[a], balls[b]);
         p.is_finite() && q.is_finite() && r + s > 0.0 && p.distance(q) <= r + s
     };
-    all.filter(overlap).map(|pair| pair.map(|row| row as u32)).collect()
+    all.filter(overlap).map(|pair| pair.map(|body| body as u32)).collect()
 }
 
 fn update(neighbours: &mut Neighbours, bodies: &Bodies, skin: f64) -> bool {

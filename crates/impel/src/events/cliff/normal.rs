@@ -76,7 +76,7 @@ pub struct Normal<'a> {
     pub edge_rate: f64,
     pub acceleration: f64,
     /// The round-off of the coordinate.
-    pub grain: f64,
+    pub resolution: f64,
 }
 
 impl<'a> Normal<'a> {
@@ -101,7 +101,7 @@ impl<'a> Normal<'a> {
         let inverse_mass = moves[0].dot(gradients[0]) + moves[1].dot(gradients[1]);
         let acceleration =
             (0..2).map(|body| gradients[body].dot(at.state.bodies.vector(Column::ACCELERATION, rows[body]))).sum();
-        let (directions, grain) =
+        let (directions, resolution) =
             (moves.map(|moves| moves / inverse_mass), (f64::EPSILON * size).max(f64::MIN_POSITIVE));
         (inverse_mass.is_normal() && rate.is_finite()).then_some(Self {
             at,
@@ -113,7 +113,7 @@ impl<'a> Normal<'a> {
             rate,
             edge_rate,
             acceleration,
-            grain,
+            resolution,
         })
     }
 
@@ -147,8 +147,8 @@ impl<'a> Normal<'a> {
     pub fn straddle(&self, side: impl Fn(f64) -> i8) -> Option<[f64; 2]> {
         let doubling =
             |first: f64| std::iter::successors(Some(first), |stride| Some(2.0 * stride)).take(MOST_DOUBLINGS);
-        let (mut behind, mut edge) = (doubling(-self.grain).find(|&shift| side(shift) < 0)?, 0.0);
-        while edge - behind > self.grain.max(-f64::EPSILON * behind) {
+        let (mut behind, mut edge) = (doubling(-self.resolution).find(|&shift| side(shift) < 0)?, 0.0);
+        while edge - behind > self.resolution.max(-f64::EPSILON * behind) {
             let middle = 0.5 * (behind + edge);
             *if side(middle) < 0 { &mut behind } else { &mut edge } = middle;
         }

@@ -53,7 +53,7 @@ impl Scratch<'_> {
             self.state.params[slot] = from.params[slot] + after / length * (to.params[slot] - from.params[slot]);
         }
         for &row in rows {
-            let Some(origin) = from.bodies.row(self.state.bodies.roster.ids[row]) else { continue };
+            let Some(origin) = from.bodies.index_of(self.state.bodies.roster.ids[row]) else { continue };
             self.chord.knot(origin, after).write(&mut self.state.bodies, row);
             for &column in &self.drifting {
                 let value = self.drift_of(column, origin).at(after);

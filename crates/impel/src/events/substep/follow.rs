@@ -5,15 +5,15 @@ use impel_geometry::may_reach;
 
 use super::body::{Body, Loads, Stretch};
 use super::record::{Entry, Value, Work, note};
-use super::{Pass, Spawning, Touch};
+use super::{Pass, Spawning, TouchEvent};
 use crate::error::RunError;
 use crate::events::cliff::Drift;
 use crate::events::{Firing, Precision};
 use crate::forces::{blend, contains};
 use crate::integrate::hermite::Knot;
-use crate::integrate::pace::TURN;
-use crate::model::{Collisions, Party};
-use crate::solver::{Kink, Meeting};
+use crate::integrate::step_control::TURN;
+use crate::model::{ColliderId, Collisions};
+use crate::solver::{ContactEvent, Kink};
 use crate::state::{Account, BodyId, Column, Moment};
 
 /// No substep is shorter than this share of the common step.
@@ -37,7 +37,7 @@ pub(super) struct Follower<'a, 'b> {
     id: BodyId,
     /// The bounces and `touches` that the common step still has for it. They lapse when a rule changes its motion.
     kinks: &'a [Kink],
-    touches: &'a [Touch],
+    touches: &'a [TouchEvent],
     /// Where it left the common step's path, or was last put in another place, and whether it was that.
     departure: Option<(Knot, bool)>,
     /// The length of the next substep, and where the present one's work begins in the record.
@@ -56,7 +56,7 @@ pub(super) struct Follower<'a, 'b> {
 
 impl<'a, 'b> Follower<'a, 'b> {
     /// `body` has its rows.
-    pub fn new(pass: &'a mut Pass<'b>, body: &'a mut Body, kinks: &'a [Kink], touches: &'a [Touch]) -> Self {
+    pub fn new(pass: &'a mut Pass<'b>, body: &'a mut Body, kinks: &'a [Kink], touches: &'a [TouchEvent]) -> Self {
         let (state, terms) = (&pass.scratch.state, &pass.dynamics.forces.terms);
         body.terms.clear();
         body.terms.extend((0..terms.len()).filter(|&term| !terms[term].mutual && terms[term].is_on(body.row)));
@@ -296,7 +296,7 @@ impl<'a, 'b> Follower<'a, 'b> {
             .kinks_of(self.body.origin.unwrap_or(usize::MAX))
             .iter()
             .any(|kink| kink.after == now.after);
-        let mut bounces = has_bounced.then_some(Meeting { body: self.id, with: Party::Body(self.id) });
+        let mut bounces = has_bounced.then_some(ContactEvent { body: self.id, with: ColliderId::Body(self.id) });
         let mut has_acted = false;
         while self.removed.is_none() {
             let Pass { scratch, own, .. } = &mut *self.pass;

@@ -26,7 +26,7 @@ use crate::forces::Forces;
 use crate::integrate::Dynamics;
 use crate::integrate::hermite::{Chord, Knot};
 use crate::model::{Input, Model};
-use crate::solver::TimedMeeting;
+use crate::solver::TimedContactEvent;
 use crate::state::{Birth, Column, Spare};
 
 /// A step is too long if its record would list more than this many things for each body, and this many besides.
@@ -61,7 +61,7 @@ pub struct Step<'a> {
 
 /// A `touches` rule that is triggered within the step.
 #[derive(Clone, Copy)]
-struct Touch {
+struct TouchEvent {
     row: usize,
     after: f64,
     rule: usize,
@@ -119,14 +119,14 @@ impl Substepper {
         &mut self,
         step: Step,
         mut rows: Vec<usize>,
-        contacts: &[TimedMeeting],
+        contacts: &[TimedContactEvent],
         emissions: &[(f64, usize)],
     ) -> Option<Record> {
         let Step { model, chord, dynamics, cliffs, rules, agenda, speed } = step;
         let Chord { from, to, length, .. } = chord;
         let mut touches = Vec::new();
-        let timed = contacts.iter().map(|timed| (timed.meeting, timed.after.clamp(0.0, length)));
-        touched(model, from, timed, |rule, row, after| touches.push(Touch { row, after, rule }));
+        let timed = contacts.iter().map(|timed| (timed.event, timed.after.clamp(0.0, length)));
+        touched(model, from, timed, |rule, row, after| touches.push(TouchEvent { row, after, rule }));
         touches.sort_by(|a, b| a.row.cmp(&b.row).then(a.after.total_cmp(&b.after)));
         rows.extend(touches.iter().map(|touch| touch.row));
         rows.sort_unstable();
@@ -161,7 +161,7 @@ impl Substepper {
 
 impl Pass<'_> {
     /// Follows the bodies, then those that they give birth to, and so on. Returns whether there was room for all.
-    fn follow_all(&mut self, rows: &[usize], mut touches: &[Touch], emissions: &[(f64, usize)]) -> bool {
+    fn follow_all(&mut self, rows: &[usize], mut touches: &[TouchEvent], emissions: &[(f64, usize)]) -> bool {
         let (mut body, chord) = (Body::default(), self.scratch.chord);
         self.own.zeros.resize(3 * chord.from.bodies.len(), 0.0);
         for &row in rows {
@@ -181,7 +181,7 @@ impl Pass<'_> {
             self.give_birth();
             for born in std::mem::replace(&mut followed, self.record.births.len())..followed {
                 let Newborn { id, after, .. } = self.record.births[born];
-                let Some(row) = self.scratch.state.bodies.row(id).filter(|_| !self.is_full()) else { continue };
+                let Some(row) = self.scratch.state.bodies.index_of(id).filter(|_| !self.is_full()) else { continue };
                 let start = Knot::of(&self.scratch.state.bodies, row, after);
                 (body.row, body.origin) = (row, None);
                 Follower::new(self, &mut body, &[], &[]).run(start);

@@ -147,7 +147,7 @@ impl Record {
         }
         let mut removed = Vec::new();
         for entry in &self.bodies {
-            let Some(row) = state.bodies.row(entry.id) else { continue };
+            let Some(row) = state.bodies.index_of(entry.id) else { continue };
             if entry.removed.is_some_and(|after| self.is_past(after, when)) {
                 removed.push(row);
                 continue;

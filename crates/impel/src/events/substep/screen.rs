@@ -2,7 +2,7 @@
 
 use impel_formula::{Graph, Node, Sampling, Variation};
 
-use crate::forces::Rows;
+use crate::forces::BodyRanges;
 use crate::gather::{Gather, Reader, Subjects};
 use crate::integrate::hermite::Chord;
 use crate::model::{Input, Model};
@@ -27,7 +27,7 @@ impl Screen {
     }
 
     /// Adds those of the rows that fail it, taking no account of their kinks.
-    pub fn find(&mut self, model: &Model, chord: &Chord, on: &Rows, found: &mut Vec<usize>) {
+    pub fn find(&mut self, model: &Model, chord: &Chord, on: &BodyRanges, found: &mut Vec<usize>) {
         let ends = Ends([chord.from, chord.to].map(|state| Moment::of(model, state)), chord.length);
         for rows in on {
             let mut first = rows.start;

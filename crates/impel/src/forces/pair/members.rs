@@ -4,7 +4,7 @@ use glam::DVec3;
 use rayon::prelude::*;
 
 use crate::collide::Neighbours;
-use crate::forces::{Rows, SHARE};
+use crate::forces::{BodyRanges, SHARE};
 use crate::state::Moment;
 
 /// Neighbours are listed this share beyond the cutoff. More makes searches rarer, and the list longer.
@@ -30,7 +30,7 @@ impl Members {
         Self { cutoff, ..Self::default() }
     }
 
-    pub fn update(&mut self, at: &Moment, on: &Rows) {
+    pub fn update(&mut self, at: &Moment, on: &BodyRanges) {
         let mass = at.mass();
         self.rows.clear();
         on.iter().for_each(|rows| self.rows.extend(rows.start as u32..rows.end as u32));
@@ -66,7 +66,7 @@ impl Members {
     }
 
     /// Adds the rows of every pair that is within the cutoff at this moment.
-    pub fn list_all(&mut self, at: &Moment, on: &Rows, pairs: &mut Vec<[u32; 2]>) {
+    pub fn list_all(&mut self, at: &Moment, on: &BodyRanges, pairs: &mut Vec<[u32; 2]>) {
         self.update(at, on);
         (0..self.rows.len()).for_each(|earlier| self.list(earlier, |_| true, pairs));
     }

@@ -17,7 +17,7 @@ use glam::DVec3;
 use rayon::prelude::*;
 
 use super::formula::holds_still;
-use super::{Accelerations, Law, Rows, SHARE, add};
+use super::{Accelerations, BodyRanges, Law, SHARE, add};
 use crate::collide::Neighbours;
 use crate::model::{Formula, Input, Model, Pair};
 use crate::state::{Column, Moment, Paths};
@@ -60,7 +60,7 @@ impl Pairwise {
     }
 
     /// Finds the members and their neighbours, and shares them among the stripes.
-    fn prepare(&mut self, at: &Moment, on: &Rows) {
+    fn prepare(&mut self, at: &Moment, on: &BodyRanges) {
         self.members.update(at, on);
         let (members, has_cutoff) = (self.members.rows.len(), self.members.cutoff.is_some());
         let count = (members / if has_cutoff { STRIPE_OF_NEIGHBOURS } else { STRIPE_OF_ALL }).clamp(1, MOST_STRIPES);
@@ -97,7 +97,7 @@ fn add_stripes(stripes: &[Stripe], rows: &[u32], mass: &[f64], first: usize, out
 }
 
 impl Law for Pairwise {
-    fn accelerate(&mut self, at: &Moment, on: &Rows, out: &mut Accelerations) {
+    fn accelerate(&mut self, at: &Moment, on: &BodyRanges, out: &mut Accelerations) {
         self.prepare(at, on);
         self.each_stripe(|stripe, members| stripe.sum_forces(at, members));
         let (stripes, rows, mass) = (&self.stripes, &self.members.rows, at.mass());
@@ -109,7 +109,7 @@ impl Law for Pairwise {
         shares.enumerate().for_each(|(k, (x, y, z))| add_stripes(stripes, rows, mass, k * SHARE, &mut [x, y, z]));
     }
 
-    fn is_conservative(&self, start: &Moment, _on: &Rows) -> bool {
+    fn is_conservative(&self, start: &Moment, _on: &BodyRanges) -> bool {
         let is_still = |&input: &Input| match input {
             Input::Distance => true,
             Input::Other(column) => holds_still(Input::Own(column), start),
@@ -118,7 +118,7 @@ impl Law for Pairwise {
         self.potential.as_ref().is_some_and(|potential| potential.inputs().iter().all(is_still))
     }
 
-    fn potential(&mut self, at: &Moment, on: &Rows) -> f64 {
+    fn potential(&mut self, at: &Moment, on: &BodyRanges) -> f64 {
         self.prepare(at, on);
         self.each_stripe(|stripe, members| stripe.sum_energy(at, members));
         self.stripes.iter().map(|stripe| stripe.energy).sum()
@@ -145,7 +145,7 @@ impl Law for Pairwise {
         Some(&self.members)
     }
 
-    fn passing_rate(&mut self, at: &Moment, _on: &Rows) -> f64 {
+    fn passing_rate(&mut self, at: &Moment, _on: &BodyRanges) -> f64 {
         let Some(cutoff) = self.members.cutoff else { return 0.0 };
         let spread = |speeds: &[f64]| {
             let others = speeds.iter().map(|speed| speed - speeds[0]);
@@ -156,7 +156,7 @@ impl Law for Pairwise {
         APPROACH * DVec3::from_array(at.velocity.map(spread)).length() / cutoff
     }
 
-    fn first_edge(&mut self, start: &Moment, on: &Rows, paths: &dyn Paths) -> Option<f64> {
+    fn first_edge(&mut self, start: &Moment, on: &BodyRanges, paths: &dyn Paths) -> Option<f64> {
         let cutoff = self.members.cutoff?;
         self.members.update(start, on);
         edge::first_crossing(&self.members, cutoff, paths, &mut self.near)

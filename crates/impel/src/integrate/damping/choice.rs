@@ -5,8 +5,8 @@ use std::sync::Arc;
 use super::slopes::{Slope, members, own_slope, pair_slope, rate_of};
 use super::{Damper, Damping, Slopes};
 use crate::batch::reads_any;
-use crate::forces::{Cause, Forces, Rows, Term, spring};
-use crate::integrate::pace::stiff_step;
+use crate::forces::{BodyRanges, Cause, Forces, Term, spring};
+use crate::integrate::step_control::stiff_step;
 use crate::model::{Input, Members};
 use crate::solver::springs::is_overdamped;
 use crate::state::{Column, Moment, State};
@@ -69,7 +69,7 @@ impl Look<'_> {
     }
 
     /// Some of these rows, or all.
-    fn glance(&self, rows: &Rows, all: bool) -> Vec<usize> {
+    fn glance(&self, rows: &BodyRanges, all: bool) -> Vec<usize> {
         let len: usize = rows.iter().map(ExactSizeIterator::len).sum();
         let (rows, stride) =
             (rows.iter().cloned().flatten(), if all || self.count == 0 { 1 } else { len.div_ceil(GLANCE).max(1) });

@@ -81,7 +81,7 @@ impl<'a> Context<'a> {
 
     /// The row of a body that must be there from the start.
     pub fn start_row(&self, start: &State, (group, index): (u32, u32)) -> Result<usize, String> {
-        let row = start.bodies.rows_of(Members { group, index: Some(index) }).next();
+        let row = start.bodies.indices_of(Members { group, index: Some(index) }).next();
         row.ok_or_else(|| format!("`{}` is not there at the start", self.model.body_name(group, index)))
     }
 

@@ -8,9 +8,9 @@ use impel_formula::is_identifier;
 
 use super::Compiler;
 use super::field::Field;
+use super::formula_builder::{FormulaBuilder, unusable};
 use super::params::is_reserved;
 use super::scope::{BARE, DOTTED};
-use super::workshop::{Workshop, unusable};
 use crate::limits;
 use crate::model::{Collisions, Group, LinkSet, Naming, Thing};
 use crate::scene::files::{BodyFile, Files};
@@ -33,19 +33,19 @@ impl Compiler<'_> {
             |table: Field| self.declare_body(table, spawned.contains(table.word("name")), files, &mut totals);
         let listed: Vec<_> = root.key("body").items().map(&mut declare_body).collect();
         for table in root.key("link").items() {
-            let count = Workshop::plain(self.context()).count(table.key("count"), limits::LINKS, "links");
+            let count = FormulaBuilder::plain(self.context()).count(table.key("count"), limits::LINKS, "links");
             self.claim(table, Thing::LinkSet(self.model.link_sets.len() as u32));
             self.add_link_set(table, count.unwrap_or(1), "count", &mut totals);
         }
         for table in root.key("rope").items() {
-            let mut workshop = Workshop::plain(self.context());
-            let links = workshop.count(table.key("links"), limits::LINKS, "links");
-            let [from, to] = ["from", "to"].map(|end| usize::from(workshop.is_name(table.key(end))));
+            let mut builder = FormulaBuilder::plain(self.context());
+            let links = builder.count(table.key("links"), limits::LINKS, "links");
+            let [from, to] = ["from", "to"].map(|end| usize::from(builder.is_name(table.key(end))));
             self.add_group(table, links.map(|links| from..links + 1 - to), "links", &mut totals);
             self.add_link_set(table, links.unwrap_or(0), "links", &mut totals);
         }
         for table in root.key("cloth").items() {
-            let grid = Workshop::plain(self.context()).counts(table.key("grid"), 2, limits::BODIES, "bodies");
+            let grid = FormulaBuilder::plain(self.context()).counts(table.key("grid"), 2, limits::BODIES, "bodies");
             let sizes = grid.map(|grid| (grid[0].saturating_mul(grid[1]), grid[0] + grid[1]));
             self.add_group(table, sizes.map(|(particles, _)| 0..particles), "grid", &mut totals);
             let rods =
@@ -74,7 +74,7 @@ impl Compiler<'_> {
         let file = files.bodies(table.node, &vars, self.model.world.dimensions, self.report);
         let count = match (table.has("file"), table.has("count")) {
             (true, _) => file.as_ref().map(|file| file.count),
-            (_, true) => Workshop::plain(self.context()).count(table.key("count"), limits::BODIES, "bodies"),
+            (_, true) => FormulaBuilder::plain(self.context()).count(table.key("count"), limits::BODIES, "bodies"),
             _ => Some(1),
         };
         let place = self.model.groups.len() as u32;

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::Compiler;
 use super::access::Access;
 use super::field::Field;
-use super::workshop::Workshop;
+use super::formula_builder::FormulaBuilder;
 use crate::model::{Drag, Force, ForceKind, Gravitation, Input, Method, Pair, Selection, Stream};
 use crate::state::Column;
 use crate::{ledger, limits};
@@ -27,41 +27,42 @@ impl Compiler<'_> {
             } else if !names.insert(name) && !table.key("name").node.is_broken() {
                 self.report.error(span, format!("another force is named `{name}` already"));
             }
-            let force = force(&mut Workshop::new(self.context(), Stream::Other, Access::PARAMS, Access::BODY), table);
+            let force =
+                force(&mut FormulaBuilder::new(self.context(), Stream::Other, Access::PARAMS, Access::BODY), table);
             self.model.forces.extend(force);
         }
     }
 }
 
-fn force<'a>(workshop: &mut Workshop<'a>, table: Field<'a>) -> Option<Force> {
-    let on = workshop.selection(table, "on").unwrap_or_default();
-    workshop.scope.subjects = on.clone();
-    workshop.define_helpers(table);
-    let region = workshop.condition_formula(table.key("where"));
-    let color = workshop.paint(table);
+fn force<'a>(builder: &mut FormulaBuilder<'a>, table: Field<'a>) -> Option<Force> {
+    let on = builder.selection(table, "on").unwrap_or_default();
+    builder.scope.subjects = on.clone();
+    builder.define_helpers(table);
+    let region = builder.condition_formula(table.key("where"));
+    let color = builder.paint(table);
     let kind = match table.word("type") {
-        "formula" if table.has("force") => ForceKind::Force(workshop.vector_formula(table.key("force"))?),
-        "formula" if table.has("potential") => ForceKind::Potential(workshop.scalar_formula(table.key("potential"))?),
-        "formula" => ForceKind::Acceleration(workshop.vector_formula(table.key("acceleration"))?),
-        "drag" => ForceKind::Drag(drag(workshop, table)),
-        "gravitation" => ForceKind::Gravitation(gravitation(workshop, table, &on)?),
-        "pair" => ForceKind::Pair(pair(workshop, table)?),
+        "formula" if table.has("force") => ForceKind::Force(builder.vector_formula(table.key("force"))?),
+        "formula" if table.has("potential") => ForceKind::Potential(builder.scalar_formula(table.key("potential"))?),
+        "formula" => ForceKind::Acceleration(builder.vector_formula(table.key("acceleration"))?),
+        "drag" => ForceKind::Drag(drag(builder, table)),
+        "gravitation" => ForceKind::Gravitation(gravitation(builder, table, &on)?),
+        "pair" => ForceKind::Pair(pair(builder, table)?),
         _ => return None,
     };
     Some(Force { name: table.word("name").to_owned(), on, region, color, kind })
 }
 
-fn drag(workshop: &mut Workshop, table: Field) -> Drag {
-    let [linear, quadratic] = ["linear", "quadratic"].map(|key| workshop.scalar_formula(table.key(key)));
-    let flow = workshop.vector(table.key("flow"));
-    let moves = |nodes: &Vec<_>| nodes.iter().any(|&node| workshop.graph.as_constant(node) != Some(0.0));
-    Drag { linear, quadratic, flow: flow.filter(moves).map(|nodes| workshop.graph.compile(&nodes)) }
+fn drag(builder: &mut FormulaBuilder, table: Field) -> Drag {
+    let [linear, quadratic] = ["linear", "quadratic"].map(|key| builder.scalar_formula(table.key(key)));
+    let flow = builder.vector(table.key("flow"));
+    let moves = |nodes: &Vec<_>| nodes.iter().any(|&node| builder.graph.as_constant(node) != Some(0.0));
+    Drag { linear, quadratic, flow: flow.filter(moves).map(|nodes| builder.graph.compile(&nodes)) }
 }
 
-fn gravitation(workshop: &mut Workshop, table: Field, on: &Selection) -> Option<Gravitation> {
-    let constant = workshop.scalar_formula(table.key("G"));
-    let [softening, accuracy] = ["softening", "accuracy"].map(|key| workshop.number(table.key(key)));
-    let sources = workshop.selection(table, "sources").unwrap_or_else(|| on.clone());
+fn gravitation(builder: &mut FormulaBuilder, table: Field, on: &Selection) -> Option<Gravitation> {
+    let constant = builder.scalar_formula(table.key("G"));
+    let [softening, accuracy] = ["softening", "accuracy"].map(|key| builder.number(table.key(key)));
+    let sources = builder.selection(table, "sources").unwrap_or_else(|| on.clone());
     let method = match table.word("method") {
         "direct" => Method::Direct,
         "multipole" => Method::Multipole,
@@ -70,15 +71,15 @@ fn gravitation(workshop: &mut Workshop, table: Field, on: &Selection) -> Option<
     Some(Gravitation { constant: constant?, softening: softening?, sources, method, accuracy: accuracy? })
 }
 
-fn pair(workshop: &mut Workshop, table: Field) -> Option<Pair> {
-    workshop.live = Access::WORLD.and(Access::OWN).and(Access::PAIR);
-    let (is_potential, cutoff) = (table.has("potential"), workshop.number(table.key("cutoff")));
+fn pair(builder: &mut FormulaBuilder, table: Field) -> Option<Pair> {
+    builder.live = Access::WORLD.and(Access::OWN).and(Access::PAIR);
+    let (is_potential, cutoff) = (table.has("potential"), builder.number(table.key("cutoff")));
     let field = table.key(if is_potential { "potential" } else { "force" });
-    let formula = workshop.scalar_formula(field)?;
+    let formula = builder.scalar_formula(field)?;
     let is_place =
         |input: &Input| matches!(input, Input::Own(column) | Input::Other(column) if Column::POSITION.contains(column));
     if is_potential && formula.inputs().iter().any(is_place) {
-        return workshop
+        return builder
             .cx
             .report
             .fail(field.span(), "a pair's `potential` may depend on the positions only through `r`");

@@ -8,8 +8,8 @@ use impel_formula::Node;
 use super::Compiler;
 use super::access::Access;
 use super::field::Field;
+use super::formula_builder::FormulaBuilder;
 use super::naming::{Member, Reference};
-use super::workshop::Workshop;
 use crate::model::{Anchor, Follower, Follows, Formula, Input, Link, LinkKind, Members, Stream, shown};
 use crate::state::{Column, State};
 
@@ -55,9 +55,9 @@ impl Compiler<'_> {
             self.baked.start.set(true);
             let count = self.model.link_sets[set as usize].count;
             let still = Access::NAMED.and(Access::INDEX).and(Access::DRAWS);
-            let workshop = Workshop::new(self.context(), Stream::Link(set), still, Access::WORLD);
-            let mut planner = Planner { workshop, count, start: is_staged.then_some(&self.start) };
-            let color = planner.workshop.paint(table);
+            let builder = FormulaBuilder::new(self.context(), Stream::Link(set), still, Access::WORLD);
+            let mut planner = Planner { builder, count, start: is_staged.then_some(&self.start) };
+            let color = planner.builder.paint(table);
             let Some(plan) = planner.plan(table, set) else { continue };
             let links: Vec<Link> = (0..count).map_while(|index| planner.link(&plan, index)).collect();
             Arc::make_mut(&mut self.start.links).extend(links);
@@ -72,7 +72,7 @@ impl Compiler<'_> {
 }
 
 struct Planner<'a> {
-    workshop: Workshop<'a>,
+    builder: FormulaBuilder<'a>,
     count: u32,
     start: Option<&'a State>,
 }
@@ -81,14 +81,14 @@ impl Planner<'_> {
     fn plan<'f>(&mut self, table: Field<'f>, set: u32) -> Option<Plan<'f>> {
         let between = table.key("between");
         let ends: Vec<Option<End>> = between.items().map(|end| self.end(end)).collect();
-        let via: Vec<Option<DVec3>> = table.key("via").items().map(|point| self.workshop.point(point)).collect();
+        let via: Vec<Option<DVec3>> = table.key("via").items().map(|point| self.builder.point(point)).collect();
         let [length, breaks_at] = ["length", "breaks_at"]
-            .map(|key| self.workshop.components(table.key(key), 1).map(|nodes| self.baked(&nodes)));
-        let [stiffness, damping] = ["stiffness", "damping"].map(|key| self.workshop.scalar(table.key(key)));
+            .map(|key| self.builder.components(table.key(key), 1).map(|nodes| self.baked(&nodes)));
+        let [stiffness, damping] = ["stiffness", "damping"].map(|key| self.builder.scalar(table.key(key)));
         let spring = stiffness.zip(damping).map(|(stiffness, damping)| self.formula(&[stiffness, damping]));
         let Ok([first, second]) = <[_; 2]>::try_from(ends) else {
             let why = "`between` takes two ends, such as [\"a\", \"b\"] or [[0, 0], \"bob\"]";
-            return if between.node.is_broken() { None } else { self.workshop.cx.report.fail(between.span(), why) };
+            return if between.node.is_broken() { None } else { self.builder.cx.report.fail(between.span(), why) };
         };
         Some(Plan {
             table,
@@ -102,21 +102,21 @@ impl Planner<'_> {
     }
 
     fn end<'f>(&mut self, field: Field<'f>) -> Option<End<'f>> {
-        let (name, at) = match (field.node.entries(), self.workshop.is_name(field)) {
+        let (name, at) = match (field.node.entries(), self.builder.is_name(field)) {
             ([], false) => {
-                return self.workshop.vector(field).map(|nodes| End { field, body: None, at: self.baked(&nodes) });
+                return self.builder.vector(field).map(|nodes| End { field, body: None, at: self.baked(&nodes) });
             }
             ([], true) => (field, Some(Vec::new())),
-            _ => (field.key("body"), self.workshop.vector(field.key("at"))),
+            _ => (field.key("body"), self.builder.vector(field.key("at"))),
         };
-        let Reference { members, index } = self.workshop.reference(name)?;
+        let Reference { members, index } = self.builder.reference(name)?;
         Some(End { field: name, body: Some((members, index.map(|node| self.baked(&[node])))), at: self.baked(&at?) })
     }
 
     /// A formula of `i`, params and draws, with `n` and the bodies' start values filled in.
     fn formula(&mut self, nodes: &[Node]) -> Formula {
-        let (cx, nodes) = (self.workshop.cx, self.workshop.with_size(nodes, self.count as usize));
-        let nodes = self.workshop.graph.substitute(&nodes, |graph, input| match input {
+        let (cx, nodes) = (self.builder.cx, self.builder.with_size(nodes, self.count as usize));
+        let nodes = self.builder.graph.substitute(&nodes, |graph, input| match input {
             Input::Named { .. } | Input::SizeOf(_) => Some(graph.constant(cx.model.read_start(input, self.start?, 0))),
             Input::Draw(_) => {
                 cx.bake(&[input]);
@@ -124,19 +124,19 @@ impl Planner<'_> {
             }
             _ => None,
         });
-        self.workshop.graph.compile(&nodes)
+        self.builder.graph.compile(&nodes)
     }
 
     /// The same, for what does not follow the params during a run.
     fn baked(&mut self, nodes: &[Node]) -> Formula {
         let formula = self.formula(nodes);
-        self.workshop.cx.bake(formula.inputs());
+        self.builder.cx.bake(formula.inputs());
         formula
     }
 
     fn link(&self, plan: &Plan, index: u32) -> Option<Link> {
-        let (cx, table) = (self.workshop.cx, plan.table);
-        let one = OneLink { workshop: &self.workshop, plan, index };
+        let (cx, table) = (self.builder.cx, plan.table);
+        let one = OneLink { builder: &self.builder, plan, index };
         let bodies = plan.ends.each_ref().map(|end| one.body(end));
         let bodies = [bodies[0]?, bodies[1]?];
         if bodies[0] == bodies[1] {
@@ -180,7 +180,7 @@ impl Planner<'_> {
 
 /// The link of a plan that has a given `i`.
 struct OneLink<'a> {
-    workshop: &'a Workshop<'a>,
+    builder: &'a FormulaBuilder<'a>,
     plan: &'a Plan<'a>,
     index: u32,
 }
@@ -188,11 +188,11 @@ struct OneLink<'a> {
 impl OneLink<'_> {
     fn placed<T>(&self, field: Field, result: Result<T, String>) -> Option<T> {
         let which = |why| if self.plan.table.has("count") { format!("{why} (where i = {})", self.index) } else { why };
-        self.workshop.cx.report.placed(field.span(), result.map_err(which))
+        self.builder.cx.report.placed(field.span(), result.map_err(which))
     }
 
     fn value(&self, formula: &Formula) -> [f64; 3] {
-        let cx = self.workshop.cx;
+        let cx = self.builder.cx;
         formula.vector(|input| cx.model.read_fixed(input, cx.params, Stream::Link(self.plan.set), self.index))
     }
 
@@ -204,13 +204,13 @@ impl OneLink<'_> {
     /// The group and index of an end's body, if it has one.
     fn body(&self, end: &End) -> Option<Option<Member>> {
         let Some((members, index)) = &end.body else { return Some(None) };
-        let member = index.as_ref().map_or(Ok(*members), |index| self.workshop.indexed(*members, self.value(index)[0]));
-        self.placed(end.field, member.and_then(|member| self.workshop.cx.model.one(member))).map(Some)
+        let member = index.as_ref().map_or(Ok(*members), |index| self.builder.indexed(*members, self.value(index)[0]));
+        self.placed(end.field, member.and_then(|member| self.builder.cx.model.one(member))).map(Some)
     }
 
     /// The distance within which ends on these bodies, at these places, are one point.
     fn resolution(&self, bodies: [Option<Member>; 2], places: [DVec3; 2], start: &State) -> f64 {
-        let rows = bodies.into_iter().flatten().filter_map(|body| self.workshop.cx.start_row(start, body).ok());
+        let rows = bodies.into_iter().flatten().filter_map(|body| self.builder.cx.start_row(start, body).ok());
         let sizes = rows.map(|row| start.bodies.shape(row).bounding_radius());
         // A speck on a rod may hang from a far larger body.
         round_off(places).max(SAME_POINT * sizes.filter(|&size| size > 0.0).reduce(f64::min).unwrap_or(0.0))
@@ -218,7 +218,7 @@ impl OneLink<'_> {
 
     /// An end, and where it starts.
     fn anchor(&self, end: &End, body: Option<Member>, start: &State) -> Option<(Anchor, DVec3)> {
-        let (cx, at) = (self.workshop.cx, DVec3::from_array(self.value(&end.at)));
+        let (cx, at) = (self.builder.cx, DVec3::from_array(self.value(&end.at)));
         self.placed(end.field, end.field.bounds.check("between", at.element_sum()))?;
         let Some(body) = body else { return Some((Anchor { body: None, at }, at)) };
         let (row, bodies) = (self.placed(end.field, cx.start_row(start, body))?, &start.bodies);

@@ -23,11 +23,11 @@ mod rules;
 mod set;
 mod view;
 
+mod formula_builder;
 mod scope;
 mod staging;
 mod surfaces;
 mod terrain;
-mod workshop;
 mod world;
 
 use std::sync::Arc;

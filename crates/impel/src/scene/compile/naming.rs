@@ -3,7 +3,7 @@
 use impel_formula::{Node, Value, is_identifier};
 
 use super::field::Field;
-use super::workshop::Workshop;
+use super::formula_builder::FormulaBuilder;
 use crate::model::{Input, Members, Selection, Target, Thing, shown};
 use crate::state::Column;
 
@@ -17,7 +17,7 @@ pub struct Reference {
 /// A body's group, and its index in it.
 pub type Member = (u32, u32);
 
-impl Workshop<'_> {
+impl FormulaBuilder<'_> {
     /// Whether a value that may be a body's name or a point is meant as a name.
     pub fn is_name(&self, field: Field) -> bool {
         let Some(text) = field.node.text() else { return false };

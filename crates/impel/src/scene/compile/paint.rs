@@ -3,13 +3,13 @@
 use impel_formula::{Node, Value, is_identifier};
 
 use super::field::Field;
-use super::workshop::Workshop;
+use super::formula_builder::FormulaBuilder;
 use crate::model::{Color, Paint};
 
 /// The named colours of CSS Color Module Level 4, section 6.1: a name and its code on each line.
 const NAMES: &str = include_str!("css-colors.txt");
 
-impl Workshop<'_> {
+impl FormulaBuilder<'_> {
     /// Red, green and blue.
     pub fn color(&mut self, field: Field) -> Option<[Node; 3]> {
         let text = field.node.text()?.trim();
@@ -62,9 +62,9 @@ impl Workshop<'_> {
 }
 
 /// A colour that never changes.
-pub fn solid(workshop: &mut Workshop, field: Field) -> Option<Color> {
-    let nodes = workshop.color(field)?;
-    workshop.evaluate(field, &nodes).map(|rgb| [0, 1, 2].map(|channel| rgb[channel].clamp(0.0, 1.0)))
+pub fn solid(builder: &mut FormulaBuilder, field: Field) -> Option<Color> {
+    let nodes = builder.color(field)?;
+    builder.evaluate(field, &nodes).map(|rgb| [0, 1, 2].map(|channel| rgb[channel].clamp(0.0, 1.0)))
 }
 
 fn from_hex(code: &str) -> Option<Color> {

@@ -4,8 +4,8 @@ use impel_formula::{Dimension, Value, is_identifier, read_quantity};
 
 use super::access::Access;
 use super::field::Field;
+use super::formula_builder::{FormulaBuilder, padded, unusable};
 use super::scope::BARE;
-use super::workshop::{Workshop, padded, unusable};
 use super::{Compiler, drives, order};
 use crate::limits;
 use crate::model::{Animation, Follower, Follows, Formula, Input, Keys, Param, Stream, shown};
@@ -50,15 +50,15 @@ impl Compiler<'_> {
     /// Works out one param, unless it must wait for others, which it returns.
     fn param(&mut self, place: usize, param: Field) -> Vec<usize> {
         let stream = Stream::Param(place as u32);
-        let mut workshop = Workshop::new(self.context(), stream, Access::DRAWS, Access::PARAMS);
+        let mut builder = FormulaBuilder::new(self.context(), stream, Access::DRAWS, Access::PARAMS);
         let first_key = param.key("keys").items().next();
         let table = first_key.or(Some(param).filter(|param| !param.node.entries().is_empty()));
         let field = Field { name: param.name, ..table.map_or(param, |table| table.key("value")) };
         let formula = match table {
             Some(table) if !table.has("value") && table.has("choices") => Some(Formula::constant(&[0.0])),
-            _ => workshop.param_value(place, field),
+            _ => builder.param_value(place, field),
         };
-        let Some(formula) = formula else { return workshop.scope.wanted };
+        let Some(formula) = formula else { return builder.scope.wanted };
         let values = &mut self.start.params;
         let value = formula.vector(|input| self.model.read_fixed(input, values, stream, 0));
         let slots = values.len()..values.len() + formula.outputs();
@@ -82,9 +82,9 @@ impl Compiler<'_> {
     }
 
     fn slider(&mut self, place: usize, param: Field) {
-        let mut workshop = Workshop::plain(self.context());
+        let mut builder = FormulaBuilder::plain(self.context());
         let unit = self.model.params[place].unit;
-        let [min, max, step] = ["min", "max", "step"].map(|key| workshop.number(param.key(key).measured_in(unit)));
+        let [min, max, step] = ["min", "max", "step"].map(|key| builder.number(param.key(key).measured_in(unit)));
         if let (Some(min), Some(max)) = (min, max)
             && min >= max
         {
@@ -99,10 +99,10 @@ impl Compiler<'_> {
     }
 
     fn animation(&mut self, place: usize, param: Field) {
-        let mut workshop = Workshop::plain(self.context());
+        let mut builder = FormulaBuilder::plain(self.context());
         let (width, unit) = (self.model.params[place].slots.len(), self.model.params[place].unit);
-        let Some(times) = drives::key_times(&mut workshop, param).filter(|_| width > 0) else { return };
-        let values = param.key("keys").items().map(|key| workshop.numbers(key.key("value").measured_in(unit), width));
+        let Some(times) = drives::key_times(&mut builder, param).filter(|_| width > 0) else { return };
+        let values = param.key("keys").items().map(|key| builder.numbers(key.key("value").measured_in(unit), width));
         let values: Vec<_> = values.map(|value| padded(&value.unwrap_or_default())).collect();
         self.model.animations.push(Animation {
             param: place,
@@ -113,7 +113,7 @@ impl Compiler<'_> {
     }
 }
 
-impl Workshop<'_> {
+impl FormulaBuilder<'_> {
     /// A value for a param: one of its choices, a number or a vector.
     pub fn param_value(&mut self, place: usize, field: Field) -> Option<Formula> {
         let Param { choices, unit, .. } = &self.cx.model.params[place];

@@ -3,7 +3,7 @@
 use impel_formula::Dimension as Unit;
 
 use super::field::Field;
-use super::workshop::Workshop;
+use super::formula_builder::FormulaBuilder;
 use crate::model::{Assignment, Bounds, Selection};
 use crate::scene::tree::Span;
 use crate::state::Column;
@@ -30,22 +30,22 @@ pub fn settable(name: &str, axes: usize) -> Option<(&'static [Column], Unit)> {
 }
 
 /// A table's `set`, which changes these bodies.
-pub fn assignments(workshop: &mut Workshop, table: Field, changed: &Selection) -> Vec<Assignment> {
+pub fn assignments(builder: &mut FormulaBuilder, table: Field, changed: &Selection) -> Vec<Assignment> {
     let mut set: Vec<Assignment> = Vec::new();
     for (field, key_span) in table.key("set").entries() {
-        let Some(assignment) = assignment(workshop, field, key_span, changed) else { continue };
+        let Some(assignment) = assignment(builder, field, key_span, changed) else { continue };
         if set.iter().any(|earlier| earlier.columns.iter().any(|column| assignment.columns.contains(column))) {
             let message = format!("this sets `{}` twice, by itself and as part of a vector", field.name);
-            workshop.cx.report.error(key_span, message);
+            builder.cx.report.error(key_span, message);
         }
         set.push(assignment);
     }
     set
 }
 
-fn assignment(workshop: &mut Workshop, field: Field, key_span: &Span, changed: &Selection) -> Option<Assignment> {
+fn assignment(builder: &mut FormulaBuilder, field: Field, key_span: &Span, changed: &Selection) -> Option<Assignment> {
     const LONG_NAMES: [(&str, &str); 3] = [("position", "pos"), ("velocity", "vel"), ("mass", "m")];
-    let (cx, name) = (workshop.cx, field.name);
+    let (cx, name) = (builder.cx, field.name);
     let (columns, field) = if let Some((columns, unit)) = settable(name, cx.dimensions()) {
         let bounds = if matches!(name, "m" | "radius") { Bounds::AtLeast(0.0) } else { Bounds::Any };
         (columns.to_vec(), Field { bounds, ..field.measured_in(Some(unit)) })
@@ -66,5 +66,5 @@ fn assignment(workshop: &mut Workshop, field: Field, key_span: &Span, changed: &
         return None;
     };
     let count = if columns == Column::ORIENTATION { 3 } else { columns.len() };
-    workshop.components(field, count).map(|nodes| Assignment { columns, value: workshop.graph.compile(&nodes) })
+    builder.components(field, count).map(|nodes| Assignment { columns, value: builder.graph.compile(&nodes) })
 }

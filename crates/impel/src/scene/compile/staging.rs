@@ -7,7 +7,7 @@ use impel_formula::Node;
 
 use super::fabric::Fabric;
 use super::field::Field;
-use super::workshop::Workshop;
+use super::formula_builder::FormulaBuilder;
 use super::{Compiler, Graph, order};
 use crate::limits;
 use crate::model::{Follower, Follows, Formula, Group, Input, Output, Stage};
@@ -47,14 +47,14 @@ impl Draft {
     }
 
     /// Reads a key that is one number into its column.
-    pub fn read(&mut self, workshop: &mut Workshop, column: Column, field: Field) {
-        self.put(&[column], workshop.components(field, 1), field);
+    pub fn read(&mut self, builder: &mut FormulaBuilder, column: Column, field: Field) {
+        self.put(&[column], builder.components(field, 1), field);
     }
 
     /// A live key's nodes, reading each random draw from a column in which the body keeps it.
-    pub fn keep_draws(&mut self, workshop: &mut Workshop, nodes: &[Node], field: Field) -> Vec<Node> {
-        let (first, report) = (workshop.cx.model.var_names().count(), workshop.cx.report);
-        workshop.graph.substitute(nodes, |graph, input| {
+    pub fn keep_draws(&mut self, builder: &mut FormulaBuilder, nodes: &[Node], field: Field) -> Vec<Node> {
+        let (first, report) = (builder.cx.model.var_names().count(), builder.cx.report);
+        builder.graph.substitute(nodes, |graph, input| {
             let Input::Draw(draw) = input else { return None };
             if !self.kept_draws.contains(&draw) && self.kept_draws.len() < limits::VARS {
                 let column = Column::var(first + self.kept_draws.len());

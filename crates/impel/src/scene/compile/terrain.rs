@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::access::Access;
 use super::field::Field;
-use super::workshop::{Workshop, padded};
+use super::formula_builder::{FormulaBuilder, padded};
 use crate::limits;
 use crate::model::{Formula, Input, Stream, SurfaceShape, Terrain, shown};
 use crate::scene::files::Files;
@@ -14,43 +14,43 @@ use crate::table::Grid;
 /// Along each axis, where a formula gives the heights and the scene does not say.
 const DEFAULT_TILES: usize = 64;
 
-pub fn read(workshop: &mut Workshop, table: Field, surface: u32, files: &mut Files) -> Option<SurfaceShape> {
-    let (axes, report) = (workshop.cx.dimensions() - 1, workshop.cx.report);
-    let [min, max] = ["min", "max"].map(|key| workshop.numbers(along(table.key(key)), axes).map(|at| padded(&at)));
-    let grid = files.heights(table.key("file").node, report).and_then(|grid| fitted(grid, axes, workshop, table));
-    let tiles = tiles(workshop, table, grid.as_deref());
-    let range = workshop.numbers(table.key("range"), 2);
-    workshop.still = Access::GROUND.and(Access::DRAWS);
-    let height = workshop.scalar_formula(table.key("height"));
-    workshop.still = Access::DRAWS;
+pub fn read(builder: &mut FormulaBuilder, table: Field, surface: u32, files: &mut Files) -> Option<SurfaceShape> {
+    let (axes, report) = (builder.cx.dimensions() - 1, builder.cx.report);
+    let [min, max] = ["min", "max"].map(|key| builder.numbers(along(table.key(key)), axes).map(|at| padded(&at)));
+    let grid = files.heights(table.key("file").node, report).and_then(|grid| fitted(grid, axes, builder, table));
+    let tiles = tiles(builder, table, grid.as_deref());
+    let range = builder.numbers(table.key("range"), 2);
+    builder.still = Access::GROUND.and(Access::DRAWS);
+    let height = builder.scalar_formula(table.key("height"));
+    builder.still = Access::DRAWS;
     let (min, max) = (min?, max?);
-    workshop.check_corners(table, min, max, axes, false);
+    builder.check_corners(table, min, max, axes, false);
     let mut terrain = Terrain { min: [min.x, min.y], max: [max.x, max.y], tiles: tiles?, heights: Vec::new() };
     terrain.heights = match grid.zip(range) {
         Some((grid, range)) => {
             corners(&terrain).map(|at| range[0] + (range[1] - range[0]) * sample(&grid, at)).collect()
         }
-        None => report.placed(table.key("height").span(), heights(workshop, &terrain, &height?, surface))?,
+        None => report.placed(table.key("height").span(), heights(builder, &terrain, &height?, surface))?,
     };
     Some(SurfaceShape::Terrain(Arc::new(terrain)))
 }
 
 /// Along x and z. One number stands for both.
-fn tiles(workshop: &mut Workshop, table: Field, grid: Option<&Grid>) -> Option<[usize; 2]> {
-    let (field, is_flat) = (along(table.key("tiles")), workshop.cx.dimensions() == 2);
-    let is_pair = !is_flat && workshop.value(field).is_some_and(|value| value.is_vector());
-    let [along_x, along_z] = match workshop.counts(field, 1 + usize::from(is_pair), limits::TERRAIN_TILES, "tiles") {
+fn tiles(builder: &mut FormulaBuilder, table: Field, grid: Option<&Grid>) -> Option<[usize; 2]> {
+    let (field, is_flat) = (along(table.key("tiles")), builder.cx.dimensions() == 2);
+    let is_pair = !is_flat && builder.value(field).is_some_and(|value| value.is_vector());
+    let [along_x, along_z] = match builder.counts(field, 1 + usize::from(is_pair), limits::TERRAIN_TILES, "tiles") {
         Some(given) => [given[0], given[given.len() - 1]],
         None => grid.map_or([DEFAULT_TILES; 2], |grid| [grid.columns - 1, grid.values.len() / grid.columns - 1]),
     };
     let tiles = [along_x, if is_flat { 0 } else { along_z }];
     if tiles[0].saturating_mul(tiles[1].max(1)) > limits::TERRAIN_TILES {
         let message = format!("this is past the limit of {} tiles: give fewer `tiles`", limits::TERRAIN_TILES);
-        return workshop.cx.report.fail(table.key(if table.has("tiles") { "tiles" } else { "file" }).span(), message);
+        return builder.cx.report.fail(table.key(if table.has("tiles") { "tiles" } else { "file" }).span(), message);
     }
     let bytes = 2 * size_of::<f64>() * (tiles[0] + 1) * (tiles[1] + 1);
     let room = limits::check_memory(bytes).map_err(|why| format!("this terrain {why}: give fewer `tiles`"));
-    workshop.cx.report.placed(table.span(), room.map(|()| tiles))
+    builder.cx.report.placed(table.span(), room.map(|()| tiles))
 }
 
 /// How far along each side each corner of the tiles lies, from 0 to 1.
@@ -60,8 +60,8 @@ fn corners(terrain: &Terrain) -> impl Iterator<Item = [f64; 2]> + use<> {
     shares(along_z).flat_map(move |v| shares(along_x).map(move |u| [u, v]))
 }
 
-fn heights(workshop: &Workshop, terrain: &Terrain, height: &Formula, surface: u32) -> Result<Vec<f64>, String> {
-    let cx = workshop.cx;
+fn heights(builder: &FormulaBuilder, terrain: &Terrain, height: &Formula, surface: u32) -> Result<Vec<f64>, String> {
+    let cx = builder.cx;
     height.inputs().iter().filter(|input| !matches!(input, Input::Own(_))).for_each(|&input| cx.bake(&[input]));
     let at_corner = |(corner, shares): (u32, [f64; 2])| {
         let [x, z] = [0, 1].map(|axis| terrain.min[axis] + (terrain.max[axis] - terrain.min[axis]) * shares[axis]);
@@ -82,7 +82,7 @@ fn along(field: Field) -> Field {
 }
 
 /// The grid, if it has the shape that the scene's ground needs. In 2D a column of heights becomes a row.
-fn fitted(grid: Arc<Grid>, axes: usize, workshop: &Workshop, table: Field) -> Option<Arc<Grid>> {
+fn fitted(grid: Arc<Grid>, axes: usize, builder: &FormulaBuilder, table: Field) -> Option<Arc<Grid>> {
     let (columns, rows) = (grid.columns, grid.values.len() / grid.columns);
     let needs = match (axes, columns, rows) {
         (1, 1, 2..) => return Some(Arc::new(Grid { columns: rows, values: grid.values.clone() })),
@@ -90,7 +90,7 @@ fn fitted(grid: Arc<Grid>, axes: usize, workshop: &Workshop, table: Field) -> Op
         (1, ..) => "in 2 dimensions it needs one row or one column, of two or more",
         _ => "in 3 dimensions it needs at least two of each",
     };
-    workshop
+    builder
         .cx
         .report
         .fail(table.key("file").span(), format!("this file has {rows} rows of {columns} heights, but {needs}"))

@@ -2,7 +2,7 @@
 
 use super::Compiler;
 use super::field::Field;
-use super::workshop::Workshop;
+use super::formula_builder::FormulaBuilder;
 use crate::model::{Integrator, Quality};
 use crate::scene::tree::Value as Written;
 
@@ -24,9 +24,9 @@ impl Compiler<'_> {
 
     /// Returns the duration, which is no part of the model.
     pub fn world(&mut self, world: Field) -> f64 {
-        let mut workshop = Workshop::plain(self.context());
-        let gravity = workshop.vector_formula(world.key("gravity"));
-        let [duration, step, tolerance] = ["duration", "step", "tolerance"].map(|key| workshop.number(world.key(key)));
+        let mut builder = FormulaBuilder::plain(self.context());
+        let gravity = builder.vector_formula(world.key("gravity"));
+        let [duration, step, tolerance] = ["duration", "step", "tolerance"].map(|key| builder.number(world.key(key)));
         let integrator = match world.word("integrator") {
             "adaptive" => Integrator::Adaptive,
             "verlet" => Integrator::Verlet,

@@ -5,8 +5,8 @@ use impel_wide::Other;
 use super::{ContinuousCollision, Sweep, Turn};
 use crate::collide::{self, Bounds};
 use crate::model::Model;
-use crate::solver::pace::fastest;
-use crate::solver::pairing::{Pairing, SKIN};
+use crate::solver::broad_phase::{CandidatePair, SKIN};
+use crate::solver::step_limits::fastest;
 use crate::solver::{Solver, scale};
 use crate::state::{Paths, State};
 
@@ -35,8 +35,8 @@ impl Solver {
         let (bodies, length) = (&from.bodies, paths.length());
         let moving = from.solver.modes().moving();
         self.continuous.make_room(bodies.len());
-        for row in moving.iter().map(|&row| row as usize) {
-            self.continuous.turns[row] = Turn::of(model.world.dimensions, bodies, row);
+        for index in moving.iter().map(|&index| index as usize) {
+            self.continuous.turns[index] = Turn::of(model.world.dimensions, bodies, index);
         }
         let islands = &from.solver.islands;
         let has_many_inert = islands.scenery.len() + islands.sleepers.all().len() > FEW;
@@ -46,9 +46,9 @@ impl Solver {
             horizon = (size / speed).min((size / acceleration).sqrt()).max(f64::EPSILON * length).min(length);
         }
         loop {
-            self.pairs.find_among(model, from, !has_many_inert, |row, _| {
-                let [_, velocity, acceleration] = paths.motion(row, 0.0);
-                let bend = 0.5 * acceleration.length() + paths.jerk_bound(row) * horizon / 6.0;
+            self.pairs.find_among(model, from, !has_many_inert, |index, _| {
+                let [_, velocity, acceleration] = paths.motion(index, 0.0);
+                let bend = 0.5 * acceleration.length() + paths.jerk_bound(index) * horizon / 6.0;
                 (velocity.length() + bend * horizon) * horizon
             });
             let step = Ahead { model, from, paths };
@@ -89,19 +89,21 @@ impl Solver {
             return self.first_with_inert(step, body, [middle, stop], end);
         }
         self.pairs.list.clear();
-        self.pairs.list.extend(near().filter_map(|other| Pairing::new(model, from, body, Other::Body(other as u32))));
+        self.pairs
+            .list
+            .extend(near().filter_map(|other| CandidatePair::new(model, from, body, Other::Body(other as u32))));
         self.continuous.first_cut(step, &self.pairs.list, [start, stop], end)
     }
 }
 
 impl ContinuousCollision {
     /// Where a step that would last until `end` should end, for the impacts of some pairs between two times.
-    fn first_cut(&mut self, step: Ahead, pairings: &[Pairing], [start, stop]: [f64; 2], mut end: f64) -> f64 {
+    fn first_cut(&mut self, step: Ahead, candidates: &[CandidatePair], [start, stop]: [f64; 2], mut end: f64) -> f64 {
         let Ahead { model, from, paths } = step;
-        self.lay_still(model, from, pairings);
+        self.lay_still(model, from, candidates);
         let sweep = Sweep { model, from, paths, turns: &self.turns, slop: from.solver.budget.slop() };
-        for pairing in pairings {
-            let hit = sweep.time_of_impact(pairing, &[], [start, stop.min(end).max(start)], &mut self.touches);
+        for candidate in candidates {
+            let hit = sweep.time_of_impact(candidate, &[], [start, stop.min(end).max(start)], &mut self.touches);
             end = hit.and_then(|hit| hit.cut(paths.length())).map_or(end, |cut| cut.min(end));
         }
         end

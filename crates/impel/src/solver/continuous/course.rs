@@ -36,8 +36,8 @@ impl Paths for Parabolas {
     }
 
     #[inline]
-    fn motion(&self, row: usize, after: f64) -> [DVec3; 3] {
-        let Parabola { since, position, velocity, acceleration } = self.list[row];
+    fn motion(&self, body: usize, after: f64) -> [DVec3; 3] {
+        let Parabola { since, position, velocity, acceleration } = self.list[body];
         let time = after - since;
         [position + (velocity + acceleration * (0.5 * time)) * time, velocity + acceleration * time, acceleration]
     }
@@ -71,13 +71,13 @@ impl Turn {
         moments: DVec3::ZERO,
     };
 
-    pub fn of(dimensions: usize, bodies: &Bodies, row: usize) -> Self {
-        let (shape, spin) = (bodies.shape(row), bodies.vector(Column::SPIN, row));
+    pub fn of(dimensions: usize, bodies: &Bodies, body: usize) -> Self {
+        let (shape, spin) = (bodies.shape(body), bodies.vector(Column::SPIN, body));
         let mut turn = Self { shape, spin, ..Self::NONE };
         if !shape.is_round() {
-            turn.rotation = bodies.orientation(dimensions, row);
-            if bodies.roster.mobility[row] == Mobility::Free {
-                turn.moments = rigid::moments(dimensions, bodies, row);
+            turn.rotation = bodies.orientation(dimensions, body);
+            if bodies.roster.mobility[body] == Mobility::Free {
+                turn.moments = rigid::moments(dimensions, bodies, body);
             }
         }
         turn
@@ -96,8 +96,8 @@ pub struct Moving {
 
 impl Moving {
     #[inline]
-    pub fn on(paths: &dyn Paths, turns: &[Turn], row: usize, after: f64) -> Self {
-        let ([position, linear, acceleration], turn) = (paths.motion(row, after), &turns[row]);
+    pub fn on(paths: &dyn Paths, turns: &[Turn], body: usize, after: f64) -> Self {
+        let ([position, linear, acceleration], turn) = (paths.motion(body, after), &turns[body]);
         let (rotation, angular) = match turn.shape {
             shape if !shape.is_round() && after > turn.since => {
                 let (time, half) = (after - turn.since, turn.spin_up * (0.5 * (after - turn.since)));

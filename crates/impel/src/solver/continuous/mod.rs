@@ -15,11 +15,11 @@ use glam::DVec3;
 use impel_geometry::ContactPoint;
 pub use search::{Hit, Sweep};
 
+use super::broad_phase::CandidatePair;
 use super::exact::cache::{Contact, take_pair};
 use super::exact::partners::Partners;
 use super::exact::rows::System;
-use super::pairing::Pairing;
-use super::{Kink, Stride};
+use super::{Kink, StepContext};
 use crate::model::Model;
 use crate::state::{Column, Mobility, State};
 use impel_wide::Other;
@@ -37,9 +37,9 @@ pub enum Policy {
 pub struct Leg<'a> {
     pub model: &'a Model,
     pub from: &'a State,
-    pub stride: Stride,
+    pub context: StepContext,
     pub policy: Policy,
-    pub pairings: &'a [Pairing],
+    pub candidates: &'a [CandidatePair],
     /// The contacts that are rows, in the order of their keys.
     pub contacts: &'a [Contact],
     /// Whether a body's bounces have to end the step: it has a row, or does not simply fly on a parabola.
@@ -48,7 +48,7 @@ pub struct Leg<'a> {
 
 #[derive(Clone, Copy, Debug)]
 struct Event {
-    pairing: Pairing,
+    candidate: CandidatePair,
     hit: Hit,
     /// How many bounces each side had had. Another one makes the event stale.
     bounces: [u32; 2],
@@ -62,9 +62,9 @@ pub struct ContinuousCollision {
     events: Vec<Event>,
     /// The bits of each event's time, which sort as the times do, and its index, which keeps ties in order.
     queue: BinaryHeap<Reverse<(u64, usize)>>,
-    /// By row.
+    /// By body index.
     bounces: Vec<u32>,
-    /// Each row's pairings with other bodies. It is made at the first bounce.
+    /// Each body's pairs with other bodies. It is made at the first bounce.
     partners: Partners,
     touches: Vec<ContactPoint>,
     system: System,
@@ -77,37 +77,37 @@ impl ContinuousCollision {
         &mut self,
         model: &Model,
         from: &State,
-        stride: Stride,
+        context: StepContext,
         moving: &[u32],
         arrival: impl Fn(usize) -> (DVec3, DVec3),
     ) {
-        let (bodies, length) = (&from.bodies, stride.length);
+        let (bodies, length) = (&from.bodies, context.length);
         self.paths.length = length;
         self.make_room(bodies.len());
-        for row in moving.iter().map(|&row| row as usize) {
-            let (position, (mean, spin)) = (bodies.vector(Column::POSITION, row), arrival(row));
-            let start = bodies.vector(Column::VELOCITY, row);
+        for body in moving.iter().map(|&body| body as usize) {
+            let (position, (mean, spin)) = (bodies.vector(Column::POSITION, body), arrival(body));
+            let start = bodies.vector(Column::VELOCITY, body);
             let velocity = start;
             let acceleration = (mean - velocity) * (2.0 / length);
-            self.paths.list[row] = Parabola { since: 0.0, position, velocity, acceleration };
-            let mut turn = Turn::of(model.world.dimensions, bodies, row);
+            self.paths.list[body] = Parabola { since: 0.0, position, velocity, acceleration };
+            let mut turn = Turn::of(model.world.dimensions, bodies, body);
             if turn.shape.is_round() {
                 turn.spin = spin;
             } else {
                 turn.spin_up = (spin - turn.spin) * (2.0 / length);
             }
-            (self.turns[row], self.bounces[row]) = (turn, 0);
+            (self.turns[body], self.bounces[body]) = (turn, 0);
         }
     }
 
     /// Lays the paths of those bodies in some pairs that do not move.
-    pub fn lay_still(&mut self, model: &Model, from: &State, pairings: &[Pairing]) {
+    pub fn lay_still(&mut self, model: &Model, from: &State, candidates: &[CandidatePair]) {
         let (bodies, modes) = (&from.bodies, from.solver.modes());
-        let rows = pairings.iter().filter_map(|pairing| Some([pairing.row, pairing.second_row()?])).flatten();
-        for row in rows.filter(|&row| modes.is_inert(row)) {
-            self.paths.list[row] = Parabola { position: bodies.vector(Column::POSITION, row), ..Parabola::default() };
-            self.turns[row] = Turn::of(model.world.dimensions, bodies, row);
-            self.bounces[row] = 0;
+        let ends = candidates.iter().filter_map(|candidate| Some([candidate.body, candidate.second_body()?])).flatten();
+        for body in ends.filter(|&body| modes.is_inert(body)) {
+            self.paths.list[body] = Parabola { position: bodies.vector(Column::POSITION, body), ..Parabola::default() };
+            self.turns[body] = Turn::of(model.world.dimensions, bodies, body);
+            self.bounces[body] = 0;
         }
     }
 
@@ -123,32 +123,32 @@ impl ContinuousCollision {
         self.events.clear();
         self.queue.clear();
         self.partners.clear();
-        let (mut end, mut rest) = (leg.stride.length, leg.contacts);
-        for pairing in leg.pairings {
-            self.predict(leg, pairing, take_pair(&mut rest, pairing.key), [0.0, end]);
+        let (mut end, mut rest) = (leg.context.length, leg.contacts);
+        for candidate in leg.candidates {
+            self.predict(leg, candidate, take_pair(&mut rest, candidate.key), [0.0, end]);
         }
         while let Some(Reverse((_, index))) = self.queue.pop() {
             let event = self.events[index];
             if event.hit.time > end {
                 break;
             }
-            if event.bounces != self.bounces_of(&event.pairing) {
+            if event.bounces != self.bounces_of(&event.candidate) {
                 continue;
             }
             if self.bounce(leg, &event, to, kinks) {
                 self.predict_again(leg, &event, end);
-            } else if !leg.stride.partial {
-                end = event.hit.cut(leg.stride.length).map_or(end, |cut| cut.min(end));
+            } else if !leg.context.partial {
+                end = event.hit.cut(leg.context.length).map_or(end, |cut| cut.min(end));
             }
         }
-        (end < leg.stride.length).then_some(end)
+        (end < leg.context.length).then_some(end)
     }
 
-    fn bounces_of(&self, pairing: &Pairing) -> [u32; 2] {
-        [self.bounces[pairing.row], pairing.second_row().map_or(0, |row| self.bounces[row])]
+    fn bounces_of(&self, candidate: &CandidatePair) -> [u32; 2] {
+        [self.bounces[candidate.body], candidate.second_body().map_or(0, |body| self.bounces[body])]
     }
 
-    fn predict(&mut self, leg: &Leg, pairing: &Pairing, rows: &[Contact], during: [f64; 2]) {
+    fn predict(&mut self, leg: &Leg, candidate: &CandidatePair, rows: &[Contact], during: [f64; 2]) {
         let sweep = Sweep {
             model: leg.model,
             from: leg.from,
@@ -156,9 +156,9 @@ impl ContinuousCollision {
             turns: &self.turns,
             slop: leg.from.solver.budget.slop(),
         };
-        if let Some(hit) = sweep.time_of_impact(pairing, rows, during, &mut self.touches) {
+        if let Some(hit) = sweep.time_of_impact(candidate, rows, during, &mut self.touches) {
             self.queue.push(Reverse((hit.time.to_bits(), self.events.len())));
-            self.events.push(Event { pairing: *pairing, hit, bounces: self.bounces_of(pairing) });
+            self.events.push(Event { candidate: *candidate, hit, bounces: self.bounces_of(candidate) });
         }
     }
 
@@ -166,15 +166,15 @@ impl ContinuousCollision {
     fn predict_again(&mut self, leg: &Leg, event: &Event, end: f64) {
         let (mut partners, during) = (std::mem::take(&mut self.partners), [event.hit.time, end]);
         if !partners.is_filled() {
-            let rows = |pairing: &Pairing| Some([pairing.row as u32, pairing.second_row()? as u32]);
-            partners.fill(leg.pairings.iter().enumerate().filter_map(|(k, pairing)| Some((k, rows(pairing)?))));
+            let ends = |candidate: &CandidatePair| Some([candidate.body as u32, candidate.second_body()? as u32]);
+            partners.fill(leg.candidates.iter().enumerate().filter_map(|(k, candidate)| Some((k, ends(candidate)?))));
         }
-        let rows = std::iter::once(event.pairing.row).chain(event.pairing.second_row());
-        for row in rows.filter(|&row| leg.from.bodies.roster.mobility[row] == Mobility::Free) {
-            partners.of(row as u32).for_each(|k| self.predict(leg, &leg.pairings[k], &[], during));
+        let ends = std::iter::once(event.candidate.body).chain(event.candidate.second_body());
+        for body in ends.filter(|&body| leg.from.bodies.roster.mobility[body] == Mobility::Free) {
+            partners.of(body as u32).for_each(|k| self.predict(leg, &leg.candidates[k], &[], during));
             for surface in 0..leg.model.surfaces.len() as u32 {
-                if let Some(pairing) = Pairing::new(leg.model, leg.from, row, Other::Surface(surface)) {
-                    self.predict(leg, &pairing, &[], during);
+                if let Some(candidate) = CandidatePair::new(leg.model, leg.from, body, Other::Surface(surface)) {
+                    self.predict(leg, &candidate, &[], during);
                 }
             }
         }

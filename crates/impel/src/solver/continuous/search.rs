@@ -8,9 +8,9 @@ use impel_geometry::{self as geometry, ContactPoint};
 
 use super::course::{Moving, Turn};
 use crate::model::Model;
+use crate::solver::broad_phase::CandidatePair;
 use crate::solver::exact::cache::Contact;
 use crate::solver::exact::contacts::LOOKOUT;
-use crate::solver::pairing::Pairing;
 use crate::solver::scale::{self, NEGLIGIBLE};
 use crate::state::{Paths, State};
 
@@ -26,7 +26,7 @@ const NEAR: f64 = 1e3;
 /// otherwise close in on that length from above without ever reaching it.
 const LEEWAY: f64 = 1.2;
 
-/// A meeting on the paths. Times count from the step's start.
+/// An impact on the paths. Times count from the step's start.
 #[derive(Clone, Copy, Debug)]
 pub struct Hit {
     pub time: f64,
@@ -94,20 +94,20 @@ impl Approach {
 }
 
 impl Sweep<'_> {
-    pub fn moving(&self, pairing: &Pairing, after: f64) -> (Moving, Option<Moving>) {
-        let on = |row| Moving::on(self.paths, self.turns, row, after);
-        (on(pairing.row), pairing.second_row().map(on))
+    pub fn moving(&self, candidate: &CandidatePair, after: f64) -> (Moving, Option<Moving>) {
+        let on = |body| Moving::on(self.paths, self.turns, body, after);
+        (on(candidate.body), candidate.second_body().map(on))
     }
 
     #[inline]
-    fn approach(&self, pairing: &Pairing, after: f64) -> Approach {
-        let (first, second) = self.moving(pairing, after);
+    fn approach(&self, candidate: &CandidatePair, after: f64) -> Approach {
+        let (first, second) = self.moving(candidate, after);
         let (mut velocity, mut acceleration) = (first.twist.linear, first.acceleration);
-        let mut jerk = self.paths.jerk_bound(pairing.row);
-        if let (Some(second), Some(row)) = (&second, pairing.second_row()) {
+        let mut jerk = self.paths.jerk_bound(candidate.body);
+        if let (Some(second), Some(body)) = (&second, candidate.second_body()) {
             velocity -= second.twist.linear;
             acceleration -= second.acceleration;
-            jerk += self.paths.jerk_bound(row);
+            jerk += self.paths.jerk_bound(body);
         }
         let (mut speed, mut haste, mut spin, mut whirl) = (velocity.length(), acceleration.length(), 0.0, 0.0);
         for side in std::iter::once(&first)
@@ -127,9 +127,9 @@ impl Sweep<'_> {
     }
 
     /// A lower bound on the distance between a pair's sides, tight up to `within`.
-    fn distance(&self, pairing: &Pairing, at: &Approach, within: f64) -> f64 {
+    fn distance(&self, candidate: &CandidatePair, at: &Approach, within: f64) -> f64 {
         let (dimensions, first) = (self.model.world.dimensions, &at.first.placed);
-        match (at.second, pairing.surface(self.model)) {
+        match (at.second, candidate.surface(self.model)) {
             (Some(Moving { placed: second, .. }), _) => {
                 let radii = first.shape.bounding_radius() + second.shape.bounding_radius();
                 let bound = first.position.distance(second.position) - radii;
@@ -140,10 +140,10 @@ impl Sweep<'_> {
         }
     }
 
-    /// The first meeting of a pair from `start` to `end`, leaving out the contacts in `rows`, which the solver keeps.
+    /// The first impact of a pair from `start` to `end`, leaving out the contacts in `rows`, which the solver keeps.
     pub fn time_of_impact(
         &self,
-        pairing: &Pairing,
+        candidate: &CandidatePair,
         rows: &[Contact],
         [start, end]: [f64; 2],
         touches: &mut Vec<ContactPoint>,
@@ -151,36 +151,36 @@ impl Sweep<'_> {
         if rows.first().is_some_and(|contact| contact.clearance == f64::INFINITY) {
             return None;
         }
-        let mut at = self.approach(pairing, start);
+        let mut at = self.approach(candidate, start);
         if rows.first().is_some_and(|contact| at.travel(end - start) < contact.clearance) {
             return None;
         }
-        let sees_all = pairing
+        let sees_all = candidate
             .surface(self.model)
             .is_some_and(|surface| geometry::shows_all(at.first.placed.shape, surface))
             || at.second.is_some_and(|second| geometry::has_sole_contact(at.first.placed.shape, second.placed.shape));
-        let blind = if sees_all { f64::INFINITY } else { BLIND_TRAVEL * pairing.size };
+        let blind = if sees_all { f64::INFINITY } else { BLIND_TRAVEL * candidate.size };
         let (mut time, mut safe, mut longest, mut hint) = (start, start, f64::INFINITY, at.first.placed.position);
         if let Some(Contact { point: touch, .. }) = rows.first() {
-            hint = touch.point + touch.normal * blind.min(pairing.size);
+            hint = touch.point + touch.normal * blind.min(candidate.size);
         }
         for _ in 0..MOST_ADVANCES {
-            let (left, touching) = (end - time, scale::touching(pairing.size, at.first.placed.position));
+            let (left, touching) = (end - time, scale::touching(candidate.size, at.first.placed.position));
             let travel = at.travel(left) + touching;
-            let distance = if sees_all { 0.0 } else { self.distance(pairing, &at, 2.0 * travel) };
+            let distance = if sees_all { 0.0 } else { self.distance(candidate, &at, 2.0 * travel) };
             let mut advance = if sees_all { left } else { at.time_to_travel(distance.max(blind), left) };
             let mut met = None;
             if distance < blind.min(travel) + NEAR * touching {
                 let sides = (&at.first.placed, at.second.as_ref().map(|second| &second.placed));
-                // A resting pair is looked at as `settle` will, so that both see the same features.
-                let margin = travel.min(blind).max(if rows.is_empty() { 0.0 } else { LOOKOUT * pairing.size });
-                pairing.touches((self.model, self.from), sides, hint, margin, touches);
+                // A resting pair is looked at as `solve_velocities` will, so that both see the same features.
+                let margin = travel.min(blind).max(if rows.is_empty() { 0.0 } else { LOOKOUT * candidate.size });
+                candidate.touches((self.model, self.from), sides, hint, margin, touches);
                 for touch in touches.iter().filter(|touch| rows.iter().all(|row| row.point.feature != touch.feature)) {
                     let (rate, pull) = (at.rate(touch), at.pull(touch));
-                    if !rows.is_empty() && is_graze(pairing, touch, rate, pull, at.speed, rows) {
+                    if !rows.is_empty() && is_graze(candidate, touch, rate, pull, at.speed, rows) {
                         continue;
                     }
-                    if touch.gap <= 0.5 * touching && (rate < 0.0 || pairing.merges) {
+                    if touch.gap <= 0.5 * touching && (rate < 0.0 || candidate.merges) {
                         met = met.filter(|&(gap, _, _)| gap < touch.gap).or(Some((touch.gap, rate, pull)));
                         continue;
                     }
@@ -196,11 +196,11 @@ impl Sweep<'_> {
                 Some((gap, rate, pull)) => {
                     let landing =
                         if rate < 0.0 && gap > 0.0 { safe_time(gap, rate, pull.min(0.0), 0.0, left) } else { 0.0 };
-                    let depth = (self.slop * pairing.size).min(pairing.deepest(self.model, &at.first.placed));
+                    let depth = (self.slop * candidate.size).min(candidate.deepest(self.model, &at.first.placed));
                     let sink = |depth: f64| {
                         safe_time(depth, rate.min(0.0), pull.min(0.0) - at.whirl, at.jerk, self.paths.length())
                     };
-                    let shortest = sink(if pairing.merges { touching } else { depth.max(touching) });
+                    let shortest = sink(if candidate.merges { touching } else { depth.max(touching) });
                     return Some(Hit { time: time + landing, grace: sink(0.5 * touching), shortest, hint });
                 }
                 None if left <= 0.0 || (sees_all && advance >= left) || distance > travel => return None,
@@ -210,20 +210,27 @@ impl Sweep<'_> {
                     time = (time + advance.min(longest)).max(time.next_up()).min(end);
                 }
             }
-            at = self.approach(pairing, time);
+            at = self.approach(candidate, time);
         }
         Some(Hit {
             time: safe,
             grace: 0.0,
-            shortest: at.time_to_travel(BLIND_TRAVEL * self.slop * pairing.size, end),
+            shortest: at.time_to_travel(BLIND_TRAVEL * self.slop * candidate.size, end),
             hint,
         })
     }
 }
 
 /// Whether a new touch of a resting pair only carries on its rest, as on the next tile of flat ground.
-fn is_graze(pairing: &Pairing, touch: &ContactPoint, rate: f64, pull: f64, speed: f64, rows: &[Contact]) -> bool {
-    let height = NEGLIGIBLE * pairing.size;
+fn is_graze(
+    candidate: &CandidatePair,
+    touch: &ContactPoint,
+    rate: f64,
+    pull: f64,
+    speed: f64,
+    rows: &[Contact],
+) -> bool {
+    let height = NEGLIGIBLE * candidate.size;
     let level = rows.iter().any(|row| row.point.normal.dot(touch.normal) > 1.0 - NEGLIGIBLE);
     let slip = if level { NEGLIGIBLE * speed } else { 0.0 };
     touch.gap <= height && rate * rate <= 2.0 * pull.abs() * height + slip * slip

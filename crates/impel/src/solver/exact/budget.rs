@@ -4,10 +4,10 @@
 //! the overlap that may build up before a step is cut, and the rebound that is ignored. It narrows again as they thin out.
 //! A few free bodies have only so many impacts in any time, and so those are all but free of charge.
 
-use crate::solver::Meeting;
-use crate::solver::pace::fastest;
-use crate::solver::pairing::Pairing;
+use crate::solver::ContactEvent;
+use crate::solver::broad_phase::CandidatePair;
 use crate::solver::scale::{FINE, TOUCHING};
+use crate::solver::step_limits::fastest;
 use crate::state::State;
 
 /// The widest slop, as a share of a body's size.
@@ -38,7 +38,7 @@ pub struct ImpactBudget {
     /// Whether the last impact was one among a few bodies.
     was_among_few: bool,
     /// The pairs that rebounded last, the latest first.
-    recent: [Option<Meeting>; RECENT],
+    recent: [Option<ContactEvent>; RECENT],
     /// How many slivers of steps there have been in a row with no impact, and how many of those have ended at a touch.
     slivers: u8,
     stalls: u8,
@@ -75,16 +75,16 @@ impl ImpactBudget {
     /// Takes in an instant's impacts, given the pairs that rebounded and the number of moving bodies.
     pub(super) fn note_impacts<'a>(
         &mut self,
-        pairs: impl Iterator<Item = &'a Pairing>,
+        pairs: impl Iterator<Item = &'a CandidatePair>,
         bodies: usize,
         is_driven: bool,
     ) {
         let mut are_recent = None;
-        for pairing in pairs {
-            let place = self.recent.iter().position(|&key| key == Some(pairing.key));
-            are_recent = Some(are_recent.unwrap_or(true) && place.is_some() && pairing.restitution >= 1.0);
+        for candidate in pairs {
+            let place = self.recent.iter().position(|&key| key == Some(candidate.key));
+            are_recent = Some(are_recent.unwrap_or(true) && place.is_some() && candidate.restitution >= 1.0);
             self.recent[..=place.unwrap_or(RECENT - 1)].rotate_right(1);
-            self.recent[0] = Some(pairing.key);
+            self.recent[0] = Some(candidate.key);
         }
         self.was_among_few = !is_driven && (bodies <= FEW || are_recent == Some(true));
         (self.slivers, self.stalls) = (0, 0);

@@ -10,15 +10,15 @@ use super::contacts::SAME_NORMAL;
 use super::energy::Surplus;
 use super::forecast::Forecast;
 use super::strands::Strand;
-use crate::model::{Model, Party};
-use crate::solver::Meeting;
-use crate::solver::pairing::Pairing;
+use crate::model::{ColliderId, Model};
+use crate::solver::ContactEvent;
+use crate::solver::broad_phase::CandidatePair;
 use crate::state::{BodyId, Column, State};
 
 /// One point at which a pair touches.
 #[derive(Clone, Copy, Debug)]
 pub struct Contact {
-    pub pairing: Pairing,
+    pub candidate: CandidatePair,
     pub point: ContactPoint,
     /// On the first body, as its mean over the last step.
     pub force: DVec3,
@@ -37,10 +37,10 @@ pub struct Contact {
 }
 
 impl Contact {
-    pub fn new(pairing: Pairing, point: ContactPoint) -> Self {
+    pub fn new(candidate: CandidatePair, point: ContactPoint) -> Self {
         let (force, impulse, arm_rates) = (DVec3::ZERO, DVec3::ZERO, [DVec3::ZERO; 2]);
         Self {
-            pairing,
+            candidate,
             point,
             force,
             impulse,
@@ -54,15 +54,15 @@ impl Contact {
 
     #[inline]
     pub fn is_same_pair(&self, other: &Self) -> bool {
-        self.pairing.key == other.pairing.key
+        self.candidate.key == other.candidate.key
     }
 
-    /// Whether it begins a meeting, given its pair's other contacts and whether it bounces.
+    /// Whether it begins a contact event, given its pair's other contacts and whether it bounces.
     ///
     /// Each side of walls is met by itself, and so is another piece of a line or of terrain that stands in the way. A
     /// body that runs over a gentle bend without a bounce stays in the contact that it has.
     pub fn is_new(&self, model: &Model, others: &[Self], bounces: bool) -> bool {
-        let same_side = match self.pairing.surface(model) {
+        let same_side = match self.candidate.surface(model) {
             None => f64::NEG_INFINITY,
             Some(surface) if surface.is_one_face() => f64::NEG_INFINITY,
             Some(surface) if surface.is_faceted() && bounces => SAME_NORMAL,
@@ -72,15 +72,15 @@ impl Contact {
     }
 
     fn ends(&self) -> [Option<BodyId>; 2] {
-        let Meeting { body, with } = self.pairing.key;
-        [Some(body), if let Party::Body(other) = with { Some(other) } else { None }]
+        let ContactEvent { body, with } = self.candidate.key;
+        [Some(body), if let ColliderId::Body(other) = with { Some(other) } else { None }]
     }
 }
 
 /// The run of one pair's contacts in a sorted list. `rest` moves on past it, so ask for pairs in order.
-pub fn take_pair<'a>(rest: &mut &'a [Contact], key: Meeting) -> &'a [Contact] {
-    let start = rest.iter().take_while(|contact| contact.pairing.key < key).count();
-    let count = rest[start..].iter().take_while(|contact| contact.pairing.key == key).count();
+pub fn take_pair<'a>(rest: &mut &'a [Contact], key: ContactEvent) -> &'a [Contact] {
+    let start = rest.iter().take_while(|contact| contact.candidate.key < key).count();
+    let count = rest[start..].iter().take_while(|contact| contact.candidate.key == key).count();
     let (pair, after) = rest[start..].split_at(count);
     *rest = after;
     pair
@@ -132,7 +132,7 @@ impl Cache {
             contacts.extend(other.contacts.iter());
             joints.extend(other.joints.iter());
         }
-        contacts.sort_by_key(|contact| contact.pairing.key);
+        contacts.sort_by_key(|contact| contact.candidate.key);
         joints.sort_by_key(|joint| joint.key);
         self.strands = None;
     }
@@ -147,12 +147,12 @@ impl Cache {
     }
 
     /// Each thing that a body rests against, with its force on the body.
-    pub fn contact_forces(&self, body: BodyId) -> impl Iterator<Item = (Party, DVec3)> {
+    pub fn contact_forces(&self, body: BodyId) -> impl Iterator<Item = (ColliderId, DVec3)> {
         let pairs = self.contacts.chunk_by(Contact::is_same_pair);
-        pairs.take_while(move |pair| pair[0].pairing.key.body <= body).filter_map(move |pair| {
-            let (other, sign) = match pair[0].pairing.key {
+        pairs.take_while(move |pair| pair[0].candidate.key.body <= body).filter_map(move |pair| {
+            let (other, sign) = match pair[0].candidate.key {
                 key if key.body == body => (key.with, 1.0),
-                key if key.with == Party::Body(body) => (Party::Body(key.body), -1.0),
+                key if key.with == ColliderId::Body(body) => (ColliderId::Body(key.body), -1.0),
                 _ => return None,
             };
             let force: DVec3 = pair.iter().map(|contact| contact.force).sum();
@@ -180,7 +180,7 @@ impl Cache {
         let contacts = self.contacts.iter().map(|contact| (contact.ends(), [contact.force, -contact.force]));
         let joints = self.joints.iter().map(|row| (row.ends, row.directions.map(|direction| direction * row.force)));
         for (ends, forces) in contacts.chain(joints) {
-            let bodies = ends.map(|end| end.and_then(|id| state.bodies.row(id)));
+            let bodies = ends.map(|end| end.and_then(|id| state.bodies.index_of(id)));
             let is_tracer = bodies.map(|body| body.is_some_and(|body| state.bodies.column(Column::MASS)[body] == 0.0));
             for end in 0..2 {
                 // A tracer pushes nothing.

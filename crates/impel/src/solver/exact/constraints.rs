@@ -14,7 +14,7 @@ use super::rates::free_boxes;
 use super::rows::{Islands, Kind, Rank, System, WORLD};
 use crate::joints::Bound;
 use crate::model::{Link, Model};
-use crate::solver::pairing::Pairing;
+use crate::solver::broad_phase::CandidatePair;
 use crate::solver::rigid;
 use crate::state::{Column, State};
 
@@ -40,8 +40,8 @@ impl Gap {
     #[inline]
     pub fn of(joints: &Joints, contacts: &Contacts, block: usize, k: usize) -> Self {
         match contacts.of(block) {
-            Some(&Contact { ref point, ref pairing, yielding, .. }) => {
-                Self { error: point.gap, length: pairing.size, is_bilateral: false, yielding }
+            Some(&Contact { ref point, ref candidate, yielding, .. }) => {
+                Self { error: point.gap, length: candidate.size, is_bilateral: false, yielding }
             }
             None => {
                 let (row, yielding) = (&joints.rows[k], joints.forces[k].yielding);
@@ -99,10 +99,10 @@ impl Constraints {
         let (dimensions, bodies, system) = (model.world.dimensions, &state.bodies, &mut self.system);
         self.joints.emit(model, state, &self.yields, system);
         self.contacts.first_block = system.blocks.len();
-        for Contact { pairing, point, .. } in &self.contacts.list {
+        for Contact { candidate, point, .. } in &self.contacts.list {
             let mut slot = |body| system.bodies.slot(dimensions, bodies, &self.yields, body);
-            let slots = [slot(pairing.row), pairing.second_row().map_or(WORLD, slot)];
-            system.add_contact(dimensions, slots, point, pairing.friction);
+            let slots = [slot(candidate.body), candidate.second_body().map_or(WORLD, slot)];
+            system.add_contact(dimensions, slots, point, candidate.friction);
         }
         self.dashpots.emit(dimensions, bodies, &self.yields, system);
         self.reusable = self.is_undamped().then_some(state.solver.scale.point);
@@ -126,10 +126,10 @@ impl Constraints {
         }
         // Materials follow the params.
         for pair in self.contacts.list.chunk_by_mut(Contact::is_same_pair) {
-            let old = pair[0].pairing;
-            let pairing = Pairing::new(model, state, old.row, old.other).unwrap_or(old);
-            is_same &= pairing.friction == old.friction;
-            pair.iter_mut().for_each(|contact| contact.pairing = pairing);
+            let old = pair[0].candidate;
+            let candidate = CandidatePair::new(model, state, old.body, old.other).unwrap_or(old);
+            is_same &= candidate.friction == old.friction;
+            pair.iter_mut().for_each(|contact| contact.candidate = candidate);
         }
         if is_same && self.has_the_inertias_of(model, state) {
             self.system.rows.iter_mut().for_each(|row| row.reset());

@@ -7,8 +7,8 @@ use impel_geometry::{ContactPoint, has_sole_contact};
 
 use super::cache::{Contact, take_pair};
 use crate::model::Model;
-use crate::solver::Meeting;
-use crate::solver::pairing::Pairing;
+use crate::solver::ContactEvent;
+use crate::solver::broad_phase::CandidatePair;
 use crate::solver::scale::{self, NEGLIGIBLE};
 use crate::state::{Column, State};
 
@@ -26,19 +26,19 @@ const MOST_ENGULFED: usize = 12;
 #[derive(Clone, Copy)]
 pub struct Search<'a> {
     /// Both in the order of their keys: the candidate pairs, and the contacts to carry on.
-    pub pairs: &'a [Pairing],
+    pub pairs: &'a [CandidatePair],
     pub old: &'a [Contact],
     /// The state that the bodies came from.
     pub from: &'a State,
     /// The time since then, if it is long enough to tell how fast the points move.
     pub elapsed: Option<f64>,
     /// The speculative margin: the gap up to which a pair's points count although they are open.
-    pub margin: &'a dyn Fn(&Pairing) -> f64,
+    pub margin: &'a dyn Fn(&CandidatePair) -> f64,
 }
 
 impl<'a> Search<'a> {
     /// For what touches.
-    pub fn touching(pairs: &'a [Pairing], old: &'a [Contact], from: &'a State) -> Self {
+    pub fn touching(pairs: &'a [CandidatePair], old: &'a [Contact], from: &'a State) -> Self {
         Self { pairs, old, from, elapsed: None, margin: &|_| 0.0 }
     }
 }
@@ -50,7 +50,7 @@ pub struct Contacts {
     pub list: Vec<Contact>,
     pub first_block: usize,
     /// The pairs that touch and should merge.
-    pub merging: Vec<Meeting>,
+    pub merging: Vec<ContactEvent>,
     points: Vec<ContactPoint>,
 }
 
@@ -71,26 +71,26 @@ impl Contacts {
         let (dimensions, mut rest, mut engulfed) = (model.world.dimensions, search.old, BTreeMap::new());
         self.list.clear();
         self.merging.clear();
-        for pairing in search.pairs {
-            let old = take_pair(&mut rest, pairing.key);
-            let first = state.bodies.placed(dimensions, pairing.row);
-            let second = pairing.second_row().map(|body| state.bodies.placed(dimensions, body));
-            let open = (search.margin)(pairing).max(scale::touching(pairing.size, first.position));
-            let margin = open + if old.is_empty() { NEGLIGIBLE } else { LOOKOUT } * pairing.size;
+        for candidate in search.pairs {
+            let old = take_pair(&mut rest, candidate.key);
+            let first = state.bodies.placed(dimensions, candidate.body);
+            let second = candidate.second_body().map(|body| state.bodies.placed(dimensions, body));
+            let open = (search.margin)(candidate).max(scale::touching(candidate.size, first.position));
+            let margin = open + if old.is_empty() { NEGLIGIBLE } else { LOOKOUT } * candidate.size;
             let hint = match old.first() {
-                Some(Contact { point, .. }) => point.point + point.normal * (LOOKOUT * pairing.size),
-                None => search.from.bodies.vector(Column::POSITION, pairing.row),
+                Some(Contact { point, .. }) => point.point + point.normal * (LOOKOUT * candidate.size),
+                None => search.from.bodies.vector(Column::POSITION, candidate.body),
             };
-            pairing.touches((model, state), (&first, second.as_ref()), hint, margin, &mut self.points);
+            candidate.touches((model, state), (&first, second.as_ref()), hint, margin, &mut self.points);
             if old.is_empty() && self.points.iter().all(|point| point.gap > open) {
                 continue;
             }
-            if pairing.merges {
-                self.merging.push(pairing.key);
+            if candidate.merges {
+                self.merging.push(candidate.key);
                 continue;
             }
-            let is_deep = || self.points.iter().any(|point| point.gap < -ENGULFED * pairing.size);
-            if let Some(both) = pairing.second_row().filter(|_| is_deep()).map(|body| [pairing.row, body]) {
+            let is_deep = || self.points.iter().any(|point| point.gap < -ENGULFED * candidate.size);
+            if let Some(both) = candidate.second_body().filter(|_| is_deep()).map(|body| [candidate.body, body]) {
                 if both.iter().all(|body| engulfed.get(body).is_some_and(|&count| count >= MOST_ENGULFED)) {
                     continue;
                 }
@@ -98,33 +98,33 @@ impl Contacts {
             }
             let has_one_point = second.is_some_and(|second| has_sole_contact(first.shape, second.shape));
             let clearance = if has_one_point { f64::INFINITY } else { margin };
-            self.add_pair(state, &search, pairing, old, [open, clearance]);
+            self.add_pair(state, &search, candidate, old, [open, clearance]);
         }
     }
 
     /// Adds those of a pair's `points` that are within `open` or carry a load. Any others are beyond `clearance`.
-    fn add_pair(&mut self, state: &State, search: &Search, pairing: &Pairing, old: &[Contact], gaps: [f64; 2]) {
+    fn add_pair(&mut self, state: &State, search: &Search, candidate: &CandidatePair, old: &[Contact], gaps: [f64; 2]) {
         let (start, [open, mut clearance]) = (self.list.len(), gaps);
-        let timing = search.elapsed.filter(|_| pairing.friction > 0.0).map(|elapsed| {
+        let timing = search.elapsed.filter(|_| candidate.friction > 0.0).map(|elapsed| {
             let place = |state: &State, body| state.bodies.vector(Column::POSITION, body);
             let travel = |body| place(state, body) - place(search.from, body);
-            (elapsed.recip(), [travel(pairing.row), pairing.second_row().map_or(DVec3::ZERO, travel)])
+            (elapsed.recip(), [travel(candidate.body), candidate.second_body().map_or(DVec3::ZERO, travel)])
         });
         for point in &self.points {
             let earlier = predecessor(point, old, &self.points);
-            let is_near = point.gap <= NEGLIGIBLE * pairing.size;
+            let is_near = point.gap <= NEGLIGIBLE * candidate.size;
             let holds = earlier.is_some_and(|old| is_near || old.force + old.impulse != DVec3::ZERO);
-            if !(holds || point.gap <= open || is_flush(point, &self.points, open, pairing.size)) {
+            if !(holds || point.gap <= open || is_flush(point, &self.points, open, candidate.size)) {
                 clearance = clearance.min(point.gap);
                 continue;
             }
-            let mut contact = earlier.map_or_else(|| Contact::new(*pairing, *point), |old| *old);
+            let mut contact = earlier.map_or_else(|| Contact::new(*candidate, *point), |old| *old);
             if let Some((per_time, travels)) =
                 timing.filter(|_| earlier.is_some_and(|old| old.point.feature == point.feature))
             {
                 contact.arm_rates = travels.map(|travel| (point.point - contact.point.point - travel) * per_time);
             }
-            self.list.push(Contact { pairing: *pairing, point: *point, ..contact });
+            self.list.push(Contact { candidate: *candidate, point: *point, ..contact });
         }
         self.list[start..].iter_mut().for_each(|contact| contact.clearance = clearance);
     }
@@ -135,13 +135,13 @@ impl Contacts {
 fn predecessor<'a>(point: &ContactPoint, old: &'a [Contact], points: &[ContactPoint]) -> Option<&'a Contact> {
     let is_new = |point: &&ContactPoint| old.iter().all(|contact| contact.point.feature != point.feature);
     old.iter().find(|contact| contact.point.feature == point.feature).or_else(|| {
-        old.iter().find(|Contact { point: gone, pairing, .. }| {
+        old.iter().find(|Contact { point: gone, candidate, .. }| {
             let distance = |point: &&ContactPoint| point.point.distance_squared(gone.point);
             let heir = points.iter().filter(is_new).min_by(|a, b| distance(a).total_cmp(&distance(b)));
             points.iter().all(|point| point.feature != gone.feature)
                 && heir.is_some_and(|heir| heir.feature == point.feature)
                 && point.normal.dot(gone.normal) > SAME_NORMAL
-                && point.gap <= gone.gap.max(0.0) + scale::CORRECTABLE * pairing.size
+                && point.gap <= gone.gap.max(0.0) + scale::CORRECTABLE * candidate.size
         })
     })
 }

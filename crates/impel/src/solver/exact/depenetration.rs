@@ -10,7 +10,7 @@ use super::contacts::Search;
 use super::rescue;
 use super::rows::{Goal, Source, Twist};
 use crate::model::Model;
-use crate::solver::pairing::Pairs;
+use crate::solver::broad_phase::Pairs;
 use crate::solver::scale::{CORRECTABLE, TOUCHING};
 use crate::state::{Bodies, Column, State, Work};
 
@@ -81,8 +81,8 @@ pub fn separate(all: &mut Constraints, model: &Model, state: &mut State, pairs: 
     for _ in 0..if jammed { ROUNDS_WHEN_JAMMED } else { (ROUNDS + all.joints.rows.len()).min(MOST_ROUNDS) } {
         pairs.find(model, state, |_, size| LOOK_AHEAD * size);
         let search = Search::touching(&pairs.list, old, &from);
-        all.contacts.find(model, state, Search { margin: &|pairing| LOOK_AHEAD * pairing.size, ..search });
-        all.contacts.list.iter_mut().for_each(|contact| contact.pairing.friction = 0.0);
+        all.contacts.find(model, state, Search { margin: &|candidate| LOOK_AHEAD * candidate.size, ..search });
+        all.contacts.list.iter_mut().for_each(|contact| contact.candidate.friction = 0.0);
         all.build(model, state);
         let (worst, largest) = errors(all);
         if worst <= enough {

@@ -40,7 +40,7 @@ impl Forecast {
     pub fn cut(step: Step) -> Option<f64> {
         let Self { left, crossing, .. } = step.from.solver.exact.forecast;
         Some(if left < 0.5 * crossing { crossing } else { left })
-            .filter(|&cut| cut < step.length() && !step.stride.partial)
+            .filter(|&cut| cut < step.length() && !step.context.partial)
     }
 
     /// Of the end of a step, before any island is taken in.
@@ -86,7 +86,7 @@ impl Forecast {
         let contact = |block: usize| &island.contacts.list[block - island.contacts.first_block];
         let mut sticks_in = f64::INFINITY;
         for pair in island.contact_blocks().chunk_by(|&a, &b| contact(a).is_same_pair(contact(b))) {
-            let (k, friction) = (system.first_row(pair[0]), contact(pair[0]).pairing.friction);
+            let (k, friction) = (system.first_row(pair[0]), contact(pair[0]).candidate.friction);
             let margins = |force: &dyn Fn(usize) -> DVec3| {
                 let (normal, tangential) = pair.iter().fold((0.0, DVec3::ZERO), |(normal, tangential), &block| {
                     let (force, direction) = (force(block), contact(block).point.normal);

@@ -27,7 +27,7 @@ const CREEP_SWEEPS: usize = 200;
 pub struct Tally {
     pub bodies: usize,
     /// How many bodies it counts as. Boxes that knock each other about are one heap, whichever of them touch just now.
-    pub crowd: usize,
+    pub heap_size: usize,
     pub rows: usize,
     pub mass: f64,
     /// The largest that the forces give any of its bodies, or that any driven body on it has.
@@ -47,11 +47,11 @@ impl Tally {
         let (system, slots, blocks) = (&all.system, all.islands.slots(island), all.islands.blocks(island));
         let [x, y, z] = Column::ACCELERATION.map(|column| state.bodies.column(column));
         let squared = |body: usize| x[body] * x[body] + y[body] * y[body] + z[body] * z[body];
-        let mut tally = Self { bodies: slots.len(), crowd: slots.len(), length: f64::INFINITY, ..Self::default() };
+        let mut tally = Self { bodies: slots.len(), heap_size: slots.len(), length: f64::INFINITY, ..Self::default() };
         let (mut kinetic, mut yielding, mut inner_joints) = (0.0, 0.0_f64, 0);
         for &slot in slots {
             let (body, twist) = (&system.bodies.list[slot], &system.bodies.twists[slot]);
-            tally.crowd = tally.crowd.max(if body.is_round { 0 } else { boxes });
+            tally.heap_size = tally.heap_size.max(if body.is_round { 0 } else { boxes });
             tally.mass += body.mass;
             kinetic +=
                 0.5 * body.mass * (twist.linear.length_squared() + body.moments.z * twist.angular.length_squared());
@@ -84,7 +84,7 @@ impl Tally {
 
     /// When its solve in a step of this length is good enough.
     pub fn goal(&self, length: f64) -> Goal {
-        let tolerance = (TOLERANCE * (self.crowd as f64 / FEW).powi(3)).clamp(TOLERANCE, HEAP_TOLERANCE);
+        let tolerance = (TOLERANCE * (self.heap_size as f64 / FEW).powi(3)).clamp(TOLERANCE, HEAP_TOLERANCE);
         let effort = if self.bodies > HEAP { EFFORT } else { 1.0 };
         Goal::for_rows((self.rows as f64 / effort) as usize, tolerance, self.acceleration * length)
     }

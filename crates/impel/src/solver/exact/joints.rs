@@ -85,7 +85,7 @@ impl Joints {
         let mut old = memory.exact.joints.iter().peekable();
         for (place, link) in memory.modes().exact_links(&state.links) {
             let Some(joint) = Joint::of(model, link, memory.scale.point) else { continue };
-            let indices = link.ends.map(|end| end.body.and_then(|id| bodies.row(id)));
+            let indices = link.ends.map(|end| end.body.and_then(|id| bodies.index_of(id)));
             let slots =
                 indices.map(|body| body.map_or(WORLD, |body| system.bodies.slot(dimensions, bodies, yields, body)));
             self.poses.resize(system.bodies.list.len(), (Pose::WORLD, false));

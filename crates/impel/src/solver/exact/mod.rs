@@ -35,10 +35,10 @@ use forecast::Forecast;
 use glam::DVec3;
 use position::Objection;
 
+use super::broad_phase::{CandidatePair, Pairs};
 use super::islands::Mode;
-use super::pairing::{Pairing, Pairs};
 use super::scale::NEGLIGIBLE;
-use super::{Meeting, Needs, Stride};
+use super::{ContactEvent, Needs, StepContext};
 use crate::model::Model;
 use crate::state::{Column, State};
 
@@ -52,19 +52,19 @@ const CORRECTING: f64 = 0.1;
 pub struct Step<'a> {
     pub model: &'a Model,
     pub from: &'a State,
-    pub stride: Stride,
+    pub context: StepContext,
 }
 
 impl Step<'_> {
     #[inline]
     fn length(&self) -> f64 {
-        self.stride.length
+        self.context.length
     }
 
     /// The duration of the first kick.
     #[inline]
     fn kick(&self) -> f64 {
-        self.stride.lead * self.stride.length
+        self.context.lead * self.context.length
     }
 
     /// How long it would be if nothing cut it.
@@ -75,7 +75,7 @@ impl Step<'_> {
     }
 
     fn may_halve(&self) -> bool {
-        !self.stride.partial && self.length() > SHORTEST * self.ordinary()
+        !self.context.partial && self.length() > SHORTEST * self.ordinary()
     }
 
     /// How far its forces are to be believed. In a sliver, a residual looks like a great force.
@@ -90,7 +90,7 @@ impl Step<'_> {
 
     /// Whether its kicks do the work that the forces do, to second order. Euler's do not, nor do stiff dampers'.
     fn keeps_energy(&self) -> bool {
-        self.stride.lead < 1.0 && self.from.damping.is_none()
+        self.context.lead < 1.0 && self.from.damping.is_none()
     }
 }
 
@@ -105,17 +105,17 @@ pub struct Exact {
 }
 
 impl Exact {
-    /// Settles an instant that something other than a smooth step has led to. `meetings` gains the contacts that begin.
+    /// Settles an instant that something other than a smooth step has led to. `contact_events` gains the contacts that begin.
     /// Returns whether any position or velocity changed, and what the next step needs.
     pub fn resolve(
         &mut self,
         model: &Model,
         state: &mut State,
         pairs: &mut Pairs,
-        meetings: &mut Vec<Meeting>,
+        contact_events: &mut Vec<ContactEvent>,
     ) -> (bool, Needs) {
         let all = &mut self.constraints;
-        let outcome = resolve::instant(all, &mut self.propagation, model, state, pairs, meetings);
+        let outcome = resolve::instant(all, &mut self.propagation, model, state, pairs, contact_events);
         (state.solver.exact.strands, state.solver.exact.forecast) = (strands::find(all, state), Forecast::default());
         all.store(&mut state.solver.exact, &state.links);
         outcome
@@ -150,7 +150,7 @@ impl Exact {
 
     /// `to` arrives after the second kick, and `pairs` holds those that may have met in the drift. Shortens `needs` to suit
     /// the rows, and returns whether anything is left to resolve.
-    pub fn solve_velocities(&mut self, step: Step, pairs: &[Pairing], to: &mut State, needs: &mut Needs) -> bool {
+    pub fn solve_velocities(&mut self, step: Step, pairs: &[CandidatePair], to: &mut State, needs: &mut Needs) -> bool {
         let all = &mut self.constraints;
         if self.strands.are_in_use() {
             all.contacts.find(step.model, to, Search::touching(pairs, &[], step.from));
@@ -165,9 +165,9 @@ impl Exact {
         to.solver.jammed &= is_strained;
         budget::pass_time(to, all.system.rows.len());
         let is_sliver = step.length() < SHORTEST * step.ordinary();
-        to.solver.budget.note_step(is_sliver, arrivals.met && !step.stride.partial, arrivals.landed);
+        to.solver.budget.note_step(is_sliver, arrivals.met && !step.context.partial, arrivals.landed);
         to.solver.exact.strands = strands::find(all, to);
-        all.retain_contacts(|it| it.force != DVec3::ZERO || it.point.gap <= NEGLIGIBLE * it.pairing.size);
+        all.retain_contacts(|it| it.force != DVec3::ZERO || it.point.gap <= NEGLIGIBLE * it.candidate.size);
         all.store(&mut to.solver.exact, &to.links);
         arrivals.met || is_strained
     }
@@ -187,21 +187,21 @@ impl Exact {
 
 /// Makes the rows of a busy scene's step. Besides the resting contacts, it gets speculative ones wherever a pair would land
 /// with no rebound that counts, and so needs no cut.
-fn speculate(all: &mut Constraints, Step { model, from, stride }: Step, pairs: &mut Pairs, to: &State) {
+fn speculate(all: &mut Constraints, Step { model, from, context }: Step, pairs: &mut Pairs, to: &State) {
     let (bodies, slop) = (&from.bodies, from.solver.budget.slop());
     let velocity = |body| to.bodies.vector(Column::VELOCITY, body);
     let whirl = |body| bodies.vector(Column::SPIN, body).length() * bodies.shape(body).turning_radius();
-    pairs.find(model, from, |body, size| (velocity(body).length() + whirl(body)) * stride.length + LOOKOUT * size);
-    let margin = |pairing: &Pairing| {
-        let second = pairing.second_row();
-        let closing = velocity(pairing.row).distance(second.map_or(DVec3::ZERO, velocity));
-        let speed = closing + whirl(pairing.row) + second.map_or(0.0, whirl);
-        let weight = bodies.vector(Column::ACCELERATION, pairing.row).length();
-        let lands =
-            pairing.restitution < 1.0 && (pairing.restitution * speed).powi(2) <= 2.0 * weight * slop * pairing.size;
+    pairs.find(model, from, |body, size| (velocity(body).length() + whirl(body)) * context.length + LOOKOUT * size);
+    let margin = |candidate: &CandidatePair| {
+        let second = candidate.second_body();
+        let closing = velocity(candidate.body).distance(second.map_or(DVec3::ZERO, velocity));
+        let speed = closing + whirl(candidate.body) + second.map_or(0.0, whirl);
+        let weight = bodies.vector(Column::ACCELERATION, candidate.body).length();
+        let lands = candidate.restitution < 1.0
+            && (candidate.restitution * speed).powi(2) <= 2.0 * weight * slop * candidate.size;
         let is_asleep = |body| from.solver.modes().of(body) == Some(Mode::Asleep);
-        if lands && !(pairing.merges || is_asleep(pairing.row) || second.is_some_and(is_asleep)) {
-            speed * stride.length + slop * pairing.size
+        if lands && !(candidate.merges || is_asleep(candidate.body) || second.is_some_and(is_asleep)) {
+            speed * context.length + slop * candidate.size
         } else {
             f64::NEG_INFINITY
         }
@@ -209,6 +209,6 @@ fn speculate(all: &mut Constraints, Step { model, from, stride }: Step, pairs: &
     let search = Search::touching(&pairs.list, &from.solver.exact.contacts, from);
     all.contacts.find(model, from, Search { margin: &margin, ..search });
     // A pair that has just bounced still touches, and must be free to come back with another bounce.
-    all.contacts.list.retain(|contact| contact.rested || margin(&contact.pairing) >= 0.0);
+    all.contacts.list.retain(|contact| contact.rested || margin(&contact.candidate) >= 0.0);
     all.build(model, from);
 }

@@ -56,7 +56,7 @@ pub fn solve(all: &mut Constraints, audit: &mut Audit, step: Step, to: &mut Stat
         }
         end = end.min(first_arrival(island, step.length()));
     }
-    if end < step.length() && !step.stride.partial {
+    if end < step.length() && !step.context.partial {
         return Err(Objection::Cut(end));
     }
     match breaking::weakest_link(all, step) {
@@ -84,7 +84,7 @@ fn begin(all: &mut Constraints, audit: &mut Audit, step: Step, to: &State) {
     (0..system.rows.len()).for_each(|k| system.mark(k, None));
     system.bodies.gather(&to.bodies, |body| body.is_free());
     for (body, twist) in system.bodies.each().filter(|(body, _)| !body.is_free()) {
-        *twist = drives::pace(step.model, step.from, to, body.index, step.length()).unwrap_or_else(|jump| jump);
+        *twist = drives::mean_twist(step.model, step.from, to, body.index, step.length()).unwrap_or_else(|jump| jump);
     }
     if !all.joints.rows.is_empty() {
         audit.note_first_kick(&system.bodies, &step.from.bodies);
@@ -101,7 +101,7 @@ fn aim(island: &mut Island, step: Step) {
     for &block in island.contact_blocks() {
         let Some(contact) = island.contacts.of(block) else { continue };
         // Where overlap cannot be undone, pushing at it would only make the bodies rattle.
-        let gap = contact.point.gap.max(if memory.jammed { 0.0 } else { -CORRECTABLE * contact.pairing.size });
+        let gap = contact.point.gap.max(if memory.jammed { 0.0 } else { -CORRECTABLE * contact.candidate.size });
         let k = island.system.first_row(block);
         island.system.rows[k].bias = gap * if contact.rested || gap < 0.0 { share } else { 1.0 } / length;
     }

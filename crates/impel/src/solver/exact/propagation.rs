@@ -76,20 +76,20 @@ impl Propagation {
                 .into_iter()
                 .for_each(|slot| accelerations[slot] += force * bodies[slot].inverse_mass);
         });
-        for (block, Contact { pairing, point, force, .. }) in (all.contacts.first_block..).zip(contacts) {
+        for (block, Contact { candidate, point, force, .. }) in (all.contacts.first_block..).zip(contacts) {
             let [first, second] = system.slots(block).map(|slot| accelerations[slot as usize]);
             let own = *force * system.rows[system.first_row(block)].inverse_effective_mass;
             let (mut pressing, mut height) = (point.normal.dot(own - first + second), NEGLIGIBLE);
-            if budget.is_busy() && pairing.restitution < 1.0 {
-                (pressing, height) = (pressing.max(applied(pairing.row).length()), height.max(budget.slop()));
+            if budget.is_busy() && candidate.restitution < 1.0 {
+                (pressing, height) = (pressing.max(applied(candidate.body).length()), height.max(budget.slop()));
             }
-            self.rest_speeds.push((2.0 * pressing.max(0.0) * height * pairing.size).sqrt().max(self.noise));
+            self.rest_speeds.push((2.0 * pressing.max(0.0) * height * candidate.size).sqrt().max(self.noise));
         }
     }
 
     /// Whether a contact closes fast enough for its rebound to count.
     pub fn bounces(&self, all: &Constraints, contact: usize) -> bool {
-        -all.opening_speed(contact) * all.contacts.list[contact].pairing.restitution > self.rest_speeds[contact]
+        -all.opening_speed(contact) * all.contacts.list[contact].candidate.restitution > self.rest_speeds[contact]
     }
 
     /// Resolves every impact among the rows, and charges the budget. Returns whether there was any.
@@ -100,14 +100,14 @@ impl Propagation {
         (0..all.joints.rows.len()).for_each(|k| all.system.rows[k].lossy = all.system.speed(k).abs() > self.noise);
         self.is_driven = false;
         let outcome = self
-            .stop_islands(all, state, |contact| contact.pairing.restitution == 0.0)
+            .stop_islands(all, state, |contact| contact.candidate.restitution == 0.0)
             .and_then(|()| self.bounce_pairs(all, state))
             .and_then(|()| self.stop_islands(all, state, |_| true));
         all.system.bodies.scatter(dimensions, &mut state.bodies);
         outcome?;
         let rebounded = self.pairs.iter().filter(|pair| pair.has_rebounded);
         let (pairs, bodies) = (
-            rebounded.map(|pair| &all.contacts.list[pair.contacts.start].pairing),
+            rebounded.map(|pair| &all.contacts.list[pair.contacts.start].candidate),
             state.solver.modes().moving().len(),
         );
         state.solver.budget.note_impacts(pairs, bodies, self.is_driven);
@@ -174,7 +174,7 @@ impl Propagation {
             }
             let pair = &mut self.pairs[index];
             let (contacts, restitution) =
-                (pair.contacts.clone(), all.contacts.list[pair.contacts.start].pairing.restitution);
+                (pair.contacts.clone(), all.contacts.list[pair.contacts.start].candidate.restitution);
             (pair.liveliness, pair.has_rebounded) = (pair.liveliness * restitution, true);
             let rebounding = self.gather_blocks(all, contacts);
             self.strike(all, state, rebounding, restitution)?;
@@ -189,7 +189,7 @@ impl Propagation {
         self.queue.clear();
         let mut start = 0;
         for pair in all.contacts.list.chunk_by(Contact::is_same_pair) {
-            if pair[0].pairing.restitution > 0.0 && pair.iter().all(|contact| contact.yielding == 0.0) {
+            if pair[0].candidate.restitution > 0.0 && pair.iter().all(|contact| contact.yielding == 0.0) {
                 let contacts = start..start + pair.len();
                 self.pairs.push(Pair { contacts, is_waiting: false, has_rebounded: false, liveliness: 1.0 });
             }
@@ -250,11 +250,11 @@ impl Propagation {
 
 /// If a contact is of a free body with scenery: that body's slot, the normal toward it, and the restitution.
 fn on_scenery(all: &Constraints, contact: usize) -> Option<(u32, DVec3, f64)> {
-    let Contact { pairing, point, .. } = &all.contacts.list[contact];
+    let Contact { candidate, point, .. } = &all.contacts.list[contact];
     let slots = all.system.slots(all.contacts.first_block + contact);
     match slots.map(|slot| all.system.bodies.list[slot as usize].is_free()) {
-        [true, false] => Some((slots[0], point.normal, pairing.restitution)),
-        [false, true] => Some((slots[1], -point.normal, pairing.restitution)),
+        [true, false] => Some((slots[0], point.normal, candidate.restitution)),
+        [false, true] => Some((slots[1], -point.normal, candidate.restitution)),
         _ => None,
     }
 }

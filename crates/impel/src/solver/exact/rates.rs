@@ -177,14 +177,14 @@ fn contact_step(
 ) -> f64 {
     let (bodies, tally, memory) = (&all.system.bodies, &all.tallies[island], &state.solver);
     let busy = memory.budget.is_busy();
-    let angle = angle(model, state, if busy { usize::MAX } else { tally.crowd });
+    let angle = angle(model, state, if busy { usize::MAX } else { tally.heap_size });
     // The square of the number of steps in a unit of time.
     let mut steps = 0.0_f64;
-    let pairing = |block: usize| &all.contacts.list[block - all.contacts.first_block].pairing;
-    for block in blocks.chunk_by(|&a, &b| pairing(a).key == pairing(b).key).map(|pair| pair[0]) {
-        let (pairing, slots) = (pairing(block), all.system.slots(block));
+    let candidate = |block: usize| &all.contacts.list[block - all.contacts.first_block].candidate;
+    for block in blocks.chunk_by(|&a, &b| candidate(a).key == candidate(b).key).map(|pair| pair[0]) {
+        let (candidate, slots) = (candidate(block), all.system.slots(block));
         let [first, second] = slots.map(|slot| (&bodies.list[slot as usize], &bodies.twists[slot as usize]));
-        let (length, mut actual) = (memory.scale.stride(pairing.size), 0.0_f64);
+        let (length, mut actual) = (memory.scale.travel_scale(candidate.size), 0.0_f64);
         for &(body, twist) in &[first, second][..if slots[1] == WORLD { 1 } else { 2 }] {
             let change = |step: Step| {
                 twist.linear.distance(step.from.bodies.vector(Column::VELOCITY, body.index)) / step.length()
@@ -199,18 +199,18 @@ fn contact_step(
         if slots[1] != WORLD {
             let distance = first.0.pose.position.distance_squared(second.0.pose.position);
             let angle = if busy { WHIP } else { angle };
-            let mut travel = distance.max(pairing.size.powi(2)) * angle * angle;
+            let mut travel = distance.max(candidate.size.powi(2)) * angle * angle;
             // On a face of fixed scenery the normal does not turn, however small the tile is.
             let is_scenery = [first.0, second.0].iter().any(|body| body.rank == Rank::Fixed && !body.is_round);
             let contact = &all.contacts.list[block - all.contacts.first_block];
             let has_turned = |step: Step| turn(step, contact) > CORNER * (speed / distance).sqrt() * step.length();
             if is_scenery && !last.is_some_and(has_turned) {
-                travel = travel.max((pairing.size * FLAT).powi(2));
+                travel = travel.max((candidate.size * FLAT).powi(2));
             }
             steps = steps.max(speed / travel);
-        } else if !pairing.is_flat(model) {
+        } else if !candidate.is_flat(model) {
             // A point turns no corners: it flies off them.
-            let size = if state.bodies.shape(pairing.row).is_point() { length } else { pairing.size };
+            let size = if state.bodies.shape(candidate.body).is_point() { length } else { candidate.size };
             steps = steps.max(speed / (size * ROUGH.max(angle)).powi(2));
         }
     }
@@ -220,7 +220,7 @@ fn contact_step(
 /// How far a contact's normal has turned in a step, in radians; zero if its pair is new.
 fn turn(step: Step, contact: &Contact) -> f64 {
     let before = &step.from.solver.exact.contacts;
-    let pair = before[before.partition_point(|old| old.pairing.key < contact.pairing.key)..].iter();
+    let pair = before[before.partition_point(|old| old.candidate.key < contact.candidate.key)..].iter();
     let pair = pair.take_while(|old| old.is_same_pair(contact));
     pair.map(|old| old.point.normal.distance(contact.point.normal)).reduce(f64::min).unwrap_or(0.0)
 }

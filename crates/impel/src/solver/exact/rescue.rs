@@ -21,7 +21,7 @@ const GROWTH: f64 = 0.05;
 /// It gives up at this many times the scene's extent, once it is past the fixed bodies too.
 const FARTHEST: f64 = 4.0;
 
-/// Enough to narrow a stride down to [`STUCK`].
+/// Enough to narrow an interval down to [`STUCK`].
 const BISECTIONS: usize = 24;
 
 /// Up comes first, and so wins a tie.
@@ -29,13 +29,13 @@ const WAYS: [DVec3; 6] = [DVec3::Y, DVec3::X, DVec3::NEG_X, DVec3::NEG_Y, DVec3:
 
 /// Lifts centres that lie deep in terrain to its surface. The nearest way out may be through the rim, into nothing.
 pub fn unbury(contacts: &[Contact], model: &Model, state: &mut State) {
-    for Contact { pairing, point, .. } in contacts {
-        if let Some(surface) = pairing.surface(model)
-            && point.gap < -BURIED * pairing.size
+    for Contact { candidate, point, .. } in contacts {
+        if let Some(surface) = candidate.surface(model)
+            && point.gap < -BURIED * candidate.size
             && point.normal.y == 0.0
-            && let Some(depth) = surface.depth_of(state.bodies.vector(Column::POSITION, pairing.row))
+            && let Some(depth) = surface.depth_of(state.bodies.vector(Column::POSITION, candidate.body))
         {
-            carry(state, pairing.row, DVec3::Y * depth);
+            carry(state, candidate.body, DVec3::Y * depth);
         }
     }
 }
@@ -45,13 +45,15 @@ pub fn unbury(contacts: &[Contact], model: &Model, state: &mut State) {
 /// A body that rested against the same thing in `old` is being crushed, and stays.
 pub fn free_the_stuck(contacts: &[Contact], model: &Model, state: &mut State, old: &[Contact]) -> bool {
     let is = |index: usize, mobility| state.bodies.roster.mobility[index] == mobility;
-    let is_stuck = |Contact { pairing, point, .. }: &&Contact| {
-        point.gap < -STUCK * pairing.size
-            && old.binary_search_by_key(&pairing.key, |old| old.pairing.key).is_err()
-            && pairing.second_row().is_none_or(|index| is(index, Mobility::Fixed) || is(pairing.row, Mobility::Fixed))
+    let is_stuck = |Contact { candidate, point, .. }: &&Contact| {
+        point.gap < -STUCK * candidate.size
+            && old.binary_search_by_key(&candidate.key, |old| old.candidate.key).is_err()
+            && candidate
+                .second_body()
+                .is_none_or(|index| is(index, Mobility::Fixed) || is(candidate.body, Mobility::Fixed))
     };
-    let stuck = contacts.iter().filter(is_stuck).map(|contact| contact.pairing);
-    let indices = stuck.flat_map(|pairing| [Some(pairing.row), pairing.second_row()]).flatten();
+    let stuck = contacts.iter().filter(is_stuck).map(|contact| contact.candidate);
+    let indices = stuck.flat_map(|candidate| [Some(candidate.body), candidate.second_body()]).flatten();
     let mut indices: Vec<_> = indices.filter(|&index| is(index, Mobility::Free)).collect();
     indices.sort_unstable();
     indices.dedup();

@@ -11,8 +11,8 @@ use super::rows::Rank;
 use super::{budget, rates, rescue, strength};
 use crate::joints::Bound;
 use crate::model::Model;
-use crate::solver::pairing::Pairs;
-use crate::solver::{Meeting, Needs, pace};
+use crate::solver::broad_phase::Pairs;
+use crate::solver::{ContactEvent, Needs, step_limits};
 use crate::state::{Column, State};
 
 /// Returns whether any position or velocity changed, and what the next step needs.
@@ -22,15 +22,15 @@ pub fn instant(
     model: &Model,
     state: &mut State,
     pairs: &mut Pairs,
-    meetings: &mut Vec<Meeting>,
+    contact_events: &mut Vec<ContactEvent>,
 ) -> (bool, Needs) {
     all.yields.clear();
     let old = Arc::clone(&state.solver.exact.contacts);
     look(all, model, state, pairs, &old);
-    meetings.append(&mut all.contacts.merging);
+    contact_events.append(&mut all.contacts.merging);
     let mut changed = undo_strain(all, model, state, pairs, &old);
     impacts.find_rest_speeds(all, state);
-    report_meetings(all, impacts, model, &old, meetings);
+    report_contact_events(all, impacts, model, &old, contact_events);
     budget::pass_time(state, all.system.rows.len());
     let struck = loop {
         match impacts.run(all, model.world.dimensions, state) {
@@ -70,21 +70,21 @@ fn undo_strain(all: &mut Constraints, model: &Model, state: &mut State, pairs: &
 }
 
 /// Reports the pairs with a point that is new, and not on its way apart.
-fn report_meetings(
+fn report_contact_events(
     all: &Constraints,
     impacts: &Propagation,
     model: &Model,
     mut old: &[Contact],
-    meetings: &mut Vec<Meeting>,
+    contact_events: &mut Vec<ContactEvent>,
 ) {
     let mut start = 0;
     for pair in all.contacts.list.chunk_by(Contact::is_same_pair) {
-        let rested = take_pair(&mut old, pair[0].pairing.key);
+        let rested = take_pair(&mut old, pair[0].candidate.key);
         let arrives = |(k, contact): (usize, &Contact)| {
             contact.is_new(model, rested, impacts.bounces(all, k)) && all.opening_speed(k) <= impacts.noise
         };
         if (start..).zip(pair).any(arrives) {
-            meetings.push(pair[0].pairing.key);
+            contact_events.push(pair[0].candidate.key);
         }
         start += pair.len();
     }
@@ -105,7 +105,7 @@ fn keep_resting(all: &mut Constraints, impacts: &Propagation, model: &Model, sta
 /// Finds the rows' forces where they can be trusted, and returns what the next step needs.
 fn measure_forces(all: &mut Constraints, noise: f64, model: &Model, state: &State) -> Needs {
     all.survey(model, state);
-    let of_bodies = pace::of_bodies(model, state);
+    let of_bodies = step_limits::of_bodies(model, state);
     let limited = |all: &Constraints| {
         let mut needs = of_bodies;
         rates::limit(all, model, state, None, &mut needs);

@@ -14,7 +14,7 @@ use super::forecast::Forecast;
 use super::island::Island;
 use super::rows::{SolverBodies, Twist};
 use super::strength::{self, SOFTENINGS};
-use crate::solver::pairing::Pairing;
+use crate::solver::broad_phase::CandidatePair;
 use crate::state::{State, Work};
 
 /// A contact that never bore a load is parting once it opens this many times as fast as a solve's residual.
@@ -60,7 +60,7 @@ impl VelocitySolve {
         all: &mut Constraints,
         audit: &mut Audit,
         step: Step,
-        pairs: &[Pairing],
+        pairs: &[CandidatePair],
         to: &mut State,
     ) -> Arrivals {
         let mut arrivals = self.carry_contacts(all, audit, step, pairs, to);
@@ -92,7 +92,7 @@ impl VelocitySolve {
         all: &mut Constraints,
         audit: &mut Audit,
         step: Step,
-        pairs: &[Pairing],
+        pairs: &[CandidatePair],
         to: &mut State,
     ) -> Arrivals {
         let took_part = |contact: &Contact| contact.rested || contact.impulse != DVec3::ZERO;
@@ -105,7 +105,7 @@ impl VelocitySolve {
         let mut landed = false;
         for pair in self.contacts.chunk_by(Contact::is_same_pair) {
             if pair.iter().any(|contact| !contact.rested && contact.is_new(step.model, pair, false)) {
-                to.solver.unreported.push(pair[0].pairing.key);
+                to.solver.unreported.push(pair[0].candidate.key);
                 landed = true;
             }
         }
@@ -199,7 +199,7 @@ fn solve_island(island: &mut Island, step: Step) {
         let soft = if island.tally.strength.yielding > 0.0 { island.blocks } else { island.joint_blocks };
         island.system.for_rows(soft, |system, k| {
             let row = &mut system.rows[k];
-            row.bias = -row.softness * row.mark.impulse / step.stride.lead;
+            row.bias = -row.softness * row.mark.impulse / step.context.lead;
         });
         island.solve(length);
         if !strength::give_way(island, length) {

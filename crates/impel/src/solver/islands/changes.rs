@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{Mode, Modes, rest, sleep};
 use crate::collide::{self, BodyTree, Bounds};
-use crate::forces::Rows;
+use crate::forces::BodyRanges;
 use crate::model::{Link, Material, Model};
 use crate::state::{Bodies, BodyId, Column, Mobility, State};
 
@@ -74,7 +74,7 @@ impl Snapshot {
         }
         let among = || among.iter().map(|&body| body as usize);
         let renumbered: Option<Vec<_>> = (!Arc::ptr_eq(&self.bodies.roster, &bodies.roster))
-            .then(|| among().map(|body| bodies.row(self.bodies.roster.ids[body])).collect());
+            .then(|| among().map(|body| bodies.index_of(self.bodies.roster.ids[body])).collect());
         let mut changed = Vec::new();
         for column in self.written(bodies) {
             let (then, now) = (self.bodies.column(column), bodies.column(column));
@@ -102,24 +102,25 @@ impl Snapshot {
 /// Takes in what has been born, removed or changed since the last call, and wakes the islands that it concerns. Returns
 /// whether bodies, links or shapes have changed.
 #[inline]
-pub fn follow(model: &Model, state: &mut State, unsteady: &Rows) -> bool {
+pub fn follow(model: &Model, state: &mut State, unsteady: &BodyRanges) -> bool {
     let islands = &state.solver.islands;
     (islands.disturbed || !islands.modes.fits(&state.bodies)) && follow_changes(model, state, unsteady)
 }
 
-fn follow_changes(model: &Model, state: &mut State, unsteady: &Rows) -> bool {
+fn follow_changes(model: &Model, state: &mut State, unsteady: &BodyRanges) -> bool {
     let (seen, old) = (Arc::clone(&state.solver.islands.seen), Arc::clone(&state.solver.islands.modes));
     let is_restructured = !seen.has_the_structure_of(state);
     let moved = seen.changed(&state.bodies, &state.solver.islands.fixed);
     let mut scenery: Vec<_> =
         moved.iter().map(|&body| Bounds::of(&seen.bodies.placed(model.world.dimensions, body))).collect();
-    let mut arrived: Vec<_> = moved.iter().filter_map(|&body| state.bodies.row(seen.bodies.roster.ids[body])).collect();
+    let mut arrived: Vec<_> =
+        moved.iter().filter_map(|&body| state.bodies.index_of(seen.bodies.roster.ids[body])).collect();
     if is_restructured {
         state.solver.islands.modes = Arc::new(old.renewed(model, state));
         let roster = &state.bodies.roster;
         let fixed = (0..).zip(&roster.mobility).filter(|(_, mobility)| **mobility == Mobility::Fixed);
         state.solver.islands.fixed = fixed.map(|(body, _)| body).collect();
-        let is_new = |&body: &usize| seen.bodies.row(roster.ids[body]).is_none();
+        let is_new = |&body: &usize| seen.bodies.index_of(roster.ids[body]).is_none();
         arrived.extend(state.solver.islands.fixed.iter().map(|&body| body as usize).filter(is_new));
         let mut watches = state.solver.islands.watches.to_vec();
         rest::renumber(state, &mut watches);
@@ -156,16 +157,16 @@ fn plant_scenery(model: &Model, state: &mut State) {
 }
 
 /// The sleepers whose supports, links or forces have changed. `scenery` is where changed fixed bodies were, and are.
-fn upset(state: &State, seen: &Snapshot, scenery: &[Bounds], unsteady: &Rows) -> Vec<BodyId> {
+fn upset(state: &State, seen: &Snapshot, scenery: &[Bounds], unsteady: &BodyRanges) -> Vec<BodyId> {
     /// As a share of a fixed body's size. A soft contact or an exact one has no gap to speak of.
     const MARGIN: f64 = 0.1;
     let (bodies, islands) = (&state.bodies, &state.solver.islands);
     let surfaces_changed = seen.materials != state.surface_materials;
     let links_changed = !(Arc::ptr_eq(&seen.links, &state.links) && scenery.is_empty() && state.damping.is_none());
     let asleep = islands.modes.bodies(Mode::Asleep);
-    let pulled = unsteady.iter().flat_map(|rows| {
-        let later = asleep[asleep.partition_point(|&body| (body as usize) < rows.start)..].iter();
-        later.map(|&body| body as usize).take_while(|&body| body < rows.end)
+    let pulled = unsteady.iter().flat_map(|indices| {
+        let later = asleep[asleep.partition_point(|&body| (body as usize) < indices.start)..].iter();
+        later.map(|&body| body as usize).take_while(|&body| body < indices.end)
     });
     let near = scenery.iter().flat_map(|bounds| {
         let margin = MARGIN * (bounds.max - bounds.min).max_element().max(state.solver.scale.point);

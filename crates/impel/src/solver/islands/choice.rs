@@ -7,17 +7,17 @@
 use glam::DVec3;
 
 use super::partition::Partition;
-use super::{Mode, holds, independent_rows};
+use super::{Mode, holds, independent_bodies};
 use crate::collide::{self, Bounds, Neighbours, Response};
 use crate::model::{Integrator, Model, Quality};
+use crate::solver::broad_phase::CandidatePair;
 use crate::solver::exact::rows::Forest;
-use crate::solver::pairing::Pairing;
 use crate::state::{BodyId, Column, State};
 
 /// A family of up to this many bodies is always exact, unless a wide body may reach it.
 pub const FEW: usize = 12;
 /// A larger one is wide once more than this many of its bodies are close to another…
-const CROWDED: usize = 150;
+const MOST_PAIRED: usize = 150;
 /// …or if it has more bodies than the first of these, and more pairs than the second that rest or soon will…
 const HEAP: [usize; 2] = [48, 32];
 /// …or if the impact budget is spent, it has more bodies than this, and it has had this share of the latest impacts.
@@ -36,7 +36,7 @@ const NEARBY: f64 = 3.0;
 #[derive(Clone, Copy, Default)]
 struct Family {
     bodies: usize,
-    crowded: usize,
+    paired: usize,
     resting: usize,
     /// Its candidate pairs that are under a load and lose energy when they meet.
     settling: usize,
@@ -51,17 +51,17 @@ pub fn allows_wide(model: &Model) -> bool {
 }
 
 /// The exact islands that should be wide.
-pub fn promoted(model: &Model, state: &State, partition: &Partition, pairs: &[Pairing]) -> Vec<usize> {
+pub fn promoted(model: &Model, state: &State, partition: &Partition, pairs: &[CandidatePair]) -> Vec<usize> {
     let (memory, mut forest) = (&state.solver, families(state, partition));
     join_nearby(state, partition, &mut forest);
     let mut families = vec![Family::default(); partition.islands.len()];
     for (k, island) in partition.islands.iter().enumerate() {
         let family = &mut families[forest.root(k as u32) as usize];
-        (family.bodies, family.crowded) = (family.bodies + island.size(), family.crowded + island.crowded);
+        (family.bodies, family.paired) = (family.bodies + island.size(), family.paired + island.paired);
         family.wide_kin = family.wide_kin.max(wide_kin(state, partition.bodies(k)));
     }
     let mut family_of = |id: BodyId| {
-        let body = state.bodies.row(id).filter(|&body| memory.modes().of(body) == Some(Mode::Exact))?;
+        let body = state.bodies.index_of(id).filter(|&body| memory.modes().of(body) == Some(Mode::Exact))?;
         Some(forest.root(partition.island_of(body) as u32) as usize)
     };
     for pair in memory.resting_pairs() {
@@ -70,7 +70,7 @@ pub fn promoted(model: &Model, state: &State, partition: &Partition, pairs: &[Pa
     }
     let is_loaded = |body: usize| state.bodies.vector(Column::ACCELERATION, body) != DVec3::ZERO;
     for pair in pairs.iter().filter(|pair| pair.restitution < SETTLING && !pair.merges) {
-        if is_loaded(pair.row) || pair.second_row().is_some_and(is_loaded) {
+        if is_loaded(pair.body) || pair.second_body().is_some_and(is_loaded) {
             let family = family_of(pair.key.body).or_else(|| family_of(pair.key.with.body()?));
             family.into_iter().for_each(|family| families[family].settling += 1);
         }
@@ -79,7 +79,7 @@ pub fn promoted(model: &Model, state: &State, partition: &Partition, pairs: &[Pa
     impacts.iter().filter_map(|&id| family_of(id)).for_each(|family| families[family].impacts += 1);
 
     // A stream of bodies that never meet each other is stepped in cohorts, which costs less still.
-    let streamed = independent_rows(model, state);
+    let streamed = independent_bodies(model, state);
     let is_wide = |&k: &usize| {
         let (island, family) = (&partition.islands[k], families[forest.root(k as u32) as usize]);
         let (size, is_blamed) = (family.bodies, family.impacts as f64 > BLAME * impacts.len() as f64);
@@ -93,7 +93,7 @@ pub fn promoted(model: &Model, state: &State, partition: &Partition, pairs: &[Pa
             (_, false) => {
                 model.world.is_many(size)
                     || family.wide_kin > FEW
-                    || family.crowded > CROWDED
+                    || family.paired > MOST_PAIRED
                     || (size > HEAP[0] && family.resting.max(family.settling) > HEAP[1])
                     || (size > BUSY && is_blamed)
             }
@@ -105,8 +105,8 @@ pub fn promoted(model: &Model, state: &State, partition: &Partition, pairs: &[Pa
 /// Whether there is a surface, or a body of another table that some bodies might meet.
 fn has_company(model: &Model, state: &State, bodies: &[usize]) -> bool {
     let (roster, own) = (&state.bodies.roster, state.bodies.roster.group[bodies[0]] as usize);
-    let others = roster.ranges.iter().enumerate().filter(|(group, rows)| *group != own && !rows.is_empty());
-    let mut firsts = others.map(|(_, rows)| rows.start);
+    let others = roster.ranges.iter().enumerate().filter(|(group, indices)| *group != own && !indices.is_empty());
+    let mut firsts = others.map(|(_, indices)| indices.start);
     !model.surfaces.is_empty()
         || firsts.any(|other| collide::response(model, state, bodies[bodies.len() / 2], other) != Response::Pass)
 }

@@ -7,7 +7,7 @@ use crate::batch::named_by;
 use crate::collide;
 use crate::forces::{Cause, Forces, Term, Variation, without};
 use crate::model::{Follower, Follows, Force, ForceKind, Members, Model, Selection, Trigger, reads_own};
-use crate::state::{Column, Rows, State, joined};
+use crate::state::{BodyRanges, Column, State, joined};
 
 /// Sorted ranges of bodies. They follow from the model and from which bodies there are.
 #[derive(Debug, Default)]
@@ -29,7 +29,9 @@ impl Influences {
             return Self { unsteady: bodies.select(&Selection::All), constrained: bodies.select(&Selection::All) };
         }
         let rated = || model.rates.iter().map(|rate| bodies.roster.ranges[rate.group as usize].clone());
-        let has_mass = |rows: &Rows| rows.iter().cloned().flatten().any(|row| bodies.column(Column::MASS)[row] != 0.0);
+        let has_mass = |indices: &BodyRanges| {
+            indices.iter().cloned().flatten().any(|body| bodies.column(Column::MASS)[body] != 0.0)
+        };
         let is_fixed = |sources| {
             let sources = bodies.select(sources);
             model.rates.is_empty() && !has_mass(&without(&sources, &forces.fixed))
@@ -49,13 +51,13 @@ impl Influences {
             let terms = forces.terms.iter().filter(move |&term| variation(term) >= least);
             terms.flat_map(|term| term.all_rows().iter().cloned()).chain(rated())
         };
-        let rows_of =
-            |names: Vec<Members>| names.into_iter().filter_map(|name| state.bearer(name)).map(|row| row..row + 1);
+        let indices_of =
+            |names: Vec<Members>| names.into_iter().filter_map(|name| state.bearer(name)).map(|body| body..body + 1);
         let mut constrained: Vec<_> = under(Variation::WithMotion).collect();
-        constrained.extend(state.links.iter().flat_map(|link| ends(state, link)).map(|row| row..row + 1));
+        constrained.extend(state.links.iter().flat_map(|link| ends(state, link)).map(|body| body..body + 1));
         for rule in &model.rules {
             if let Trigger::When(condition) = &rule.trigger {
-                constrained.extend(rows_of(named_by([condition])));
+                constrained.extend(indices_of(named_by([condition])));
                 if reads_own(condition) {
                     constrained.extend(bodies.select(rule.on.as_ref().unwrap_or(&Selection::All)));
                 }
@@ -65,15 +67,16 @@ impl Influences {
     }
 }
 
-/// The rows of a state's independent bodies. An input may have grabbed one, or given a point a size.
-pub fn independent_rows(model: &Model, state: &State) -> Vec<Range<usize>> {
+/// The indices of a state's independent bodies. An input may have grabbed one, or given a point a size.
+pub fn independent_bodies(model: &Model, state: &State) -> Vec<Range<usize>> {
     if model.independence.is_empty() || state.grabbed.is_some() {
         return Vec::new();
     }
     let (roster, any_meet) = (&state.bodies.roster, collide::any_can_meet(model, &state.bodies));
-    let is_independent = |rows: &Range<usize>| {
-        let (group, is_born) = (roster.group[rows.start], roster.ids[rows.start].0 as usize >= roster.rows.len());
-        let passes = !any_meet || !collide::is_solid(model, &state.bodies, rows.start);
+    let is_independent = |indices: &Range<usize>| {
+        let (group, is_born) =
+            (roster.group[indices.start], roster.ids[indices.start].0 as usize >= roster.indices.len());
+        let passes = !any_meet || !collide::is_solid(model, &state.bodies, indices.start);
         is_born && passes && model.independence.includes(group)
     };
     state.bodies.stretches().filter(is_independent).collect()

@@ -17,14 +17,14 @@ use std::sync::Arc;
 
 use changes::Snapshot;
 pub use changes::Stamp;
-pub use influences::{Influences, independent_rows};
+pub use influences::{Influences, independent_bodies};
 pub use modes::{Mode, Modes};
 pub use partition::Partition;
 pub use rest::holds;
 
-use super::Meeting;
+use super::ContactEvent;
 use crate::collide::{BodyTree, Bounds};
-use crate::model::Party;
+use crate::model::ColliderId;
 use crate::state::{Bodies, BodyId, State};
 
 /// How many of the latest impacts are remembered.
@@ -64,7 +64,7 @@ pub struct Islands {
     calm: Vec<(BodyId, u8)>,
     watches: Arc<Vec<rest::Watch>>,
     /// The pairs that were at rest when their bodies changed kernel, in order, and for how many more steps they count.
-    carried: Option<(Arc<[Meeting]>, u32)>,
+    carried: Option<(Arc<[ContactEvent]>, u32)>,
 }
 
 impl Islands {
@@ -106,7 +106,7 @@ impl Islands {
         is_new
     }
 
-    fn carry(&mut self, mut pairs: Vec<Meeting>) {
+    fn carry(&mut self, mut pairs: Vec<ContactEvent>) {
         pairs.extend(self.carried.iter().flat_map(|(earlier, _)| earlier.iter()));
         pairs.sort_unstable();
         pairs.dedup();
@@ -114,25 +114,24 @@ impl Islands {
     }
 
     /// What a body rested against when it changed kernel, if it has just done so.
-    pub fn carried_with(&self, body: BodyId) -> impl Iterator<Item = Party> {
+    pub fn carried_with(&self, body: BodyId) -> impl Iterator<Item = ColliderId> {
         self.carried.iter().flat_map(|(pairs, _)| pairs.iter()).filter_map(move |pair| match pair.with {
             with if pair.body == body => Some(with),
-            with => (with == Party::Body(body)).then_some(Party::Body(pair.body)),
+            with => (with == ColliderId::Body(body)).then_some(ColliderId::Body(pair.body)),
         })
     }
 
     /// Whether a contact that a kernel takes for new had begun under the other.
-    pub fn has_begun(&self, meeting: Meeting) -> bool {
-        let key = Meeting::of(meeting.body, meeting.with);
+    pub fn has_begun(&self, event: ContactEvent) -> bool {
+        let key = ContactEvent::of(event.body, event.with);
         self.carried.as_ref().is_some_and(|(pairs, _)| pairs.binary_search(&key).is_ok())
     }
 
     /// Notes whose contacts the exact kernel has begun.
-    pub fn note_impacts(&mut self, state: &Bodies, meetings: &[Meeting]) {
-        let is_exact = |id: &BodyId| state.row(*id).is_some_and(|body| self.modes.of(body) == Some(Mode::Exact));
-        let latest = meetings.iter().rev().take(LATEST_IMPACTS);
-        let ids =
-            latest.filter_map(|meeting| Some(meeting.body).filter(is_exact).or(meeting.with.body().filter(is_exact)));
+    pub fn note_impacts(&mut self, state: &Bodies, contact_events: &[ContactEvent]) {
+        let is_exact = |id: &BodyId| state.index_of(*id).is_some_and(|body| self.modes.of(body) == Some(Mode::Exact));
+        let latest = contact_events.iter().rev().take(LATEST_IMPACTS);
+        let ids = latest.filter_map(|event| Some(event.body).filter(is_exact).or(event.with.body().filter(is_exact)));
         self.latest_impacts.extend(ids);
         self.latest_impacts.drain(..self.latest_impacts.len().saturating_sub(LATEST_IMPACTS));
     }

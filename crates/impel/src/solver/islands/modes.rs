@@ -98,7 +98,7 @@ impl Modes {
         let (bodies, roster) = (&state.bodies, &state.bodies.roster);
         let mut by_body = vec![None; bodies.len()];
         for (&id, &mode) in self.roster.ids.iter().zip(&self.by_body) {
-            bodies.row(id).into_iter().for_each(|body| by_body[body] = mode);
+            bodies.index_of(id).into_iter().for_each(|body| by_body[body] = mode);
         }
         let mut is_linked = vec![false; bodies.len()];
         state.links.iter().flat_map(|link| ends(state, link)).for_each(|body| is_linked[body] = true);
@@ -165,7 +165,7 @@ impl Modes {
 
 /// The bodies at a link's ends.
 pub(super) fn ends(state: &State, link: &Link) -> impl Iterator<Item = usize> {
-    link.ends.iter().filter_map(|end| state.bodies.row(end.body?))
+    link.ends.iter().filter_map(|end| state.bodies.index_of(end.body?))
 }
 
 /// Adds an index, which is past all the others, to some ranges.

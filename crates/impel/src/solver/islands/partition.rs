@@ -16,7 +16,7 @@ pub struct Island {
     /// Its candidate pairs, those with scenery included.
     pub pairs: usize,
     /// How many of its bodies are in a pair with another.
-    pub crowded: usize,
+    pub paired: usize,
     /// Whether it is linked to a driven body, or in a pair with one.
     pub is_driven: bool,
 }
@@ -62,7 +62,7 @@ impl Partition {
             if let [Some(a), Some(b)] = places {
                 forest.join(a as u32, b as u32);
                 if !is_link {
-                    (tallies[a].crowded, tallies[b].crowded) = (1, 1);
+                    (tallies[a].paired, tallies[b].paired) = (1, 1);
                 }
             }
             let tally = &mut tallies[first];
@@ -88,7 +88,7 @@ impl Partition {
             let island = &mut self.islands[label as usize];
             island.members.end += 1;
             (island.links, island.pairs) = (island.links + own.links, island.pairs + own.pairs);
-            (island.crowded, island.is_driven) = (island.crowded + own.crowded, island.is_driven || own.is_driven);
+            (island.paired, island.is_driven) = (island.paired + own.paired, island.is_driven || own.is_driven);
         }
         // A counting sort, in which each range grows from its start.
         let mut start = 0;

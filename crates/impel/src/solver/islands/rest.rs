@@ -7,7 +7,7 @@
 use glam::{DQuat, DVec3};
 
 use super::Mode;
-use crate::forces::Rows;
+use crate::forces::BodyRanges;
 use crate::model::Model;
 use crate::state::{BodyId, Column, Moment, State};
 
@@ -54,7 +54,7 @@ pub struct Watch {
 }
 
 /// Brings the watches up to date: one for each slow body whose forces are steady, in order.
-pub fn watch(model: &Model, state: &State, unsteady: &Rows, old: &[Watch]) -> Vec<Watch> {
+pub fn watch(model: &Model, state: &State, unsteady: &BodyRanges, old: &[Watch]) -> Vec<Watch> {
     let (bodies, modes, at) = (&state.bodies, state.solver.modes(), Moment::of(model, state));
     let gravity =
         model.gravity.as_ref().map_or(0.0, |g| DVec3::from_array(g.vector(|input| at.read(input, 0))).length());
@@ -95,7 +95,7 @@ pub fn watch(model: &Model, state: &State, unsteady: &Rows, old: &[Watch]) -> Ve
 
 /// Gives the watches the indices that their bodies have after a birth or a removal.
 pub fn renumber(state: &State, watches: &mut Vec<Watch>) {
-    watches.retain_mut(|watch| state.bodies.row(watch.id).map(|body| watch.body = body).is_some());
+    watches.retain_mut(|watch| state.bodies.index_of(watch.id).map(|body| watch.body = body).is_some());
 }
 
 /// Whether any watched body of a mode could belong to an island that is at rest.
@@ -125,6 +125,6 @@ fn find(watches: &[Watch], body: usize) -> Option<&Watch> {
 
 /// Whether a body is among some sorted ranges.
 #[inline]
-pub fn holds(rows: &Rows, body: usize) -> bool {
-    rows.get(rows.partition_point(|rows| rows.end <= body)).is_some_and(|rows| rows.start <= body)
+pub fn holds(indices: &BodyRanges, body: usize) -> bool {
+    indices.get(indices.partition_point(|indices| indices.end <= body)).is_some_and(|indices| indices.start <= body)
 }

@@ -6,7 +6,7 @@ use super::reach::{self, Reach};
 use super::{Influences, Mode, assign, changes, choice, rest, sleep};
 use crate::model::Model;
 use crate::solver::wide::Wide;
-use crate::solver::{Meeting, Solver};
+use crate::solver::{ContactEvent, Solver};
 use crate::state::{BodyId, State};
 
 /// The steps from one review to the next, as a rule and while the impact budget is spent. With any wide body, wide steps count.
@@ -64,11 +64,11 @@ impl Solver {
     pub(in crate::solver) fn divide(&mut self, model: &Model, state: &State, mode: Mode) {
         if mode == Mode::Exact {
             self.pairs.find(model, state, |_, size| NEAR * size);
-            let pairs = self.pairs.list.iter().map(|pairing| (pairing.row, pairing.second_row()));
+            let pairs = self.pairs.list.iter().map(|candidate| (candidate.body, candidate.second_body()));
             return self.partition.build(state, mode, pairs);
         }
         let pairs = state.solver.wide.contacts().into_iter().flat_map(|contacts| {
-            let index = |body: u32| state.bodies.row(BodyId(contacts.roster().ids[body as usize]));
+            let index = |body: u32| state.bodies.index_of(BodyId(contacts.roster().ids[body as usize]));
             contacts.pairs().filter_map(move |(body, other)| Some((index(body)?, other.body().and_then(index))))
         });
         self.partition.build(state, mode, pairs);
@@ -145,8 +145,12 @@ impl Solver {
         while !state.solver.islands.sleepers.is_empty() {
             self.pairs.has_met_sleeper = false;
             self.pairs.find(model, state, |_, size| WAKING * size);
-            let ids =
-                self.pairs.list.iter().flat_map(|pairing| [Some(pairing.key.body), pairing.key.with.body()]).flatten();
+            let ids = self
+                .pairs
+                .list
+                .iter()
+                .flat_map(|candidate| [Some(candidate.key.body), candidate.key.with.body()])
+                .flatten();
             if !self.pairs.has_met_sleeper || sleep::wake(state, ids).is_empty() {
                 return;
             }
@@ -219,15 +223,15 @@ fn change_kernel(state: &mut State, bodies: &[usize], mode: Mode) {
         return;
     }
     let (memory, ids) = (&state.solver, &state.bodies.roster.ids);
-    let mut carried: Vec<Meeting> = match mode {
+    let mut carried: Vec<ContactEvent> = match mode {
         Mode::Wide => memory.resting_pairs().collect(),
         _ => bodies
             .iter()
-            .flat_map(|&body| memory.touching(ids[body]).map(move |with| Meeting::of(ids[body], with)))
+            .flat_map(|&body| memory.touching(ids[body]).map(move |with| ContactEvent::of(ids[body], with)))
             .collect(),
     };
     assign(state, bodies.iter().map(|&body| (body, mode)));
-    let has_changed = |id| state.bodies.row(id).is_some_and(|body| state.solver.modes().of(body) == Some(mode));
+    let has_changed = |id| state.bodies.index_of(id).is_some_and(|body| state.solver.modes().of(body) == Some(mode));
     carried.retain(|pair| has_changed(pair.body) || pair.with.body().is_some_and(has_changed));
     state.solver.islands.carry(carried);
 }

@@ -83,7 +83,8 @@ pub fn fall_asleep(model: &Model, state: &mut State, islands: &[(Vec<usize>, boo
         }
     }
     list.sort_by_key(|sleeper| sleeper.id);
-    let tree = BodyTree::new(dimensions, &state.bodies, list.iter().filter_map(|sleeper| state.bodies.row(sleeper.id)));
+    let tree =
+        BodyTree::new(dimensions, &state.bodies, list.iter().filter_map(|sleeper| state.bodies.index_of(sleeper.id)));
     state.solver.islands.sleepers = Arc::new(Sleepers::new(list, Arc::new(tree)));
     super::assign(state, islands.iter().flat_map(|(members, _)| members).map(|&body| (body, Mode::Asleep)));
     state.solver.islands.forget_the_seen();
@@ -100,7 +101,7 @@ pub fn wake(state: &mut State, ids: impl IntoIterator<Item = BodyId>) -> Vec<(us
     let (woken, list): (Vec<Sleeper>, _) = old.list.iter().partition(|sleeper| islands.contains(&sleeper.island));
     state.solver.islands.sleepers = Arc::new(Sleepers::new(list, Arc::clone(&old.tree)));
     let woken: Vec<_> =
-        woken.iter().filter_map(|sleeper| Some((state.bodies.row(sleeper.id)?, sleeper.mode))).collect();
+        woken.iter().filter_map(|sleeper| Some((state.bodies.index_of(sleeper.id)?, sleeper.mode))).collect();
     super::assign(state, woken.iter().copied());
     state.solver.islands.has_woken = true;
     woken

@@ -8,7 +8,7 @@ use impel_wide::{Contacts, Other, Plan, Record, Renumbered, Roster};
 
 use super::{joints, scene};
 use crate::collide::BodyTree;
-use crate::model::{Link, Material, Model, Party};
+use crate::model::{ColliderId, Link, Material, Model};
 use crate::solver::islands::Mode;
 use crate::state::{Bodies, BodyId, Column, State};
 
@@ -95,7 +95,7 @@ impl Basis {
 
     /// The index of a wide body.
     fn member(&self, id: BodyId) -> Option<u32> {
-        Some(self.bodies.row(id)? as u32).filter(|index| self.roster.members.binary_search(index).is_ok())
+        Some(self.bodies.index_of(id)? as u32).filter(|index| self.roster.members.binary_search(index).is_ok())
     }
 }
 
@@ -103,10 +103,10 @@ fn is_shared(a: &Bodies, b: &Bodies, column: Column) -> bool {
     std::ptr::eq(a.column(column), b.column(column))
 }
 
-pub fn party(other: Other, id: impl Fn(u32) -> BodyId) -> Party {
+pub fn collider_id(other: Other, id: impl Fn(u32) -> BodyId) -> ColliderId {
     match other {
-        Other::Body(body) => Party::Body(id(body)),
-        Other::Surface(surface) => Party::Surface(surface),
+        Other::Body(body) => ColliderId::Body(id(body)),
+        Other::Surface(surface) => ColliderId::Surface(surface),
     }
 }
 
@@ -146,24 +146,27 @@ impl Memory {
     }
 
     /// The force on a body from each thing that it touches.
-    pub fn contact_forces(&self, id: BodyId) -> impl Iterator<Item = (Party, DVec3)> {
+    pub fn contact_forces(&self, id: BodyId) -> impl Iterator<Item = (ColliderId, DVec3)> {
         let mut records: Vec<_> = self.records(id).collect();
-        let is_scenery =
-            |basis: &Basis| basis.bodies.row(id).is_some_and(|body| basis.roster.of(body as u32).inverse_mass == 0.0);
+        let is_scenery = |basis: &Basis| {
+            basis.bodies.index_of(id).is_some_and(|body| basis.roster.of(body as u32).inverse_mass == 0.0)
+        };
         if let Some((contacts, basis)) = self.shown.as_ref().filter(|(_, basis)| is_scenery(basis)) {
-            records.extend(basis.bodies.row(id).into_iter().flat_map(|body| contacts.of(body as u32)));
+            records.extend(basis.bodies.index_of(id).into_iter().flat_map(|body| contacts.of(body as u32)));
         }
         records.sort_by_key(|record| record.other);
         let pairs = records.chunk_by(|a, b| a.other == b.other);
-        let sums: Vec<_> =
-            pairs.map(|pair| (party(pair[0].other, BodyId), pair.iter().map(|record| record.force).sum())).collect();
+        let sums: Vec<_> = pairs
+            .map(|pair| (collider_id(pair[0].other, BodyId), pair.iter().map(|record| record.force).sum()))
+            .collect();
         sums.into_iter()
     }
 
     /// Adds the force of its contacts and links on each body, in the bodies' order.
     pub fn reactions(&self, bodies: &Bodies, sums: &mut [DVec3]) {
         self.joints.reactions(bodies, sums);
-        let mut add = |id: u32, force: DVec3| bodies.row(BodyId(id)).into_iter().for_each(|body| sums[body] += force);
+        let mut add =
+            |id: u32, force: DVec3| bodies.index_of(BodyId(id)).into_iter().for_each(|body| sums[body] += force);
         self.asleep.iter().for_each(|(id, record)| add(*id, record.force));
         let Some((contacts, _)) = &self.shown else { return };
         let ids = &contacts.roster().ids;
@@ -222,7 +225,7 @@ impl Memory {
             }
         }
         left.extend(before.map(|(_, id)| id));
-        let mode = |id: &BodyId| state.solver.modes().of(state.bodies.row(*id)?);
+        let mode = |id: &BodyId| state.solver.modes().of(state.bodies.index_of(*id)?);
         let sleepers = left.iter().filter(|id| mode(id) == Some(Mode::Asleep));
         let records: Vec<_> = sleepers.flat_map(|&id| self.records(id).map(move |record| (id.0, record))).collect();
         if !records.is_empty() {
@@ -233,7 +236,7 @@ impl Memory {
     }
 
     pub(super) fn forget_the_woken(&mut self, state: &State) {
-        let mode = |id: u32| state.solver.modes().of(state.bodies.row(BodyId(id))?);
+        let mode = |id: u32| state.solver.modes().of(state.bodies.index_of(BodyId(id))?);
         if self.asleep.iter().any(|(id, _)| mode(*id) != Some(Mode::Asleep)) {
             Arc::make_mut(&mut self.asleep).retain(|(id, _)| mode(*id) == Some(Mode::Asleep));
         }
@@ -289,7 +292,9 @@ impl Memory {
                     (old.start as u32..).zip(then.iter().zip(now)).filter(|(_, (then, now))| then != now)
                 {
                     let id = seen.roster.ids[old as usize];
-                    let Some(body) = basis.bodies.row(id).map(|body| basis.roster.of(body as u32)) else { continue };
+                    let Some(body) = basis.bodies.index_of(id).map(|body| basis.roster.of(body as u32)) else {
+                        continue;
+                    };
                     if body.is_driven || basis.member(id).is_some() {
                         let moved = (now - then).abs() * time * if column < Column::MASS { 1.0 } else { body.radius };
                         is_upset |= moved > UPSETTING * body.size;
@@ -313,7 +318,7 @@ fn survivors(old: &Bodies, new: &Bodies) -> Vec<(Range<usize>, usize)> {
         let alike = |first: usize| {
             old.roster.ids[next..].iter().zip(&new.roster.ids[first..]).take_while(|(a, b)| a == b).count()
         };
-        let run = new.row(id).map(|first| (next..next + alike(first), first));
+        let run = new.index_of(id).map(|first| (next..next + alike(first), first));
         next = run.as_ref().map_or(next + 1, |(run, _)| run.end);
         runs.extend(run);
     }

@@ -8,9 +8,9 @@ use std::sync::Arc;
 
 use impel_wide::{Arrivals, Drift, Kernel, Plan, Share, World};
 pub use memory::Memory;
-use memory::{Basis, Step, party};
+use memory::{Basis, Step, collider_id};
 
-use super::{Kink, Meeting, Stride, TimedMeeting};
+use super::{ContactEvent, Kink, StepContext, TimedContactEvent};
 use crate::model::{Collisions, Model};
 use crate::state::{BodyId, Column, State};
 
@@ -132,7 +132,8 @@ impl Wide {
         is_parting: bool,
     ) -> (Plan, joints::Outcome) {
         let mut memory = std::mem::take(&mut state.solver.wide);
-        let mut placed: Vec<_> = memory.placed.drain(..).filter_map(|id| Some(state.bodies.row(id)? as u32)).collect();
+        let mut placed: Vec<_> =
+            memory.placed.drain(..).filter_map(|id| Some(state.bodies.index_of(id)? as u32)).collect();
         placed.sort_unstable();
         let world = World {
             scene: &scene::View { model, state },
@@ -155,16 +156,16 @@ impl Wide {
     }
 
     /// Moves the wide bodies through a step, after its first kick.
-    pub fn drift(&mut self, model: &Model, from: &State, to: &mut State, stride: Stride, kinks: &mut Vec<Kink>) {
+    pub fn drift(&mut self, model: &Model, from: &State, to: &mut State, context: StepContext, kinks: &mut Vec<Kink>) {
         let memory = &from.solver.wide;
         let Some(step) = &memory.step else { return };
         let (plan, start) = (&*step.plan, from.t - step.start);
-        let is_last = start + stride.length >= (1.0 - SLIVER) * plan.length();
+        let is_last = start + context.length >= (1.0 - SLIVER) * plan.length();
         let during = [start, if is_last { plan.length() } else { to.t - step.start }];
         plan.share(model.world.dimensions, during, &mut self.share);
 
         let accelerations = Column::ACCELERATION.map(|column| Arc::clone(&to.bodies.columns[usize::from(column.0)]));
-        let drift = drift(model, from, step, accelerations.each_ref().map(|column| column.as_slice()), stride);
+        let drift = drift(model, from, step, accelerations.each_ref().map(|column| column.as_slice()), context);
         let work =
             self.share.drift(&drift, scene::columns_mut(model.world.dimensions, step.basis.turns, &mut to.bodies));
         self.is_owed = drift.defers;
@@ -190,18 +191,18 @@ impl Wide {
     }
 
     /// Gives them what is left of their impulses, once the forces at the step's end are known.
-    pub fn catch_up(&mut self, model: &Model, from: &State, to: &mut State, stride: Stride) {
+    pub fn catch_up(&mut self, model: &Model, from: &State, to: &mut State, context: StepContext) {
         let memory = &from.solver.wide;
         let Some(step) = &memory.step else { return };
-        let drift = drift(model, from, step, [&[]; 3], stride);
+        let drift = drift(model, from, step, [&[]; 3], context);
         if std::mem::take(&mut self.is_owed) {
-            self.share.settle(&drift, scene::columns_mut(model.world.dimensions, false, &mut to.bodies));
+            self.share.finish(&drift, scene::columns_mut(model.world.dimensions, false, &mut to.bodies));
         }
     }
 
     /// Ends a step, after its second kick.
-    pub fn settle(&mut self, model: &Model, from: &State, to: &mut State, stride: Stride) {
-        self.catch_up(model, from, to, stride);
+    pub fn solve_velocities(&mut self, model: &Model, from: &State, to: &mut State, context: StepContext) {
+        self.catch_up(model, from, to, context);
         if from.solver.wide.step.is_some() {
             to.solver.wide.seen = Some(Arc::new(to.bodies.clone()));
         }
@@ -210,13 +211,19 @@ impl Wide {
 
 /// How long it is until two bodies of a wide step merge. That ends the step, so among many bodies it waits for others.
 fn until_merge(step: &Step, now: f64) -> f64 {
-    let crowd = step.basis.roster.members.len().saturating_sub(MERGE_AT_ONCE) as f64 / MERGE_AT_THE_END as f64;
+    let earliest_share = step.basis.roster.members.len().saturating_sub(MERGE_AT_ONCE) as f64 / MERGE_AT_THE_END as f64;
     let next = step.plan.beginnings[step.reported..].iter().find(|beginning| beginning.is_sensor);
-    let time = next.map_or(f64::INFINITY, |next| next.time.max(crowd * step.plan.length()));
+    let time = next.map_or(f64::INFINITY, |next| next.time.max(earliest_share * step.plan.length()));
     (time - (now - step.start)).max(0.0) + SLIVER * step.plan.length()
 }
 
-fn drift<'a>(model: &Model, from: &State, step: &'a Step, acceleration: [&'a [f64]; 3], stride: Stride) -> Drift<'a> {
+fn drift<'a>(
+    model: &Model,
+    from: &State,
+    step: &'a Step,
+    acceleration: [&'a [f64]; 3],
+    context: StepContext,
+) -> Drift<'a> {
     let may_read_velocity =
         !(model.forces.is_empty() && model.rates.is_empty() && from.links.is_empty() && from.grabbed.is_none());
     Drift {
@@ -224,9 +231,9 @@ fn drift<'a>(model: &Model, from: &State, step: &'a Step, acceleration: [&'a [f6
         plan: &step.plan,
         renumbered: step.renumbered.as_deref(),
         acceleration,
-        length: stride.length,
-        lead: stride.lead,
-        defers: stride.lead < 1.0 && may_read_velocity,
+        length: context.length,
+        lead: context.lead,
+        defers: context.lead < 1.0 && may_read_velocity,
     }
 }
 
@@ -241,7 +248,7 @@ fn follow(model: &Model, state: &mut State, is_review: bool) {
     let mut memory = std::mem::take(&mut state.solver.wide);
     // The next step takes over the contacts that an unfinished one would have ended with, so those have begun.
     if let (Some(step), Some(contacts)) = (memory.follow(model, state, is_review), memory.contacts()) {
-        let lasts = |body: u32, with| contacts.of(body).any(|record| party(record.other, BodyId) == with);
+        let lasts = |body: u32, with| contacts.of(body).any(|record| collider_id(record.other, BodyId) == with);
         report(state, &step, step.plan.beginnings.len(), None, lasts);
     }
     state.solver.wide = memory;
@@ -254,21 +261,21 @@ fn report(
     step: &Step,
     due: usize,
     since: Option<f64>,
-    test: impl Fn(u32, crate::model::Party) -> bool,
+    test: impl Fn(u32, crate::model::ColliderId) -> bool,
 ) {
     let id = |body: u32| BodyId(step.plan.roster().ids[body as usize]);
     for beginning in &step.plan.beginnings[step.reported..due] {
-        let lives = |body: u32| state.bodies.row(id(body)).is_some();
-        let with = party(beginning.other, id);
+        let lives = |body: u32| state.bodies.index_of(id(body)).is_some();
+        let with = collider_id(beginning.other, id);
         if lives(beginning.body)
             && beginning.other.body().is_none_or(lives)
             && test(beginning.body, with)
-            && !state.solver.islands.has_begun(Meeting { body: id(beginning.body), with })
+            && !state.solver.islands.has_begun(ContactEvent { body: id(beginning.body), with })
         {
-            let meeting = Meeting { body: id(beginning.body), with };
+            let event = ContactEvent { body: id(beginning.body), with };
             match since {
-                Some(since) => state.solver.timed.push(TimedMeeting { meeting, after: beginning.time - since }),
-                None => state.solver.unreported.push(meeting),
+                Some(since) => state.solver.timed.push(TimedContactEvent { event, after: beginning.time - since }),
+                None => state.solver.unreported.push(event),
             }
         }
     }
@@ -279,16 +286,16 @@ fn list_kinks(from: &State, plan: &Plan, during: [f64; 2], kinks: &mut Vec<Kink>
     let mut bounces: Vec<_> = plan.bounces(during).collect();
     bounces.sort_by_cached_key(|&(body, ..)| body);
     for own in bounces.chunk_by(|a, b| a.0 == b.0) {
-        let Some(row) = from.bodies.row(BodyId(plan.roster().ids[own[0].0 as usize])) else { continue };
-        let [mut position, mut velocity, acceleration] =
-            [Column::POSITION, Column::VELOCITY, Column::ACCELERATION].map(|columns| from.bodies.vector(columns, row));
+        let Some(index) = from.bodies.index_of(BodyId(plan.roster().ids[own[0].0 as usize])) else { continue };
+        let [mut position, mut velocity, acceleration] = [Column::POSITION, Column::VELOCITY, Column::ACCELERATION]
+            .map(|columns| from.bodies.vector(columns, index));
         let mut now = during[0];
         for &(_, time, change) in own {
             let wait = time - std::mem::replace(&mut now, time);
             position += (velocity + acceleration * (0.5 * wait)) * wait;
             let before = velocity + acceleration * wait;
             velocity = before + change;
-            kinks.push(Kink { row, after: time - during[0], position, velocities: [before, velocity] });
+            kinks.push(Kink { body: index, after: time - during[0], position, velocities: [before, velocity] });
         }
     }
 }

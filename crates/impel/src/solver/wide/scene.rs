@@ -33,7 +33,7 @@ pub fn roster(model: &Model, state: &State) -> Roster {
         ..Roster::default()
     };
     let mut is_linked = vec![false; model.groups.len()];
-    let ends = state.links.iter().flat_map(|link| link.ends).filter_map(|end| bodies.row(end.body?));
+    let ends = state.links.iter().flat_map(|link| link.ends).filter_map(|end| bodies.index_of(end.body?));
     ends.for_each(|body| is_linked[own.group[body] as usize] = true);
     let traits = |body: usize| {
         let is_tracer = bodies.column(Column::MASS)[body] == 0.0;

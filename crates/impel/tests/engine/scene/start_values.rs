@@ -129,7 +129,7 @@ fn a_short_rope_keeps_its_held_end() {
 fn ropes_and_cloth_are_joined_and_pinned() {
     let scene = parsed(EVERYTHING);
     let (model, start) = (scene.model(), scene.start());
-    let id = |name| start.bodies.roster.ids[start.bodies.rows_of(model.find(name).unwrap()).start];
+    let id = |name| start.bodies.roster.ids[start.bodies.indices_of(model.find(name).unwrap()).start];
     assert_eq!(model.find("rope1[0]"), None);
     assert_eq!(model.ropes[0].nodes[..2], [id("handle"), id("rope1[1]")]);
     assert_eq!(start.bodies.roster.mobility[id("rope1[8]").0 as usize], Mobility::Fixed);

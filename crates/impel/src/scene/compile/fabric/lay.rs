@@ -5,8 +5,8 @@ use glam::DVec3;
 use super::{Fabric, sag};
 use crate::model::{Input, Members, Stream, shown};
 use crate::scene::compile::Compiler;
+use crate::scene::compile::formula_builder::padded;
 use crate::scene::compile::links::round_off;
-use crate::scene::compile::workshop::padded;
 use crate::state::Column;
 
 /// Lengths that differ by less than this share are the same.
@@ -83,7 +83,7 @@ impl Fabric<'_> {
 
     /// Whether a particle would be pinned if it started there.
     fn pins_at(&self, compiler: &Compiler, index: u32, at: DVec3) -> bool {
-        let row = compiler.start.bodies.rows_of(Members { group: self.group, index: Some(index) }).start;
+        let row = compiler.start.bodies.indices_of(Members { group: self.group, index: Some(index) }).start;
         let read = |input| match input {
             Input::Own(column) if Column::POSITION.contains(&column) => at[usize::from(column.0)],
             _ => compiler.model.read_start(input, &compiler.start, row),

@@ -73,7 +73,7 @@ impl Compiler<'_> {
             .pins
             .indices
             .iter()
-            .flat_map(|&index| self.start.bodies.rows_of(Members { group: fabric.group, index: Some(index) }));
+            .flat_map(|&index| self.start.bodies.indices_of(Members { group: fabric.group, index: Some(index) }));
         let rows: Vec<usize> = listed
             .chain(fabric.pins.condition.iter().flat_map(|condition| self.rows_where(fabric.group, condition)))
             .collect();

@@ -75,7 +75,7 @@ impl<'a> Census<'a> {
     }
 
     fn natures(&self, members: Members) -> Vec<Nature> {
-        match self.start.bodies.rows_of(members).next().filter(|_| members.index.is_some()) {
+        match self.start.bodies.indices_of(members).next().filter(|_| members.index.is_some()) {
             Some(row) => vec![self.of_row(row)],
             None => self.groups[members.group as usize].clone(),
         }

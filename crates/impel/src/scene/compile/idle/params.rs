@@ -6,14 +6,14 @@ use crate::model::Input;
 use crate::scene::compile::Context;
 use crate::scene::compile::access::Access;
 use crate::scene::compile::field::Field;
-use crate::scene::compile::workshop::Workshop;
+use crate::scene::compile::formula_builder::FormulaBuilder;
 
 /// These are not live, but follow the params during a run.
 const FOLLOWERS: [&str; 6] = ["gravity", "restitution", "friction", "G", "stiffness", "damping"];
 /// These say only how a body starts, as vars do. It may well start where a param that drives it does.
 const STARTS: [&str; 4] = ["position", "velocity", "angle", "spin"];
 
-impl Workshop<'_> {
+impl FormulaBuilder<'_> {
     /// Notes it if a key's value reads a param that changes with time, and will not follow it.
     pub fn note_keyed_params(&self, field: Field, nodes: &[Node]) {
         let keyed = &self.cx.model.keyed_slots;

@@ -78,7 +78,7 @@ impl Graph {
         links: impl Iterator<Item = &'a Link>,
         old: &Self,
     ) -> Self {
-        let bodies = |link: &Link| link.ends.map(|end| state.bodies.row(end.body?));
+        let bodies = |link: &Link| link.ends.map(|end| state.bodies.index_of(end.body?));
         let in_mode = |link: &Link, mode| {
             bodies(link).into_iter().flatten().filter(move |&body| state.solver.modes().of(body) == Some(mode))
         };

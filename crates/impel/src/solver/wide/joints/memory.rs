@@ -20,7 +20,7 @@ pub struct Fabric {
 
 /// The forces of a graph.
 #[derive(Clone, Debug, Default)]
-pub struct Loads {
+pub struct CachedForces {
     /// In each row.
     pub rows: Vec<f64>,
     /// On each end of each edge.
@@ -30,7 +30,7 @@ pub struct Loads {
 #[derive(Clone, Debug, Default)]
 pub struct Memory {
     pub(super) graph: Arc<Graph>,
-    pub(super) loads: Arc<Loads>,
+    pub(super) cached: Arc<CachedForces>,
     pub(super) fabrics: Vec<Fabric>,
     /// The wide bodies and the sleeping ones, for which these were made.
     made_for: (Option<Arc<Roster>>, Arc<[u32]>),
@@ -44,7 +44,7 @@ impl Fabric {
         if !has(Mode::Wide) {
             return old.filter(|_| has(Mode::Asleep)).map(|old| Self { is_awake: false, ..old.clone() });
         }
-        let index = |particle: usize| bodies.row(BodyId(cloth.ids.start + particle as u32));
+        let index = |particle: usize| bodies.index_of(BodyId(cloth.ids.start + particle as u32));
         let inverse_mass = |body: usize| match modes.of(body) {
             None => Some(0.0),
             Some(Mode::Wide) => Some(bodies.column(Column::MASS)[body].max(f64::from(f32::MIN_POSITIVE)).recip()),
@@ -85,7 +85,7 @@ impl Memory {
 
     pub fn bytes(&self) -> usize {
         let cloth = self.fabrics.iter().map(|fabric| fabric.cloth.bytes()).sum::<usize>();
-        cloth + size_of_val(&*self.loads.rows) + size_of_val(&*self.loads.ends)
+        cloth + size_of_val(&*self.cached.rows) + size_of_val(&*self.cached.ends)
     }
 
     /// Takes in new wide bodies, or new sleeping ones. Each joint keeps its forces.
@@ -103,22 +103,23 @@ impl Memory {
             set.iter().filter(move |link| fabric.is_none_or(|fabric| !fabric.holds(link)))
         });
         let graph = Graph::new(model, state, roster.map(|roster| &**roster), others, &self.graph);
-        let mut loads = Loads { rows: vec![0.0; graph.rows], ends: vec![[DVec3::ZERO; ENDS]; graph.edges.len()] };
+        let mut cached =
+            CachedForces { rows: vec![0.0; graph.rows], ends: vec![[DVec3::ZERO; ENDS]; graph.edges.len()] };
         for &(key, place, first) in &graph.keys {
             let count = graph.edges[place].rows.len();
             if let Some((_, old, rows)) = self.graph.find(key).filter(|(.., rows)| rows.len() == count) {
-                loads.rows[first..first + count].copy_from_slice(&self.loads.rows[rows]);
-                loads.ends[place] = self.loads.ends[old];
+                cached.rows[first..first + count].copy_from_slice(&self.cached.rows[rows]);
+                cached.ends[place] = self.cached.ends[old];
             }
         }
         let made_for = (roster.cloned(), Arc::clone(asleep));
-        *self = Self { graph: Arc::new(graph), loads: Arc::new(loads), fabrics, made_for };
+        *self = Self { graph: Arc::new(graph), cached: Arc::new(cached), fabrics, made_for };
     }
 
     /// The tension in a link, by its set and index, if it is one of these.
     pub fn tension(&self, key: [u32; 2]) -> Option<f64> {
         match self.graph.find(key) {
-            Some((edge, _, rows)) => Some(edge.joint.tension(self.loads.rows[rows].iter().copied())),
+            Some((edge, _, rows)) => Some(edge.joint.tension(self.cached.rows[rows].iter().copied())),
             None => self.fabrics.iter().find(|fabric| fabric.model.link_set == key[0])?.tension(key[1] as usize),
         }
     }
@@ -135,7 +136,7 @@ impl Memory {
             });
         let of_joints = self.graph.keys.iter().filter_map(move |&(key, place, _)| {
             let end = self.graph.edges[place].link.ends.iter().position(|end| end.body == Some(body))?;
-            Some((key, self.loads.ends[place][end]))
+            Some((key, self.cached.ends[place][end]))
         });
         of_cloth.chain(of_joints)
     }
@@ -143,9 +144,9 @@ impl Memory {
     /// Adds the force of its links on each body, in the bodies' order.
     pub fn reactions(&self, bodies: &Bodies, sums: &mut [DVec3]) {
         let mut add = |id: Option<BodyId>, force| {
-            id.and_then(|id| bodies.row(id)).into_iter().for_each(|body| sums[body] += force)
+            id.and_then(|id| bodies.index_of(id)).into_iter().for_each(|body| sums[body] += force)
         };
-        for (edge, forces) in self.graph.edges.iter().zip(&self.loads.ends) {
+        for (edge, forces) in self.graph.edges.iter().zip(&self.cached.ends) {
             edge.link.ends.iter().zip(forces).for_each(|(end, &force)| add(end.body, force));
         }
         for Fabric { cloth, model, .. } in &self.fabrics {

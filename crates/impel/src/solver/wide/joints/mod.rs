@@ -13,7 +13,7 @@ pub use memory::Memory;
 
 use self::body::{Body, Twist};
 use self::graph::Graph;
-use self::memory::Loads;
+use self::memory::CachedForces;
 use self::rows::{Context, Findings, Progress, Row, Rows};
 use crate::joints::Pose;
 use crate::model::Model;
@@ -69,12 +69,12 @@ impl<'a> Joints<'a> {
     }
 
     fn rows(&mut self, number: usize) -> Rows<'_> {
-        let (Memory { graph, loads, .. }, scratch) = (&*self.memory, &mut *self.scratch);
+        let (Memory { graph, cached, .. }, scratch) = (&*self.memory, &mut *self.scratch);
         let mechanism = &graph.mechanisms[number];
         Rows {
             edges: &graph.edges[mechanism.edges.clone()],
             nodes: &graph.nodes[mechanism.nodes.clone()],
-            forces: &loads.rows[mechanism.rows.clone()],
+            forces: &cached.rows[mechanism.rows.clone()],
             ldl: mechanism.ldl.as_ref(),
             can_break: mechanism.can_break,
             has_loop: mechanism.has_loop,
@@ -89,14 +89,14 @@ impl<'a> Joints<'a> {
 
     /// Keeps the forces that a step ended with.
     pub fn finish(self) -> Outcome {
-        let (Memory { graph, loads, fabrics, .. }, scratch) = (self.memory, self.scratch);
+        let (Memory { graph, cached, fabrics, .. }, scratch) = (self.memory, self.scratch);
         let ([mut work, mut drive_work], mut broken) = (scratch.findings.work, Vec::new());
         for (solver, fabric) in scratch.cloths.iter_mut().zip(fabrics.iter_mut().filter(|fabric| fabric.is_awake)) {
             let done = solver.finish(&mut fabric.cloth);
             (work, drive_work) = (work + done[0], drive_work + done[1]);
         }
         for mechanism in &graph.mechanisms {
-            let Loads { rows: forces, ends } = Arc::make_mut(loads);
+            let CachedForces { rows: forces, ends } = Arc::make_mut(cached);
             let rows = &scratch.rows[mechanism.rows.clone()];
             forces[mechanism.rows.clone()].iter_mut().zip(rows).for_each(|(force, row)| *force = row.force);
             for (edge, ends) in graph.edges[mechanism.edges.clone()].iter().zip(&mut ends[mechanism.edges.clone()]) {

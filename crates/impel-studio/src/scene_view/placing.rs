@@ -116,7 +116,7 @@ impl Placing {
 
     fn start(&self, scene: &Scene) -> Option<DVec3> {
         let bodies = scene.start_view();
-        Some(bodies.vector(Column::POSITION, bodies.rows_of(scene.model().find(&self.name)?).next()?))
+        Some(bodies.vector(Column::POSITION, bodies.indices_of(scene.model().find(&self.name)?).next()?))
     }
 
     fn place(&self, values: &[f64]) -> Option<DVec3> {
@@ -131,8 +131,8 @@ impl Placing {
     }
 
     /// Brings the body as near to a point as the knobs can, by a Gauss–Newton step in one at a time. A step is halved until
-    /// it helps, and the fit ends when none gains a tenth of the `grain`.
-    fn fit(&mut self, target: DVec3, grain: f64) -> Option<()> {
+    /// it helps, and the fit ends when none gains a tenth of the `resolution`.
+    fn fit(&mut self, target: DVec3, resolution: f64) -> Option<()> {
         let mut at = self.place(&self.values)?;
         for _ in 0..ROUNDS {
             let before = at;
@@ -145,22 +145,22 @@ impl Placing {
                 });
                 better.into_iter().for_each(|place| (at, self.values[k]) = (place, values[k]));
             }
-            if at.distance(before) < 0.1 * grain {
+            if at.distance(before) < 0.1 * resolution {
                 break;
             }
         }
         Some(())
     }
 
-    /// The knobs' values, to their steps or else to about a `grain` of movement.
-    fn rounded(&self, grain: f64) -> Option<Vec<f64>> {
+    /// The knobs' values, to their steps or else to about a `resolution` of movement.
+    fn rounded(&self, resolution: f64) -> Option<Vec<f64>> {
         let at = self.place(&self.values)?;
         let round = |(k, (knob, &value)): (usize, (&Knob, &f64))| {
             let (own, slope) = (self.scene.value(knob.param)[knob.axis], self.slope(&self.values, at, k));
-            match (knob.step, slope.map(|slope| grain / slope.length())) {
+            match (knob.step, slope.map(|slope| resolution / slope.length())) {
                 (Some(step), _) => own + step * ((value - own) / step).round(),
-                (None, Some(grain)) if (value - own).abs() > 0.5 * grain => {
-                    snapped(value / knob.unit, grain / knob.unit) * knob.unit
+                (None, Some(resolution)) if (value - own).abs() > 0.5 * resolution => {
+                    snapped(value / knob.unit, resolution / knob.unit) * knob.unit
                 }
                 _ => own,
             }
@@ -168,12 +168,12 @@ impl Placing {
         Some(self.knobs.iter().zip(&self.values).enumerate().map(round).collect())
     }
 
-    /// The document with the body's start at a point, to about a `grain`; none if that is nothing new.
-    pub fn moved_to(&mut self, target: DVec3, grain: f64) -> Option<Version> {
+    /// The document with the body's start at a point, to about a `resolution`; none if that is nothing new.
+    pub fn moved_to(&mut self, target: DVec3, resolution: f64) -> Option<Version> {
         (self.target.replace(target) != Some(target)).then_some(())?;
-        self.fit(target, grain)?;
-        let (values, from, model) = (self.rounded(grain)?, self.start(&self.scene)?, self.scene.model());
-        let is_free = self.axes.cmpeq(DVec3::ZERO) & (target - from).abs().cmpgt(DVec3::splat(0.5 * grain));
+        self.fit(target, resolution)?;
+        let (values, from, model) = (self.rounded(resolution)?, self.start(&self.scene)?, self.scene.model());
+        let is_free = self.axes.cmpeq(DVec3::ZERO) & (target - from).abs().cmpgt(DVec3::splat(0.5 * resolution));
         let [from, to] = [from, DVec3::select(is_free, target, from)].map(|point| point.to_array());
         let dimensions = self.scene.dimensions();
         with_params(&self.version, model, &self.params(), |tree, patch| {
@@ -184,7 +184,9 @@ impl Placing {
                 }
             }
             if let Some(body) = text::body_table(tree, &self.name).filter(|_| from != to) {
-                text::move_start(patch, body, &from[..dimensions], &to[..dimensions], |shift| snapped(shift, grain));
+                text::move_start(patch, body, &from[..dimensions], &to[..dimensions], |shift| {
+                    snapped(shift, resolution)
+                });
             }
         })
     }

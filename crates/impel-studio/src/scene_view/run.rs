@@ -46,9 +46,9 @@ impl Run {
             look.arrows = if look.arrows == asked.arrows { chosen.arrows } else { look.arrows };
             look.guides = if look.guides == asked.guides { chosen.guides } else { look.guides };
             look.viewpoint = if keeps_view { chosen.viewpoint } else { look.viewpoint };
-            let row = chosen.selected.and_then(|id| before.view().row(id));
+            let row = chosen.selected.and_then(|id| before.view().index_of(id));
             let named = row.and_then(|row| scene.model().find(&before.view().name(row)));
-            let row = named.and_then(|named| start.view().rows_of(named).next());
+            let row = named.and_then(|named| start.view().indices_of(named).next());
             look.selected = row.map(|row| start.view().ids()[row]);
         }
         Self {

@@ -60,7 +60,7 @@ const SAMPLE: usize = 64;
 
 /// The rates of the bodies, and the step that follows from them.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Pace {
+pub struct StepController {
     /// Zero before the first look.
     pub step: f64,
     /// The unit of length: about the bodies' median size.
@@ -82,7 +82,7 @@ pub struct Pace {
     wait: u32,
 }
 
-impl Pace {
+impl StepController {
     pub fn substeps(&self) -> usize {
         match self.untouched < UNTOUCHED {
             true if self.is_round => (BALL_SUBSTEPS as f64 * (1.0 + self.depth)) as usize,

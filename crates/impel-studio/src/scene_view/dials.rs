@@ -7,7 +7,7 @@ use eframe::egui::{Align, Button, ComboBox, Label, Layout, Ui, Vec2};
 use impel::internal::toml::Node;
 use impel::internal::{Compiled, Param};
 
-use super::{Desk, Run};
+use super::{Run, SceneView};
 use crate::fields::Number;
 use crate::look::{named, section};
 use crate::text::{self, Version, WrittenUnit};
@@ -21,7 +21,7 @@ const UNRECORDED: &str = "The scene has each slider's value from the start, and 
 #[derive(Default)]
 pub struct Anchors(HashMap<(String, usize), f64>);
 
-impl Desk {
+impl SceneView {
     pub(super) fn dials(&mut self, ui: &mut Ui) {
         let Some(run) = &mut self.run else { return };
         let (model, mut changed) = (run.scene.model().clone(), None);
@@ -74,7 +74,7 @@ impl Desk {
     fn can_record(&self) -> bool {
         let is_being_recorded =
             self.unrecorded.is_some() || self.relay.is_busy() && self.document.version().take_start().is_some();
-        let is_free = !is_being_recorded && self.hand.is_empty() && self.relay.refusal.is_none();
+        let is_free = !is_being_recorded && self.pointer_tool.is_empty() && self.relay.refusal.is_none();
         is_free && self.run.as_ref().is_some_and(Run::has_unrecorded)
     }
 

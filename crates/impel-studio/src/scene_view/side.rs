@@ -3,13 +3,13 @@
 use eframe::egui::{Key, Label, ScrollArea, TextEdit, Ui};
 use impel::internal::{Compiled, Inspect, Mobility};
 
-use super::{Desk, inspector};
+use super::{SceneView, inspector};
 use crate::look::{named, section};
 
 /// The most plots at once.
 const MOST_PLOTS: usize = 4;
 
-impl Desk {
+impl SceneView {
     pub(super) fn side(&mut self, ui: &mut Ui) {
         ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
             ui.set_width(ui.available_width() - 6.0);

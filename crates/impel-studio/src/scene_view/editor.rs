@@ -9,7 +9,7 @@ use eframe::egui::{
 };
 use impel::internal::Compiled;
 
-use super::Desk;
+use super::SceneView;
 use crate::look::{self, named};
 use crate::text::{self, Cause, Snippet, Token};
 
@@ -21,7 +21,7 @@ fn id() -> Id {
     Id::unique("scene text")
 }
 
-impl Desk {
+impl SceneView {
     pub(super) fn editor(&mut self, ui: &mut Ui) {
         ui.horizontal_wrapped(|ui| self.tools(ui));
         let is_troubled = !self.relay.problems.is_empty() || self.relay.refusal.is_some();

@@ -14,7 +14,7 @@ const FIGURES: i32 = 4;
 pub fn show(ui: &mut Ui, run: &mut Run) -> Option<String> {
     let (shown, dimensions) = (&run.remote.shown, run.scene.dimensions());
     let (frame, bodies) = (&shown.frame, shown.frame.view());
-    let row = bodies.row(run.look.selected?)?;
+    let row = bodies.index_of(run.look.selected?)?;
     let name = frame.view().name(row);
     ui.separator();
     ui.horizontal(|ui| {

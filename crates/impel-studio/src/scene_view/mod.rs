@@ -5,10 +5,10 @@ mod editor;
 mod edits;
 mod energy;
 mod graphs;
-mod hand;
 mod inspector;
 mod picture;
 mod placing;
+mod pointer_tool;
 mod relay;
 mod remote;
 mod run;
@@ -18,7 +18,7 @@ mod transport;
 use eframe::egui::{CentralPanel, Panel, Ui};
 
 use self::edits::Stroke;
-use self::hand::Hand;
+use self::pointer_tool::PointerTool;
 use self::relay::Relay;
 pub use self::relay::source;
 use self::run::Run;
@@ -29,13 +29,13 @@ use crate::screen::Screen;
 use crate::task::{Crash, Crew};
 use crate::text::{Cause, Document};
 
-pub struct Desk {
+pub struct SceneView {
     pub document: Document,
     pub relay: Relay,
     /// None until the text has once been valid.
     pub run: Option<Run>,
     pub controls: Controls,
-    hand: Hand,
+    pointer_tool: PointerTool,
     screen: Screen,
     stroke: Stroke,
     /// The edit that the run's inputs are about to be written in, as part of.
@@ -65,7 +65,7 @@ pub struct Controls {
     pub picture: eframe::egui::Rect,
 }
 
-impl Desk {
+impl SceneView {
     pub fn new(document: Document, shows_text: bool) -> Self {
         let controls = Controls {
             is_playing: true,
@@ -86,7 +86,7 @@ impl Desk {
             relay: Relay::default(),
             run: None,
             controls,
-            hand: Hand::default(),
+            pointer_tool: PointerTool::default(),
             screen: Screen::default(),
             stroke: Stroke::default(),
             unrecorded: None,
@@ -118,7 +118,7 @@ impl Desk {
                 let run = Run::new(written, launched, earlier.as_ref(), size);
                 let run = earlier.insert(run);
                 self.sought.take().into_iter().for_each(|t| run.remote.order(Order::Seek(t)));
-                self.hand.restart();
+                self.pointer_tool.restart();
                 self.unrecorded = None;
             }
             (Some((written, None)), Some(run)) => run.carry_on(written, !self.relay.is_busy()),

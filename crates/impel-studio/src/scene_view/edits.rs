@@ -6,7 +6,7 @@ use impel::internal::{Compiled, Model};
 use impel_render::Keep;
 
 use super::relay::Plan;
-use super::{Desk, picture};
+use super::{SceneView, picture};
 use crate::look;
 use crate::play::Order;
 use crate::text::{self, Cause, Patch, Version};
@@ -37,7 +37,7 @@ impl Stroke {
     }
 }
 
-impl Desk {
+impl SceneView {
     /// Makes an edit for a control. If the scene refuses it, it is taken back with a message.
     pub(super) fn propose(&mut self, version: Version, plan: Plan) {
         let cause = self.stroke.cause();
@@ -128,7 +128,7 @@ impl Desk {
             return;
         }
         run.settle();
-        let is_free = self.hand.is_empty() && !context.input(|input| input.pointer.any_down());
+        let is_free = self.pointer_tool.is_empty() && !context.input(|input| input.pointer.any_down());
         let Some(cause) = self.unrecorded.filter(|_| is_free || recording.is_some()) else { return };
         let Some(recording) = recording else {
             run.remote.order(Order::Record(run.written.scene.clone().into()));

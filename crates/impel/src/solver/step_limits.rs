@@ -18,7 +18,7 @@ const MANY: usize = 32;
 pub fn bounces_within_steps(model: &Model, state: &State) -> bool {
     let (exact, influences) = (state.solver.modes().bodies(Mode::Exact), &state.solver.islands.influences);
     let before = |edge: usize| exact.partition_point(|&body| (body as usize) < edge);
-    let constrained = || influences.constrained.iter().map(|rows| before(rows.end) - before(rows.start));
+    let constrained = || influences.constrained.iter().map(|indices| before(indices.end) - before(indices.start));
     exact.len() >= MANY
         && exact.len() - constrained().sum::<usize>() >= MANY
         && model.world.integrator != Integrator::Adaptive
@@ -36,10 +36,10 @@ pub fn of_bodies(model: &Model, state: &State) -> Needs {
     let angle = angle(model, state, if busy { usize::MAX } else { free_boxes(state) });
     // The wide kernel follows driven bodies by itself.
     let has_exact = [Mode::Exact, Mode::Asleep].into_iter().any(|mode| !memory.modes().bodies(mode).is_empty());
-    for row in boxes(state).filter(|_| has_exact || !Solver::has_wide(state)) {
-        let driven = bodies.roster.mobility[row] == Mobility::Driven;
-        let spin = bodies.vector(Column::SPIN, row).length();
-        if driven || (spin > 0.0 && !rigid::is_round(rigid::moments(dimensions, bodies, row))) {
+    for body in boxes(state).filter(|_| has_exact || !Solver::has_wide(state)) {
+        let driven = bodies.roster.mobility[body] == Mobility::Driven;
+        let spin = bodies.vector(Column::SPIN, body).length();
+        if driven || (spin > 0.0 && !rigid::is_round(rigid::moments(dimensions, bodies, body))) {
             needs.verlet = true;
             needs.step = needs.step.min(angle / spin);
         }
@@ -48,7 +48,7 @@ pub fn of_bodies(model: &Model, state: &State) -> Needs {
         let (speed, acceleration, size) = fastest(state);
         let spacing =
             0.25 * memory.scale.extent / libm::pow(memory.modes().moving().len() as f64, 1.0 / dimensions as f64);
-        let length = if busy { CLOSING * memory.scale.stride(size) } else { spacing.clamp(size, 8.0 * size) };
+        let length = if busy { CLOSING * memory.scale.travel_scale(size) } else { spacing.clamp(size, 8.0 * size) };
         needs.verlet = true;
         needs.step = needs.step.min(length / speed).min(0.25 * (length / acceleration).sqrt());
     }
@@ -59,10 +59,10 @@ pub fn of_bodies(model: &Model, state: &State) -> Needs {
 pub fn fastest(state: &State) -> (f64, f64, f64) {
     let (bodies, mut speed, mut acceleration, mut sizes) = (&state.bodies, 0.0_f64, 0.0_f64, 0.0);
     let moving = state.solver.modes().moving();
-    for row in moving.iter().map(|&row| row as usize) {
-        speed = speed.max(bodies.vector(Column::VELOCITY, row).length_squared());
-        acceleration = acceleration.max(bodies.vector(Column::ACCELERATION, row).length_squared());
-        sizes += state.solver.scale.size(bodies.shape(row));
+    for body in moving.iter().map(|&body| body as usize) {
+        speed = speed.max(bodies.vector(Column::VELOCITY, body).length_squared());
+        acceleration = acceleration.max(bodies.vector(Column::ACCELERATION, body).length_squared());
+        sizes += state.solver.scale.size(bodies.shape(body));
     }
     (speed.sqrt(), acceleration.sqrt(), sizes / moving.len().max(1) as f64)
 }

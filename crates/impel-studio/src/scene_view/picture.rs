@@ -4,15 +4,15 @@ use eframe::egui::{Color32, Rect, Role, Sense, Stroke, Ui, WidgetInfo};
 use impel::internal::{Column, Compiled, Inspect};
 use impel_render::Keep;
 
-use super::hand::Deed;
+use super::pointer_tool::Deed;
 use super::relay::Plan;
-use super::{Desk, Run};
+use super::{Run, SceneView};
 use crate::look::{self, ACCENT};
-use crate::play::{Halt, Wish};
+use crate::play::{Halt, Request};
 use crate::screen;
 use crate::task::{Crash, Crew};
 
-impl Desk {
+impl SceneView {
     pub(super) fn picture(&mut self, ui: &mut Ui, crew: &Crew) -> Result<(), Crash> {
         let (size, rect) = screen::fitted(ui, ui.max_rect());
         let response = ui.allocate_rect(rect, Sense::CLICK | Sense::DRAG);
@@ -22,7 +22,7 @@ impl Desk {
         ui.painter().rect_filled(ui.max_rect(), 0.0, paper);
         self.controls.picture = rect;
         let version = self.relay.is_sound(&self.document).then(|| self.document.version());
-        match self.run.as_mut().and_then(|run| self.hand.follow(&response, run, version, &mut self.controls)) {
+        match self.run.as_mut().and_then(|run| self.pointer_tool.follow(&response, run, version, &mut self.controls)) {
             Some(Deed::Placed(version)) => self.propose(version, Plan::Restart(Keep::Exactly)),
             Some(Deed::Acted) => self.record(),
             None => {}
@@ -30,19 +30,19 @@ impl Desk {
         if let Some(run) = &mut self.run {
             let (shown, controls) = (&run.remote.shown, &self.controls);
             let is_over = run.remote.time() >= run.duration() || matches!(shown.halt, Some(Halt::Stopped));
-            let is_free = self.hand.is_empty() && self.unrecorded.is_none() && !self.relay.is_busy();
+            let is_free = self.pointer_tool.is_empty() && self.unrecorded.is_none() && !self.relay.is_busy();
             if controls.repeats && controls.is_playing && is_over && run.remote.time() > 0.0 && is_free {
                 self.relay.request(&self.document, Plan::Restart(Keep::AtLeast));
             }
-            let wish = Wish {
+            let request = Request {
                 density: Some(ui.pixels_per_point().into()),
-                anchor: self.hand.anchor(),
+                anchor: self.pointer_tool.anchor(),
                 formulas: controls.formulas.clone(),
                 energy: controls.shows_energy,
-                ..Wish::plain(run.look, size)
+                ..Request::plain(run.look, size)
             };
             let rate = if controls.is_playing { controls.speed * run.scene.model().view.speed } else { 0.0 };
-            let turn = run.remote.turn(crew, wish, rate, ui.input(|input| input.time));
+            let turn = run.remote.turn(crew, request, rate, ui.input(|input| input.time));
             let shown = &mut run.remote.shown;
             shown.picture.take().into_iter().for_each(|picture| self.screen.set(ui, picture));
             shown.refusal.take().into_iter().for_each(|refusal| look::tell(ui.ctx(), look::sentence(refusal)));
@@ -82,7 +82,7 @@ impl Desk {
                     if self.document.version().take_start().is_some() { ", or restart to forget it" } else { "" };
                 Some((format!("Replaying what was done. Drag a body to take over{or_else}."), plain))
             }
-            _ if shown.frame.time() == 0.0 && !self.controls.is_playing && self.hand.is_empty() => {
+            _ if shown.frame.time() == 0.0 && !self.controls.is_playing && self.pointer_tool.is_empty() => {
                 Some(("At the start. Drag a body to move where it begins.".into(), plain))
             }
             _ => None,
@@ -116,12 +116,12 @@ fn mark_bodies(ui: &Ui, rect: Rect, run: &Run) {
     let ink = if run.stage.theme().dark { Color32::WHITE } else { ACCENT };
     let seen = |point| camera.project(point).map(|at| screen::in_window(rect, at));
     let centre = |row| bodies.vector(Column::POSITION, row);
-    if let Some(row) = run.look.selected.and_then(|id| bodies.row(id)) {
+    if let Some(row) = run.look.selected.and_then(|id| bodies.index_of(id)) {
         let reach = bodies.bounding_radius(row);
         let radius = ((reach * camera.scale_at(centre(row))) as f32).max(5.0) + 4.0;
         seen(centre(row)).map(|at| painter.circle_stroke(at, radius, Stroke::new(1.5, ink)));
     }
-    let held = bodies.grabbed().and_then(|id| bodies.row(id));
+    let held = bodies.grabbed().and_then(|id| bodies.index_of(id));
     if let Some((body, mouse)) = held.and_then(|row| seen(centre(row))).zip(seen(bodies.mouse())) {
         painter.line_segment([body, mouse], Stroke::new(1.5, ink));
         painter.circle(mouse, 3.5, ink, Stroke::new(1.0, look::color(run.stage.theme().background)));

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crate::play::{Look, Order, Painter, Player, Shown, Wish};
+use crate::play::{Look, Order, Painter, Player, Request, Response};
 use crate::task::{Crash, Crew, Deadline, Task, collect};
 
 /// How long the window waits for a frame before it goes on without.
@@ -15,16 +15,16 @@ const SLOW: [f64; 2] = [0.85, 0.96];
 type Seat = Box<(Player, Painter)>;
 
 /// What a still picture depends on.
-type Request = (Look, [u32; 2], Option<f64>, Vec<String>, bool);
+type RequestKey = (Look, [u32; 2], Option<f64>, Vec<String>, bool);
 
 pub struct Remote {
-    pub shown: Shown,
+    pub shown: Response,
     seat: Option<Seat>,
-    away: Option<Task<(Seat, Shown)>>,
+    away: Option<Task<(Seat, Response)>>,
     orders: Vec<Order>,
     /// Whether it has taken orders with it.
     has_orders_away: bool,
-    asked: Option<Request>,
+    asked: Option<RequestKey>,
     /// The time that was last sought, until it is shown.
     sought: Option<f64>,
     /// The window's clock at the last frame.
@@ -42,7 +42,7 @@ impl Remote {
     pub fn new(mut player: Player, look: Look, size: [u32; 2]) -> Self {
         let mut painter = Painter::default();
         Self {
-            shown: player.reply(&mut painter, Wish::plain(look, size), Deadline::never()),
+            shown: player.reply(&mut painter, Request::plain(look, size), Deadline::never()),
             seat: Some(Box::new((player, painter))),
             away: None,
             orders: Vec::new(),
@@ -98,27 +98,27 @@ impl Remote {
     }
 
     /// Asks for the next frame, if it would differ. `rate` is the simulated time in a second, and `now` is in seconds.
-    pub fn turn(&mut self, crew: &Crew, mut wish: Wish, rate: f64, now: f64) -> Result<(), Crash> {
+    pub fn turn(&mut self, crew: &Crew, mut request: Request, rate: f64, now: f64) -> Result<(), Crash> {
         self.receive(Duration::ZERO)?;
         let rate = if self.shown.halt.is_some() { 0.0 } else { rate };
         self.last_played = self.last_played.filter(|_| rate > 0.0);
-        let request = Some((wish.look, wish.size, wish.density, wish.formulas.clone(), wish.energy));
+        let key = Some((request.look, request.size, request.density, request.formulas.clone(), request.energy));
         let is_still = rate == 0.0 && self.orders.is_empty() && self.shown.seeking.is_none() && !self.shown.is_coarse;
-        let Some(mut seat) = self.seat.take_if(|_| !is_still || request != self.asked) else { return Ok(()) };
+        let Some(mut seat) = self.seat.take_if(|_| !is_still || key != self.asked) else { return Ok(()) };
 
         let seconds = if rate > 0.0 { self.last_played.replace(now).map_or(0.0, |last| now - last) } else { 0.0 };
-        (wish.passed, wish.orders) = (rate * seconds.min(LONGEST_FRAME), std::mem::take(&mut self.orders));
-        let is_overtaken = wish.orders.iter().any(|order| !matches!(order, Order::Hover(_) | Order::Record(_)));
-        wish.orders.extend(self.shown.seeking.filter(|_| !is_overtaken).map(Order::Seek));
-        let is_seeking = wish.orders.iter().any(|order| matches!(order, Order::Seek(_)));
-        (self.asked, self.owed) = (request, if is_seeking { 0.0 } else { rate * seconds });
-        self.has_orders_away = wish.orders.iter().any(|order| !matches!(order, Order::Hover(_)));
+        (request.passed, request.orders) = (rate * seconds.min(LONGEST_FRAME), std::mem::take(&mut self.orders));
+        let is_overtaken = request.orders.iter().any(|order| !matches!(order, Order::Hover(_) | Order::Record(_)));
+        request.orders.extend(self.shown.seeking.filter(|_| !is_overtaken).map(Order::Seek));
+        let is_seeking = request.orders.iter().any(|order| matches!(order, Order::Seek(_)));
+        (self.asked, self.owed) = (key, if is_seeking { 0.0 } else { rate * seconds });
+        self.has_orders_away = request.orders.iter().any(|order| !matches!(order, Order::Hover(_)));
         // Where the window itself is slow to draw, the simulation gets as long as the rest of a frame does.
         let half_a_frame = Duration::try_from_secs_f64(0.5 * (now - std::mem::replace(&mut self.last_turn, now)));
         let slice = half_a_frame.unwrap_or_default().clamp(crew.pace.slice, crew.pace.slice.saturating_mul(8));
         self.away = Some(crew.start(move || {
             let (player, painter) = &mut *seat;
-            let shown = player.reply(painter, wish, Deadline::after(slice));
+            let shown = player.reply(painter, request, Deadline::after(slice));
             (seat, shown)
         }));
         self.receive(WAIT)

@@ -4,7 +4,7 @@ use eframe::egui::{Align, ComboBox, Key, Layout, Modifiers, Slider, SliderClampi
 use impel::internal::{Compiled, Period};
 use impel_render::Keep;
 
-use super::Desk;
+use super::SceneView;
 use super::relay::Plan;
 use crate::fields;
 use crate::look::{Icon, icon_button, named};
@@ -14,7 +14,7 @@ const SPEEDS: [f64; 8] = [0.1, 0.25, 0.5, 1.0, 2.0, 4.0, 8.0, 16.0];
 /// Below this width in points, the bar gets a line of its own.
 const ONE_LINE: f32 = 620.0;
 
-impl Desk {
+impl SceneView {
     pub(super) fn read_keys(&mut self, ui: &Ui) {
         let (is_typing, is_idle) = (ui.ctx().text_edit_focused(), ui.memory(|memory| memory.focused().is_none()));
         self.read_undo_keys(ui, is_typing);
@@ -24,7 +24,7 @@ impl Desk {
         (0..presses(Key::R).min(1)).for_each(|_| self.restart());
         (0..presses(Key::F).min(1)).for_each(|_| self.fit());
         // A slider that has the focus needs these, and a hand cannot hold a body through a jump in time.
-        if is_idle && self.hand.is_empty() {
+        if is_idle && self.pointer_tool.is_empty() {
             (0..presses(Key::ArrowRight)).for_each(|_| self.step(1.0));
             (0..presses(Key::ArrowLeft)).for_each(|_| self.step(-1.0));
             (0..presses(Key::Home).min(1)).for_each(|_| self.seek(0.0));

@@ -20,13 +20,13 @@ const PLACING: f64 = 2.0;
 const HOVERED: usize = 20_000;
 
 #[derive(Default)]
-pub struct Hand {
-    grip: Grip,
+pub struct PointerTool {
+    drag: Drag,
     /// Where the scene last heard that the mouse was.
     told: Option<DVec3>,
 }
 
-/// What the hand has done that belongs in the document.
+/// What the pointer has done that belongs in the document.
 pub enum Deed {
     /// It has moved a start, which makes this version.
     Placed(Version),
@@ -36,7 +36,7 @@ pub enum Deed {
 
 /// What the first button is doing.
 #[derive(Default)]
-enum Grip {
+enum Drag {
     #[default]
     Empty,
     /// It is not yet a click or a drag. The time is the window's.
@@ -67,22 +67,22 @@ fn point(run: &Run, at: DVec2, catch: Option<Catch>, pixels: f64) -> DVec3 {
     if run.scene.dimensions() == 2 { tidy.with_z(0.0) } else { tidy }
 }
 
-impl Hand {
+impl PointerTool {
     pub fn is_empty(&self) -> bool {
-        matches!(self.grip, Grip::Empty)
+        matches!(self.drag, Drag::Empty)
     }
 
     /// A new run knows nothing of the mouse.
     pub fn restart(&mut self) {
         self.told = None;
-        if !matches!(self.grip, Grip::Placing(..) | Grip::Camera(_)) {
-            self.grip = Grip::Empty;
+        if !matches!(self.drag, Drag::Placing(..) | Drag::Camera(_)) {
+            self.drag = Drag::Empty;
         }
     }
 
     /// A camera that followed a held body would run away with it.
     pub fn anchor(&self) -> Option<Frame> {
-        if let Grip::Holding(_, frame) | Grip::Placing(_, frame, _) = &self.grip {
+        if let Drag::Holding(_, frame) | Drag::Placing(_, frame, _) = &self.drag {
             Some(Frame::clone(frame))
         } else {
             None
@@ -108,7 +108,7 @@ impl Hand {
             self.press(run, controls, at, now, is_scenes);
         }
         // A click is no drag, wherever the pointer has gone since.
-        if matches!(self.grip, Grip::Pressing { .. }) && !pointer.primary_down() {
+        if matches!(self.drag, Drag::Pressing { .. }) && !pointer.primary_down() {
             self.release(run, true);
         }
         if let Some(at) =
@@ -120,10 +120,10 @@ impl Hand {
         if !pointer.primary_down() || fingers {
             deed = self.release(run, picture.clicked()).or(deed);
         }
-        if matches!(self.grip, Grip::Pressing { .. }) && controls.is_playing {
+        if matches!(self.drag, Drag::Pressing { .. }) && controls.is_playing {
             picture.ctx.request_repaint();
         }
-        let steers = matches!(self.grip, Grip::Camera(_)) || self.is_empty() && !is_scenes;
+        let steers = matches!(self.drag, Drag::Camera(_)) || self.is_empty() && !is_scenes;
         let first = if steers { FirstButton::Steers } else { FirstButton::IsTaken };
         screen::steer(picture, &run.remote.shown.camera, &mut run.look.viewpoint, model.world.dimensions == 3, first);
         deed
@@ -132,19 +132,19 @@ impl Hand {
     fn press(&mut self, run: &mut Run, controls: &Controls, at: DVec2, now: f64, is_scenes: bool) {
         let (frame, camera) = (&run.remote.shown.frame, &run.remote.shown.camera);
         let bodies = frame.view();
-        let picked = camera.pick(frame, at).and_then(|id| Some((id, bodies.row(id)?)));
+        let picked = camera.pick(frame, at).and_then(|id| Some((id, bodies.index_of(id)?)));
         let is_movable = |row| bodies.mobilities()[row] == Mobility::Free || start_of(run, controls, row).is_some();
-        self.grip = match picked {
+        self.drag = match picked {
             Some((body, row)) if is_movable(row) => {
                 let centre = bodies.vector(Column::POSITION, row);
                 let catch = Catch { centre, offset: centre - camera.unproject(at, Some(centre)) };
-                Grip::Pressing { body, catch, at, since: now }
+                Drag::Pressing { body, catch, at, since: now }
             }
-            _ if is_scenes => Grip::Button,
-            _ => Grip::Camera(picked.map(|(body, _)| body)),
+            _ if is_scenes => Drag::Button,
+            _ => Drag::Camera(picked.map(|(body, _)| body)),
         };
 
-        if matches!(self.grip, Grip::Button) {
+        if matches!(self.drag, Drag::Button) {
             let (mouse, is_heard) = (Some(point(run, at, None, 0.1)), run.scene.model().reads_mouse_button());
             run.remote.order(Order::Act(Gesture { mouse, mouse_down: is_heard.then_some(true), ..Gesture::default() }));
             self.told = mouse;
@@ -159,17 +159,17 @@ impl Hand {
         at: DVec2,
         now: f64,
     ) -> Option<Version> {
-        if let Grip::Pressing { body, catch, at: pressed, since } = self.grip
+        if let Drag::Pressing { body, catch, at: pressed, since } = self.drag
             && (at.distance(pressed) > SLOP || controls.is_playing && now - since > HOLD)
         {
             self.take_hold(run, version, controls, body, catch, at);
         }
-        let (mouse, order): (_, fn(DVec3) -> Order) = match &mut self.grip {
-            Grip::Placing(catch, _, placing) => {
+        let (mouse, order): (_, fn(DVec3) -> Order) = match &mut self.drag {
+            Drag::Placing(catch, _, placing) => {
                 let start = point(run, at, Some(*catch), PLACING);
                 return placing.moved_to(start, PLACING / run.remote.shown.camera.scale_at(start));
             }
-            Grip::Holding(catch, _) => (point(run, at, Some(*catch), 0.1), |mouse| {
+            Drag::Holding(catch, _) => (point(run, at, Some(*catch), 0.1), |mouse| {
                 Order::Act(Gesture { mouse: Some(mouse), ..Gesture::default() })
             }),
             _ if run.scene.model().reads_mouse() => (point(run, at, None, 0.1), Order::Hover),
@@ -191,11 +191,11 @@ impl Hand {
         at: DVec2,
     ) {
         let frame = run.remote.shown.frame.clone();
-        let Some(row) = frame.view().row(body).filter(|_| run.remote.shown.halt.is_none()) else { return };
+        let Some(row) = frame.view().index_of(body).filter(|_| run.remote.shown.halt.is_none()) else { return };
         if let Some(name) = start_of(run, controls, row) {
             let placing = version.and_then(|version| Placing::new(version, &run.written, &name, run.reach()));
-            self.grip =
-                placing.map_or(Grip::Camera(None), |placing| Grip::Placing(catch, frame.into(), placing.into()));
+            self.drag =
+                placing.map_or(Drag::Camera(None), |placing| Drag::Placing(catch, frame.into(), placing.into()));
             return;
         }
         self.told = Some(point(run, at, Some(catch), 0.1));
@@ -203,30 +203,30 @@ impl Hand {
         // A hand is as quick at any speed of playback. In slow motion, that would take ever shorter steps.
         let grab_lag = Some(Gesture::GRAB_LAG * run.scene.model().view.speed * controls.speed.max(0.5));
         run.remote.order(Order::Act(Gesture { mouse: self.told, grab, grab_lag, ..Gesture::default() }));
-        (self.grip, controls.is_playing) = (Grip::Holding(catch, Box::new(frame)), true);
+        (self.drag, controls.is_playing) = (Drag::Holding(catch, Box::new(frame)), true);
     }
 
     fn release(&mut self, run: &mut Run, was_click: bool) -> Option<Deed> {
-        let grip = std::mem::take(&mut self.grip);
-        match grip {
-            Grip::Pressing { body, .. } => run.look.selected = Some(body),
-            Grip::Holding(..) => run.remote.order(Order::Act(Gesture { grab: Some(None), ..Gesture::default() })),
-            Grip::Button if run.scene.model().reads_mouse_button() => {
+        let drag = std::mem::take(&mut self.drag);
+        match drag {
+            Drag::Pressing { body, .. } => run.look.selected = Some(body),
+            Drag::Holding(..) => run.remote.order(Order::Act(Gesture { grab: Some(None), ..Gesture::default() })),
+            Drag::Button if run.scene.model().reads_mouse_button() => {
                 run.remote.order(Order::Act(Gesture { mouse_down: Some(false), ..Gesture::default() }));
             }
-            Grip::Camera(body) if was_click => run.look.selected = body,
+            Drag::Camera(body) if was_click => run.look.selected = body,
             _ => {}
         }
         // To a scene that reads no button, a click is a mouse that passes.
-        let is_heard = matches!(grip, Grip::Button) && run.scene.model().reads_mouse_button();
-        (is_heard || matches!(grip, Grip::Holding(..))).then_some(Deed::Acted)
+        let is_heard = matches!(drag, Drag::Button) && run.scene.model().reads_mouse_button();
+        (is_heard || matches!(drag, Drag::Holding(..))).then_some(Deed::Acted)
     }
 
     fn cursor(&self, run: &Run, at: DVec2) -> CursorIcon {
         let (frame, camera) = (&run.remote.shown.frame, &run.remote.shown.camera);
-        match self.grip {
-            Grip::Empty if frame.bodies().len() <= HOVERED && camera.pick(frame, at).is_some() => CursorIcon::Grab,
-            Grip::Pressing { .. } | Grip::Holding(..) | Grip::Placing(..) => CursorIcon::Grabbing,
+        match self.drag {
+            Drag::Empty if frame.bodies().len() <= HOVERED && camera.pick(frame, at).is_some() => CursorIcon::Grab,
+            Drag::Pressing { .. } | Drag::Holding(..) | Drag::Placing(..) => CursorIcon::Grabbing,
             _ => CursorIcon::Default,
         }
     }

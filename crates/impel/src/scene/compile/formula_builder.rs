@@ -13,7 +13,7 @@ use crate::scene::tree::Value as Written;
 
 /// The formulas of one table, which share its helpers and its random draws. Every method that gives `None` has
 /// reported why, unless the key is absent.
-pub struct Workshop<'a> {
+pub struct FormulaBuilder<'a> {
     pub cx: Context<'a>,
     pub graph: Graph,
     pub scope: Vocabulary<'a>,
@@ -24,7 +24,7 @@ pub struct Workshop<'a> {
     stream: Stream,
 }
 
-impl<'a> Workshop<'a> {
+impl<'a> FormulaBuilder<'a> {
     pub fn new(cx: Context<'a>, stream: Stream, still: Access, live: Access) -> Self {
         let scope = Vocabulary {
             cx,

@@ -4,13 +4,13 @@ use eframe::egui::{Label, Stroke, Ui};
 use egui_plot::{Corner, GridInput, GridMark, Legend, Line, Plot, Points, VLine};
 
 use crate::look::{self, Icon, icon_button};
-use crate::play::{Graph, Shown};
+use crate::play::{Graph, Response};
 
 /// A plot spans at least this share of its values' size, so that round-off is not magnified.
 const FLATTEST: f64 = 1e-6;
 
 /// Potential energy counts from `zero`, as it does in the bars.
-pub fn show(ui: &mut Ui, shown: &Shown, zero: f64, formulas: &mut Vec<String>) {
+pub fn show(ui: &mut Ui, shown: &Response, zero: f64, formulas: &mut Vec<String>) {
     let mut closed = None;
     ui.columns(formulas.len(), |columns| {
         for (place, (ui, formula)) in columns.iter_mut().zip(formulas.iter()).enumerate() {

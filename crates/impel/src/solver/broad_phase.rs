@@ -4,9 +4,9 @@ use glam::DVec3;
 use impel_geometry::{self as geometry, ContactPoint, Placed};
 
 use super::scale;
-use super::{Meeting, Solver};
+use super::{ContactEvent, Solver};
 use crate::collide::{self, Bounds, Interaction, Neighbours, Response, Second};
-use crate::model::{Model, Party, SurfaceShape};
+use crate::model::{ColliderId, Model, SurfaceShape};
 use crate::state::{Column, Mobility, State};
 use impel_wide::Other;
 
@@ -17,9 +17,9 @@ const GOLDEN_ANGLE: f64 = 2.399_963_229_728_653;
 
 /// A body, and a later body or a surface.
 #[derive(Clone, Copy, Debug)]
-pub struct Pairing {
-    pub key: Meeting,
-    pub row: usize,
+pub struct CandidatePair {
+    pub key: ContactEvent,
+    pub body: usize,
     pub other: Other,
     /// Of the smaller side.
     pub size: f64,
@@ -28,27 +28,35 @@ pub struct Pairing {
     pub merges: bool,
 }
 
-impl Pairing {
+impl CandidatePair {
     /// None if the two pass through each other.
-    pub fn new(model: &Model, state: &State, row: usize, other: Other) -> Option<Self> {
+    pub fn new(model: &Model, state: &State, index: usize, other: Other) -> Option<Self> {
         let (bodies, scale) = (&state.bodies, &state.solver.scale);
-        let (ids, size) = (&bodies.roster.ids, |row| scale.size(bodies.shape(row)));
-        let Interaction { response, restitution, friction } = collide::interaction(model, state, row, other)?;
-        let (row, other, with, size) = match other {
-            Other::Surface(surface) => (row, other, Party::Surface(surface), size(row)),
+        let (ids, size) = (&bodies.roster.ids, |index| scale.size(bodies.shape(index)));
+        let Interaction { response, restitution, friction } = collide::interaction(model, state, index, other)?;
+        let (index, other, with, size) = match other {
+            Other::Surface(surface) => (index, other, ColliderId::Surface(surface), size(index)),
             Other::Body(second) => {
                 let second = second as usize;
-                let (a, b) = if ids[row] < ids[second] { (row, second) } else { (second, row) };
-                (a, Other::Body(b as u32), Party::Body(ids[b]), size(a).min(size(b)))
+                let (a, b) = if ids[index] < ids[second] { (index, second) } else { (second, index) };
+                (a, Other::Body(b as u32), ColliderId::Body(ids[b]), size(a).min(size(b)))
             }
         };
         let merges = response == Response::Merge;
-        Some(Self { key: Meeting { body: ids[row], with }, row, other, size, restitution, friction, merges })
+        Some(Self {
+            key: ContactEvent { body: ids[index], with },
+            body: index,
+            other,
+            size,
+            restitution,
+            friction,
+            merges,
+        })
     }
 
-    pub fn second_row(&self) -> Option<usize> {
+    pub fn second_body(&self) -> Option<usize> {
         match self.other {
-            Other::Body(row) => Some(row as usize),
+            Other::Body(body) => Some(body as usize),
             Other::Surface(_) => None,
         }
     }
@@ -93,7 +101,7 @@ impl Pairing {
                 (if is_thin { first.with_skin(self.skin(first)) } else { *first }, Second::Surface(index as usize))
             }
         };
-        collide::contact_points(model, state, (self.row, &first), second, hint, margin, out);
+        collide::contact_points(model, state, (self.body, &first), second, hint, margin, out);
         if let ([only], Some(second)) = (out.as_mut_slice(), sides.1)
             && first.position == second.position
             && geometry::has_sole_contact(first.shape, second.shape)
@@ -104,7 +112,7 @@ impl Pairing {
 
     /// The way that two balls with one centre part. It differs from pair to pair, so that many spread out all round.
     fn parting(&self, dimensions: usize) -> DVec3 {
-        let k = (self.row + 2 * self.second_row().unwrap_or(0)) as f64;
+        let k = (self.body + 2 * self.second_body().unwrap_or(0)) as f64;
         let (sin, cos) = libm::sincos(k * GOLDEN_ANGLE);
         let lift = if dimensions == 3 { libm::sin(k) } else { 0.0 };
         DVec3::new(cos, sin, lift).normalize()
@@ -114,7 +122,7 @@ impl Pairing {
 /// The broad phase of the exact kernel.
 #[derive(Debug, Default)]
 pub struct Pairs {
-    pub list: Vec<Pairing>,
+    pub list: Vec<CandidatePair>,
     /// Whether a search has found a sleeping body, since this was last cleared.
     pub has_met_sleeper: bool,
     neighbours: Neighbours,
@@ -138,33 +146,33 @@ impl Pairs {
         let (dimensions, bodies, memory) = (model.world.dimensions, &state.bodies, &state.solver);
         let (moving, bodies_meet, mut sizes) = (memory.modes().moving(), memory.modes().bodies_meet, 0.0);
         self.reach.clear();
-        for row in moving.iter().map(|&row| row as usize) {
-            let (shape, position) = (bodies.shape(row), bodies.vector(Column::POSITION, row));
+        for body in moving.iter().map(|&body| body as usize) {
+            let (shape, position) = (bodies.shape(body), bodies.vector(Column::POSITION, body));
             let size = memory.scale.size(shape);
-            let range = travel(row, size) + SKIN * scale::touching(size, position);
+            let range = travel(body, size) + SKIN * scale::touching(size, position);
             let radius = shape.bounding_radius();
-            let is_solid = collide::is_solid(model, bodies, row);
+            let is_solid = collide::is_solid(model, bodies, body);
             self.reach.push(if is_solid { radius + range } else { f64::NAN });
             sizes += size;
             if is_solid && bodies_meet && with_inert {
                 for sleeper in memory.islands.sleepers_within(bodies, Bounds::around(position, radius + range)) {
-                    let pairing = Pairing::new(model, state, row, Other::Body(sleeper as u32));
-                    self.has_met_sleeper |= pairing.is_some();
-                    self.list.extend(pairing);
+                    let candidate = CandidatePair::new(model, state, body, Other::Body(sleeper as u32));
+                    self.has_met_sleeper |= candidate.is_some();
+                    self.list.extend(candidate);
                 }
             }
-            if bodies.roster.mobility[row] != Mobility::Free {
+            if bodies.roster.mobility[body] != Mobility::Free {
                 continue;
             }
             let bound = Placed { shape, position, rotation: glam::DQuat::IDENTITY }.bounding_ball();
             for (k, surface) in model.surfaces.iter().enumerate() {
                 if geometry::clearance(dimensions, &bound, &surface.shape, 2.0 * range) <= range {
-                    self.list.extend(Pairing::new(model, state, row, Other::Surface(k as u32)));
+                    self.list.extend(CandidatePair::new(model, state, body, Other::Surface(k as u32)));
                 }
             }
             if is_solid && bodies_meet && with_inert {
                 for fixed in memory.islands.scenery_within(bodies, Bounds::around(position, radius + range)) {
-                    self.list.extend(Pairing::new(model, state, row, Other::Body(fixed as u32)));
+                    self.list.extend(CandidatePair::new(model, state, body, Other::Body(fixed as u32)));
                 }
             }
         }
@@ -175,10 +183,10 @@ impl Pairs {
                 let ([a, b], reach) =
                     (places.map(|k| moving[k] as usize), self.reach[places[0]] + self.reach[places[1]]);
                 if DVec3::new(x[a] - x[b], y[a] - y[b], z[a] - z[b]).length_squared() <= reach * reach {
-                    self.list.extend(Pairing::new(model, state, a, Other::Body(b as u32)));
+                    self.list.extend(CandidatePair::new(model, state, a, Other::Body(b as u32)));
                 }
             }
         }
-        self.list.sort_by_key(|pairing| pairing.key);
+        self.list.sort_by_key(|candidate| candidate.key);
     }
 }
