@@ -178,11 +178,8 @@ impl Plan {
     /// The bounces between two times from its start, in order: the body's index then, the time, and its change of velocity.
     pub fn bounces(&self, during: [f64; 2]) -> impl Iterator<Item = (u32, f64, DVec3)> {
         self.bounces_within(during).iter().map(|bounce| {
-            (
-                bounce.index,
-                f64::from(bounce.time) * self.units.time,
-                bounce.change.linear.as_dvec3() * self.units.speed(),
-            )
+            let change = bounce.change.linear.as_dvec3() * self.units.speed();
+            (bounce.index, f64::from(bounce.time) * self.units.time, change)
         })
     }
 
@@ -328,6 +325,12 @@ impl Share {
             work += gain / body.inverse_mass;
         }
         work
+    }
+
+    /// The velocity that the solves, but not the bounces, give a body.
+    pub fn smooth_change(&self, drift: &Drift, index: usize) -> DVec3 {
+        let half = if drift.dimensions == 2 { Twist::at::<2> } else { Twist::at::<3> };
+        half(&self.half, drift.bodies()[0][index] as usize).linear.as_dvec3() * (2.0 * self.speed)
     }
 
     /// Gives the bodies the impulses that a drift deferred.

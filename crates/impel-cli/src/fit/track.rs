@@ -15,9 +15,9 @@ use crate::failure::{Failure, Result};
 use crate::{console, load, playback};
 
 /// A trial may take this many times the steps and rows of the first run, which is the guess's, plus `SPARE_STEPS`. A search
-/// can stray to values so stiff that the run would never end.
+/// can stray to values so stiff that the run would never end. The spare steps are for a guess at which the body sleeps.
 const MOST_SLOWER: u64 = 30;
-const SPARE_STEPS: u64 = 5000;
+const SPARE_STEPS: u64 = 100_000;
 
 pub struct Track<'a> {
     scene: &'a Scene,

@@ -111,11 +111,11 @@ impl Engine {
 
     /// Steps the state itself, which saves a copy of it, and leaves no plan.
     fn fuse_in_place(&mut self, end: When) -> Result<(), RunError> {
-        let step_context = self.step_context(end.after, false);
-        if !fused::step(&self.context.model, &self.parts.dynamics, &mut self.run.state, step_context, end.t) {
+        let context = self.step_context(end.after, false);
+        if !fused::step(&self.context.model, &self.parts.dynamics, &mut self.run.state, context, end.t) {
             return Err(self.diagnose(None));
         }
-        self.run.fresh = step_context.lead < 1.0;
+        self.run.fresh = context.lead < 1.0;
         self.run.steps[1] += 1;
         self.count_step(end);
         self.run.now = end.t;
@@ -205,24 +205,19 @@ impl Engine {
 
     /// One step from the state, or the length at which the solver wants it taken instead.
     fn take(&mut self, end: When, partial: bool) -> Result<Result<Box<Taken>, f64>, RunError> {
-        let (step_context, precision) = (self.step_context(end.after, partial), self.run.stall_detection.precision());
+        let (context, precision) = (self.step_context(end.after, partial), self.run.stall_detection.precision());
         let (model, Parts { dynamics, solver, verlet, watches, reactions, .. }) =
             (&*self.context.model, &mut self.parts);
         let steady = dynamics.forces.is_steady(model) && model.rates.is_empty();
         let mut taken = verlet.copy(&mut self.run.state, &dynamics.forces.moving, steady);
         let (from, to) = (&self.run.state, &mut taken.to);
-        if fused::applies(model, dynamics, from) && (step_context.lead < 1.0 || model.world.step.is_some()) {
+        if fused::applies(model, dynamics, from) && (context.lead < 1.0 || model.world.step.is_some()) {
             to.loads.clone_from(&from.loads);
-            let is_finite = fused::step(model, dynamics, to, step_context, end.t);
+            let is_finite = fused::step(model, dynamics, to, context, end.t);
             return if is_finite { Ok(Ok(taken)) } else { Err(self.diagnose(Some(to))) };
         }
         to.t = end.t;
-        let reactions = if dynamics.solid {
-            from.loads.reactions(&dynamics.forces.awake, from, step_context.length, reactions)
-        } else {
-            &[]
-        };
-        let outcome = Stepping { model, dynamics, from, context: step_context, reactions }.run(
+        let outcome = Stepping { model, dynamics, from, context, reactions }.run(
             solver,
             &mut taken,
             |step, to, kinks| steady || find_end_forces(step, verlet, watches, precision, to, kinks),

@@ -17,9 +17,6 @@ use crate::solver::{Drift, Kink, Solver, StepContext};
 use crate::state::{Column, Footprint, LoadsSlot, Moment, Slot, State};
 use crate::wide::add_scaled_on;
 
-/// On a wide body, drag that takes less than this share off a speed in a step is worked out as if nothing held the body.
-const STRONG_DRAG: f64 = 0.02;
-
 /// What was found along with a state's accelerations, and the next kick needs.
 #[derive(Clone, Debug, Default)]
 pub struct Loads {
@@ -62,36 +59,6 @@ impl Loads {
 
     pub fn rates(&self) -> &[f64] {
         &self.rates
-    }
-
-    /// The acceleration that contacts and links gave each awake body in the last step, if drag needs to know; else none.
-    ///
-    /// Drag relaxes a body toward its terminal velocity under all that acts on it. Left to its own weight, a light
-    /// parachute would come to rest in every kick, and so never hold up the load that drags it on.
-    pub fn reactions<'a>(
-        &self,
-        awake: &BodyRanges,
-        state: &State,
-        length: f64,
-        reactions: &'a mut Vec<DVec3>,
-    ) -> &'a [DVec3] {
-        let is_strong = |row: usize| {
-            let velocity = state.bodies.vector(Column::VELOCITY, row);
-            self.drags_on(row).iter().any(|drag| drag.rate(velocity) * length > STRONG_DRAG)
-        };
-        let (modes, is_idle) = (state.solver.modes(), state.solver.exact_rows() == 0);
-        let of_wide = !self.dry.is_empty() && modes.each(Mode::Wide).any(is_strong);
-        if self.dry.is_empty() || (Solver::has_wide(state) && is_idle && !of_wide) {
-            return &[];
-        }
-        reactions.resize(state.bodies.len(), DVec3::ZERO);
-        awake.iter().for_each(|rows| reactions[rows.clone()].fill(DVec3::ZERO));
-        state.solver.add_reactions(state, of_wide, reactions);
-        let mass = state.bodies.column(Column::MASS);
-        for row in awake.iter().cloned().flatten() {
-            reactions[row] = if mass[row] > 0.0 { reactions[row] / mass[row] } else { DVec3::ZERO };
-        }
-        reactions
     }
 
     /// γ in a = −γ·u, for all the drags on a body.
@@ -160,8 +127,8 @@ pub struct Stepping<'a> {
     pub dynamics: &'a mut Dynamics,
     pub from: &'a State,
     pub context: StepContext,
-    /// As [`Loads::reactions`] gives them.
-    pub reactions: &'a [DVec3],
+    /// Working memory: the acceleration that contacts and links give each awake body. Empty unless drag needs to know.
+    pub reactions: &'a mut Vec<DVec3>,
 }
 
 impl Stepping<'_> {
@@ -173,6 +140,7 @@ impl Stepping<'_> {
         Taken { to, kinks }: &mut Taken,
         find_forces: impl FnOnce(&mut Self, &mut State, &[Kink]) -> bool,
     ) -> Result<(), Halt> {
+        self.foresee_reactions(solver, to.t);
         self.first_kick(solver, to);
         self.start_rates(to);
         self.dynamics.drives.pose_ahead(self.model, to, self.from.t);
@@ -185,6 +153,25 @@ impl Stepping<'_> {
         self.enter_work(to);
         self.solve_velocities(solver, to);
         Ok(())
+    }
+
+    /// An exact body is taken to have the reactions of the last step. Those of a wide one are already planned.
+    ///
+    /// Drag relaxes a body toward its terminal velocity under all that acts on it. Left to its own weight, a light
+    /// parachute would come to rest in every kick, and so never hold up the load that drags it on.
+    fn foresee_reactions(&mut self, solver: &mut Solver, end: f64) {
+        let (from, awake, reactions) = (self.from, &self.dynamics.forces.awake, &mut *self.reactions);
+        solver.wide.take_share(self.model, from, end, self.context);
+        if !self.dynamics.solid || from.loads.dry.is_empty() {
+            return reactions.clear();
+        }
+        reactions.resize(from.bodies.len(), DVec3::ZERO);
+        awake.iter().for_each(|bodies| reactions[bodies.clone()].fill(DVec3::ZERO));
+        let mass = from.bodies.column(Column::MASS);
+        from.solver.exact_reactions(from, |body, force| {
+            reactions[body] += if mass[body] > 0.0 { force / mass[body] } else { DVec3::ZERO };
+        });
+        solver.wide.reactions(self.model, from, self.context, reactions);
     }
 
     fn first_kick(&self, solver: &mut Solver, to: &mut State) {
@@ -227,12 +214,6 @@ impl Stepping<'_> {
     /// Euler has none.
     fn second_kick(&self, solver: &mut Solver, to: &mut State) {
         if self.context.lead < 1.0 && self.context.length > 0.0 {
-            // Drag that is not told the reactions must see them between the kicks, or both would meet too high a speed.
-            let is_held = |row: usize| self.reactions[row] != DVec3::ZERO;
-            let is_told = !self.reactions.is_empty() && self.from.solver.modes().each(Mode::Wide).any(is_held);
-            if self.from.damping.is_none() && !is_told {
-                solver.wide.catch_up(self.model, self.from, to, self.context);
-            }
             let loads = Arc::clone(&to.loads);
             self.kick(to, &loads, false, solver);
         }
@@ -320,7 +301,7 @@ impl Stepping<'_> {
     /// dashpots' part. Under stiff damping, `stiff` gives the acceleration that they last gave a body, and its trend.
     ///
     /// Drag acts on what the rows add too. Exact rows are told so through `yields`. Wide ones are not,
-    /// and the kick makes up for that as far as it can foresee their impulses.
+    /// and the kick makes up for that, since it knows their impulses.
     #[inline(never)]
     fn kick_through_drag(
         &self,

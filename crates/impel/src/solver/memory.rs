@@ -123,21 +123,19 @@ impl Memory {
     pub fn reactions(&self, state: &State) -> Vec<DVec3> {
         let mut sums = vec![DVec3::ZERO; state.bodies.len()];
         self.dormant.reactions(state, |body, force| sums[body] += force);
-        self.add_reactions(state, true, &mut sums);
+        self.exact.reactions(state, |body, force| sums[body] += force);
+        self.wide.reactions(&state.bodies, &mut sums);
         sums
+    }
+
+    /// Gives `add` each such force on an exact body that is awake, with the body's index.
+    pub fn exact_reactions(&self, state: &State, add: impl FnMut(usize, DVec3)) {
+        self.exact.reactions(state, add);
     }
 
     /// About how many rows the exact kernel has.
     pub fn exact_rows(&self) -> usize {
         self.exact.contacts.len() + self.exact.joints.len()
-    }
-
-    /// Adds those forces on the exact bodies that are awake, and if asked on the wide ones.
-    pub fn add_reactions(&self, state: &State, of_wide: bool, sums: &mut [DVec3]) {
-        self.exact.reactions(state, |body, force| sums[body] += force);
-        if of_wide {
-            self.wide.reactions(&state.bodies, sums);
-        }
     }
 }
 

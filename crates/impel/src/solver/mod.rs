@@ -160,14 +160,19 @@ impl Solver {
         state.solver.resolved.is_some_and(|seal| seal == memory::fingerprint(model.world.dimensions, state))
     }
 
-    /// Resolves a state that something other than a smooth step has changed. Returns whether it changed it further.
-    fn resolve_afresh(&mut self, model: &Model, state: &mut State, contact_events: &mut Vec<ContactEvent>) -> bool {
+    /// Takes in the sizes of the bodies, if any have been born or removed since the last time.
+    fn measure_scale(model: &Model, state: &mut State) {
         let epoch = Some(state.bodies.roster.epoch);
         if state.solver.epoch != epoch && !state.bodies.is_empty() {
             let mut scale = state.solver.scale;
             scale.measure(model, state);
             (state.solver.scale, state.solver.epoch, state.solver.jammed) = (scale, epoch, false);
         }
+    }
+
+    /// Resolves a state that something other than a smooth step has changed. Returns whether it changed it further.
+    fn resolve_afresh(&mut self, model: &Model, state: &mut State, contact_events: &mut Vec<ContactEvent>) -> bool {
+        Self::measure_scale(model, state);
         let twisted = springs::off_centre(state).next().is_some();
         state.solver.twisted = twisted;
         (self.pairs.has_met_sleeper, self.exact.constraints.system.effort) = Default::default();

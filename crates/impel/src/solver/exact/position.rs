@@ -23,6 +23,9 @@ const CHAIN_TOLERANCE: f64 = 1e-8;
 const FAILURE: f64 = 1e-5;
 /// A joint is jerked, and so loses energy, if its speed at the start would strain it by this much in an ordinary step.
 const JERK: f64 = 1e-6;
+/// A loop with more strain than this is pulled straight, as a rope between two pins is. It rings faster than a step can
+/// follow, and so is damped.
+const STRAIGHTENED: f64 = 3e-7;
 
 /// Why a step cannot be taken as it is.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -114,7 +117,7 @@ fn aim(island: &mut Island, step: Step) {
         joint.aim =
             if is_open { joint.error } else { (joint.error + stretch).clamp(-most, most) * share - stretch } / length;
         let is_jerked = row.mark.speed.abs() * ordinary > JERK * joint.length + stretch.abs();
-        row.lossy = is_open || is_jerked || cached.yielding > 0.0;
+        row.lossy = is_open || is_jerked || cached.yielding > 0.0 || stretch.abs() > STRAIGHTENED * joint.length;
         // A slack row stays out of a step that ends when it reaches its bound, unless it would arrive with no jerk to speak of.
         let negligible = NEGLIGIBLE * joint.length;
         let matters =

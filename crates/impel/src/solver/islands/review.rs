@@ -55,6 +55,7 @@ impl Solver {
         }
         let has_grown = !Arc::ptr_eq(&wide, state.solver.modes().bodies(Mode::Wide)) || state.solver.islands.has_woken;
         if has_grown || is_new_step || is_disturbed {
+            Self::measure_scale(model, state);
             self.gather(model, state, has_grown || is_between_steps);
         }
         std::mem::take(&mut state.solver.islands.has_woken)

@@ -6,10 +6,12 @@ mod scene;
 
 use std::sync::Arc;
 
+use glam::DVec3;
 use impel_wide::{Arrivals, Drift, Kernel, Plan, Share, World};
 pub use memory::Memory;
 use memory::{Basis, Step, collider_id};
 
+use super::islands::Mode;
 use super::{ContactEvent, Kink, StepContext, TimedContactEvent};
 use crate::model::{Collisions, Model};
 use crate::state::{BodyId, Column, State};
@@ -40,8 +42,8 @@ const SLIVER: f64 = 1e-6;
 pub struct Wide {
     kernel: Kernel,
     share: Share,
-    /// Whether the bodies have yet to get the deferred part of that.
-    is_owed: bool,
+    /// The times that it lies between, from the plan's start.
+    during: [f64; 2],
     joints: joints::Scratch,
 }
 
@@ -155,27 +157,39 @@ impl Wide {
         done
     }
 
+    /// Reads the share of the plan that falls to a step, which ends at `end`. Call it before the step's first kick.
+    pub fn take_share(&mut self, model: &Model, from: &State, end: f64, context: StepContext) {
+        let Some(step) = &from.solver.wide.step else { return };
+        let (start, whole) = (from.t - step.start, step.plan.length());
+        self.during = [start, if start + context.length >= (1.0 - SLIVER) * whole { whole } else { end - step.start }];
+        step.plan.share(model.world.dimensions, self.during, &mut self.share);
+    }
+
+    /// Sets the mean acceleration that contacts and links give each wide body in that step, bounces apart.
+    pub fn reactions(&self, model: &Model, from: &State, context: StepContext, reactions: &mut [DVec3]) {
+        let Some(step) = from.solver.wide.step.as_ref().filter(|_| context.length > 0.0) else { return };
+        let drift = drift(model, from, step, [&[]; 3], context);
+        for body in from.solver.modes().each(Mode::Wide) {
+            reactions[body] = self.share.smooth_change(&drift, body) / context.length;
+        }
+    }
+
     /// Moves the wide bodies through a step, after its first kick.
     pub fn drift(&mut self, model: &Model, from: &State, to: &mut State, context: StepContext, kinks: &mut Vec<Kink>) {
-        let memory = &from.solver.wide;
-        let Some(step) = &memory.step else { return };
-        let (plan, start) = (&*step.plan, from.t - step.start);
-        let is_last = start + context.length >= (1.0 - SLIVER) * plan.length();
-        let during = [start, if is_last { plan.length() } else { to.t - step.start }];
-        plan.share(model.world.dimensions, during, &mut self.share);
-
+        let Some(step) = &from.solver.wide.step else { return };
+        let (plan, during) = (&*step.plan, self.during);
+        let is_last = during[1] == plan.length();
         let accelerations = Column::ACCELERATION.map(|column| Arc::clone(&to.bodies.columns[usize::from(column.0)]));
         let drift = drift(model, from, step, accelerations.each_ref().map(|column| column.as_slice()), context);
         let work =
             self.share.drift(&drift, scene::columns_mut(model.world.dimensions, step.basis.turns, &mut to.bodies));
-        self.is_owed = drift.defers;
         let part = (during[1] - during[0]) / plan.length();
         let driven = (plan.drive_work + step.links.drive_work) * part;
         let links = step.links.work.map_or(work - driven, |links| links * part);
         to.work.contacts += work - driven - links;
         to.work.links += links;
         to.work.drives += driven;
-        list_kinks(from, plan, during, kinks);
+        list_kinks(from, plan, during, |body| self.share.smooth_change(&drift, body) / context.length, kinks);
 
         let due = plan.beginnings.partition_point(|beginning| is_last || beginning.time <= during[1]);
         report(to, step, due, Some(during[0]), |_, _| true);
@@ -190,22 +204,14 @@ impl Wide {
         }
     }
 
-    /// Gives them what is left of their impulses, once the forces at the step's end are known.
-    pub fn catch_up(&mut self, model: &Model, from: &State, to: &mut State, context: StepContext) {
-        let memory = &from.solver.wide;
-        let Some(step) = &memory.step else { return };
+    /// Ends a step, after its second kick: gives the bodies what is left of their impulses.
+    pub fn solve_velocities(&self, model: &Model, from: &State, to: &mut State, context: StepContext) {
+        let Some(step) = &from.solver.wide.step else { return };
         let drift = drift(model, from, step, [&[]; 3], context);
-        if std::mem::take(&mut self.is_owed) {
+        if drift.defers {
             self.share.finish(&drift, scene::columns_mut(model.world.dimensions, false, &mut to.bodies));
         }
-    }
-
-    /// Ends a step, after its second kick.
-    pub fn solve_velocities(&mut self, model: &Model, from: &State, to: &mut State, context: StepContext) {
-        self.catch_up(model, from, to, context);
-        if from.solver.wide.step.is_some() {
-            to.solver.wide.seen = Some(Arc::new(to.bodies.clone()));
-        }
+        to.solver.wide.seen = Some(Arc::new(to.bodies.clone()));
     }
 }
 
@@ -241,7 +247,7 @@ fn follow(model: &Model, state: &mut State, is_review: bool) {
     if state.solver.wide.basis.is_none()
         && state.solver.wide.asleep.is_empty()
         && state.solver.wide.joints.is_empty()
-        && state.solver.modes().bodies(super::islands::Mode::Wide).is_empty()
+        && state.solver.modes().bodies(Mode::Wide).is_empty()
     {
         return;
     }
@@ -281,15 +287,15 @@ fn report(
     }
 }
 
-/// The corners that bounces put in the paths of a step from a state.
-fn list_kinks(from: &State, plan: &Plan, during: [f64; 2], kinks: &mut Vec<Kink>) {
+/// The corners that bounces put in the paths of a step from a state. Between them a body has its `reaction` besides the forces.
+fn list_kinks(from: &State, plan: &Plan, during: [f64; 2], reaction: impl Fn(usize) -> DVec3, kinks: &mut Vec<Kink>) {
     let mut bounces: Vec<_> = plan.bounces(during).collect();
     bounces.sort_by_cached_key(|&(body, ..)| body);
     for own in bounces.chunk_by(|a, b| a.0 == b.0) {
         let Some(index) = from.bodies.index_of(BodyId(plan.roster().ids[own[0].0 as usize])) else { continue };
         let [mut position, mut velocity, acceleration] = [Column::POSITION, Column::VELOCITY, Column::ACCELERATION]
             .map(|columns| from.bodies.vector(columns, index));
-        let mut now = during[0];
+        let (acceleration, mut now) = (acceleration + reaction(index), during[0]);
         for &(_, time, change) in own {
             let wait = time - std::mem::replace(&mut now, time);
             position += (velocity + acceleration * (0.5 * wait)) * wait;

@@ -155,3 +155,13 @@ fn a_string_that_presses_a_box_down_adds_to_its_friction() {
                   [[force]]; on = 'b'; force = '[15*min(t, 1), 0]'";
     Trial::new(&[FLAT, bodies]).at(3.0).near("b.x", 0.0, 5e-3).near("contact_force(b, table).y", 4.0 * G, 0.05);
 }
+
+#[test]
+fn a_lone_point_falls_beside_a_mechanism() {
+    let bodies = "[[body]]; name = 'point'; position = [5, 1]; restitution = 0
+        [[body]]; name = 'bob'; position = [1, 3]; radius = 0.2
+        [[link]]; type = 'rod'; between = [[0, 3], 'bob']";
+    let mut trial = Trial::new(&[FLAT, bodies, FLOOR]);
+    trial.at(0.4).has_modes([1, 1, 0]).near("point.y", 1.0 - 0.08 * G, 1e-9);
+    trial.at(1.0).near("point.y", 0.0, 1e-3);
+}

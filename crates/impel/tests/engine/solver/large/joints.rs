@@ -66,8 +66,10 @@ fn a_bridge_bears_its_load() {
         [[force]]; type = 'drag'; linear = 2";
     let mut trial = Trial::new(&[FLAT, &deck, rest]);
     trial.at(10.0).all("b", |at| at.y > -2.0).balances(1.0);
-    let ends = trial.get("root.tension*abs(sin(p[0].angle)) + end.tension*abs(sin(p[11].angle))");
-    assert!((ends / (132.0 * G) - 1.0).abs() < 0.05 && trial.top_speed("p") < 0.02, "the ends bear {ends}");
+    // The string pulls along itself, and the root pulls as hard sideways.
+    let (tension, sine) = (trial.get("end.tension"), -trial.get("p[11].y + 0.5*sin(p[11].angle)") / 0.4);
+    let ends = tension * sine + (trial.get("root.tension").powi(2) - tension * tension * (1.0 - sine * sine)).sqrt();
+    assert!((ends / (132.0 * G) - 1.0).abs() < 0.01 && trial.top_speed("p") < 0.02, "the ends bear {ends}");
 }
 
 #[test]
