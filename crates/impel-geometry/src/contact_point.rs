@@ -14,12 +14,12 @@ pub struct ContactPoint {
     pub normal: DVec3,
     /// Along the normal; negative in overlap.
     pub gap: f64,
-    /// Tells a pair's touches apart, and stays the same while the same parts touch.
+    /// Tells a pair's contact points apart, and stays the same while the same parts touch.
     pub feature: u64,
 }
 
 impl ContactPoint {
-    /// The touch of a ball whose centre is `height` along the normal from the other surface.
+    /// The contact point of a ball whose centre is `height` along the normal from the other surface.
     #[inline]
     pub(crate) fn of_ball(centre: DVec3, radius: f64, normal: DVec3, height: f64, feature: u64) -> Self {
         Self { point: centre - normal * (0.5 * (height + radius)), normal, gap: height - radius, feature }
@@ -65,7 +65,7 @@ impl Part {
     }
 }
 
-/// Gathers the touches of one ball, or of one corner of a box, with a surface made of many parts.
+/// Gathers the contact points of one ball, or of one corner of a box, with a surface made of many parts.
 pub(crate) struct Probe<'a> {
     pub centre: DVec3,
     pub radius: f64,
@@ -92,26 +92,26 @@ impl<'a> Probe<'a> {
 
     /// Adds a part, if it is within the margin. Of those that push the same way, the nearest stays.
     pub fn add(&mut self, part: Part, normal: DVec3, height: f64) {
-        let touch = ContactPoint::of_ball(self.centre, self.radius, normal, height, part.feature(self.corner));
+        let contact = ContactPoint::of_ball(self.centre, self.radius, normal, height, part.feature(self.corner));
         let alike = |other: &&mut ContactPoint| {
-            other.feature == touch.feature || other.normal.distance_squared(normal) < SAME_DIRECTION * SAME_DIRECTION
+            other.feature == contact.feature || other.normal.distance_squared(normal) < SAME_DIRECTION * SAME_DIRECTION
         };
-        if touch.gap <= self.margin {
+        if contact.gap <= self.margin {
             match self.out[self.start..].iter_mut().find(alike) {
-                Some(other) if touch.gap < other.gap => *other = touch,
+                Some(other) if contact.gap < other.gap => *other = contact,
                 Some(_) => {}
-                None => self.out.push(touch),
+                None => self.out.push(contact),
             }
         }
     }
 
-    /// Keeps the touches that pass a test of their normal and of whether their part is flat.
+    /// Keeps the contact points that pass a test of their normal and of whether their part is flat.
     pub fn retain(self, keep: impl Fn(DVec3, bool) -> bool) {
-        retain_from(self.out, self.start, |_, touch| keep(touch.normal, touch.feature >> 5 & 1 == 0));
+        retain_from(self.out, self.start, |_, contact| keep(contact.normal, contact.feature >> 5 & 1 == 0));
     }
 }
 
-/// Filters the touches from `start` on. The test also gets each one's place, counted from there.
+/// Filters the contact points from `start` on. The test also gets each one's place, counted from there.
 pub(crate) fn retain_from(out: &mut Vec<ContactPoint>, start: usize, keep: impl Fn(usize, &ContactPoint) -> bool) {
     let mut end = start;
     for index in start..out.len() {

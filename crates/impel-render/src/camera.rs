@@ -115,8 +115,8 @@ impl Camera {
     pub fn pick(&self, frame: &Frame, pixel: DVec2) -> Option<BodyId> {
         let bodies = frame.view();
         let colliders =
-            (0..bodies.len()).flat_map(|row| bodies.colliders(row).map(move |collider| (row, collider.placed)));
-        let candidates = colliders.filter_map(|(row, placed)| {
+            (0..bodies.len()).flat_map(|index| bodies.colliders(index).map(move |collider| (index, collider.placed)));
+        let candidates = colliders.filter_map(|(index, placed)| {
             let centre = placed.position;
             let apart = self.project(centre)?.distance(pixel);
             let gap = match placed.shape.outline() {
@@ -127,11 +127,11 @@ impl Camera {
                     if pierces(inverse * (under - centre), inverse * ray, half) { 0.0 } else { apart }
                 }
             };
-            (gap < PICKING_REACH * self.unit).then(|| ((gap.max(0.0), self.see(centre).z), row))
+            (gap < PICKING_REACH * self.unit).then(|| ((gap.max(0.0), self.see(centre).z), index))
         });
         // Of equals, the last is drawn on top.
         let best = candidates.reduce(|best, next| if next.0 <= best.0 { next } else { best });
-        best.map(|(_, row)| bodies.ids()[row])
+        best.map(|(_, index)| bodies.ids()[index])
     }
 
     /// A point in homogeneous coordinates: z is its distance over the target's, and x and y over z are pixels from the

@@ -102,20 +102,20 @@ impl Trails {
         }
         let mut trailed = self.hand_down(frame);
         let asking = bodies.ranges().iter().zip(&self.spans).filter(|(_, span)| **span > 0.0);
-        for (row, span) in asking.flat_map(|(rows, &span)| rows.clone().map(move |row| (row, span))) {
-            let id = bodies.ids()[row];
+        for (index, span) in asking.flat_map(|(indices, &span)| indices.clone().map(move |index| (index, span))) {
+            let id = bodies.ids()[index];
             if trailed.len() >= MOST_TRAILED {
                 break;
             } else if !self.paths.contains_key(&id) {
-                trailed.push((row, span));
+                trailed.push((index, span));
             }
         }
         let (colors, mut wait) = (stage.tints.paint(frame, &stage.theme), 2.0 * self.wait);
-        for &(row, span) in &trailed {
-            let (knot, name) = (sighting(frame, row), bodies.member(row));
-            let fresh = || Path { knots: VecDeque::new(), span, color: colors[row], radius: 0.0, name, end: None };
-            let path = self.paths.entry(bodies.ids()[row]).or_insert_with(fresh);
-            (path.color, path.radius) = (colors[row], bodies.inner_radius(row));
+        for &(index, span) in &trailed {
+            let (knot, name) = (sighting(frame, index), bodies.member(index));
+            let fresh = || Path { knots: VecDeque::new(), span, color: colors[index], radius: 0.0, name, end: None };
+            let path = self.paths.entry(bodies.ids()[index]).or_insert_with(fresh);
+            (path.color, path.radius) = (colors[index], bodies.inner_radius(index));
             match path.knots.back() {
                 Some(last) if last.t == t => continue,
                 Some(last) if trailed.len() <= CLOSELY_WATCHED => {
@@ -143,17 +143,17 @@ impl Trails {
         self.last = self.last.map(|last| last.min(t));
     }
 
-    /// Ends the paths of bodies that are gone. Gives the rows and spans of the rest, and of the bodies that took the
+    /// Ends the paths of bodies that are gone. Gives the bodies and spans of the rest, and of the bodies that took the
     /// others in.
     fn hand_down(&mut self, frame: &Frame) -> Vec<(usize, f64)> {
         let (bodies, mut trailed) = (frame.view(), Vec::new());
         for (&id, path) in self.paths.iter_mut().filter(|(_, path)| path.end.is_none()) {
-            let row = bodies.index_of(id).or_else(|| {
+            let index = bodies.index_of(id).or_else(|| {
                 let heir = bodies.bearer(path.name);
-                path.end = Some((frame.time(), heir.map(|row| bodies.vector(Column::POSITION, row))));
+                path.end = Some((frame.time(), heir.map(|index| bodies.vector(Column::POSITION, index))));
                 heir
             });
-            trailed.extend(row.map(|row| (row, path.span)));
+            trailed.extend(index.map(|index| (index, path.span)));
         }
         trailed
     }
@@ -186,8 +186,8 @@ impl Trails {
     }
 }
 
-fn sighting(frame: &Frame, row: usize) -> Knot {
-    let vector = |columns| frame.view().vector(columns, row);
+fn sighting(frame: &Frame, index: usize) -> Knot {
+    let vector = |columns| frame.view().vector(columns, index);
     Knot { t: frame.time(), position: vector(Column::POSITION), velocity: vector(Column::VELOCITY) }
 }
 
@@ -200,7 +200,7 @@ impl Path {
         let (now, since) = (frame.time(), frame.time() - self.span);
         let end = self.knots.partition_point(|knot| knot.t < now);
         let start = self.knots.partition_point(|knot| knot.t <= since).saturating_sub(1).min(end);
-        let head = frame.view().index_of(id).map(|row| sighting(frame, row));
+        let head = frame.view().index_of(id).map(|index| sighting(frame, index));
         let mut knots = self.knots.range(start..end).copied().chain(head);
         let Some(mut from) = knots.next() else { return };
         let mark = |position: DVec3, t: f64| (position, (now - t) / self.span);

@@ -39,8 +39,10 @@ const RETRIES: usize = 3;
 /// The share of their rate that joints keep through a step, though they need less.
 const EASING: f64 = 0.9;
 
-/// The most substeps that joints ask of a step, and of one that was begun before they knew.
-const MOST_SUBSTEPS: [f64; 2] = [32.0, 256.0];
+/// The most substeps that joints ask of a step…
+const MOST_SUBSTEPS: f64 = 32.0;
+/// …and of one whose length was chosen before they asked.
+const MOST_LATE_SUBSTEPS: f64 = 256.0;
 
 /// The substep for which swept joints are tuned shrinks by at most this share of the time that passes.
 const FIRMING: f64 = 2e-3;
@@ -224,12 +226,13 @@ pub struct JointSubsteps {
 
 impl JointSubsteps {
     pub fn longest_step(&self) -> f64 {
-        self.step_rate.max(self.rate / MOST_SUBSTEPS[0]).recip()
+        self.step_rate.max(self.rate / MOST_SUBSTEPS).recip()
     }
 
     /// For a step of this length, whose contacts alone call for substeps of `usual`: its substeps, and the cycles in each.
     pub fn substeps(&self, length: f64, usual: f64) -> [usize; 2] {
-        let count = (((length / usual).max((length * self.rate).min(MOST_SUBSTEPS[1])) - 1e-3).ceil() as usize).max(1);
+        let count =
+            (((length / usual).max((length * self.rate).min(MOST_LATE_SUBSTEPS)) - 1e-3).ceil() as usize).max(1);
         if self.is_alone { [1, count] } else { [count, 1] }
     }
 

@@ -210,9 +210,10 @@ impl<const D: usize> Ends<D> {
     #[inline(always)]
     pub fn new(of_lane: impl Fn(usize) -> [u32; 2]) -> Self {
         let (mut slots, mut last) = ([[0; WIDTH]; 2], 0);
-        for lane in 0..WIDTH {
-            [slots[0][lane], slots[1][lane]] = of_lane(lane);
-            last = last.max(slots[0][lane]).max(slots[1][lane]);
+        let [firsts, seconds] = &mut slots;
+        for (lane, (first, second)) in firsts.iter_mut().zip(seconds).enumerate() {
+            [*first, *second] = of_lane(lane);
+            last = last.max(*first).max(*second);
         }
         let offsets = slots.map(|slots| slots.map(|slot| slot.wrapping_mul(((D - 1) * size_of::<Quad>()) as u32)));
         Self { offsets, last, is_grounded: slots[1] == [0; WIDTH] }

@@ -24,14 +24,14 @@ pub struct Batch {
     constant: bool,
 }
 
-/// A formula's outputs for some consecutive rows.
+/// A formula's outputs for some consecutive bodies.
 pub enum Outputs<'a> {
     One(&'a [f64]),
     Block(&'a Evaluator<Input>, usize),
 }
 
 impl Outputs<'_> {
-    /// One output, for each of the rows.
+    /// One output, for each of the bodies.
     #[inline(always)]
     pub fn get(&self, output: usize) -> &[f64] {
         match *self {
@@ -76,51 +76,51 @@ impl Batch {
 
     /// The outputs for one body.
     #[inline(always)]
-    pub fn one(&mut self, at: &Moment, row: usize) -> &[f64] {
+    pub fn one(&mut self, at: &Moment, index: usize) -> &[f64] {
         if !self.constant {
-            self.evaluate(at, row);
+            self.evaluate(at, index);
         }
         &self.single
     }
 
     #[inline(never)]
-    fn evaluate(&mut self, at: &Moment, row: usize) {
-        self.formula.eval(|input| at.read(input, row), &mut self.single);
+    fn evaluate(&mut self, at: &Moment, index: usize) {
+        self.formula.eval(|input| at.read(input, index), &mut self.single);
     }
 
-    /// Hands `take` the outputs for all of `on`, some consecutive rows at a time and in order.
+    /// Hands `take` the outputs for all of `on`, some consecutive bodies at a time and in order.
     #[inline]
     pub fn each(&mut self, at: &Moment, on: &BodyRanges, mut take: impl FnMut(Range<usize>, &Outputs)) {
         let mut prepared = false;
         for range in on {
             if range.len() < SMALLEST_BLOCK {
-                for row in range.clone() {
-                    take(row..row + 1, &Outputs::One(self.one(at, row)));
+                for index in range.clone() {
+                    take(index..index + 1, &Outputs::One(self.one(at, index)));
                 }
                 continue;
             }
             for start in range.clone().step_by(BLOCK) {
-                let rows = start..range.end.min(start + BLOCK);
-                let evaluator = self.block(at, rows.clone(), !std::mem::replace(&mut prepared, true));
-                take(rows.clone(), &Outputs::Block(evaluator, rows.len()));
+                let indices = start..range.end.min(start + BLOCK);
+                let evaluator = self.block(at, indices.clone(), !std::mem::replace(&mut prepared, true));
+                take(indices.clone(), &Outputs::Block(evaluator, indices.len()));
             }
         }
     }
 
-    fn block(&mut self, at: &Moment, rows: Range<usize>, is_first: bool) -> &Evaluator<Input> {
+    fn block(&mut self, at: &Moment, indices: Range<usize>, is_first: bool) -> &Evaluator<Input> {
         let evaluator = self.blocks.get_or_insert_with(|| self.formula.evaluator());
         if is_first {
-            evaluator.set_uniforms(|input| at.read(input, rows.start));
+            evaluator.set_uniforms(|input| at.read(input, indices.start));
         }
         for (input, values) in &mut self.gathered {
-            values.iter_mut().zip(rows.clone()).for_each(|(value, row)| *value = at.read(*input, row));
+            values.iter_mut().zip(indices.clone()).for_each(|(value, index)| *value = at.read(*input, index));
         }
         let gathered = &self.gathered;
-        evaluator.eval(rows.len(), |input| match input {
-            Input::Own(column) => Source::Column(&at.column(column)[rows.clone()]),
+        evaluator.eval(indices.len(), |input| match input {
+            Input::Own(column) => Source::Column(&at.column(column)[indices.clone()]),
             _ => match gathered.iter().find(|(known, _)| *known == input) {
-                Some((_, values)) => Source::Column(&values[..rows.len()]),
-                None => Source::Uniform(at.read(input, rows.start)),
+                Some((_, values)) => Source::Column(&values[..indices.len()]),
+                None => Source::Uniform(at.read(input, indices.start)),
             },
         });
         evaluator

@@ -6,31 +6,31 @@ use crate::state::{Column, Moment};
 #[derive(Clone, Copy)]
 pub struct Body<'a> {
     at: Moment<'a>,
-    row: usize,
+    index: usize,
 }
 
 impl<'a> Body<'a> {
-    pub(crate) fn new(at: Moment<'a>, row: usize) -> Self {
-        Self { at, row }
+    pub(crate) fn new(at: Moment<'a>, index: usize) -> Self {
+        Self { at, index }
     }
 
     fn number(&self, column: Column) -> f64 {
-        self.at.column(column)[self.row]
+        self.at.column(column)[self.index]
     }
 
     /// Its name, such as `ball` or `rope[3]`.
     pub fn name(&self) -> String {
-        self.at.model.name_of(self.at.state, self.row)
+        self.at.model.name_of(self.at.state, self.index)
     }
 
     /// A number that is its own for the whole run, and is never used again.
     pub fn id(&self) -> u64 {
-        self.at.state.bodies.roster.ids[self.row].0.into()
+        self.at.state.bodies.roster.ids[self.index].0.into()
     }
 
     /// The name of the `[[body]]`, `[[rope]]` or `[[cloth]]` that it comes from, such as `rope` for `rope[3]`.
     pub fn group(&self) -> &'a str {
-        &self.at.model.groups[self.at.state.bodies.roster.group[self.row] as usize].name
+        &self.at.model.groups[self.at.state.bodies.roster.group[self.index] as usize].name
     }
 
     /// Its `i` within its group.
@@ -45,12 +45,12 @@ impl<'a> Body<'a> {
 
     /// Where its centre is.
     pub fn position(&self) -> [f64; 3] {
-        self.at.position_of(self.row).into()
+        self.at.position_of(self.index).into()
     }
 
     /// How fast its centre moves.
     pub fn velocity(&self) -> [f64; 3] {
-        self.at.velocity_of(self.row).into()
+        self.at.velocity_of(self.index).into()
     }
 
     /// Zero for a tracer.
@@ -75,7 +75,7 @@ impl<'a> Body<'a> {
 
     /// How it is turned: a unit quaternion, as x, y, z, w.
     pub fn orientation(&self) -> [f64; 4] {
-        self.at.state.bodies.orientation(self.at.dimensions(), self.row).into()
+        self.at.state.bodies.orientation(self.at.dimensions(), self.index).into()
     }
 
     /// Its angular velocity, in world axes.

@@ -11,27 +11,27 @@ use crate::state::{BodyRanges, Moment};
 pub enum Subjects<'a> {
     /// Each of these bodies, which is its own `other`.
     Bodies(&'a BodyRanges),
-    /// The rows of `self` and `other`.
+    /// The indices of `self` and `other`.
     Pairs(&'a [[u32; 2]]),
 }
 
 /// Where a program's inputs come from.
 pub trait Reader<V> {
-    /// An input's value for every row, if it lies in a column, and whether the row to read is `other`'s.
+    /// An input's value for every body, if it lies in a column, and whether the body to read is `other`'s.
     fn column_of(&self, input: V) -> Option<(&[f64], bool)>;
 
     /// Any other input's value.
-    fn look_up(&self, input: V, row: usize) -> f64;
+    fn look_up(&self, input: V, index: usize) -> f64;
 
-    /// An input's value, for the rows of `self` and `other`.
+    /// An input's value, for the indices of `self` and `other`.
     #[inline]
-    fn value(&self, input: V, rows: [usize; 2]) -> f64
+    fn value(&self, input: V, indices: [usize; 2]) -> f64
     where
         V: Copy,
     {
         match self.column_of(input) {
-            Some((column, is_other)) => column[rows[usize::from(is_other)]],
-            None => self.look_up(input, rows[0]),
+            Some((column, is_other)) => column[indices[usize::from(is_other)]],
+            None => self.look_up(input, indices[0]),
         }
     }
 }
@@ -47,8 +47,8 @@ impl Reader<Input> for Moment<'_> {
     }
 
     #[inline]
-    fn look_up(&self, input: Input, row: usize) -> f64 {
-        self.read(input, row)
+    fn look_up(&self, input: Input, index: usize) -> f64 {
+        self.read(input, index)
     }
 }
 
@@ -78,22 +78,29 @@ impl<V: Variable> Gather<V> {
     pub fn each(&mut self, reader: &impl Reader<V>, subjects: Subjects, mut take: impl FnMut(&[f64])) {
         match subjects {
             Subjects::Bodies(on) => {
-                for rows in on {
-                    for start in rows.clone().step_by(BLOCK) {
-                        let len = BLOCK.min(rows.end - start);
-                        self.block(reader, rows.len(), len, Some(start), |k| [start + k; 2], &mut take);
+                for indices in on {
+                    for start in indices.clone().step_by(BLOCK) {
+                        let len = BLOCK.min(indices.end - start);
+                        self.block(reader, indices.len(), len, Some(start), |k| [start + k; 2], &mut take);
                     }
                 }
             }
             Subjects::Pairs(pairs) => {
                 for some in pairs.chunks(BLOCK) {
-                    self.block(reader, pairs.len(), some.len(), None, |k| some[k].map(|row| row as usize), &mut take);
+                    self.block(
+                        reader,
+                        pairs.len(),
+                        some.len(),
+                        None,
+                        |k| some[k].map(|index| index as usize),
+                        &mut take,
+                    );
                 }
             }
         }
     }
 
-    /// For `len` of `all` the subjects. `first` is the first row, if the rest follow it.
+    /// For `len` of `all` the subjects. `first` is the first body, if the rest follow it.
     #[inline]
     fn block(
         &mut self,
@@ -101,13 +108,13 @@ impl<V: Variable> Gather<V> {
         all: usize,
         len: usize,
         first: Option<usize>,
-        rows: impl Fn(usize) -> [usize; 2],
+        indices: impl Fn(usize) -> [usize; 2],
         take: &mut impl FnMut(&[f64]),
     ) {
         let Self { program, blocks, single } = self;
         if all < SMALLEST_BLOCK {
-            for rows in (0..len).map(rows) {
-                program.eval(|input| reader.value(input, rows), single);
+            for indices in (0..len).map(indices) {
+                program.eval(|input| reader.value(input, indices), single);
                 take(single);
             }
             return;
@@ -128,10 +135,10 @@ impl<V: Variable> Gather<V> {
                     values
                         .iter_mut()
                         .enumerate()
-                        .for_each(|(k, value)| *value = column[rows(k)[usize::from(is_other)]]);
+                        .for_each(|(k, value)| *value = column[indices(k)[usize::from(is_other)]]);
                 }
                 (None, _) => {
-                    values.iter_mut().enumerate().for_each(|(k, value)| *value = reader.look_up(input, rows(k)[0]))
+                    values.iter_mut().enumerate().for_each(|(k, value)| *value = reader.look_up(input, indices(k)[0]))
                 }
             }
             Source::Column(values)

@@ -73,14 +73,14 @@ pub struct Event {
 }
 
 /// Of some free bodies.
-pub fn kinetic(model: &Model, rows: &BodyRanges, state: &State) -> f64 {
+pub fn kinetic(model: &Model, indices: &BodyRanges, state: &State) -> f64 {
     let (bodies, mass) = (&state.bodies, state.bodies.column(Column::MASS));
-    let of_body = |row: usize| {
-        let spins = bodies.vector(Column::SPIN, row) != DVec3::ZERO;
-        let spin = if spins { rigid::spin_energy(model.world.dimensions, bodies, row) } else { 0.0 };
-        0.5 * mass[row] * bodies.vector(Column::VELOCITY, row).length_squared() + spin
+    let of_body = |index: usize| {
+        let spins = bodies.vector(Column::SPIN, index) != DVec3::ZERO;
+        let spin = if spins { rigid::spin_energy(model.world.dimensions, bodies, index) } else { 0.0 };
+        0.5 * mass[index] * bodies.vector(Column::VELOCITY, index).length_squared() + spin
     };
-    rows.iter().cloned().flatten().map(of_body).fold(0.0, |sum, energy| sum + energy)
+    indices.iter().cloned().flatten().map(of_body).fold(0.0, |sum, energy| sum + energy)
 }
 
 /// Kinetic and potential energy together.
@@ -93,7 +93,7 @@ pub fn momentum(forces: &Forces, state: &State) -> [f64; 3] {
     let mass = state.bodies.column(Column::MASS);
     let along = |column| {
         let velocity = state.bodies.column(column);
-        forces.free.iter().cloned().flatten().fold(0.0, |sum, row| sum + mass[row] * velocity[row])
+        forces.free.iter().cloned().flatten().fold(0.0, |sum, index| sum + mass[index] * velocity[index])
     };
     Column::VELOCITY.map(along)
 }

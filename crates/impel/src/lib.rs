@@ -29,6 +29,7 @@ mod error;
 mod events;
 #[allow(missing_docs, reason = "internal")]
 mod forces;
+mod forest;
 mod frame;
 mod gather;
 mod integrate;

@@ -88,7 +88,7 @@ impl Span {
         }
     }
 
-    /// Takes in these rows, between two times that count from the step's start.
+    /// Takes in these bodies, between two times that count from the step's start.
     pub fn sample(&mut self, track: &mut dyn Track, [start, end]: [f64; 2], on: &BodyRanges) {
         self.length = end - start;
         for (sample, after) in [start, 0.5 * (start + end), end].into_iter().enumerate() {
@@ -100,7 +100,7 @@ impl Span {
                 for (column, samples) in &mut self.columns {
                     let (from, to) = (at.column(*column), &mut samples[sample]);
                     to.resize(from.len(), 0.0);
-                    on.iter().for_each(|rows| to[rows.clone()].copy_from_slice(&from[rows.clone()]));
+                    on.iter().for_each(|indices| to[indices.clone()].copy_from_slice(&from[indices.clone()]));
                 }
             });
         }
@@ -128,16 +128,16 @@ impl Reader<Sampled> for Sampler<'_> {
     }
 
     #[inline]
-    fn look_up(&self, input: Sampled, row: usize) -> f64 {
+    fn look_up(&self, input: Sampled, body: usize) -> f64 {
         let Self(span, start) = self;
         match input {
             Sampled::At(Input::Time, sample) => span.t[usize::from(sample)],
             Sampled::At(Input::Param(slot), sample) => span.params[usize::from(sample)][slot as usize],
             Sampled::At(Input::Named { group, index, column }, sample) => {
                 let bearer = start.state.bearer(Members { group, index: Some(index) });
-                bearer.map_or(f64::NAN, |row| span.column(column, sample)[row])
+                bearer.map_or(f64::NAN, |body| span.column(column, sample)[body])
             }
-            Sampled::Still(input) | Sampled::At(input, _) => start.read(input, row),
+            Sampled::Still(input) | Sampled::At(input, _) => start.read(input, body),
             Sampled::Length => span.length,
             Sampled::Speed => span.speed,
             Sampled::Extent => span.extent,
@@ -178,11 +178,11 @@ impl Check {
         all
     }
 
-    /// Adds the rows for which it does not hold.
+    /// Adds the bodies for which it does not hold.
     pub fn find_failing(&mut self, span: &Span, start: &Moment, on: &BodyRanges, failing: &mut Vec<usize>) {
-        let mut rows = on.iter().cloned().flatten();
+        let mut indices = on.iter().cloned().flatten();
         self.0.each(&Sampler(span, start), Subjects::Bodies(on), |holds| {
-            failing.extend(holds.iter().zip(&mut rows).filter(|(holds, _)| **holds != 1.0).map(|(_, row)| row));
+            failing.extend(holds.iter().zip(&mut indices).filter(|(holds, _)| **holds != 1.0).map(|(_, index)| index));
         });
     }
 }

@@ -13,7 +13,7 @@ const NEAR: f64 = 1e-2;
 /// The cosine of the angle within which their normals are one direction.
 const PARALLEL: f64 = 0.999;
 
-/// A read-only view of a state. A body's `row` is its index into the columns, which a birth or a removal may change.
+/// A read-only view of a state. A body's `index` is its place in the columns, which a birth or a removal may change.
 #[derive(Clone, Copy)]
 pub struct StateView<'a> {
     model: &'a Model,
@@ -48,12 +48,12 @@ impl<'a> StateView<'a> {
         &self.state.bodies.roster.group
     }
 
-    /// Each group's rows.
+    /// Each group's indices.
     pub fn ranges(self) -> &'a [Range<usize>] {
         &self.state.bodies.roster.ranges
     }
 
-    /// Changes whenever rows do.
+    /// Changes whenever the indices do.
     pub fn epoch(self) -> u64 {
         self.state.bodies.roster.epoch
     }
@@ -63,28 +63,28 @@ impl<'a> StateView<'a> {
         self.state.bodies.index_of(id)
     }
 
-    /// The rows of those of the members that live.
+    /// The indices of those of the members that live.
     pub fn indices_of(self, members: Members) -> Range<usize> {
         self.state.bodies.indices_of(members)
     }
 
-    /// The rows of a selection, in order.
+    /// The indices of a selection, in order.
     pub fn select(self, selection: &Selection) -> Vec<Range<usize>> {
         self.state.bodies.select(selection)
     }
 
-    /// The row of the body that a name now means: that body, or the one that it merged into.
+    /// The index of the body that a name now means: that body, or the one that it merged into.
     pub fn bearer(self, name: Members) -> Option<usize> {
         self.state.bearer(name)
     }
 
     /// A body's group and index.
-    pub fn member(self, row: usize) -> Members {
-        self.state.bodies.member(row)
+    pub fn member(self, index: usize) -> Members {
+        self.state.bodies.member(index)
     }
 
-    pub fn name(self, row: usize) -> String {
-        self.model.name_of(self.state, row)
+    pub fn name(self, index: usize) -> String {
+        self.model.name_of(self.state, index)
     }
 
     /// One number of every body. The accelerations are the stepper's own, without contacts and links.
@@ -94,12 +94,12 @@ impl<'a> StateView<'a> {
     }
 
     #[inline]
-    pub fn vector(self, columns: [Column; 3], row: usize) -> DVec3 {
-        self.state.bodies.vector(columns, row)
+    pub fn vector(self, columns: [Column; 3], index: usize) -> DVec3 {
+        self.state.bodies.vector(columns, index)
     }
 
-    pub fn orientation(self, row: usize) -> DQuat {
-        self.state.bodies.orientation(self.model.world.dimensions, row)
+    pub fn orientation(self, index: usize) -> DQuat {
+        self.state.bodies.orientation(self.model.world.dimensions, index)
     }
 
     /// The bodies as formulas read them.
@@ -111,35 +111,35 @@ impl<'a> StateView<'a> {
 /// Colliders.
 impl StateView<'_> {
     #[inline]
-    pub fn colliders(self, row: usize) -> impl Iterator<Item = Collider> + use<> {
-        self.state.bodies.colliders(self.model.world.dimensions, row)
+    pub fn colliders(self, index: usize) -> impl Iterator<Item = Collider> + use<> {
+        self.state.bodies.colliders(self.model.world.dimensions, index)
     }
 
     /// How far a body reaches from its centre.
-    pub fn bounding_radius(self, row: usize) -> f64 {
-        self.state.bodies.shape(row).bounding_radius()
+    pub fn bounding_radius(self, index: usize) -> f64 {
+        self.state.bodies.shape(index).bounding_radius()
     }
 
     /// The radius of the largest ball that fits in a body.
-    pub fn inner_radius(self, row: usize) -> f64 {
-        self.state.bodies.shape(row).inner_radius()
+    pub fn inner_radius(self, index: usize) -> f64 {
+        self.state.bodies.shape(index).inner_radius()
     }
 
     /// How far a body now reaches from its centre along each axis of the world.
-    pub fn extents(self, row: usize) -> DVec3 {
-        let placed = self.state.bodies.placed(self.model.world.dimensions, row);
+    pub fn extents(self, index: usize) -> DVec3 {
+        let placed = self.state.bodies.placed(self.model.world.dimensions, index);
         DVec3::from_array(DVec3::AXES.map(|axis| placed.extent(axis).max(placed.extent(-axis))))
     }
 
     /// Whether another view has as many bodies, of the same shapes and sizes.
     pub fn has_the_shapes_of(self, other: StateView) -> bool {
         let (ours, theirs) = (&self.state.bodies, &other.state.bodies);
-        ours.len() == theirs.len() && (0..ours.len()).all(|row| ours.shape(row) == theirs.shape(row))
+        ours.len() == theirs.len() && (0..ours.len()).all(|index| ours.shape(index) == theirs.shape(index))
     }
 
     /// Whether a body has a moment of inertia.
-    pub fn can_turn(self, row: usize) -> bool {
-        self.state.bodies.moments(self.model.world.dimensions, row) != DVec3::ZERO
+    pub fn can_turn(self, index: usize) -> bool {
+        self.state.bodies.moments(self.model.world.dimensions, index) != DVec3::ZERO
     }
 }
 
@@ -154,22 +154,22 @@ impl<'a> StateView<'a> {
     pub fn course(self, link: &Link) -> Option<Vec<DVec3>> {
         let locate = |end: Anchor| {
             let Some(id) = end.body else { return Some(end.at) };
-            self.index_of(id).map(|row| self.vector(Column::POSITION, row) + self.orientation(row) * end.at)
+            self.index_of(id).map(|index| self.vector(Column::POSITION, index) + self.orientation(index) * end.at)
         };
         let ([from, to], via) = (link.ends.map(locate), &self.model.link_sets[link.set as usize].via);
         Some([from?].into_iter().chain(via.iter().copied()).chain([to?]).collect())
     }
 
     /// The direction in which a body is pressed by what it rests against, if there is just one.
-    pub fn contact_normal(self, row: usize, collider: ColliderId) -> Option<DVec3> {
-        let placed = |row: usize| self.state.bodies.placed(self.model.world.dimensions, row);
-        let (body, other) = (placed(row), &mut None);
+    pub fn contact_normal(self, index: usize, collider: ColliderId) -> Option<DVec3> {
+        let placed = |index: usize| self.state.bodies.placed(self.model.world.dimensions, index);
+        let (body, other) = (placed(index), &mut None);
         let second = match collider {
-            ColliderId::Body(id) => self.index_of(id).map(|row| Second::Body(row, other.insert(placed(row))))?,
+            ColliderId::Body(id) => self.index_of(id).map(|index| Second::Body(index, other.insert(placed(index))))?,
             ColliderId::Surface(surface) => Second::Surface(surface as usize),
         };
         let (margin, mut points) = (NEAR * self.state.size_of(body.shape), Vec::new());
-        collide::contact_points(self.model, self.state, (row, &body), second, body.position, margin, &mut points);
+        collide::contact_points(self.model, self.state, (index, &body), second, body.position, margin, &mut points);
         let normal = points.first()?.normal;
         points.iter().all(|point| point.normal.dot(normal) > PARALLEL).then_some(normal)
     }

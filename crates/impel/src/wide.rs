@@ -20,13 +20,13 @@ pub fn add_scaled(values: &mut [f64], rates: &[f64], scale: f64) {
     if values.len() < SHORTEST { plain(values, rates, scale) } else { wide(values, rates, scale) }
 }
 
-/// The same, on some rows.
+/// The same, on some bodies.
 #[inline]
 pub fn add_scaled_on(values: &mut [f64], rates: &[f64], scale: f64, on: &[Range<usize>]) {
-    on.iter().for_each(|rows| add_scaled(&mut values[rows.clone()], &rates[rows.clone()], scale));
+    on.iter().for_each(|indices| add_scaled(&mut values[indices.clone()], &rates[indices.clone()], scale));
 }
 
-/// Euler's step on some rows, in one pass: adds `time` times the accelerations to the velocities, and then `time` times
+/// Euler's step on some bodies, in one pass: adds `time` times the accelerations to the velocities, and then `time` times
 /// those to the positions.
 pub fn kick_and_drift(
     positions: &mut [f64],
@@ -47,8 +47,8 @@ pub fn kick_and_drift(
     fn wide(positions: &mut [f64], velocities: &mut [f64], accelerations: &[f64], time: f64) {
         dispatch!(Level::new(), _ => plain(positions, velocities, accelerations, time));
     }
-    for rows in on {
-        wide(&mut positions[rows.clone()], &mut velocities[rows.clone()], &accelerations[rows.clone()], time);
+    for indices in on {
+        wide(&mut positions[indices.clone()], &mut velocities[indices.clone()], &accelerations[indices.clone()], time);
     }
 }
 

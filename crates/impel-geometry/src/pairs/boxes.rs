@@ -9,10 +9,10 @@ use crate::shape::frame::Frame;
 use crate::{ContactPoint, Placed, ROUND_OFF};
 
 /// Relative to the thinner box: a corner of the patch that adds less than this to its outline is left out, unless it
-/// is the deepest. Two faces that are all but lined up then give four touches rather than a flickering eight.
+/// is the deepest. Two faces that are all but lined up then give four contact points rather than a flickering eight.
 const NEEDLESS: f64 = 1e-2;
 
-/// Relative to the thinner box: a touch this near to a face's corner takes that corner's feature.
+/// Relative to the thinner box: a contact point this near to a face's corner takes that corner's feature.
 const AT_CORNER: f64 = 5e-2;
 
 /// The corners of a face, in order round it.
@@ -27,20 +27,20 @@ impl Manifold for Boxes {
     fn contacts(dimensions: usize, a: &Placed, b: &Placed, margin: f64, out: &mut Vec<ContactPoint>) {
         let Some(pair) = Pair::within(dimensions, a, b, margin).filter(|pair| !pair.is_seam) else { return };
         let mut least = f64::INFINITY;
-        pair.patch(|touch| {
-            least = least.min(touch.gap);
-            out.extend((touch.gap <= margin).then_some(touch));
+        pair.patch(|contact| {
+            least = least.min(contact.gap);
+            out.extend((contact.gap <= margin).then_some(contact));
         });
-        out.extend(pair.outlying(least).filter(|touch| touch.gap <= margin));
+        out.extend(pair.outlying(least).filter(|contact| contact.gap <= margin));
     }
 
     fn nearest(dimensions: usize, a: &Placed, b: &Placed) -> ContactPoint {
         let point = a.position.midpoint(b.position);
         let mut nearest = ContactPoint { point, normal: DVec3::X, gap: f64::INFINITY, feature: 0 };
         let Some(pair) = Pair::within(dimensions, a, b, f64::INFINITY) else { return nearest };
-        pair.patch(|touch| {
-            if touch.gap < nearest.gap {
-                nearest = touch;
+        pair.patch(|contact| {
+            if contact.gap < nearest.gap {
+                nearest = contact;
             }
         });
         pair.outlying(nearest.gap).unwrap_or(ContactPoint {
@@ -156,9 +156,9 @@ impl Pair {
                 let place = owner.centre + owner.axes * owner.corner(corner);
                 let outside = (other.place(place).abs() - other.half).max(DVec3::ZERO);
                 if outside.length_squared() < least * least {
-                    let touch = ContactPoint { feature: OUTLYING | mark | corner, ..other.ball(place, 0.0) };
-                    least = (touch.gap - self.noise).max(0.0);
-                    nearest = Some(if mark == 0 { touch } else { touch.flipped() });
+                    let contact = ContactPoint { feature: OUTLYING | mark | corner, ..other.ball(place, 0.0) };
+                    least = (contact.gap - self.noise).max(0.0);
+                    nearest = Some(if mark == 0 { contact } else { contact.flipped() });
                 }
             }
         }

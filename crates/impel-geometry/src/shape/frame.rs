@@ -63,7 +63,7 @@ impl Frame {
         self.axes.abs() * self.half
     }
 
-    /// The touch of a ball with the box, with the normal toward the ball.
+    /// The contact point of a ball with the box, with the normal toward the ball.
     pub fn ball(&self, centre: DVec3, radius: f64) -> ContactPoint {
         let place = self.place(centre);
         let (normal, height) = split(place - place.clamp(-self.half, self.half)).unwrap_or_else(|| {
@@ -74,7 +74,7 @@ impl Frame {
         ContactPoint::of_ball(centre, radius, self.axes * normal, height, 0)
     }
 
-    /// Appends what `search` finds for each corner, less the touches that would push a corner out of the box.
+    /// Appends what `search` finds for each corner, less the contact points that would push a corner out of the box.
     pub fn corner_touches(&self, margin: f64, out: &mut Vec<ContactPoint>, mut search: impl FnMut(&mut Probe)) {
         for corner in 0..self.corners() {
             let mut probe = Probe::new(self.centre + self.axes * self.corner(corner), 0.0, margin, corner, out);
@@ -85,7 +85,7 @@ impl Frame {
         }
     }
 
-    /// The touch of a surface's vertex with a face. `spokes` lead from the vertex along the surface's edges.
+    /// The contact point of a surface's vertex with a face. `spokes` lead from the vertex along the surface's edges.
     /// Faces that would push the box against `up`, which may be zero, are left out.
     pub fn vertex_touch(
         &self,
@@ -123,7 +123,7 @@ impl Frame {
         from.min(to).cmple(bounds).all() && from.max(to).cmpge(-bounds).all()
     }
 
-    /// Appends the touches where the box's edges cross a ridge of terrain, which runs between `ends`. `wings` lead
+    /// Appends the contact points where the box's edges cross a ridge of terrain, which runs between `ends`. `wings` lead
     /// from it down its two sides. All are in the box's axes.
     pub fn ridge_touches(
         &self,

@@ -7,7 +7,7 @@ use crate::shape::frame::Frame;
 use crate::wedge::{Spot, Wedge};
 use crate::{ContactPoint, Placed, ROUND_OFF, Shape};
 
-pub(crate) fn touches(body: &Placed, hint: DVec3, points: &[DVec3], margin: f64, out: &mut Vec<ContactPoint>) {
+pub(crate) fn contact_points(body: &Placed, hint: DVec3, points: &[DVec3], margin: f64, out: &mut Vec<ContactPoint>) {
     let line = Line { points };
     match body.shape {
         Shape::Ball { radius } => line.ball(hint, &mut Probe::new(body.position, radius, margin, 0, out)),
@@ -33,7 +33,7 @@ fn cuboid(line: Line, body: &Placed, hint: DVec3, margin: f64, out: &mut Vec<Con
     }
     // A corner is through the line if the line parts it from the centre. A vertex that dents a long side can do that
     // too, so then the view is from the nearest place on the box's middle line.
-    let dented = out[start..].iter().any(|touch| touch.gap < 0.0);
+    let dented = out[start..].iter().any(|contact| contact.gap < 0.0);
     let core = if dented { (frame.half - frame.half.x.min(frame.half.y)).with_z(0.0) } else { DVec3::ZERO };
     frame.corner_touches(margin, out, |probe| {
         line.ball(frame.centre + frame.axes * frame.place(probe.centre).clamp(-core, core), probe);

@@ -97,7 +97,7 @@ pub struct Terrain {
     pub heights: Vec<f64>,
 }
 
-/// Appends the touches between a body and a surface whose gap is at most `margin`. Normals point to the body.
+/// Appends the contact points between a body and a surface whose gap is at most `margin`. Normals point to the body.
 ///
 /// A thin line pushes a body toward the side that its centre is on. A centre that lies on the line itself counts as
 /// being to its left, looking from one of its points to the next. [`against_from`] lets the caller say instead.
@@ -110,7 +110,7 @@ pub fn against(dimensions: usize, a: &Placed, surface: &SurfaceShape, margin: f6
 /// belongs. If the line lies across that way, the gap is negative and the normal leads back.
 ///
 /// The previous position serves while the centre is clear of the line. A point that rests on a line may have sunk
-/// through it by round-off, so its hint should be lifted along the normal of its last touch.
+/// through it by round-off, so its hint should be lifted along the normal of its last contact point.
 pub fn against_from(
     dimensions: usize,
     a: &Placed,
@@ -120,8 +120,8 @@ pub fn against_from(
     out: &mut Vec<ContactPoint>,
 ) {
     match surface {
-        SurfaceShape::Line { points } => line::touches(a, hint, points, margin, out),
-        SurfaceShape::Terrain(terrain) => terrain::touches(dimensions, a, terrain, margin, out),
+        SurfaceShape::Line { points } => line::contact_points(a, hint, points, margin, out),
+        SurfaceShape::Terrain(terrain) => terrain::contact_points(dimensions, a, terrain, margin, out),
         SurfaceShape::Plane { point, normal } => {
             half_space(dimensions, a, 0, *normal, (a.position - *point).dot(*normal), margin, out);
         }
@@ -131,14 +131,14 @@ pub fn against_from(
                 Side::Slab(slab) => {
                     let start = out.len();
                     between(dimensions, a, &slab, margin, out);
-                    out[start..].iter_mut().for_each(|touch| touch.feature = touch.feature << 6 | number << 3);
+                    out[start..].iter_mut().for_each(|contact| contact.feature = contact.feature << 6 | number << 3);
                 }
             })
         }
     }
 }
 
-/// Appends a body's touches with the numbered half-space, which its centre is `height` in front of.
+/// Appends a body's contact points with the numbered half-space, which its centre is `height` in front of.
 #[inline]
 fn half_space(
     dimensions: usize,
@@ -224,7 +224,7 @@ pub fn may_reach(dimensions: usize, surface: &SurfaceShape, low: DVec3, high: DV
 }
 
 /// Whether [`against`] shows every part of a surface within the margin, and the body can meet none before the plane
-/// of its touch.
+/// of its contact point.
 pub fn shows_all(shape: Shape, surface: &SurfaceShape) -> bool {
     match surface {
         SurfaceShape::Plane { .. } => true,

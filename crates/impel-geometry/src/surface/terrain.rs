@@ -20,10 +20,10 @@ const EDGES: [[Node; 2]; 3] = [[Node::X, Node::ONE], [Node::Y, Node::ONE], [Node
 /// The steps along all of a node's edges.
 const SPOKES: [Node; 6] = [Node::X, Node::NEG_X, Node::Y, Node::NEG_Y, Node::ONE, Node::NEG_ONE];
 
-/// A box keeps this many touches with ridges and peaks without any being sifted out.
+/// A box keeps this many contact points with ridges and peaks without any being sifted out.
 const FEW: usize = 4;
 
-/// Radians: the least and the greatest tilt for which the sifted touches still hold a box up.
+/// Radians: the least and the greatest tilt for which the sifted contact points still hold a box up.
 const TILTS: [f64; 2] = [1e-4, 0.1];
 
 /// A corner that is sunk by less than this share of its depth under the box's centre rests on the terrain.
@@ -32,7 +32,13 @@ const RESTING: f64 = 0.25;
 /// In tiles: how far around a body `clearance` looks, so that a body high in the air costs little.
 const LOOKOUT: f64 = 6.0;
 
-pub(crate) fn touches(dimensions: usize, body: &Placed, terrain: &Terrain, margin: f64, out: &mut Vec<ContactPoint>) {
+pub(crate) fn contact_points(
+    dimensions: usize,
+    body: &Placed,
+    terrain: &Terrain,
+    margin: f64,
+    out: &mut Vec<ContactPoint>,
+) {
     let ground = Ground::new(terrain);
     let start = out.len();
     match body.shape {
@@ -40,8 +46,8 @@ pub(crate) fn touches(dimensions: usize, body: &Placed, terrain: &Terrain, margi
         Shape::Cuboid { .. } => cuboid(&ground, &Frame::of(dimensions, body), margin, out),
     }
     if ground.is_strip() {
-        for touch in &mut out[start..] {
-            (touch.point.z, touch.normal.z) = (0.0, 0.0);
+        for contact in &mut out[start..] {
+            (contact.point.z, contact.normal.z) = (0.0, 0.0);
         }
     }
 }
@@ -188,7 +194,7 @@ fn cuboid(ground: &Ground, frame: &Frame, margin: f64, out: &mut Vec<ContactPoin
     }
 }
 
-/// The touch of a box's face with a node that stands out in every direction. `place` is the node in the box's axes.
+/// The contact point of a box's face with a node that stands out in every direction. `place` is the node in the box's axes.
 #[inline]
 fn peak(ground: &Ground, node: Node, frame: &Frame, place: DVec3, margin: f64) -> Option<ContactPoint> {
     let stands_out = |[step, _]: &[Node; 2]| ground.bulge([node, node], [node - *step, node + *step]) > 0.0;
@@ -205,7 +211,7 @@ fn peak(ground: &Ground, node: Node, frame: &Frame, place: DVec3, margin: f64) -
     }
 }
 
-/// Appends the touches of a box's edges with the ridges that start at a node.
+/// Appends the contact points of a box's edges with the ridges that start at a node.
 #[inline]
 fn ridges(
     ground: &Ground,
@@ -243,15 +249,15 @@ fn ridges(
     }
 }
 
-/// Keeps, of the touches from `start` on, the deepest and those that would be the deepest if the box were tipped a
+/// Keeps, of the contact points from `start` on, the deepest and those that would be the deepest if the box were tipped a
 /// little or a lot toward any of its corners. They span the rest, so they hold it up as all would.
 fn sift(frame: &Frame, out: &mut Vec<ContactPoint>, start: usize) {
     const TRIALS: usize = 1 + 8 * TILTS.len();
     let mut deepest = [(f64::INFINITY, 0); TRIALS];
-    for (index, touch) in out[start..].iter().enumerate() {
-        let place = frame.place(touch.point);
+    for (index, contact) in out[start..].iter().enumerate() {
+        let place = frame.place(contact.point);
         for (trial, best) in deepest.iter_mut().enumerate() {
-            let gap = touch.gap - TILTS.get(trial / 8).map_or(0.0, |tilt| tilt * place.dot(signs(trial as u64)));
+            let gap = contact.gap - TILTS.get(trial / 8).map_or(0.0, |tilt| tilt * place.dot(signs(trial as u64)));
             if gap < best.0 {
                 *best = (gap, index);
             }

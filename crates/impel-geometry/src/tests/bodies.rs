@@ -7,9 +7,9 @@ use crate::{apart, clearance};
 
 #[test]
 fn balls_touch_along_their_line_of_centres() {
-    let touch = pair(2, &ball(1.0, [3.0, 4.0, 0.0]), &ball(2.0, [0.0; 3]), 2.0)[0];
-    assert_eq!((touch.gap, touch.normal), (2.0, DVec3::new(0.6, 0.8, 0.0)));
-    assert!(touch.point.abs_diff_eq(DVec3::new(1.8, 2.4, 0.0), 1e-15));
+    let contact = pair(2, &ball(1.0, [3.0, 4.0, 0.0]), &ball(2.0, [0.0; 3]), 2.0)[0];
+    assert_eq!((contact.gap, contact.normal), (2.0, DVec3::new(0.6, 0.8, 0.0)));
+    assert!(contact.point.abs_diff_eq(DVec3::new(1.8, 2.4, 0.0), 1e-15));
     assert!(pair(2, &ball(1.0, [3.0, 4.0, 0.0]), &ball(2.0, [0.0; 3]), 1.99).is_empty());
     let twins = pair(3, &ball(1.0, [7.0; 3]), &ball(1.0, [7.0; 3]), 0.0)[0];
     assert_eq!((twins.gap, twins.normal), (-2.0, DVec3::X));
@@ -56,16 +56,16 @@ fn boxes_give_their_true_distance_and_touch_on_their_surfaces() {
         let nearest = apart(dimensions, &a, &b);
         let along = (a.position - b.position).dot(nearest.normal) - a.extent(nearest.normal) - b.extent(nearest.normal);
         assert!((along - nearest.gap).abs() < 1e-9, "{along} {nearest:?}");
-        let touches = pair(dimensions, &a, &b, 0.5);
-        for touch in touches.iter().chain((nearest.gap > 0.0).then_some(&nearest)) {
-            let half = touch.normal * touch.gap / 2.0;
-            assert!(outside(dimensions, touch.point + half, &a).abs() < 1e-11, "{a:?} {b:?} {touch:?}");
-            assert!(outside(dimensions, touch.point - half, &b).abs() < 1e-11, "{a:?} {b:?} {touch:?}");
+        let contacts = pair(dimensions, &a, &b, 0.5);
+        for contact in contacts.iter().chain((nearest.gap > 0.0).then_some(&nearest)) {
+            let half = contact.normal * contact.gap / 2.0;
+            assert!(outside(dimensions, contact.point + half, &a).abs() < 1e-11, "{a:?} {b:?} {contact:?}");
+            assert!(outside(dimensions, contact.point - half, &b).abs() < 1e-11, "{a:?} {b:?} {contact:?}");
         }
         match nearest.gap {
-            0.5.. => assert!(touches.is_empty()),
-            0.0.. => assert!((least_gap(&touches) - nearest.gap).abs() < 1e-11, "{a:?} {b:?}"),
-            _ => assert!((nearest.gap - 1e-11..0.0).contains(&least_gap(&touches)), "{a:?} {b:?} {touches:?}"),
+            0.5.. => assert!(contacts.is_empty()),
+            0.0.. => assert!((least_gap(&contacts) - nearest.gap).abs() < 1e-11, "{a:?} {b:?}"),
+            _ => assert!((nearest.gap - 1e-11..0.0).contains(&least_gap(&contacts)), "{a:?} {b:?} {contacts:?}"),
         }
     }
 }
@@ -98,7 +98,7 @@ fn a_trembling_stack_keeps_the_same_corners() {
         let (below, above) = (cuboid(half, [0.0; 3]), cuboid(half, [offset, 1.0, 0.0]));
         let at_rest = pair(dimensions, &above, &below, 0.0);
         assert_eq!(at_rest.len(), 2 * (dimensions - 1));
-        assert!(at_rest.iter().all(|touch| touch.gap == 0.0 && touch.normal == DVec3::Y));
+        assert!(at_rest.iter().all(|contact| contact.gap == 0.0 && contact.normal == DVec3::Y));
         for trial in 0..600 {
             let size = [1e-15, 1e-9, 1e-5][trial % 3];
             let position = above.position + dice.vector(dimensions, -size, size);

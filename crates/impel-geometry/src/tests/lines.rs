@@ -14,9 +14,9 @@ fn nothing_catches_on_the_joints_of_a_straight_line() {
         for (body, count) in [(ball(0.5, [0.0; 3]), 1), (cuboid([0.5, 0.5, 0.0], [0.0; 3]), 2)] {
             let at = |x: f64| on(2, &Placed { position: DVec3::new(x, 0.5 * side, 0.0), ..body }, &floor, 0.4);
             for step in -40..40 {
-                let touches = at(f64::from(step) * 0.05);
-                assert_eq!((touches.len(), features(&touches)), (count, features(&at(5.0))));
-                assert!(touches.iter().all(|touch| touch.gap == 0.0 && touch.normal == DVec3::Y * side));
+                let contacts = at(f64::from(step) * 0.05);
+                assert_eq!((contacts.len(), features(&contacts)), (count, features(&at(5.0))));
+                assert!(contacts.iter().all(|contact| contact.gap == 0.0 && contact.normal == DVec3::Y * side));
             }
         }
     }
@@ -30,8 +30,8 @@ fn a_hint_keeps_a_point_on_its_side() {
     };
     for side in [1.0, -1.0] {
         for (x, depth) in [(0.5, 0.0), (0.0, 0.25), (0.5, 40.0)] {
-            let touches = from([x, side, 0.0], [x, -side * depth, 0.0]);
-            assert_eq!((touches.len(), touches[0].gap, touches[0].normal), (1, -depth, DVec3::Y * side));
+            let contacts = from([x, side, 0.0], [x, -side * depth, 0.0]);
+            assert_eq!((contacts.len(), contacts[0].gap, contacts[0].normal), (1, -depth, DVec3::Y * side));
         }
     }
     assert!(from([3.0, 1.0, 0.0], [0.9, -0.1, 0.0]).is_empty(), "it went round the end");
@@ -41,9 +41,11 @@ fn a_hint_keeps_a_point_on_its_side() {
 #[test]
 fn a_point_that_slides_into_a_hollow_sees_its_far_side() {
     let closed = line(&[[0.0, 0.0], [4.0, 3.0], [-4.0, 3.0], [0.0, 0.0]]);
-    let touches = on(2, &ball(0.0, [0.04, 0.03, 0.0]), &closed, 0.1);
-    assert_eq!(touches.len(), 2);
-    assert!(touches[1].normal.abs_diff_eq(DVec3::new(0.6, 0.8, 0.0), 1e-15) && (touches[1].gap - 0.048).abs() < 1e-15);
+    let contacts = on(2, &ball(0.0, [0.04, 0.03, 0.0]), &closed, 0.1);
+    assert_eq!(contacts.len(), 2);
+    assert!(
+        contacts[1].normal.abs_diff_eq(DVec3::new(0.6, 0.8, 0.0), 1e-15) && (contacts[1].gap - 0.048).abs() < 1e-15
+    );
 }
 
 #[test]
@@ -51,8 +53,8 @@ fn a_box_rests_on_the_ends_of_a_short_line_and_slides_off_a_post() {
     let plank = cuboid([2.0, 0.5, 0.0], [0.0, 0.5, 0.0]);
     let places: Vec<_> = on(2, &plank, &line(&[[-1.0, 0.0], [1.0, 0.0]]), 0.1).iter().map(|t| t.point.x).collect();
     assert_eq!(places, [-1.0, 1.0]);
-    let touches = on(2, &plank, &line(&[[1.95, -1.0], [1.95, 1e-3]]), 0.1);
-    assert_eq!((touches.len(), touches[0].normal), (1, DVec3::Y));
+    let contacts = on(2, &plank, &line(&[[1.95, -1.0], [1.95, 1e-3]]), 0.1);
+    assert_eq!((contacts.len(), contacts[0].normal), (1, DVec3::Y));
 }
 
 #[test]
@@ -74,7 +76,7 @@ fn bodies_touch_a_jagged_line_just_when_they_reach_it() {
 fn a_spike_that_dents_a_plank_does_not_catch_its_corner() {
     let plank = cuboid([2.0, 0.05, 0.0], [0.0, 0.05, 0.0]);
     for spike in [line(&[[1.8, -1.0], [1.8, 0.01]]), line(&[[1.5, -1.0], [1.8, 0.01], [2.1, -1.0]])] {
-        let touches = on(2, &plank, &spike, 0.0);
-        assert!(touches.len() == 1 && touches[0].normal == DVec3::Y, "{touches:?}");
+        let contacts = on(2, &plank, &spike, 0.0);
+        assert!(contacts.len() == 1 && contacts[0].normal == DVec3::Y, "{contacts:?}");
     }
 }

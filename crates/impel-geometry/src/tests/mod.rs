@@ -54,15 +54,15 @@ fn scaled(body: &Placed, scale: f64) -> Placed {
 /// Runs a query, and checks what holds of every answer.
 fn checked(dimensions: usize, margin: f64, query: impl FnOnce(&mut Vec<ContactPoint>)) -> Vec<ContactPoint> {
     let earlier = ContactPoint { point: DVec3::ZERO, normal: DVec3::Y, gap: 1e99, feature: 0 };
-    let mut touches = vec![earlier];
-    query(&mut touches);
-    assert_eq!(touches.remove(0), earlier);
-    for (index, touch) in touches.iter().enumerate() {
-        assert!(touch.gap <= margin && (touch.normal.length() - 1.0).abs() < 1e-14, "{touch:?}");
-        assert!(dimensions == 3 || (touch.point.z == 0.0 && touch.normal.z == 0.0), "{touch:?}");
-        assert!(touches[..index].iter().all(|other| other.feature != touch.feature), "{touches:#?}");
+    let mut contacts = vec![earlier];
+    query(&mut contacts);
+    assert_eq!(contacts.remove(0), earlier);
+    for (index, contact) in contacts.iter().enumerate() {
+        assert!(contact.gap <= margin && (contact.normal.length() - 1.0).abs() < 1e-14, "{contact:?}");
+        assert!(dimensions == 3 || (contact.point.z == 0.0 && contact.normal.z == 0.0), "{contact:?}");
+        assert!(contacts[..index].iter().all(|other| other.feature != contact.feature), "{contacts:#?}");
     }
-    touches
+    contacts
 }
 
 fn pair(dimensions: usize, a: &Placed, b: &Placed, margin: f64) -> Vec<ContactPoint> {
@@ -73,12 +73,12 @@ fn on(dimensions: usize, body: &Placed, surface: &SurfaceShape, margin: f64) -> 
     checked(dimensions, margin, |out| against(dimensions, body, surface, margin, out))
 }
 
-fn least_gap(touches: &[ContactPoint]) -> f64 {
-    touches.iter().map(|touch| touch.gap).fold(f64::INFINITY, f64::min)
+fn least_gap(contacts: &[ContactPoint]) -> f64 {
+    contacts.iter().map(|contact| contact.gap).fold(f64::INFINITY, f64::min)
 }
 
-fn features(touches: &[ContactPoint]) -> Vec<u64> {
-    let mut features: Vec<_> = touches.iter().map(|touch| touch.feature).collect();
+fn features(contacts: &[ContactPoint]) -> Vec<u64> {
+    let mut features: Vec<_> = contacts.iter().map(|contact| contact.feature).collect();
     features.sort_unstable();
     features
 }
@@ -88,14 +88,14 @@ fn features(touches: &[ContactPoint]) -> Vec<u64> {
 fn advance(dimensions: usize, body: &mut Placed, direction: DVec3, surface: &SurfaceShape) -> bool {
     for _ in 0..300 {
         let clear = super::clearance(dimensions, body, surface, 5.0);
-        let touches = on(dimensions, body, surface, 0.3);
-        assert!(least_gap(&touches) > -1e-11, "a ghost: {body:?} {touches:?}");
+        let contacts = on(dimensions, body, surface, 0.3);
+        assert!(least_gap(&contacts) > -1e-11, "a ghost: {body:?} {contacts:?}");
         if clear < 1e-11 {
-            assert!(clear > -1e-11 && least_gap(&touches) < 1e-8, "a miss: {clear} {body:?} {touches:?}");
+            assert!(clear > -1e-11 && least_gap(&contacts) < 1e-8, "a miss: {clear} {body:?} {contacts:?}");
             for depth in [1e-6, 0.01] {
                 let sunk = Placed { position: body.position + direction * depth, ..*body };
-                let touches = on(dimensions, &sunk, surface, 0.3);
-                assert!(least_gap(&touches) > -3.0 * depth, "too deep: {depth} {sunk:?} {touches:?}");
+                let contacts = on(dimensions, &sunk, surface, 0.3);
+                assert!(least_gap(&contacts) > -3.0 * depth, "too deep: {depth} {sunk:?} {contacts:?}");
             }
             return true;
         }

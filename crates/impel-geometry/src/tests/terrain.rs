@@ -44,9 +44,12 @@ fn flat_tiles_act_as_one_plane() {
             assert_eq!(first.len(), if body == block { 2 * (dimensions - 1) } else { 1 });
             for trial in 0..150 {
                 let (place, gap) = (dice.vector(dimensions, -200.0, 200.0), [0.0, 0.125, -0.125][trial % 3]);
-                let touches = at(if trial % 2 == 0 { place } else { (place / 2.5).round() * 2.5 }, gap);
-                assert_eq!(features(&touches), features(&first));
-                assert!(touches.iter().all(|touch| touch.normal == DVec3::Y && touch.gap == gap), "{touches:?}");
+                let contacts = at(if trial % 2 == 0 { place } else { (place / 2.5).round() * 2.5 }, gap);
+                assert_eq!(features(&contacts), features(&first));
+                assert!(
+                    contacts.iter().all(|contact| contact.normal == DVec3::Y && contact.gap == gap),
+                    "{contacts:?}"
+                );
             }
         }
     }
@@ -62,9 +65,11 @@ fn a_tiled_slope_has_no_seams() {
         let block =
             Placed { position, rotation: DQuat::from_rotation_arc(DVec3::Y, normal), ..cuboid([1.0; 3], [0.0; 3]) };
         for (body, count) in [(block, 4), (ball(1.0, position.into()), 1)] {
-            let touches = on(3, &body, &slope, 0.5);
-            assert_eq!(touches.len(), count);
-            assert!(touches.iter().all(|touch| touch.normal.abs_diff_eq(normal, 1e-13) && touch.gap.abs() < 1e-13));
+            let contacts = on(3, &body, &slope, 0.5);
+            assert_eq!(contacts.len(), count);
+            assert!(
+                contacts.iter().all(|contact| contact.normal.abs_diff_eq(normal, 1e-13) && contact.gap.abs() < 1e-13)
+            );
         }
     }
 }
@@ -85,11 +90,11 @@ fn bodies_touch_rough_ground_and_its_rim_just_when_they_reach_it() {
         let direction = dice.vector(dimensions, -1.0, 1.0).with_y(-1.0).normalize();
         if advance(dimensions, &mut body, direction, &surface(&terrain)) {
             hits += 1;
-            for touch in on(dimensions, &body, &surface(&terrain), 1e-8) {
-                let rims = [(touch.point.x.abs(), 4.0), (touch.point.z, -4.0), (touch.point.z, terrain.max[1])];
+            for contact in on(dimensions, &body, &surface(&terrain), 1e-8) {
+                let rims = [(contact.point.x.abs(), 4.0), (contact.point.z, -4.0), (contact.point.z, terrain.max[1])];
                 let on_rim = rims[..2 * dimensions - 3].iter().any(|(place, rim)| (place - rim).abs() < 1e-7);
-                let over = touch.point.y - terrain.height(touch.point.x, touch.point.z);
-                assert!(over.abs() < 1e-7 || on_rim, "{touch:?}");
+                let over = contact.point.y - terrain.height(contact.point.x, contact.point.z);
+                assert!(over.abs() < 1e-7 || on_rim, "{contact:?}");
             }
         }
     }
@@ -118,9 +123,9 @@ fn a_ball_is_as_far_from_hills_as_their_nearest_point_at_any_scale() {
 fn a_box_is_held_by_a_ridge_an_edge_or_many_peaks() {
     let slab = cuboid([3.2, 0.5, 3.2], [0.1, 0.5, 0.0]);
     let span = |height: &dyn Fn(f64, f64) -> f64| {
-        let touches = on(3, &slab, &surface(&ground(3, 8.0, 32, height)), 0.05);
-        assert!(touches.len() <= 8 && touches.iter().all(|t| t.normal == DVec3::Y && t.gap == 0.0), "{touches:#?}");
-        let points = touches.iter().map(|touch| touch.point);
+        let contacts = on(3, &slab, &surface(&ground(3, 8.0, 32, height)), 0.05);
+        assert!(contacts.len() <= 8 && contacts.iter().all(|t| t.normal == DVec3::Y && t.gap == 0.0), "{contacts:#?}");
+        let points = contacts.iter().map(|contact| contact.point);
         [points.clone().reduce(DVec3::min), points.reduce(DVec3::max)].map(|p| p.map(|p| (p * 10.0).round().to_array()))
     };
     assert_eq!(span(&|x, _| -x.abs()), [Some([0.0, 0.0, -32.0]), Some([0.0, 0.0, 32.0])]);
@@ -131,7 +136,7 @@ fn a_box_is_held_by_a_ridge_an_edge_or_many_peaks() {
 #[test]
 fn terrain_is_solid_below_and_ends_at_its_rim() {
     let flat = surface(&ground(3, 50.0, 10, |_, _| 0.0));
-    let way_out = |place| on(3, &ball(1.0, place), &flat, 0.0).first().map(|touch| (touch.normal, touch.gap));
+    let way_out = |place| on(3, &ball(1.0, place), &flat, 0.0).first().map(|contact| (contact.normal, contact.gap));
     assert_eq!(way_out([3.0, -20.0, 4.0]), Some((DVec3::Y, -21.0)));
     assert_eq!(way_out([50.5, -20.0, 4.0]), Some((DVec3::X, -0.5)));
     assert_eq!(way_out([3.0, -20.0, -49.0]), Some((DVec3::NEG_Z, -2.0)));

@@ -59,7 +59,7 @@ impl Export {
         Ok(())
     }
 
-    /// Takes the next frame. `colors` gives each row's body's, and is asked only when a body is new.
+    /// Takes the next frame. `colors` gives each body's body's, and is asked only when a body is new.
     pub fn record(&mut self, frame: &Frame, colors: impl Fn() -> Vec<Color>) -> Result<()> {
         let time = (frame.time() / frame.model().view.speed) as f32;
         if self.times.last().is_some_and(|&last| time <= last) {
@@ -73,7 +73,7 @@ impl Export {
             self.fabrics = Fabric::all(frame, &colors, &mut self.figures)?;
         }
         self.fabrics.iter_mut().for_each(|fabric| fabric.record(frame, &mut self.figures));
-        self.record_bodies(frame, |row| colors[row]);
+        self.record_bodies(frame, |index| colors[index]);
         let woven = |link: &&Link| self.fabrics.iter().any(|fabric| fabric.link_set == link.set);
         let plain: Vec<_> =
             frame.view().links().iter().filter(|link| link.kind != LinkKind::Pin && !woven(link)).collect();
@@ -94,23 +94,23 @@ impl Export {
 
     fn record_bodies(&mut self, frame: &Frame, color: impl Fn(usize) -> Color) {
         let (model, bodies) = (frame.model(), frame.view());
-        for (row, &id) in bodies.ids().iter().enumerate() {
-            let Some(collider) = bodies.colliders(row).next() else { continue };
+        for (index, &id) in bodies.ids().iter().enumerate() {
+            let Some(collider) = bodies.colliders(index).next() else { continue };
             let (form, scale) = match collider.placed.shape.outline() {
                 Outline::Sphere { radius } => (Form::Ball, DVec3::splat(radius)),
                 Outline::Box { half } if model.world.dimensions == 2 => (Form::Box, half.with_z(half.x.min(half.y))),
                 Outline::Box { half } => (Form::Box, half),
             };
-            let translation = bodies.vector(Column::POSITION, row);
+            let translation = bodies.vector(Column::POSITION, index);
             self.include(translation, scale.max_element());
-            if self.fabrics.iter().any(|fabric| fabric.group == bodies.groups()[row]) {
+            if self.fabrics.iter().any(|fabric| fabric.group == bodies.groups()[index]) {
                 continue;
             }
             let figure = *self.bodies.entry(id).or_insert_with(|| {
-                self.figures.push(Figure::new(frame.view().name(row), Some((form, color(row))), self.times.len()));
+                self.figures.push(Figure::new(frame.view().name(index), Some((form, color(index))), self.times.len()));
                 self.figures.len() - 1
             });
-            self.figures[figure].push(Transform { translation, rotation: bodies.orientation(row), scale });
+            self.figures[figure].push(Transform { translation, rotation: bodies.orientation(index), scale });
         }
     }
 

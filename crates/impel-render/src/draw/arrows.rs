@@ -38,7 +38,7 @@ impl Quantity {
 pub(crate) struct Arrow<'a> {
     pub quantity: Quantity,
     pub vector: DVec3,
-    row: usize,
+    index: usize,
     label: &'a str,
     hue: Hue,
 }
@@ -62,30 +62,31 @@ pub(crate) fn arrows_on(frame: &Frame, wanted: Arrows) -> Vec<Arrow<'_>> {
         return arrows;
     }
     let groups = bodies.ranges().iter().zip(woven(frame.model())).filter(|(_, woven)| !woven);
-    let rows = groups.flat_map(|(rows, _)| rows.clone()).filter(|&row| bodies.mobilities()[row] != Mobility::Fixed);
-    for row in rows.take(MOST_BODIES) {
+    let indices =
+        groups.flat_map(|(indices, _)| indices.clone()).filter(|&index| bodies.mobilities()[index] != Mobility::Fixed);
+    for index in indices.take(MOST_BODIES) {
         let mut add = |quantity, (label, hue, vector): (_, Hue, DVec3)| {
             if vector.is_finite() && vector != DVec3::ZERO {
-                arrows.push(Arrow { quantity, vector, row, label, hue });
+                arrows.push(Arrow { quantity, vector, index, label, hue });
             }
         };
         if wanted.forces {
-            forces_on(frame, row).into_iter().for_each(|force| add(Quantity::Force, force));
+            forces_on(frame, index).into_iter().for_each(|force| add(Quantity::Force, force));
         }
         if wanted.acceleration {
-            add(Quantity::Acceleration, ("acceleration", ACCELERATION, frame.accelerations()[row]));
+            add(Quantity::Acceleration, ("acceleration", ACCELERATION, frame.accelerations()[index]));
         }
         if wanted.velocity {
-            add(Quantity::Velocity, ("velocity", VELOCITY, bodies.vector(Column::VELOCITY, row)));
+            add(Quantity::Velocity, ("velocity", VELOCITY, bodies.vector(Column::VELOCITY, index)));
         }
     }
     arrows
 }
 
 /// A body's free-body diagram. A contact's force is split into its normal force and its friction.
-fn forces_on(frame: &Frame, row: usize) -> Vec<(&str, Hue, DVec3)> {
+fn forces_on(frame: &Frame, body: usize) -> Vec<(&str, Hue, DVec3)> {
     let mut forces = Vec::new();
-    for (cause, force) in frame.forces_on(row) {
+    for (cause, force) in frame.forces_on(body) {
         match cause {
             Cause::Weight => forces.push(("weight", WEIGHT, force)),
             Cause::Force(k) => forces.push((frame.force_name(k), Some(FORCES[k % FORCES.len()]), force)),
@@ -95,7 +96,7 @@ fn forces_on(frame: &Frame, row: usize) -> Vec<(&str, Hue, DVec3)> {
                 let spring = link.is_ok_and(|k| matches!(links[k].kind, LinkKind::Spring { .. }));
                 forces.push((if spring { "spring" } else { "tension" }, TENSION, force));
             }
-            Cause::Contact(collider) => match frame.view().contact_normal(row, collider) {
+            Cause::Contact(collider) => match frame.view().contact_normal(body, collider) {
                 Some(normal) => {
                     let pressing = force.project_onto_normalized(normal);
                     forces.extend([("normal", NORMAL, pressing), ("friction", FRICTION, force - pressing)]);
@@ -125,9 +126,9 @@ struct Shaft<'a> {
 }
 
 impl Stage {
-    /// Each force on the body in a row, with the name and the colour of its arrow.
-    pub fn free_body<'a>(&self, frame: &'a Frame, row: usize) -> Vec<(&'a str, Rgba, DVec3)> {
-        let forces = forces_on(frame, row).into_iter();
+    /// Each force on the body at an index, with the name and the colour of its arrow.
+    pub fn free_body<'a>(&self, frame: &'a Frame, index: usize) -> Vec<(&'a str, Rgba, DVec3)> {
+        let forces = forces_on(frame, index).into_iter();
         forces.map(|(label, hue, force)| (label, color(&self.theme, hue), force)).collect()
     }
 }
@@ -138,15 +139,21 @@ fn color(theme: &Theme, hue: Hue) -> Rgba {
 
 pub(super) fn draw(sight: &Sight, layers: &Layers, list: &mut DrawList) {
     let (mut arrows, camera) = (arrows_on(sight.frame, layers.arrows), sight.camera);
-    if let Some(row) = layers.singled_out.and_then(|id| sight.bodies.index_of(id)) {
-        arrows.retain(|arrow| arrow.row != row || arrow.quantity != Quantity::Force);
-        let forces = forces_on(sight.frame, row).into_iter().filter(|force| force.2.is_finite());
-        arrows.extend(forces.map(|(label, hue, vector)| Arrow { quantity: Quantity::Force, vector, row, label, hue }));
-        arrows.sort_by_key(|arrow| arrow.row);
+    if let Some(index) = layers.singled_out.and_then(|id| sight.bodies.index_of(id)) {
+        arrows.retain(|arrow| arrow.index != index || arrow.quantity != Quantity::Force);
+        let forces = forces_on(sight.frame, index).into_iter().filter(|force| force.2.is_finite());
+        arrows.extend(forces.map(|(label, hue, vector)| Arrow {
+            quantity: Quantity::Force,
+            vector,
+            index,
+            label,
+            hue,
+        }));
+        arrows.sort_by_key(|arrow| arrow.index);
     }
-    let by_body = || arrows.chunk_by(|a, b| a.row == b.row);
+    let by_body = || arrows.chunk_by(|a, b| a.index == b.index);
     let labelled = by_body().count() <= LABELLED_BODIES;
-    let largest = arrows.iter().map(|arrow| sight.bodies.inner_radius(arrow.row)).fold(0.0, f64::max) * camera.scale;
+    let largest = arrows.iter().map(|arrow| sight.bodies.inner_radius(arrow.index)).fold(0.0, f64::max) * camera.scale;
     let length =
         (LENGTH * camera.unit * if labelled { 1.0 } else { 0.6 }).max((3.0 * largest).min(0.3 * camera.size.y));
     let full = Quantity::ALL.map(|quantity| {
@@ -158,8 +165,8 @@ pub(super) fn draw(sight: &Sight, layers: &Layers, list: &mut DrawList) {
     let weight = camera.unit * if labelled { 1.0 } else { 0.65 };
     let mut shafts = Vec::new();
     for arrows in by_body() {
-        let centre = sight.bodies.vector(Column::POSITION, arrows[0].row);
-        let body = sight.bodies.inner_radius(arrows[0].row) * camera.scale_at(centre);
+        let centre = sight.bodies.vector(Column::POSITION, arrows[0].index);
+        let body = sight.bodies.inner_radius(arrows[0].index) * camera.scale_at(centre);
         let first = shafts.len();
         for arrow in arrows.iter().filter(|_| camera.shows(camera.see(centre), 0.0)) {
             let pixels =

@@ -61,25 +61,27 @@ pub(super) fn figures(sight: &Sight, mut visit: impl FnMut(Figure)) -> Option<It
     let masses = if bodies.len() <= WEIGHED { bodies.column(Column::MASS) } else { &[] };
     let logs = || masses.iter().filter(|&&mass| mass > 0.0).map(|mass| mass.ln());
     let usual = (logs().sum::<f64>() / logs().count() as f64).exp();
-    let heft = |row: usize| {
-        masses.get(row).filter(|&&mass| mass > 0.0).map_or(1.0, |mass| (mass / usual).powf(0.08).clamp(0.8, 2.6))
+    let heft = |index: usize| {
+        masses.get(index).filter(|&&mass| mass > 0.0).map_or(1.0, |mass| (mass / usual).powf(0.08).clamp(0.8, 2.6))
     };
-    for ((rows, woven), &peak) in bodies.ranges().iter().zip(woven(sight.model)).zip(&sight.stage.peaks.members) {
-        let members = peak.max(rows.len());
+    for ((indices, woven), &peak) in bodies.ranges().iter().zip(woven(sight.model)).zip(&sight.stage.peaks.members) {
+        let members = peak.max(indices.len());
         // The more bodies there are, the smaller the dot that stands for one too small to see.
         let dot = camera.unit * (7.0 / (members.max(bodies.len() / 8).max(1) as f64).powf(0.2)).clamp(1.3, 6.0);
         let spark = if members >= CROWD && !woven { SPARK * camera.unit } else { 0.0 };
         crowd += if spark > 0.0 { members } else { 0 };
-        let is_fixed = |row: &usize| bodies.mobilities()[*row] == Mobility::Fixed;
-        if woven && rows.clone().filter(is_fixed).count() > PINS_SHOWN {
+        let is_fixed = |index: &usize| bodies.mobilities()[*index] == Mobility::Fixed;
+        if woven && indices.clone().filter(is_fixed).count() > PINS_SHOWN {
             continue;
         }
-        for (row, placed) in rows.clone().flat_map(|row| bodies.colliders(row).map(move |own| (row, own.placed))) {
+        for (index, placed) in
+            indices.clone().flat_map(|index| bodies.colliders(index).map(move |own| (index, own.placed)))
+        {
             let (centre, outline) = (placed.position, placed.shape.outline());
-            let (seen, mut color) = (camera.see(centre), sight.colors[row]);
+            let (seen, mut color) = (camera.see(centre), sight.colors[index]);
             let radius = placed.shape.inner_radius() * camera.scale / seen.z;
             let form = if woven {
-                if !is_fixed(&row) {
+                if !is_fixed(&index) {
                     continue;
                 }
                 color = sight.theme.tone(0.7);
@@ -88,14 +90,14 @@ pub(super) fn figures(sight: &Sight, mut visit: impl FnMut(Figure)) -> Option<It
                 Form::Box { arms: [0, 1, 2].map(|axis| placed.rotation * (DVec3::AXES[axis] * half[axis])) }
             } else if radius < spark {
                 if camera.shows(seen, 0.0) {
-                    let brightness = if sight.theme.dark { magnitude(bodies.ids()[row].0) } else { 1.0 };
+                    let brightness = if sight.theme.dark { magnitude(bodies.ids()[index].0) } else { 1.0 };
                     sparks.push(Spark { at: camera.deep_pixel(seen), color, brightness });
                 }
                 continue;
             } else {
-                let turns = bodies.can_turn(row) || bodies.vector(Column::SPIN, row) != DVec3::ZERO;
-                let turned = (turns && radius > 3.0).then(|| bodies.orientation(row));
-                let least = dot * heft(row) * if radius > 0.0 { 0.6 } else { 1.0 };
+                let turns = bodies.can_turn(index) || bodies.vector(Column::SPIN, index) != DVec3::ZERO;
+                let turned = (turns && radius > 3.0).then(|| bodies.orientation(index));
+                let least = dot * heft(index) * if radius > 0.0 { 0.6 } else { 1.0 };
                 if radius < least { Form::Dot(least) } else { Form::Ball { radius, turned } }
             };
             visit(Figure { centre, seen, color, form });

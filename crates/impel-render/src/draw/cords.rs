@@ -120,8 +120,8 @@ impl Rigging {
     /// A Catmull–Rom spline through each unbroken run of particles, as a cord for each stretch of one colour.
     fn add_rope(&mut self, sight: &Sight, rope: &Rope) {
         let bodies = sight.bodies;
-        let rows: Vec<Option<usize>> = rope.nodes.iter().map(|&id| bodies.index_of(id)).collect();
-        for run in rows.split(Option::is_none).filter(|run| run.len() > 1) {
+        let indices: Vec<Option<usize>> = rope.nodes.iter().map(|&id| bodies.index_of(id)).collect();
+        for run in indices.split(Option::is_none).filter(|run| run.len() > 1) {
             let run: Vec<usize> = run.iter().flatten().copied().collect();
             let node = |k: usize| bodies.vector(Column::POSITION, run[k.min(run.len() - 1)]);
             let first = self.cords.len();
@@ -174,7 +174,7 @@ fn coil(sight: &Sight, link: &Link, [from, to]: [DVec3; 2], widest: f64) -> Vec<
     const PIECES: usize = 20;
     let (along, span) = ((to - from).normalize_or(DVec3::X), from.distance(to));
     let inside = |end: &Anchor| end.body.filter(|_| end.at == DVec3::ZERO).and_then(|id| sight.bodies.index_of(id));
-    let hidden = link.ends.each_ref().map(|end| inside(end).map_or(0.0, |row| sight.bodies.inner_radius(row)));
+    let hidden = link.ends.each_ref().map(|end| inside(end).map_or(0.0, |index| sight.bodies.inner_radius(index)));
     // A spring of no length is drawn as if at rest, with a set number of turns.
     let free = if link.length > 0.0 { link.length } else { span } - hidden[0] - hidden[1];
     let radius = widest.min(0.14 * free);

@@ -114,14 +114,14 @@ impl Survey {
     fn glance(&mut self, frame: &Frame, arrows: Arrows) {
         let (model, bodies) = (frame.model(), frame.view());
         let ranges = bodies.ranges();
-        for row in ranges.iter().flat_map(|range| range.clone().step_by(bodies.len() / TRACKED + 1)) {
-            let (id, place) = (bodies.ids()[row], bodies.vector(Column::POSITION, row));
+        for index in ranges.iter().flat_map(|range| range.clone().step_by(bodies.len() / TRACKED + 1)) {
+            let (id, place) = (bodies.ids()[index], bodies.vector(Column::POSITION, index));
             if place.is_finite() && (self.tracks.len() < 20 * TRACKED || self.tracks.contains_key(&id)) {
-                let reach = bodies.extents(row);
+                let reach = bodies.extents(index);
                 let track = self.tracks.entry(id).or_default();
                 track.places.push((self.followed.len(), place));
                 track.reach = track.reach.max(reach);
-                track.fixed = bodies.mobilities()[row] == Mobility::Fixed;
+                track.fixed = bodies.mobilities()[index] == Mobility::Fixed;
             }
         }
         self.followed.push(model.view.follow.as_ref().and_then(|follow| vector(frame, follow)));

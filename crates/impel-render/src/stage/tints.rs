@@ -49,7 +49,7 @@ impl Tints {
         Self(members.iter().enumerate().map(tint).collect())
     }
 
-    /// The colour of every body, by row.
+    /// The colour of every body, by body.
     pub(crate) fn paint(&self, frame: &Frame, theme: &Theme) -> Vec<Rgba> {
         let bodies = frame.view();
         let mut colors = Vec::with_capacity(bodies.len());
@@ -59,7 +59,7 @@ impl Tints {
                 (Some(Paint::Solid(color)), _) => colors.resize(rows.end, Rgba::from(*color)),
                 (Some(Paint::Formula(formula)), _) => {
                     let rgb = frame.evaluate_all(formula);
-                    colors.extend(rows.clone().map(|row| Rgba::from([0, 1, 2].map(|channel| rgb[channel][row]))));
+                    colors.extend(rows.clone().map(|body| Rgba::from([0, 1, 2].map(|channel| rgb[channel][body]))));
                 }
                 (None, Tint::Scenery) => colors.resize(rows.end, theme.tone(if theme.dark { 0.75 } else { 0.5 })),
                 (None, Tint::Plain(k)) => colors.resize(rows.end, theme.series(k)),

@@ -115,14 +115,14 @@ fn mark_bodies(ui: &Ui, rect: Rect, run: &Run) {
     let (bodies, camera) = (shown.frame.view(), &shown.camera);
     let ink = if run.stage.theme().dark { Color32::WHITE } else { ACCENT };
     let seen = |point| camera.project(point).map(|at| screen::in_window(rect, at));
-    let centre = |row| bodies.vector(Column::POSITION, row);
-    if let Some(row) = run.look.selected.and_then(|id| bodies.index_of(id)) {
-        let reach = bodies.bounding_radius(row);
-        let radius = ((reach * camera.scale_at(centre(row))) as f32).max(5.0) + 4.0;
-        seen(centre(row)).map(|at| painter.circle_stroke(at, radius, Stroke::new(1.5, ink)));
+    let centre = |index| bodies.vector(Column::POSITION, index);
+    if let Some(index) = run.look.selected.and_then(|id| bodies.index_of(id)) {
+        let reach = bodies.bounding_radius(index);
+        let radius = ((reach * camera.scale_at(centre(index))) as f32).max(5.0) + 4.0;
+        seen(centre(index)).map(|at| painter.circle_stroke(at, radius, Stroke::new(1.5, ink)));
     }
     let held = bodies.grabbed().and_then(|id| bodies.index_of(id));
-    if let Some((body, mouse)) = held.and_then(|row| seen(centre(row))).zip(seen(bodies.mouse())) {
+    if let Some((body, mouse)) = held.and_then(|index| seen(centre(index))).zip(seen(bodies.mouse())) {
         painter.line_segment([body, mouse], Stroke::new(1.5, ink));
         painter.circle(mouse, 3.5, ink, Stroke::new(1.0, look::color(run.stage.theme().background)));
     }

@@ -133,10 +133,11 @@ impl PointerTool {
         let (frame, camera) = (&run.remote.shown.frame, &run.remote.shown.camera);
         let bodies = frame.view();
         let picked = camera.pick(frame, at).and_then(|id| Some((id, bodies.index_of(id)?)));
-        let is_movable = |row| bodies.mobilities()[row] == Mobility::Free || start_of(run, controls, row).is_some();
+        let is_movable =
+            |index| bodies.mobilities()[index] == Mobility::Free || start_of(run, controls, index).is_some();
         self.drag = match picked {
-            Some((body, row)) if is_movable(row) => {
-                let centre = bodies.vector(Column::POSITION, row);
+            Some((body, index)) if is_movable(index) => {
+                let centre = bodies.vector(Column::POSITION, index);
                 let catch = Catch { centre, offset: centre - camera.unproject(at, Some(centre)) };
                 Drag::Pressing { body, catch, at, since: now }
             }
@@ -191,15 +192,15 @@ impl PointerTool {
         at: DVec2,
     ) {
         let frame = run.remote.shown.frame.clone();
-        let Some(row) = frame.view().index_of(body).filter(|_| run.remote.shown.halt.is_none()) else { return };
-        if let Some(name) = start_of(run, controls, row) {
+        let Some(index) = frame.view().index_of(body).filter(|_| run.remote.shown.halt.is_none()) else { return };
+        if let Some(name) = start_of(run, controls, index) {
             let placing = version.and_then(|version| Placing::new(version, &run.written, &name, run.reach()));
             self.drag =
                 placing.map_or(Drag::Camera(None), |placing| Drag::Placing(catch, frame.into(), placing.into()));
             return;
         }
         self.told = Some(point(run, at, Some(catch), 0.1));
-        let grab = Some(Some(frame.view().member(row)));
+        let grab = Some(Some(frame.view().member(index)));
         // A hand is as quick at any speed of playback. In slow motion, that would take ever shorter steps.
         let grab_lag = Some(Gesture::GRAB_LAG * run.scene.model().view.speed * controls.speed.max(0.5));
         run.remote.order(Order::Act(Gesture { mouse: self.told, grab, grab_lag, ..Gesture::default() }));
@@ -233,9 +234,9 @@ impl PointerTool {
 }
 
 /// The name of a body whose start can be dragged now: time stands at 0, and it has a table to itself.
-fn start_of(run: &Run, controls: &Controls, row: usize) -> Option<String> {
+fn start_of(run: &Run, controls: &Controls, index: usize) -> Option<String> {
     let (frame, bodies) = (&run.remote.shown.frame, run.remote.shown.frame.view());
-    let group = &frame.model().groups[bodies.groups()[row] as usize];
-    let is_own = matches!(group.naming, Naming::Single) && bodies.mobilities()[row] != Mobility::Driven;
+    let group = &frame.model().groups[bodies.groups()[index] as usize];
+    let is_own = matches!(group.naming, Naming::Single) && bodies.mobilities()[index] != Mobility::Driven;
     (is_own && frame.time() == 0.0 && !controls.is_playing).then(|| group.name.clone())
 }

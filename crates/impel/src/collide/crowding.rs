@@ -11,8 +11,10 @@ use impel_geometry::Shape;
 const SLIGHT: f64 = 0.1;
 /// How many bodies are looked at to tell how crowded all are.
 const SAMPLE: usize = 32;
-/// The bytes for two bodies within reach of each other: if they can meet, and if they are only neighbours in a fabric.
-const PAIR_BYTES: [usize; 2] = [600, 32];
+/// The bytes for two bodies within reach of each other, if they can meet…
+const CONTACT_BYTES: usize = 600;
+/// …and if they are only neighbours in a fabric.
+const NEIGHBOUR_BYTES: usize = 32;
 
 /// If too many pairs of bodies are close: the index of one of the worst, and what to do about it.
 pub fn overcrowding(model: &Model, state: &State) -> Option<(usize, String)> {
@@ -42,7 +44,10 @@ pub fn overcrowding(model: &Model, state: &State) -> Option<(usize, String)> {
         let is_near = |&other: &usize| {
             reaches[body].overlaps(&reaches[other]) && (reaches[other].radius, other) > (reaches[body].radius, body)
         };
-        let bytes = |other| PAIR_BYTES[usize::from(response(model, state, body, other) == Response::Pass)];
+        let bytes = |other| match response(model, state, body, other) {
+            Response::Pass => NEIGHBOUR_BYTES,
+            _ => CONTACT_BYTES,
+        };
         (0..count).filter(is_near).map(bytes).fold(0, usize::saturating_add)
     };
     let stride = count.div_ceil(SAMPLE);

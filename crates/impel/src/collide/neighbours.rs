@@ -115,7 +115,8 @@ fn most_pairs(count: usize) -> usize {
     const FEW: usize = 1 << 22;
     /// A list of more than one pair in this many saves too little time for its memory.
     const DENSE: usize = 16;
-    /// No list is longer than the first, or than the second for each sphere if that is more.
-    const LONGEST: (usize, usize) = (1 << 26, 128);
-    (count.saturating_mul(count) / 2 / DENSE).clamp(FEW, LONGEST.0.max(LONGEST.1.saturating_mul(count)))
+    /// No list is longer than this, or than `MOST_EACH` for each sphere if that is more.
+    const LONGEST: usize = 1 << 26;
+    const MOST_EACH: usize = 128;
+    (count.saturating_mul(count) / 2 / DENSE).clamp(FEW, LONGEST.max(MOST_EACH.saturating_mul(count)))
 }

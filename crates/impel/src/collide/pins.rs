@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use glam::DVec3;
 use impel_geometry::{self as geometry, Placed, Shape};
 
+use crate::forest::Forest;
 use crate::model::{Anchor, LinkKind, Model, PinnedEnd};
 use crate::state::{BodyId, State};
 
@@ -15,23 +16,13 @@ const TOUCHING: f64 = 1e-4;
 pub fn find_pins(model: &Model, start: &State) -> Vec<PinnedEnd> {
     let (dimensions, bodies) = (model.world.dimensions, &start.bodies);
     let pins = || start.links.iter().filter(|link| link.kind == LinkKind::Pin);
-    // Pins that share an anchor share an axle: a union-find over the anchors.
-    let (mut numbers, mut parents) = (HashMap::new(), Vec::new());
-    let mut axle_of = |parents: &mut Vec<usize>, Anchor { body, at }| {
-        let mut axle = *numbers.entry((body, (at + 0.0).to_array().map(f64::to_bits))).or_insert_with(|| {
-            parents.push(parents.len());
-            parents.len() - 1
-        });
-        while parents[axle] != axle {
-            parents[axle] = parents[parents[axle]];
-            axle = parents[axle];
-        }
-        axle
+    // Pins that share an anchor share an axle.
+    let (mut numbers, mut axles) = (HashMap::new(), Forest::of(2 * pins().count()));
+    let mut number = |Anchor { body, at }| {
+        let next = numbers.len() as u32;
+        *numbers.entry((body, (at + 0.0).to_array().map(f64::to_bits))).or_insert(next)
     };
-    for link in pins() {
-        let [first, second] = link.ends.map(|end| axle_of(&mut parents, end));
-        parents[second] = first;
-    }
+    pins().for_each(|link| axles.join(number(link.ends[0]), number(link.ends[1])));
     let mut ends = Vec::new();
     for (link, end) in pins().flat_map(|link| link.ends.map(|end| (link, end))) {
         let Some((body, index)) = end.body.and_then(|id| Some((id, bodies.index_of(id)?))) else { continue };
@@ -39,7 +30,13 @@ pub fn find_pins(model: &Model, start: &State) -> Vec<PinnedEnd> {
         let collider = Placed { position, ..bodies.placed(dimensions, index) };
         let pin = Placed { shape: Shape::POINT, position: DVec3::ZERO, ..collider };
         let depth = -geometry::apart(dimensions, &pin, &collider).gap;
-        ends.push(PinnedEnd { body, axle: axle_of(&mut parents, end), link: [link.set, link.index], collider, depth });
+        ends.push(PinnedEnd {
+            body,
+            axle: axles.root(number(end)) as usize,
+            link: [link.set, link.index],
+            collider,
+            depth,
+        });
     }
     ends.sort_by_key(|end| (end.body, end.axle));
     ends

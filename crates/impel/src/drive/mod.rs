@@ -49,8 +49,8 @@ impl Drives {
     #[inline]
     pub fn pose(&mut self, model: &Model, state: &mut State, since: f64) {
         for drive in model.drives.iter().filter(|drive| !matches!(drive.course, Course::Keys { angle: Some(_), .. })) {
-            for row in state.bodies.indices_of(drive.bodies) {
-                turn_steadily(model.world.dimensions, &mut state.bodies, row, state.t - since);
+            for index in state.bodies.indices_of(drive.bodies) {
+                turn_steadily(model.world.dimensions, &mut state.bodies, index, state.t - since);
             }
         }
         self.place(model, state, since);
@@ -60,15 +60,15 @@ impl Drives {
     /// them see where their velocities take them.
     #[inline]
     pub fn pose_ahead(&mut self, model: &Model, state: &mut State, since: f64) {
-        let rows = self.leaders.iter().filter_map(|&leader| state.bearer(leader));
-        let free = rows.filter(|&row| state.bodies.roster.mobility[row] == Mobility::Free);
-        let starts: Vec<_> = free.map(|row| (row, state.bodies.vector(Column::POSITION, row))).collect();
-        for &(row, start) in &starts {
-            let end = start + state.bodies.vector(Column::VELOCITY, row) * (state.t - since);
-            state.bodies.set_vector(Column::POSITION, row, end);
+        let indices = self.leaders.iter().filter_map(|&leader| state.bearer(leader));
+        let free = indices.filter(|&index| state.bodies.roster.mobility[index] == Mobility::Free);
+        let starts: Vec<_> = free.map(|index| (index, state.bodies.vector(Column::POSITION, index))).collect();
+        for &(index, start) in &starts {
+            let end = start + state.bodies.vector(Column::VELOCITY, index) * (state.t - since);
+            state.bodies.set_vector(Column::POSITION, index, end);
         }
         self.pose(model, state, since);
-        starts.into_iter().for_each(|(row, start)| state.bodies.set_vector(Column::POSITION, row, start));
+        starts.into_iter().for_each(|(index, start)| state.bodies.set_vector(Column::POSITION, index, start));
     }
 
     /// As [`Drives::pose`], for a state in which the bodies that have a `spin` are turned already.
@@ -84,18 +84,18 @@ impl Drives {
         }
         state.driven_tree.take();
         for (drive, path) in model.drives.iter().zip(&self.paths) {
-            for row in state.bodies.indices_of(drive.bodies) {
+            for index in state.bodies.indices_of(drive.bodies) {
                 match (&drive.course, path) {
-                    (Course::Keys { position, angle }, _) => follow_keys(model, state, row, [position, angle], since),
-                    (_, Some(path)) => follow_path(model, state, row, path, &self.derivatives),
+                    (Course::Keys { position, angle }, _) => follow_keys(model, state, index, [position, angle], since),
+                    (_, Some(path)) => follow_path(model, state, index, path, &self.derivatives),
                     _ => {}
                 }
             }
         }
         for rider in &model.riders {
-            if let Some(row) = state.bodies.index_of(rider.particle) {
+            if let Some(index) = state.bodies.index_of(rider.particle) {
                 let carrier = state.bodies.index_of(rider.carrier);
-                ride(model.world.dimensions, &mut state.bodies, row, carrier, rider.at);
+                ride(model.world.dimensions, &mut state.bodies, index, carrier, rider.at);
             }
         }
     }
@@ -116,46 +116,46 @@ pub fn key_times(model: &Model) -> Vec<f64> {
 
 /// Turns a driven body about its axis of spin, which stays put in the world.
 #[inline]
-fn turn_steadily(dimensions: usize, bodies: &mut Bodies, row: usize, time: f64) {
-    let turn = bodies.vector(Column::SPIN, row) * time;
+fn turn_steadily(dimensions: usize, bodies: &mut Bodies, index: usize, time: f64) {
+    let turn = bodies.vector(Column::SPIN, index) * time;
     if turn != DVec3::ZERO && dimensions == 2 {
-        bodies.column_mut(Column::ANGLE)[row] += turn.z;
+        bodies.column_mut(Column::ANGLE)[index] += turn.z;
     } else if turn != DVec3::ZERO {
-        bodies.set_orientation(row, (DQuat::from_scaled_axis(turn) * bodies.orientation(3, row)).normalize());
+        bodies.set_orientation(index, (DQuat::from_scaled_axis(turn) * bodies.orientation(3, index)).normalize());
     }
 }
 
-fn set_motion(bodies: &mut Bodies, row: usize, motion: [DVec3; 3]) {
-    MOTION.into_iter().zip(motion).for_each(|(columns, value)| bodies.set_vector(columns, row, value));
+fn set_motion(bodies: &mut Bodies, index: usize, motion: [DVec3; 3]) {
+    MOTION.into_iter().zip(motion).for_each(|(columns, value)| bodies.set_vector(columns, index, value));
 }
 
-fn halt(bodies: &mut Bodies, row: usize) {
-    let position = bodies.vector(Column::POSITION, row);
-    set_motion(bodies, row, [position, DVec3::ZERO, DVec3::ZERO]);
+fn halt(bodies: &mut Bodies, index: usize) {
+    let position = bodies.vector(Column::POSITION, index);
+    set_motion(bodies, index, [position, DVec3::ZERO, DVec3::ZERO]);
 }
 
-fn follow_path(model: &Model, state: &mut State, row: usize, path: &Jet, derivatives: &Derivatives) {
+fn follow_path(model: &Model, state: &mut State, index: usize, path: &Jet, derivatives: &Derivatives) {
     if !state.has_all_named_by(&path.formula) {
-        return halt(&mut state.bodies, row);
+        return halt(&mut state.bodies, index);
     }
     // A rate may read the body's own position, and its derivative the velocity, so each takes a pass to come right.
     for _ in 0..if path.varies() { MOTION.len() } else { 1 } {
-        let [position, velocity, acceleration] = derivatives.motion(path, &Moment::of(model, state), row);
+        let [position, velocity, acceleration] = derivatives.motion(path, &Moment::of(model, state), index);
         // A path such as sqrt(t) has a place at every moment, but not a velocity.
         let or_still = |rate: DVec3| if rate.is_finite() { rate } else { DVec3::ZERO };
-        set_motion(&mut state.bodies, row, [position, or_still(velocity), or_still(acceleration)]);
+        set_motion(&mut state.bodies, index, [position, or_still(velocity), or_still(acceleration)]);
     }
 }
 
-fn follow_keys(model: &Model, state: &mut State, row: usize, [position, angle]: [&Option<Keys>; 2], since: f64) {
+fn follow_keys(model: &Model, state: &mut State, index: usize, [position, angle]: [&Option<Keys>; 2], since: f64) {
     match position {
-        Some(keys) => set_motion(&mut state.bodies, row, keys.motion(state.t, since)),
-        None => halt(&mut state.bodies, row),
+        Some(keys) => set_motion(&mut state.bodies, index, keys.motion(state.t, since)),
+        None => halt(&mut state.bodies, index),
     }
     if let Some(keys) = angle {
         let [turn, rate, _] = keys.motion(state.t, since);
-        state.bodies.set_turn(model.world.dimensions, row, turn);
-        state.bodies.set_vector(Column::SPIN, row, spin(turn, rate));
+        state.bodies.set_turn(model.world.dimensions, index, turn);
+        state.bodies.set_vector(Column::SPIN, index, spin(turn, rate));
     }
 }
 
@@ -171,16 +171,16 @@ fn spin(turn: DVec3, rate: DVec3) -> DVec3 {
     rate + first * turn.cross(rate) + second * turn.cross(turn.cross(rate))
 }
 
-fn ride(dimensions: usize, bodies: &mut Bodies, row: usize, carrier: Option<usize>, at: DVec3) {
+fn ride(dimensions: usize, bodies: &mut Bodies, index: usize, carrier: Option<usize>, at: DVec3) {
     let Some(carrier) = carrier else {
-        if bodies.roster.mobility[row] == Mobility::Driven {
-            std::sync::Arc::make_mut(&mut bodies.roster).release(row);
+        if bodies.roster.mobility[index] == Mobility::Driven {
+            std::sync::Arc::make_mut(&mut bodies.roster).release(index);
         }
         return;
     };
     let (arm, spin) = (bodies.orientation(dimensions, carrier) * at, bodies.vector(Column::SPIN, carrier));
     let [position, velocity, acceleration] = MOTION.map(|columns| bodies.vector(columns, carrier));
-    set_motion(bodies, row, [position + arm, velocity + spin.cross(arm), acceleration + spin.cross(spin.cross(arm))]);
+    set_motion(bodies, index, [position + arm, velocity + spin.cross(arm), acceleration + spin.cross(spin.cross(arm))]);
 }
 
 /// Two or three components as a vector.

@@ -134,27 +134,27 @@ impl Derivatives {
         self.params[slot as usize][0]
     }
 
-    /// The position, velocity and acceleration that a path gives the body in a row.
-    pub fn motion(&self, path: &Jet, at: &Moment, row: usize) -> [DVec3; 3] {
+    /// The position, velocity and acceleration that a path gives the body at an index.
+    pub fn motion(&self, path: &Jet, at: &Moment, index: usize) -> [DVec3; 3] {
         let (axes, mut outputs) = (at.dimensions(), [0.0; 9]);
-        path.formula.eval(|input| self.read(path, at, input, row), &mut outputs[..3 * axes]);
+        path.formula.eval(|input| self.read(path, at, input, index), &mut outputs[..3 * axes]);
         std::array::from_fn(|order| vector(&outputs[order * axes..][..axes]))
     }
 
-    fn read(&self, jet: &Jet, at: &Moment, input: Input, row: usize) -> f64 {
-        let Input::Derivative { of, order } = input else { return at.read(input, row) };
-        let (row, column) = match jet.varying[of as usize] {
+    fn read(&self, jet: &Jet, at: &Moment, input: Input, body: usize) -> f64 {
+        let Input::Derivative { of, order } = input else { return at.read(input, body) };
+        let (body, column) = match jet.varying[of as usize] {
             Input::Param(slot) => return self.params[slot as usize][usize::from(order) - 1],
             Input::Named { group, index, column } => (at.state.bearer(Members { group, index: Some(index) }), column),
-            Input::Own(column) => (Some(row), column),
+            Input::Own(column) => (Some(body), column),
             _ => return 0.0,
         };
-        let rate = row.and_then(|row| Some((row, self.rates.get(&(at.state.bodies.roster.group[row], column))?)));
-        let Some((row, rate)) = rate.filter(|(_, rate)| at.state.has_all_named_by(&rate.formula)) else { return 0.0 };
+        let rate = body.and_then(|body| Some((body, self.rates.get(&(at.state.bodies.roster.group[body], column))?)));
+        let Some((body, rate)) = rate.filter(|(_, rate)| at.state.has_all_named_by(&rate.formula)) else { return 0.0 };
         // The rate itself reads no derivative, so this goes no deeper than two calls.
         let read = |input| match input {
             Input::Derivative { .. } if order == 1 => 0.0,
-            _ => self.read(rate, at, input, row),
+            _ => self.read(rate, at, input, body),
         };
         rate.formula.vector(read)[usize::from(order) - 1]
     }

@@ -25,8 +25,10 @@ pub const SHORTEST: f64 = 4.0 * f64::EPSILON;
 /// A finer run's tolerance, which about halves its steps.
 const FINER: f64 = 1.0 / 16384.0;
 
-/// A rough step counts as this many smooth ones, unless it is longer than this share of the longest.
-const STRAIN: (u32, f64) = (8, 1e-4);
+/// A rough step counts as this many smooth ones…
+const ROUGH_STRAIN: u32 = 8;
+/// …unless it is longer than this share of the longest.
+const ROUGH_SHARE: f64 = 1e-4;
 /// What a noisy step counts as, and the share of the longest from which a smooth one shows that all is well.
 const NOISE_STRAIN: u32 = 4;
 const HALE: f64 = 0.01;
@@ -42,8 +44,10 @@ const MOST_RESTLESS: u32 = 1000;
 const IDLE: f64 = 1e-3;
 /// How many fixed steps pass before the adaptive stepper is tried again. It doubles each time.
 const FIRST_LEAVE: u64 = 4096;
-/// A force has blown up if it has grown this many times over, and an unresolved step changes the speed by this share.
-const BLOW_UP: (f64, f64) = (1e4, 1e-4);
+/// A force has blown up if it has grown this many times over…
+const BLOW_UP_GROWTH: f64 = 1e4;
+/// …and an unresolved step changes the speed by this share.
+const BLOW_UP_SPEED: f64 = 1e-4;
 /// The pole that makes a step rough lies within this many of its lengths.
 const NEAR_POLE: f64 = 8.0;
 
@@ -131,7 +135,7 @@ impl Engine {
         // A switch that was aimed at and then lost in round-off is one that something slides along.
         let slides = found.kink.is_none() && each * acceleration <= IDLE * stall_detection.top_speed;
         if found.aims > 0 && self.parts.kinks.jumps() && is_brief && (slides || rests()) {
-            stall_detection.strain += STRAIN.0;
+            stall_detection.strain += ROUGH_STRAIN;
         }
         if !(report.rough || report.noisy) && end.after > HALE * stall_detection.longest {
             stall_detection.strain /= 2;
@@ -231,7 +235,7 @@ impl Engine {
         let (StallDetection { growth: [calm, peak], top_speed, .. }, acceleration) =
             (self.run.stall_detection, report.acceleration);
         let runs_away =
-            peak > BLOW_UP.0 * calm && acceleration * length > BLOW_UP.1 * speed && speed >= 0.5 * top_speed;
+            peak > BLOW_UP_GROWTH * calm && acceleration * length > BLOW_UP_SPEED * speed && speed >= 0.5 * top_speed;
         if report.rough && runs_away && !self.has_no_pole() {
             return Err(self.diagnose_blow_up());
         }
@@ -250,7 +254,7 @@ impl Engine {
             // A tail that is lost in the round-off of the positions is rough too, but a force that flips keeps its size.
             let is_steady = (0.5 * before..=2.0 * before).contains(&acceleration);
             stall_detection.strain +=
-                if is_steady && length < STRAIN.1 * stall_detection.longest { STRAIN.0 } else { 0 };
+                if is_steady && length < ROUGH_SHARE * stall_detection.longest { ROUGH_STRAIN } else { 0 };
         } else {
             let grows = calm > 0.0 && acceleration >= 0.5 * peak;
             stall_detection.growth = if grows { [calm, peak.max(acceleration)] } else { [acceleration; 2] };
@@ -304,7 +308,7 @@ impl Engine {
         if stall_detection.restless > MOST_RESTLESS + allowance {
             return Err(self.endless(fired));
         }
-        if stall_detection.strain > MOST_STRAIN + STRAIN.0 * allowance {
+        if stall_detection.strain > MOST_STRAIN + ROUGH_STRAIN * allowance {
             let precision =
                 if stall_detection.precision() == Precision::Regions { Precision::Rules } else { Precision::Nothing };
             self.run.fall_back(precision);

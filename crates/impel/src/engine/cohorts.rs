@@ -73,8 +73,9 @@ impl Cohorts {
     fn join(&self, own: &mut State, states: &[State]) {
         let parts = || states.iter().chain([&*own]).map(|state| &state.bodies);
         let epoch = self.epochs + parts().map(|bodies| bodies.roster.epoch).sum::<u64>();
-        let mut runs: Vec<_> = parts().flat_map(|bodies| bodies.stretches().map(move |rows| (bodies, rows))).collect();
-        runs.sort_by_key(|(bodies, rows)| (bodies.roster.group[rows.start], bodies.roster.ids[rows.start]));
+        let mut runs: Vec<_> =
+            parts().flat_map(|bodies| bodies.stretches().map(move |indices| (bodies, indices))).collect();
+        runs.sort_by_key(|(bodies, indices)| (bodies.roster.group[indices.start], bodies.roster.ids[indices.start]));
         own.bodies = own.bodies.made_of(&runs, epoch);
         states.iter().map(|state| &state.work).chain([&self.work]).for_each(|work| own.work.include(work));
         own.solver.include(states.iter().map(|state| &state.solver));
@@ -121,11 +122,13 @@ impl Engine {
         };
         self.run.state.remove_bodies(&leaving.iter().cloned().flatten().collect::<Vec<_>>());
         self.after_change();
-        let piece = |rows: &Range<usize>, start: usize| start..rows.end.min(start + size);
-        for rows in leaving.iter().flat_map(|rows| rows.clone().step_by(size).map(|start| piece(rows, start))) {
-            self.run.agenda.away += rows.len();
+        let piece = |indices: &Range<usize>, start: usize| start..indices.end.min(start + size);
+        for indices in
+            leaving.iter().flat_map(|indices| indices.clone().step_by(size).map(|start| piece(indices, start)))
+        {
+            self.run.agenda.away += indices.len();
             let state = State {
-                bodies: whole.bodies.made_of(&[(&whole.bodies, rows)], 0),
+                bodies: whole.bodies.made_of(&[(&whole.bodies, indices)], 0),
                 links: Arc::default(),
                 work: Work { forces: vec![0.0; whole.work.forces.len()], ..Work::default() },
                 solver: if Solver::has_wide(&whole) { Memory::default() } else { whole.solver.without_counts() },

@@ -20,43 +20,46 @@ impl Engine {
         let state = state.unwrap_or(&self.run.state).clone();
         let context = std::sync::Arc::clone(&self.context);
         let (at, t) = (Moment::of(&context.model, &state), state.t);
-        let name = |row| context.model.name_of(&state, row);
-        let rows = || 0..state.bodies.len();
-        let is_driven = |row: &usize| state.bodies.roster.mobility[*row] == Mobility::Driven;
-        if let Some(row) = rows().filter(is_driven).find(|&row| !at.position_of(row).is_finite()) {
-            return RunError::NotFinite { t, cause: "the `path`".into(), body: name(row) };
+        let name = |index| context.model.name_of(&state, index);
+        let indices = || 0..state.bodies.len();
+        let is_driven = |index: &usize| state.bodies.roster.mobility[*index] == Mobility::Driven;
+        if let Some(index) = indices().filter(is_driven).find(|&index| !at.position_of(index).is_finite()) {
+            return RunError::NotFinite { t, cause: "the `path`".into(), body: name(index) };
         }
-        let size = |row| {
+        let size = |index| {
             state
                 .bodies
-                .vector(Column::POSITION, row)
+                .vector(Column::POSITION, index)
                 .abs()
-                .max(state.bodies.vector(Column::VELOCITY, row).abs())
+                .max(state.bodies.vector(Column::VELOCITY, index).abs())
                 .max_element()
         };
-        if let Some(row) = rows().find(|&row| size(row) > ENORMOUS) {
-            return self.overflow(t, name(row));
+        if let Some(index) = indices().find(|&index| size(index) > ENORMOUS) {
+            return self.overflow(t, name(index));
         }
         // Forces that read a velocity which is already spoilt would all seem guilty.
         let velocity = Moment::of(&context.model, &self.run.state).velocity;
-        let at = if rows().all(|row| at.velocity_of(row).is_finite()) { at } else { Moment { velocity, ..at } };
+        let at = if indices().all(|index| at.velocity_of(index).is_finite()) { at } else { Moment { velocity, ..at } };
         let mut rates = Vec::new();
         self.parts.dynamics.rates(&at, &mut rates);
-        for (_, rows, rates) in split_rates(&context.model, &state, &rates) {
-            if let Some((row, _)) = rows.zip(rates).find(|(_, rate)| !rate.is_finite()) {
-                return RunError::NotFinite { t, cause: "one of the `rates`".into(), body: name(row) };
+        for (_, indices, rates) in split_rates(&context.model, &state, &rates) {
+            if let Some((index, _)) = indices.zip(rates).find(|(_, rate)| !rate.is_finite()) {
+                return RunError::NotFinite { t, cause: "one of the `rates`".into(), body: name(index) };
             }
         }
         match self.parts.dynamics.forces.strongest(&at) {
-            Some((cause, row, f64::INFINITY)) => match self.partner(&at, cause, row) {
-                Some(other) if at.position_of(other) == at.position_of(row) => self.collision(&at, cause, [row, other]),
-                _ => RunError::NotFinite { t, cause: self.describe(cause), body: name(row) },
+            Some((cause, index, f64::INFINITY)) => match self.partner(&at, cause, index) {
+                Some(other) if at.position_of(other) == at.position_of(index) => {
+                    self.collision(&at, cause, [index, other])
+                }
+                _ => RunError::NotFinite { t, cause: self.describe(cause), body: name(index) },
             },
             _ => {
-                let spoilt =
-                    |&row: &usize| !(at.position_of(row) + state.bodies.vector(Column::VELOCITY, row)).is_finite();
-                let fastest = || rows().max_by(|&a, &b| size(a).total_cmp(&size(b)));
-                self.overflow(t, rows().find(spoilt).or_else(fastest).map(name).unwrap_or_default())
+                let spoilt = |&index: &usize| {
+                    !(at.position_of(index) + state.bodies.vector(Column::VELOCITY, index)).is_finite()
+                };
+                let fastest = || indices().max_by(|&a, &b| size(a).total_cmp(&size(b)));
+                self.overflow(t, indices().find(spoilt).or_else(fastest).map(name).unwrap_or_default())
             }
         }
     }
@@ -72,8 +75,8 @@ impl Engine {
     pub(super) fn diagnose_blow_up(&mut self) -> RunError {
         let at = Moment::of(&self.context.model, &self.run.state);
         let (bodies, strongest) = (&at.state.bodies, self.parts.dynamics.forces.strongest(&at));
-        let unbounded = |cause, row| RunError::Unbounded { t: at.t, cause, body: at.model.name_of(at.state, row) };
-        let of_path = |&row: &usize| bodies.vector(Column::ACCELERATION, row).abs().max_element();
+        let unbounded = |cause, index| RunError::Unbounded { t: at.t, cause, body: at.model.name_of(at.state, index) };
+        let of_path = |&index: &usize| bodies.vector(Column::ACCELERATION, index).abs().max_element();
         let driven = self
             .parts
             .dynamics
@@ -83,30 +86,30 @@ impl Engine {
             .cloned()
             .flatten()
             .max_by(|a, b| of_path(a).total_cmp(&of_path(b)));
-        if let Some(row) = driven.filter(|row| of_path(row) > strongest.map_or(0.0, |(.., size)| size)) {
-            return unbounded("the `path`".into(), row);
+        if let Some(index) = driven.filter(|index| of_path(index) > strongest.map_or(0.0, |(.., size)| size)) {
+            return unbounded("the `path`".into(), index);
         }
-        let Some((cause, row, _)) = strongest else { return self.diagnose(None) };
+        let Some((cause, index, _)) = strongest else { return self.diagnose(None) };
         let extent = Scales::of(at.model, &self.start, &Default::default()).extent;
         let has_met =
-            |&other: &usize| extent == 0.0 || at.position_of(other).distance(at.position_of(row)) <= MET * extent;
-        match self.partner(&at, cause, row).filter(has_met) {
-            Some(other) => self.collision(&at, cause, [row, other]),
-            None => unbounded(self.describe(cause), row),
+            |&other: &usize| extent == 0.0 || at.position_of(other).distance(at.position_of(index)) <= MET * extent;
+        match self.partner(&at, cause, index).filter(has_met) {
+            Some(other) => self.collision(&at, cause, [index, other]),
+            None => unbounded(self.describe(cause), index),
         }
     }
 
     /// The nearest other body, if the cause is a force between bodies.
-    fn partner(&self, at: &Moment, cause: Cause, row: usize) -> Option<usize> {
+    fn partner(&self, at: &Moment, cause: Cause, index: usize) -> Option<usize> {
         let Cause::Force(place) = cause else { return None };
         let is_mutual = matches!(at.model.forces.get(place)?.kind, ForceKind::Gravitation(_) | ForceKind::Pair(_));
-        let distance = |other: &usize| at.position_of(*other).distance(at.position_of(row));
-        let others = (0..at.state.bodies.len()).filter(|&other| is_mutual && other != row);
+        let distance = |other: &usize| at.position_of(*other).distance(at.position_of(index));
+        let others = (0..at.state.bodies.len()).filter(|&other| is_mutual && other != index);
         others.min_by(|a, b| distance(a).total_cmp(&distance(b)))
     }
 
     fn collision(&self, at: &Moment, cause: Cause, [a, b]: [usize; 2]) -> RunError {
-        let [body, other] = [a.min(b), a.max(b)].map(|row| at.model.name_of(at.state, row));
+        let [body, other] = [a.min(b), a.max(b)].map(|index| at.model.name_of(at.state, index));
         RunError::Collision { t: at.t, cause: self.describe(cause), body, other }
     }
 
@@ -136,11 +139,11 @@ impl Engine {
         }
         let mut is_finite = super::fixed::is_finite(model, state, Column::POSITION, &self.parts.dynamics.forces.driven);
         for rate in &model.rates {
-            let (values, mut rows) =
+            let (values, mut indices) =
                 (state.bodies.column(rate.column), state.bodies.roster.ranges[rate.group as usize].clone());
-            is_finite &= crate::wide::all_finite(&values[rows.clone()]);
-            if let Some(row) = rows.find(|&row| rate.column == Column::MASS && values[row] < 0.0) {
-                return Err(RunError::MassUsedUp { t: state.t, body: model.name_of(state, row) });
+            is_finite &= crate::wide::all_finite(&values[indices.clone()]);
+            if let Some(index) = indices.find(|&index| rate.column == Column::MASS && values[index] < 0.0) {
+                return Err(RunError::MassUsedUp { t: state.t, body: model.name_of(state, index) });
             }
         }
         if is_finite { Ok(()) } else { Err(self.diagnose(None)) }

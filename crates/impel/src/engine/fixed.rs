@@ -170,12 +170,17 @@ impl Engine {
         reach.suspects = (!dynamics.forces.bulk.is_empty() && !dynamics.shifts(model)).then(|| {
             let ahead = reach_ahead.get_or_insert_with(|| Reach::new(model, &dynamics.forces, Test::Ahead));
             ahead.set_scales(speed, extent);
-            lookout.rows(&start, &dynamics.forces, ahead, length, probe)
+            lookout.indices(&start, &dynamics.forces, ahead, length, probe)
         });
-        let (chord, rows) = (Chord { from, to, kinks, length }, &reach.rows(&start, &dynamics.forces));
+        let (chord, indices) = (Chord { from, to, kinks, length }, &reach.indices(&start, &dynamics.forces));
         let shortest = SHORTEST * from.t.max(length);
-        let longest =
-            reach.longest(&mut FixedTrack { model, dynamics, chord, rows, probe }, rows, length, shortest, steps[1]);
+        let longest = reach.longest(
+            &mut FixedTrack { model, dynamics, chord, indices, probe },
+            indices,
+            length,
+            shortest,
+            steps[1],
+        );
         // A bound that nothing satisfies still passes a step too short to change a digit, until the controller tries a longer one.
         let is_stuck = longest <= shortest || (longest < length && controller.is_instant(longest, from.t));
         if (is_stuck || !controller.is_instant(longest, from.t)) && stalls.note(reach.failed.filter(|_| is_stuck)) {
@@ -217,11 +222,10 @@ impl Engine {
             return if is_finite { Ok(Ok(taken)) } else { Err(self.diagnose(Some(to))) };
         }
         to.t = end.t;
-        let outcome = Stepping { model, dynamics, from, context, reactions }.run(
-            solver,
-            &mut taken,
-            |step, to, kinks| steady || find_end_forces(step, verlet, watches, precision, to, kinks),
-        );
+        let outcome =
+            Stepping { model, dynamics, from, context, reactions }.run(solver, &mut taken, |step, to, kinks| {
+                steady || find_end_forces(step, verlet, watches, precision, to, kinks)
+            });
         if let Err(Halt::Retry(shorter)) = outcome {
             verlet.recycle(taken);
             return Ok(Err(shorter));
@@ -241,10 +245,10 @@ impl Engine {
         search.speed = self.run.controller.scales()[0];
         for watches in [watches, cliffs] {
             if watches.is_keen(model, from, precision) {
-                let rows =
+                let indices =
                     watches.seen(model, from).map_or_else(|| from.bodies.select(&Default::default()), <[_]>::to_vec);
                 let mut track =
-                    FixedTrack { model, dynamics, chord: Chord { from, to, kinks, length }, rows: &rows, probe };
+                    FixedTrack { model, dynamics, chord: Chord { from, to, kinks, length }, indices: &indices, probe };
                 first = search.first_turn(watches, precision, &mut track, first.unwrap_or(length)).or(first);
             }
         }
@@ -307,7 +311,7 @@ fn find_end_forces(
     })
 }
 
-pub(super) fn is_finite(model: &Model, state: &State, columns: [Column; 3], rows: &BodyRanges) -> bool {
-    let is_finite = |&column| rows.iter().all(|rows| all_finite(&state.bodies.column(column)[rows.clone()]));
+pub(super) fn is_finite(model: &Model, state: &State, columns: [Column; 3], indices: &BodyRanges) -> bool {
+    let is_finite = |&column| indices.iter().all(|indices| all_finite(&state.bodies.column(column)[indices.clone()]));
     columns[..model.world.dimensions].iter().all(is_finite)
 }

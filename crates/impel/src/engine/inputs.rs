@@ -64,9 +64,9 @@ impl Engine {
         let mut batch = self.run.batch.take().unwrap_or_else(|| Batch { energy: self.energy(), removed: Vec::new() });
         let (model, state) = (&*self.context.model, &mut self.run.state);
         self.run.gestures_done += 1;
-        let rows = act_but_for_removal(model, state, &mut self.run.agenda, action)
+        let indices = act_but_for_removal(model, state, &mut self.run.agenda, action)
             .map_err(|problem| RunError::BadValue { t: state.t, problem })?;
-        batch.removed.extend(&state.bodies.roster.ids[rows]);
+        batch.removed.extend(&state.bodies.roster.ids[indices]);
         self.run.batch = Some(batch);
         Ok(())
     }
@@ -106,10 +106,10 @@ impl Engine {
     pub(super) fn close_batch(&mut self) -> Result<(), RunError> {
         self.run.unsettled = None;
         let Some(Batch { energy, removed }) = self.run.batch.take() else { return Ok(()) };
-        let mut rows: Vec<_> = removed.into_iter().filter_map(|id| self.run.state.bodies.index_of(id)).collect();
-        rows.sort_unstable();
-        rows.dedup();
-        self.run.state.remove_bodies(&rows);
+        let mut indices: Vec<_> = removed.into_iter().filter_map(|id| self.run.state.bodies.index_of(id)).collect();
+        indices.sort_unstable();
+        indices.dedup();
+        self.run.state.remove_bodies(&indices);
         self.run.stall_detection.recover();
         self.run.lookout.reset();
         self.enter(energy, |work| &mut work.drives);
@@ -133,7 +133,7 @@ fn perform(model: &Model, state: &mut State, agenda: &mut Agenda, gesture: &Gest
     state.mouse_down = gesture.mouse_down.unwrap_or(state.mouse_down);
     state.grab_lag = gesture.grab_lag.or(state.grab_lag);
     if let Some(grab) = gesture.grab {
-        state.grabbed = grab.and_then(|name| state.bearer(name)).map(|row| state.bodies.roster.ids[row]);
+        state.grabbed = grab.and_then(|name| state.bearer(name)).map(|index| state.bodies.roster.ids[index]);
     }
     for (param, value) in &gesture.params {
         model.set_param(state, *param, value)?;

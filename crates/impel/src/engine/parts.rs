@@ -37,7 +37,7 @@ pub struct Parts {
     /// Made when first needed.
     pub substepper: Option<Substepper>,
     pub solver: Solver,
-    /// With the version of the forces' rows that they were found for.
+    /// With the version of the forces' bodies that they were found for.
     pub influences: (Arc<Influences>, u64),
     pub search: Search,
     pub verlet: Verlet,
@@ -136,7 +136,7 @@ impl Parts {
             && (model.world.quality == Quality::Realtime
                 || forces.is_steady(model)
                 || self.watches.is_lax()
-                || forces.active().any(|term| term.cause != Cause::Weight && bulk.holds_any(&term.rows))
+                || forces.active().any(|term| term.cause != Cause::Weight && bulk.holds_any(&term.indices))
                 || model.rates.iter().any(|rate| bulk.holds_any(std::slice::from_ref(&groups[rate.group as usize]))))
     }
 }

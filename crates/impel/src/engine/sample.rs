@@ -68,8 +68,8 @@ pub struct FixedTrack<'a> {
     pub model: &'a Model,
     pub dynamics: &'a mut Dynamics,
     pub chord: Chord<'a>,
-    /// The only rows that will be read.
-    pub rows: &'a BodyRanges,
+    /// The only bodies that will be read.
+    pub indices: &'a BodyRanges,
     pub probe: &'a mut Vec<f64>,
 }
 
@@ -97,7 +97,7 @@ impl Track for FixedTrack<'_> {
         self.probe.resize(6 * len, 0.0);
         let (position, velocity) = self.probe.split_at_mut(3 * len);
         let (mut position, mut velocity) = (axes(position, len), axes(velocity, len));
-        self.chord.fill(self.rows, after, &mut position, &mut velocity);
+        self.chord.fill(self.indices, after, &mut position, &mut velocity);
         let (position, velocity) = (position.map(|axis| &*axis), velocity.map(|axis| &*axis));
         look(&Moment { model, state: from, t: when.t, position, velocity, first: 0 });
     }

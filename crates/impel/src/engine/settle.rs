@@ -12,8 +12,10 @@ use crate::state::{BodyId, Column, State, Work};
 
 /// How many times rules may set each other off at one instant.
 const MOST_ROUNDS: usize = 1000;
-/// After this many rounds, births that have multiplied the bodies this many times over will never end.
-const SWARM: (usize, usize) = (16, 10_000);
+/// Births will never end if after this many rounds…
+const RUNAWAY_ROUNDS: usize = 16;
+/// …they have multiplied the bodies this many times over.
+const RUNAWAY_GROWTH: usize = 10_000;
 
 impl Engine {
     /// Resolves impacts, fires rules, merges bodies and breaks springs until nothing more happens. Returns the rules that
@@ -41,7 +43,7 @@ impl Engine {
             if !changed || self.run.stopped {
                 break;
             }
-            let swarms = round >= SWARM.0 && self.run.state.bodies.len() > SWARM.1 * (population + 1);
+            let swarms = round >= RUNAWAY_ROUNDS && self.run.state.bodies.len() > RUNAWAY_GROWTH * (population + 1);
             if (round >= MOST_ROUNDS || swarms) && !fired.is_empty() {
                 return Err(self.endless(&fired));
             }
@@ -164,7 +166,7 @@ impl Engine {
             self.parts.verlet.refresh(&self.context.model, &mut self.parts.dynamics, &mut self.run.state);
             let forces = &self.parts.dynamics.forces;
             let free = if self.run.state.solver.islands.is_disturbed() { &forces.free } else { &forces.awake };
-            let is_sound = |rows| is_finite(&self.context.model, &self.run.state, Column::ACCELERATION, rows);
+            let is_sound = |indices| is_finite(&self.context.model, &self.run.state, Column::ACCELERATION, indices);
             if !(is_sound(free) && is_sound(&forces.driven)) {
                 return Err(self.diagnose(None));
             }

@@ -126,7 +126,7 @@ impl Engine {
             Integrator::Adaptive if needs.verlet => return Err(RunError::NeedsVerlet { t: self.run.state.t }),
             Integrator::Adaptive => true,
             Integrator::Auto => {
-                let jumps = traits.noisy || (traits.pairs_cross && dynamics.forces.most_paired() > FEW_PAIRED[0]);
+                let jumps = traits.noisy || (traits.pairs_cross && dynamics.forces.most_paired() > FEW_PAIRED);
                 world.step.is_none() && !has_active_bulk && !needs.verlet && !jumps
             }
             Integrator::Verlet | Integrator::Euler => false,

@@ -30,20 +30,20 @@ impl Engine {
         for _ in 0..MOST_HALVINGS {
             let (model, from, Taken { to, kinks }) = (&*self.context.model, &self.run.state, &**taken);
             let Parts { dynamics, watches, kinks: edges, cliffs, rules, substepper, latches, .. } = &mut self.parts;
-            let (chord, mut rows) = (Chord { from, to, kinks, length: end.after }, Vec::new());
-            [watches, edges].into_iter().for_each(|watches| watches.screen(model, &chord, &mut rows));
+            let (chord, mut indices) = (Chord { from, to, kinks, length: end.after }, Vec::new());
+            [watches, edges].into_iter().for_each(|watches| watches.screen(model, &chord, &mut indices));
             let is_own = |timed: &TimedContactEvent| rules.touch_alone() && merging(model, from, timed.event).is_none();
             let contacts: Vec<_> = to.solver.timed.iter().copied().filter(is_own).collect();
             let emissions =
                 if emits { self.run.agenda.emissions(model, end.t, MOST_EMISSIONS + 1) } else { Vec::new() };
-            if rows.is_empty() && contacts.is_empty() && emissions.is_empty() {
+            if indices.is_empty() && contacts.is_empty() && emissions.is_empty() {
                 return Ok(None);
             }
             let substepper = substepper.get_or_insert_with(|| Substepper::new(model, &dynamics.forces, *latches));
             let (agenda, speed) = (&self.run.agenda, self.run.controller.scales()[0]);
             let record = substepper.follow(
                 Step { model, chord, dynamics, cliffs, rules, agenda, speed },
-                rows,
+                indices,
                 &contacts,
                 &emissions,
             );

@@ -13,7 +13,7 @@ pub fn act(model: &Model, state: &mut State, agenda: &mut Agenda, action: &Actio
     Ok(())
 }
 
-/// Returns the rows that are still to be removed.
+/// Returns the bodies that are still to be removed.
 pub fn act_but_for_removal(
     model: &Model,
     state: &mut State,
@@ -21,10 +21,10 @@ pub fn act_but_for_removal(
     action: &Action,
 ) -> Result<Range<usize>, String> {
     let born = action.spawn.then(|| spawn(model, state, agenda, action.bodies.group, 1)).transpose()?;
-    let rows = born.map_or_else(|| state.bodies.indices_of(action.bodies), |row| row..row + 1);
-    for row in rows.clone() {
-        assign(model, state, agenda, row, action.set.iter().map(|change| (&change.columns[..], &change.values[..])))?;
-        state.push(row, action.impulse.unwrap_or_default());
+    let indices = born.map_or_else(|| state.bodies.indices_of(action.bodies), |index| index..index + 1);
+    for index in indices.clone() {
+        assign(model, state, agenda, index, action.set.iter().map(|change| (&change.columns[..], &change.values[..])))?;
+        state.push(index, action.impulse.unwrap_or_default());
     }
-    Ok(if action.remove { rows } else { 0..0 })
+    Ok(if action.remove { indices } else { 0..0 })
 }

@@ -97,7 +97,7 @@ impl Agenda {
         let (emitters, timers) = timers.partition(|timer| is_emitter(&model.rules[timer.0.rule]));
         let indices = start.bodies.column(Column::INDEX);
         let after_last =
-            |rows: &std::ops::Range<usize>| rows.clone().next_back().map_or(0, |row| indices[row] as u32 + 1);
+            |rows: &std::ops::Range<usize>| rows.clone().next_back().map_or(0, |index| indices[index] as u32 + 1);
         let spawns = model.groups.iter().any(|group| group.spawned);
         Self {
             timers,

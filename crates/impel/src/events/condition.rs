@@ -91,7 +91,7 @@ pub struct Watch {
     /// All that it is on.
     pub all: Vec<Range<usize>>,
     /// Those whose edges end a step, and those that are followed one by one. The rest are looked at when a step has ended.
-    pub rows: Vec<Range<usize>>,
+    pub indices: Vec<Range<usize>>,
     pub substepped: Vec<Range<usize>>,
     /// Whether it belongs to a force between bodies.
     pub is_mutual: bool,
@@ -163,7 +163,7 @@ impl Watch {
             on,
             names,
             all: Vec::new(),
-            rows: Vec::new(),
+            indices: Vec::new(),
             substepped: Vec::new(),
             is_mutual: false,
             screen: None,
@@ -199,14 +199,14 @@ impl Watch {
             Role::Region | Role::Cliff => Precision::Regions,
             Role::Kink { .. } => Precision::Everything,
         };
-        !self.rows.is_empty() && needed <= precision
+        !self.indices.is_empty() && needed <= precision
     }
 
     /// Makes ready for a search along the step that begins here.
     pub fn begin(&mut self, start: &Moment) {
         if let Some(Pairs { members, list, .. }) = &mut self.pairs {
             list.clear();
-            members.list_all(start, &self.rows, list);
+            members.list_all(start, &self.indices, list);
         }
     }
 
@@ -214,20 +214,20 @@ impl Watch {
     #[inline]
     pub fn sample(&mut self, at: &Moment, out: &mut Vec<f64>) {
         let count = self.sides.outputs();
-        match (&mut self.pairs, self.rows.first()) {
+        match (&mut self.pairs, self.indices.first()) {
             (Some(Pairs { list, sides, .. }), _) => sides.each(at, Subjects::Pairs(list), |sides| out.extend(sides)),
-            (_, Some(rows)) if self.sides.is_shared() => out.extend_from_slice(self.sides.one(at, rows.start)),
-            _ => self.sides.each(at, &self.rows, |_, sides| (0..count).for_each(|k| out.extend(sides.get(k)))),
+            (_, Some(indices)) if self.sides.is_shared() => out.extend_from_slice(self.sides.one(at, indices.start)),
+            _ => self.sides.each(at, &self.indices, |_, sides| (0..count).for_each(|k| out.extend(sides.get(k)))),
         }
     }
 
     /// Appends, in the same order, the size whose round-off each side has, where speeds have been as high as this.
     pub fn roundings(&mut self, at: &Moment, speed: f64, out: &mut Vec<f64>) {
         let [sizes, slopes] = self.roundings.get_or_insert_with(|| roundings(at.model, self.sides.formula()));
-        let first = self.rows.first().map(|rows| rows.start..rows.start + 1);
+        let first = self.indices.first().map(|indices| indices.start..indices.start + 1);
         let subjects = match &self.pairs {
             Some(pairs) => Subjects::Pairs(&pairs.list),
-            None => Subjects::Bodies(if self.sides.is_shared() { first.as_slice() } else { &self.rows }),
+            None => Subjects::Bodies(if self.sides.is_shared() { first.as_slice() } else { &self.indices }),
         };
         let start = out.len();
         sizes.each(at, subjects, |sizes| out.extend(sizes));
@@ -239,11 +239,12 @@ impl Watch {
 
     /// Whether samples of this span show every place where a side is zero.
     pub fn is_resolved(&mut self, span: &Span, start: &Moment) -> bool {
-        let subjects = self.pairs.as_ref().map_or(Subjects::Bodies(&self.rows), |pairs| Subjects::Pairs(&pairs.list));
+        let subjects =
+            self.pairs.as_ref().map_or(Subjects::Bodies(&self.indices), |pairs| Subjects::Pairs(&pairs.list));
         self.check.as_mut().is_none_or(|check| check.holds(span, start, subjects))
     }
 
-    /// Adds those of its substepped rows for which it may turn within a step.
+    /// Adds those of its substepped bodies for which it may turn within a step.
     pub fn screen(&mut self, model: &Model, chord: &Chord, found: &mut Vec<usize>) {
         let screen = self.screen.get_or_insert_with(|| {
             let (mut graph, mut conditions) = (Graph::new(), Vec::new());
@@ -259,67 +260,69 @@ impl Watch {
             Screen::new(model, &graph, &conditions)
         });
         screen.find(model, chord, &self.substepped, found);
-        found.extend(chord.kinks.iter().map(|kink| kink.body).filter(|&row| contains(&self.substepped, row)));
+        found.extend(chord.kinks.iter().map(|kink| kink.body).filter(|&index| contains(&self.substepped, index)));
     }
 
-    /// Writes the condition's present value into its column, and lists the rows where that changes it.
+    /// Writes the condition's present value into its column, and lists the bodies where that changes it.
     #[inline]
     pub fn latch(&mut self, model: &Model, state: &mut State, turned: &mut Vec<(usize, bool)>) {
         self.find_turned(&Moment::of(model, state), turned);
         self.flip(state, turned);
     }
 
-    /// Lists each row for which the condition is not what it last was, and whether it holds.
+    /// Lists each body for which the condition is not what it last was, and whether it holds.
     #[inline]
     pub fn find_turned(&mut self, at: &Moment, turned: &mut Vec<(usize, bool)>) {
         turned.clear();
-        each_turned(&mut self.truth, at, &self.all, |row, holds| turned.push((row, holds)));
+        each_turned(&mut self.truth, at, &self.all, |index, holds| turned.push((index, holds)));
     }
 
-    /// Writes into its column that it has turned for these rows.
+    /// Writes into its column that it has turned for these bodies.
     #[inline]
     pub fn flip(&self, state: &mut State, turned: &[(usize, bool)]) {
         if let Some((_, latch)) = self.truth.as_ref().filter(|_| !turned.is_empty()) {
             let latches = state.bodies.column_mut(latch.column);
-            turned.iter().for_each(|&(row, _)| latches[row] = (latches[row] as i64 ^ 1 << latch.bit) as f64);
+            turned.iter().for_each(|&(index, _)| latches[index] = (latches[index] as i64 ^ 1 << latch.bit) as f64);
         }
     }
 
-    /// The rows for which the condition would hold, but that these bodies bounce a round-off short of where they touch.
+    /// The bodies for which the condition would hold, but that these bodies bounce a round-off short of where they touch.
     pub fn grazed(&self, at: &Moment, bouncing: impl Iterator<Item = usize>) -> Vec<usize> {
         let (Some(generous), Some((truth, latch))) = (&self.generous, &self.truth) else { return Vec::new() };
         let mut grazed = Vec::new();
-        for row in bouncing {
-            let reach = at.state.solver.touching_distance(&at.state.bodies, row);
-            if generous.scalar(|input| if input == Input::Distance { reach } else { at.read(input, row) }) == 1.0 {
-                let whom = if truth.is_shared() { 0..usize::MAX } else { row..row + 1 };
-                grazed.extend(self.rows.iter().flat_map(|rows| rows.start.max(whom.start)..rows.end.min(whom.end)));
+        for index in bouncing {
+            let reach = at.state.solver.touching_distance(&at.state.bodies, index);
+            if generous.scalar(|input| if input == Input::Distance { reach } else { at.read(input, index) }) == 1.0 {
+                let whom = if truth.is_shared() { 0..usize::MAX } else { index..index + 1 };
+                grazed.extend(
+                    self.indices.iter().flat_map(|indices| indices.start.max(whom.start)..indices.end.min(whom.end)),
+                );
             }
         }
         grazed.sort_unstable();
         grazed.dedup();
-        grazed.retain(|&row| !latch.is_set(at.column(latch.column)[row]));
+        grazed.retain(|&index| !latch.is_set(at.column(latch.column)[index]));
         grazed
     }
 
-    /// Whether the condition is not what it last was, for any of the rows whose edges end a step.
+    /// Whether the condition is not what it last was, for any of the bodies whose edges end a step.
     #[inline]
     pub fn has_turned(&mut self, at: &Moment) -> bool {
         let mut any = false;
-        each_turned(&mut self.truth, at, &self.rows, |_, _| any = true);
+        each_turned(&mut self.truth, at, &self.indices, |_, _| any = true);
         any
     }
 }
 
-/// Hands `take` each of some rows for which a condition is not what it last was, and whether it holds.
+/// Hands `take` each of some bodies for which a condition is not what it last was, and whether it holds.
 #[inline]
 fn each_turned(truth: &mut Option<(Batch, Latch)>, at: &Moment, on: &BodyRanges, mut take: impl FnMut(usize, bool)) {
     let Some((truth, latch)) = truth else { return };
     let latches = at.column(latch.column);
-    truth.each(at, on, |rows, outputs| {
-        for (row, &holds) in rows.zip(outputs.get(0)) {
-            if (holds == 1.0) != latch.is_set(latches[row]) {
-                take(row, holds == 1.0);
+    truth.each(at, on, |indices, outputs| {
+        for (index, &holds) in indices.zip(outputs.get(0)) {
+            if (holds == 1.0) != latch.is_set(latches[index]) {
+                take(index, holds == 1.0);
             }
         }
     });

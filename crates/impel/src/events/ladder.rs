@@ -83,16 +83,17 @@ impl Ladder {
     /// Finds each body's rungs, and adds the rules that may have turned since they were last found. At an impact, so may
     /// those of the nearest rungs.
     pub fn climb(&mut self, model: &Model, state: &mut State, is_impact: bool, woken: &mut Vec<usize>) {
-        let (mut values, rows) = (Vec::new(), state.indices_while_present(&self.on, &self.names));
-        self.quantity
-            .each(&Moment::of(model, state), &rows, |rows, found| values.extend(rows.zip(found.get(0).to_vec())));
+        let (mut values, indices) = (Vec::new(), state.indices_while_present(&self.on, &self.names));
+        self.quantity.each(&Moment::of(model, state), &indices, |indices, found| {
+            values.extend(indices.zip(found.get(0).to_vec()))
+        });
         let (rungs, bodies) = (&self.rungs, &mut state.bodies);
         let reached = |value: f64| rungs.partition_point(|rung| rung.0 <= value);
-        for (row, value) in values {
-            let (count, was) = (reached(value), [self.below, self.above].map(|column| bodies.column(column)[row]));
+        for (index, value) in values {
+            let (count, was) = (reached(value), [self.below, self.above].map(|column| bodies.column(column)[index]));
             let below = count.checked_sub(1).map_or(-FAR, |rung| rungs[rung].0.next_down());
             let now = [below, rungs.get(count).map_or(FAR, |rung| rung.0)];
-            let passed = match bodies.column(self.known)[row] == 1.0 && !value.is_nan() {
+            let passed = match bodies.column(self.known)[index] == 1.0 && !value.is_nan() {
                 false => 0..rungs.len(),
                 true if now != was || is_impact => reached(was[0].min(now[0]))..reached(was[1].max(now[1])),
                 true => continue,
@@ -101,7 +102,7 @@ impl Ladder {
             for (column, value) in
                 [(self.below, now[0]), (self.above, now[1]), (self.known, f64::from(!value.is_nan()))]
             {
-                bodies.set(column, row, value);
+                bodies.set(column, index, value);
             }
         }
     }

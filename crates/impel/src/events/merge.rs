@@ -12,20 +12,20 @@ use crate::state::{Bodies, BodyId, Column, Mobility, State};
 /// Merges each of these pairs, and so everything that a chain of them joins.
 pub fn merge(model: &Model, state: &mut State, pairs: &[[BodyId; 2]]) {
     let mut groups: BTreeMap<usize, usize> = BTreeMap::new();
-    let leader = |groups: &BTreeMap<usize, usize>, mut row: usize| {
-        while let Some(&next) = groups.get(&row) {
-            row = next;
+    let leader = |groups: &BTreeMap<usize, usize>, mut index: usize| {
+        while let Some(&next) = groups.get(&index) {
+            index = next;
         }
-        row
+        index
     };
     let masses = Arc::clone(&state.bodies.columns[usize::from(Column::MASS.0)]);
-    let is_held = |bodies: &Bodies, row: usize| bodies.roster.mobility[row] != Mobility::Free;
+    let is_held = |bodies: &Bodies, index: usize| bodies.roster.mobility[index] != Mobility::Free;
     for pair in pairs {
-        let [Some(a), Some(b)] = pair.map(|id| state.bodies.index_of(id).map(|row| leader(&groups, row))) else {
+        let [Some(a), Some(b)] = pair.map(|id| state.bodies.index_of(id).map(|index| leader(&groups, index))) else {
             continue;
         };
         let (first, second) = (a.min(b), a.max(b));
-        let [first_held, second_held] = [first, second].map(|row| is_held(&state.bodies, row));
+        let [first_held, second_held] = [first, second].map(|index| is_held(&state.bodies, index));
         if first == second || (first_held && second_held) {
             continue;
         }
@@ -35,13 +35,13 @@ pub fn merge(model: &Model, state: &mut State, pairs: &[[BodyId; 2]]) {
         absorb(model.world.dimensions, &mut state.bodies, survivor, absorbed);
         groups.insert(absorbed, survivor);
     }
-    let heirs: BTreeMap<usize, usize> = groups.keys().map(|&row| (row, leader(&groups, row))).collect();
+    let heirs: BTreeMap<usize, usize> = groups.keys().map(|&index| (index, leader(&groups, index))).collect();
     bequeath(model, state, &heirs);
     state.remove_bodies(&heirs.into_keys().collect::<Vec<_>>());
 }
 
 fn absorb(dimensions: usize, bodies: &mut Bodies, survivor: usize, absorbed: usize) {
-    let [own, gained] = [survivor, absorbed].map(|row| bodies.column(Column::MASS)[row]);
+    let [own, gained] = [survivor, absorbed].map(|index| bodies.column(Column::MASS)[index]);
     let share = if own + gained > 0.0 { gained / (own + gained) } else { 0.5 };
     let apart = |columns| bodies.vector(columns, absorbed) - bodies.vector(columns, survivor);
     let orbit = own * share * apart(Column::POSITION).cross(apart(Column::VELOCITY));
@@ -50,7 +50,7 @@ fn absorb(dimensions: usize, bodies: &mut Bodies, survivor: usize, absorbed: usi
         + rigid::angular_momentum(dimensions, bodies, absorbed);
     if bodies.roster.mobility[survivor] == Mobility::Free {
         for columns in [Column::POSITION, Column::VELOCITY] {
-            let [here, there] = [survivor, absorbed].map(|row| bodies.vector(columns, row));
+            let [here, there] = [survivor, absorbed].map(|index| bodies.vector(columns, index));
             bodies.set_vector(columns, survivor, here + share * (there - here));
         }
     }
@@ -58,14 +58,14 @@ fn absorb(dimensions: usize, bodies: &mut Bodies, survivor: usize, absorbed: usi
 
     let added = bodies.shape(absorbed).volume(dimensions);
     bodies.resize(survivor, bodies.shape(survivor).with_volume(dimensions, added));
-    let moments = rigid::moments(dimensions, bodies, survivor) * (own + gained);
+    let moments = bodies.moments(dimensions, survivor) * (own + gained);
     if bodies.roster.mobility[survivor] == Mobility::Free && moments != DVec3::ZERO {
         let spin = rigid::inverse_inertia(moments, bodies.orientation(dimensions, survivor)) * whirl;
         bodies.set_vector(Column::SPIN, survivor, spin);
     }
 }
 
-/// Passes names, links and the mouse's hold from each absorbed row to its survivor.
+/// Passes names, links and the mouse's hold from each absorbed body to its survivor.
 fn bequeath(model: &Model, state: &mut State, heirs: &BTreeMap<usize, usize>) {
     let bodies = &state.bodies;
     let names = heirs.iter().map(|(&absorbed, &survivor)| (bodies.member(absorbed), bodies.member(survivor)));
@@ -78,7 +78,7 @@ fn bequeath(model: &Model, state: &mut State, heirs: &BTreeMap<usize, usize>) {
     Arc::make_mut(&mut state.links).retain_mut(|link| {
         for end in &mut link.ends {
             if let Some((absorbed, survivor)) = heir(end.body) {
-                let [old, new] = [absorbed, survivor].map(|row| bodies.orientation(model.world.dimensions, row));
+                let [old, new] = [absorbed, survivor].map(|index| bodies.orientation(model.world.dimensions, index));
                 (end.body, end.at) = (Some(bodies.roster.ids[survivor]), new.inverse() * (old * end.at));
             }
         }

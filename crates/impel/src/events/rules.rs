@@ -26,7 +26,7 @@ pub struct Rules {
 
 /// One firing, worked out but not yet applied.
 pub(super) struct Effect {
-    row: Option<usize>,
+    index: Option<usize>,
     /// The outputs of each assignment in turn.
     values: Vec<f64>,
     impulse: DVec3,
@@ -40,20 +40,20 @@ impl Effect {
         state: &mut State,
         agenda: &mut Agenda,
         rule: &Rule,
-        row: usize,
+        index: usize,
     ) -> Result<(), String> {
         let mut values = &self.values[..];
         let sets =
             rule.set.iter().map(|set| (&set.columns[..], values.split_off(..set.value.outputs()).unwrap_or_default()));
-        assign(model, state, agenda, row, sets)
+        assign(model, state, agenda, index, sets)
     }
 
     /// Gives it the impulse.
-    pub fn push(&self, model: &Model, state: &mut State, row: usize) -> Result<(), String> {
+    pub fn push(&self, model: &Model, state: &mut State, index: usize) -> Result<(), String> {
         if !self.impulse.is_finite() {
-            return Err(format!("the impulse on `{}` is not a finite number", model.name_of(state, row)));
+            return Err(format!("the impulse on `{}` is not a finite number", model.name_of(state, index)));
         }
-        state.push(row, self.impulse);
+        state.push(index, self.impulse);
         Ok(())
     }
 }
@@ -102,13 +102,13 @@ impl Rule {
 pub fn touches(model: &Model, state: &State, contact_events: &[ContactEvent], firings: &mut Firings) {
     if !contact_events.is_empty() {
         let first = firings.len();
-        let take = |rule, row: usize, _| firings.push((rule, Some(state.bodies.roster.ids[row])));
+        let take = |rule, index: usize, _| firings.push((rule, Some(state.bodies.roster.ids[index])));
         touched(model, state, contact_events.iter().map(|&event| (event, 0.0)), take);
         firings[first..].sort_unstable();
     }
 }
 
-/// Hands `take` each `touches` rule that some contact events trigger, with the row and the event's time.
+/// Hands `take` each `touches` rule that some contact events trigger, with the body and the event's time.
 pub(super) fn touched(
     model: &Model,
     state: &State,
@@ -126,15 +126,15 @@ pub(super) fn touched(
     let mut met: Vec<_> = both_ways.flatten().filter_map(in_row).collect();
     met.sort_unstable();
     met.dedup();
-    let within = |rows: Range<usize>| {
-        let [start, end] = [rows.start, rows.end].map(|edge| met.partition_point(|&(row, ..)| row < edge));
+    let within = |indices: Range<usize>| {
+        let [start, end] = [indices.start, indices.end].map(|edge| met.partition_point(|&(index, ..)| index < edge));
         &met[start..end]
     };
     for (place, rule) in model.rules.iter().enumerate().filter(|_| !met.is_empty()) {
         let Trigger::Touches(target) = rule.trigger else { continue };
         let own = state.bodies.select(rule.on.as_ref().unwrap_or(&Selection::All)).into_iter().flat_map(within);
         own.filter(|&&(_, with, _)| state.bodies.is_target(with, target))
-            .for_each(|&(row, _, time)| take(place, row, f64::from_bits(time)));
+            .for_each(|&(index, _, time)| take(place, index, f64::from_bits(time)));
     }
 }
 
@@ -163,11 +163,11 @@ impl Rules {
         state: &State,
         agenda: &mut Agenda,
         place: usize,
-        row: Option<usize>,
+        index: Option<usize>,
     ) -> Option<Effect> {
         self.names(place).iter().try_for_each(|&name| state.bearer(name).map(drop))?;
         agenda.triggered[place] += 1;
-        work_out(&Moment::of(model, state), place, row, agenda.triggered[place] - 1)
+        work_out(&Moment::of(model, state), place, index, agenda.triggered[place] - 1)
     }
 
     /// Fires one rule for the bodies that triggered it, or for none if a timer or a click did. Every
@@ -185,7 +185,7 @@ impl Rules {
             return Ok(false);
         }
         let most = if firers[0].is_none() && rule.fires_once() { 1 } else { usize::MAX };
-        let rows: Vec<Option<usize>> = match firers[0] {
+        let indices: Vec<Option<usize>> = match firers[0] {
             Some(_) => firers.iter().filter_map(|&id| state.bodies.index_of(id?)).map(Some).collect(),
             None if rule.fires_once() && !reads_body => vec![None],
             None => state
@@ -197,13 +197,13 @@ impl Rules {
                 .collect(),
         };
         let at = Moment::of(model, state);
-        let effects = rows.into_iter().filter_map(|row| {
+        let effects = indices.into_iter().filter_map(|index| {
             agenda.triggered[place] += 1;
-            work_out(&at, place, row, agenda.triggered[place] - 1)
+            work_out(&at, place, index, agenda.triggered[place] - 1)
         });
         let effects: Vec<Effect> = effects.take(most).collect();
-        for &Effect { row, .. } in effects.iter().filter(|_| rule.named) {
-            agenda.record(Firing { t: state.t, rule: place, body: row.map(|row| state.bodies.member(row)) });
+        for &Effect { index, .. } in effects.iter().filter(|_| rule.named) {
+            agenda.record(Firing { t: state.t, rule: place, body: index.map(|index| state.bodies.member(index)) });
         }
         if !effects.is_empty() && rule.acts() {
             let outcome = apply(model, state, agenda, rule, &effects);
@@ -214,32 +214,33 @@ impl Rules {
 }
 
 /// What a rule would do for one body, unless its `where` stops it.
-fn work_out(at: &Moment, place: usize, row: Option<usize>, count: u64) -> Option<Effect> {
+fn work_out(at: &Moment, place: usize, index: Option<usize>, count: u64) -> Option<Effect> {
     let rule = &at.model.rules[place];
     let read = |input| match input {
         Input::Draw(draw) => uniform(at.model.world.seed, Stream::Rule(place as u32), count, draw),
-        _ => at.read(input, row.unwrap_or(0)),
+        _ => at.read(input, index.unwrap_or(0)),
     };
     if rule.guard.as_ref().is_some_and(|guard| guard.scalar(read) != 1.0) {
         return None;
     }
     let values = rule.set.iter().flat_map(|set| set.value.vector(read).into_iter().take(set.value.outputs())).collect();
     let impulse = rule.impulse.as_ref().map_or(DVec3::ZERO, |impulse| impulse.vector(read).into());
-    Some(Effect { row, values, impulse })
+    Some(Effect { index, values, impulse })
 }
 
 fn apply(model: &Model, state: &mut State, agenda: &mut Agenda, rule: &Rule, effects: &[Effect]) -> Result<(), String> {
-    let firers: Vec<_> = effects.iter().map(|effect| effect.row.map(|row| state.bodies.roster.ids[row])).collect();
+    let firers: Vec<_> =
+        effects.iter().map(|effect| effect.index.map(|index| state.bodies.roster.ids[index])).collect();
     let born = rule.spawn.map(|group| spawn(model, state, agenda, group, effects.len())).transpose()?;
     let mut removed = Vec::new();
     for (place, (effect, firer)) in effects.iter().zip(firers).enumerate() {
         let (firer, born) = (firer.and_then(|id| state.bodies.index_of(id)), born.map(|first| first + place));
-        if let Some(row) = born.or(firer) {
-            effect.set(model, state, agenda, rule, row)?;
+        if let Some(index) = born.or(firer) {
+            effect.set(model, state, agenda, rule, index)?;
         }
         let is_once = rule.fires_once() && !matches!(rule.trigger, Trigger::When(_) | Trigger::Touches(_));
-        if let Some(row) = firer.filter(|_| !is_once).or(born) {
-            effect.push(model, state, row)?;
+        if let Some(index) = firer.filter(|_| !is_once).or(born) {
+            effect.push(model, state, index)?;
         }
         removed.extend(firer.filter(|_| rule.remove));
     }
@@ -249,7 +250,7 @@ fn apply(model: &Model, state: &mut State, agenda: &mut Agenda, rule: &Rule, eff
     Ok(())
 }
 
-/// Adds members to a group, and returns the first one's row.
+/// Adds members to a group, and returns the first one's index.
 pub(super) fn spawn(
     model: &Model,
     state: &mut State,
@@ -295,26 +296,26 @@ pub(super) fn assign<'a>(
     model: &Model,
     state: &mut State,
     agenda: &mut Agenda,
-    row: usize,
+    index: usize,
     set: impl Iterator<Item = (&'a [Column], &'a [f64])>,
 ) -> Result<(), String> {
     for (columns, values) in set {
         if !values.iter().all(|value| value.is_finite()) {
-            return Err(format!("a value that it sets on `{}` is not a finite number", model.name_of(state, row)));
+            return Err(format!("a value that it sets on `{}` is not a finite number", model.name_of(state, index)));
         }
         agenda.placed += usize::from(matches!(state::Effect::of(columns[0]), Some(Position | Radius)));
         if columns == Column::ORIENTATION {
-            state.bodies.set_turn(3, row, vector(values));
+            state.bodies.set_turn(3, index, vector(values));
             continue;
         }
         for (&column, &value) in columns.iter().zip(values) {
             if value < 0.0 && [Column::MASS, Column::RADIUS].contains(&column) {
                 let what = if column == Column::MASS { "mass" } else { "radius" };
-                return Err(format!("it gives `{}` a negative {what}, {value}", model.name_of(state, row)));
+                return Err(format!("it gives `{}` a negative {what}, {value}", model.name_of(state, index)));
             }
             let rate = state::Effect::of(column).filter(|effect| matches!(effect, Velocity | Spin));
-            if rate.is_none_or(|rate| Nature::of(model, &state.bodies, row).immunity(rate).is_none()) {
-                state.bodies.set(column, row, value);
+            if rate.is_none_or(|rate| Nature::of(model, &state.bodies, index).immunity(rate).is_none()) {
+                state.bodies.set(column, index, value);
             }
         }
     }
@@ -323,11 +324,11 @@ pub(super) fn assign<'a>(
 
 impl State {
     /// Gives a body momentum, if it is free and has mass.
-    pub fn push(&mut self, row: usize, impulse: DVec3) {
-        let mass = self.bodies.column(Column::MASS)[row];
-        if impulse != DVec3::ZERO && mass > 0.0 && self.bodies.roster.mobility[row] == Mobility::Free {
-            let velocity = self.bodies.vector(Column::VELOCITY, row) + impulse / mass;
-            self.bodies.set_vector(Column::VELOCITY, row, velocity);
+    pub fn push(&mut self, index: usize, impulse: DVec3) {
+        let mass = self.bodies.column(Column::MASS)[index];
+        if impulse != DVec3::ZERO && mass > 0.0 && self.bodies.roster.mobility[index] == Mobility::Free {
+            let velocity = self.bodies.vector(Column::VELOCITY, index) + impulse / mass;
+            self.bodies.set_vector(Column::VELOCITY, index, velocity);
         }
     }
 }

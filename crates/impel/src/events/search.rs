@@ -9,9 +9,11 @@ use std::ops::Range;
 use super::{Precision, Watches};
 use crate::span::Track;
 
-/// How often a span is halved although that makes a side no smoother, as at a jump or in noise: at first, and once a
-/// search has taken more than a few samples. A jump leaves one half in doubt, and is cheap to follow; noise leaves both.
-const MOST_STUBBORN: [u32; 2] = [16, 4];
+/// How often a span is halved although that makes a side no smoother, as at a jump or in noise.
+const MOST_STUBBORN: u32 = 16;
+/// The same once a search has taken more than a few samples. A jump leaves one half in doubt, and is cheap to follow;
+/// noise leaves both.
+const MOST_STUBBORN_IN_NOISE: u32 = 4;
 const FEW_SAMPLES: usize = 128;
 /// The most times that the sides are sampled in one step.
 const MOST_SAMPLES: usize = 4096;
@@ -163,8 +165,9 @@ impl Hunt<'_> {
             return Some(start.after);
         }
         self.unresolved += u32::from(!descent.is_resolved && !is_long);
-        let can_halve =
-            descent.stubborn <= MOST_STUBBORN[usize::from(self.samples > FEW_SAMPLES)] && self.samples < MOST_SAMPLES;
+        let can_halve = descent.stubborn
+            <= if self.samples > FEW_SAMPLES { MOST_STUBBORN_IN_NOISE } else { MOST_STUBBORN }
+            && self.samples < MOST_SAMPLES;
         let found = if is_long && (!descent.is_resolved || (descent.doubt > 0.0 && can_halve)) {
             self.search.halvings += 1;
             let first = self.scan([start, early, middle], descent);
@@ -192,9 +195,9 @@ impl Hunt<'_> {
 
     /// The largest bend among the sides that might hide a root between these samples; zero if none might.
     fn doubt(&self, samples: [Sample; 5]) -> f64 {
-        let rows = samples.map(|sample| self.sides(sample));
+        let indices = samples.map(|sample| self.sides(sample));
         let of_side = |side: usize| {
-            let g = rows.map(|row| row[side]);
+            let g = indices.map(|index| index[side]);
             let first = [g[1] - g[0], g[2] - g[1], g[3] - g[2], g[4] - g[3]];
             let second = [first[1] - first[0], first[2] - first[1], first[3] - first[2]];
             let third = (second[1] - second[0]).abs().max((second[2] - second[1]).abs());

@@ -22,8 +22,10 @@ use crate::span::{Span, Track};
 use crate::state::{Column, Layers, Moment, Spare, State};
 
 /// Each crossing of each pair ends a step, and a search looks at them all. So it does for a pair force on up to this many
-/// bodies, and on up to the second number if the scene asks for the adaptive stepper.
-pub const FEW_PAIRED: [usize; 2] = [100, 1024];
+/// bodies…
+pub const FEW_PAIRED: usize = 100;
+/// …and on up to this many if the scene asks for the adaptive stepper.
+const MOST_PAIRED: usize = 1024;
 
 /// The condition m < 0.
 fn is_spent() -> Formula {
@@ -52,9 +54,9 @@ pub struct Watches {
     /// The ladders, and by rule the watches that only they wake.
     ladders: Vec<Ladder>,
     asleep: HashMap<usize, Watch>,
-    /// The version of the bulk that the rows were found for.
+    /// The version of the bulk that the bodies were found for.
     known: u64,
-    /// Every row that a search reads.
+    /// Every body that a search reads.
     seen: Vec<Range<usize>>,
     /// None if these watches leave the springs to others.
     breakable: Option<Sieve>,
@@ -138,25 +140,25 @@ impl Watches {
         Self::of(list, None)
     }
 
-    /// Makes them watch one body only, and adds the rows of the bodies that they then name.
-    pub fn focus(&mut self, state: &State, row: usize, named: &mut Vec<usize>) {
+    /// Makes them watch one body only, and adds the indices of the bodies that they then name.
+    pub fn focus(&mut self, state: &State, index: usize, named: &mut Vec<usize>) {
         for watch in &mut self.list {
             let bearers = || watch.names.iter().map(|&name| state.bearer(name));
-            let is_on = state.bodies.is_among(row, &watch.on) && bearers().all(|bearer| bearer.is_some());
+            let is_on = state.bodies.is_among(index, &watch.on) && bearers().all(|bearer| bearer.is_some());
             named.extend(bearers().flatten().filter(|_| is_on));
-            for rows in [&mut watch.all, &mut watch.rows] {
-                rows.clear();
-                rows.extend(is_on.then_some(row..row + 1));
+            for indices in [&mut watch.all, &mut watch.indices] {
+                indices.clear();
+                indices.extend(is_on.then_some(index..index + 1));
             }
         }
         named.sort_unstable();
         named.dedup();
-        named.retain(|&named| named != row);
+        named.retain(|&named| named != index);
         self.seen.clear();
-        self.seen.extend(named.iter().chain([&row]).map(|&row| row..row + 1));
+        self.seen.extend(named.iter().chain([&index]).map(|&index| index..index + 1));
     }
 
-    /// Adds the substepped rows for which anything may turn within a step.
+    /// Adds the substepped bodies for which anything may turn within a step.
     pub fn screen(&mut self, model: &Model, chord: &Chord, found: &mut Vec<usize>) {
         let substepped = self.list.iter_mut().filter(|watch| !watch.substepped.is_empty());
         substepped.for_each(|watch| watch.screen(model, chord, found));
@@ -181,8 +183,10 @@ impl Watches {
             let is_adaptive = model.world.integrator == Integrator::Adaptive;
             let is_own = watch.sides.outputs() > 0 && !watch.sides.is_shared();
             let many = if is_own { bulk.substepped(&watch.all) } else { Vec::new() };
-            (watch.rows, watch.substepped) = match watch.role {
-                _ if watch.pairs.is_some() && count(&watch.all) > FEW_PAIRED[usize::from(is_adaptive)] => {
+            (watch.indices, watch.substepped) = match watch.role {
+                _ if watch.pairs.is_some()
+                    && count(&watch.all) > if is_adaptive { MOST_PAIRED } else { FEW_PAIRED } =>
+                {
                     Default::default()
                 }
                 _ if watch.can_substep(model) => (without(&watch.all, &many), many),
@@ -190,16 +194,17 @@ impl Watches {
                 _ if watch.pairs.is_some() && !many.is_empty() => Default::default(),
                 _ => (without(&watch.all, &many), Vec::new()),
             };
-            if !watch.rows.is_empty() && watch.sides.outputs() > 0 {
+            if !watch.indices.is_empty() && watch.sides.outputs() > 0 {
                 let shared = watch.sides.is_shared() && watch.truth.as_ref().is_none_or(|(truth, _)| truth.is_shared());
-                self.seen.extend(watch.rows.iter().filter(|_| !shared).cloned());
-                self.seen.extend(watch.names.iter().filter_map(|&name| state.bearer(name)).map(|row| row..row + 1));
+                self.seen.extend(watch.indices.iter().filter(|_| !shared).cloned());
+                self.seen
+                    .extend(watch.names.iter().filter_map(|&name| state.bearer(name)).map(|index| index..index + 1));
             }
         }
         self.seen = crate::state::joined(std::mem::take(&mut self.seen));
     }
 
-    /// The rows whose motion a search reads; none if it may read any.
+    /// The bodies whose motion a search reads; none if it may read any.
     pub fn seen(&mut self, model: &Model, state: &State) -> Option<&BodyRanges> {
         let has_springs = self.fragile(model, state).next().is_some();
         (!has_springs).then_some(&self.seen)
@@ -217,13 +222,13 @@ impl Watches {
     /// Whether a search at this precision could find anything.
     #[inline]
     pub fn is_keen(&mut self, model: &Model, state: &State, precision: Precision) -> bool {
-        let keen = |watch: &Watch| watch.is_within(precision) && watch.sides.outputs() > 0 && !watch.rows.is_empty();
+        let keen = |watch: &Watch| watch.is_within(precision) && watch.sides.outputs() > 0 && !watch.indices.is_empty();
         self.list.iter().any(keen) || (precision > Precision::Nothing && self.fragile(model, state).next().is_some())
     }
 
     /// Whether some condition or cliff ends no step for some of its bodies.
     pub fn is_lax(&self) -> bool {
-        let is_lax = |watch: &Watch| watch.truth.is_some() && watch.rows != watch.all;
+        let is_lax = |watch: &Watch| watch.truth.is_some() && watch.indices != watch.all;
         self.list.iter().any(|watch| is_lax(watch) || !watch.substepped.is_empty())
     }
 
@@ -306,14 +311,14 @@ impl Watches {
     pub fn update_unsearched_regions(&mut self, model: &Model, state: &mut State, precision: Option<Precision>) {
         for watch in self.list.iter_mut().filter(|watch| watch.role == Role::Region) {
             let is_searched = precision.is_some_and(|precision| watch.is_within(precision));
-            let searched = count(&watch.substepped) + if is_searched { count(&watch.rows) } else { 0 };
+            let searched = count(&watch.substepped) + if is_searched { count(&watch.indices) } else { 0 };
             if precision.is_some() && searched == count(&watch.all) {
                 continue;
             }
             watch.find_turned(&Moment::of(model, state), &mut self.turned);
-            self.turned.retain(|&(row, _)| match contains(&watch.substepped, row) {
-                true => precision.is_none() && !state.bodies.vector(Column::ACCELERATION, row).is_finite(),
-                false => !(is_searched && contains(&watch.rows, row)),
+            self.turned.retain(|&(index, _)| match contains(&watch.substepped, index) {
+                true => precision.is_none() && !state.bodies.vector(Column::ACCELERATION, index).is_finite(),
+                false => !(is_searched && contains(&watch.indices, index)),
             });
             watch.flip(state, &self.turned);
         }
@@ -351,7 +356,7 @@ impl Watches {
         for rule in woken {
             let watch = self.asleep.get_mut(&rule).expect("each rung has its rule");
             watch.all = state.indices_while_present(&watch.on, &watch.names);
-            watch.rows.clone_from(&watch.all);
+            watch.indices.clone_from(&watch.all);
             look_at_rule(watch, model, state, contact_events, &mut self.turned, firings);
         }
     }
@@ -389,11 +394,11 @@ fn look_at_rule(
     let Role::Rule(rule) = watch.role else { return };
     watch.latch(model, state, turned);
     let risen = turned.iter().filter(|(_, holds)| *holds);
-    firings.extend(risen.map(|&(row, _)| (rule, Some(state.bodies.roster.ids[row]))));
-    if !watch.rows.is_empty() && !contact_events.is_empty() {
+    firings.extend(risen.map(|&(index, _)| (rule, Some(state.bodies.roster.ids[index]))));
+    if !watch.indices.is_empty() && !contact_events.is_empty() {
         let second = |met: &ContactEvent| if let ColliderId::Body(id) = met.with { Some(id) } else { None };
         let ids = contact_events.iter().flat_map(|met| [Some(met.body), second(met)]).flatten();
         let grazed = watch.grazed(&Moment::of(model, state), ids.filter_map(|id| state.bodies.index_of(id)));
-        firings.extend(grazed.into_iter().map(|row| (rule, Some(state.bodies.roster.ids[row]))));
+        firings.extend(grazed.into_iter().map(|index| (rule, Some(state.bodies.roster.ids[index]))));
     }
 }

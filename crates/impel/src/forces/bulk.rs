@@ -14,38 +14,38 @@ use crate::state::{Column, State, joined};
 /// Beside a bulk, a condition ends a step for each of up to this many bodies, and for the members of so small a group.
 const FEW: usize = 16;
 
-/// How many rows there are.
-pub fn count(rows: &BodyRanges) -> usize {
-    rows.iter().map(Range::len).sum()
+/// How many bodies there are.
+pub fn count(indices: &BodyRanges) -> usize {
+    indices.iter().map(Range::len).sum()
 }
 
-/// Whether a row is among them.
+/// Whether a body is among them.
 #[inline]
-pub fn contains(rows: &BodyRanges, row: usize) -> bool {
-    rows.get(rows.partition_point(|rows| rows.end <= row)).is_some_and(|rows| rows.start <= row)
+pub fn contains(indices: &BodyRanges, index: usize) -> bool {
+    indices.get(indices.partition_point(|indices| indices.end <= index)).is_some_and(|indices| indices.start <= index)
 }
 
-/// The rows of `all` that are not among `those`.
+/// The indices of `all` that are not among `those`.
 pub fn without(all: &BodyRanges, those: &BodyRanges) -> Vec<Range<usize>> {
     intersect(all, &gaps(those, usize::MAX).collect::<Vec<_>>())
 }
 
-/// The rows below `len` that are not among these.
-pub(super) fn gaps(rows: &BodyRanges, len: usize) -> impl Iterator<Item = Range<usize>> {
-    let (starts, ends) = (rows.iter().map(|rows| rows.end), rows.iter().map(|rows| rows.start));
+/// The bodies below `len` that are not among these.
+pub(super) fn gaps(indices: &BodyRanges, len: usize) -> impl Iterator<Item = Range<usize>> {
+    let (starts, ends) = (indices.iter().map(|indices| indices.end), indices.iter().map(|indices| indices.start));
     [0].into_iter().chain(starts).zip(ends.chain([len])).map(|(start, end)| start..end).filter(|gap| !gap.is_empty())
 }
 
 #[derive(Default)]
 pub struct Bulk {
-    pub rows: Vec<Range<usize>>,
+    pub indices: Vec<Range<usize>>,
     /// The other bodies that move.
     pub rest: Vec<Range<usize>>,
     /// From 0, for the accuracy of a few bodies, to 1.
     pub coarseness: f64,
     /// Grows whenever it is found afresh.
     pub version: u64,
-    /// Its rows and those of all but the smallest groups beside it, without the bodies that a live formula names.
+    /// Its bodies and those of all but the smallest groups beside it, without the bodies that a live formula names.
     anonymous: Vec<Range<usize>>,
     names: Vec<Members>,
     world: World,
@@ -73,66 +73,78 @@ impl Bulk {
         self.find_large_groups(state, free);
         if !wide.is_empty() {
             let runs = wide.chunk_by(|a, b| a + 1 == *b).map(|run| run[0] as usize..run[0] as usize + run.len());
-            self.rows = joined(runs.chain(std::mem::take(&mut self.rows)).collect());
-            self.coarseness = self.coarseness.max(wide.len() as f64 / count(&self.rows) as f64);
+            self.indices = joined(runs.chain(std::mem::take(&mut self.indices)).collect());
+            self.coarseness = self.coarseness.max(wide.len() as f64 / count(&self.indices) as f64);
         }
         self.anonymous.clear();
         if !self.is_empty() && self.world.integrator != Integrator::Adaptive {
-            let named = self.names.iter().filter_map(|&name| state.bearer(name)).map(|row| row..row + 1);
-            let groups: Vec<_> = state.bodies.roster.ranges.iter().filter(|rows| rows.len() > FEW).cloned().collect();
-            let rows = joined([intersect(&groups, free), self.rows.clone()].concat());
-            self.anonymous = without(&rows, &joined(named.collect()));
+            let named = self.names.iter().filter_map(|&name| state.bearer(name)).map(|index| index..index + 1);
+            let groups: Vec<_> =
+                state.bodies.roster.ranges.iter().filter(|indices| indices.len() > FEW).cloned().collect();
+            let indices = joined([intersect(&groups, free), self.indices.clone()].concat());
+            self.anonymous = without(&indices, &joined(named.collect()));
         }
         self.version += 1;
     }
 
-    /// Those of a condition's rows that are followed one by one, so that no step ends for them.
-    pub fn substepped(&self, rows: &BodyRanges) -> Vec<Range<usize>> {
-        Some(intersect(rows, &self.anonymous)).filter(|rows| count(rows) > FEW).unwrap_or_default()
+    /// Those of a condition's bodies that are followed one by one, so that no step ends for them.
+    pub fn substepped(&self, indices: &BodyRanges) -> Vec<Range<usize>> {
+        Some(intersect(indices, &self.anonymous)).filter(|indices| count(indices) > FEW).unwrap_or_default()
     }
 
     fn find_large_groups(&mut self, state: &State, free: &BodyRanges) {
         let (bodies, world) = (&state.bodies, &self.world);
-        self.rows.clear();
+        self.indices.clear();
         self.coarseness = world.coarseness(count(free));
         if !world.is_many(count(free)) {
             return;
         }
         let groups = bodies.roster.ranges.iter().map(|group| intersect(std::slice::from_ref(group), free));
-        let mut groups: Vec<_> = groups.map(|rows| (count(&rows), rows)).collect();
+        let mut groups: Vec<_> = groups.map(|indices| (count(&indices), indices)).collect();
         groups.sort_by_key(|&(size, _)| size);
         let mut total = 0;
         for alike in groups.chunk_by(|a, b| a.0 == b.0) {
             total += alike.len() * alike[0].0;
-            self.rows.extend(alike.iter().filter(|_| world.is_many(total)).flat_map(|(_, rows)| rows.clone()));
+            self.indices.extend(alike.iter().filter(|_| world.is_many(total)).flat_map(|(_, indices)| indices.clone()));
         }
-        self.rows = joined(std::mem::take(&mut self.rows));
+        self.indices = joined(std::mem::take(&mut self.indices));
         for (on, sources) in &self.mutual {
             let exerting = intersect(&bodies.select(sources.as_ref().unwrap_or(on)), free).into_iter().flatten();
-            if world
-                .is_many(exerting.filter(|&row| sources.is_none() || bodies.column(Column::MASS)[row] != 0.0).count())
-            {
-                self.rows = joined([intersect(&bodies.select(on), free), std::mem::take(&mut self.rows)].concat());
+            if world.is_many(
+                exerting.filter(|&index| sources.is_none() || bodies.column(Column::MASS)[index] != 0.0).count(),
+            ) {
+                self.indices =
+                    joined([intersect(&bodies.select(on), free), std::mem::take(&mut self.indices)].concat());
             }
         }
     }
 
     pub fn is_empty(&self) -> bool {
-        self.rows.is_empty()
+        self.indices.is_empty()
     }
 
-    /// Whether any of these rows is in the bulk.
-    pub fn holds_any(&self, rows: &BodyRanges) -> bool {
-        !self.is_empty() && !intersect(rows, &self.rows).is_empty()
+    /// Whether any of these bodies is in the bulk.
+    pub fn holds_any(&self, indices: &BodyRanges) -> bool {
+        !self.is_empty() && !intersect(indices, &self.indices).is_empty()
     }
 
-    /// The coarseness of something that acts on all of these rows at once.
-    pub fn coarseness_of(&self, rows: &BodyRanges) -> f64 {
-        if self.holds_any(rows) { self.coarseness } else { 0.0 }
+    /// The coarseness of something that acts on all of these bodies at once.
+    pub fn coarseness_of(&self, indices: &BodyRanges) -> f64 {
+        if self.holds_any(indices) { self.coarseness } else { 0.0 }
     }
 }
 
-/// What lies at this coarseness between a fine value and a coarse one.
-pub fn blend([fine, coarse]: [f64; 2], coarseness: f64) -> f64 {
-    (1.0 - coarseness) * fine + coarseness * coarse
+/// A tolerance that is fine for a few bodies, and coarse for a bulk.
+#[derive(Clone, Copy)]
+pub struct Accuracy {
+    pub fine: f64,
+    pub coarse: f64,
+}
+
+impl Accuracy {
+    /// Its value at a coarseness between 0 and 1.
+    pub fn at(self, coarseness: f64) -> f64 {
+        let Self { fine, coarse } = self;
+        (1.0 - coarseness) * fine + coarseness * coarse
+    }
 }

@@ -23,17 +23,17 @@ pub struct Closure {
 impl Law for Closure {
     fn accelerate(&mut self, at: &Moment, on: &BodyRanges, out: &mut Accelerations) {
         let mass = at.mass();
-        for row in on.iter().cloned().flatten().filter(|&row| mass[row] != 0.0) {
-            let force = DVec3::from_array((self.force)(&Body::new(*at, row)));
-            add(out, row, if at.dimensions() == 2 { force.with_z(0.0) } else { force } / mass[row]);
+        for index in on.iter().cloned().flatten().filter(|&index| mass[index] != 0.0) {
+            let force = DVec3::from_array((self.force)(&Body::new(*at, index)));
+            add(out, index, if at.dimensions() == 2 { force.with_z(0.0) } else { force } / mass[index]);
         }
     }
 
     fn passing_rate(&mut self, at: &Moment, on: &BodyRanges) -> f64 {
         let Some([distance, time]) = self.scales else { return 0.0 };
-        let rate = |row| {
-            let acceleration = at.state.bodies.vector(Column::ACCELERATION, row).length();
-            at.velocity_of(row).length() / distance + (acceleration / distance).sqrt()
+        let rate = |index| {
+            let acceleration = at.state.bodies.vector(Column::ACCELERATION, index).length();
+            at.velocity_of(index).length() / distance + (acceleration / distance).sqrt()
         };
         on.iter().cloned().flatten().map(rate).fold(time.recip(), f64::max)
     }

@@ -59,16 +59,16 @@ impl Drag {
         reads_any(self.terms.formula(), &Column::VELOCITY)
     }
 
-    /// Hands `take` each row of `on` that has mass, with the drag on it.
+    /// Hands `take` each body of `on` that has mass, with the drag on it.
     #[inline]
     pub fn resistances(&mut self, at: &Moment, on: &BodyRanges, mut take: impl FnMut(usize, Resistance)) {
         if !self.terms.is_shared() {
             return self.own_resistances(at, on, take);
         }
         let (mass, &[linear, quadratic, x, y, z]) = (at.mass(), self.terms.one(at, 0)) else { return };
-        for rows in on {
-            for row in rows.clone().filter(|&row| mass[row] != 0.0) {
-                take(row, Resistance::new([linear, quadratic, x, y, z], mass[row]));
+        for indices in on {
+            for index in indices.clone().filter(|&index| mass[index] != 0.0) {
+                take(index, Resistance::new([linear, quadratic, x, y, z], mass[index]));
             }
         }
     }
@@ -76,10 +76,10 @@ impl Drag {
     #[inline(never)]
     fn own_resistances(&mut self, at: &Moment, on: &BodyRanges, mut take: impl FnMut(usize, Resistance)) {
         let mass = at.mass();
-        self.terms.each(at, on, |rows, outputs| {
+        self.terms.each(at, on, |indices, outputs| {
             let [b, c, x, y, z]: [&[f64]; 5] = std::array::from_fn(|k| outputs.get(k));
-            for (k, row) in rows.enumerate().filter(|&(_, row)| mass[row] != 0.0) {
-                take(row, Resistance::new([b[k], c[k], x[k], y[k], z[k]], mass[row]));
+            for (k, index) in indices.enumerate().filter(|&(_, index)| mass[index] != 0.0) {
+                take(index, Resistance::new([b[k], c[k], x[k], y[k], z[k]], mass[index]));
             }
         });
     }
@@ -91,7 +91,7 @@ impl Law for Drag {
             at,
             on,
             #[inline(always)]
-            |row, drag| add(out, row, drag.acceleration(at.velocity_of(row))),
+            |index, drag| add(out, index, drag.acceleration(at.velocity_of(index))),
         );
     }
 

@@ -45,7 +45,7 @@ struct Thread {
     group: u32,
     hertz: f64,
     /// m over each node's mass, when `factors` were made: zero if nothing can move it, and none if it is gone.
-    gives: Vec<Option<f64>>,
+    inverse_masses: Vec<Option<f64>>,
     /// L·D·Lᵀ of the matrix above, times m. For each hinge, L's two entries left of the diagonal, and 1/D.
     factors: Vec<[f64; 3]>,
 }
@@ -56,9 +56,9 @@ impl Thread {
         let compliance = (CANTILEVER / (omega * ((self.nodes.len() - 1) as f64).powi(2))).powi(2);
         let (mut last, mut before) = ([0.0; 3], [0.0; 3]);
         self.factors.clear();
-        for hinge in self.gives.windows(3) {
+        for hinge in self.inverse_masses.windows(3) {
             let factors = if let [Some(a), Some(b), Some(c)] = *hinge {
-                let [a, b, c] = [a, b, c].map(|give| give / (CAP * omega).powi(2));
+                let [a, b, c] = [a, b, c].map(|inverse_mass| inverse_mass / (CAP * omega).powi(2));
                 let (far, near) = (a, -2.0 * (a + b) - if before[2] > 0.0 { a * last[0] } else { 0.0 });
                 let lower = [near * last[2], far * before[2]];
                 [lower[0], lower[1], (compliance + a + 4.0 * b + c - lower[0] * near - lower[1] * far).recip()]
@@ -75,7 +75,7 @@ impl Thread {
 #[derive(Clone, Debug)]
 pub struct Flex {
     threads: Vec<Thread>,
-    rows: Vec<Option<usize>>,
+    indices: Vec<Option<usize>>,
     moments: Vec<DVec3>,
 }
 
@@ -85,7 +85,7 @@ impl Flex {
         let mut threads = Vec::new();
         let mut thread = |nodes: Vec<BodyId>, group, hertz| {
             if hertz > 0.0 && nodes.len() > 2 {
-                threads.push(Thread { nodes, group, hertz, gives: Vec::new(), factors: Vec::new() });
+                threads.push(Thread { nodes, group, hertz, inverse_masses: Vec::new(), factors: Vec::new() });
             }
         };
         model.ropes.iter().for_each(|rope| thread(rope.nodes.clone(), rope.group, rope.bend));
@@ -99,7 +99,7 @@ impl Flex {
                 thread(nodes.collect(), cloth.group, cloth.bend);
             }
         }
-        (highest_rate(model) > 0.0).then_some(Self { threads, rows: Vec::new(), moments: Vec::new() })
+        (highest_rate(model) > 0.0).then_some(Self { threads, indices: Vec::new(), moments: Vec::new() })
     }
 
     /// Gives each body's acceleration to `push`, and returns the potential energy.
@@ -112,18 +112,19 @@ impl Flex {
     fn bend(&mut self, thread: usize, at: &Moment, push: &mut impl FnMut(usize, DVec3)) -> f64 {
         let (thread, bodies) = (&mut self.threads[thread], &at.state.bodies);
         let mass = particle_mass(at, thread.group);
-        self.rows.clear();
-        self.rows.extend(thread.nodes.iter().map(|&id| bodies.index_of(id)));
-        let give = |row: &Option<usize>| {
-            row.map(|row| if bodies.roster.mobility[row] == Mobility::Free { share(at, mass, row) } else { 0.0 })
+        self.indices.clear();
+        self.indices.extend(thread.nodes.iter().map(|&id| bodies.index_of(id)));
+        let inverse_mass = |index: &Option<usize>| {
+            index
+                .map(|index| if bodies.roster.mobility[index] == Mobility::Free { share(at, mass, index) } else { 0.0 })
         };
-        if !self.rows.iter().map(give).eq(thread.gives.iter().copied()) {
-            thread.gives = self.rows.iter().map(give).collect();
+        if !self.indices.iter().map(inverse_mass).eq(thread.inverse_masses.iter().copied()) {
+            thread.inverse_masses = self.indices.iter().map(inverse_mass).collect();
             thread.factor();
         }
         let (mut energy, mut last, mut before) = (0.0, DVec3::ZERO, DVec3::ZERO);
         self.moments.clear();
-        for (hinge, [near, far, inverse]) in self.rows.windows(3).zip(&thread.factors) {
+        for (hinge, [near, far, inverse]) in self.indices.windows(3).zip(&thread.factors) {
             let kink = match *hinge {
                 [Some(a), Some(b), Some(c)] => {
                     (at.position_of(a) - at.position_of(b)) + (at.position_of(c) - at.position_of(b))
@@ -140,22 +141,22 @@ impl Flex {
                 self.moments[k] -= carried;
             }
         }
-        for (k, row) in self.rows.iter().enumerate().filter_map(|(k, row)| Some((k, (*row)?))) {
+        for (k, index) in self.indices.iter().enumerate().filter_map(|(k, index)| Some((k, (*index)?))) {
             let moment =
                 |back: usize| k.checked_sub(back).and_then(|k| self.moments.get(k)).copied().unwrap_or(DVec3::ZERO);
-            push(row, (2.0 * moment(1) - moment(0) - moment(2)) * share(at, mass, row));
+            push(index, (2.0 * moment(1) - moment(0) - moment(2)) * share(at, mass, index));
         }
         energy
     }
 }
 
 fn particle_mass(at: &Moment, group: u32) -> f64 {
-    at.state.bodies.roster.ranges[group as usize].clone().next().map_or(0.0, |row| at.mass()[row])
+    at.state.bodies.roster.ranges[group as usize].clone().next().map_or(0.0, |index| at.mass()[index])
 }
 
 /// A particle's mass over a body's. A tracer moves as a particle would.
-fn share(at: &Moment, mass: f64, row: usize) -> f64 {
-    if at.mass()[row] > 0.0 { mass / at.mass()[row] } else { 1.0 }
+fn share(at: &Moment, mass: f64, index: usize) -> f64 {
+    if at.mass()[index] > 0.0 { mass / at.mass()[index] } else { 1.0 }
 }
 
 fn shear(cloth: &Cloth, at: &Moment, push: &mut impl FnMut(usize, DVec3)) -> f64 {
@@ -172,8 +173,8 @@ fn shear(cloth: &Cloth, at: &Moment, push: &mut impl FnMut(usize, DVec3)) -> f64
         let strain = (0.25 * (falling.length_squared() - rising.length_squared()) - rest) * per_area;
         energy += 0.5 * mass * stiffness * strain * strain;
         let pull = 0.5 * stiffness * strain * per_area;
-        for (row, way) in [(a, falling), (d, -falling), (b, rising), (c, -rising)] {
-            push(row, way * (pull * share(at, mass, row)));
+        for (index, way) in [(a, falling), (d, -falling), (b, rising), (c, -rising)] {
+            push(index, way * (pull * share(at, mass, index)));
         }
     }
     energy
@@ -181,7 +182,7 @@ fn shear(cloth: &Cloth, at: &Moment, push: &mut impl FnMut(usize, DVec3)) -> f64
 
 impl Law for Flex {
     fn accelerate(&mut self, at: &Moment, _on: &BodyRanges, out: &mut Accelerations) {
-        self.visit(at, |row, acceleration| add(out, row, acceleration));
+        self.visit(at, |index, acceleration| add(out, index, acceleration));
     }
 
     fn is_conservative(&self, _start: &Moment, _on: &BodyRanges) -> bool {

@@ -72,8 +72,8 @@ pub(super) fn holds_still(input: Input, start: &Moment) -> bool {
         Input::Param(_) | Input::GroupSize | Input::SizeOf(_) => true,
         Input::Own(column) => Column::POSITION.contains(&column) || !column.is_motion(),
         Input::Named { group, index, column } => {
-            let row = start.state.bearer(Members { group, index: Some(index) });
-            !column.is_motion() || row.is_some_and(|row| start.state.bodies.roster.mobility[row] == Mobility::Fixed)
+            let body = start.state.bearer(Members { group, index: Some(index) });
+            !column.is_motion() || body.is_some_and(|body| start.state.bodies.roster.mobility[body] == Mobility::Fixed)
         }
         _ => false,
     }
@@ -82,18 +82,18 @@ pub(super) fn holds_still(input: Input, start: &Moment) -> bool {
 impl Law for Typed {
     fn accelerate(&mut self, at: &Moment, on: &BodyRanges, out: &mut Accelerations) {
         let axes = self.acceleration.outputs();
-        self.acceleration.each(at, on, |rows, outputs| {
+        self.acceleration.each(at, on, |indices, outputs| {
             for (axis, out) in out.iter_mut().enumerate().take(axes) {
-                add_scaled(&mut out[rows.clone()], outputs.get(axis), 1.0);
+                add_scaled(&mut out[indices.clone()], outputs.get(axis), 1.0);
             }
         });
     }
 
     fn assign(&mut self, at: &Moment, out: &mut Accelerations) {
         let axes = self.acceleration.outputs();
-        self.acceleration.each(at, std::slice::from_ref(&(0..out[0].len())), |rows, outputs| {
+        self.acceleration.each(at, std::slice::from_ref(&(0..out[0].len())), |indices, outputs| {
             for (axis, out) in out.iter_mut().enumerate().take(axes) {
-                out[rows.clone()].copy_from_slice(outputs.get(axis));
+                out[indices.clone()].copy_from_slice(outputs.get(axis));
             }
         });
     }

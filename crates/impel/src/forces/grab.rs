@@ -20,14 +20,14 @@ fn frequency(at: &Moment) -> f64 {
 impl Law for Grab {
     fn accelerate(&mut self, at: &Moment, on: &BodyRanges, out: &mut Accelerations) {
         let frequency = frequency(at);
-        for row in on.iter().cloned().flatten() {
-            let reach = at.state.mouse - at.position_of(row);
-            add(out, row, frequency * (frequency * reach - 2.0 * at.velocity_of(row)));
+        for index in on.iter().cloned().flatten() {
+            let reach = at.state.mouse - at.position_of(index);
+            add(out, index, frequency * (frequency * reach - 2.0 * at.velocity_of(index)));
         }
     }
 
-    fn own_rows(&self, state: &State) -> Option<Vec<Range<usize>>> {
-        Some(state.grabbed.and_then(|id| state.bodies.index_of(id)).map(|row| row..row + 1).into_iter().collect())
+    fn own_indices(&self, state: &State) -> Option<Vec<Range<usize>>> {
+        Some(state.grabbed.and_then(|id| state.bodies.index_of(id)).map(|index| index..index + 1).into_iter().collect())
     }
 
     fn reads_velocity(&self) -> bool {

@@ -20,7 +20,7 @@ pub struct Gravitation {
     constant: Option<f64>,
     /// Whether every source is in `on` and every body of `on` is a source, those not yet born included.
     is_reciprocal: bool,
-    /// Each row's; empty while all pull and are pulled.
+    /// Each body's; empty while all pull and are pulled.
     roles: Vec<Role>,
     multipole: Multipole,
 }
@@ -46,12 +46,12 @@ impl Gravitation {
         let bodies = &at.state.bodies;
         self.roles.clear();
         let all_pull = matches!(self.law.sources, Selection::All);
-        if all_pull && matches!(on, [rows] if rows.len() == bodies.len()) {
+        if all_pull && matches!(on, [indices] if indices.len() == bodies.len()) {
             return;
         }
         self.roles.resize(bodies.len(), Role { pulls: all_pull, pulled: false });
-        for rows in on {
-            self.roles[rows.clone()].iter_mut().for_each(|role| role.pulled = true);
+        for indices in on {
+            self.roles[indices.clone()].iter_mut().for_each(|role| role.pulled = true);
         }
         if let Selection::Listed(listed) = &self.law.sources {
             for &members in listed {
@@ -65,7 +65,7 @@ impl Gravitation {
     fn pulls_many(&self, at: &Moment) -> bool {
         let (world, mobility) = (&at.model.world, &at.state.bodies.roster.mobility);
         let is_pulled =
-            |&row: &usize| mobility[row] == Mobility::Free && self.roles.get(row).is_none_or(|role| role.pulled);
+            |&index: &usize| mobility[index] == Mobility::Free && self.roles.get(index).is_none_or(|role| role.pulled);
         world.is_many(mobility.len()) && world.is_many((0..mobility.len()).filter(is_pulled).count())
     }
 
@@ -92,7 +92,10 @@ impl Gravitation {
         let mass = at.mass();
         let [mut x, mut y, mut potential] = std::array::from_fn(|_| vec![0.0; mass.len()]);
         self.add_to(at, &mut Field { acceleration: [&mut x, &mut y, &mut []], potential: &mut potential });
-        (0..mass.len()).filter(|&row| mass[row] != 0.0).map(|row| share(row) * mass[row] * potential[row]).sum()
+        (0..mass.len())
+            .filter(|&index| mass[index] != 0.0)
+            .map(|index| share(index) * mass[index] * potential[index])
+            .sum()
     }
 }
 
@@ -111,25 +114,25 @@ impl Law for Gravitation {
         }
         let bodies = &start.state.bodies;
         let sources = bodies.select(&self.law.sources);
-        let within = |rows: &BodyRanges, row| rows.iter().any(|range| range.contains(&row));
-        let all_pull_back = on.iter().cloned().flatten().all(|row| within(&sources, row));
+        let within = |indices: &BodyRanges, index| indices.iter().any(|range| range.contains(&index));
+        let all_pull_back = on.iter().cloned().flatten().all(|index| within(&sources, index));
         let none_unborn = bodies.roster.ranges.iter().all(|group| !group.is_empty());
         let unborn_source = (0..start.model.groups.len())
             .any(|group| bodies.roster.ranges[group].is_empty() && includes_group(&self.law.sources, group));
-        let is_answered = |row| all_pull_back && none_unborn && within(on, row);
+        let is_answered = |index| all_pull_back && none_unborn && within(on, index);
         !unborn_source
             && sources
                 .iter()
                 .cloned()
                 .flatten()
-                .all(|row| bodies.roster.mobility[row] == Mobility::Fixed || is_answered(row))
+                .all(|index| bodies.roster.mobility[index] == Mobility::Fixed || is_answered(index))
     }
 
     fn potential(&mut self, at: &Moment, on: &BodyRanges) -> f64 {
         self.assign_roles(at, on);
         let is_mutual: Vec<_> = self.roles.iter().map(|&role| role == Role::MUTUAL).collect();
         // Two bodies that pull each other share one potential energy.
-        let mut energy = self.energy(at, |row| if is_mutual.get(row) == Some(&false) { 1.0 } else { 0.5 });
+        let mut energy = self.energy(at, |index| if is_mutual.get(index) == Some(&false) { 1.0 } else { 0.5 });
         // What such a body has from a one-way source is its own, so the other half of that is still to come.
         if self.roles.iter().any(|role| role.pulls && !role.pulled) {
             for role in &mut self.roles {
@@ -144,7 +147,7 @@ impl Law for Gravitation {
     /// unless it is one of many.
     fn passing_rate(&mut self, at: &Moment, on: &BodyRanges) -> f64 {
         let (bodies, mut fastest) = (&at.state.bodies, 0.0f64);
-        let all = bodies.select(&self.law.sources).into_iter().flatten().filter(|&row| at.mass()[row] > 0.0);
+        let all = bodies.select(&self.law.sources).into_iter().flatten().filter(|&index| at.mass()[index] > 0.0);
         let sources: Vec<_> = all.take(FEW_SOURCES + 1).collect();
         if sources.len() > FEW_SOURCES {
             return 0.0;
@@ -153,10 +156,10 @@ impl Law for Gravitation {
         let on = intersect(&few.cloned().collect::<Vec<_>>(), on);
         for source in sources {
             let (place, velocity) = (at.position_of(source), at.velocity_of(source));
-            for row in on.iter().cloned().flatten() {
-                let distance = place.distance_squared(at.position_of(row)) + self.law.softening.powi(2);
+            for index in on.iter().cloned().flatten() {
+                let distance = place.distance_squared(at.position_of(index)) + self.law.softening.powi(2);
                 if distance > 0.0 {
-                    fastest = fastest.max(velocity.distance_squared(at.velocity_of(row)) / distance);
+                    fastest = fastest.max(velocity.distance_squared(at.velocity_of(index)) / distance);
                 }
             }
         }

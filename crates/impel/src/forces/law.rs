@@ -9,7 +9,7 @@ use crate::model::Formula;
 pub use crate::state::BodyRanges;
 use crate::state::{Moment, Paths, State};
 
-/// An array for each axis, with a place for every row. In 2D the third is there too, and stays zero.
+/// An array for each axis, with a place for every body. In 2D the third is there too, and stays zero.
 pub type Accelerations<'a> = [&'a mut [f64]; 3];
 
 /// A force law, with its working memory. What that memory holds never affects a result.
@@ -21,15 +21,15 @@ pub trait Law: Send + Sync {
     /// Adds the acceleration of each body in `on` to `out`.
     fn accelerate(&mut self, at: &Moment, on: &BodyRanges, out: &mut Accelerations);
 
-    /// Writes the acceleration of every row of `out`, whatever it held.
+    /// Writes the acceleration of every body of `out`, whatever it held.
     fn assign(&mut self, at: &Moment, out: &mut Accelerations) {
         clear(out, at.dimensions());
         self.accelerate(at, std::slice::from_ref(&(0..out[0].len())), out);
     }
 
-    /// The rows that it acts on, if it picks them itself. It is asked whenever bodies or links come or go, or one is
+    /// The bodies that it acts on, if it picks them itself. It is asked whenever bodies or links come or go, or one is
     /// grabbed.
-    fn own_rows(&self, _state: &State) -> Option<Vec<Range<usize>>> {
+    fn own_indices(&self, _state: &State) -> Option<Vec<Range<usize>>> {
         None
     }
 
@@ -93,20 +93,20 @@ pub trait Law: Send + Sync {
     }
 }
 
-/// Adds a vector to one row.
+/// Adds a vector to one body.
 #[inline]
-pub fn add(out: &mut Accelerations, row: usize, acceleration: DVec3) {
-    out[0][row] += acceleration.x;
-    out[1][row] += acceleration.y;
-    out[2][row] += acceleration.z;
+pub fn add(out: &mut Accelerations, index: usize, acceleration: DVec3) {
+    out[0][index] += acceleration.x;
+    out[1][index] += acceleration.y;
+    out[2][index] += acceleration.z;
 }
 
 /// Splits a buffer that holds one axis after another.
 #[inline]
-pub fn axes(buffer: &mut [f64], rows: usize) -> Accelerations<'_> {
-    let (x, rest) = buffer.split_at_mut(rows);
-    let (y, z) = rest.split_at_mut(rows);
-    [x, y, &mut z[..rows]]
+pub fn axes(buffer: &mut [f64], indices: usize) -> Accelerations<'_> {
+    let (x, rest) = buffer.split_at_mut(indices);
+    let (y, z) = rest.split_at_mut(indices);
+    [x, y, &mut z[..indices]]
 }
 
 /// Zeroes the axes that a scene has.

@@ -17,7 +17,7 @@ mod sum;
 mod term;
 mod weight;
 
-pub use bulk::{Bulk, blend, contains, count, without};
+pub use bulk::{Accuracy, Bulk, contains, count, without};
 pub use cliff::{cliff_edges, cliff_energy, is_cliff, place_of};
 pub use closure::Closure;
 pub use dashpot::Dashpot;

@@ -24,7 +24,7 @@ pub struct Pull {
     /// From the first end to the second: a unit vector, or zero where they coincide.
     pub direction: DVec3,
     /// Each end's body; none for a fixed point.
-    pub rows: [Option<usize>; 2],
+    pub indices: [Option<usize>; 2],
     /// From each body's centre to its end, in world axes.
     pub arms: [DVec3; 2],
 }
@@ -36,12 +36,12 @@ impl Pull {
 
     /// Each end's body, and the force on it for a unit of tension.
     pub fn ends(&self) -> impl Iterator<Item = (usize, DVec3)> {
-        self.rows.into_iter().zip([self.direction, -self.direction]).filter_map(|(row, way)| Some((row?, way)))
+        self.indices.into_iter().zip([self.direction, -self.direction]).filter_map(|(index, way)| Some((index?, way)))
     }
 }
 
 struct End {
-    row: Option<usize>,
+    index: Option<usize>,
     arm: DVec3,
     position: DVec3,
     velocity: DVec3,
@@ -50,15 +50,15 @@ struct End {
 #[inline]
 fn locate(at: &Moment, anchor: Anchor) -> End {
     let bodies = &at.state.bodies;
-    let Some(row) = anchor.body.and_then(|id| bodies.index_of(id)) else {
-        return End { row: None, arm: DVec3::ZERO, position: anchor.at, velocity: DVec3::ZERO };
+    let Some(index) = anchor.body.and_then(|id| bodies.index_of(id)) else {
+        return End { index: None, arm: DVec3::ZERO, position: anchor.at, velocity: DVec3::ZERO };
     };
     let mut end =
-        End { row: Some(row), arm: DVec3::ZERO, position: at.position_of(row), velocity: at.velocity_of(row) };
+        End { index: Some(index), arm: DVec3::ZERO, position: at.position_of(index), velocity: at.velocity_of(index) };
     if anchor.at != DVec3::ZERO {
-        end.arm = bodies.orientation(at.dimensions(), row) * anchor.at;
+        end.arm = bodies.orientation(at.dimensions(), index) * anchor.at;
         end.position += end.arm;
-        end.velocity += bodies.vector(Column::SPIN, row).cross(end.arm);
+        end.velocity += bodies.vector(Column::SPIN, index).cross(end.arm);
     }
     end
 }
@@ -78,7 +78,7 @@ pub fn pull(at: &Moment, link: &Link) -> Option<Pull> {
         energy: 0.5 * stiffness * stretch * stretch,
         distance,
         direction,
-        rows: [first.row, second.row],
+        indices: [first.index, second.index],
         arms: [first.arm, second.arm],
     })
 }
@@ -137,16 +137,16 @@ impl Law for Springs {
         let (mass, viscous) = (at.mass(), self.viscous);
         for pull in self.links(at).filter_map(|link| pull(at, link)) {
             let tension = if viscous { pull.viscous } else { pull.elastic };
-            for (row, way) in pull.ends().filter(|&(row, _)| mass[row] != 0.0) {
-                add(out, row, tension / mass[row] * way);
+            for (index, way) in pull.ends().filter(|&(index, _)| mass[index] != 0.0) {
+                add(out, index, tension / mass[index] * way);
             }
         }
     }
 
-    fn own_rows(&self, state: &State) -> Option<Vec<Range<usize>>> {
+    fn own_indices(&self, state: &State) -> Option<Vec<Range<usize>>> {
         let ends = state.links.iter().filter(|link| is_spring(link)).flat_map(|link| link.ends);
         Some(crate::state::joined(
-            ends.filter_map(|end| state.bodies.index_of(end.body?)).map(|row| row..row + 1).collect(),
+            ends.filter_map(|end| state.bodies.index_of(end.body?)).map(|index| index..index + 1).collect(),
         ))
     }
 
@@ -177,8 +177,8 @@ impl Law for Springs {
 
 /// A link's ends that are free bodies.
 fn free_ends<'a>(at: &'a Moment, link: &'a Link) -> impl Iterator<Item = usize> {
-    let rows = link.ends.iter().filter_map(|end| at.state.bodies.index_of(end.body?));
-    rows.filter(|&row| at.state.bodies.roster.mobility[row] == Mobility::Free)
+    let indices = link.ends.iter().filter_map(|end| at.state.bodies.index_of(end.body?));
+    indices.filter(|&index| at.state.bodies.roster.mobility[index] == Mobility::Free)
 }
 
 /// For each body, 2·Σ value/m over its links. By Gershgorin's theorem the largest bounds ω² if the values are stiffnesses,
@@ -192,7 +192,9 @@ fn bounds<'a>(
     for link in links {
         let LinkKind::Spring { stiffness, damping } = link.kind else { continue };
         let value = value(link, stiffness, damping);
-        free_ends(at, link).filter(|&row| mass[row] != 0.0).for_each(|row| sums[row] += 2.0 * value / mass[row]);
+        free_ends(at, link)
+            .filter(|&index| mass[index] != 0.0)
+            .for_each(|index| sums[index] += 2.0 * value / mass[index]);
     }
     sums
 }
@@ -208,7 +210,7 @@ fn decay_bound<'a>(at: &Moment, links: impl Iterator<Item = &'a Link>) -> f64 {
 pub fn swing_rate<'a>(at: &Moment, links: impl Iterator<Item = &'a Link>, is_implicit: bool) -> f64 {
     let mut creep = 0.0_f64;
     let squares = bounds(at, links, |link, stiffness, damping| {
-        let creeps = is_implicit && free_ends(at, link).any(|row| stiffness * at.mass()[row] < damping * damping);
+        let creeps = is_implicit && free_ends(at, link).any(|index| stiffness * at.mass()[index] < damping * damping);
         let Some(pull) = creeps.then(|| pull(at, link)).flatten() else { return stiffness };
         creep = creep.max(stiffness / damping);
         (pull.tension().abs() / pull.distance).min(stiffness)
@@ -216,7 +218,7 @@ pub fn swing_rate<'a>(at: &Moment, links: impl Iterator<Item = &'a Link>, is_imp
     if at.state.damping.is_none() && !is_implicit {
         return squares.into_iter().fold(0.0, f64::max).sqrt();
     }
-    let rate = |(row, square): (usize, f64)| square.sqrt().min(square / at.state.loads.drag_rate(at.state, row));
+    let rate = |(index, square): (usize, f64)| square.sqrt().min(square / at.state.loads.drag_rate(at.state, index));
     squares.into_iter().enumerate().map(rate).fold(creep, f64::max)
 }
 
@@ -224,7 +226,7 @@ pub fn swing_rate<'a>(at: &Moment, links: impl Iterator<Item = &'a Link>, is_imp
 /// where it would feel all of a row.
 pub fn damping_rate(at: &Moment) -> Option<f64> {
     let damped = || at.state.links.iter().filter(|link| is_damped(link));
-    let has_tracer = damped().flat_map(|link| free_ends(at, link)).any(|row| at.mass()[row] == 0.0);
+    let has_tracer = damped().flat_map(|link| free_ends(at, link)).any(|index| at.mass()[index] == 0.0);
     Some(decay_bound(at, damped())).filter(|&rate| rate > 0.0 && !has_tracer)
 }
 
@@ -232,7 +234,7 @@ pub fn damping_rate(at: &Moment) -> Option<f64> {
 pub fn dashpots(at: &Moment) -> impl Iterator<Item = (Dashpot, f64)> {
     at.state.links.iter().filter(|link| is_damped(link) && free_ends(at, link).next().is_some()).filter_map(|link| {
         let LinkKind::Spring { damping, .. } = link.kind else { return None };
-        let Pull { rows, arms, direction, viscous, .. } = pull(at, link)?;
-        Some((Dashpot { rows, arms, direction, damping, rest_speed: 0.0, account: Account::Links }, viscous))
+        let Pull { indices, arms, direction, viscous, .. } = pull(at, link)?;
+        Some((Dashpot { indices, arms, direction, damping, rest_speed: 0.0, account: Account::Links }, viscous))
     })
 }

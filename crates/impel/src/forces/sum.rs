@@ -24,7 +24,7 @@ type Participants = (Arc<Roster>, (Option<BodyId>, usize));
 /// A scene's forces, with their working memory.
 pub struct Forces {
     pub terms: Vec<Term>,
-    /// The rows of the free bodies.
+    /// The indices of the free bodies.
     pub free: Vec<Range<usize>>,
     pub fixed: Vec<Range<usize>>,
     pub driven: Vec<Range<usize>>,
@@ -33,19 +33,26 @@ pub struct Forces {
     pub moving: Vec<Range<usize>>,
     /// Whether the terms leave out sleeping bodies, but for [`Forces::potential`].
     pub skips_sleepers: bool,
-    /// Those that they do leave out, and `awake` and `moving` as they would be with them.
-    asleep: Option<(Arc<[u32]>, [Vec<Range<usize>>; 2])>,
-    /// Grows whenever the rows are found afresh.
+    /// Those that they do leave out.
+    asleep: Option<Sleepers>,
+    /// Grows whenever the bodies are found afresh.
     pub version: u64,
     pub bulk: Bulk,
     /// The most drags that one body can have, and whether some have to share their slots.
     pub drag_slots: usize,
     pub shares_slots: bool,
-    /// What the rows were found for.
+    /// What the bodies were found for.
     known: Option<Participants>,
     wide: Option<Arc<[u32]>>,
     /// One term's accelerations.
     part: Vec<f64>,
+}
+
+/// The sleeping bodies, and the forces' `awake` and `moving` as they would be with them.
+struct Sleepers {
+    bodies: Arc<[u32]>,
+    awake: Vec<Range<usize>>,
+    moving: Vec<Range<usize>>,
 }
 
 impl Forces {
@@ -77,14 +84,14 @@ impl Forces {
     pub fn follow(&mut self, state: &State) {
         let (roster, rest) = (&state.bodies.roster, (state.grabbed, state.links.len()));
         let asleep = state.sleeping_bodies().filter(|_| self.skips_sleepers);
-        let has_the_sleepers = asleep.map(Arc::as_ptr) == self.asleep.as_ref().map(|(known, _)| Arc::as_ptr(known));
+        let has_the_sleepers = asleep.map(Arc::as_ptr) == self.asleep.as_ref().map(|known| Arc::as_ptr(&known.bodies));
         let wide = state.wide_bodies();
         if !(has_the_sleepers
             && wide.map(Arc::as_ptr) == self.wide.as_ref().map(Arc::as_ptr)
             && self.known.as_ref().is_some_and(|known| Arc::ptr_eq(&known.0, roster) && known.1 == rest))
         {
             self.known = Some((Arc::clone(roster), rest));
-            self.find_rows(state);
+            self.find_bodies(state);
             self.wide = wide.cloned();
             self.bulk.find(state, &self.free, wide.map_or(&[], |wide| wide));
             self.leave_out(asleep);
@@ -95,11 +102,15 @@ impl Forces {
     fn leave_out(&mut self, asleep: Option<&Arc<[u32]>>) {
         let with_driven = |free: &[Range<usize>]| joined([free, &self.driven].concat());
         let runs = asleep.iter().flat_map(|asleep| asleep.chunk_by(|a, b| a + 1 == *b));
-        let rows: Vec<_> = runs.map(|run| run[0] as usize..run[0] as usize + run.len()).collect();
-        self.awake = without(&self.free, &rows);
+        let indices: Vec<_> = runs.map(|run| run[0] as usize..run[0] as usize + run.len()).collect();
+        self.awake = without(&self.free, &indices);
         self.moving = with_driven(&self.awake);
-        self.bulk.rest = without(&self.moving, &self.bulk.rows);
-        self.asleep = asleep.map(|asleep| (Arc::clone(asleep), [self.free.clone(), with_driven(&self.free)]));
+        self.bulk.rest = without(&self.moving, &self.bulk.indices);
+        self.asleep = asleep.map(|asleep| Sleepers {
+            bodies: Arc::clone(asleep),
+            awake: self.free.clone(),
+            moving: with_driven(&self.free),
+        });
         if asleep.is_some() {
             self.terms.iter_mut().for_each(|term| term.narrow(&self.moving));
         }
@@ -107,7 +118,7 @@ impl Forces {
 
     /// Takes the sleeping bodies in, as if they were awake. A second call leaves them out again.
     pub fn swap_scope(&mut self) {
-        if let Some((_, [awake, moving])) = &mut self.asleep {
+        if let Some(Sleepers { awake, moving, .. }) = &mut self.asleep {
             std::mem::swap(awake, &mut self.awake);
             std::mem::swap(moving, &mut self.moving);
             self.terms.iter_mut().for_each(Term::swap_scope);
@@ -117,8 +128,8 @@ impl Forces {
     /// Zeroes what mutual laws have given to fixed and sleeping bodies.
     #[inline]
     pub fn clear_inert(&self, out: &mut Accelerations) {
-        for rows in gaps(&self.moving, out[0].len()) {
-            out.iter_mut().for_each(|axis| axis[rows.clone()].fill(0.0));
+        for indices in gaps(&self.moving, out[0].len()) {
+            out.iter_mut().for_each(|axis| axis[indices.clone()].fill(0.0));
         }
     }
 
@@ -138,14 +149,14 @@ impl Forces {
                     .iter()
                     .cloned()
                     .flatten()
-                    .map(|row| mass[row] * part[row] * (end[row] - start[row]))
+                    .map(|index| mass[index] * part[index] * (end[index] - start[index]))
                     .sum::<f64>()
             };
             enter(place, (0..from.dimensions()).map(along).sum());
         }
     }
 
-    fn find_rows(&mut self, state: &State) {
+    fn find_bodies(&mut self, state: &State) {
         let mut lists = [&mut self.free, &mut self.fixed, &mut self.driven];
         lists.iter_mut().for_each(|list| list.clear());
         let mut start = 0;
@@ -158,7 +169,7 @@ impl Forces {
             lists[list].push(start..start + alike.len());
             start += alike.len();
         }
-        self.terms.iter_mut().for_each(|term| term.find_rows(state, &self.free));
+        self.terms.iter_mut().for_each(|term| term.find_bodies(state, &self.free));
     }
 
     /// Decides which forces have a potential, and which have their work measured.
@@ -169,7 +180,7 @@ impl Forces {
 
     /// The terms that act on any body.
     pub fn active(&self) -> impl Iterator<Item = &Term> {
-        self.terms.iter().filter(|term| !term.rows.is_empty())
+        self.terms.iter().filter(|term| !term.indices.is_empty())
     }
 
     /// Whether any force is written in Rust.
@@ -187,7 +198,7 @@ impl Forces {
         model.animations.is_empty() && self.active().all(|term| term.variation == Variation::Nothing)
     }
 
-    /// Fills `out`, which holds zeros, with the free bodies' accelerations. Mutual laws may leave anything in the rows of
+    /// Fills `out`, which holds zeros, with the free bodies' accelerations. Mutual laws may leave anything in the bodies of
     /// fixed and sleeping bodies.
     ///
     /// Unless `powers` is empty, each account in it gains the rate at which its forces work. That leaves every bit of
@@ -195,7 +206,7 @@ impl Forces {
     #[inline]
     pub fn accelerate(&mut self, at: &Moment, drags: Drags, out: &mut Accelerations, powers: &mut [f64]) {
         for term in &mut self.terms {
-            if term.rows.is_empty() || (drags == Drags::LeftOut && term.drag.is_some()) {
+            if term.indices.is_empty() || (drags == Drags::LeftOut && term.drag.is_some()) {
                 continue;
             }
             let apart = term.mutual || term.gate.is_some() || !powers.is_empty();
@@ -208,14 +219,14 @@ impl Forces {
         if !self.driven.is_empty() && !powers.is_empty() {
             powers[Account::Drives.place()] -= power(at, &self.driven, out);
         }
-        self.driven.iter().for_each(|rows| out.iter_mut().for_each(|axis| axis[rows.clone()].fill(0.0)));
+        self.driven.iter().for_each(|indices| out.iter_mut().for_each(|axis| axis[indices.clone()].fill(0.0)));
     }
 
     /// The potential energy of the forces that have one.
     pub fn potential(&mut self, at: &Moment) -> f64 {
         self.swap_scope();
-        let conserved = self.terms.iter_mut().filter(|term| term.account.is_none() && !term.rows.is_empty());
-        let sum = conserved.map(|term| term.law.potential(at, &term.rows)).fold(0.0, |sum, energy| sum + energy);
+        let conserved = self.terms.iter_mut().filter(|term| term.account.is_none() && !term.indices.is_empty());
+        let sum = conserved.map(|term| term.law.potential(at, &term.indices)).fold(0.0, |sum, energy| sum + energy);
         self.swap_scope();
         sum
     }
@@ -224,33 +235,33 @@ impl Forces {
     /// A decay need only be stable, where a swing must keep its phase, so its step is always the coarse one.
     pub fn shortest_step(&mut self, at: &Moment, step: impl Fn(f64, f64) -> f64) -> f64 {
         let of_term = |term: &mut Term| {
-            let rate = term.law.stiffness_rate(at).max(term.law.passing_rate(at, &term.rows));
-            step(rate, self.bulk.coarseness_of(&term.rows)).min(step(term.law.decay_rate(at), 1.0))
+            let rate = term.law.stiffness_rate(at).max(term.law.passing_rate(at, &term.indices));
+            step(rate, self.bulk.coarseness_of(&term.indices)).min(step(term.law.decay_rate(at), 1.0))
         };
-        self.terms.iter_mut().filter(|term| !term.rows.is_empty()).map(of_term).fold(f64::INFINITY, f64::min)
+        self.terms.iter_mut().filter(|term| !term.indices.is_empty()).map(of_term).fold(f64::INFINITY, f64::min)
     }
 
     /// The fastest rate at which bodies could pass through a force that no formula bounds.
     pub fn passing_rate(&mut self, at: &Moment) -> f64 {
-        let active = self.terms.iter_mut().filter(|term| !term.rows.is_empty());
-        active.map(|term| term.law.passing_rate(at, &term.rows)).fold(0.0, f64::max)
+        let active = self.terms.iter_mut().filter(|term| !term.indices.is_empty());
+        active.map(|term| term.law.passing_rate(at, &term.indices)).fold(0.0, f64::max)
     }
 
     /// How long after its start the first law changes its form along a step's paths.
     pub fn first_edge(&mut self, start: &Moment, paths: &dyn Paths) -> Option<f64> {
-        let active = self.terms.iter_mut().filter(|term| !term.rows.is_empty());
-        active.filter_map(|term| term.law.first_edge(start, &term.rows, paths)).reduce(f64::min)
+        let active = self.terms.iter_mut().filter(|term| !term.indices.is_empty());
+        active.filter_map(|term| term.law.first_edge(start, &term.indices, paths)).reduce(f64::min)
     }
 
     /// Hands `take` each drag on each body, with the drag's place among the drags and its slot.
     #[inline]
     pub fn resistances(&mut self, at: &Moment, mut take: impl FnMut([usize; 2], usize, Resistance)) {
         for (place, term) in self.terms.iter_mut().filter(|term| term.drag.is_some()).enumerate() {
-            let Some(drag) = term.drag.as_mut().filter(|_| !term.rows.is_empty()) else { continue };
+            let Some(drag) = term.drag.as_mut().filter(|_| !term.indices.is_empty()) else { continue };
             let gate = term.gate.map(|gate| at.column(gate));
-            drag.resistances(at, &term.rows, |row, resistance| {
-                if gate.is_none_or(|gate| gate[row] != 0.0) {
-                    take([place, term.slot], row, resistance);
+            drag.resistances(at, &term.indices, |index, resistance| {
+                if gate.is_none_or(|gate| gate[index] != 0.0) {
+                    take([place, term.slot], index, resistance);
                 }
             });
         }
@@ -273,22 +284,22 @@ impl Forces {
     pub fn each_part(&mut self, at: &Moment, mut take: impl FnMut(Cause, usize, DVec3)) {
         let len = at.state.bodies.len();
         self.part.resize(3 * len, 0.0);
-        for term in self.terms.iter_mut().filter(|term| !term.rows.is_empty()) {
+        for term in self.terms.iter_mut().filter(|term| !term.indices.is_empty()) {
             let mut part = axes(&mut self.part, len);
             term.isolate(at, &mut part);
-            for row in term.moved.iter().cloned().flatten() {
-                take(term.cause, row, DVec3::new(part[0][row], part[1][row], part[2][row]));
+            for index in term.moved.iter().cloned().flatten() {
+                take(term.cause, index, DVec3::new(part[0][index], part[1][index], part[2][index]));
             }
         }
     }
 
-    /// The largest of all the accelerations, a non-finite one first: its cause, its row and its size.
+    /// The largest of all the accelerations, a non-finite one first: its cause, its body and its size.
     pub fn strongest(&mut self, at: &Moment) -> Option<(Cause, usize, f64)> {
         let mut found: Option<(Cause, usize, f64)> = None;
-        self.each_part(at, |cause, row, acceleration| {
+        self.each_part(at, |cause, index, acceleration| {
             let size = if acceleration.is_finite() { acceleration.abs().max_element() } else { f64::INFINITY };
             if found.is_none_or(|(_, _, largest)| size > largest) {
-                found = Some((cause, row, size));
+                found = Some((cause, index, size));
             }
         });
         found
@@ -302,8 +313,8 @@ fn add_apart(term: &mut Term, at: &Moment, part: &mut Vec<f64>, out: &mut Accele
     let mut part = axes(part, out[0].len());
     term.isolate(at, &mut part);
     for (out, part) in out.iter_mut().zip(&part).take(at.dimensions()) {
-        for rows in &term.moved {
-            out[rows.clone()].iter_mut().zip(&part[rows.clone()]).for_each(|(sum, part)| *sum += part);
+        for indices in &term.moved {
+            out[indices.clone()].iter_mut().zip(&part[indices.clone()]).for_each(|(sum, part)| *sum += part);
         }
     }
     if let Some(account) = account {

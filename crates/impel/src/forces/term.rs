@@ -69,8 +69,8 @@ pub struct Term {
     /// Whether its bodies can be worked out part by part.
     pub local: bool,
     /// What its law is asked about.
-    pub rows: Vec<Range<usize>>,
-    /// The rows on which its work is measured.
+    pub indices: Vec<Range<usize>>,
+    /// The bodies on which its work is measured.
     pub moved: Vec<Range<usize>>,
     /// While those two leave out sleeping bodies: the same with them.
     with_sleepers: Option<[Vec<Range<usize>>; 2]>,
@@ -80,7 +80,7 @@ pub struct Term {
 impl Term {
     pub fn new(cause: Cause, law: Box<dyn Law>) -> Self {
         let (mutual, local) = (law.is_mutual(), law.fork().is_some());
-        let (names, rows, moved) = Default::default();
+        let (names, indices, moved) = Default::default();
         Self {
             cause,
             law,
@@ -92,7 +92,7 @@ impl Term {
             account: None,
             mutual,
             local,
-            rows,
+            indices,
             moved,
             with_sleepers: None,
             variation: if matches!(cause, Cause::Springs | Cause::Bending) {
@@ -103,43 +103,43 @@ impl Term {
         }
     }
 
-    pub fn find_rows(&mut self, state: &State, free: &BodyRanges) {
-        let on = self.law.own_rows(state).unwrap_or_else(|| state.indices_while_present(&self.on, &self.names));
+    pub fn find_bodies(&mut self, state: &State, free: &BodyRanges) {
+        let on = self.law.own_indices(state).unwrap_or_else(|| state.indices_while_present(&self.on, &self.names));
         // A damper's work on a driven body is entered under links too, and once more, reversed, under drives.
         self.moved = if self.cause == Cause::Springs { on.clone() } else { intersect(&on, free) };
-        self.rows = if self.mutual { on } else { self.moved.clone() };
+        self.indices = if self.mutual { on } else { self.moved.clone() };
         self.with_sleepers = None;
     }
 
     /// Whether it is on a body, asleep or not.
-    pub fn is_on(&self, row: usize) -> bool {
-        super::contains(self.with_sleepers.as_ref().map_or(&self.rows, |[rows, _]| rows), row)
+    pub fn is_on(&self, index: usize) -> bool {
+        super::contains(self.with_sleepers.as_ref().map_or(&self.indices, |[indices, _]| indices), index)
     }
 
     /// Leaves out the bodies that do not move. A mutual law keeps all of its bodies while any moves.
     pub fn narrow(&mut self, moving: &BodyRanges) {
-        let own = intersect(&self.rows, moving);
+        let own = intersect(&self.indices, moving);
         if !self.mutual || own.is_empty() {
             self.with_sleepers =
-                Some([std::mem::replace(&mut self.rows, own.clone()), std::mem::replace(&mut self.moved, own)]);
+                Some([std::mem::replace(&mut self.indices, own.clone()), std::mem::replace(&mut self.moved, own)]);
         }
     }
 
     pub(super) fn swap_scope(&mut self) {
-        if let Some([rows, moved]) = &mut self.with_sleepers {
-            std::mem::swap(rows, &mut self.rows);
+        if let Some([indices, moved]) = &mut self.with_sleepers {
+            std::mem::swap(indices, &mut self.indices);
             std::mem::swap(moved, &mut self.moved);
         }
     }
 
     /// What its law is asked about when all are awake.
-    pub fn all_rows(&self) -> &BodyRanges {
-        self.with_sleepers.as_ref().map_or(&self.rows, |[rows, _]| rows)
+    pub fn all_indices(&self) -> &BodyRanges {
+        self.with_sleepers.as_ref().map_or(&self.indices, |[indices, _]| indices)
     }
 
     /// How many bodies its law is asked about.
     pub fn count(&self) -> usize {
-        self.rows.iter().map(Range::len).sum()
+        self.indices.iter().map(Range::len).sum()
     }
 
     /// Whether what Verlet works out for it before a kick depends on a velocity.
@@ -148,7 +148,7 @@ impl Term {
     }
 
     pub fn open_account(&mut self, start: &Moment) {
-        let conserved = self.gate.is_none() && self.law.is_conservative(start, &self.rows);
+        let conserved = self.gate.is_none() && self.law.is_conservative(start, &self.indices);
         self.account = (!conserved).then_some(match self.cause {
             Cause::Force(place) => Account::Force(place),
             Cause::Grab => Account::Drives,
@@ -160,7 +160,7 @@ impl Term {
     #[inline]
     pub fn accelerate(&mut self, at: &Moment, out: &mut Accelerations) {
         if out[0].len() < 2 * SHARE || !self.local || !self.names.is_empty() || self.count() < SHARE {
-            self.law.accelerate(at, &self.rows, out);
+            self.law.accelerate(at, &self.indices, out);
         } else {
             self.accelerate_on_threads(at, out);
         }
@@ -172,39 +172,40 @@ impl Term {
         shares.into_par_iter().enumerate().for_each_init(
             || (self.law.fork(), Vec::new()),
             |(law, on), (share, (x, y, z))| {
-                let rows = share * SHARE..share * SHARE + x.len();
-                clip(&self.rows, &rows, on);
+                let indices = share * SHARE..share * SHARE + x.len();
+                clip(&self.indices, &indices, on);
                 if let Some(law) = law {
-                    law.accelerate(&at.part(rows), on, &mut [x, y, z]);
+                    law.accelerate(&at.part(indices), on, &mut [x, y, z]);
                 }
             },
         );
     }
 
-    /// Overwrites its own rows of `out` with its accelerations alone, and with zero wherever it is off.
+    /// Overwrites its own bodies of `out` with its accelerations alone, and with zero wherever it is off.
     pub fn isolate(&mut self, at: &Moment, out: &mut Accelerations) {
-        self.rows.iter().for_each(|rows| out.iter_mut().for_each(|axis| axis[rows.clone()].fill(0.0)));
-        if self.rows.is_empty() {
+        self.indices.iter().for_each(|indices| out.iter_mut().for_each(|axis| axis[indices.clone()].fill(0.0)));
+        if self.indices.is_empty() {
             return;
         }
         self.accelerate(at, out);
         let Some(gate) = self.gate.map(|gate| at.column(gate)) else { return };
         for axis in out {
-            for rows in &self.rows {
-                let gated = axis[rows.clone()].iter_mut().zip(&gate[rows.clone()]);
+            for indices in &self.indices {
+                let gated = axis[indices.clone()].iter_mut().zip(&gate[indices.clone()]);
                 gated.for_each(|(a, &open)| *a = if open == 0.0 { 0.0 } else { *a });
             }
         }
     }
 }
 
-/// Σ m·a·v over some rows.
+/// Σ m·a·v over some bodies.
 #[inline]
 pub fn power(at: &Moment, on: &BodyRanges, accelerations: &Accelerations) -> f64 {
     let mut sums = [0.0; 4];
     for (accelerations, velocities) in accelerations.iter().zip(at.velocity).take(at.dimensions()) {
-        for rows in on {
-            let (m, a, v) = (&at.mass()[rows.clone()], &accelerations[rows.clone()], &velocities[rows.clone()]);
+        for indices in on {
+            let (m, a, v) =
+                (&at.mass()[indices.clone()], &accelerations[indices.clone()], &velocities[indices.clone()]);
             for ((m, a), v) in m.chunks(4).zip(a.chunks(4)).zip(v.chunks(4)) {
                 sums.iter_mut().zip(m).zip(a).zip(v).for_each(|(((sum, m), a), v)| *sum += m * a * v);
             }
@@ -213,7 +214,7 @@ pub fn power(at: &Moment, on: &BodyRanges, accelerations: &Accelerations) -> f64
     sums.iter().sum()
 }
 
-/// The rows that are in both.
+/// The bodies that are in both.
 pub fn intersect(these: &BodyRanges, those: &BodyRanges) -> Vec<Range<usize>> {
     let overlaps = these.iter().flat_map(|this| {
         let first = those.partition_point(|that| that.end <= this.start);
@@ -223,10 +224,10 @@ pub fn intersect(these: &BodyRanges, those: &BodyRanges) -> Vec<Range<usize>> {
     overlaps.collect()
 }
 
-/// Sets `out` to the rows within a window, counted from its start.
-pub fn clip(rows: &BodyRanges, window: &Range<usize>, out: &mut Vec<Range<usize>>) {
-    let first = rows.partition_point(|range| range.end <= window.start);
-    let within = rows[first..].iter().take_while(|range| range.start < window.end);
+/// Sets `out` to the bodies within a window, counted from its start.
+pub fn clip(indices: &BodyRanges, window: &Range<usize>, out: &mut Vec<Range<usize>>) {
+    let first = indices.partition_point(|range| range.end <= window.start);
+    let within = indices[first..].iter().take_while(|range| range.start < window.end);
     out.clear();
     out.extend(within.map(|range| range.start.saturating_sub(window.start)..range.end.min(window.end) - window.start));
 }

@@ -19,7 +19,7 @@ impl Law for Weight {
     fn accelerate(&mut self, at: &Moment, on: &BodyRanges, out: &mut Accelerations) {
         for (out, &gravity) in out.iter_mut().zip(self.gravity.one(at, 0)) {
             if gravity != 0.0 {
-                on.iter().for_each(|rows| out[rows.clone()].iter_mut().for_each(|sum| *sum += gravity));
+                on.iter().for_each(|indices| out[indices.clone()].iter_mut().for_each(|sum| *sum += gravity));
             }
         }
     }
@@ -30,7 +30,7 @@ impl Law for Weight {
 
     fn potential(&mut self, at: &Moment, on: &BodyRanges) -> f64 {
         let mass = at.mass();
-        let moment = |place: &[f64]| on.iter().cloned().flatten().map(|row| mass[row] * place[row]).sum::<f64>();
+        let moment = |place: &[f64]| on.iter().cloned().flatten().map(|index| mass[index] * place[index]).sum::<f64>();
         self.gravity.one(at, 0).iter().zip(at.position).map(|(gravity, place)| -gravity * moment(place)).sum()
     }
 

@@ -22,17 +22,17 @@ pub trait Inspect {
     /// The whole state, for the engine's own tests. Front ends read [`Inspect::view`].
     fn state(&self) -> &State;
 
-    /// Works a formula out, for the body in a row if it needs one. False if it names a body that is gone.
-    fn evaluate(&self, formula: &Formula, row: Option<usize>, out: &mut [f64]) -> bool;
+    /// Works a formula out, for the body at an index if it needs one. False if it names a body that is gone.
+    fn evaluate(&self, formula: &Formula, index: Option<usize>, out: &mut [f64]) -> bool;
 
-    /// Each of a formula's outputs, for each row.
+    /// Each of a formula's outputs, for each body.
     fn evaluate_all(&self, formula: &Formula) -> Vec<Vec<f64>>;
 
     /// Each body's true acceleration, contacts and links included.
     fn accelerations(&self) -> &[DVec3];
 
     /// Every force on a body that is not zero.
-    fn forces_on(&self, row: usize) -> Vec<(Cause, DVec3)>;
+    fn forces_on(&self, index: usize) -> Vec<(Cause, DVec3)>;
 
     /// The name of the force that [`Cause::Force`] means.
     fn force_name(&self, place: usize) -> &str;
@@ -51,11 +51,11 @@ impl Inspect for Frame {
         &self.state
     }
 
-    fn evaluate(&self, formula: &Formula, row: Option<usize>, out: &mut [f64]) -> bool {
-        let is_known = self.state.has_all_named_by(formula) && (row.is_some() || !crate::batch::reads_own(formula));
+    fn evaluate(&self, formula: &Formula, index: Option<usize>, out: &mut [f64]) -> bool {
+        let is_known = self.state.has_all_named_by(formula) && (index.is_some() || !crate::batch::reads_own(formula));
         if is_known {
             let at = self.moment();
-            formula.eval(|input| self.read(&at, input, row.unwrap_or(0)), out);
+            formula.eval(|input| self.read(&at, input, index.unwrap_or(0)), out);
         }
         is_known
     }
@@ -66,8 +66,8 @@ impl Inspect for Frame {
         let of_solver = |input: &Input| matches!(input, Input::Tension(_) | Input::ContactForce { .. });
         if reads_any(formula, &Column::ACCELERATION) || formula.inputs().iter().any(of_solver) {
             let mut values = vec![0.0; formula.outputs()];
-            for row in 0..len {
-                formula.eval(|input| self.read(&at, input, row), &mut values);
+            for index in 0..len {
+                formula.eval(|input| self.read(&at, input, index), &mut values);
                 columns.iter_mut().zip(&values).for_each(|(column, &value)| column.push(value));
             }
         } else {
@@ -86,21 +86,21 @@ impl Inspect for Frame {
             self.context
                 .with_forces(&self.state, |forces, at| forces.accelerate(at, Drags::Included, &mut sum, &mut []));
             let (mass, reactions) = (bodies.column(Column::MASS), self.state.solver.reactions(&self.state));
-            let of_body = |row: usize| match bodies.roster.mobility[row] {
+            let of_body = |index: usize| match bodies.roster.mobility[index] {
                 Mobility::Free => {
-                    let held = if mass[row] > 0.0 { reactions[row] / mass[row] } else { DVec3::ZERO };
-                    DVec3::new(sum[0][row], sum[1][row], sum[2][row]) + held
+                    let held = if mass[index] > 0.0 { reactions[index] / mass[index] } else { DVec3::ZERO };
+                    DVec3::new(sum[0][index], sum[1][index], sum[2][index]) + held
                 }
                 Mobility::Fixed => DVec3::ZERO,
-                Mobility::Driven => bodies.vector(Column::ACCELERATION, row),
+                Mobility::Driven => bodies.vector(Column::ACCELERATION, index),
             };
             (0..len).map(of_body).collect()
         })
     }
 
-    fn forces_on(&self, row: usize) -> Vec<(Cause, DVec3)> {
-        let (all, id) = (self.forces.get_or_init(|| self.applied_forces()), self.state.bodies.roster.ids[row]);
-        let own = all[all.partition_point(|&(of, ..)| of < row)..].iter().take_while(|&&(of, ..)| of == row);
+    fn forces_on(&self, index: usize) -> Vec<(Cause, DVec3)> {
+        let (all, id) = (self.forces.get_or_init(|| self.applied_forces()), self.state.bodies.roster.ids[index]);
+        let own = all[all.partition_point(|&(of, ..)| of < index)..].iter().take_while(|&&(of, ..)| of == index);
         let contacts = self.state.solver.contact_forces(id).map(|(collider, force)| (Cause::Contact(collider), force));
         let links = self.state.solver.link_forces(id).map(|(link, force)| (Cause::Link(link), force));
         let all = own.map(|&(_, cause, force)| (cause, force)).chain(links).chain(contacts);
@@ -122,40 +122,40 @@ impl Frame {
 
     fn contact_force(&self, on: Members, from: Target) -> DVec3 {
         let bodies = &self.state.bodies;
-        let all = bodies.indices_of(on).flat_map(|row| self.state.solver.contact_forces(bodies.roster.ids[row]));
+        let all = bodies.indices_of(on).flat_map(|index| self.state.solver.contact_forces(bodies.roster.ids[index]));
         all.filter(|&(collider, _)| bodies.is_target(collider, from)).map(|(_, force)| force).sum()
     }
 
-    fn read(&self, at: &Moment, input: Input, row: usize) -> f64 {
+    fn read(&self, at: &Moment, input: Input, body: usize) -> f64 {
         let axis = |column| Column::ACCELERATION.iter().position(|&known| known == column);
         match input {
-            Input::Own(column) if let Some(axis) = axis(column) => self.accelerations()[row][axis],
+            Input::Own(column) if let Some(axis) = axis(column) => self.accelerations()[body][axis],
             Input::Named { group, index, column } if let Some(axis) = axis(column) => {
-                let row = self.state.bearer(Members { group, index: Some(index) });
-                row.map_or(f64::NAN, |row| self.accelerations()[row][axis])
+                let body = self.state.bearer(Members { group, index: Some(index) });
+                body.map_or(f64::NAN, |body| self.accelerations()[body][axis])
             }
             Input::Tension(link) => self.tension(link),
             Input::ContactForce { on, from, axis } => self.contact_force(on, from)[usize::from(axis)],
-            _ => at.read(input, row),
+            _ => at.read(input, body),
         }
     }
 
-    /// Every force but those of the solver, sorted by row.
+    /// Every force but those of the solver, sorted by body.
     fn applied_forces(&self) -> Vec<(usize, Cause, DVec3)> {
         let (at, mut found) = (self.moment(), Vec::new());
         self.context.with_forces(&self.state, |forces, at| {
-            forces.each_part(at, |cause, row, acceleration| {
-                found.extend((cause != Cause::Springs).then(|| (row, cause, at.mass()[row] * acceleration)));
+            forces.each_part(at, |cause, index, acceleration| {
+                found.extend((cause != Cause::Springs).then(|| (index, cause, at.mass()[index] * acceleration)));
             });
         });
         for link in self.state.links.iter() {
             if let Some(pull) = spring::pull(&at, link) {
                 found.extend(
-                    pull.ends().map(|(row, way)| (row, Cause::Link([link.set, link.index]), pull.tension() * way)),
+                    pull.ends().map(|(index, way)| (index, Cause::Link([link.set, link.index]), pull.tension() * way)),
                 );
             }
         }
-        found.sort_by_key(|&(row, ..)| row);
+        found.sort_by_key(|&(index, ..)| index);
         found
     }
 }

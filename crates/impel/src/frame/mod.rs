@@ -22,7 +22,7 @@ pub struct Frame {
     context: Arc<RunContext>,
     state: State,
     accelerations: OnceLock<Vec<DVec3>>,
-    /// Sorted by row.
+    /// Sorted by body.
     forces: OnceLock<Vec<(usize, Cause, DVec3)>>,
 }
 
@@ -45,22 +45,22 @@ impl Frame {
     /// Every body, in the scene's order.
     pub fn bodies(&self) -> impl ExactSizeIterator<Item = Body<'_>> {
         let at = self.moment();
-        (0..self.state.bodies.len()).map(move |row| Body::new(at, row))
+        (0..self.state.bodies.len()).map(move |index| Body::new(at, index))
     }
 
     /// The body with this name, such as `ball` or `rope[3]`, or the one that it has merged into.
     pub fn body(&self, name: &str) -> Option<Body<'_>> {
         let named = self.context.model.find(name)?;
-        let row =
+        let body =
             self.state.bearer(named).or_else(|| self.state.bearer(Members { index: named.index.or(Some(0)), ..named }));
-        Some(Body::new(self.moment(), row?))
+        Some(Body::new(self.moment(), body?))
     }
 
     /// The living members of the group with this name.
     pub fn group(&self, name: &str) -> impl ExactSizeIterator<Item = Body<'_>> + use<'_> {
-        let (at, rows) =
+        let (at, indices) =
             (self.moment(), self.context.model.find(name).map(|named| self.state.bodies.indices_of(named)));
-        rows.unwrap_or_default().map(move |row| Body::new(at, row))
+        indices.unwrap_or_default().map(move |index| Body::new(at, index))
     }
 
     /// A param's components: one for a number, two or three for a vector.

@@ -28,7 +28,7 @@ impl Layout {
     /// Fits itself and the stage to a state.
     pub fn fit(&mut self, model: &Model, dynamics: &Dynamics, state: &State, stage: &mut Stage) {
         let shape = &mut self.shape;
-        (shape.rows, shape.axes) = (self.packing.fit(&dynamics.forces, state), model.world.dimensions);
+        (shape.indices, shape.axes) = (self.packing.fit(&dynamics.forces, state), model.world.dimensions);
         shape.rates.clear();
         self.work = shape.motion().end;
         for rate in &model.rates {
@@ -43,18 +43,18 @@ impl Layout {
         shape.reads_velocity = works || self.posed || forces.active().any(|term| term.law.reads_velocity());
         if !self.packing.is_packed() {
             self.flat.clear();
-            self.flat.resize(shape.rows, 0.0);
+            self.flat.resize(shape.indices, 0.0);
         }
         stage.resize(shape.blocks);
     }
 
     /// Sets a freshly fitted stage to a state.
     pub fn gather(&self, model: &Model, dynamics: &Dynamics, state: &State, stage: &mut Stage) {
-        let (bodies, rows) = (&state.bodies, self.shape.rows);
+        let (bodies, indices) = (&state.bodies, self.shape.indices);
         let (position, velocity) = (stage.position.as_flattened_mut(), stage.velocity.as_flattened_mut());
         for axis in 0..self.shape.axes {
-            self.packing.pack(bodies.column(Column::POSITION[axis]), &mut position[axis * rows..]);
-            let velocity = &mut velocity[axis * rows..];
+            self.packing.pack(bodies.column(Column::POSITION[axis]), &mut position[axis * indices..]);
+            let velocity = &mut velocity[axis * indices..];
             self.packing.pack(bodies.column(Column::VELOCITY[axis]), velocity);
             if !self.packing.is_packed() {
                 dynamics.forces.fixed.iter().for_each(|fixed| velocity[fixed.clone()].fill(0.0));
@@ -68,10 +68,10 @@ impl Layout {
 
     /// Moves a step's first state on to these components, which hold `after` its start, at time `t`.
     pub fn scatter(&self, model: &Model, dynamics: &mut Dynamics, state: &mut State, flat: [&[f64]; 2], when: When) {
-        let (rows, axes) = (self.shape.rows, self.shape.axes);
+        let (indices, axes) = (self.shape.indices, self.shape.axes);
         for (columns, values) in [Column::POSITION, Column::VELOCITY].into_iter().zip(flat) {
             for (axis, &column) in columns[..axes].iter().enumerate() {
-                let (column, values) = (state.bodies.column_mut(column), &values[axis * rows..]);
+                let (column, values) = (state.bodies.column_mut(column), &values[axis * indices..]);
                 for free in &dynamics.forces.awake {
                     let first = self.packing.place(free.start).unwrap_or_default();
                     column[free.clone()].copy_from_slice(&values[first..][..free.len()]);
@@ -93,9 +93,9 @@ impl Layout {
 
     /// A body's component on each axis, if it has any.
     #[inline]
-    pub fn components(&self, row: usize) -> impl Iterator<Item = usize> {
-        let (place, rows, axes) = (self.packing.place(row), self.shape.rows, self.shape.axes);
-        (0..if place.is_some() { axes } else { 0 }).map(move |axis| axis * rows + place.unwrap_or(0))
+    pub fn components(&self, index: usize) -> impl Iterator<Item = usize> {
+        let (place, indices, axes) = (self.packing.place(index), self.shape.indices, self.shape.axes);
+        (0..if place.is_some() { axes } else { 0 }).map(move |axis| axis * indices + place.unwrap_or(0))
     }
 
     /// Whether [`Layout::overlay`] would miss something that changes.
@@ -116,11 +116,11 @@ fn overlay<'a>(packing: &'a mut Packing, shape: &Shape, at: Moment<'a>, flat: [&
         let [position, velocity] = packing.unpack(shape.axes, flat);
         return Moment { position, velocity, ..at };
     }
-    let rows = shape.rows;
+    let indices = shape.indices;
     let split = |values: &'a [f64], z: &'a [f64]| {
-        let (x, rest) = values.split_at(rows);
-        let (y, rest) = rest.split_at(rows);
-        [x, y, if shape.axes == 3 { &rest[..rows] } else { z }]
+        let (x, rest) = values.split_at(indices);
+        let (y, rest) = rest.split_at(indices);
+        [x, y, if shape.axes == 3 { &rest[..indices] } else { z }]
     };
     Moment { position: split(flat[0], at.position[2]), velocity: split(flat[1], at.velocity[2]), ..at }
 }
@@ -138,9 +138,9 @@ fn sum_forces(
         let mut all = zeroed(spare, at.state.bodies.len(), &forces.moving);
         return forces.accelerate(at, Drags::Included, &mut all, powers);
     }
-    let (x, rest) = motion.split_at_mut(shape.rows);
-    let (y, rest) = rest.split_at_mut(shape.rows);
-    let mut out = [x, y, if shape.axes == 3 { &mut rest[..shape.rows] } else { spare.as_mut_slice() }];
+    let (x, rest) = motion.split_at_mut(shape.indices);
+    let (y, rest) = rest.split_at_mut(shape.indices);
+    let mut out = [x, y, if shape.axes == 3 { &mut rest[..shape.indices] } else { spare.as_mut_slice() }];
     forces.accelerate(at, Drags::Included, &mut out, powers);
     forces.clear_inert(&mut out);
 }
@@ -177,7 +177,7 @@ impl Equations<'_> {
     fn collect(&self, out: &mut [f64]) {
         let (Layout { shape, packing, flat, .. }, len) = (&*self.layout, self.from.bodies.len());
         for axis in (0..shape.axes).filter(|_| packing.is_packed()) {
-            packing.pack(&flat[axis * len..], &mut out[axis * shape.rows..]);
+            packing.pack(&flat[axis * len..], &mut out[axis * shape.indices..]);
         }
     }
 
@@ -197,10 +197,10 @@ impl Equations<'_> {
         for ((_, _, rates), blocks) in split_rates(self.model, &state, rates).into_iter().zip(&shape.rates) {
             out[blocks.start * LANES..][..rates.len()].copy_from_slice(rates);
         }
-        for row in self.dynamics.forces.driven.iter().cloned().flatten() {
+        for index in self.dynamics.forces.driven.iter().cloned().flatten() {
             for axis in 0..shape.axes {
-                out[axis * shape.rows + packing.place(row).unwrap_or_default()] =
-                    state.bodies.column(Column::ACCELERATION[axis])[row];
+                out[axis * shape.indices + packing.place(index).unwrap_or_default()] =
+                    state.bodies.column(Column::ACCELERATION[axis])[index];
             }
         }
     }
@@ -238,17 +238,17 @@ impl Paths for Curves<'_> {
         self.radau.length
     }
 
-    fn motion(&self, row: usize, after: f64) -> [DVec3; 3] {
-        let mut motion = [self.from.bodies.vector(Column::POSITION, row), DVec3::ZERO, DVec3::ZERO];
-        for (axis, component) in self.layout.components(row).enumerate() {
+    fn motion(&self, index: usize, after: f64) -> [DVec3; 3] {
+        let mut motion = [self.from.bodies.vector(Column::POSITION, index), DVec3::ZERO, DVec3::ZERO];
+        for (axis, component) in self.layout.components(index).enumerate() {
             let found = self.radau.component(component, after);
             motion.iter_mut().zip(found).for_each(|(vector, component)| vector[axis] = component);
         }
         motion
     }
 
-    fn jerk_bound(&self, row: usize) -> f64 {
-        let bounds = self.layout.components(row).map(|component| self.radau.jerk_bound(component));
+    fn jerk_bound(&self, index: usize) -> f64 {
+        let bounds = self.layout.components(index).map(|component| self.radau.jerk_bound(component));
         bounds.map(|bound| bound * bound).sum::<f64>().sqrt()
     }
 }

@@ -14,22 +14,22 @@ use crate::state::{Column, State};
 const FEW_PAIRED: usize = 24;
 const MOST_PAIRED: usize = 500;
 
-/// By row. None if too many bodies damp each other.
+/// By body. None if too many bodies damp each other.
 pub fn couplings(Equations { model, dynamics, layout, from }: &Equations) -> Option<Vec<Coupling>> {
     let (shape, mut bodies) = (&layout.shape, vec![Coupling::default(); from.bodies.len()]);
-    for row in dynamics.forces.awake.iter().cloned().flatten() {
-        bodies[row].components.extend(layout.components(row));
+    for index in dynamics.forces.awake.iter().cloned().flatten() {
+        bodies[index].components.extend(layout.components(index));
     }
     for (rate, blocks) in model.rates.iter().zip(&shape.rates) {
         let named = rows_of(from, &named_by([&rate.formula]));
-        for (place, row) in from.bodies.roster.ranges[rate.group as usize].clone().enumerate() {
-            bodies[row].components.push(LANES * blocks.start + place);
-            bodies[row].reads.extend(&named);
+        for (place, index) in from.bodies.roster.ranges[rate.group as usize].clone().enumerate() {
+            bodies[index].components.push(LANES * blocks.start + place);
+            bodies[index].reads.extend(&named);
         }
     }
     for term in dynamics.forces.active() {
         let named = rows_of(from, &term.names);
-        term.rows.iter().cloned().flatten().for_each(|row| bodies[row].reads.extend(&named));
+        term.indices.iter().cloned().flatten().for_each(|index| bodies[index].reads.extend(&named));
         if let Cause::Force(place) = term.cause
             && let Some(ForceKind::Pair(pair)) = model.forces.get(place).map(|force| &force.kind)
         {
@@ -37,10 +37,10 @@ pub fn couplings(Equations { model, dynamics, layout, from }: &Equations) -> Opt
         }
     }
     for link in from.links.iter().filter(|link| spring::is_spring(link)) {
-        let rows = link.ends.map(|end| end.body.and_then(|id| from.bodies.index_of(id)));
+        let indices = link.ends.map(|end| end.body.and_then(|id| from.bodies.index_of(id)));
         let length = link.ends.iter().map(|end| end.at.abs().max_element()).fold(link.length, f64::max);
-        for (own, other) in [(rows[0], rows[1]), (rows[1], rows[0])] {
-            if let Some(body) = own.map(|row| &mut bodies[row]) {
+        for (own, other) in [(indices[0], indices[1]), (indices[1], indices[0])] {
+            if let Some(body) = own.map(|index| &mut bodies[index]) {
                 body.reads.extend(other);
                 body.length = body.length.max(length);
             }
@@ -54,17 +54,18 @@ fn rows_of(state: &State, names: &[Members]) -> Vec<usize> {
 }
 
 fn couple_pairs(state: &State, term: &Term, cutoff: Option<f64>, bodies: &mut [Coupling]) -> Option<()> {
-    let members: Vec<usize> = term.rows.iter().cloned().flatten().collect();
+    let members: Vec<usize> = term.indices.iter().cloned().flatten().collect();
     if members.len() > FEW_PAIRED && !term.law.reads_velocity() {
         return Some(());
     }
     if members.len() > MOST_PAIRED {
         return None;
     }
-    let position = |row: usize| state.bodies.vector(Column::POSITION, row);
-    for &row in &members {
-        let is_near = |other: &&usize| cutoff.is_none_or(|cutoff| position(row).distance(position(**other)) <= cutoff);
-        bodies[row].reads.extend(members.iter().filter(is_near));
+    let position = |index: usize| state.bodies.vector(Column::POSITION, index);
+    for &index in &members {
+        let is_near =
+            |other: &&usize| cutoff.is_none_or(|cutoff| position(index).distance(position(**other)) <= cutoff);
+        bodies[index].reads.extend(members.iter().filter(is_near));
     }
     Some(())
 }

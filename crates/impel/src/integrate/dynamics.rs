@@ -65,25 +65,25 @@ impl Dynamics {
         !(self.solid && Solver::has_wide(state))
     }
 
-    /// Sets `out` to how fast each rate's column changes: its group's rows, one rate after another.
+    /// Sets `out` to how fast each rate's column changes: its group's bodies, one rate after another.
     pub fn rates(&mut self, at: &Moment, out: &mut Vec<f64>) {
         out.clear();
         for (rate, formula) in at.model.rates.iter().zip(&mut self.rates) {
-            let rows = at.state.bodies.roster.ranges[rate.group as usize].clone();
+            let indices = at.state.bodies.roster.ranges[rate.group as usize].clone();
             if at.state.has_all_named_by(&rate.formula) {
-                formula.each(at, &[rows], |_, outputs| out.extend_from_slice(outputs.get(0)));
+                formula.each(at, &[indices], |_, outputs| out.extend_from_slice(outputs.get(0)));
             } else {
-                out.extend(rows.map(|_| 0.0));
+                out.extend(indices.map(|_| 0.0));
             }
         }
     }
 
     /// The columns of one body that have a rate, each with it.
-    pub fn rates_of<'a>(&'a mut self, at: &'a Moment, row: usize) -> impl Iterator<Item = (Column, f64)> {
-        let group = at.state.bodies.roster.group[row];
+    pub fn rates_of<'a>(&'a mut self, at: &'a Moment, index: usize) -> impl Iterator<Item = (Column, f64)> {
+        let group = at.state.bodies.roster.group[index];
         let own = at.model.rates.iter().zip(&mut self.rates).filter(move |(rate, _)| rate.group == group);
         own.map(move |(rate, formula)| {
-            (rate.column, if at.state.has_all_named_by(&rate.formula) { formula.one(at, row)[0] } else { 0.0 })
+            (rate.column, if at.state.has_all_named_by(&rate.formula) { formula.one(at, index)[0] } else { 0.0 })
         })
     }
 
@@ -109,15 +109,15 @@ impl Dynamics {
 
     fn power_of_rates(&mut self, at: &Moment, rates: &[f64]) -> f64 {
         let (bodies, mut carried, mut timescale) = (&at.state.bodies, 0.0, f64::INFINITY);
-        for (column, rows, rates) in split_rates(at.model, at.state, rates) {
+        for (column, indices, rates) in split_rates(at.model, at.state, rates) {
             let largest = |values: &[f64]| values.iter().fold(0.0, |largest: f64, value| largest.max(value.abs()));
-            let size = largest(&bodies.column(column)[rows.clone()]);
+            let size = largest(&bodies.column(column)[indices.clone()]);
             timescale = timescale.min(if size > 0.0 { size } else { 1.0 } / largest(rates));
-            for (row, rate) in rows.zip(rates).filter(|_| column == Column::MASS) {
-                if bodies.roster.mobility[row] == Mobility::Free {
-                    let spin = rigid::spin_energy(at.dimensions(), bodies, row);
-                    let spin = if spin == 0.0 { 0.0 } else { spin / at.mass()[row] };
-                    carried += rate * (0.5 * at.velocity_of(row).length_squared() + spin);
+            for (index, rate) in indices.zip(rates).filter(|_| column == Column::MASS) {
+                if bodies.roster.mobility[index] == Mobility::Free {
+                    let spin = rigid::spin_energy(at.dimensions(), bodies, index);
+                    let spin = if spin == 0.0 { 0.0 } else { spin / at.mass()[index] };
+                    carried += rate * (0.5 * at.velocity_of(index).length_squared() + spin);
                 }
             }
         }
@@ -146,19 +146,19 @@ impl Dynamics {
     }
 }
 
-/// Each rate's column and rows, with its share of a list such as [`Dynamics::rates`] gives.
+/// Each rate's column and bodies, with its share of a list such as [`Dynamics::rates`] gives.
 pub fn split_rates<'a>(model: &Model, state: &State, mut values: &'a [f64]) -> Vec<(Column, Range<usize>, &'a [f64])> {
     let share = |rate: &crate::model::Rate| {
-        let rows = state.bodies.roster.ranges[rate.group as usize].clone();
-        let own = values.split_off(..rows.len()).unwrap_or_default();
-        (rate.column, rows, own)
+        let indices = state.bodies.roster.ranges[rate.group as usize].clone();
+        let own = values.split_off(..indices.len()).unwrap_or_default();
+        (rate.column, indices, own)
     };
     model.rates.iter().map(share).collect()
 }
 
 /// Lets the rates act for a time.
 pub fn apply_rates(model: &Model, state: &mut State, rates: &[f64], time: f64) {
-    for (column, rows, rates) in split_rates(model, state, rates) {
-        state.bodies.column_mut(column)[rows].iter_mut().zip(rates).for_each(|(value, rate)| *value += time * rate);
+    for (column, indices, rates) in split_rates(model, state, rates) {
+        state.bodies.column_mut(column)[indices].iter_mut().zip(rates).for_each(|(value, rate)| *value += time * rate);
     }
 }

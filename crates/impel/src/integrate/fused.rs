@@ -104,7 +104,7 @@ impl<'a> Worker<'a> {
         Self { job, laws, on: Vec::new(), free: Vec::new(), sum: blank, part: blank, foreseen: blank }
     }
 
-    /// Steps the bodies from row `first` on, and returns the powers. None if a value is not finite.
+    /// Steps the bodies from index `first` on, and returns the powers. None if a value is not finite.
     fn batch(&mut self, first: usize, mut columns: Vec<&mut [f64]>) -> Option<Vec<f64>> {
         let (dimensions, len) = (self.job.model.world.dimensions, columns[0].len());
         let (position, rest) = columns.split_at_mut(dimensions);
@@ -113,8 +113,8 @@ impl<'a> Worker<'a> {
         let mut powers = vec![0.0; self.job.dynamics.accounts];
         for start in (0..len).step_by(TILE) {
             let tile = start..len.min(start + TILE);
-            let rows = first + tile.start..first + tile.end;
-            clip(&self.job.dynamics.forces.free, &rows, &mut self.free);
+            let indices = first + tile.start..first + tile.end;
+            clip(&self.job.dynamics.forces.free, &indices, &mut self.free);
             for axis in (0..dimensions).filter(|_| !euler) {
                 let (x, v) = (&mut position[axis][tile.clone()], &mut velocity[axis][tile.clone()]);
                 let (a, foreseen) = (&acceleration[axis][tile.clone()], &mut self.foreseen[axis][..tile.len()]);
@@ -124,7 +124,7 @@ impl<'a> Worker<'a> {
                 add_scaled_on(foreseen, a, 0.5 * h, &self.free);
             }
             let (position_now, velocity_now) = (cut(position, &tile), cut(velocity, &tile));
-            self.sum_forces(rows, position_now, euler.then_some(velocity_now), &mut powers)?;
+            self.sum_forces(indices, position_now, euler.then_some(velocity_now), &mut powers)?;
             for axis in 0..dimensions {
                 let (v, a) = (&mut velocity[axis][tile.clone()], &self.sum[axis][..tile.len()]);
                 if euler {
@@ -143,21 +143,21 @@ impl<'a> Worker<'a> {
     /// Sums the forces on one tile, at these velocities or else at the foreseen ones.
     fn sum_forces(
         &mut self,
-        rows: Range<usize>,
+        indices: Range<usize>,
         position: [&[f64]; 3],
         velocity: Option<[&[f64]; 3]>,
         powers: &mut [f64],
     ) -> Option<()> {
-        let (&Job { model, state, t, .. }, len) = (self.job, rows.len());
+        let (&Job { model, state, t, .. }, len) = (self.job, indices.len());
         let velocity = velocity.unwrap_or(self.foreseen.each_ref().map(|axis| &axis[..len]));
-        let at = Moment { model, state, t, position, velocity, first: rows.start };
+        let at = Moment { model, state, t, position, velocity, first: indices.start };
         let [x, y, z] = &mut self.sum;
         let mut sum = [&mut x[..len], &mut y[..len], &mut z[..len]];
         if self.laws.is_empty() {
             clear(&mut sum, at.dimensions());
         }
         for (place, (term, law)) in self.laws.iter_mut().enumerate() {
-            clip(&term.rows, &rows, &mut self.on);
+            clip(&term.indices, &indices, &mut self.on);
             if place == 0 && matches!(self.on.as_slice(), [all] if all.len() == len) {
                 law.assign(&at, &mut sum);
                 if let Some(account) = term.account.filter(|_| !powers.is_empty()) {

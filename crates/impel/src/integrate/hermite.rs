@@ -12,7 +12,7 @@ use crate::state::{Bodies, Column, State};
 pub struct Chord<'a> {
     pub from: &'a State,
     pub to: &'a State,
-    /// Sorted by row, then by time.
+    /// Sorted by body, then by time.
     pub kinks: &'a [Kink],
     pub length: f64,
 }
@@ -27,8 +27,12 @@ pub struct Knot {
 }
 
 impl Knot {
-    pub fn of(bodies: &Bodies, row: usize, after: f64) -> Self {
-        Self { after, position: bodies.vector(Column::POSITION, row), velocity: bodies.vector(Column::VELOCITY, row) }
+    pub fn of(bodies: &Bodies, index: usize, after: f64) -> Self {
+        Self {
+            after,
+            position: bodies.vector(Column::POSITION, index),
+            velocity: bodies.vector(Column::VELOCITY, index),
+        }
     }
 
     /// Just before a kink (0), or just after it (1).
@@ -51,9 +55,9 @@ impl Knot {
     }
 
     #[inline]
-    pub fn write(&self, bodies: &mut Bodies, row: usize) {
-        bodies.set_vector(Column::POSITION, row, self.position);
-        bodies.set_vector(Column::VELOCITY, row, self.velocity);
+    pub fn write(&self, bodies: &mut Bodies, index: usize) {
+        bodies.set_vector(Column::POSITION, index, self.position);
+        bodies.set_vector(Column::VELOCITY, index, self.velocity);
     }
 }
 
@@ -76,22 +80,22 @@ impl Weights {
 }
 
 impl<'a> Chord<'a> {
-    /// Sets the positions and velocities of some rows to those `after` the step's start.
+    /// Sets the positions and velocities of some bodies to those `after` the step's start.
     pub fn fill(&self, on: &BodyRanges, after: f64, position: &mut Accelerations, velocity: &mut Accelerations) {
         let weights = Weights::new(after, self.length);
         for axis in 0..3 {
             let columns = [Column::POSITION[axis], Column::VELOCITY[axis]];
-            for rows in on {
+            for indices in on {
                 let (x0, v0) = (
-                    &self.from.bodies.column(columns[0])[rows.clone()],
-                    &self.from.bodies.column(columns[1])[rows.clone()],
+                    &self.from.bodies.column(columns[0])[indices.clone()],
+                    &self.from.bodies.column(columns[1])[indices.clone()],
                 );
                 let (x1, v1) = (
-                    &self.to.bodies.column(columns[0])[rows.clone()],
-                    &self.to.bodies.column(columns[1])[rows.clone()],
+                    &self.to.bodies.column(columns[0])[indices.clone()],
+                    &self.to.bodies.column(columns[1])[indices.clone()],
                 );
-                let (x, v) = (&mut position[axis][rows.clone()], &mut velocity[axis][rows.clone()]);
-                for k in 0..rows.len() {
+                let (x, v) = (&mut position[axis][indices.clone()], &mut velocity[axis][indices.clone()]);
+                for k in 0..indices.len() {
                     [x[k], v[k]] = weights.blend([x0[k], v0[k]], [x1[k], v1[k]]);
                 }
             }
@@ -105,20 +109,20 @@ impl<'a> Chord<'a> {
     }
 
     /// One body's kinks.
-    pub fn kinks_of(&self, row: usize) -> &'a [Kink] {
-        let kinks = &self.kinks[self.kinks.partition_point(|kink| kink.body < row)..];
-        &kinks[..kinks.partition_point(|kink| kink.body == row)]
+    pub fn kinks_of(&self, index: usize) -> &'a [Kink] {
+        let kinks = &self.kinks[self.kinks.partition_point(|kink| kink.body < index)..];
+        &kinks[..kinks.partition_point(|kink| kink.body == index)]
     }
 
     /// One body's position and velocity.
-    pub fn knot(&self, row: usize, after: f64) -> Knot {
-        self.through(row, self.kinks_of(row), after)
+    pub fn knot(&self, index: usize, after: f64) -> Knot {
+        self.through(index, self.kinks_of(index), after)
     }
 
-    fn through(&self, row: usize, kinks: &[Kink], after: f64) -> Knot {
+    fn through(&self, index: usize, kinks: &[Kink], after: f64) -> Knot {
         let (passed, ahead) = kinks.split_at(kinks.partition_point(|kink| kink.after <= after));
-        let start = passed.last().map_or(Knot::of(&self.from.bodies, row, 0.0), |kink| Knot::at(kink, 1));
-        let end = ahead.first().map_or(Knot::of(&self.to.bodies, row, self.length), |kink| Knot::at(kink, 0));
+        let start = passed.last().map_or(Knot::of(&self.from.bodies, index, 0.0), |kink| Knot::at(kink, 1));
+        let end = ahead.first().map_or(Knot::of(&self.to.bodies, index, self.length), |kink| Knot::at(kink, 0));
         start.toward(&end, after)
     }
 
@@ -138,10 +142,10 @@ impl<'a> Chord<'a> {
         }
         if Column::ORIENTATION.iter().any(changes) {
             let mut columns = state.bodies.columns_mut(Column::ORIENTATION);
-            for row in moving.iter().cloned().flatten() {
-                let [start, end] = [self.from, self.to].map(|end| end.bodies.orientation(3, row));
+            for index in moving.iter().cloned().flatten() {
+                let [start, end] = [self.from, self.to].map(|end| end.bodies.orientation(3, index));
                 let between = DQuat::lerp(start, end, s).to_array();
-                columns.iter_mut().zip(between).for_each(|(column, value)| column[row] = value);
+                columns.iter_mut().zip(between).for_each(|(column, value)| column[index] = value);
             }
         }
         state

@@ -44,8 +44,8 @@ impl Lookout {
         }
     }
 
-    /// The rows to bound in a step of this length. `ahead` looks further, and `probe` is working memory.
-    pub fn rows(
+    /// The bodies to bound in a step of this length. `ahead` looks further, and `probe` is working memory.
+    pub fn indices(
         &mut self,
         start: &Moment,
         forces: &Forces,
@@ -55,8 +55,8 @@ impl Lookout {
     ) -> Vec<Range<usize>> {
         let bodies = &start.state.bodies;
         if start.t + length > self.until || length < UPSET * self.length {
-            let rows = ahead.failing(&mut Coasting { start, probe }, forces, FORESEEN * length);
-            let suspects = Arc::new(rows.into_iter().map(|row| bodies.roster.ids[row]).collect());
+            let indices = ahead.failing(&mut Coasting { start, probe }, forces, FORESEEN * length);
+            let suspects = Arc::new(indices.into_iter().map(|index| bodies.roster.ids[index]).collect());
             let is_shared = forces.active().any(|term| !term.names.is_empty());
             *self = Self {
                 length,
@@ -67,7 +67,7 @@ impl Lookout {
             };
         }
         let ids = self.suspects.iter().copied().chain((self.first_unseen..bodies.roster.next_id).map(BodyId));
-        joined(ids.filter_map(|id| bodies.index_of(id)).map(|row| row..row + 1).collect())
+        joined(ids.filter_map(|id| bodies.index_of(id)).map(|index| index..index + 1).collect())
     }
 }
 

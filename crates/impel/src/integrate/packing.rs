@@ -11,12 +11,12 @@ const FEWEST_LEFT_OUT: usize = 32;
 
 #[derive(Default)]
 pub struct Packing {
-    /// Each range of rows, and the place of its first among the components of an axis.
+    /// Each range of bodies, and the place of its first among the components of an axis.
     ranges: Vec<(Range<usize>, usize)>,
     len: usize,
     /// If bodies are left out: the positions and the velocities of all, one axis after another.
     whole: [Vec<f64>; 2],
-    /// What the rows that are left out were copied from.
+    /// What the bodies that are left out were copied from.
     stamp: Stamp,
 }
 
@@ -25,12 +25,12 @@ impl Packing {
     pub fn fit(&mut self, forces: &Forces, state: &State) -> usize {
         let all = 0..state.bodies.len();
         let is_packed = count(&forces.moving) + FEWEST_LEFT_OUT <= all.end;
-        let (rows, mut places) = (if is_packed { &forces.moving } else { std::slice::from_ref(&all) }, 0);
+        let (indices, mut places) = (if is_packed { &forces.moving } else { std::slice::from_ref(&all) }, 0);
         self.len = all.end;
         self.ranges.clear();
-        for rows in rows {
-            self.ranges.push((rows.clone(), places));
-            places += rows.len();
+        for indices in indices {
+            self.ranges.push((indices.clone(), places));
+            places += indices.len();
         }
         if !is_packed {
             (self.whole, self.stamp) = Default::default();
@@ -48,26 +48,26 @@ impl Packing {
 
     /// A body's place among the components of an axis, if it has one.
     #[inline]
-    pub fn place(&self, row: usize) -> Option<usize> {
-        let (rows, first) = self.ranges.get(self.ranges.partition_point(|(rows, _)| rows.end <= row))?;
-        Some(first + row.checked_sub(rows.start)?)
+    pub fn place(&self, index: usize) -> Option<usize> {
+        let (indices, first) = self.ranges.get(self.ranges.partition_point(|(indices, _)| indices.end <= index))?;
+        Some(first + index.checked_sub(indices.start)?)
     }
 
-    /// Copies one axis from a number for each row to the components.
+    /// Copies one axis from a number for each body to the components.
     #[inline]
     pub fn pack(&self, column: &[f64], components: &mut [f64]) {
-        for (rows, first) in &self.ranges {
-            components[*first..][..rows.len()].copy_from_slice(&column[rows.clone()]);
+        for (indices, first) in &self.ranges {
+            components[*first..][..indices.len()].copy_from_slice(&column[indices.clone()]);
         }
     }
 
     /// Lays packed positions and velocities over those of all the bodies, and returns them all.
     pub fn unpack(&mut self, dimensions: usize, flat: [&[f64]; 2]) -> [[&[f64]; 3]; 2] {
-        let places = self.ranges.last().map_or(0, |(rows, first)| first + rows.len());
+        let places = self.ranges.last().map_or(0, |(indices, first)| first + indices.len());
         for (whole, flat) in self.whole.iter_mut().zip(flat) {
             for (axis, column) in axes(whole, self.len).into_iter().enumerate().take(dimensions) {
-                for (rows, first) in &self.ranges {
-                    column[rows.clone()].copy_from_slice(&flat[axis * places + first..][..rows.len()]);
+                for (indices, first) in &self.ranges {
+                    column[indices.clone()].copy_from_slice(&flat[axis * places + first..][..indices.len()]);
                 }
             }
         }
@@ -75,11 +75,11 @@ impl Packing {
     }
 }
 
-/// An array for each axis in a buffer, with zeros in some rows. The others hold anything.
+/// An array for each axis in a buffer, with zeros in some bodies. The others hold anything.
 #[inline]
-pub fn zeroed<'a>(buffer: &'a mut Vec<f64>, len: usize, rows: &[Range<usize>]) -> Accelerations<'a> {
+pub fn zeroed<'a>(buffer: &'a mut Vec<f64>, len: usize, indices: &[Range<usize>]) -> Accelerations<'a> {
     buffer.resize(3 * len, 0.0);
     let mut axes = axes(buffer, len);
-    axes.iter_mut().for_each(|axis| rows.iter().for_each(|rows| axis[rows.clone()].fill(0.0)));
+    axes.iter_mut().for_each(|axis| indices.iter().for_each(|indices| axis[indices.clone()].fill(0.0)));
     axes
 }

@@ -13,7 +13,7 @@ use super::stalls::Stalls;
 use super::step_control;
 use crate::batch::{named_by, reads_any};
 use crate::forces::cliff_energy;
-use crate::forces::{BodyRanges, Cause, Forces, Term, intersect, without};
+use crate::forces::{Accuracy, BodyRanges, Cause, Forces, Term, intersect, without};
 use crate::gather::Subjects;
 use crate::model::{Course, ForceKind, Formula, Input, Members, Model, Selection};
 use crate::span::{Check, Sampled, Span, Track, variation};
@@ -28,9 +28,8 @@ const AT_ENDS: Sampling = Sampling { detail: 1.0, is_smooth: false };
 const AHEAD: Sampling = Sampling { detail: FORESEEN / 3.0, is_smooth: false };
 /// Interval arithmetic may overstate a change this many times before that shortens a Verlet step.
 const OVERSTATED: f64 = 10.0;
-/// The share of the motion's speed by which a Verlet step may misjudge a jump in a force that it sees: the fine value and
-/// the coarse one.
-const JUMP: [f64; 2] = [1e-3, 0.25];
+/// The share of the motion's speed by which a Verlet step may misjudge a jump in a force that it sees.
+const JUMP: Accuracy = Accuracy { fine: 1e-3, coarse: 0.25 };
 /// The share of the motion's extent that a path may hide from a Verlet step.
 const UNSEEN_TRAVEL: f64 = 1e-6;
 /// In a Verlet step of a pair force on more bodies than this, one body in [`TURNS`] has all its pairs checked. The rest have
@@ -220,34 +219,34 @@ impl Reach {
         (self.span.speed, self.span.extent) = (speed, extent);
     }
 
-    /// The rows that its checks read.
-    pub fn rows(&self, start: &Moment, forces: &Forces) -> Vec<Range<usize>> {
+    /// The bodies that its checks read.
+    pub fn indices(&self, start: &Moment, forces: &Forces) -> Vec<Range<usize>> {
         let Some(suspects) = &self.suspects else { return start.state.bodies.select(&Selection::All) };
-        let mut rows = suspects.clone();
+        let mut indices = suspects.clone();
         for (subject, ..) in &self.checks {
             let names = match subject {
                 Subject::Term(place) => {
                     let term = &forces.terms[*place];
-                    let cleared: &BodyRanges = if term.law.members().is_some() { &[] } else { &forces.bulk.rows };
-                    rows.extend(without(&term.rows, cleared));
+                    let cleared: &BodyRanges = if term.law.members().is_some() { &[] } else { &forces.bulk.indices };
+                    indices.extend(without(&term.indices, cleared));
                     &term.names
                 }
                 Subject::Cliffs(place) => {
                     let term = &forces.terms[*place];
-                    rows.extend(without(&term.rows, &forces.bulk.substepped(&term.rows)));
+                    indices.extend(without(&term.indices, &forces.bulk.substepped(&term.indices)));
                     &term.names
                 }
                 Subject::Bodies(on, names) => {
-                    rows.extend(start.state.bodies.select(on));
+                    indices.extend(start.state.bodies.select(on));
                     names
                 }
             };
-            rows.extend(names.iter().filter_map(|&name| start.state.bearer(name)).map(|row| row..row + 1));
+            indices.extend(names.iter().filter_map(|&name| start.state.bearer(name)).map(|index| index..index + 1));
         }
-        joined(rows)
+        joined(indices)
     }
 
-    /// The rows of the bulk whose own forces fail the test within `length`.
+    /// The indices of the bulk whose own forces fail the test within `length`.
     pub fn failing(&mut self, track: &mut dyn Track, forces: &Forces, length: f64) -> Vec<usize> {
         let own = |subject: &Subject| match subject {
             Subject::Term(place) => Some(&forces.terms[*place]).filter(|term| term.law.members().is_none()),
@@ -260,7 +259,12 @@ impl Reach {
             self.span.coarseness = forces.bulk.coarseness;
         }
         for (term, check) in self.checks.iter_mut().filter_map(|(subject, check, _)| Some((own(subject)?, check))) {
-            check.find_failing(&self.span, &track.start(), &intersect(&term.rows, &forces.bulk.rows), &mut failing);
+            check.find_failing(
+                &self.span,
+                &track.start(),
+                &intersect(&term.indices, &forces.bulk.indices),
+                &mut failing,
+            );
         }
         failing
     }
@@ -280,7 +284,7 @@ impl Reach {
         length
     }
 
-    /// Whether the first `length` of a step passes the test. `on` holds the rows that [`Reach::rows`] gives.
+    /// Whether the first `length` of a step passes the test. `on` holds the bodies that [`Reach::indices`] gives.
     pub fn passes(&mut self, track: &mut impl Planned, on: &BodyRanges, length: f64, turn: u64) -> bool {
         if self.checks.is_empty() {
             return true;
@@ -292,41 +296,41 @@ impl Reach {
             let term = match subject {
                 Subject::Term(place) => &track.forces().terms[*place],
                 Subject::Cliffs(place) => {
-                    let rows = &track.forces().terms[*place].rows;
-                    let rows = without(rows, &bulk.substepped(rows));
-                    span.coarseness = bulk.coarseness_of(&rows);
-                    return check.holds(span, &start, Subjects::Bodies(&rows));
+                    let indices = &track.forces().terms[*place].indices;
+                    let indices = without(indices, &bulk.substepped(indices));
+                    span.coarseness = bulk.coarseness_of(&indices);
+                    return check.holds(span, &start, Subjects::Bodies(&indices));
                 }
                 Subject::Bodies(on, names) => {
-                    let rows = start.state.indices_while_present(on, names);
-                    span.coarseness = bulk.coarseness_of(&rows);
-                    return check.holds(span, &start, Subjects::Bodies(&rows));
+                    let indices = start.state.indices_while_present(on, names);
+                    span.coarseness = bulk.coarseness_of(&indices);
+                    return check.holds(span, &start, Subjects::Bodies(&indices));
                 }
             };
-            let Some(members) = term.law.members().filter(|_| !term.rows.is_empty()) else {
+            let Some(members) = term.law.members().filter(|_| !term.indices.is_empty()) else {
                 span.coarseness = 0.0;
                 if bulk.is_empty() {
-                    return check.holds(span, &start, Subjects::Bodies(&term.rows));
+                    return check.holds(span, &start, Subjects::Bodies(&term.indices));
                 }
-                if !check.holds(span, &start, Subjects::Bodies(&without(&term.rows, &bulk.rows))) {
+                if !check.holds(span, &start, Subjects::Bodies(&without(&term.indices, &bulk.indices))) {
                     return false;
                 }
                 span.coarseness = bulk.coarseness;
-                let rows = intersect(&term.rows, &bulk.rows);
-                let Some(suspects) = suspects else { return check.holds(span, &start, Subjects::Bodies(&rows)) };
+                let indices = intersect(&term.indices, &bulk.indices);
+                let Some(suspects) = suspects else { return check.holds(span, &start, Subjects::Bodies(&indices)) };
                 pairs.clear();
-                pairs.extend(intersect(&rows, suspects).into_iter().flatten().map(|row| [row as u32; 2]));
+                pairs.extend(intersect(&indices, suspects).into_iter().flatten().map(|index| [index as u32; 2]));
                 return check.holds(span, &start, Subjects::Pairs(pairs));
             };
-            span.coarseness = bulk.coarseness_of(&term.rows);
-            let takes_turns = *test == Test::Verlet && members.rows.len() > MANY_PAIRED;
+            span.coarseness = bulk.coarseness_of(&term.indices);
+            let takes_turns = *test == Test::Verlet && members.indices.len() > MANY_PAIRED;
             pairs.clear();
-            for earlier in 0..members.rows.len() {
+            for earlier in 0..members.indices.len() {
                 if !takes_turns || earlier % TURNS == turn as usize % TURNS {
                     members.list(earlier, |_| true, pairs);
                 } else if members.cutoff.is_none() {
                     let is_brisk = |later: usize| {
-                        is_brisk(&start, [earlier, later].map(|member| members.rows[member] as usize), length)
+                        is_brisk(&start, [earlier, later].map(|member| members.indices[member] as usize), length)
                     };
                     members.list(earlier, is_brisk, pairs);
                 }
@@ -458,7 +462,7 @@ impl Sums {
                 let most = blended(graph, JUMP);
                 let most = graph.mul(most, typical);
                 // One that is held at rest by flipping seems to change by as much as it is, however short the step.
-                let (felt, slight) = (graph.scale(OVERSTATED, self.size), graph.scale(JUMP[0], typical));
+                let (felt, slight) = (graph.scale(OVERSTATED, self.size), graph.scale(JUMP.fine, typical));
                 let (seen, flipping) = (graph.min(seen, most), graph.min(felt, slight));
                 graph.max(seen, flipping)
             }
@@ -470,7 +474,7 @@ impl Sums {
 }
 
 /// What lies at the bodies' coarseness between a fine value and a coarse one.
-fn blended(graph: &mut Graph<Sampled>, [fine, coarse]: [f64; 2]) -> Node {
+fn blended(graph: &mut Graph<Sampled>, Accuracy { fine, coarse }: Accuracy) -> Node {
     let coarseness = graph.input(Sampled::Coarseness);
     let (least, more) = (graph.constant(fine), graph.scale(coarse - fine, coarseness));
     graph.add(least, more)

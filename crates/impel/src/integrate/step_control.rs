@@ -6,18 +6,20 @@
 use std::ops::Range;
 
 use super::radau::LEAST_ACCELERATION;
-use crate::forces::{Bulk, blend, count, without};
+use crate::forces::{Accuracy, Bulk, count, without};
 use crate::model::{Gesture, Group, Model};
 use crate::solver::{Needs, Solver};
 use crate::state::{Column, Mobility, State, joined};
 
-/// The step times the fastest rate at which the forces change: the fine value and the coarse one, as in the pairs below.
-pub const TURN: [f64; 2] = [0.003, 0.04];
+/// The step times the fastest rate at which the forces change.
+pub const TURN: Accuracy = Accuracy { fine: 0.003, coarse: 0.04 };
 /// The step times the fastest rate that a law knows of beforehand.
-const STIFF_TURN: [f64; 2] = [0.05, 0.5];
-/// While a body is grabbed, no step need be shorter than this share of the grab's lag, unless it would then pass this
-/// turn. Dragging has no exact answer to meet, and a finer step could not keep up with the mouse.
-const HANDLED: (f64, f64) = (0.1, 0.3);
+const STIFF_TURN: Accuracy = Accuracy { fine: 0.05, coarse: 0.5 };
+/// While a body is grabbed, no step need be shorter than this share of the grab's lag. Dragging has no exact answer to
+/// meet, and a finer step could not keep up with the mouse.
+const GRAB_LAG_SHARE: f64 = 0.1;
+/// Even so, the step times the forces' fastest rate stays below this.
+const GRABBED_TURN: f64 = 0.3;
 
 /// A force that jumps would shorten the step without end. No step need be shorter than this share of the usual one for
 /// a motion with the same speeds and accelerations.
@@ -30,8 +32,9 @@ const UNMOVED: f64 = 1e-12;
 const CROSSINGS: f64 = 1e3;
 /// A step of this share of the time so far is all but lost in the clock's rounding.
 const INSTANT: f64 = 1e-11;
-/// A wary step's share of the time that the motion seemed to take, and later of the time so far.
-const WARY: [[f64; 2]; 2] = [[0.003, 0.01], [0.003, 0.0004]];
+/// A wary step's share of the time that the motion seemed to take at first, and of the time so far.
+const WARY_OF_TIMESCALE: Accuracy = Accuracy { fine: 0.003, coarse: 0.01 };
+const WARY_OF_ELAPSED: Accuracy = Accuracy { fine: 0.003, coarse: 0.0004 };
 /// The step shrinks only once it should be less than this share of itself, and is taken again below the second.
 const SHRINK: f64 = 0.7;
 const RETRY: f64 = 0.25;
@@ -43,10 +46,16 @@ const A_LITTLE_WHILE: f64 = 0.1;
 /// A fixed group of more bodies than this is scenery, and tells nothing of how far the motion reaches.
 const ANCHORS: usize = 16;
 
-/// The steps for which joints and contacts must have room before their step doubles: two swings of a few rows, and of many.
-const PATIENCE: [u32; 2] = [4096, 256];
-/// The share of what they call for that it shrinks to, so that it need not shrink again soon. Likewise for both.
-const SPARE: [f64; 2] = [0.55, 0.9];
+/// How the step follows what joints and contacts call for.
+struct Hysteresis {
+    /// The steps for which they must have room before it doubles: about two swings.
+    patience: u32,
+    /// The share of what they call for that it shrinks to, so that it need not shrink again soon.
+    shrinks_to: f64,
+}
+
+const AMONG_FEW_ROWS: Hysteresis = Hysteresis { patience: 4096, shrinks_to: 0.55 };
+const AMONG_MANY_ROWS: Hysteresis = Hysteresis { patience: 256, shrinks_to: 0.9 };
 const FEW_ROWS: usize = 8;
 /// If it is this many times too short, it grows at once.
 const FAR_TOO_SHORT: f64 = 4.0;
@@ -68,11 +77,12 @@ impl Scales {
         let size =
             |columns| classes.iter().map(|class| class.norm(model, bulk, state, None, columns)).fold(0.0, f64::max);
         let is_scenery =
-            |(group, rows): &(&Group, &Range<usize>)| group.mobility == Mobility::Fixed && rows.len() > ANCHORS;
+            |(group, indices): &(&Group, &Range<usize>)| group.mobility == Mobility::Fixed && indices.len() > ANCHORS;
         let groups = model.groups.iter().zip(&state.bodies.roster.ranges).filter(|group| !is_scenery(group));
-        let rows = joined(groups.map(|(_, rows)| rows.clone()).collect());
-        let rows = if classes.contains(&Class::Bulk) { rows } else { without(&rows, &bulk.rows) };
-        let values = |column: Column| rows.iter().flat_map(move |rows| &state.bodies.column(column)[rows.clone()]);
+        let indices = joined(groups.map(|(_, indices)| indices.clone()).collect());
+        let indices = if classes.contains(&Class::Bulk) { indices } else { without(&indices, &bulk.indices) };
+        let values =
+            |column: Column| indices.iter().flat_map(move |indices| &state.bodies.column(column)[indices.clone()]);
         let mut extent = values(Column::RADIUS).copied().fold(0.0, f64::max);
         for &column in &Column::POSITION[..model.world.dimensions] {
             let span = values(column).fold([f64::INFINITY, f64::NEG_INFINITY], |[a, b], &x| [a.min(x), b.max(x)]);
@@ -105,7 +115,7 @@ impl Class {
     const BOTH: [Self; 2] = [Self::Few, Self::Bulk];
 
     fn turn(self, bulk: &Bulk) -> f64 {
-        blend(TURN, if self == Self::Bulk { bulk.coarseness } else { 0.0 })
+        TURN.at(if self == Self::Bulk { bulk.coarseness } else { 0.0 })
     }
 
     /// The size of a vector, or of its change since another state.
@@ -113,12 +123,13 @@ impl Class {
         let columns = &columns[..model.world.dimensions];
         if self == Self::Few {
             let larger = |largest: f64, value: f64| if value.abs() > largest { value.abs() } else { largest };
-            let of_rows = |rows| fold_lanes(state, since, columns, rows, larger);
-            return bulk.rest.iter().cloned().flat_map(of_rows).fold(0.0, f64::max);
+            let of_range = |indices| fold_lanes(state, since, columns, indices, larger);
+            return bulk.rest.iter().cloned().flat_map(of_range).fold(0.0, f64::max);
         }
-        let of_rows =
-            |rows: &Range<usize>| fold_lanes(state, since, columns, rows.clone(), |sum, value| sum + value * value);
-        (bulk.rows.iter().flat_map(of_rows).sum::<f64>() / count(&bulk.rows).max(1) as f64).sqrt()
+        let of_range = |indices: &Range<usize>| {
+            fold_lanes(state, since, columns, indices.clone(), |sum, value| sum + value * value)
+        };
+        (bulk.indices.iter().flat_map(of_range).sum::<f64>() / count(&bulk.indices).max(1) as f64).sqrt()
     }
 }
 
@@ -128,14 +139,14 @@ fn fold_lanes(
     state: &State,
     since: Option<&State>,
     columns: &[Column],
-    rows: Range<usize>,
+    indices: Range<usize>,
     fold: impl Fn(f64, f64) -> f64,
 ) -> [f64; 4] {
     let mut lanes = [0.0; 4];
     let mut add = |lane: usize, value: f64| lanes[lane] = fold(lanes[lane], value);
     for &column in columns {
-        let now = &state.bodies.column(column)[rows.clone()];
-        let (before, share) = since.map_or((now, 0.0), |since| (&since.bodies.column(column)[rows.clone()], 1.0));
+        let now = &state.bodies.column(column)[indices.clone()];
+        let (before, share) = since.map_or((now, 0.0), |since| (&since.bodies.column(column)[indices.clone()], 1.0));
         let ((now, now_rest), (before, before_rest)) = (now.as_chunks::<4>(), before.as_chunks::<4>());
         now.iter().zip(before).for_each(|(a, b)| (0..4).for_each(|lane| add(lane, a[lane] - share * b[lane])));
         now_rest.iter().zip(before_rest).for_each(|(a, b)| add(0, a - share * b));
@@ -177,14 +188,15 @@ impl StepController {
     pub fn follow_solver(&mut self, state: &mut State) -> Needs {
         let (verlet, memory) = (Solver::needs_verlet(state), &mut state.solver);
         let (wanted, last) = (memory.wanted, memory.needs.step);
-        let (room, many) = (wanted.step / last, usize::from(memory.exact_rows() > FEW_ROWS));
+        let room = wanted.step / last;
+        let hysteresis = if memory.exact_rows() > FEW_ROWS { AMONG_MANY_ROWS } else { AMONG_FEW_ROWS };
         self.solver_roomy = if room >= 2.0 { self.solver_roomy + 1 } else { 0 };
         let mut step = match state.grabbed {
             Some(_) => wanted.step,
-            None if room < 1.0 => SPARE[many] * wanted.step,
+            None if room < 1.0 => hysteresis.shrinks_to * wanted.step,
             None => last.max(wanted.step / FAR_TOO_SHORT),
         };
-        if self.solver_roomy > PATIENCE[many] {
+        if self.solver_roomy > hysteresis.patience {
             (step, self.solver_roomy) = (2.0 * step, 0);
         }
         memory.needs = Needs { step: step.min(wanted.step), ..wanted };
@@ -281,12 +293,12 @@ impl StepController {
     ) -> Option<f64> {
         let (mut wanted, mut turn) = (f64::INFINITY, Class::Bulk.turn(bulk));
         for class in Class::BOTH.into_iter().filter(|&class| !steady && (class == Class::Few || !bulk.is_empty())) {
-            let own = handled(to, self.wanted(model, bulk, class, [from, to], length), class.turn(bulk));
+            let own = while_grabbed(to, self.wanted(model, bulk, class, [from, to], length), class.turn(bulk));
             if own < wanted {
                 (wanted, turn) = (own, class.turn(bulk));
             }
         }
-        let turn = if to.grabbed.is_some() { HANDLED.1 } else { turn };
+        let turn = if to.grabbed.is_some() { GRABBED_TURN } else { turn };
         if wanted < SHRINK * self.step {
             (self.step, self.roomy) = (wanted, (0.0, 0.0));
             return Some(scale * wanted).filter(|&wanted| wanted < RETRY * length);
@@ -334,19 +346,18 @@ impl StepController {
     /// The longest step for a scene that watches for something only at its steps' ends, or that has something which no
     /// formula bounds.
     pub fn wary_step(&self, coarseness: f64, t: f64) -> f64 {
-        let [early, late] = WARY.map(|shares| blend(shares, coarseness));
-        (early * self.timescale).max(late * t)
+        (WARY_OF_TIMESCALE.at(coarseness) * self.timescale).max(WARY_OF_ELAPSED.at(coarseness) * t)
     }
 }
 
 /// What becomes of a step that is taken for this turn, if a body is grabbed.
-fn handled(state: &State, step: f64, turn: f64) -> f64 {
-    let least = state.grabbed.map_or(0.0, |_| HANDLED.0 * state.grab_lag.unwrap_or(Gesture::GRAB_LAG));
-    step.max(least.min(step * HANDLED.1 / turn))
+fn while_grabbed(state: &State, step: f64, turn: f64) -> f64 {
+    let least = state.grabbed.map_or(0.0, |_| GRAB_LAG_SHARE * state.grab_lag.unwrap_or(Gesture::GRAB_LAG));
+    step.max(least.min(step * GRABBED_TURN / turn))
 }
 
 /// The longest step for forces that can swing at this rate.
 pub fn stiff_step(state: &State, rate: f64, coarseness: f64) -> f64 {
-    let turn = blend(STIFF_TURN, coarseness);
-    handled(state, turn / rate, turn)
+    let turn = STIFF_TURN.at(coarseness);
+    while_grabbed(state, turn / rate, turn)
 }

@@ -62,32 +62,32 @@ impl Loads {
     }
 
     /// γ in a = −γ·u, for all the drags on a body.
-    pub fn drag_rate(&self, state: &State, row: usize) -> f64 {
-        if row >= self.dry.len() {
+    pub fn drag_rate(&self, state: &State, index: usize) -> f64 {
+        if index >= self.dry.len() {
             return 0.0;
         }
-        let velocity = state.bodies.vector(Column::VELOCITY, row);
-        self.drags_on(row).iter().map(|drag| drag.rate(velocity)).sum()
+        let velocity = state.bodies.vector(Column::VELOCITY, index);
+        self.drags_on(index).iter().map(|drag| drag.rate(velocity)).sum()
     }
 
     /// The place among the drags of the one in a body's slot.
     #[inline]
-    fn source(&self, row: usize, slot: usize) -> usize {
+    fn source(&self, index: usize, slot: usize) -> usize {
         if self.sources.is_empty() {
             slot
         } else {
-            self.sources[row * (self.sources.len() / self.dry.len()) + slot] as usize
+            self.sources[index * (self.sources.len() / self.dry.len()) + slot] as usize
         }
     }
 
-    fn drags_on(&self, row: usize) -> &[Resistance] {
+    fn drags_on(&self, index: usize) -> &[Resistance] {
         let drags = self.resistances.len() / self.dry.len();
-        &self.resistances[row * drags..][..drags]
+        &self.resistances[index * drags..][..drags]
     }
 
-    pub(super) fn drags_on_mut(&mut self, row: usize) -> &mut [Resistance] {
+    pub(super) fn drags_on_mut(&mut self, index: usize) -> &mut [Resistance] {
         let drags = self.resistances.len() / self.dry.len();
-        &mut self.resistances[row * drags..][..drags]
+        &mut self.resistances[index * drags..][..drags]
     }
 }
 
@@ -95,7 +95,7 @@ impl Loads {
 #[derive(Clone, Debug)]
 pub struct Taken {
     pub to: State,
-    /// Sorted by row, then by time.
+    /// Sorted by body, then by time.
     pub kinks: Vec<Kink>,
 }
 
@@ -258,7 +258,8 @@ impl Stepping<'_> {
         let (from, dashpots) = (self.from, &mut solver.exact.constraints.dashpots);
         let trends = [Column::VELOCITY, Column::SPIN].map(|columns| damping.vector_trend(from, columns));
         dashpots.list.extend(loads.dashpots().iter().map(|dashpot| {
-            let ahead = if leads { time * dashpot.speed(|row| trends.each_ref().map(|trend| trend(row))) } else { 0.0 };
+            let ahead =
+                if leads { time * dashpot.speed(|index| trends.each_ref().map(|trend| trend(index))) } else { 0.0 };
             (*dashpot, -dashpot.rest_speed - ahead)
         }));
         dashpots.duration = time;
@@ -269,8 +270,8 @@ impl Stepping<'_> {
         for (dashpot, force) in loads.dashpots().iter().zip(&dashpots.forces) {
             dashpot
                 .ends()
-                .filter(|&(row, ..)| mass[row] > 0.0)
-                .for_each(|(row, _, way)| pushes[row] += force / mass[row] * way);
+                .filter(|&(index, ..)| mass[index] > 0.0)
+                .for_each(|(index, _, way)| pushes[index] += force / mass[index] * way);
         }
         pushes
     }
@@ -290,7 +291,7 @@ impl Stepping<'_> {
                 self.hand_over(damping, loads, leads, time, solver),
                 damping.vector_trend(self.from, Column::VELOCITY),
             );
-            let stiff = |row: usize| Some((pushes[row], Trend { rate: trend(row), leads }));
+            let stiff = |index: usize| Some((pushes[index], Trend { rate: trend(index), leads }));
             self.kick_through_drag(state, loads, time, &mut solver.exact.constraints.yields, stiff);
         } else {
             self.kick_through_drag(state, loads, time, &mut solver.exact.constraints.yields, |_| None);
@@ -320,22 +321,24 @@ impl Stepping<'_> {
         let wide = Solver::has_wide(self.from).then(|| self.from.solver.modes());
         let ([vx, vy, vz], [ax, ay, az]) = (Column::VELOCITY, Column::ACCELERATION);
         let [vx, vy, vz, ax, ay, az] = state.bodies.columns_mut([vx, vy, vz, ax, ay, az]);
-        for row in forces.awake.iter().cloned().flatten() {
-            let velocity = DVec3::new(vx[row], vy[row], vz[row]);
-            let enter = ledger.then_some(|slot: usize, done: f64| work[loads.source(row, slot)] += mass[row] * done);
-            let reaction = self.reactions.get(row).copied().unwrap_or_default();
-            let (push, trend) = stiff(row).unzip();
+        for index in forces.awake.iter().cloned().flatten() {
+            let velocity = DVec3::new(vx[index], vy[index], vz[index]);
+            let enter =
+                ledger.then_some(|slot: usize, done: f64| work[loads.source(index, slot)] += mass[index] * done);
+            let reaction = self.reactions.get(index).copied().unwrap_or_default();
+            let (push, trend) = stiff(index).unzip();
             let held = push.map_or(reaction, |push| reaction + push);
             let (mean, kept) =
-                resist::mean_acceleration(velocity, loads.dry[row] + held, loads.drags_on(row), time, trend, enter);
+                resist::mean_acceleration(velocity, loads.dry[index] + held, loads.drags_on(index), time, trend, enter);
             let mut foreseen = held;
             if let Some(share) =
-                yields.get_mut(row).filter(|_| wide.is_none_or(|modes| modes.of(row) != Some(Mode::Wide)))
+                yields.get_mut(index).filter(|_| wide.is_none_or(|modes| modes.of(index) != Some(Mode::Wide)))
             {
                 (*share, foreseen) = (kept, kept * held);
             }
-            [vx[row], vy[row], vz[row]] = (velocity + time * (mean - foreseen)).to_array();
-            [ax[row], ay[row], az[row]] = push.map_or(mean - held, |push| mean - reaction - kept * push).to_array();
+            [vx[index], vy[index], vz[index]] = (velocity + time * (mean - foreseen)).to_array();
+            [ax[index], ay[index], az[index]] =
+                push.map_or(mean - held, |push| mean - reaction - kept * push).to_array();
         }
         for (account, done) in accounts().zip(work) {
             state.work.of(account).into_iter().for_each(|sum| *sum += done);
@@ -352,7 +355,7 @@ fn advance(model: &Model, state: &mut State, [values, rates]: [[Column; 3]; 2], 
 }
 
 /// Makes a state that is no longer needed a copy of another, with columns of motion that are its own where it can. Unless its
-/// fixed and sleeping bodies differ, only the `moving` rows are written. `steady` accelerations stay shared.
+/// fixed and sleeping bodies differ, only the `moving` bodies are written. `steady` accelerations stay shared.
 fn copy_over(from: &mut State, spent: &mut State, moving: &BodyRanges, steady: bool) {
     let (has_the_inert, mut columns) = (Stamp::is_shared(from, spent), take(&mut spent.bodies.columns));
     let source = take(&mut from.bodies.columns);
@@ -366,7 +369,7 @@ fn copy_over(from: &mut State, spent: &mut State, moving: &BodyRanges, steady: b
         let is_written = name.is_motion() && !(steady && Column::ACCELERATION.contains(&name));
         match Arc::get_mut(column).filter(|_| is_written) {
             Some(values) if has_the_inert => {
-                moving.iter().for_each(|rows| values[rows.clone()].copy_from_slice(&source[rows.clone()]))
+                moving.iter().for_each(|indices| values[indices.clone()].copy_from_slice(&source[indices.clone()]))
             }
             Some(values) => values.clone_from(source),
             None => *column = Arc::clone(source),
@@ -424,16 +427,16 @@ impl Verlet {
             self.foreseen.resize(3 * all.end, 0.0);
             for (foreseen, column) in axes(&mut self.foreseen, to.bodies.len()).into_iter().zip(Column::VELOCITY) {
                 let (start, midway) = (step.from.bodies.column(column), to.bodies.column(column));
-                stale.iter().for_each(|rows| foreseen[rows.clone()].copy_from_slice(&midway[rows.clone()]));
+                stale.iter().for_each(|indices| foreseen[indices.clone()].copy_from_slice(&midway[indices.clone()]));
                 let trend = step.from.damping.as_ref().map(|damping| damping.trend(step.from, column));
-                for rows in &forces.awake {
+                for indices in &forces.awake {
                     match &trend {
-                        Some(trend) => {
-                            rows.clone().for_each(|row| foreseen[row] += 0.5 * step.context.length * trend(row))
-                        }
-                        None => foreseen[rows.clone()]
+                        Some(trend) => indices
+                            .clone()
+                            .for_each(|index| foreseen[index] += 0.5 * step.context.length * trend(index)),
+                        None => foreseen[indices.clone()]
                             .iter_mut()
-                            .zip(&start[rows.clone()])
+                            .zip(&start[indices.clone()])
                             .for_each(|(v, start)| *v += *v - start),
                     }
                 }
@@ -450,7 +453,7 @@ impl Verlet {
         if foreseen {
             at.velocity = std::array::from_fn(|axis| &self.foreseen[axis * len..][..len]);
         }
-        // Stiff damping looks at every row. Otherwise those of fixed and sleeping bodies are never read.
+        // Stiff damping looks at every body. Otherwise those of fixed and sleeping bodies are never read.
         let all = Some(0..len).filter(|_| state.damping.is_some());
         let mut sum = zeroed(&mut self.sum, len, if all.is_some() { all.as_slice() } else { &dynamics.forces.moving });
         loads.powers.clear();
@@ -476,20 +479,22 @@ impl Verlet {
             if all.is_some() {
                 dynamics.forces.clear_inert(&mut sum);
             }
-            for rows in if all.is_some() { all.as_slice() } else { &dynamics.forces.moving } {
-                rows.clone().for_each(|row| loads.dry[row] = DVec3::new(sum[0][row], sum[1][row], sum[2][row]));
-                loads.resistances[drags * rows.start..drags * rows.end].fill(Resistance::default());
+            for indices in if all.is_some() { all.as_slice() } else { &dynamics.forces.moving } {
+                indices
+                    .clone()
+                    .for_each(|index| loads.dry[index] = DVec3::new(sum[0][index], sum[1][index], sum[2][index]));
+                loads.resistances[drags * indices.start..drags * indices.end].fill(Resistance::default());
             }
             loads.sources.clear();
             if dynamics.forces.shares_slots {
                 let skipped = dynamics.forces.drags().count() - dynamics.forces.drag_slots;
                 loads.sources.extend((0..drags * len).map(|slot| (slot % drags + skipped) as u32));
             }
-            dynamics.forces.resistances(&at, |[drag, slot], row, resistance| {
-                loads.resistances[row * drags + slot] = resistance;
-                loads.sources.get_mut(row * drags + slot).into_iter().for_each(|source| *source = drag as u32);
+            dynamics.forces.resistances(&at, |[drag, slot], index, resistance| {
+                loads.resistances[index * drags + slot] = resistance;
+                loads.sources.get_mut(index * drags + slot).into_iter().for_each(|source| *source = drag as u32);
                 if !foreseen {
-                    crate::forces::add(&mut sum, row, resistance.acceleration(at.velocity_of(row)));
+                    crate::forces::add(&mut sum, index, resistance.acceleration(at.velocity_of(index)));
                 }
             });
         }
@@ -498,7 +503,11 @@ impl Verlet {
         }
         for (sum, column) in sum.iter().zip(Column::ACCELERATION).take(model.world.dimensions) {
             let column = state.bodies.column_mut(column);
-            dynamics.forces.awake.iter().for_each(|rows| column[rows.clone()].copy_from_slice(&sum[rows.clone()]));
+            dynamics
+                .forces
+                .awake
+                .iter()
+                .for_each(|indices| column[indices.clone()].copy_from_slice(&sum[indices.clone()]));
         }
         match Arc::get_mut(&mut state.loads) {
             Some(own) => *own = loads,

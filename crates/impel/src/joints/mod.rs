@@ -15,6 +15,9 @@ use pulley::Pulley;
 
 use crate::model::{self, Link, LinkKind, Model};
 
+/// A jerk breaks a joint if it takes more energy than a cord would which breaks at this strain, as a steel cable does.
+pub const BREAKING_STRAIN: f64 = 0.01;
+
 /// Where a body is.
 #[derive(Clone, Copy, Debug)]
 pub struct Pose {

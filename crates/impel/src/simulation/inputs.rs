@@ -114,7 +114,7 @@ impl Simulation {
     /// Refuses an effect that is lost on every one of some bodies.
     pub(super) fn check_effect(&self, members: Members, effect: Effect) -> Result<(), RunError> {
         let (model, bodies) = (self.model(), &self.engine.run.state.bodies);
-        let natures = bodies.indices_of(members).map(|row| Nature::of(model, bodies, row));
+        let natures = bodies.indices_of(members).map(|index| Nature::of(model, bodies, index));
         let refusal = |why| Err(RunError::request(format!("`{}` {why}", model.name_of_members(members))));
         common_reason(natures.map(|nature| nature.immunity(effect))).map_or(Ok(()), refusal)
     }

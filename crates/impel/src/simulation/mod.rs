@@ -156,10 +156,10 @@ impl Simulation {
         }
         self.check_running()?;
         let at = Moment::of(self.model(), &self.engine.run.state);
-        let feels = |&row: &usize| Nature::of(at.model, &at.state.bodies, row).immunity(Effect::Momentum).is_none();
-        let rows = at.state.bodies.select(&closure.on).into_iter().flatten().filter(|_| at.dimensions() == 2);
+        let feels = |&index: &usize| Nature::of(at.model, &at.state.bodies, index).immunity(Effect::Momentum).is_none();
+        let indices = at.state.bodies.select(&closure.on).into_iter().flatten().filter(|_| at.dimensions() == 2);
         if let Some(force) =
-            rows.filter(feels).map(|row| (closure.force)(&Body::new(at, row))).find(|force| force[2].abs() > 0.0)
+            indices.filter(feels).map(|index| (closure.force)(&Body::new(at, index))).find(|force| force[2].abs() > 0.0)
         {
             self.vector(force)?;
         }

@@ -83,8 +83,8 @@ impl CandidatePair {
         SKIN * scale::touching(self.size, first.position)
     }
 
-    /// Fills `out` with the touches within `margin`. `hint` is a place on the first body's side of a thin line.
-    pub fn touches(
+    /// Fills `out` with the contact points within `margin`. `hint` is a place on the first body's side of a thin line.
+    pub fn contact_points(
         &self,
         (model, state): (&Model, &State),
         sides: (&Placed, Option<&Placed>),

@@ -1,17 +1,19 @@
 //! The middle of a step: the position solve, the move, and the impacts on the way.
 
-use super::continuous::{Leg, Policy};
+use super::Twist;
+use super::continuous::{DriftContext, Policy};
 use super::exact::Step;
 use super::exact::contacts::LOOKOUT;
-use super::exact::rows::Twist;
 use super::islands::{Mode, holds};
 use super::{Drift, Kink, Solver, StepContext, drives, rigid, springs, step_limits};
 use crate::model::Model;
 use crate::state::{Column, Mobility, State};
 use crate::wide::add_scaled_on;
 
-/// A driven body's jump is closed in on until the step is this share of an ordinary one, or of the time so far.
-const JUMP_PRECISION: [f64; 2] = [1e-3, 1e-9];
+/// A step in which a driven body jumps is halved until it is this share of an ordinary one…
+const JUMP_STEP: f64 = 1e-3;
+/// …or this share of the time so far.
+const JUMP_INSTANT: f64 = 1e-9;
 /// How much farther than the fastest body any other may be thrown by a bounce within the step.
 const THROW: f64 = 1.5;
 
@@ -32,7 +34,7 @@ impl Solver {
         self.jumped = drives::any_jumps(model, from, to, context.length);
         if self.jumped && !context.partial {
             let ordinary = Some(from.solver.needs.step).filter(|step| step.is_finite()).unwrap_or(0.0);
-            if context.length > (JUMP_PRECISION[0] * ordinary).max(JUMP_PRECISION[1] * to.t.abs().max(ordinary))
+            if context.length > (JUMP_STEP * ordinary).max(JUMP_INSTANT * to.t.abs().max(ordinary))
                 && from.t + 0.5 * context.length > from.t
             {
                 return Drift::Retry(0.5 * context.length);
@@ -48,7 +50,7 @@ impl Solver {
             add_scaled_on(positions, velocities, context.length, stepped);
         }
         rigid::turn_all(model.world.dimensions, &mut to.bodies, stepped, context.length);
-        match self.fly(model, from, to, context, kinks) {
+        match self.find_impacts(model, from, to, context, kinks) {
             Some(cut) => Drift::Retry(cut),
             None => {
                 self.wide.drift(model, from, to, context, kinks);
@@ -58,7 +60,7 @@ impl Solver {
     }
 
     /// Finds the impacts of the drift just made, and returns where the step should end instead, if anywhere.
-    fn fly(
+    fn find_impacts(
         &mut self,
         model: &Model,
         from: &State,
@@ -71,7 +73,7 @@ impl Solver {
             return None;
         }
         let (moving, bodies) = (from.solver.modes().moving(), &self.exact.constraints.system.bodies);
-        self.continuous.lay(model, from, context, moving, |body| {
+        self.continuous.set_paths(model, from, context, moving, |body| {
             let twist = match (from.bodies.roster.mobility[body], bodies.find(body)) {
                 (Mobility::Driven, _) => {
                     drives::mean_twist(model, from, to, body, context.length).unwrap_or_else(|jump| jump)
@@ -98,13 +100,13 @@ impl Solver {
         if policy == Policy::Cut && context.partial {
             return None;
         }
-        self.continuous.lay_still(model, from, &self.pairs.list);
+        self.continuous.set_still_paths(model, from, &self.pairs.list);
         let is_held = |body| {
             bodies.find(body).is_some()
                 || holds(&from.solver.islands.influences.constrained, body)
                 || from.solver.modes().of(body) == Some(Mode::Asleep)
         };
-        let leg = Leg {
+        let drift = DriftContext {
             model,
             from,
             context,
@@ -113,6 +115,6 @@ impl Solver {
             contacts: &self.exact.constraints.contacts.list,
             is_held: &is_held,
         };
-        self.continuous.fly(&leg, to, kinks)
+        self.continuous.find_impacts(&drift, to, kinks)
     }
 }

@@ -4,8 +4,8 @@ use std::f64::consts::PI;
 
 use glam::DVec3;
 
+use super::Twist;
 use super::exact::contacts::LOOKOUT;
-use super::exact::rows::Twist;
 use crate::model::Model;
 use crate::state::{Column, Mobility, State};
 

@@ -18,11 +18,13 @@ mod scale;
 mod slot;
 pub mod springs;
 mod step_limits;
+mod twist;
 pub mod wide;
 
 pub use counters::Counters;
 use glam::DVec3;
 pub use memory::Memory;
+pub use twist::Twist;
 
 use crate::collide;
 use crate::model::{ColliderId, LinkKind, Model};

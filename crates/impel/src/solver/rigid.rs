@@ -7,14 +7,6 @@ pub use impel_geometry::{is_round, turn_freely};
 
 use crate::state::{Bodies, Column};
 
-/// A body's principal moments of inertia for each unit of its mass; zero if it slides without turning.
-///
-/// A 2D body turns about z alone, so all three are that one.
-#[inline]
-pub fn moments(dimensions: usize, bodies: &Bodies, body: usize) -> DVec3 {
-    bodies.moments(dimensions, body)
-}
-
 /// The inverse of the inertia tensor with these principal moments, in world axes; zero if they are.
 #[inline]
 pub fn inverse_inertia(moments: DVec3, rotation: DQuat) -> DMat3 {
@@ -38,7 +30,7 @@ pub fn turn(dimensions: usize, bodies: &mut Bodies, body: usize, time: f64) {
         bodies.column_mut(Column::ANGLE)[body] += spin.z * time;
         return;
     }
-    let (rotation, spin) = turn_freely(moments(3, bodies, body), bodies.orientation(3, body), spin, time);
+    let (rotation, spin) = turn_freely(bodies.moments(3, body), bodies.orientation(3, body), spin, time);
     bodies.set_orientation(body, rotation);
     bodies.set_vector(Column::SPIN, body, spin);
 }
@@ -61,12 +53,12 @@ pub fn spin_energy(dimensions: usize, bodies: &Bodies, body: usize) -> f64 {
     if dimensions == 3 {
         spin = bodies.orientation(3, body).inverse() * spin;
     }
-    0.5 * bodies.column(Column::MASS)[body] * moments(dimensions, bodies, body).dot(spin * spin)
+    0.5 * bodies.column(Column::MASS)[body] * bodies.moments(dimensions, body).dot(spin * spin)
 }
 
 /// A body's angular momentum about its own centre.
 pub fn angular_momentum(dimensions: usize, bodies: &Bodies, body: usize) -> DVec3 {
     let (rotation, spin) = (bodies.orientation(dimensions, body), bodies.vector(Column::SPIN, body));
-    let own = moments(dimensions, bodies, body) * bodies.column(Column::MASS)[body];
+    let own = bodies.moments(dimensions, body) * bodies.column(Column::MASS)[body];
     if is_round(own) { own * spin } else { rotation * (own * (rotation.inverse() * spin)) }
 }

@@ -5,7 +5,7 @@ use impel_geometry::{self as geometry, Shape};
 
 use super::islands::Mode;
 use crate::model::Model;
-use crate::state::{Column, State};
+use crate::state::{Column, Moment, State};
 
 /// Bodies this close, as a share of their size, touch.
 pub const TOUCHING: f64 = 1e-9;
@@ -20,7 +20,7 @@ pub const COARSE: f64 = 0.03;
 /// The size that a point is taken to have, as a share of the scene's extent.
 const POINT: f64 = 1e-3;
 /// How many of a large scene's bodies are enough to tell its extent.
-const SAMPLE: usize = 2000;
+const SAMPLE: usize = 128;
 
 /// How big things are in a scene.
 #[derive(Clone, Copy, Debug, Default)]
@@ -94,4 +94,10 @@ impl Scale {
 #[inline]
 pub fn touching(size: f64, place: DVec3) -> f64 {
     TOUCHING * size + 16.0 * f64::EPSILON * place.abs().max_element()
+}
+
+/// The size of the scene's uniform gravity.
+pub fn gravity(model: &Model, state: &State) -> f64 {
+    let at = Moment::of(model, state);
+    model.gravity.as_ref().map_or(0.0, |gravity| DVec3::from_array(gravity.vector(|input| at.read(input, 0))).length())
 }

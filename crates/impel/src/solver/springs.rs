@@ -38,7 +38,7 @@ impl Kicks {
             if state.damps_springs_implicitly() {
                 pull.viscous = 0.0;
             }
-            for ((index, arm), sign) in pull.rows.into_iter().zip(pull.arms).zip([duration, -duration]) {
+            for ((index, arm), sign) in pull.indices.into_iter().zip(pull.arms).zip([duration, -duration]) {
                 let Some(index) = index.filter(|&index| state.solver.modes().of(index) != Some(Mode::Asleep)) else {
                     continue;
                 };

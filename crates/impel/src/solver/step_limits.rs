@@ -39,7 +39,7 @@ pub fn of_bodies(model: &Model, state: &State) -> Needs {
     for body in boxes(state).filter(|_| has_exact || !Solver::has_wide(state)) {
         let driven = bodies.roster.mobility[body] == Mobility::Driven;
         let spin = bodies.vector(Column::SPIN, body).length();
-        if driven || (spin > 0.0 && !rigid::is_round(rigid::moments(dimensions, bodies, body))) {
+        if driven || (spin > 0.0 && !rigid::is_round(bodies.moments(dimensions, body))) {
             needs.verlet = true;
             needs.step = needs.step.min(angle / spin);
         }

@@ -112,14 +112,14 @@ fn horizon(sight: &Sight, centre: DVec3, pixels: f64) -> impl Iterator<Item = DV
 
 /// A tinted sheet with its threads.
 fn cloth(sight: &Sight, cloth: &Cloth, list: &mut DrawList) {
-    let rows: Vec<Option<usize>> =
+    let indices: Vec<Option<usize>> =
         cloth.ids.clone().map(|id| sight.bodies.index_of(impel::internal::BodyId(id))).collect();
-    let place = |row: usize| sight.bodies.vector(Column::POSITION, row);
-    let Some(&first) = rows.iter().flatten().next() else { return };
+    let place = |index: usize| sight.bodies.vector(Column::POSITION, index);
+    let Some(&first) = indices.iter().flatten().next() else { return };
     let (mut threads, mut sheet, mut color) = (BezPath::new(), BezPath::new(), sight.colors[first]);
-    for k in (0..rows.len() - cloth.columns).filter(|k| !(k + 1).is_multiple_of(cloth.columns)) {
+    for k in (0..indices.len() - cloth.columns).filter(|k| !(k + 1).is_multiple_of(cloth.columns)) {
         if let [Some(a), Some(b), Some(c), Some(d)] =
-            [k, k + 1, k + 1 + cloth.columns, k + cloth.columns].map(|k| rows[k])
+            [k, k + 1, k + 1 + cloth.columns, k + cloth.columns].map(|k| indices[k])
         {
             if sight.colors[a] != color {
                 list.fill(std::mem::take(&mut sheet), color.with_opacity(0.3));
@@ -130,8 +130,8 @@ fn cloth(sight: &Sight, cloth: &Cloth, list: &mut DrawList) {
     }
     list.fill(sheet, color.with_opacity(0.3));
     let columns: Vec<Vec<_>> =
-        (0..cloth.columns).map(|k| rows[k..].iter().step_by(cloth.columns).copied().collect()).collect();
-    for thread in rows.chunks(cloth.columns).chain(columns.iter().map(Vec::as_slice)) {
+        (0..cloth.columns).map(|k| indices[k..].iter().step_by(cloth.columns).copied().collect()).collect();
+    for thread in indices.chunks(cloth.columns).chain(columns.iter().map(Vec::as_slice)) {
         thread
             .split(Option::is_none)
             .for_each(|run| threads.extend(sight.lines(run.iter().flatten().copied().map(place))));

@@ -49,7 +49,7 @@ struct Edge {
 #[derive(Clone, Copy)]
 struct Crossing {
     /// Of `self` and `other`, which are the same for one body.
-    rows: [usize; 2],
+    indices: [usize; 2],
     potential: usize,
     edge: usize,
     /// The side's sign at the step's start.
@@ -58,11 +58,11 @@ struct Crossing {
 
 impl Crossing {
     fn key(&self) -> ([usize; 2], usize, usize) {
-        (self.rows, self.potential, self.edge)
+        (self.indices, self.potential, self.edge)
     }
 }
 
-/// What an input was for some rows, before they crossed.
+/// What an input was for some bodies, before they crossed.
 type StartValue<'a> = &'a dyn Fn(Input, [usize; 2]) -> f64;
 
 /// The sign that each crossing's side was left with.
@@ -114,9 +114,9 @@ impl Cliffs {
         for round in 0..MOST_ROUNDS {
             let mut crossings =
                 self.crossings(&dynamics.forces, [Moment::of(model, from), Moment::of(model, state)], &settled);
-            crossings.sort_by_key(|crossing| crossing.rows);
+            crossings.sort_by_key(|crossing| crossing.indices);
             let mut moved = false;
-            for alike in crossings.chunk_by(|a, b| a.rows == b.rows) {
+            for alike in crossings.chunk_by(|a, b| a.indices == b.indices) {
                 let (drift, mut waiting) =
                     (drift.get_or_insert_with(|| Drift::of(model, dynamics, state, from.t)), alike.to_vec());
                 self.sort_by_moment(&dynamics.forces, &Moment::of(model, state), drift, &mut waiting);
@@ -124,7 +124,7 @@ impl Cliffs {
                     let (at, start) = (Moment::of(model, state), Moment::of(model, from));
                     if let Some(kick) = self.kick(
                         &dynamics.forces,
-                        (&|input, rows| start.value(input, rows), &at),
+                        (&|input, indices| start.value(input, indices), &at),
                         drift,
                         &mut waiting,
                         round == 0,
@@ -146,16 +146,16 @@ impl Cliffs {
     }
 
     /// The edges of the potentials that one body has to itself.
-    fn own_edges<'a>(&'a self, forces: &'a Forces, row: usize) -> impl Iterator<Item = Crossing> + 'a {
-        let is_own = move |(_, of): &(usize, &Potential)| of.members.is_none() && forces.terms[of.term].is_on(row);
+    fn own_edges<'a>(&'a self, forces: &'a Forces, index: usize) -> impl Iterator<Item = Crossing> + 'a {
+        let is_own = move |(_, of): &(usize, &Potential)| of.members.is_none() && forces.terms[of.term].is_on(index);
         self.0.iter().enumerate().filter(is_own).flat_map(move |(potential, of)| {
-            (0..of.edges.len()).map(move |edge| Crossing { rows: [row; 2], potential, edge, was: 0 })
+            (0..of.edges.len()).map(move |edge| Crossing { indices: [index; 2], potential, edge, was: 0 })
         })
     }
 
     /// The signs of their sides.
-    pub fn sides_of(&self, forces: &Forces, at: &Moment, row: usize) -> Vec<i8> {
-        self.own_edges(forces, row).map(|crossing| sign(self.side(at, &crossing))).collect()
+    pub fn sides_of(&self, forces: &Forces, at: &Moment, index: usize) -> Vec<i8> {
+        self.own_edges(forces, index).map(|crossing| sign(self.side(at, &crossing))).collect()
     }
 
     /// Gives one body the impulses of the edges that it has just reached, coming from a place where their sides had these
@@ -166,15 +166,16 @@ impl Cliffs {
         forces: &Forces,
         drift: &Drift,
         state: &mut State,
-        row: usize,
+        index: usize,
         (sides, origin): (&[i8], DVec3),
     ) -> Vec<(Account, f64)> {
         let (at, mut work) = (Moment::of(model, state), Vec::new());
-        let crossings = self.own_edges(forces, row).zip(sides).map(|(crossing, &was)| Crossing { was, ..crossing });
+        let crossings = self.own_edges(forces, index).zip(sides).map(|(crossing, &was)| Crossing { was, ..crossing });
         let mut waiting: Vec<_> = crossings.filter(|crossing| sign(self.side(&at, crossing)) != crossing.was).collect();
         while !waiting.is_empty() {
             let at = Moment::of(model, state);
-            let start = |input, rows| place_of(input).map_or_else(|| at.value(input, rows), |(_, axis)| origin[axis]);
+            let start =
+                |input, indices| place_of(input).map_or_else(|| at.value(input, indices), |(_, axis)| origin[axis]);
             if let Some(kick) = self.kick(forces, (&start, &at), drift, &mut waiting, false, None) {
                 kick.apply(state);
                 work.push(kick.work);
@@ -184,14 +185,14 @@ impl Cliffs {
     }
 
     fn side(&self, at: &Moment, crossing: &Crossing) -> f64 {
-        self.0[crossing.potential].edges[crossing.edge].side.program().scalar(|input| at.value(input, crossing.rows))
+        self.0[crossing.potential].edges[crossing.edge].side.program().scalar(|input| at.value(input, crossing.indices))
     }
 
     /// The line along which a crossing's edge pushes. None if the bodies are back where they were, or it can move neither.
     fn normal<'a>(&self, forces: &Forces, at: &'a Moment, drift: &Drift, crossing: &Crossing) -> Option<Normal<'a>> {
         let (potential, now) = (&self.0[crossing.potential], sign(self.side(at, crossing)));
         let way = if crossing.was == 0 { now } else { -crossing.was };
-        Normal::new(at, &forces.terms[potential.term], &potential.edges[crossing.edge], crossing.rows, way, drift)
+        Normal::new(at, &forces.terms[potential.term], &potential.edges[crossing.edge], crossing.indices, way, drift)
             .filter(|_| now != crossing.was)
     }
 
@@ -211,7 +212,7 @@ impl Cliffs {
     fn crossings(&mut self, forces: &Forces, ends: [Moment; 2], settled: &Settled) -> Vec<Crossing> {
         let mut crossings = Vec::new();
         for (place, Potential { term, edges, members, .. }) in self.0.iter_mut().enumerate() {
-            let (rows, mut subjects) = (&forces.terms[*term].rows, Vec::new());
+            let (indices, mut subjects) = (&forces.terms[*term].indices, Vec::new());
             let mut examine = |subjects: &[[u32; 2]]| {
                 for (edge, Edge { side, .. }) in edges.iter_mut().enumerate() {
                     let [before, after] = ends.each_ref().map(|at| {
@@ -219,8 +220,9 @@ impl Cliffs {
                         side.each(at, Subjects::Pairs(subjects), |sides| signs.extend(sides.iter().copied().map(sign)));
                         signs
                     });
-                    for ((rows, was), is) in subjects.iter().zip(before).zip(after) {
-                        let crossing = Crossing { rows: rows.map(|row| row as usize), potential: place, edge, was };
+                    for ((indices, was), is) in subjects.iter().zip(before).zip(after) {
+                        let crossing =
+                            Crossing { indices: indices.map(|index| index as usize), potential: place, edge, was };
                         let was = settled.get(&crossing.key()).copied().unwrap_or(was);
                         crossings.extend((was != is).then_some(Crossing { was, ..crossing }));
                     }
@@ -229,8 +231,8 @@ impl Cliffs {
             match members {
                 // All the pairs at once could fill the memory.
                 Some(members) if members.cutoff.is_none() => {
-                    members.update(&ends[1], rows);
-                    for earlier in 0..members.rows.len() {
+                    members.update(&ends[1], indices);
+                    for earlier in 0..members.indices.len() {
                         members.list(earlier, |_| true, &mut subjects);
                         if subjects.len() >= BLOCK {
                             examine(&subjects);
@@ -239,13 +241,16 @@ impl Cliffs {
                     }
                 }
                 Some(members) => {
-                    ends.iter().for_each(|at| members.list_all(at, rows, &mut subjects));
+                    ends.iter().for_each(|at| members.list_all(at, indices, &mut subjects));
                     // Two sorted runs, which a stable sort merges.
                     subjects.sort();
                     subjects.dedup();
                 }
                 None => subjects.extend(
-                    without(rows, &forces.bulk.substepped(rows)).into_iter().flatten().map(|row| [row as u32; 2]),
+                    without(indices, &forces.bulk.substepped(indices))
+                        .into_iter()
+                        .flatten()
+                        .map(|index| [index as u32; 2]),
                 ),
             }
             examine(&subjects);
@@ -264,8 +269,8 @@ impl Cliffs {
         solver: Option<&mut Solver>,
     ) -> Option<Kick> {
         let first = waiting.remove(0);
-        let (normal, rows, term) =
-            (self.normal(forces, at, drift, &first)?, first.rows, &forces.terms[self.0[first.potential].term]);
+        let (normal, indices, term) =
+            (self.normal(forces, at, drift, &first)?, first.indices, &forces.terms[self.0[first.potential].term]);
         let way = normal.way;
         let side_of = |crossing: &Crossing, shift| {
             sign(normal.eval(self.0[crossing.potential].edges[crossing.edge].side.program(), shift))
@@ -281,8 +286,8 @@ impl Cliffs {
         potentials.sort_unstable();
         potentials.dedup();
         potentials.retain(|&place| {
-            is_on(at, &forces.terms[self.0[place].term], rows[0])
-                || is_on(at, &forces.terms[self.0[place].term], rows[1])
+            is_on(at, &forces.terms[self.0[place].term], indices[0])
+                || is_on(at, &forces.terms[self.0[place].term], indices[1])
         });
         let total = |energy: &dyn Fn(&Formula) -> f64| {
             potentials.iter().map(|&place| energy(&self.0[place].energy)).sum::<f64>()
@@ -301,7 +306,7 @@ impl Cliffs {
             self.straddle(&earlier, &first)?.map(|shift| total(&|energy| earlier.eval(energy, shift)));
         // A body that starts on the edge itself has the energy of either side, or one between them.
         let origin = match first.was {
-            0 => total(&|energy| energy.scalar(|input| start(input, rows)))
+            0 => total(&|energy| energy.scalar(|input| start(input, indices)))
                 .max(before.min(beyond))
                 .min(before.max(beyond)),
             _ => before,
@@ -332,10 +337,10 @@ impl Cliffs {
             Some(account) => (account, impulse * (0.5 * (arrival + departure) + by_edge)),
             None => (Account::Drives, impulse * by_edge),
         };
-        Some(Kick { rows, directions: normal.directions, held, shift, gain, work })
+        Some(Kick { indices, directions: normal.directions, held, shift, gain, work })
     }
 }
 
-fn is_on(at: &Moment, term: &Term, row: usize) -> bool {
-    term.gate.is_none_or(|gate| at.column(gate)[row] != 0.0)
+fn is_on(at: &Moment, term: &Term, index: usize) -> bool {
+    term.gate.is_none_or(|gate| at.column(gate)[index] != 0.0)
 }

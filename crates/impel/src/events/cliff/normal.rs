@@ -38,22 +38,22 @@ impl Drift {
         Self { params, bodies: [state.bodies.clone(), later.bodies] }
     }
 
-    fn rate(&self, at: &Moment, input: Input, rows: [usize; 2]) -> f64 {
-        let (column, row) = match input {
+    fn rate(&self, at: &Moment, input: Input, indices: [usize; 2]) -> f64 {
+        let (column, body) = match input {
             Input::Time => return 1.0,
             Input::Param(slot) => return self.params.of_param(slot),
-            Input::Own(column) => (column, rows[0]),
-            Input::Other(column) => (column, rows[1]),
+            Input::Own(column) => (column, indices[0]),
+            Input::Other(column) => (column, indices[1]),
             Input::Named { group, index, column } => match at.state.bearer(Members { group, index: Some(index) }) {
-                Some(row) => (column, row),
+                Some(body) => (column, body),
                 None => return 0.0,
             },
             _ => return 0.0,
         };
         match Column::POSITION.iter().position(|&axis| axis == column) {
-            Some(axis) => at.velocity[axis][row],
-            None if column == Column::ANGLE => at.column(Column::SPIN[2])[row],
-            None => self.bodies[1].column(column)[row] - self.bodies[0].column(column)[row],
+            Some(axis) => at.velocity[axis][body],
+            None if column == Column::ANGLE => at.column(Column::SPIN[2])[body],
+            None => self.bodies[1].column(column)[body] - self.bodies[0].column(column)[body],
         }
     }
 }
@@ -62,7 +62,7 @@ impl Drift {
 #[derive(Clone, Copy)]
 pub struct Normal<'a> {
     pub at: &'a Moment<'a>,
-    pub rows: [usize; 2],
+    pub indices: [usize; 2],
     /// The sign of the side where the coordinate is positive.
     pub way: i8,
     /// How each body moves for a unit of the coordinate.
@@ -81,31 +81,31 @@ pub struct Normal<'a> {
 
 impl<'a> Normal<'a> {
     /// None if the edge can move neither body.
-    pub fn new(at: &'a Moment, term: &Term, edge: &Edge, rows: [usize; 2], way: i8, drift: &Drift) -> Option<Self> {
+    pub fn new(at: &'a Moment, term: &Term, edge: &Edge, indices: [usize; 2], way: i8, drift: &Drift) -> Option<Self> {
         let mut slopes = vec![0.0; edge.inputs.len()];
-        edge.slopes.eval(|input| at.value(input, rows), &mut slopes);
-        let is_moved = |row: usize| {
-            at.state.bodies.roster.mobility[row] == Mobility::Free && at.mass()[row] > 0.0 && is_on(at, term, row)
+        edge.slopes.eval(|input| at.value(input, indices), &mut slopes);
+        let is_moved = |index: usize| {
+            at.state.bodies.roster.mobility[index] == Mobility::Free && at.mass()[index] > 0.0 && is_on(at, term, index)
         };
         let (mut gradients, mut rate, mut edge_rate, mut size) = ([DVec3::ZERO; 2], 0.0, 0.0, 0.0);
         for (&input, slope) in edge.inputs.iter().zip(slopes.into_iter().map(|slope| f64::from(way) * slope)) {
-            let change = slope * drift.rate(at, input, rows);
-            (rate, size) = (rate + change, size + (slope * at.value(input, rows)).abs());
-            match place_of(input).filter(|&(body, _)| is_moved(rows[body])) {
+            let change = slope * drift.rate(at, input, indices);
+            (rate, size) = (rate + change, size + (slope * at.value(input, indices)).abs());
+            match place_of(input).filter(|&(body, _)| is_moved(indices[body])) {
                 Some((body, axis)) => gradients[body][axis] = slope,
                 None => edge_rate += change,
             }
         }
-        let moves =
-            [0, 1].map(|body| if is_moved(rows[body]) { gradients[body] / at.mass()[rows[body]] } else { DVec3::ZERO });
+        let moves = [0, 1]
+            .map(|body| if is_moved(indices[body]) { gradients[body] / at.mass()[indices[body]] } else { DVec3::ZERO });
         let inverse_mass = moves[0].dot(gradients[0]) + moves[1].dot(gradients[1]);
         let acceleration =
-            (0..2).map(|body| gradients[body].dot(at.state.bodies.vector(Column::ACCELERATION, rows[body]))).sum();
+            (0..2).map(|body| gradients[body].dot(at.state.bodies.vector(Column::ACCELERATION, indices[body]))).sum();
         let (directions, resolution) =
             (moves.map(|moves| moves / inverse_mass), (f64::EPSILON * size).max(f64::MIN_POSITIVE));
         (inverse_mass.is_normal() && rate.is_finite()).then_some(Self {
             at,
-            rows,
+            indices,
             way,
             directions,
             offsets: [DVec3::ZERO; 2],
@@ -120,7 +120,7 @@ impl<'a> Normal<'a> {
     /// A formula's value, with the bodies shifted along the line.
     pub fn eval(&self, formula: &Formula, shift: f64) -> f64 {
         formula.scalar(|input| {
-            let value = self.at.value(input, self.rows);
+            let value = self.at.value(input, self.indices);
             place_of(input)
                 .map_or(value, |(body, axis)| value + self.offsets[body][axis] + shift * self.directions[body][axis])
         })
@@ -131,12 +131,12 @@ impl<'a> Normal<'a> {
     /// bounce, so that the answer is no mere share of the impulse.
     pub fn held(&self, solver: &mut Solver, forces: &Forces, trial: f64) -> Option<(f64, State)> {
         let (model, now, mut answer) = (self.at.model, &self.at.state.bodies, self.at.state.clone());
-        push(&mut answer, self.rows, self.directions, Column::VELOCITY, trial);
+        push(&mut answer, self.indices, self.directions, Column::VELOCITY, trial);
         solver.resolve(model, &mut answer, &mut Vec::new());
         add_motion(&mut answer.bodies, now, -1.0);
-        let gradient = |body: usize| self.directions[body] * self.inverse_mass * self.at.mass()[self.rows[body]];
+        let gradient = |body: usize| self.directions[body] * self.inverse_mass * self.at.mass()[self.indices[body]];
         let gained: f64 =
-            (0..2).map(|body| gradient(body).dot(answer.bodies.vector(Column::VELOCITY, self.rows[body]))).sum();
+            (0..2).map(|body| gradient(body).dot(answer.bodies.vector(Column::VELOCITY, self.indices[body]))).sum();
         let (impulse, energy) = (trial / self.inverse_mass, ledger::kinetic(model, &forces.free, &answer));
         let change = answer.bodies.clone();
         add_motion(&mut answer.bodies, &change, gained.recip() - 1.0);
@@ -159,7 +159,7 @@ impl<'a> Normal<'a> {
 
 /// What an edge does to a body or a pair, along its normal.
 pub struct Kick {
-    pub rows: [usize; 2],
+    pub indices: [usize; 2],
     pub directions: [DVec3; 2],
     /// As [`Normal::held`] gives it.
     pub held: Option<State>,
@@ -170,18 +170,18 @@ pub struct Kick {
 
 impl Kick {
     pub fn apply(&self, state: &mut State) {
-        push(state, self.rows, self.directions, Column::POSITION, self.shift);
+        push(state, self.indices, self.directions, Column::POSITION, self.shift);
         match &self.held {
             Some(held) => add_motion(&mut state.bodies, &held.bodies, self.gain),
-            None => push(state, self.rows, self.directions, Column::VELOCITY, self.gain),
+            None => push(state, self.indices, self.directions, Column::VELOCITY, self.gain),
         }
         state.work.of(self.work.0).into_iter().for_each(|sum| *sum += self.work.1);
     }
 }
 
-fn push(state: &mut State, rows: [usize; 2], directions: [DVec3; 2], columns: [Column; 3], amount: f64) {
-    for (row, direction) in rows.into_iter().zip(directions) {
-        state.bodies.set_vector(columns, row, state.bodies.vector(columns, row) + amount * direction);
+fn push(state: &mut State, indices: [usize; 2], directions: [DVec3; 2], columns: [Column; 3], amount: f64) {
+    for (index, direction) in indices.into_iter().zip(directions) {
+        state.bodies.set_vector(columns, index, state.bodies.vector(columns, index) + amount * direction);
     }
 }
 

@@ -13,14 +13,14 @@ use crate::state::{Account, Column, Moment, State};
 /// Times count from the step's start. Rows are those of the working state.
 #[derive(Default)]
 pub struct Body {
-    pub row: usize,
-    /// Its row in the common step, unless it is born within that.
+    pub index: usize,
+    /// Its index in the common step, unless it is born within that.
     pub origin: Option<usize>,
     /// The ends of the smooth piece of its path that it is on.
     pub piece: [Knot; 2],
     /// Its angle, spin and whatever has a rate, which are taken to change evenly.
     pub drifting: Vec<Value>,
-    /// The rows of the bodies that its conditions and forces name.
+    /// The indices of the bodies that its conditions and forces name.
     pub named: Vec<usize>,
     /// The forces on it that depend on no other body's answer, by their places among the terms.
     pub terms: Vec<usize>,
@@ -38,7 +38,7 @@ pub struct Scratch<'a> {
 }
 
 impl Scratch<'_> {
-    /// How the common step changes a column of one of its rows.
+    /// How the common step changes a column of one of its bodies.
     pub fn drift_of(&self, column: Column, origin: usize) -> Value {
         let [value, end] = [self.chord.from, self.chord.to].map(|state| state.bodies.column(column)[origin]);
         Value { column, since: 0.0, value, slope: (end - value) / self.chord.length }
@@ -46,67 +46,67 @@ impl Scratch<'_> {
 
     /// Sets the clock, the keyed params and these bodies to what the common step has at some time.
     #[inline]
-    fn place_others(&mut self, rows: &[usize], after: f64) {
+    fn place_others(&mut self, indices: &[usize], after: f64) {
         let Chord { from, to, length, .. } = self.chord;
         self.state.t = if after < length { from.t + after } else { to.t };
         for slot in self.model.keyed_slots.iter().map(|&slot| slot as usize) {
             self.state.params[slot] = from.params[slot] + after / length * (to.params[slot] - from.params[slot]);
         }
-        for &row in rows {
-            let Some(origin) = from.bodies.index_of(self.state.bodies.roster.ids[row]) else { continue };
-            self.chord.knot(origin, after).write(&mut self.state.bodies, row);
+        for &index in indices {
+            let Some(origin) = from.bodies.index_of(self.state.bodies.roster.ids[index]) else { continue };
+            self.chord.knot(origin, after).write(&mut self.state.bodies, index);
             for &column in &self.drifting {
                 let value = self.drift_of(column, origin).at(after);
-                self.state.bodies.set(column, row, value);
+                self.state.bodies.set(column, index, value);
             }
         }
     }
 
-    /// The same for the bearers of some names, but for one row.
+    /// The same for the bearers of some names, but for one body.
     pub fn place_named(&mut self, names: &[Members], after: f64, except: Option<usize>) {
-        let rows = names.iter().filter_map(|&name| self.state.bearer(name)).filter(|&row| Some(row) != except);
-        self.place_others(&rows.collect::<Vec<_>>(), after);
+        let indices = names.iter().filter_map(|&name| self.state.bearer(name)).filter(|&index| Some(index) != except);
+        self.place_others(&indices.collect::<Vec<_>>(), after);
     }
 
     /// Puts a body at a knot, and all that it reads at that time.
     #[inline]
     pub fn place(&mut self, body: &Body, knot: Knot) {
         self.place_others(&body.named, knot.after);
-        knot.write(&mut self.state.bodies, body.row);
-        body.drifting.iter().for_each(|value| self.state.bodies.set(value.column, body.row, value.at(knot.after)));
+        knot.write(&mut self.state.bodies, body.index);
+        body.drifting.iter().for_each(|value| self.state.bodies.set(value.column, body.index, value.at(knot.after)));
     }
 
-    /// Copies out all of a row's columns.
-    pub fn read_row(&self, row: usize, values: &mut Vec<f64>) {
+    /// Copies out all of a body's columns.
+    pub fn read_body(&self, index: usize, values: &mut Vec<f64>) {
         values.clear();
-        values.extend(self.state.bodies.columns.iter().map(|column| column[row]));
+        values.extend(self.state.bodies.columns.iter().map(|column| column[index]));
     }
 
-    /// The columns in which a row differs from these values, with what they hold now.
-    pub fn changes<'b>(&'b self, row: usize, values: &'b [f64]) -> impl Iterator<Item = (Column, f64)> + 'b {
+    /// The columns in which a body differs from these values, with what they hold now.
+    pub fn changes<'b>(&'b self, index: usize, values: &'b [f64]) -> impl Iterator<Item = (Column, f64)> + 'b {
         let columns = (0..).map(Column).zip(self.state.bodies.columns.iter().zip(values));
         columns
-            .filter(move |(_, (now, was))| now[row].to_bits() != was.to_bits())
-            .map(move |(of, (now, _))| (of, now[row]))
+            .filter(move |(_, (now, was))| now[index].to_bits() != was.to_bits())
+            .map(move |(of, (now, _))| (of, now[index]))
     }
 
-    pub fn write_row(&mut self, row: usize, values: &[f64]) {
+    pub fn write_body(&mut self, index: usize, values: &[f64]) {
         for (column, &value) in (0..).map(Column).zip(values) {
-            if self.state.bodies.column(column)[row].to_bits() != value.to_bits() {
-                self.state.bodies.column_mut(column)[row] = value;
+            if self.state.bodies.column(column)[index].to_bits() != value.to_bits() {
+                self.state.bodies.column_mut(column)[index] = value;
             }
         }
     }
 
-    /// A body's own forces at a knot. `zeros` has three for each row, and is left so.
+    /// A body's own forces at a knot. `zeros` has three for each body, and is left so.
     pub fn loads(&mut self, forces: &mut Forces, body: &Body, knot: Knot, zeros: &mut [f64]) -> Loads {
         self.place(body, knot);
-        let (at, row) = (Moment::of(self.model, &self.state), body.row);
-        let (on, mut sum) = (row..row + 1, axes(zeros, self.state.bodies.len()));
-        let mut loads = Loads { mass: at.mass()[row], ..Loads::default() };
+        let (at, index) = (Moment::of(self.model, &self.state), body.index);
+        let (on, mut sum) = (index..index + 1, axes(zeros, self.state.bodies.len()));
+        let mut loads = Loads { mass: at.mass()[index], ..Loads::default() };
         for &place in &body.terms {
             let term = &mut forces.terms[place];
-            if term.gate.is_some_and(|gate| at.column(gate)[row] == 0.0) {
+            if term.gate.is_some_and(|gate| at.column(gate)[index] == 0.0) {
                 continue;
             }
             if let Some(drag) = &mut term.drag {
@@ -115,7 +115,7 @@ impl Scratch<'_> {
                 continue;
             }
             term.law.accelerate(&at, std::slice::from_ref(&on), &mut sum);
-            let acceleration = DVec3::from_array(sum.each_mut().map(|axis| std::mem::take(&mut axis[row])));
+            let acceleration = DVec3::from_array(sum.each_mut().map(|axis| std::mem::take(&mut axis[index])));
             loads.dry += acceleration;
             loads.measured.extend(term.account.map(|account| (account, acceleration)));
         }

@@ -9,7 +9,7 @@ use super::{Pass, Spawning, TouchEvent};
 use crate::error::RunError;
 use crate::events::cliff::Drift;
 use crate::events::{Firing, Precision};
-use crate::forces::{blend, contains};
+use crate::forces::contains;
 use crate::integrate::hermite::Knot;
 use crate::integrate::step_control::TURN;
 use crate::model::{ColliderId, Collisions};
@@ -55,22 +55,22 @@ pub(super) struct Follower<'a, 'b> {
 }
 
 impl<'a, 'b> Follower<'a, 'b> {
-    /// `body` has its rows.
+    /// `body` has its indices.
     pub fn new(pass: &'a mut Pass<'b>, body: &'a mut Body, kinks: &'a [Kink], touches: &'a [TouchEvent]) -> Self {
         let (state, terms) = (&pass.scratch.state, &pass.dynamics.forces.terms);
         body.terms.clear();
-        body.terms.extend((0..terms.len()).filter(|&term| !terms[term].mutual && terms[term].is_on(body.row)));
+        body.terms.extend((0..terms.len()).filter(|&term| !terms[term].mutual && terms[term].is_on(body.index)));
         body.named.clear();
         body.named
             .extend(body.terms.iter().flat_map(|&term| &terms[term].names).filter_map(|&name| state.bearer(name)));
-        pass.own.watches.focus(state, body.row, &mut body.named);
+        pass.own.watches.focus(state, body.index, &mut body.named);
         body.drifting.clear();
         if let Some(origin) = body.origin {
             body.drifting.extend(pass.scratch.drifting.iter().map(|&column| pass.scratch.drift_of(column, origin)));
         }
         body.rest = DVec3::ZERO;
         let (id, substep, work) =
-            (state.bodies.roster.ids[body.row], pass.scratch.chord.length, pass.record.work.len());
+            (state.bodies.roster.ids[body.index], pass.scratch.chord.length, pass.record.work.len());
         let (departure, removed, calm, restless, turned, flickers, before) = Default::default();
         Self {
             pass,
@@ -94,7 +94,7 @@ impl<'a, 'b> Follower<'a, 'b> {
     pub fn run(mut self, mut now: Knot) {
         let (record, mut original) = (&self.pass.record, Vec::new());
         let (knots, values) = (record.knots.len(), record.values.len());
-        self.pass.scratch.read_row(self.body.row, &mut original);
+        self.pass.scratch.read_body(self.body.index, &mut original);
         self.body.piece = [now; 2];
         if self.body.origin.is_none() {
             self.departure = Some((now, true));
@@ -114,7 +114,7 @@ impl<'a, 'b> Follower<'a, 'b> {
             now = self.next_event(now);
         }
         self.pass.record.knots.extend(self.departure.map(|_| now));
-        self.pass.scratch.write_row(self.body.row, &original);
+        self.pass.scratch.write_body(self.body.index, &original);
         let record = &mut self.pass.record;
         let (knots, values) = (knots..record.knots.len(), values..record.values.len());
         if !knots.is_empty() || !values.is_empty() || self.removed.is_some() {
@@ -152,7 +152,7 @@ impl<'a, 'b> Follower<'a, 'b> {
         let (first, rest) = (self.loads(now), self.body.rest);
         let bulk = &self.pass.dynamics.forces.bulk;
         let (turn, shortest) = (
-            blend(TURN, if contains(&bulk.rows, self.body.row) { bulk.coarseness } else { 0.0 }),
+            TURN.at(if contains(&bulk.indices, self.body.index) { bulk.coarseness } else { 0.0 }),
             SHORTEST * self.pass.scratch.chord.length,
         );
         while first.is_finite() {
@@ -211,11 +211,11 @@ impl<'a, 'b> Follower<'a, 'b> {
     /// Goes on to where something turns, a `touches` is due, or the piece ends.
     fn next_event(&mut self, now: Knot) -> Knot {
         let Pass { scratch, own, cliffs, dynamics, .. } = &mut *self.pass;
-        let (row, last) = (self.body.row, self.body.piece[1]);
+        let (index, last) = (self.body.index, self.body.piece[1]);
         let until = self.touches.first().map_or(last.after, |touch| touch.after.min(last.after));
         let precision = if self.flickers < MOST_FLICKERS { Precision::Regions } else { Precision::Rules };
         scratch.place(self.body, now);
-        let sides = cliffs.sides_of(&dynamics.forces, &Moment::of(scratch.model, &scratch.state), row);
+        let sides = cliffs.sides_of(&dynamics.forces, &Moment::of(scratch.model, &scratch.state), index);
         let (mut stretch, length) =
             (Stretch { scratch, body: self.body, during: [now.after, until] }, until - now.after);
         let is_keen = own.watches.is_keen(stretch.scratch.model, &stretch.scratch.state, precision);
@@ -232,20 +232,20 @@ impl<'a, 'b> Follower<'a, 'b> {
     fn cross_cliffs(&mut self, sides: &[i8], [start, now]: [Knot; 2]) -> Knot {
         let Pass { scratch, cliffs, dynamics, drift, record, .. } = &mut *self.pass;
         scratch.place(self.body, now);
-        scratch.read_row(self.body.row, &mut self.before);
+        scratch.read_body(self.body.index, &mut self.before);
         let drift = drift.get_or_insert_with(|| Drift::of(scratch.model, dynamics, &scratch.state, record.start));
         let work = cliffs.cross_alone(
             scratch.model,
             &dynamics.forces,
             drift,
             &mut scratch.state,
-            self.body.row,
+            self.body.index,
             (sides, start.position),
         );
         if work.is_empty() {
             return now;
         }
-        let next = Knot::of(&scratch.state.bodies, self.body.row, now.after);
+        let next = Knot::of(&scratch.state.bodies, self.body.index, now.after);
         self.divert([now, next]);
         let impulse = |(account, done): (Account, f64)| Work {
             account,
@@ -263,10 +263,11 @@ impl<'a, 'b> Follower<'a, 'b> {
     fn mind_obstacles(&mut self, now: Knot) {
         let (scratch, Some((since, was_placed))) = (&self.pass.scratch, self.departure) else { return };
         let (model, bodies, chord) = (scratch.model, &scratch.state.bodies, scratch.chord);
-        let (shape, origin) = (bodies.shape(self.body.row), self.body.origin.filter(|_| !was_placed));
-        let strayed = now.position.distance(origin.map_or(since.position, |row| chord.knot(row, now.after).position));
+        let (shape, origin) = (bodies.shape(self.body.index), self.body.origin.filter(|_| !was_placed));
+        let strayed =
+            now.position.distance(origin.map_or(since.position, |index| chord.knot(index, now.after).position));
         let meets_bodies = chord.from.solver.modes().bodies_meet
-            && model.groups[bodies.roster.group[self.body.row] as usize].collisions != Collisions::None;
+            && model.groups[bodies.roster.group[self.body.index] as usize].collisions != Collisions::None;
         let start = self.body.piece[0];
         let margin = shape.bounding_radius() + 0.25 * (now.after - start.after) * now.velocity.distance(start.velocity);
         let bounds = [start.position.min(now.position) - margin, start.position.max(now.position) + margin];
@@ -281,12 +282,12 @@ impl<'a, 'b> Follower<'a, 'b> {
 
     /// Does all that happens to it at one instant, and returns where that leaves it.
     fn settle(&mut self, now: Knot) -> Knot {
-        let (row, model) = (self.body.row, self.pass.scratch.model);
+        let (index, model) = (self.body.index, self.pass.scratch.model);
         if now.after - self.calm > NO_TIME * self.pass.scratch.chord.length {
             (self.calm, self.restless) = (now.after, 0);
         }
         self.pass.scratch.place(self.body, now);
-        self.pass.scratch.read_row(row, &mut self.before);
+        self.pass.scratch.read_body(index, &mut self.before);
         let due = self.touches.split_off(..self.touches.partition_point(|touch| touch.after <= now.after));
         let mut firings: Vec<_> = due.into_iter().flatten().map(|touch| (touch.rule, None)).collect();
         let has_bounced = self
@@ -321,17 +322,17 @@ impl<'a, 'b> Follower<'a, 'b> {
 
     /// Fires a rule. Returns whether it changed anything.
     fn fire(&mut self, place: usize, after: f64) -> bool {
-        let (pass, row) = (&mut *self.pass, self.body.row);
+        let (pass, index) = (&mut *self.pass, self.body.index);
         let (model, t) = (pass.scratch.model, pass.scratch.state.t);
         let rule = &model.rules[place];
-        pass.scratch.place_named(pass.rules.names(place), after, Some(row));
-        let Some(effect) = pass.rules.work_out(model, &pass.scratch.state, &mut pass.agenda, place, Some(row)) else {
+        pass.scratch.place_named(pass.rules.names(place), after, Some(index));
+        let Some(effect) = pass.rules.work_out(model, &pass.scratch.state, &mut pass.agenda, place, Some(index)) else {
             return false;
         };
         if rule.named {
             pass.record
                 .firings
-                .push((after, Firing { t, rule: place, body: Some(pass.scratch.state.bodies.member(row)) }));
+                .push((after, Firing { t, rule: place, body: Some(pass.scratch.state.bodies.member(index)) }));
         }
         if rule.stop {
             note(&mut pass.record.stop, after);
@@ -341,9 +342,9 @@ impl<'a, 'b> Follower<'a, 'b> {
         let set = if rule.spawn.is_some() {
             Ok(())
         } else {
-            effect.set(model, &mut pass.scratch.state, &mut pass.agenda, rule, row)
+            effect.set(model, &mut pass.scratch.state, &mut pass.agenda, rule, index)
         };
-        if let Err(problem) = set.and_then(|()| effect.push(model, &mut pass.scratch.state, row)) {
+        if let Err(problem) = set.and_then(|()| effect.push(model, &mut pass.scratch.state, index)) {
             pass.fail(after, RunError::Rule { t, rule: rule.name.clone(), problem });
             return false;
         }
@@ -364,13 +365,13 @@ impl<'a, 'b> Follower<'a, 'b> {
     /// Records what an instant has changed, and returns where it leaves the body.
     fn note_changes(&mut self, now: Knot, has_acted: bool) -> Knot {
         let (Pass { scratch, own, record, .. }, mut is_felt) = (&mut *self.pass, false);
-        for (column, value) in scratch.changes(self.body.row, &self.before) {
+        for (column, value) in scratch.changes(self.body.index, &self.before) {
             is_felt |= own.felt.contains(&column);
             if column >= Column::MASS {
                 record.values.push(Value { column, since: now.after, value, slope: 0.0 });
             }
         }
-        let next = Knot::of(&scratch.state.bodies, self.body.row, now.after);
+        let next = Knot::of(&scratch.state.bodies, self.body.index, now.after);
         if has_acted && is_felt {
             note(&mut record.acts, now.after);
         }
@@ -385,12 +386,12 @@ impl<'a, 'b> Follower<'a, 'b> {
 
     /// Finds afresh how its angle and what has a rate go on from the working state.
     fn renew_drift(&mut self, since: f64) {
-        let (Pass { scratch, dynamics, record, .. }, row) = (&mut *self.pass, self.body.row);
+        let (Pass { scratch, dynamics, record, .. }, index) = (&mut *self.pass, self.body.index);
         let at = Moment::of(scratch.model, &scratch.state);
         let mut slopes: Vec<_> = self.body.drifting.iter().map(|value| (value.column, value.slope)).collect();
-        let spin = at.column(Column::SPIN[2])[row];
+        let spin = at.column(Column::SPIN[2])[index];
         let turns = at.dimensions() == 2 && (spin != 0.0 || scratch.drifting.contains(&Column::ANGLE));
-        for (column, slope) in turns.then_some((Column::ANGLE, spin)).into_iter().chain(dynamics.rates_of(&at, row)) {
+        for (column, slope) in turns.then_some((Column::ANGLE, spin)).into_iter().chain(dynamics.rates_of(&at, index)) {
             slopes.retain(|&(known, _)| known != column);
             slopes.push((column, slope));
         }
@@ -398,7 +399,7 @@ impl<'a, 'b> Follower<'a, 'b> {
         self.body.drifting.extend(slopes.into_iter().map(|(column, slope)| Value {
             column,
             since,
-            value: at.column(column)[row],
+            value: at.column(column)[index],
             slope,
         }));
         record.values.extend(&self.body.drifting);
@@ -435,19 +436,19 @@ impl<'a, 'b> Follower<'a, 'b> {
     fn leave_common_step(&mut self, after: f64) {
         let (Pass { scratch, dynamics, .. }, Some(origin)) = (&mut *self.pass, self.body.origin) else { return };
         let (chord, terms) = (scratch.chord, &dynamics.forces.terms);
-        let is_coupled = dynamics.solid || terms.iter().any(|term| term.mutual && term.is_on(self.body.row));
+        let is_coupled = dynamics.solid || terms.iter().any(|term| term.mutual && term.is_on(self.body.index));
         let is_measured = dynamics.accounts > 0 && self.body.terms.iter().any(|&term| terms[term].account.is_some());
         if !is_coupled && !is_measured {
             return;
         }
         let mut present = Vec::new();
-        scratch.read_row(self.body.row, &mut present);
-        scratch.write_row(self.body.row, &self.before);
+        scratch.read_body(self.body.index, &mut present);
+        scratch.write_body(self.body.index, &self.before);
         let [start, end] =
             [Knot::of(&chord.from.bodies, origin, 0.0), Knot::of(&chord.to.bodies, origin, chord.length)];
         let first = self.loads(start);
         let last = Some(self.loads(end)).filter(Loads::is_finite).unwrap_or_else(|| first.clone());
-        self.pass.scratch.write_row(self.body.row, &present);
+        self.pass.scratch.write_body(self.body.index, &present);
 
         let half = 0.5 * chord.length;
         let midway = start.velocity + half * first.mean(start.velocity, DVec3::ZERO, half);

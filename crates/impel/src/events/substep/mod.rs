@@ -29,8 +29,9 @@ use crate::model::{Input, Model};
 use crate::solver::TimedContactEvent;
 use crate::state::{Birth, Column, Spare};
 
-/// A step is too long if its record would list more than this many things for each body, and this many besides.
-const MOST_LISTED: (usize, usize) = (16, 1 << 16);
+/// A step is too long if its record would list more than this many things for each body, and `SPARE_LISTED` besides.
+const MOST_LISTED: usize = 16;
+const SPARE_LISTED: usize = 1 << 16;
 /// Or if bodies born in it give birth so many times over.
 const MOST_GENERATIONS: usize = 64;
 /// Or if timers give birth to more than this.
@@ -43,7 +44,7 @@ pub struct Substepper {
     search: Search,
     /// The columns on which some force depends.
     felt: BTreeSet<Column>,
-    /// Three for each row.
+    /// Three for each body.
     zeros: Vec<f64>,
 }
 
@@ -62,7 +63,7 @@ pub struct Step<'a> {
 /// A `touches` rule that is triggered within the step.
 #[derive(Clone, Copy)]
 struct TouchEvent {
-    row: usize,
+    index: usize,
     after: f64,
     rule: usize,
 }
@@ -113,12 +114,12 @@ impl Substepper {
         }
     }
 
-    /// Follows these rows through a step, and the bodies that these contacts set off, and those to which emitters give
+    /// Follows these bodies through a step, and the bodies that these contacts set off, and those to which emitters give
     /// birth at these times. None if so much happens that the step has to be shorter.
     pub fn follow(
         &mut self,
         step: Step,
-        mut rows: Vec<usize>,
+        mut indices: Vec<usize>,
         contacts: &[TimedContactEvent],
         emissions: &[(f64, usize)],
     ) -> Option<Record> {
@@ -126,11 +127,11 @@ impl Substepper {
         let Chord { from, to, length, .. } = chord;
         let mut touches = Vec::new();
         let timed = contacts.iter().map(|timed| (timed.event, timed.after.clamp(0.0, length)));
-        touched(model, from, timed, |rule, row, after| touches.push(TouchEvent { row, after, rule }));
-        touches.sort_by(|a, b| a.row.cmp(&b.row).then(a.after.total_cmp(&b.after)));
-        rows.extend(touches.iter().map(|touch| touch.row));
-        rows.sort_unstable();
-        rows.dedup();
+        touched(model, from, timed, |rule, index, after| touches.push(TouchEvent { index, after, rule }));
+        touches.sort_by(|a, b| a.index.cmp(&b.index).then(a.after.total_cmp(&b.after)));
+        indices.extend(touches.iter().map(|touch| touch.index));
+        indices.sort_unstable();
+        indices.dedup();
 
         let changes = |column: &Column| !std::ptr::eq(from.bodies.column(*column), to.bodies.column(*column));
         let turns = [Column::ANGLE].into_iter().chain(Column::ORIENTATION).chain(Column::SPIN).filter(changes);
@@ -147,9 +148,9 @@ impl Substepper {
             speed,
             record: Record { start: from.t, ..Record::default() },
             spawnings: Vec::new(),
-            room: MOST_LISTED.0 * from.bodies.len() + MOST_LISTED.1,
+            room: MOST_LISTED * from.bodies.len() + SPARE_LISTED,
         };
-        let is_done = emissions.len() <= MOST_EMISSIONS && pass.follow_all(&rows, &touches, emissions);
+        let is_done = emissions.len() <= MOST_EMISSIONS && pass.follow_all(&indices, &touches, emissions);
         pass.dynamics.forces.follow(from);
         let Pass { mut record, agenda: counts, .. } = pass;
         record.firings.sort_by(|a, b| a.0.total_cmp(&b.0));
@@ -161,13 +162,13 @@ impl Substepper {
 
 impl Pass<'_> {
     /// Follows the bodies, then those that they give birth to, and so on. Returns whether there was room for all.
-    fn follow_all(&mut self, rows: &[usize], mut touches: &[TouchEvent], emissions: &[(f64, usize)]) -> bool {
+    fn follow_all(&mut self, indices: &[usize], mut touches: &[TouchEvent], emissions: &[(f64, usize)]) -> bool {
         let (mut body, chord) = (Body::default(), self.scratch.chord);
         self.own.zeros.resize(3 * chord.from.bodies.len(), 0.0);
-        for &row in rows {
-            let own = touches.split_off(..touches.partition_point(|touch| touch.row <= row)).unwrap_or_default();
-            (body.row, body.origin) = (row, Some(row));
-            Follower::new(self, &mut body, chord.kinks_of(row), own).run(Knot::of(&chord.from.bodies, row, 0.0));
+        for &index in indices {
+            let own = touches.split_off(..touches.partition_point(|touch| touch.index <= index)).unwrap_or_default();
+            (body.index, body.origin) = (index, Some(index));
+            Follower::new(self, &mut body, chord.kinks_of(index), own).run(Knot::of(&chord.from.bodies, index, 0.0));
             if self.is_full() {
                 return false;
             }
@@ -181,9 +182,9 @@ impl Pass<'_> {
             self.give_birth();
             for born in std::mem::replace(&mut followed, self.record.births.len())..followed {
                 let Newborn { id, after, .. } = self.record.births[born];
-                let Some(row) = self.scratch.state.bodies.index_of(id).filter(|_| !self.is_full()) else { continue };
-                let start = Knot::of(&self.scratch.state.bodies, row, after);
-                (body.row, body.origin) = (row, None);
+                let Some(index) = self.scratch.state.bodies.index_of(id).filter(|_| !self.is_full()) else { continue };
+                let start = Knot::of(&self.scratch.state.bodies, index, after);
+                (body.index, body.origin) = (index, None);
                 Follower::new(self, &mut body, &[], &[]).run(start);
             }
         }
@@ -270,15 +271,15 @@ impl Pass<'_> {
                 model.newborn(&scratch.state, group, index).map(|(values, mobility)| Birth { values, mobility })?,
             );
         }
-        for ((row, mut birth), spawning) in (scratch.state.add_bodies(group, &births)..).zip(births).zip(spawnings) {
+        for ((body, mut birth), spawning) in (scratch.state.add_bodies(group, &births)..).zip(births).zip(spawnings) {
             *present = spawning;
             let (Spawning { after, effect, .. }, rule) = (spawning, &model.rules[spawning.rule]);
-            effect.set(model, &mut scratch.state, &mut self.agenda, rule, row)?;
+            effect.set(model, &mut scratch.state, &mut self.agenda, rule, body)?;
             if rule.is_emitter() {
-                effect.push(model, &mut scratch.state, row)?;
+                effect.push(model, &mut scratch.state, body)?;
             }
-            scratch.read_row(row, &mut birth.values);
-            self.record.births.push(Newborn { after: *after, group, id: scratch.state.bodies.roster.ids[row], birth });
+            scratch.read_body(body, &mut birth.values);
+            self.record.births.push(Newborn { after: *after, group, id: scratch.state.bodies.roster.ids[body], birth });
         }
         Ok(())
     }

@@ -147,17 +147,17 @@ impl Record {
         }
         let mut removed = Vec::new();
         for entry in &self.bodies {
-            let Some(row) = state.bodies.index_of(entry.id) else { continue };
+            let Some(index) = state.bodies.index_of(entry.id) else { continue };
             if entry.removed.is_some_and(|after| self.is_past(after, when)) {
-                removed.push(row);
+                removed.push(index);
                 continue;
             }
             for value in self.values[entry.values.clone()].iter().take_while(|value| self.is_past(value.since, when)) {
-                state.bodies.set(value.column, row, value.at(when.after));
+                state.bodies.set(value.column, index, value.at(when.after));
             }
             let knots = &self.knots[entry.knots.clone()];
             if let ([.., last], ahead) = knots.split_at(knots.partition_point(|knot| self.is_past(knot.after, when))) {
-                ahead.first().map_or(*last, |next| last.toward(next, when.after)).write(&mut state.bodies, row);
+                ahead.first().map_or(*last, |next| last.toward(next, when.after)).write(&mut state.bodies, index);
             }
         }
         removed.sort_unstable();

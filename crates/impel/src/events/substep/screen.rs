@@ -26,14 +26,14 @@ impl Screen {
         Self(Gather::new(graph.compile(&[all_stay])))
     }
 
-    /// Adds those of the rows that fail it, taking no account of their kinks.
+    /// Adds those of the bodies that fail it, taking no account of their kinks.
     pub fn find(&mut self, model: &Model, chord: &Chord, on: &BodyRanges, found: &mut Vec<usize>) {
         let ends = Ends([chord.from, chord.to].map(|state| Moment::of(model, state)), chord.length);
-        for rows in on {
-            let mut first = rows.start;
-            self.0.each(&ends, Subjects::Bodies(std::slice::from_ref(rows)), |stays| {
+        for indices in on {
+            let mut first = indices.start;
+            self.0.each(&ends, Subjects::Bodies(std::slice::from_ref(indices)), |stays| {
                 if stays.iter().fold(false, |any, &stays| any | (stays != 1.0)) {
-                    found.extend((first..).zip(stays).filter(|(_, stays)| **stays != 1.0).map(|(row, _)| row));
+                    found.extend((first..).zip(stays).filter(|(_, stays)| **stays != 1.0).map(|(index, _)| index));
                 }
                 first += stays.len();
             });
@@ -83,10 +83,10 @@ impl Reader<Sampled> for Ends<'_> {
     }
 
     #[inline]
-    fn look_up(&self, input: Sampled, row: usize) -> f64 {
+    fn look_up(&self, input: Sampled, index: usize) -> f64 {
         match input {
-            Sampled::Still(input) => self.0[0].read(input, row),
-            Sampled::At(input, sample) => self.0[usize::from(sample > 0)].read(input, row),
+            Sampled::Still(input) => self.0[0].read(input, index),
+            Sampled::At(input, sample) => self.0[usize::from(sample > 0)].read(input, index),
             _ => self.1,
         }
     }

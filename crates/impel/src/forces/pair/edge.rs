@@ -10,17 +10,17 @@ const PATIENCE: u32 = 64;
 /// The first moment at which some pair has just crossed. `near` is working memory.
 pub fn first_crossing(members: &Members, cutoff: f64, paths: &dyn Paths, near: &mut Neighbours) -> Option<f64> {
     let length = paths.length();
-    let travel = |&row: &u32| {
-        let [_, v, a] = paths.motion(row as usize, 0.0);
-        length * (v.length() + length * (a.length() / 2.0 + length * paths.jerk_bound(row as usize) / 6.0))
+    let travel = |&index: &u32| {
+        let [_, v, a] = paths.motion(index as usize, 0.0);
+        length * (v.length() + length * (a.length() / 2.0 + length * paths.jerk_bound(index as usize) / 6.0))
     };
-    let travels: Vec<f64> = members.rows.iter().map(travel).collect();
+    let travels: Vec<f64> = members.indices.iter().map(travel).collect();
     near.update_places(&members.anchors, 0.5 * cutoff + travels.iter().copied().fold(0.0, f64::max), 0.0);
     let mut first = None;
     for [a, b] in near.pairs().map(|pair| pair.map(|member| member as usize)) {
         if (members.anchors[a].distance(members.anchors[b]) - cutoff).abs() <= travels[a] + travels[b] {
-            let rows = [a, b].map(|member| members.rows[member] as usize);
-            first = crossing(paths, rows, cutoff, first.unwrap_or(length)).or(first);
+            let indices = [a, b].map(|member| members.indices[member] as usize);
+            first = crossing(paths, indices, cutoff, first.unwrap_or(length)).or(first);
         }
     }
     first

@@ -63,16 +63,16 @@ impl Kernel {
         self.evaluator.set_uniforms(|input| at.read(input, 0));
     }
 
-    /// The number for each pair. `rows` are those of the members.
-    pub fn eval(&mut self, at: &Moment, rows: &[u32], pairs: Block) -> &[f64] {
+    /// The number for each pair. `indices` are those of the members.
+    pub fn eval(&mut self, at: &Moment, indices: &[u32], pairs: Block) -> &[f64] {
         for (input, values) in &mut self.gathered {
             let members = if matches!(input, Input::Other(_)) { pairs.later } else { pairs.earlier };
-            let slots = values.iter_mut().zip(members.iter().map(|&member| rows[member as usize] as usize));
+            let slots = values.iter_mut().zip(members.iter().map(|&member| indices[member as usize] as usize));
             if let Input::Own(column) | Input::Other(column) = *input {
                 let column = at.column(column);
-                slots.for_each(|(value, row)| *value = column[row]);
+                slots.for_each(|(value, index)| *value = column[index]);
             } else {
-                slots.for_each(|(value, row)| *value = at.read(*input, row));
+                slots.for_each(|(value, index)| *value = at.read(*input, index));
             }
         }
         self.evaluator.eval(pairs.later.len(), |input| {

@@ -13,7 +13,7 @@ const SKIN: f64 = 0.2;
 /// The bodies that take part, numbered from 0. Tracers do not.
 #[derive(Default)]
 pub struct Members {
-    pub rows: Vec<u32>,
+    pub indices: Vec<u32>,
     /// Their places in the moment's state, which decide what is within the cutoff.
     pub anchors: Vec<DVec3>,
     /// Their places at the moment itself; empty if those are the anchors.
@@ -32,18 +32,18 @@ impl Members {
 
     pub fn update(&mut self, at: &Moment, on: &BodyRanges) {
         let mass = at.mass();
-        self.rows.clear();
-        on.iter().for_each(|rows| self.rows.extend(rows.start as u32..rows.end as u32));
-        if on.iter().any(|rows| mass[rows.clone()].iter().fold(false, |any, &mass| any | (mass <= 0.0))) {
-            self.rows.retain(|&row| mass[row as usize] > 0.0);
+        self.indices.clear();
+        on.iter().for_each(|indices| self.indices.extend(indices.start as u32..indices.end as u32));
+        if on.iter().any(|indices| mass[indices.clone()].iter().fold(false, |any, &mass| any | (mass <= 0.0))) {
+            self.indices.retain(|&index| mass[index as usize] > 0.0);
         }
         let anchored = if self.cutoff.is_some() { &Moment::of(at.model, at.state) } else { at };
-        locate(anchored, &self.rows, &mut self.anchors);
+        locate(anchored, &self.indices, &mut self.anchors);
         let has_moved = !std::ptr::eq(anchored.position[0], at.position[0]);
-        locate(at, if has_moved { &self.rows } else { &[] }, &mut self.moved);
+        locate(at, if has_moved { &self.indices } else { &[] }, &mut self.moved);
         match self.cutoff {
             Some(cutoff) => _ = self.neighbours.update_places(&self.anchors, 0.5 * cutoff, SKIN * cutoff),
-            None => self.numbers.extend(self.numbers.len() as u32..self.rows.len() as u32),
+            None => self.numbers.extend(self.numbers.len() as u32..self.indices.len() as u32),
         }
     }
 
@@ -56,19 +56,19 @@ impl Members {
         if self.moved.is_empty() { &self.anchors } else { &self.moved }
     }
 
-    /// Adds the rows of a member and of each later one that is within the cutoff and passes the test.
+    /// Adds the bodies of a member and of each later one that is within the cutoff and passes the test.
     #[inline]
     pub fn list(&self, earlier: usize, keep: impl Fn(usize) -> bool, pairs: &mut Vec<[u32; 2]>) {
         let (place, limit) = (self.anchors[earlier], self.limit());
         let later = self.candidates(earlier).iter().map(|&later| later as usize);
         let kept = later.filter(|&later| keep(later) && place.distance_squared(self.anchors[later]) < limit);
-        pairs.extend(kept.map(|later| [self.rows[earlier], self.rows[later]]));
+        pairs.extend(kept.map(|later| [self.indices[earlier], self.indices[later]]));
     }
 
-    /// Adds the rows of every pair that is within the cutoff at this moment.
+    /// Adds the bodies of every pair that is within the cutoff at this moment.
     pub fn list_all(&mut self, at: &Moment, on: &BodyRanges, pairs: &mut Vec<[u32; 2]>) {
         self.update(at, on);
-        (0..self.rows.len()).for_each(|earlier| self.list(earlier, |_| true, pairs));
+        (0..self.indices.len()).for_each(|earlier| self.list(earlier, |_| true, pairs));
     }
 
     /// The later members that may be within the cutoff of this one, in order.
@@ -76,20 +76,20 @@ impl Members {
     pub fn candidates(&self, earlier: usize) -> &[u32] {
         match self.cutoff {
             Some(_) => self.neighbours.after(earlier),
-            None => &self.numbers[earlier + 1..self.rows.len()],
+            None => &self.numbers[earlier + 1..self.indices.len()],
         }
     }
 }
 
-/// Replaces `places` with those of some rows.
-fn locate(at: &Moment, rows: &[u32], places: &mut Vec<DVec3>) {
-    let locate = |(places, rows): (&mut [DVec3], &[u32])| {
-        places.iter_mut().zip(rows).for_each(|(place, &row)| *place = at.position_of(row as usize));
+/// Replaces `places` with those of some bodies.
+fn locate(at: &Moment, indices: &[u32], places: &mut Vec<DVec3>) {
+    let locate = |(places, indices): (&mut [DVec3], &[u32])| {
+        places.iter_mut().zip(indices).for_each(|(place, &index)| *place = at.position_of(index as usize));
     };
-    places.resize(rows.len(), DVec3::ZERO);
-    if rows.len() <= SHARE {
-        locate((places, rows));
+    places.resize(indices.len(), DVec3::ZERO);
+    if indices.len() <= SHARE {
+        locate((places, indices));
     } else {
-        places.par_chunks_mut(SHARE).zip(rows.par_chunks(SHARE)).for_each(locate);
+        places.par_chunks_mut(SHARE).zip(indices.par_chunks(SHARE)).for_each(locate);
     }
 }

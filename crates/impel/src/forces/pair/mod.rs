@@ -62,7 +62,7 @@ impl Pairwise {
     /// Finds the members and their neighbours, and shares them among the stripes.
     fn prepare(&mut self, at: &Moment, on: &BodyRanges) {
         self.members.update(at, on);
-        let (members, has_cutoff) = (self.members.rows.len(), self.members.cutoff.is_some());
+        let (members, has_cutoff) = (self.members.indices.len(), self.members.cutoff.is_some());
         let count = (members / if has_cutoff { STRIPE_OF_NEIGHBOURS } else { STRIPE_OF_ALL }).clamp(1, MOST_STRIPES);
         self.stripes.resize_with(count, || Stripe::new(self.force.clone(), self.potential.clone()));
         // Without a cutoff the pairs fill a triangle, which is cut into equal areas.
@@ -84,14 +84,15 @@ impl Pairwise {
     }
 }
 
-/// Adds what the stripes found, in their order, to the accelerations of the rows from `first` on.
-fn add_stripes(stripes: &[Stripe], rows: &[u32], mass: &[f64], first: usize, out: &mut Accelerations) {
-    let [start, end] = [first, first + out[0].len()].map(|edge| rows.partition_point(|&row| (row as usize) < edge));
+/// Adds what the stripes found, in their order, to the accelerations of the bodies from `first` on.
+fn add_stripes(stripes: &[Stripe], indices: &[u32], mass: &[f64], first: usize, out: &mut Accelerations) {
+    let [start, end] =
+        [first, first + out[0].len()].map(|edge| indices.partition_point(|&index| (index as usize) < edge));
     for stripe in stripes.iter().filter(|stripe| stripe.earlier.start < end) {
         let start = start.max(stripe.earlier.start);
         let forces = stripe.forces.get(start - stripe.earlier.start..).unwrap_or_default();
-        for (&row, &force) in rows[start..end].iter().zip(forces) {
-            add(out, row as usize - first, force * mass[row as usize].recip());
+        for (&index, &force) in indices[start..end].iter().zip(forces) {
+            add(out, index as usize - first, force * mass[index as usize].recip());
         }
     }
 }
@@ -100,13 +101,13 @@ impl Law for Pairwise {
     fn accelerate(&mut self, at: &Moment, on: &BodyRanges, out: &mut Accelerations) {
         self.prepare(at, on);
         self.each_stripe(|stripe, members| stripe.sum_forces(at, members));
-        let (stripes, rows, mass) = (&self.stripes, &self.members.rows, at.mass());
+        let (stripes, indices, mass) = (&self.stripes, &self.members.indices, at.mass());
         if mass.len() <= SHARE {
-            return add_stripes(stripes, rows, mass, 0, out);
+            return add_stripes(stripes, indices, mass, 0, out);
         }
         let [x, y, z] = out;
         let shares = (x.par_chunks_mut(SHARE), y.par_chunks_mut(SHARE), z.par_chunks_mut(SHARE)).into_par_iter();
-        shares.enumerate().for_each(|(k, (x, y, z))| add_stripes(stripes, rows, mass, k * SHARE, &mut [x, y, z]));
+        shares.enumerate().for_each(|(k, (x, y, z))| add_stripes(stripes, indices, mass, k * SHARE, &mut [x, y, z]));
     }
 
     fn is_conservative(&self, start: &Moment, _on: &BodyRanges) -> bool {

@@ -47,7 +47,7 @@ impl Stripe {
             let (firsts, seconds) = (pairs.earlier, pairs.later);
             let squares = pairs.distance_squared;
             let mut finite;
-            let mut per_length = force.eval(at, &members.rows, pairs);
+            let mut per_length = force.eval(at, &members.indices, pairs);
             if !members.moved.is_empty() {
                 finite = [0.0; BLOCK];
                 // Beyond the cutoff the formula need not be a number.
@@ -65,7 +65,7 @@ impl Stripe {
         *energy = 0.0;
         potential.begin(at);
         queue.each_block(members, earlier.clone(), |pairs| {
-            *energy += potential.eval(at, &members.rows, pairs).iter().sum::<f64>();
+            *energy += potential.eval(at, &members.indices, pairs).iter().sum::<f64>();
         });
     }
 }

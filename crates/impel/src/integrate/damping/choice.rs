@@ -11,9 +11,11 @@ use crate::model::{Input, Members};
 use crate::solver::springs::is_overdamped;
 use crate::state::{Column, Moment, State};
 
-/// The product of rate and step from which damping is taken implicitly, and the one below which it no longer is. An
-/// explicit step is stable up to about twice the first, and cannot hold the step down before it gets there.
-const STIFF: [f64; 2] = [0.45, 0.1];
+/// The product of rate and step from which damping is taken implicitly. An explicit step is stable up to about twice
+/// this, and cannot hold the step down before it gets there.
+const STIFF: f64 = 0.45;
+/// Below this it is taken explicitly again.
+const STILL_STIFF: f64 = 0.1;
 /// A var that feeds another's rate counts as this much less stiff. An explicit step keeps their sum, so it is taken for almost
 /// as long as it is stable.
 const EXCHANGE: f64 = 0.25;
@@ -33,7 +35,7 @@ pub struct Look<'a> {
     /// The step that the scene names, or that its motion asks for but for the springs.
     pub step: f64,
     /// Whether dashpots can be solved together with the scene's contacts.
-    pub rows: bool,
+    pub indices: bool,
     /// How many looks came before. The first takes in every body.
     pub count: usize,
 }
@@ -57,29 +59,30 @@ impl Look<'_> {
             Damper::Term(place) => self.step * self.rate_of_term(place, was),
             Damper::Rate(place) => {
                 let group = self.at.state.bodies.roster.ranges[self.at.model.rates[place].group as usize].clone();
-                let rows = self.glance(&[group], was).into_iter();
+                let indices = self.glance(&[group], was).into_iter();
                 let (rates, column) = (&self.at.model.rates, self.at.model.rates[place].column);
                 let feeds_another =
                     rates.iter().any(|rate| rate.column != column && reads_any(&rate.formula, &[column]));
-                let turn = self.step * rows.map(|row| self.slopes.decay(&self.at, place, row)).fold(0.0, f64::max);
+                let turn =
+                    self.step * indices.map(|index| self.slopes.decay(&self.at, place, index)).fold(0.0, f64::max);
                 if feeds_another { EXCHANGE * turn } else { turn }
             }
         };
-        turn > STIFF[usize::from(was)]
+        turn > if was { STILL_STIFF } else { STIFF }
     }
 
-    /// Some of these rows, or all.
-    fn glance(&self, rows: &BodyRanges, all: bool) -> Vec<usize> {
-        let len: usize = rows.iter().map(ExactSizeIterator::len).sum();
-        let (rows, stride) =
-            (rows.iter().cloned().flatten(), if all || self.count == 0 { 1 } else { len.div_ceil(GLANCE).max(1) });
-        rows.skip(self.count % stride).step_by(stride).collect()
+    /// Some of these bodies, or all.
+    fn glance(&self, indices: &BodyRanges, all: bool) -> Vec<usize> {
+        let len: usize = indices.iter().map(ExactSizeIterator::len).sum();
+        let (indices, stride) =
+            (indices.iter().cloned().flatten(), if all || self.count == 0 { 1 } else { len.div_ceil(GLANCE).max(1) });
+        indices.skip(self.count % stride).step_by(stride).collect()
     }
 
     fn turn_of_springs(&self) -> f64 {
         let (at, state) = (&self.at, self.at.state);
         let is_active = self.forces.active().any(|term| term.cause == Cause::Springs);
-        let Some(rate) = (self.rows && is_active).then(|| spring::damping_rate(at)).flatten() else { return 0.0 };
+        let Some(rate) = (self.indices && is_active).then(|| spring::damping_rate(at)).flatten() else { return 0.0 };
         if at.model.world.step.is_some() {
             0.5 * rate * self.step
         } else if is_overdamped(at.model, state) {
@@ -95,32 +98,33 @@ impl Look<'_> {
         if term.drag.is_none() && self.slopes.terms[place].is_none() {
             return 0.0;
         }
-        let rows: Vec<usize> = members(at, term, self.glance(&term.rows, was).into_iter()).collect();
+        let indices: Vec<usize> = members(at, term, self.glance(&term.indices, was).into_iter()).collect();
         match (&self.slopes.terms[place], term.account) {
             (Some(Slope::Own { formula, is_force }), _) => {
-                let rate = |row: usize| {
-                    let size = |columns| at.state.bodies.vector(columns, row).length();
+                let rate = |index: usize| {
+                    let size = |columns| at.state.bodies.vector(columns, index).length();
                     let boost = BOOST * (size(Column::VELOCITY) + self.step * size(Column::ACCELERATION));
-                    let rate = |boost| own_slope(formula, *is_force, at, row, boost).1.diagonal().max_element();
+                    let rate = |boost| own_slope(formula, *is_force, at, index, boost).1.diagonal().max_element();
                     let present = rate(0.0);
-                    if present * self.step > STIFF[1] { present.min(rate(boost)) } else { present }
+                    if present * self.step > STILL_STIFF { present.min(rate(boost)) } else { present }
                 };
-                rows.into_iter().map(rate).fold(0.0, f64::max)
+                indices.into_iter().map(rate).fold(0.0, f64::max)
             }
-            (Some(Slope::Pair { formula, cutoff }), Some(account)) if self.rows => {
-                let rate = |&row: &usize| -> f64 {
-                    let others = members(at, term, term.rows.iter().cloned().flatten());
-                    let pairs = others.map(|other| [row.min(other), row.max(other)]);
+            (Some(Slope::Pair { formula, cutoff }), Some(account)) if self.indices => {
+                let rate = |&index: &usize| -> f64 {
+                    let others = members(at, term, term.indices.iter().cloned().flatten());
+                    let pairs = others.map(|other| [index.min(other), index.max(other)]);
                     let dashpots = pairs.filter_map(|pair| pair_slope(formula, *cutoff, at, pair, account));
                     dashpots.map(|(dashpot, _)| rate_of(at, &dashpot)).sum()
                 };
                 // Each body is tried against all the others, so even a full look takes in only some.
-                rows.iter().step_by(rows.len().div_ceil(GLANCE).max(1)).map(rate).fold(0.0, f64::max)
+                indices.iter().step_by(indices.len().div_ceil(GLANCE).max(1)).map(rate).fold(0.0, f64::max)
             }
             _ => {
-                let (rows, mut rate): (Vec<_>, f64) = (rows.into_iter().map(|row| row..row + 1).collect(), 0.0);
+                let (indices, mut rate): (Vec<_>, f64) =
+                    (indices.into_iter().map(|index| index..index + 1).collect(), 0.0);
                 if let Some(drag) = &mut self.forces.terms[place].drag {
-                    drag.resistances(at, &rows, |row, drag| rate = rate.max(drag.rate(at.velocity_of(row))));
+                    drag.resistances(at, &indices, |index, drag| rate = rate.max(drag.rate(at.velocity_of(index))));
                 }
                 rate
             }
@@ -133,23 +137,23 @@ impl Look<'_> {
         let followed = |term: &Term| -> Vec<usize> {
             let formulas = if let Cause::Force(place) = term.cause { self.at.model.forces.get(place) } else { None };
             let inputs = formulas.into_iter().flat_map(|force| force.formulas()).flat_map(|formula| formula.inputs());
-            let row = |input: &Input| match *input {
+            let body = |input: &Input| match *input {
                 Input::Named { group, index, column } if Column::VELOCITY.contains(&column) => {
                     self.at.state.bearer(Members { group, index: Some(index) })
                 }
                 _ => None,
             };
-            inputs.filter_map(row).collect()
+            inputs.filter_map(body).collect()
         };
         let mut follows = vec![false; self.at.state.bodies.len()];
         for (term, leaders) in
             self.forces.active().map(|term| (term, followed(term))).filter(|(_, leaders)| !leaders.is_empty())
         {
-            term.rows
+            term.indices
                 .iter()
                 .cloned()
                 .flatten()
-                .for_each(|row| follows[row] |= leaders.iter().any(|&leader| leader != row));
+                .for_each(|body| follows[body] |= leaders.iter().any(|&leader| leader != body));
         }
         stiff.retain(|damper| match *damper {
             Damper::Term(place) if matches!(self.slopes.terms[place], Some(Slope::Own { .. })) => {

@@ -51,7 +51,7 @@ pub struct Damping {
     pub step: f64,
     /// The force in each dashpot.
     pub forces: Vec<f64>,
-    /// The roster's epoch, and for each column that is followed, by row: its last rate of change, and its trend.
+    /// The roster's epoch, and for each column that is followed, by body: its last rate of change, and its trend.
     epoch: u64,
     trends: Vec<(Column, Vec<[f64; 2]>)>,
 }
@@ -63,7 +63,7 @@ impl Slot for DampingSlot {
 impl Footprint for Damping {
     fn bytes(&self) -> usize {
         size_of_val(self.forces.as_slice())
-            + self.trends.iter().map(|(_, rows)| size_of_val(rows.as_slice())).sum::<usize>()
+            + self.trends.iter().map(|(_, indices)| size_of_val(indices.as_slice())).sum::<usize>()
     }
 }
 
@@ -78,18 +78,18 @@ impl Damping {
     /// A column's changes, unless bodies have come or gone since.
     fn changes(&self, state: &State, column: Column) -> &[[f64; 2]] {
         let known = self.trends.iter().find(|(known, _)| *known == column && self.epoch == state.bodies.roster.epoch);
-        known.map_or(&[], |(_, rows)| rows)
+        known.map_or(&[], |(_, indices)| indices)
     }
 
-    /// How fast a column is changing, by row.
+    /// How fast a column is changing, by body.
     pub fn trend<'a>(&'a self, state: &State, column: Column) -> impl Fn(usize) -> f64 + use<'a> {
         let changes = self.changes(state, column);
-        move |row| changes.get(row).map_or(0.0, |&[_, trend]| trend)
+        move |index| changes.get(index).map_or(0.0, |&[_, trend]| trend)
     }
 
     pub fn vector_trend<'a>(&'a self, state: &State, columns: [Column; 3]) -> impl Fn(usize) -> DVec3 + use<'a> {
         let [x, y, z] = columns.map(|column| self.trend(state, column));
-        move |row| DVec3::new(x(row), y(row), z(row))
+        move |index| DVec3::new(x(index), y(index), z(index))
     }
 
     /// What is remembered after a step.
@@ -100,11 +100,11 @@ impl Damping {
         let follow = |column: Column| {
             let earlier = self.changes(from, column);
             let ends = from.bodies.column(column).iter().zip(to.bodies.column(column)).enumerate();
-            let rows = ends.map(|(row, (start, end))| {
-                let (change, earlier) = ((end - start) / length, earlier.get(row).map_or(0.0, |&[change, _]| change));
+            let indices = ends.map(|(index, (start, end))| {
+                let (change, earlier) = ((end - start) / length, earlier.get(index).map_or(0.0, |&[change, _]| change));
                 [change, change.max(earlier.min(0.0)).min(earlier.max(0.0))]
             });
-            (column, rows.collect())
+            (column, indices.collect())
         };
         let (epoch, trends) = (to.bodies.roster.epoch, columns.filter(moves).map(follow).collect());
         Self { dampers: self.dampers.clone(), step: self.step, forces, epoch, trends }

@@ -16,13 +16,13 @@ use crate::state::State;
 pub struct Decays(Vec<[f64; 2]>);
 
 impl Decays {
-    /// `decay` gives γ for a rate's place and a row.
+    /// `decay` gives γ for a rate's place and a body.
     pub fn new(model: &Model, state: &State, damping: &Damping, decay: impl Fn(usize, usize) -> f64) -> Self {
         let mut list = Vec::new();
         for (place, rate) in model.rates.iter().enumerate() {
-            let (rows, trend) =
+            let (indices, trend) =
                 (state.bodies.roster.ranges[rate.group as usize].clone(), damping.trend(state, rate.column));
-            list.extend(rows.map(|row| [decay(place, row), trend(row)]));
+            list.extend(indices.map(|index| [decay(place, index), trend(index)]));
         }
         Self(list)
     }

@@ -73,16 +73,17 @@ impl Slopes {
     }
 
     /// γ = −∂f/∂y for one body's rate, or zero if it does not decay.
-    pub(super) fn decay(&self, at: &Moment, rate: usize, row: usize) -> f64 {
+    pub(super) fn decay(&self, at: &Moment, rate: usize, index: usize) -> f64 {
         let mut outputs = [0.0; 2];
-        self.rates[rate].iter().for_each(|formula| formula.eval(|input| at.read(input, row), &mut outputs));
+        self.rates[rate].iter().for_each(|formula| formula.eval(|input| at.read(input, index), &mut outputs));
         Some(-outputs[1]).filter(|decay| decay.is_finite()).unwrap_or(0.0).max(0.0)
     }
 
     /// What the loads need besides, with no dashpots yet.
     pub fn stiff_loads(&self, at: &Moment, forces: &Forces, damping: &Damping) -> StiffLoads {
         let has_rates = damping.dampers.iter().any(|damper| matches!(damper, Damper::Rate(_)));
-        let decays = has_rates.then(|| Decays::new(at.model, at.state, damping, |rate, row| self.decay(at, rate, row)));
+        let decays =
+            has_rates.then(|| Decays::new(at.model, at.state, damping, |rate, index| self.decay(at, rate, index)));
         let account = |damper: &Damper| match *damper {
             Damper::Term(place) if matches!(self.terms[place], Some(Slope::Own { .. })) => forces.terms[place].account,
             _ => None,
@@ -96,8 +97,8 @@ impl Slopes {
 
     /// Moves the stiff terms out of the loads' accelerations and powers, into their drags and dashpots. Without `rows`,
     /// whatever is not a drag stays where it is.
-    pub fn linearize(&mut self, at: &Moment, forces: &Forces, damping: &Damping, loads: &mut Loads, rows: bool) {
-        let (mut out, mut drag) = (Linearized { at, loads, least: SLIGHT / damping.step, rows }, forces.drag_slots);
+    pub fn linearize(&mut self, at: &Moment, forces: &Forces, damping: &Damping, loads: &mut Loads, indices: bool) {
+        let (mut out, mut drag) = (Linearized { at, loads, least: SLIGHT / damping.step, indices }, forces.drag_slots);
         let end = drag + MOST_DRAGS;
         for damper in &damping.dampers {
             match *damper {
@@ -105,13 +106,13 @@ impl Slopes {
                 Damper::Term(place) => {
                     let term = &forces.terms[place];
                     let (Some(slope), Some(account)) = (&self.terms[place], term.account) else { continue };
-                    let members = members(at, term, term.rows.iter().cloned().flatten());
+                    let members = members(at, term, term.indices.iter().cloned().flatten());
                     match slope {
                         Slope::Own { formula, is_force } => {
-                            for row in members {
+                            for index in members {
                                 out.add_own(
-                                    row,
-                                    own_slope(formula, *is_force, at, row, 0.0),
+                                    index,
+                                    own_slope(formula, *is_force, at, index, 0.0),
                                     (drag < end).then_some(drag),
                                     account,
                                 );
@@ -132,9 +133,9 @@ impl Slopes {
     }
 }
 
-/// Those of some rows at which a term's `where` holds.
-pub(super) fn members(at: &Moment, term: &Term, rows: impl Iterator<Item = usize>) -> impl Iterator<Item = usize> {
-    rows.filter(|&row| term.gate.is_none_or(|gate| at.column(gate)[row] != 0.0))
+/// Those of some bodies at which a term's `where` holds.
+pub(super) fn members(at: &Moment, term: &Term, indices: impl Iterator<Item = usize>) -> impl Iterator<Item = usize> {
+    indices.filter(|&index| term.gate.is_none_or(|gate| at.column(gate)[index] != 0.0))
 }
 
 /// Every pair that may be within the cutoff, in order.
@@ -143,18 +144,18 @@ fn pairs(at: &Moment, members: &[usize], cutoff: Option<f64>, near: &mut Neighbo
         let after = |(k, &first): (usize, &usize)| members[k + 1..].iter().map(move |&second| [first, second]);
         return members.iter().enumerate().flat_map(after).collect();
     };
-    let places: Vec<DVec3> = members.iter().map(|&row| at.position_of(row)).collect();
+    let places: Vec<DVec3> = members.iter().map(|&index| at.position_of(index)).collect();
     near.update_places(&places, 0.5 * cutoff, 0.0);
     near.pairs().map(|pair| pair.map(|member| members[member as usize])).collect()
 }
 
 /// A body's acceleration a, and the symmetric part of −∂a/∂v, with `boost` added along each axis of its velocity.
-pub(super) fn own_slope(formula: &Formula, is_force: bool, at: &Moment, row: usize, boost: f64) -> (DVec3, DMat3) {
+pub(super) fn own_slope(formula: &Formula, is_force: bool, at: &Moment, index: usize, boost: f64) -> (DVec3, DMat3) {
     let boosted = &Column::VELOCITY[..at.dimensions()];
     let read = |input| {
-        at.read(input, row) + if matches!(input, Input::Own(own) if boosted.contains(&own)) { boost } else { 0.0 }
+        at.read(input, index) + if matches!(input, Input::Own(own) if boosted.contains(&own)) { boost } else { 0.0 }
     };
-    let (mut outputs, share) = ([0.0; 12], if is_force { at.mass()[row].recip() } else { 1.0 });
+    let (mut outputs, share) = ([0.0; 12], if is_force { at.mass()[index].recip() } else { 1.0 });
     formula.eval(read, &mut outputs);
     let slope = DMat3::from_cols_slice(&outputs[3..]) * share;
     if !slope.is_finite() {
@@ -168,34 +169,35 @@ pub(super) fn pair_slope(
     formula: &Formula,
     cutoff: Option<f64>,
     at: &Moment,
-    rows: [usize; 2],
+    indices: [usize; 2],
     account: Account,
 ) -> Option<(Dashpot, f64)> {
-    let span = at.position_of(rows[0]) - at.position_of(rows[1]);
+    let span = at.position_of(indices[0]) - at.position_of(indices[1]);
     if cutoff.is_some_and(|cutoff| span.length_squared() >= cutoff * cutoff)
-        || rows.iter().any(|&row| at.mass()[row] <= 0.0)
+        || indices.iter().any(|&index| at.mass()[index] <= 0.0)
     {
         return None;
     }
     let (direction, mut outputs) = (span.try_normalize()?, [0.0; 7]);
     let read = |input| match input {
         Input::Distance => span.length(),
-        Input::Other(column) => at.column(column)[rows[1]],
-        _ => at.read(input, rows[0]),
+        Input::Other(column) => at.column(column)[indices[1]],
+        _ => at.read(input, indices[0]),
     };
     formula.eval(read, &mut outputs);
     let (force, [own, other]) = (outputs[0], [1, 4].map(|start| DVec3::from_slice(&outputs[start..])));
     let damping = -own.dot(direction);
     let stray = (own + damping * direction).length() + (own + other).length();
-    let rest_speed = direction.dot(at.velocity_of(rows[0]) - at.velocity_of(rows[1])) + force / damping;
-    let dashpot = Dashpot { rows: rows.map(Some), arms: [DVec3::ZERO; 2], direction, damping, rest_speed, account };
+    let rest_speed = direction.dot(at.velocity_of(indices[0]) - at.velocity_of(indices[1])) + force / damping;
+    let dashpot =
+        Dashpot { indices: indices.map(Some), arms: [DVec3::ZERO; 2], direction, damping, rest_speed, account };
     (stray < SAME * damping).then_some((dashpot, force))
 }
 
 /// The rate at which a dashpot alone would slow its ends' centres.
 pub(super) fn rate_of(at: &Moment, dashpot: &Dashpot) -> f64 {
-    let free = dashpot.ends().filter(|&(row, ..)| at.state.bodies.roster.mobility[row] == Mobility::Free);
-    free.map(|(row, ..)| dashpot.damping / at.mass()[row]).sum()
+    let free = dashpot.ends().filter(|&(index, ..)| at.state.bodies.roster.mobility[index] == Mobility::Free);
+    free.map(|(index, ..)| dashpot.damping / at.mass()[index]).sum()
 }
 
 /// The loads, while stiff terms are taken out of them.
@@ -204,25 +206,25 @@ struct Linearized<'a> {
     loads: &'a mut Loads,
     /// The slowest rate that is worth it.
     least: f64,
-    rows: bool,
+    indices: bool,
 }
 
 impl Linearized<'_> {
     /// The mass that the solver gives a body: a tracer's is 1.
-    fn mass(&self, row: usize) -> f64 {
-        Some(self.at.mass()[row]).filter(|&mass| mass > 0.0).unwrap_or(1.0)
+    fn mass(&self, index: usize) -> f64 {
+        Some(self.at.mass()[index]).filter(|&mass| mass > 0.0).unwrap_or(1.0)
     }
 
     /// Undoes what [`Forces::accelerate`] did for this much of a term's acceleration of a body.
-    fn withdraw(&mut self, row: usize, acceleration: DVec3, account: Account) {
-        let power = self.at.mass()[row] * acceleration.dot(self.at.velocity_of(row));
+    fn withdraw(&mut self, index: usize, acceleration: DVec3, account: Account) {
+        let power = self.at.mass()[index] * acceleration.dot(self.at.velocity_of(index));
         let mut enter = |account: Account, power: f64| {
             self.loads.powers.get_mut(account.place()).into_iter().for_each(|sum| *sum += power);
         };
-        match self.at.state.bodies.roster.mobility[row] {
+        match self.at.state.bodies.roster.mobility[index] {
             Mobility::Free => {
                 enter(account, -power);
-                self.loads.dry[row] -= acceleration;
+                self.loads.dry[index] -= acceleration;
             }
             Mobility::Driven if account == Account::Links => {
                 enter(account, -power);
@@ -233,14 +235,15 @@ impl Linearized<'_> {
     }
 
     fn add_dashpot(&mut self, dashpot: Dashpot, force: f64) {
-        for (row, _, way) in dashpot.ends() {
-            self.withdraw(row, force / self.mass(row) * way, dashpot.account);
+        for (index, _, way) in dashpot.ends() {
+            self.withdraw(index, force / self.mass(index) * way, dashpot.account);
         }
         self.loads.stiff.get_or_insert_default().dashpots.push(dashpot);
     }
 
     fn add_pair(&mut self, found: Option<(Dashpot, f64)>) {
-        if let Some((dashpot, force)) = found.filter(|(dashpot, _)| self.rows && rate_of(self.at, dashpot) > self.least)
+        if let Some((dashpot, force)) =
+            found.filter(|(dashpot, _)| self.indices && rate_of(self.at, dashpot) > self.least)
         {
             self.add_dashpot(dashpot, force);
         }
@@ -249,27 +252,27 @@ impl Linearized<'_> {
     /// A slope S that is no drag is split as Σ d·l·lᵀ, by Cholesky's method with pivots. Each part is a dashpot along l.
     fn add_own(
         &mut self,
-        row: usize,
+        index: usize,
         (mut acceleration, mut slope): (DVec3, DMat3),
         drag: Option<usize>,
         account: Account,
     ) {
-        let (velocity, rate) = (self.at.velocity_of(row), slope.x_axis.x);
+        let (velocity, rate) = (self.at.velocity_of(index), slope.x_axis.x);
         let axes = DMat3::from_diagonal(if self.at.dimensions() == 2 { DVec3::ONE.with_z(0.0) } else { DVec3::ONE });
         if let Some(drag) = drag.filter(|_| rate > self.least && slope.abs_diff_eq(axes * rate, SAME * rate)) {
-            self.withdraw(row, acceleration, account);
-            self.loads.drags_on_mut(row)[drag] =
+            self.withdraw(index, acceleration, account);
+            self.loads.drags_on_mut(index)[drag] =
                 Resistance { linear: rate, quadratic: 0.0, flow: velocity + acceleration / rate };
             return;
         }
         let least = self.least.max(SAME * slope.diagonal().max_element());
-        while self.rows && slope.diagonal().max_element() > least {
+        while self.indices && slope.diagonal().max_element() > least {
             let axis = slope.diagonal().max_position();
             let (pivot, part) = (slope.col(axis)[axis], acceleration[axis]);
-            let (direction, mass) = (slope.col(axis) / pivot, self.mass(row));
+            let (direction, mass) = (slope.col(axis) / pivot, self.mass(index));
             let (damping, rest_speed) = (mass * pivot, direction.dot(velocity) + part / pivot);
-            let (rows, arms) = ([Some(row), None], [DVec3::ZERO; 2]);
-            self.add_dashpot(Dashpot { rows, arms, direction, damping, rest_speed, account }, mass * part);
+            let (indices, arms) = ([Some(index), None], [DVec3::ZERO; 2]);
+            self.add_dashpot(Dashpot { indices, arms, direction, damping, rest_speed, account }, mass * part);
             acceleration -= part * direction;
             slope -= DMat3::from_cols_array_2d(&slope.col(axis).to_array().map(|value| (value * direction).to_array()));
         }

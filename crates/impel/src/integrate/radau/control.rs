@@ -108,9 +108,9 @@ impl Radau {
         let (acceleration, noise) = (size(motion), NOISE / (self.length * self.length));
         let shared = slack(motion, acceleration);
         let mut excess: f64 = 0.0;
-        for row in 0..shape.rows {
+        for index in 0..shape.indices {
             let (mut term, mut reach, mut blur): (f64, f64, f64) = (0.0, 0.0, 0.0);
-            for component in (0..shape.axes).map(|axis| axis * shape.rows + row) {
+            for component in (0..shape.axes).map(|axis| axis * shape.indices + index) {
                 let (block, lane) = (&motion[component / LANES], component % LANES);
                 term = term.max(block.terms[ORDER - 1][lane].abs());
                 blur = blur.max(floor(component));

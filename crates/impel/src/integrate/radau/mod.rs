@@ -46,7 +46,7 @@ pub trait System {
 #[derive(Clone, Debug, Default)]
 pub struct Shape {
     /// The bodies come first, one axis after another.
-    pub rows: usize,
+    pub indices: usize,
     pub axes: usize,
     /// The blocks of each first-order variable whose error is controlled. Any blocks after them only ride along.
     pub rates: Vec<Range<usize>>,
@@ -56,7 +56,7 @@ pub struct Shape {
 
 impl Shape {
     pub fn motion(&self) -> Range<usize> {
-        0..(self.rows * self.axes).div_ceil(LANES)
+        0..(self.indices * self.axes).div_ceil(LANES)
     }
 }
 

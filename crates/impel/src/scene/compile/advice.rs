@@ -43,13 +43,14 @@ fn materials(cx: Context, root: Field, start: &State) {
     /// Each side is compared with this many of the smallest.
     const RIVALS: usize = 16;
     let groups = ["body", "rope", "cloth"].into_iter().flat_map(|kind| root.key(kind).items());
-    let groups = groups.zip(&cx.model.groups).zip(&start.bodies.roster.ranges).filter(|(_, rows)| !rows.is_empty());
-    let bodies = groups.map(|((table, group), rows)| Side {
+    let groups =
+        groups.zip(&cx.model.groups).zip(&start.bodies.roster.ranges).filter(|(_, indices)| !indices.is_empty());
+    let bodies = groups.map(|((table, group), indices)| Side {
         table,
-        material: start.bodies.material(rows.start),
+        material: start.bodies.material(indices.start),
         is_surface: false,
         bounces: group.collisions == Collisions::Bounce,
-        has_size: table.has("size") || start.bodies.column(Column::RADIUS)[rows.start] > 0.0,
+        has_size: table.has("size") || start.bodies.column(Column::RADIUS)[indices.start] > 0.0,
     });
     let surfaces = root.key("surface").items().zip(&start.surface_materials);
     let surfaces =
@@ -72,14 +73,19 @@ fn materials(cx: Context, root: Field, start: &State) {
     }
 }
 
-/// The rows of a selection that have mass.
+/// The indices of a selection that have mass.
 fn massive<'a>(start: &'a State, selection: &Selection) -> impl Iterator<Item = usize> + use<'a> {
-    start.bodies.select(selection).into_iter().flatten().filter(|&row| start.bodies.column(Column::MASS)[row] != 0.0)
+    start
+        .bodies
+        .select(selection)
+        .into_iter()
+        .flatten()
+        .filter(|&index| start.bodies.column(Column::MASS)[index] != 0.0)
 }
 
 /// Points out a crowd of attracting points whose author has not thought of softening.
 fn hard_points(cx: Context, root: Field, start: &State) {
-    let is_point = |&row: &usize| start.bodies.shape(row).is_point();
+    let is_point = |&index: &usize| start.bodies.shape(index).is_point();
     for (table, force) in root.key("force").items().zip(&cx.model.forces) {
         if let ForceKind::Gravitation(law) = &force.kind
             && cx.model.starts_with_many(&law.sources)
@@ -95,7 +101,7 @@ fn hard_points(cx: Context, root: Field, start: &State) {
 
 fn all_pairs(cx: Context, root: Field, start: &State) {
     let count =
-        |selection: &Selection| start.bodies.select(selection).iter().map(|rows| rows.len() as f64).sum::<f64>();
+        |selection: &Selection| start.bodies.select(selection).iter().map(|indices| indices.len() as f64).sum::<f64>();
     for (table, force) in root.key("force").items().zip(&cx.model.forces) {
         let bodies = count(&force.on);
         let is_exact = !cx.model.starts_with_many(&force.on) || cx.model.world.integrator == Integrator::Adaptive;
@@ -128,6 +134,6 @@ fn all_pairs(cx: Context, root: Field, start: &State) {
 
 /// The diagonal of the box round some bodies.
 fn spread(start: &State, selection: &Selection) -> f64 {
-    let places = || massive(start, selection).map(|row| start.bodies.vector(Column::POSITION, row));
+    let places = || massive(start, selection).map(|index| start.bodies.vector(Column::POSITION, index));
     places().fold(DVec3::NEG_INFINITY, DVec3::max).distance(places().fold(DVec3::INFINITY, DVec3::min))
 }

@@ -125,7 +125,9 @@ impl Compiler<'_> {
             if let Some(condition) = self.model.groups[group].fixed.clone() {
                 self.context().bake(condition.inputs());
                 self.baked.start.set(true);
-                self.rows_where(group as u32, &condition).into_iter().for_each(|row| self.hold(row, Mobility::Fixed));
+                self.bodies_where(group as u32, &condition)
+                    .into_iter()
+                    .for_each(|index| self.hold(index, Mobility::Fixed));
             }
         }
         self.report.is_clean()
@@ -163,16 +165,18 @@ impl Compiler<'_> {
         items
     }
 
-    /// The rows of a group's members for which a condition on their start values holds.
-    pub fn rows_where(&self, group: u32, condition: &Formula) -> Vec<usize> {
-        let rows = self.start.bodies.roster.ranges[group as usize].clone();
-        rows.filter(|&row| condition.scalar(|input| self.model.read_start(input, &self.start, row)) != 0.0).collect()
+    /// The indices of a group's members for which a condition on their start values holds.
+    pub fn bodies_where(&self, group: u32, condition: &Formula) -> Vec<usize> {
+        let indices = self.start.bodies.roster.ranges[group as usize].clone();
+        indices
+            .filter(|&index| condition.scalar(|input| self.model.read_start(input, &self.start, index)) != 0.0)
+            .collect()
     }
 
     /// Takes a body out of the forces' hands.
-    pub fn hold(&mut self, row: usize, mobility: Mobility) {
-        Arc::make_mut(&mut self.start.bodies.roster).mobility[row] = mobility;
-        self.start.bodies.set_vector(Column::VELOCITY, row, glam::DVec3::ZERO);
-        self.start.bodies.set_vector(Column::SPIN, row, glam::DVec3::ZERO);
+    pub fn hold(&mut self, index: usize, mobility: Mobility) {
+        Arc::make_mut(&mut self.start.bodies.roster).mobility[index] = mobility;
+        self.start.bodies.set_vector(Column::VELOCITY, index, glam::DVec3::ZERO);
+        self.start.bodies.set_vector(Column::SPIN, index, glam::DVec3::ZERO);
     }
 }

@@ -100,10 +100,10 @@ impl ContinuousCollision {
     /// Where a step that would last until `end` should end, for the impacts of some pairs between two times.
     fn first_cut(&mut self, step: Ahead, candidates: &[CandidatePair], [start, stop]: [f64; 2], mut end: f64) -> f64 {
         let Ahead { model, from, paths } = step;
-        self.lay_still(model, from, candidates);
+        self.set_still_paths(model, from, candidates);
         let sweep = Sweep { model, from, paths, turns: &self.turns, slop: from.solver.budget.slop() };
         for candidate in candidates {
-            let hit = sweep.time_of_impact(candidate, &[], [start, stop.min(end).max(start)], &mut self.touches);
+            let hit = sweep.time_of_impact(candidate, &[], [start, stop.min(end).max(start)], &mut self.points);
             end = hit.and_then(|hit| hit.cut(paths.length())).map_or(end, |cut| cut.min(end));
         }
         end

@@ -2,8 +2,8 @@
 
 use glam::DVec3;
 
-use super::course::Moving;
-use super::{ContinuousCollision, Event, Leg, Parabola, Policy, Sweep};
+use super::paths::Moving;
+use super::{ContinuousCollision, DriftContext, Event, Parabola, Policy, Sweep};
 use crate::joints::Pose;
 use crate::model::{ColliderId, Rule, Selection, Trigger};
 use crate::solver::broad_phase::CandidatePair;
@@ -23,39 +23,45 @@ type Side = Option<(usize, Moving)>;
 
 impl ContinuousCollision {
     /// Bounces a pair where it meets, if the policy lets it. Returns whether it did.
-    pub(super) fn bounce(&mut self, leg: &Leg, event: &Event, to: &mut State, kinks: &mut Vec<Kink>) -> bool {
-        let (candidate, time, bodies) = (&event.candidate, event.hit.time, &leg.from.bodies);
+    pub(super) fn bounce(
+        &mut self,
+        drift: &DriftContext,
+        event: &Event,
+        to: &mut State,
+        kinks: &mut Vec<Kink>,
+    ) -> bool {
+        let (candidate, time, bodies) = (&event.candidate, event.hit.time, &drift.from.bodies);
         let pair = || std::iter::once(candidate.body).chain(candidate.second_body());
         let is_free = |body: &usize| bodies.roster.mobility[*body] == Mobility::Free;
         let most = if candidate.restitution < 1.0 { MOST_LOSSY_BOUNCES } else { MOST_ELASTIC_BOUNCES };
         let bounces = pair().filter(is_free).map(|body| self.bounces[body]).max().unwrap_or(0);
-        let restitution = match leg.policy {
+        let restitution = match drift.policy {
             Policy::Cut => return false,
             Policy::Mixed { .. } if candidate.merges || bounces >= most => return false,
             Policy::Mixed { .. } if pair().any(|body| bodies.roster.mobility[body] == Mobility::Driven) => {
                 return false;
             }
-            Policy::Mixed { .. } if pair().filter(is_free).any(leg.is_held) => return false,
-            Policy::Mixed { .. } if is_watched(leg, candidate) => return false,
+            Policy::Mixed { .. } if pair().filter(is_free).any(drift.is_held) => return false,
+            Policy::Mixed { .. } if is_watched(drift, candidate) => return false,
             _ => candidate.restitution,
         };
-        let Some((sides, work)) = self.strike(leg, event, restitution) else { return false };
-        let left = leg.context.length - time;
+        let Some((sides, work)) = self.strike(drift, event, restitution) else { return false };
+        let left = drift.context.length - time;
         let new_path = |(body, moving): (usize, Moving)| {
             let velocity = self.system.bodies.twists[self.system.bodies.find(body).unwrap_or(0)].linear;
             Parabola { since: time, position: moving.placed.position, velocity, acceleration: moving.acceleration }
         };
         let paths = sides.map(|side| side.filter(|(body, _)| is_free(body)).map(|side| (side, new_path(side))));
-        if let Policy::Mixed { range } = leg.policy {
+        if let Policy::Mixed { range } = drift.policy {
             let reach = |((body, _), path): &(_, Parabola)| {
                 path.position.distance(bodies.vector(Column::POSITION, *body)) + path.travel(left)
             };
-            if !leg.context.partial && paths.iter().flatten().any(|side: &((usize, Moving), _)| reach(side) > range) {
+            if !drift.context.partial && paths.iter().flatten().any(|side: &((usize, Moving), _)| reach(side) > range) {
                 return false;
             }
         }
         for ((body, before), path) in paths.into_iter().flatten() {
-            self.divert(leg, to, body, &before, path);
+            self.divert(drift, to, body, &before, path);
             kinks.push(Kink {
                 body,
                 after: time,
@@ -70,18 +76,18 @@ impl ContinuousCollision {
 
     /// Solves the impact in `system`, and returns its sides as they were, and its work. None if there is no impact
     /// after all, or if it is the start of a rest that rows should take over.
-    fn strike(&mut self, leg: &Leg, event: &Event, restitution: f64) -> Option<([Side; 2], Work)> {
-        let (candidate, dimensions, bodies) = (&event.candidate, leg.model.world.dimensions, &leg.from.bodies);
-        let sweep = Sweep { model: leg.model, from: leg.from, paths: &self.paths, turns: &self.turns, slop: 0.0 };
+    fn strike(&mut self, drift: &DriftContext, event: &Event, restitution: f64) -> Option<([Side; 2], Work)> {
+        let (candidate, dimensions, bodies) = (&event.candidate, drift.model.world.dimensions, &drift.from.bodies);
+        let sweep = Sweep { model: drift.model, from: drift.from, paths: &self.paths, turns: &self.turns, slop: 0.0 };
         let (first, second) = sweep.moving(candidate, event.hit.time);
         let margin = scale::touching(candidate.size, first.placed.position);
         let placed = (&first.placed, second.as_ref().map(|second| &second.placed));
-        candidate.touches(
-            (leg.model, leg.from),
+        candidate.contact_points(
+            (drift.model, drift.from),
             placed,
             event.hit.hint,
             margin + NEGLIGIBLE * candidate.size,
-            &mut self.touches,
+            &mut self.points,
         );
         let sides = [Some((candidate.body, first)), candidate.second_body().zip(second)];
         let system = &mut self.system;
@@ -94,12 +100,12 @@ impl ContinuousCollision {
         });
         self.blocks.clear();
         let closed = self
-            .touches
+            .points
             .iter()
-            .filter(|touch| touch.gap <= margin || is_flush(touch, &self.touches, margin, candidate.size));
-        self.blocks.extend(closed.map(|touch| system.add_contact(dimensions, slots, touch, candidate.friction)));
+            .filter(|contact| contact.gap <= margin || is_flush(contact, &self.points, margin, candidate.size));
+        self.blocks.extend(closed.map(|contact| system.add_contact(dimensions, slots, contact, candidate.friction)));
         // A face may lie across several pieces of scenery, which only a cut step takes together.
-        let is_piece = match candidate.surface(leg.model) {
+        let is_piece = match candidate.surface(drift.model) {
             Some(surface) => surface.is_faceted(),
             None => sides.iter().flatten().any(|&(body, _)| bodies.roster.mobility[body] != Mobility::Free),
         };
@@ -109,8 +115,8 @@ impl ContinuousCollision {
         let speeds = self.blocks.iter().map(|&block| system.speed(system.first_row(block)));
         let approach = -speeds.reduce(f64::min).filter(|&speed| speed < 0.0)?;
         let acceleration = first.acceleration - second.map_or(DVec3::ZERO, |second| second.acceleration);
-        let height = leg.from.solver.budget.slop().max(NEGLIGIBLE) * candidate.size;
-        let rests = (restitution * approach).powi(2) <= -2.0 * self.touches[0].normal.dot(acceleration) * height;
+        let height = drift.from.solver.budget.slop().max(NEGLIGIBLE) * candidate.size;
+        let rests = (restitution * approach).powi(2) <= -2.0 * self.points[0].normal.dot(acceleration) * height;
         if rests {
             return None;
         }
@@ -121,8 +127,9 @@ impl ContinuousCollision {
     }
 
     /// Sends a body along a new path, and moves its end of the step to match.
-    fn divert(&mut self, leg: &Leg, to: &mut State, body: usize, before: &Moving, path: Parabola) {
-        let (dimensions, bodies, left) = (leg.model.world.dimensions, &mut to.bodies, leg.context.length - path.since);
+    fn divert(&mut self, drift: &DriftContext, to: &mut State, body: usize, before: &Moving, path: Parabola) {
+        let (dimensions, bodies, left) =
+            (drift.model.world.dimensions, &mut to.bodies, drift.context.length - path.since);
         let change = path.velocity - before.twist.linear;
         bodies.set_vector(Column::POSITION, body, bodies.vector(Column::POSITION, body) + change * left);
         bodies.set_vector(Column::VELOCITY, body, bodies.vector(Column::VELOCITY, body) + change);
@@ -141,8 +148,8 @@ impl ContinuousCollision {
 }
 
 /// Whether a `touches` rule waits for a pair to meet.
-fn is_watched(leg: &Leg, candidate: &CandidatePair) -> bool {
-    let (bodies, key) = (&leg.from.bodies, candidate.key);
+fn is_watched(drift: &DriftContext, candidate: &CandidatePair) -> bool {
+    let (bodies, key) = (&drift.from.bodies, candidate.key);
     let sides =
         [Some((candidate.body, key.with)), candidate.second_body().map(|body| (body, ColliderId::Body(key.body)))];
     let waits = |rule: &Rule| {
@@ -153,5 +160,5 @@ fn is_watched(leg: &Leg, candidate: &CandidatePair) -> bool {
         };
         sides.into_iter().flatten().any(|(body, with)| bodies.is_target(with, target) && is_on(body))
     };
-    leg.model.has_touches_rules && leg.model.rules.iter().any(waits)
+    drift.model.has_touches_rules && drift.model.rules.iter().any(waits)
 }

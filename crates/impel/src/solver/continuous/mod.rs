@@ -4,16 +4,16 @@
 
 mod ahead;
 mod bounce;
-mod course;
-mod search;
+mod paths;
+mod time_of_impact;
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-pub use course::{Parabola, Parabolas, Turn};
 use glam::DVec3;
 use impel_geometry::ContactPoint;
-pub use search::{Hit, Sweep};
+pub use paths::{Parabola, Parabolas, Turn};
+pub use time_of_impact::{Hit, Sweep};
 
 use super::broad_phase::CandidatePair;
 use super::exact::cache::{Contact, take_pair};
@@ -33,8 +33,8 @@ pub enum Policy {
     Mixed { range: f64 },
 }
 
-/// One step's flight: what its bodies did, and the pairs that may meet.
-pub struct Leg<'a> {
+/// One step's drift: what its bodies did, and the pairs that may meet.
+pub struct DriftContext<'a> {
     pub model: &'a Model,
     pub from: &'a State,
     pub context: StepContext,
@@ -66,14 +66,14 @@ pub struct ContinuousCollision {
     bounces: Vec<u32>,
     /// Each body's pairs with other bodies. It is made at the first bounce.
     partners: Partners,
-    touches: Vec<ContactPoint>,
+    points: Vec<ContactPoint>,
     system: System,
     blocks: Vec<usize>,
 }
 
 impl ContinuousCollision {
-    /// Lays the paths of a drift from a state. `arrival` gives each moving body's mean velocity, and its spin on the way.
-    pub fn lay(
+    /// Sets the paths of a drift from a state. `arrival` gives each moving body's mean velocity, and its spin on the way.
+    pub fn set_paths(
         &mut self,
         model: &Model,
         from: &State,
@@ -86,8 +86,7 @@ impl ContinuousCollision {
         self.make_room(bodies.len());
         for body in moving.iter().map(|&body| body as usize) {
             let (position, (mean, spin)) = (bodies.vector(Column::POSITION, body), arrival(body));
-            let start = bodies.vector(Column::VELOCITY, body);
-            let velocity = start;
+            let velocity = bodies.vector(Column::VELOCITY, body);
             let acceleration = (mean - velocity) * (2.0 / length);
             self.paths.list[body] = Parabola { since: 0.0, position, velocity, acceleration };
             let mut turn = Turn::of(model.world.dimensions, bodies, body);
@@ -100,8 +99,8 @@ impl ContinuousCollision {
         }
     }
 
-    /// Lays the paths of those bodies in some pairs that do not move.
-    pub fn lay_still(&mut self, model: &Model, from: &State, candidates: &[CandidatePair]) {
+    /// Sets the paths of those bodies in some pairs that do not move.
+    pub fn set_still_paths(&mut self, model: &Model, from: &State, candidates: &[CandidatePair]) {
         let (bodies, modes) = (&from.bodies, from.solver.modes());
         let ends = candidates.iter().filter_map(|candidate| Some([candidate.body, candidate.second_body()?])).flatten();
         for body in ends.filter(|&body| modes.is_inert(body)) {
@@ -111,7 +110,7 @@ impl ContinuousCollision {
         }
     }
 
-    /// Only the entries of moving and paired bodies are ever laid or read.
+    /// Only the entries of moving and paired bodies are ever set or read.
     fn make_room(&mut self, bodies: usize) {
         self.paths.list.resize(bodies, Parabola::default());
         self.turns.resize(bodies, Turn::NONE);
@@ -119,13 +118,13 @@ impl ContinuousCollision {
     }
 
     /// Goes through the step's impacts, and returns the time at which it should end instead, if any.
-    pub fn fly(&mut self, leg: &Leg, to: &mut State, kinks: &mut Vec<Kink>) -> Option<f64> {
+    pub fn find_impacts(&mut self, drift: &DriftContext, to: &mut State, kinks: &mut Vec<Kink>) -> Option<f64> {
         self.events.clear();
         self.queue.clear();
         self.partners.clear();
-        let (mut end, mut rest) = (leg.context.length, leg.contacts);
-        for candidate in leg.candidates {
-            self.predict(leg, candidate, take_pair(&mut rest, candidate.key), [0.0, end]);
+        let (mut end, mut rest) = (drift.context.length, drift.contacts);
+        for candidate in drift.candidates {
+            self.predict(drift, candidate, take_pair(&mut rest, candidate.key), [0.0, end]);
         }
         while let Some(Reverse((_, index))) = self.queue.pop() {
             let event = self.events[index];
@@ -135,46 +134,46 @@ impl ContinuousCollision {
             if event.bounces != self.bounces_of(&event.candidate) {
                 continue;
             }
-            if self.bounce(leg, &event, to, kinks) {
-                self.predict_again(leg, &event, end);
-            } else if !leg.context.partial {
-                end = event.hit.cut(leg.context.length).map_or(end, |cut| cut.min(end));
+            if self.bounce(drift, &event, to, kinks) {
+                self.predict_again(drift, &event, end);
+            } else if !drift.context.partial {
+                end = event.hit.cut(drift.context.length).map_or(end, |cut| cut.min(end));
             }
         }
-        (end < leg.context.length).then_some(end)
+        (end < drift.context.length).then_some(end)
     }
 
     fn bounces_of(&self, candidate: &CandidatePair) -> [u32; 2] {
         [self.bounces[candidate.body], candidate.second_body().map_or(0, |body| self.bounces[body])]
     }
 
-    fn predict(&mut self, leg: &Leg, candidate: &CandidatePair, rows: &[Contact], during: [f64; 2]) {
+    fn predict(&mut self, drift: &DriftContext, candidate: &CandidatePair, rows: &[Contact], during: [f64; 2]) {
         let sweep = Sweep {
-            model: leg.model,
-            from: leg.from,
+            model: drift.model,
+            from: drift.from,
             paths: &self.paths,
             turns: &self.turns,
-            slop: leg.from.solver.budget.slop(),
+            slop: drift.from.solver.budget.slop(),
         };
-        if let Some(hit) = sweep.time_of_impact(candidate, rows, during, &mut self.touches) {
+        if let Some(hit) = sweep.time_of_impact(candidate, rows, during, &mut self.points) {
             self.queue.push(Reverse((hit.time.to_bits(), self.events.len())));
             self.events.push(Event { candidate: *candidate, hit, bounces: self.bounces_of(candidate) });
         }
     }
 
     /// Looks ahead again for the bodies that have just bounced: to their partners, and to every surface.
-    fn predict_again(&mut self, leg: &Leg, event: &Event, end: f64) {
+    fn predict_again(&mut self, drift: &DriftContext, event: &Event, end: f64) {
         let (mut partners, during) = (std::mem::take(&mut self.partners), [event.hit.time, end]);
         if !partners.is_filled() {
             let ends = |candidate: &CandidatePair| Some([candidate.body as u32, candidate.second_body()? as u32]);
-            partners.fill(leg.candidates.iter().enumerate().filter_map(|(k, candidate)| Some((k, ends(candidate)?))));
+            partners.fill(drift.candidates.iter().enumerate().filter_map(|(k, candidate)| Some((k, ends(candidate)?))));
         }
         let ends = std::iter::once(event.candidate.body).chain(event.candidate.second_body());
-        for body in ends.filter(|&body| leg.from.bodies.roster.mobility[body] == Mobility::Free) {
-            partners.of(body as u32).for_each(|k| self.predict(leg, &leg.candidates[k], &[], during));
-            for surface in 0..leg.model.surfaces.len() as u32 {
-                if let Some(candidate) = CandidatePair::new(leg.model, leg.from, body, Other::Surface(surface)) {
-                    self.predict(leg, &candidate, &[], during);
+        for body in ends.filter(|&body| drift.from.bodies.roster.mobility[body] == Mobility::Free) {
+            partners.of(body as u32).for_each(|k| self.predict(drift, &drift.candidates[k], &[], during));
+            for surface in 0..drift.model.surfaces.len() as u32 {
+                if let Some(candidate) = CandidatePair::new(drift.model, drift.from, body, Other::Surface(surface)) {
+                    self.predict(drift, &candidate, &[], during);
                 }
             }
         }

@@ -10,10 +10,8 @@ use super::constraints::Constraints;
 use super::impact::compress;
 use super::joints::{Joints, Member};
 use super::rows::System;
+use crate::joints::BREAKING_STRAIN;
 use crate::model::Link;
-
-/// ε, which is about that of a steel cable.
-const BREAKING_STRAIN: f64 = 0.01;
 
 /// A link's place in the state's list, and its force over its `breaks_at`.
 type Overload = (usize, f64);

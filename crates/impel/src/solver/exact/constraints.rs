@@ -15,7 +15,6 @@ use super::rows::{Islands, Kind, Rank, System, WORLD};
 use crate::joints::Bound;
 use crate::model::{Link, Model};
 use crate::solver::broad_phase::CandidatePair;
-use crate::solver::rigid;
 use crate::state::{Column, State};
 
 /// A contact point that moves this many times as fast as its bodies has jumped, as where two edges lie along each other.
@@ -144,8 +143,7 @@ impl Constraints {
         let masses = state.bodies.column(Column::MASS);
         self.system.bodies.list.iter().filter(|body| body.is_free()).all(|body| {
             let mass = if body.rank == Rank::Tracer { 0.0 } else { body.mass };
-            mass == masses[body.index]
-                && body.moments == rigid::moments(model.world.dimensions, &state.bodies, body.index)
+            mass == masses[body.index] && body.moments == state.bodies.moments(model.world.dimensions, body.index)
         })
     }
 

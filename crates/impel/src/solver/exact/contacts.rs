@@ -81,7 +81,7 @@ impl Contacts {
                 Some(Contact { point, .. }) => point.point + point.normal * (LOOKOUT * candidate.size),
                 None => search.from.bodies.vector(Column::POSITION, candidate.body),
             };
-            candidate.touches((model, state), (&first, second.as_ref()), hint, margin, &mut self.points);
+            candidate.contact_points((model, state), (&first, second.as_ref()), hint, margin, &mut self.points);
             if old.is_empty() && self.points.iter().all(|point| point.gap > open) {
                 continue;
             }

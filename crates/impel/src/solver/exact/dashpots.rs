@@ -25,7 +25,8 @@ impl Dashpots {
         self.rows.clear();
         for (dashpot, bias) in &self.list {
             let parts = [(0, dashpot.direction), (1, -dashpot.direction)].map(|(end, linear)| {
-                let slot = dashpot.rows[end].map_or(WORLD, |body| system.bodies.slot(dimensions, bodies, yields, body));
+                let slot =
+                    dashpot.indices[end].map_or(WORLD, |body| system.bodies.slot(dimensions, bodies, yields, body));
                 (slot, Twist { angular: dashpot.arms[end].cross(linear), linear })
             });
             let k = system.rows.len();

@@ -6,11 +6,10 @@ use super::Step;
 use super::cache::Contact;
 use super::constraints::Constraints;
 use super::rows::{Rank, WORLD};
-use super::strength::gravity;
 use crate::joints::Bound;
 use crate::model::{Model, Quality};
 use crate::solver::Needs;
-use crate::solver::scale::{COARSE, FINE};
+use crate::solver::scale::{COARSE, FINE, gravity};
 use crate::state::{Column, Mobility, State};
 
 /// The angle that the fastest link of a whipped chain may turn through in a step.

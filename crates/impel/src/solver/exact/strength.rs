@@ -8,7 +8,8 @@
 use super::island::{Island, Tally};
 use super::rows::Source;
 use crate::model::Model;
-use crate::state::{Moment, State};
+use crate::solver::scale::gravity;
+use crate::state::State;
 
 /// The strain of a joint in a loop, under the whole of its island's weight and swing.
 const ELASTIC_STRAIN: f64 = 1e-8;
@@ -28,13 +29,6 @@ const OVERLOAD: f64 = 2.0;
 const FIRM: f64 = 1e-3;
 /// How often a solve is done again with softer rows.
 pub const SOFTENINGS: usize = 8;
-
-/// The size of the scene's uniform gravity.
-pub fn gravity(model: &Model, state: &State) -> f64 {
-    let at = Moment::of(model, state);
-    let size = |vector: [f64; 3]| glam::DVec3::from_array(vector).length();
-    model.gravity.as_ref().map_or(0.0, |gravity| size(gravity.vector(|input| at.read(input, 0))))
-}
 
 /// What an island's strength follows from, besides its tally.
 pub struct Burden {

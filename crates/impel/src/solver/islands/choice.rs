@@ -9,17 +9,18 @@ use glam::DVec3;
 use super::partition::Partition;
 use super::{Mode, holds, independent_bodies};
 use crate::collide::{self, Bounds, Neighbours, Response};
+use crate::forest::Forest;
 use crate::model::{Integrator, Model, Quality};
 use crate::solver::broad_phase::CandidatePair;
-use crate::solver::exact::rows::Forest;
 use crate::state::{BodyId, Column, State};
 
 /// A family of up to this many bodies is always exact, unless a wide body may reach it.
 pub const FEW: usize = 12;
 /// A larger one is wide once more than this many of its bodies are close to another…
 const MOST_PAIRED: usize = 150;
-/// …or if it has more bodies than the first of these, and more pairs than the second that rest or soon will…
-const HEAP: [usize; 2] = [48, 32];
+/// …or if it has more bodies than this, and more than `HEAP_PAIRS` pairs that rest or soon will…
+const HEAP: usize = 48;
+const HEAP_PAIRS: usize = 32;
 /// …or if the impact budget is spent, it has more bodies than this, and it has had this share of the latest impacts.
 const BUSY: usize = 32;
 const BLAME: f64 = 0.25;
@@ -84,17 +85,17 @@ pub fn promoted(model: &Model, state: &State, partition: &Partition, pairs: &[Ca
         let (island, family) = (&partition.islands[k], families[forest.root(k as u32) as usize]);
         let (size, is_blamed) = (family.bodies, family.impacts as f64 > BLAME * impacts.len() as f64);
         match (model.world.quality, island.is_mechanism()) {
-            (Quality::Realtime, is_mechanism) => !is_mechanism || size > HEAP[0],
+            (Quality::Realtime, is_mechanism) => !is_mechanism || size > HEAP,
             _ if holds(&streamed, partition.bodies(k)[0]) => false,
             (_, true) if island.is_mesh() && size > FABRIC => {
                 model.world.is_many(size) || island.pairs > 0 || has_company(model, state, partition.bodies(k))
             }
-            (_, true) => (size > FABRIC && family.resting > HEAP[1]) || (size > HEAP[0] && is_blamed),
+            (_, true) => (size > FABRIC && family.resting > HEAP_PAIRS) || (size > HEAP && is_blamed),
             (_, false) => {
                 model.world.is_many(size)
                     || family.wide_kin > FEW
                     || family.paired > MOST_PAIRED
-                    || (size > HEAP[0] && family.resting.max(family.settling) > HEAP[1])
+                    || (size > HEAP && family.resting.max(family.settling) > HEAP_PAIRS)
                     || (size > BUSY && is_blamed)
             }
         }
@@ -118,7 +119,7 @@ pub fn demotable(model: &Model, state: &State, partition: &Partition) -> Vec<usi
     let mut sizes = vec![0; partition.islands.len()];
     partition.islands.iter().enumerate().for_each(|(k, island)| sizes[forest.root(k as u32) as usize] += island.size());
     let is_small = |&k: &usize| match partition.islands[k].is_mechanism() {
-        true => partition.islands[k].size() <= HEAP[0] / 2,
+        true => partition.islands[k].size() <= HEAP / 2,
         false => {
             model.world.quality != Quality::Realtime
                 && sizes[forest.root(k as u32) as usize] <= FEW

@@ -49,7 +49,7 @@ impl Influences {
         };
         let under = |least: Variation| {
             let terms = forces.terms.iter().filter(move |&term| variation(term) >= least);
-            terms.flat_map(|term| term.all_rows().iter().cloned()).chain(rated())
+            terms.flat_map(|term| term.all_indices().iter().cloned()).chain(rated())
         };
         let indices_of =
             |names: Vec<Members>| names.into_iter().filter_map(|name| state.bearer(name)).map(|body| body..body + 1);

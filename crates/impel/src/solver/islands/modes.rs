@@ -107,7 +107,7 @@ impl Modes {
             model.surfaces.is_empty()
                 && !is_linked[body]
                 && (!bodies_meet || model.groups[roster.group[body] as usize].collisions == Collisions::None)
-                && rigid::is_round(rigid::moments(model.world.dimensions, bodies, body))
+                && rigid::is_round(bodies.moments(model.world.dimensions, body))
         };
         for (body, mode) in by_body.iter_mut().enumerate() {
             *mode = (roster.mobility[body] == Mobility::Free).then(|| match *mode {

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::Mode;
 use super::modes::ends;
-use crate::solver::exact::rows::Forest;
+use crate::forest::Forest;
 use crate::state::{Mobility, State};
 
 /// Free bodies that links and candidate pairs join. Fixed and driven bodies join nothing.

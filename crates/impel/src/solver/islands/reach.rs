@@ -14,9 +14,10 @@ const THROW: f64 = 2.0;
 const MARGIN: f64 = 0.25;
 /// Wide bodies are first tried this many at a time. Neighbours in a table are mostly neighbours in space.
 const RUN: usize = 32;
-/// Exact bodies shorten a wide step no further than to the time in which the fastest covers this many times its size, nor
-/// to less than this share of the time that it takes to fall as far as its size.
-const SHORTEST: [f64; 2] = [2.0, 0.25];
+/// Exact bodies shorten a wide step to no less than this share of the time that one takes to fall as far as its size…
+const SHORTEST_FALL: f64 = 0.25;
+/// …or, if nothing pulls it, than the time in which it covers this many times its size.
+const SHORTEST_TRAVEL: f64 = 2.0;
 
 /// What the bodies of a state can get to within some time.
 pub struct Reach<'a> {
@@ -107,8 +108,8 @@ pub fn shortest_horizon(state: &State) -> f64 {
     let (bodies, memory) = (&state.bodies, &state.solver);
     let of_body = |body: usize| {
         let size = memory.scale.size(bodies.shape(body));
-        let fall = SHORTEST[1] * (size / bodies.vector(Column::ACCELERATION, body).length()).sqrt();
-        if fall.is_finite() { fall } else { SHORTEST[0] * size / bodies.vector(Column::VELOCITY, body).length() }
+        let fall = SHORTEST_FALL * (size / bodies.vector(Column::ACCELERATION, body).length()).sqrt();
+        if fall.is_finite() { fall } else { SHORTEST_TRAVEL * size / bodies.vector(Column::VELOCITY, body).length() }
     };
     memory.modes().each(Mode::Exact).map(of_body).filter(|&time| time > 0.0).fold(f64::INFINITY, f64::min)
 }

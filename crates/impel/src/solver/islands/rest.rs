@@ -9,7 +9,8 @@ use glam::{DQuat, DVec3};
 use super::Mode;
 use crate::forces::BodyRanges;
 use crate::model::Model;
-use crate::state::{BodyId, Column, Moment, State};
+use crate::solver::scale::gravity;
+use crate::state::{BodyId, Column, State};
 
 /// A body's drift is measured over this many units of time.
 const WINDOW: f64 = 2.0;
@@ -55,9 +56,7 @@ pub struct Watch {
 
 /// Brings the watches up to date: one for each slow body whose forces are steady, in order.
 pub fn watch(model: &Model, state: &State, unsteady: &BodyRanges, old: &[Watch]) -> Vec<Watch> {
-    let (bodies, modes, at) = (&state.bodies, state.solver.modes(), Moment::of(model, state));
-    let gravity =
-        model.gravity.as_ref().map_or(0.0, |g| DVec3::from_array(g.vector(|input| at.read(input, 0))).length());
+    let (bodies, modes, gravity) = (&state.bodies, state.solver.modes(), gravity(model, state));
     let look = |body: usize, mode: Mode| {
         let (shape, id) = (bodies.shape(body), bodies.roster.ids[body]);
         let (size, radius) = (state.solver.scale.size(shape), shape.bounding_radius());

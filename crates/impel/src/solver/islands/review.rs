@@ -5,22 +5,25 @@ use std::sync::Arc;
 use super::reach::{self, Reach};
 use super::{Influences, Mode, assign, changes, choice, rest, sleep};
 use crate::model::Model;
-use crate::solver::wide::Wide;
+use crate::solver::wide::{self, Wide};
 use crate::solver::{ContactEvent, Solver};
 use crate::state::{BodyId, State};
 
-/// The steps from one review to the next, as a rule and while the impact budget is spent. With any wide body, wide steps count.
-const PERIOD: [u32; 2] = [16, 2];
+/// The steps from one review to the next. With any wide body, wide steps count.
+const PERIOD: u32 = 16;
+/// While the impact budget is spent, the islands choose this often.
+const BUSY_PERIOD: u32 = 2;
 /// A wide island becomes exact after it has been small and apart in this many reviews in a row.
 const CALM: u8 = 8;
 /// As shares of its size: how near a body must be to another to share its island, and to wake it. The second is more than
 /// the exact kernel looks ahead when it undoes overlap.
 const NEAR: f64 = 1.0;
 const WAKING: f64 = 0.3;
-/// The next wide step may be this many times as long as the last that was called for: by itself, and to fit a named step.
-const STRETCH: [f64; 2] = [1.25, 2.0];
-/// A horizon starts at this many times the shortest, at most, and shrinks by the second factor.
-const HORIZONS: [f64; 2] = [4096.0, 4.0];
+/// The next wide step may be this many times as long as the last that was called for.
+const GROWTH: f64 = 1.25;
+/// A horizon starts at no more than this many times the shortest, and shrinks by `HORIZON_CUT` until nothing is met.
+const LONGEST_HORIZON: f64 = 4096.0;
+const HORIZON_CUT: f64 = 4.0;
 
 impl Solver {
     /// Wakes the islands that have been disturbed, and lets the others choose their modes if it is time to. Call it before
@@ -36,9 +39,9 @@ impl Solver {
         let (islands, is_busy) = (&mut state.solver.islands, state.solver.budget.is_busy());
         let is_new_step = is_between_steps && islands.note_step(state.t);
         islands.has_newcomers |= is_restructured;
-        let is_due = is_new_step && islands.steps >= PERIOD[0];
+        let is_due = is_new_step && islands.steps >= PERIOD;
         let must_choose =
-            is_due || islands.has_newcomers || (is_new_step && is_busy && islands.steps.is_multiple_of(PERIOD[1]));
+            is_due || islands.has_newcomers || (is_new_step && is_busy && islands.steps.is_multiple_of(BUSY_PERIOD));
         if is_due {
             islands.steps = 0;
             self.demote(model, state);
@@ -171,9 +174,9 @@ impl Solver {
             Wide::review(model, state);
         }
         let step = state.solver.wide.longest_step().unwrap_or(f64::INFINITY);
-        let longest = step * if model.world.step.is_some() { STRETCH[1] } else { STRETCH[0] };
+        let longest = step * if model.world.step.is_some() { wide::STRETCH } else { GROWTH };
         let shortest = reach::shortest_horizon(state);
-        let mut horizon = longest.min(HORIZONS[0] * shortest);
+        let mut horizon = longest.min(LONGEST_HORIZON * shortest);
         if !is_between_steps {
             let reach = Reach::new(model, state, state.solver.islands.horizon.unwrap_or(horizon));
             if !reach.pairs(&fresh).any(|pair| reach.is_urgent(pair)) {
@@ -183,7 +186,7 @@ impl Solver {
         loop {
             let met: Vec<_> = Reach::new(model, state, horizon).pairs(&fresh).map(|[_, other]| other).collect();
             if !met.is_empty() && horizon > shortest {
-                horizon = shortest.max(horizon / HORIZONS[1]);
+                horizon = shortest.max(horizon / HORIZON_CUT);
                 continue;
             }
             fresh = self.make_wide(model, state, &met).into_iter().map(|body| body as u32).collect();

@@ -28,7 +28,7 @@ const PROGRESS: f32 = 0.99;
 const STEADY: f64 = 0.1;
 
 /// A wide step follows the step that the scene names, up to this many times the length that it would choose.
-const STRETCH: f64 = 2.0;
+pub const STRETCH: f64 = 2.0;
 
 /// Up to this many wide bodies merge at their own moments, and so many more do at the end of the wide step.
 const MERGE_AT_ONCE: usize = 32;

@@ -9,7 +9,6 @@ use impel_wide::{Bounds, Columns, Material, Motion, Other, Properties, Roster, S
 use crate::collide::{self, Interaction, Response, Second};
 use crate::model::Model;
 use crate::solver::islands::Mode;
-use crate::solver::rigid;
 use crate::state::{Bodies, Column, Mobility, State};
 
 /// A point keeps this share of its size from a thin line. It sinks by less, and so is still on the same side of the next line.
@@ -69,7 +68,7 @@ fn properties(model: &Model, state: &State, body: usize, class: Option<u32>) -> 
         radius: shape.bounding_radius(),
         size: state.solver.scale.size(shape),
         inverse_mass: if is_free { bodies.column(Column::MASS)[body].recip() } else { 0.0 },
-        moments: if is_free { rigid::moments(dimensions, bodies, body) } else { DVec3::ZERO },
+        moments: if is_free { bodies.moments(dimensions, body) } else { DVec3::ZERO },
         is_driven: mobility == Mobility::Driven,
         is_solid: state.solver.modes().bodies_meet && collide::is_solid(model, bodies, body),
         class,

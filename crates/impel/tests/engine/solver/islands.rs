@@ -83,10 +83,9 @@ fn a_fast_body_born_beside_a_heap_does_not_pass_through_it() {
 
 #[test]
 fn a_contact_that_changes_kernel_does_not_begin_again() {
-    let boxes =
-        format!("[[body]]; count = 60; position = ['5*i', 0.5]; vars = {{ hits = 0 }}; name = 'box'; size = [1, 1]");
+    let boxes = "[[body]]; count = 60; position = ['5*i', 0.5]; vars = { hits = 0 }; name = 'box'; size = [1, 1]";
     let rule = "[[rule]]; touches = 'floor'; set = { hits = 'self.hits + 1' }";
-    Trial::new(&[GRAVITY, "sleep = false", FLOOR, &boxes, rule]).at(0.5).has_modes([0, 60, 0]).near(
+    Trial::new(&[GRAVITY, "sleep = false", FLOOR, boxes, rule]).at(0.5).has_modes([0, 60, 0]).near(
         "box[7].hits",
         1.0,
         0.0,

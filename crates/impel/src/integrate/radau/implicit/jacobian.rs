@@ -72,7 +72,7 @@ impl Jacobian {
         farthest: &[f64],
         length: f64,
     ) -> Vec<[f64; 2]> {
-        let is_axis = |component: &&usize| **component < shape.rows * shape.axes;
+        let is_axis = |component: &&usize| **component < shape.indices * shape.axes;
         let mut nudges = vec![[0.0; 2]; velocity.len()];
         self.reach.clear();
         self.reach.resize(velocity.len(), 0.0);

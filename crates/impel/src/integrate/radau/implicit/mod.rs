@@ -36,8 +36,10 @@ const IDLE: f64 = 0.02;
 const LEAP: f64 = 4.0;
 /// The sweeps are the cheaper on a step shorter than this share of the fastest rate's time, for each unit of price.
 const SWEEPABLE: f64 = 0.25;
-/// A step that took more Newton iterations than the first does not grow, and after the second it shrinks.
-const LABOURED: [usize; 2] = [8, 13];
+/// A step that took more Newton iterations than this does not grow…
+const ITERATIONS_TO_GROW: usize = 8;
+/// …and after this many it shrinks.
+const ITERATIONS_TO_SHRINK: usize = 13;
 /// The last coefficient's round-off, over that of the accelerations at the nodes.
 const AMPLIFICATION: f64 = 2e4;
 /// A velocity that is off the slow motion by δ shows in the last coefficient as this times δ/h, which is 8/π(0).
@@ -222,8 +224,8 @@ impl Radau {
         };
         let report = self.judge(shape, bounds, floor);
         let growth = match iterations {
-            _ if iterations > LABOURED[1] => 0.5 * (1.0 + REJECTION),
-            _ if iterations > LABOURED[0] => 1.0,
+            _ if iterations > ITERATIONS_TO_SHRINK => 0.5 * (1.0 + REJECTION),
+            _ if iterations > ITERATIONS_TO_GROW => 1.0,
             _ => GROWTH,
         };
         let is_poor = report.next < REJECTION * length;

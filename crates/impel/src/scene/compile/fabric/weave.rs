@@ -75,7 +75,7 @@ impl Compiler<'_> {
             .iter()
             .flat_map(|&index| self.start.bodies.indices_of(Members { group: fabric.group, index: Some(index) }));
         let rows: Vec<usize> = listed
-            .chain(fabric.pins.condition.iter().flat_map(|condition| self.rows_where(fabric.group, condition)))
+            .chain(fabric.pins.condition.iter().flat_map(|condition| self.bodies_where(fabric.group, condition)))
             .collect();
         if rows.is_empty() && fabric.pins.condition.is_some() && fabric.table.key("pin").node.text().is_some() {
             self.report.warn(fabric.table.key("pin").span(), "this condition holds for no particle, so none is pinned");

@@ -42,10 +42,10 @@ impl<'a> Census<'a> {
             .map(|column| set.clone().chain(&model.rate_columns).any(|&changed| changed == column));
         let changes = [changes[0] || merges, changes[1]];
         let mut census = Self { cx, start, changes, groups: Vec::new(), all: Vec::new() };
-        for (group, rows) in (0..).zip(&start.bodies.roster.ranges) {
+        for (group, indices) in (0..).zip(&start.bodies.roster.ranges) {
             let born = model.groups[group as usize].spawned.then(|| census.widened(model.template_nature(group)));
             let mut natures = Vec::new();
-            for nature in rows.clone().map(|row| census.of_row(row)).chain(born) {
+            for nature in indices.clone().map(|index| census.of_body(index)).chain(born) {
                 if !natures.contains(&nature) {
                     natures.push(nature);
                 }
@@ -70,13 +70,13 @@ impl<'a> Census<'a> {
         }
     }
 
-    fn of_row(&self, row: usize) -> Nature {
-        self.widened(Nature::of(self.cx.model, &self.start.bodies, row))
+    fn of_body(&self, index: usize) -> Nature {
+        self.widened(Nature::of(self.cx.model, &self.start.bodies, index))
     }
 
     fn natures(&self, members: Members) -> Vec<Nature> {
         match self.start.bodies.indices_of(members).next().filter(|_| members.index.is_some()) {
-            Some(row) => vec![self.of_row(row)],
+            Some(index) => vec![self.of_body(index)],
             None => self.groups[members.group as usize].clone(),
         }
     }

@@ -83,10 +83,10 @@ fn materials(census: &Census, table: Field, members: Members) {
 }
 
 fn fabric(census: &Census, table: Field, group: u32) {
-    let (model, rows) = (census.cx.model, &census.start.bodies.roster.ranges[group as usize]);
+    let (model, indices) = (census.cx.model, &census.start.bodies.roster.ranges[group as usize]);
     let rope = model.ropes.binary_search_by_key(&group, |rope| rope.group).map(|place| &model.ropes[place]);
     let cloth = model.cloths.binary_search_by_key(&group, |cloth| cloth.group).map(|place| &model.cloths[place]);
-    if rope.is_ok() && rows.is_empty() {
+    if rope.is_ok() && indices.is_empty() {
         for key in ["mass", "radius"].into_iter().filter(|key| table.gives(key)) {
             census.idle(table.key(key), "one link between two bodies has no particles: give it more `links`");
         }
@@ -94,7 +94,7 @@ fn fabric(census: &Census, table: Field, group: u32) {
     if rope.is_ok_and(|rope| rope.bend > 0.0 && rope.nodes.len() < 3)
         || cloth.is_ok_and(|cloth| cloth.bend > 0.0 && cloth.columns.max(cloth.rows) < 3)
     {
-        census.idle(table.key("bend"), "it takes three particles in a row to bend");
+        census.idle(table.key("bend"), "it takes three particles in a index to bend");
     }
     let pins_none = match &table.key("pin").node.value {
         Value::List(pins) => pins.is_empty(),
@@ -108,7 +108,7 @@ fn fabric(census: &Census, table: Field, group: u32) {
 fn links(census: &Census, table: Field, links: &[Link]) {
     let bodies = &census.start.bodies;
     let ends = || links.iter().flat_map(|link| link.ends).filter_map(|end| bodies.index_of(end.body?));
-    let natures = || ends().map(|row| census.of_row(row));
+    let natures = || ends().map(|index| census.of_body(index));
     let is_free = |nature: Nature| nature.mobility == Mobility::Free;
     if matches!(links[0].kind, LinkKind::Spring { .. }) {
         if natures().any(is_free) && natures().all(|nature| !is_free(nature) || nature.is_tracer) {
@@ -129,14 +129,14 @@ fn walls(census: &Census, table: Field, widths: [f64; 3], open: &[[bool; 2]]) {
     } else if open.iter().any(|&sides| sides != [false; 2]) {
         return;
     }
-    let misfit = |row: usize| {
-        let body = bodies.placed(open.len(), row);
+    let misfit = |index: usize| {
+        let body = bodies.placed(open.len(), index);
         let mut across = (0..open.len()).map(|axis| (2.0 * body.extent(DVec3::AXES[axis]), widths[axis]));
-        across.find(|&(across, width)| across > (1.0 + SNUG) * width).map(|sizes| (row, sizes))
+        across.find(|&(across, width)| across > (1.0 + SNUG) * width).map(|sizes| (index, sizes))
     };
-    let mut free = (0..bodies.len()).filter(|&row| bodies.roster.mobility[row] == Mobility::Free);
-    if let Some((row, (across, width))) = free.find_map(misfit) {
-        let (body, across, width) = (census.cx.model.name_of(census.start, row), shown(across), shown(width));
+    let mut free = (0..bodies.len()).filter(|&index| bodies.roster.mobility[index] == Mobility::Free);
+    if let Some((index, (across, width))) = free.find_map(misfit) {
+        let (body, across, width) = (census.cx.model.name_of(census.start, index), shown(across), shown(width));
         let message = format!(
             "`{body}` is {across} across and `{name}` only {width}, so it is stuck there: make one fit the other"
         );

@@ -5,8 +5,8 @@
 
 use std::collections::BTreeMap;
 
-use super::islands::Forest;
 use super::{Block, Kind, Row, Term, Twist};
+use crate::forest::Forest;
 use crate::solver::ldl::{Factors, Ldl};
 
 /// The multiplications for each row that a factorization may take: of a whole connected set, and of a part of one.

@@ -10,13 +10,14 @@ mod sweep;
 
 use std::ops::Range;
 
-pub use bodies::{Rank, SolverBodies, SolverBody, Twist, WORLD};
+pub use bodies::{Rank, SolverBodies, SolverBody, WORLD};
 use glam::DVec3;
 use impel_geometry::ContactPoint;
-pub use islands::{Forest, Islands};
+pub use islands::Islands;
 pub use row::{Mark, Row, Source, Term};
 pub use sweep::{Effort, Goal};
 
+pub use crate::solver::Twist;
 use crate::state::Work;
 
 /// Rows of one joint or contact that have the same kind of bound.

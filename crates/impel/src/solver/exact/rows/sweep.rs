@@ -233,8 +233,8 @@ impl<const N: usize, const TILTS: bool> Velocities for Local<'_, N, TILTS> {
     fn residual(&self, row: &Row) -> f64 {
         let terms = &self.terms[row.terms.start as usize..][..N];
         let mut speed = terms[0].jacobian.dot(&self.twists[0], TILTS);
-        for k in 1..N {
-            speed += terms[k].jacobian.dot(&self.twists[k], TILTS);
+        for (term, twist) in terms.iter().zip(&self.twists).skip(1) {
+            speed += term.jacobian.dot(twist, TILTS);
         }
         row.residual(speed)
     }

@@ -1,53 +1,13 @@
 //! A jointed body in double precision and the scene's own units, beside its slot in the kernel.
 
-use std::ops::{Add, Mul, Sub};
-
 use glam::{DMat3, DQuat, DVec3};
 use impel_wide::{Bodies, Start};
 
 use super::graph::Node;
 use crate::joints::{Jacobian, Pose};
 use crate::model::Model;
-use crate::solver::rigid;
+use crate::solver::{Twist, rigid};
 use crate::state::{Column, State};
-
-/// A velocity, a displacement, or one body's part of J.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Twist {
-    pub linear: DVec3,
-    pub angular: DVec3,
-}
-
-impl Twist {
-    #[inline(always)]
-    pub fn dot(&self, other: &Self) -> f64 {
-        self.linear.dot(other.linear) + self.angular.dot(other.angular)
-    }
-}
-
-impl Add for Twist {
-    type Output = Self;
-    #[inline(always)]
-    fn add(self, other: Self) -> Self {
-        Self { linear: self.linear + other.linear, angular: self.angular + other.angular }
-    }
-}
-
-impl Sub for Twist {
-    type Output = Self;
-    #[inline(always)]
-    fn sub(self, other: Self) -> Self {
-        Self { linear: self.linear - other.linear, angular: self.angular - other.angular }
-    }
-}
-
-impl Mul<f64> for Twist {
-    type Output = Self;
-    #[inline(always)]
-    fn mul(self, factor: f64) -> Self {
-        Self { linear: self.linear * factor, angular: self.angular * factor }
-    }
-}
 
 #[derive(Clone, Copy, Debug)]
 pub struct Body {
@@ -103,8 +63,7 @@ impl Body {
             own.inverse_moment = own.inverse_mass / properties.moments.min_element();
         }
         if !start.is_parting && (own.slot != 0 || properties.is_driven) {
-            own.initial =
-                Twist { linear: bodies.vector(Column::VELOCITY, index), angular: bodies.vector(Column::SPIN, index) };
+            own.initial = Twist::of(bodies, index);
             (own.last, own.acceleration) = (own.initial, bodies.vector(Column::ACCELERATION, index));
         }
         own

@@ -5,9 +5,9 @@ use std::ops::Range;
 
 use impel_wide::{Properties, Roster};
 
+use crate::forest::Forest;
 use crate::joints::{Joint, Pose};
 use crate::model::{Link, Model};
-use crate::solver::exact::rows::Forest;
 use crate::solver::islands::Mode;
 use crate::solver::ldl::Ldl;
 use crate::state::State;
@@ -15,9 +15,10 @@ use crate::state::State;
 /// The bodies of a joint.
 pub const ENDS: usize = 2;
 
-/// A mechanism is solved directly if factoring takes no more multiplications than this for each row, or than the second
-/// number in all.
-const BUDGET: [usize; 2] = [60, 20_000];
+/// A mechanism is solved directly if factoring takes no more multiplications than this for each row…
+const ROW_BUDGET: usize = 60;
+/// …or than this in all.
+const WHOLE_BUDGET: usize = 20_000;
 
 /// A bounce is passed on through a mechanism of at most this many rows.
 const MOST_STRUCK: usize = 64;
@@ -142,7 +143,7 @@ impl Graph {
             terms.map(|(node, term)| (node as u32, term as u32))
         };
         let has_loop = edges.len() > (0..nodes.len()).filter(|&node| is_free(node)).count();
-        let ldl = Ldl::new(ends.len(), moved, BUDGET[0].max(BUDGET[1] / ends.len()));
+        let ldl = Ldl::new(ends.len(), moved, ROW_BUDGET.max(WHOLE_BUDGET / ends.len()));
         if ldl.is_some() && ends.len() <= MOST_STRUCK {
             let free = (0..nodes.len()).filter(|&node| is_free(node));
             self.struck.extend(free.filter_map(|node| Some((nodes[node]?.index, self.mechanisms.len(), node))));

@@ -11,12 +11,13 @@ use glam::DVec3;
 use impel_wide::{Bodies, Change, ClothSolver, Demand, Roster, Solve, Start};
 pub use memory::Memory;
 
-use self::body::{Body, Twist};
+use self::body::Body;
 use self::graph::Graph;
 use self::memory::CachedForces;
 use self::rows::{Context, Findings, Progress, Row, Rows};
 use crate::joints::Pose;
 use crate::model::Model;
+use crate::solver::Twist;
 use crate::state::State;
 
 /// In a step, no jointed body whose inertia turns with it turns by more than this many radians.

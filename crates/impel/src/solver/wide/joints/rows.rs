@@ -8,18 +8,22 @@
 use glam::DVec3;
 use impel_wide::{Bodies, Demand, MOST_TAUT, Solve, Stiffness, TORN};
 
-use super::body::{Body, Twist};
+use super::body::Body;
 use super::graph::{ENDS, Edge, Node};
-use crate::joints::{Bound, Pose};
+use crate::joints::{BREAKING_STRAIN, Bound, Pose};
+use crate::solver::Twist;
 use crate::solver::ldl::{Factors, Ldl};
 
-/// β of a direct solve, and c without and with a loop. A rope that is straight between two pins would need endless tension
-/// if it had no softness.
+/// β of a direct solve: the share of an error that a substep undoes.
 const RECOVERY: f64 = 0.5;
-const SOFTNESS: [f64; 2] = [1e-10, 1e-4];
+/// Its c, as a share of a row's inverse effective mass. In a tree that only keeps the matrix regular.
+const TREE_SOFTNESS: f64 = 1e-10;
+/// A loop needs more: a rope that is straight between two pins would have endless tension.
+const LOOP_SOFTNESS: f64 = 1e-4;
 
 /// As shares of a row's length: the most error that is undone in a substep, and in a round of parting.
-const FASTEST: [f64; 2] = [0.05, 0.25];
+const MOST_UNDONE: f64 = 0.05;
+const MOST_PARTED: f64 = 0.25;
 
 /// Likewise: the error that is left to rounds of parting after a direct solve, and the error that it may leave.
 const MISPLACED: f64 = 0.05;
@@ -34,9 +38,6 @@ const PIVOTS: usize = 6;
 
 /// The angle by which a typical joint turns in a substep. The energy wavers by about its square.
 const SWING: f64 = 0.02;
-
-/// A jerk breaks a link if it takes more energy than a cord would which breaks at this strain.
-const BREAKING_STRAIN: f64 = 0.01;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Row {
@@ -69,7 +70,7 @@ pub struct Row {
 impl Row {
     #[inline(always)]
     fn speed(&self, bodies: &[Body]) -> f64 {
-        (0..ENDS).map(|end| self.jacobians[end].dot(&bodies[self.nodes[end]].velocity)).sum()
+        (0..ENDS).map(|end| self.jacobians[end].dot(&bodies[self.nodes[end]].velocity, true)).sum()
     }
 
     #[inline(always)]
@@ -93,7 +94,7 @@ impl Row {
     fn work(&self, bodies: &[Body]) -> [f64; ENDS] {
         std::array::from_fn(|end| {
             let body = &bodies[self.nodes[end]];
-            0.5 * self.impulse * self.jacobians[end].dot(&(body.velocity + body.last))
+            0.5 * self.impulse * self.jacobians[end].dot(&(body.velocity + body.last), true)
         })
     }
 }
@@ -279,7 +280,7 @@ impl Rows<'_> {
                     let arm = if body.inverse_moment > 0.0 { jacobian.arm.length() } else { 0.0 };
                     row.jacobians[end] = Twist { linear: jacobian.linear, angular: jacobian.angular };
                     row.responses[end] = body.response(jacobian);
-                    row.diagonal += row.jacobians[end].dot(&row.responses[end]);
+                    row.diagonal += row.jacobians[end].dot(&row.responses[end], true);
                     row.bend += 2.0 * body.inverse_mass * per_radius + arm * body.inverse_moment;
                     longest = longest.max(arm);
                 }
@@ -294,13 +295,14 @@ impl Rows<'_> {
     /// Sets each bias so that the residual is the speed at which the drift would miss its aim. Returns the greatest change,
     /// as a share of the row's length in a substep.
     fn aim(&mut self) -> f64 {
-        let (substep, fastest) = (self.context.substep, FASTEST[usize::from(self.context.is_parting)]);
+        let Context { substep, is_parting, .. } = self.context;
+        let most = if is_parting { MOST_PARTED } else { MOST_UNDONE };
         self.place(substep);
         let (mut rows, mut change) = (self.rows.iter_mut(), 0.0_f64);
         for edge in self.edges {
             edge.joint.emit(&edge.nodes.map(|node| self.poses[node]), |emitted| {
                 let Some(row) = rows.next() else { return };
-                let undone = (self.progress.recovery * row.error).clamp(-fastest * row.length, fastest * row.length);
+                let undone = (self.progress.recovery * row.error).clamp(-most * row.length, most * row.length);
                 let is_whole = row.softness > 0.0 || (row.is_one_sided && row.error > 0.0);
                 let bias = (emitted.error - if is_whole { 0.0 } else { row.error - undone }) / substep
                     - row.speed(self.bodies);
@@ -354,7 +356,7 @@ impl Rows<'_> {
     /// A direct solve by the primal-dual active set method (Hintermüller, Ito and Kunisch 2002). Unless it `is_soft`, c only
     /// keeps it regular. Returns the greatest change in a drift, as a share of its row's length.
     fn relax(&mut self, ldl: &Ldl, is_soft: bool) -> f64 {
-        let softness = SOFTNESS[usize::from(self.has_loop)];
+        let softness = if self.has_loop { LOOP_SOFTNESS } else { TREE_SOFTNESS };
         let leak = if is_soft { softness } else { 0.0 };
         let (Self { rows, bodies, progress, context, .. }, mut change, mut is_clamped) = (&mut *self, 0.0_f64, true);
         let residual = |row: &Row, bodies: &[Body]| {
@@ -371,8 +373,9 @@ impl Rows<'_> {
                 progress.is_factored &= is_active == std::mem::replace(&mut row.is_active, is_active);
             }
             if !progress.is_factored {
-                let product =
-                    |a: usize, b: usize| rows[a / ENDS].jacobians[a % ENDS].dot(&rows[b / ENDS].responses[b % ENDS]);
+                let product = |a: usize, b: usize| {
+                    rows[a / ENDS].jacobians[a % ENDS].dot(&rows[b / ENDS].responses[b % ENDS], true)
+                };
                 let whole = |row: &Row| row.diagonal * (1.0 + softness) + row.softness;
                 ldl.factor(&mut progress.factors, product, |k| {
                     if rows[k].is_active { whole(&rows[k]) } else { f64::INFINITY }

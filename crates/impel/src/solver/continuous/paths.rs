@@ -3,8 +3,7 @@
 use glam::{DQuat, DVec3};
 use impel_geometry::{Placed, Shape};
 
-use crate::solver::exact::rows::Twist;
-use crate::solver::rigid;
+use crate::solver::{Twist, rigid};
 use crate::state::{Bodies, Column, Mobility, Paths};
 
 /// Motion at a steady acceleration, from some time after the step's start.
@@ -42,7 +41,7 @@ impl Paths for Parabolas {
         [position + (velocity + acceleration * (0.5 * time)) * time, velocity + acceleration * time, acceleration]
     }
 
-    fn jerk_bound(&self, _row: usize) -> f64 {
+    fn jerk_bound(&self, _body: usize) -> f64 {
         0.0
     }
 }
@@ -77,7 +76,7 @@ impl Turn {
         if !shape.is_round() {
             turn.rotation = bodies.orientation(dimensions, body);
             if bodies.roster.mobility[body] == Mobility::Free {
-                turn.moments = rigid::moments(dimensions, bodies, body);
+                turn.moments = bodies.moments(dimensions, body);
             }
         }
         turn

@@ -6,7 +6,7 @@
 use glam::DVec3;
 use impel_geometry::{self as geometry, ContactPoint};
 
-use super::course::{Moving, Turn};
+use super::paths::{Moving, Turn};
 use crate::model::Model;
 use crate::solver::broad_phase::CandidatePair;
 use crate::solver::exact::cache::Contact;
@@ -16,10 +16,10 @@ use crate::state::{Paths, State};
 
 /// After this many advances the search reports the time that it has reached, and a later one goes on from there.
 const MOST_ADVANCES: usize = 256;
-/// The share of its size that a pair may move between looks, where its touches do not show every part that is near.
+/// The share of its size that a pair may move between looks, where its contact points do not show every part that is near.
 const BLIND_TRAVEL: f64 = 0.5;
 
-/// Within this many times the touching distance the touches are always looked at, since a point has a skin.
+/// Within this many times the touching distance the contact points are always looked at, since a point has a skin.
 const NEAR: f64 = 1e3;
 
 /// A step may be this many times the shortest. A step that is taken again has other paths, and its tries would
@@ -64,32 +64,32 @@ struct Approach {
     acceleration: DVec3,
     speed: f64,
     /// A bound on the size of their outlines' relative acceleration, but for the centripetal part.
-    haste: f64,
+    acceleration_bound: f64,
     /// The most that turning adds to a gap's second derivative.
-    whirl: f64,
+    centripetal: f64,
     jerk: f64,
 }
 
 impl Approach {
     /// The time that it takes, at least, to move a distance; up to `horizon`.
     fn time_to_travel(&self, distance: f64, horizon: f64) -> f64 {
-        safe_time(distance, -self.speed, -self.haste, self.jerk, horizon)
+        safe_time(distance, -self.speed, -self.acceleration_bound, self.jerk, horizon)
     }
 
     fn travel(&self, time: f64) -> f64 {
-        (self.speed + (0.5 * self.haste + self.jerk * time / 6.0) * time) * time
+        (self.speed + (0.5 * self.acceleration_bound + self.jerk * time / 6.0) * time) * time
     }
 
-    /// How fast that rate grows, but for `whirl`.
-    fn pull(&self, touch: &ContactPoint) -> f64 {
-        let second = self.second.map_or(DVec3::ZERO, |second| second.spin_up_at(touch.point));
-        touch.normal.dot(self.acceleration + self.first.spin_up_at(touch.point) - second)
+    /// How fast that rate grows, but for `centripetal`.
+    fn pull(&self, contact: &ContactPoint) -> f64 {
+        let second = self.second.map_or(DVec3::ZERO, |second| second.spin_up_at(contact.point));
+        contact.normal.dot(self.acceleration + self.first.spin_up_at(contact.point) - second)
     }
 
-    /// How fast a touch's gap grows.
-    fn rate(&self, touch: &ContactPoint) -> f64 {
-        let second = self.second.map_or(DVec3::ZERO, |second| second.velocity_at(touch.point));
-        touch.normal.dot(self.first.velocity_at(touch.point) - second)
+    /// How fast a contact point's gap grows.
+    fn rate(&self, contact: &ContactPoint) -> f64 {
+        let second = self.second.map_or(DVec3::ZERO, |second| second.velocity_at(contact.point));
+        contact.normal.dot(self.first.velocity_at(contact.point) - second)
     }
 }
 
@@ -109,21 +109,22 @@ impl Sweep<'_> {
             acceleration -= second.acceleration;
             jerk += self.paths.jerk_bound(body);
         }
-        let (mut speed, mut haste, mut spin, mut whirl) = (velocity.length(), acceleration.length(), 0.0, 0.0);
+        let (mut speed, mut acceleration_bound, mut spin, mut centripetal) =
+            (velocity.length(), acceleration.length(), 0.0, 0.0);
         for side in std::iter::once(&first)
             .chain(&second)
             .filter(|side| side.tumble() != DVec3::ZERO || side.spin_up != DVec3::ZERO)
         {
             let (rate, radius) = (side.tumble().length(), side.placed.shape.bounding_radius());
             speed += rate * radius;
-            haste += side.spin_up.length() * radius;
+            acceleration_bound += side.spin_up.length() * radius;
             spin += rate;
             // Twice the centripetal part, for the spin of a tumbling box wanders.
-            whirl += 2.0 * rate * rate * radius;
+            centripetal += 2.0 * rate * rate * radius;
         }
         // A box's face turns under whatever touches it.
-        whirl += if second.is_some() { 2.0 * spin * speed } else { 0.0 };
-        Approach { first, second, acceleration, speed, haste, whirl, jerk }
+        centripetal += if second.is_some() { 2.0 * spin * speed } else { 0.0 };
+        Approach { first, second, acceleration, speed, acceleration_bound, centripetal, jerk }
     }
 
     /// A lower bound on the distance between a pair's sides, tight up to `within`.
@@ -146,7 +147,7 @@ impl Sweep<'_> {
         candidate: &CandidatePair,
         rows: &[Contact],
         [start, end]: [f64; 2],
-        touches: &mut Vec<ContactPoint>,
+        points: &mut Vec<ContactPoint>,
     ) -> Option<Hit> {
         if rows.first().is_some_and(|contact| contact.clearance == f64::INFINITY) {
             return None;
@@ -161,8 +162,8 @@ impl Sweep<'_> {
             || at.second.is_some_and(|second| geometry::has_sole_contact(at.first.placed.shape, second.placed.shape));
         let blind = if sees_all { f64::INFINITY } else { BLIND_TRAVEL * candidate.size };
         let (mut time, mut safe, mut longest, mut hint) = (start, start, f64::INFINITY, at.first.placed.position);
-        if let Some(Contact { point: touch, .. }) = rows.first() {
-            hint = touch.point + touch.normal * blind.min(candidate.size);
+        if let Some(Contact { point: contact, .. }) = rows.first() {
+            hint = contact.point + contact.normal * blind.min(candidate.size);
         }
         for _ in 0..MOST_ADVANCES {
             let (left, touching) = (end - time, scale::touching(candidate.size, at.first.placed.position));
@@ -174,18 +175,20 @@ impl Sweep<'_> {
                 let sides = (&at.first.placed, at.second.as_ref().map(|second| &second.placed));
                 // A resting pair is looked at as `solve_velocities` will, so that both see the same features.
                 let margin = travel.min(blind).max(if rows.is_empty() { 0.0 } else { LOOKOUT * candidate.size });
-                candidate.touches((self.model, self.from), sides, hint, margin, touches);
-                for touch in touches.iter().filter(|touch| rows.iter().all(|row| row.point.feature != touch.feature)) {
-                    let (rate, pull) = (at.rate(touch), at.pull(touch));
-                    if !rows.is_empty() && is_graze(candidate, touch, rate, pull, at.speed, rows) {
+                candidate.contact_points((self.model, self.from), sides, hint, margin, points);
+                for contact in
+                    points.iter().filter(|contact| rows.iter().all(|row| row.point.feature != contact.feature))
+                {
+                    let (rate, pull) = (at.rate(contact), at.pull(contact));
+                    if !rows.is_empty() && continues_rest(candidate, contact, rate, pull, at.speed, rows) {
                         continue;
                     }
-                    if touch.gap <= 0.5 * touching && (rate < 0.0 || candidate.merges) {
-                        met = met.filter(|&(gap, _, _)| gap < touch.gap).or(Some((touch.gap, rate, pull)));
+                    if contact.gap <= 0.5 * touching && (rate < 0.0 || candidate.merges) {
+                        met = met.filter(|&(gap, _, _)| gap < contact.gap).or(Some((contact.gap, rate, pull)));
                         continue;
                     }
-                    let gap = touch.gap.max(0.25 * touching);
-                    advance = safe_time(gap, rate, pull - at.whirl, at.jerk, advance);
+                    let gap = contact.gap.max(0.25 * touching);
+                    advance = safe_time(gap, rate, pull - at.centripetal, at.jerk, advance);
                 }
             }
             match met {
@@ -198,7 +201,7 @@ impl Sweep<'_> {
                         if rate < 0.0 && gap > 0.0 { safe_time(gap, rate, pull.min(0.0), 0.0, left) } else { 0.0 };
                     let depth = (self.slop * candidate.size).min(candidate.deepest(self.model, &at.first.placed));
                     let sink = |depth: f64| {
-                        safe_time(depth, rate.min(0.0), pull.min(0.0) - at.whirl, at.jerk, self.paths.length())
+                        safe_time(depth, rate.min(0.0), pull.min(0.0) - at.centripetal, at.jerk, self.paths.length())
                     };
                     let shortest = sink(if candidate.merges { touching } else { depth.max(touching) });
                     return Some(Hit { time: time + landing, grace: sink(0.5 * touching), shortest, hint });
@@ -221,19 +224,19 @@ impl Sweep<'_> {
     }
 }
 
-/// Whether a new touch of a resting pair only carries on its rest, as on the next tile of flat ground.
-fn is_graze(
+/// Whether a new contact point of a resting pair only carries on its rest, as on the next tile of flat ground.
+fn continues_rest(
     candidate: &CandidatePair,
-    touch: &ContactPoint,
+    contact: &ContactPoint,
     rate: f64,
     pull: f64,
     speed: f64,
     rows: &[Contact],
 ) -> bool {
     let height = NEGLIGIBLE * candidate.size;
-    let level = rows.iter().any(|row| row.point.normal.dot(touch.normal) > 1.0 - NEGLIGIBLE);
+    let level = rows.iter().any(|row| row.point.normal.dot(contact.normal) > 1.0 - NEGLIGIBLE);
     let slip = if level { NEGLIGIBLE * speed } else { 0.0 };
-    touch.gap <= height && rate * rate <= 2.0 * pull.abs() * height + slip * slip
+    contact.gap <= height && rate * rate <= 2.0 * pull.abs() * height + slip * slip
 }
 
 /// A time up to which gap + rate·t + pull·t²/2 − jerk·t³/6 stays positive, and no later than `horizon`.
