@@ -51,9 +51,9 @@ const MOST_CUT: f64 = 8.0;
 
 /// A pile of balls takes more substeps, up to twice as many, while its deeper overlaps are above the first of these shares,
 /// and fewer again below the second. Their number changes by the last share in a step.
-const DEEP: f32 = 0.016;
+const DEEP: f32 = 0.013;
 const SHALLOW: f32 = 0.006;
-const DEEPENING: f64 = 0.01;
+const DEEPENING: f64 = 0.02;
 
 /// The most bodies that are looked at to tell what is typical.
 const SAMPLE: usize = 64;

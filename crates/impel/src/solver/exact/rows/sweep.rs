@@ -24,6 +24,10 @@ const MASS_RATIO: f64 = 30.0;
 const SWEEPS_ALONE: usize = 30;
 /// The most steps that Newton's method takes in one turn.
 const NEWTON_STEPS: usize = 6;
+/// Redundant friction rows may contradict each other by a trace, which no solve removes. A residual of up to this many
+/// times the limit is taken for that, if a turn of Newton's method and the sweeps after it leave this share of it.
+const STALLED_RESIDUAL: f64 = 100.0;
+const STALLED_SHARE: f64 = 0.5;
 
 /// When a solve is good enough.
 #[derive(Clone, Copy, Debug)]
@@ -59,6 +63,8 @@ struct Time {
     price: Option<usize>,
     /// The sweeps between its turns.
     patience: usize,
+    /// Whether it has found the rows to contradict each other.
+    is_hopeless: bool,
 }
 
 impl System {
@@ -71,9 +77,9 @@ impl System {
             self.effort.sweeps += 1;
             return true;
         }
-        let (mut limit, mut last_size) = (0.0, 0.0);
+        let (mut limit, mut last_size, mut at_last_turn) = (0.0, 0.0, f64::INFINITY);
         let due = if goal.newton { SWEEPS_BEFORE } else { usize::MAX };
-        let mut time = Time { spent: 0, due, patience: SWEEPS_BETWEEN, price: None };
+        let mut time = Time { spent: 0, due, patience: SWEEPS_BETWEEN, price: None, is_hopeless: false };
         loop {
             let (residual, size) = self.sweep(blocks);
             self.effort.sweeps += 1;
@@ -88,8 +94,12 @@ impl System {
                 self.effort.unconverged += u64::from(residual > limit);
                 return residual <= limit;
             }
+            if time.spent >= time.due && residual <= STALLED_RESIDUAL * limit && residual > STALLED_SHARE * at_last_turn
+            {
+                return true;
+            }
             if time.spent >= time.due && self.try_newton(blocks, goal, &mut time) {
-                last_size = 0.0;
+                (last_size, at_last_turn) = (0.0, residual);
             } else {
                 self.accelerate(blocks, if size <= last_size { size / last_size } else { 0.0 });
                 last_size = size;
@@ -117,6 +127,9 @@ impl System {
     /// Turns to Newton's method once the sweeps have cost as much as it would. Returns whether it did.
     #[inline(never)]
     fn try_newton(&mut self, blocks: &[usize], goal: Goal, time: &mut Time) -> bool {
+        if time.is_hopeless {
+            return false;
+        }
         let is_damped = matches!(self.rows[self.first_row(blocks[blocks.len() - 1])].source, Source::Dashpot(_));
         if time.price.is_none() && time.spent < SWEEPS_ALONE && !is_damped && self.mass_ratio(blocks) < MASS_RATIO {
             (time.due, time.patience) = (SWEEPS_ALONE, SWEEPS_ALONE);
@@ -130,7 +143,8 @@ impl System {
         }
         let steps = self.newton(blocks, affordable.min(NEWTON_STEPS));
         time.spent += price * steps.unwrap_or(1);
-        time.due = steps.map_or(usize::MAX, |_| time.spent + time.patience.max(price));
+        time.due = time.spent + time.patience.max(price);
+        time.is_hopeless = steps.is_none();
         true
     }
 
