@@ -3,7 +3,7 @@
 use fearless_simd::{Select, Simd, SimdBase, SimdFloat};
 
 use crate::lanes::{Ends, Space, TINY, Twists, Vector, WIDTH, Wide, bits};
-use crate::law::{FAR, Points, coulomb};
+use crate::law::{FAR, Law, Points, coulomb};
 use crate::sweep::{Lanes, Prepare, Sweep};
 
 /// Two balls that move by more than this share of their reach in a substep may pass each other in it.
@@ -162,7 +162,8 @@ impl<S: Simd, const D: usize, const A: usize> Balls<S, D, A> {
             let normal = batch.normal;
             let mut at = Points { gap: batch.gap, opening: relative.dot(normal), impulse: batch.impulse, mass: one };
             if response.is_bouncy {
-                let impacts = law.impacts(at, response.restitution, response.size, lanes.spent);
+                let least = law.least_rebounds(normal, lanes.touching);
+                let impacts = Law::impacts(at, [response.restitution, response.size, least], lanes.spent);
                 if POSITION {
                     with.queue(
                         lanes,

@@ -153,7 +153,7 @@ pub struct Loader<'a> {
 struct Loaded {
     place: Vec3A,
     velocity: Twist,
-    kick: Vec3A,
+    kick: Twist,
     axes: Mat3A,
     room: Room,
     /// Whether free flight keeps it in its fat box throughout the step.
@@ -178,6 +178,9 @@ impl<'a> Loader<'a> {
         let (room, travel) =
             ([reach[0] + half - place, reach[1] - half - place], (linear + kick * self.substeps) * self.substeps);
         let fits = (travel.min(Vec3A::ZERO).cmpge(room[0]) & travel.max(Vec3A::ZERO).cmple(room[1])).all();
+        let spin_up =
+            motion.spin_up.get(index as usize).map_or(Vec3A::ZERO, |rate| (rate * (0.5 * time * time)).as_vec3a());
+        let kick = Twist { linear: kick, angular: spin_up * kind.rim };
         Loaded { place, velocity: Twist { linear, angular: spin * kind.rim }, kick, axes, room, fits }
     }
 
@@ -225,8 +228,9 @@ impl<'a> SolverBodies<'a> {
                 all_fit &= fits;
                 rooms.push([room[0] - kind.grace, room[1] + kind.grace]);
             }
-            Twist { linear: velocity.linear + kick, ..velocity }.put::<D>(self.free, slot);
-            Twist { linear: kick, angular: Vec3A::ZERO }.put::<D>(self.kick, slot);
+            Twist { linear: velocity.linear + kick.linear, angular: velocity.angular + kick.angular }
+                .put::<D>(self.free, slot);
+            kick.put::<D>(self.kick, slot);
             self.place[(D - 1) * slot] = quad(place, 0.0);
             if D == 2 {
                 self.frame[slot] = [axes.x_axis.x, axes.x_axis.y, kind.half.x, kind.half.y];

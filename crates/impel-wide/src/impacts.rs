@@ -120,8 +120,8 @@ impl<'a> Collision<'a> {
         let anchor = &anchors[number];
         let slots = [node.slots.start + anchor.slots[0] as usize, node.slots.start + anchor.slots[1] as usize];
         let velocity = |slot| {
-            let Twist { linear, angular } = Twist::at::<D>(bodies.free, slot);
-            Twist { linear: linear - Twist::at::<D>(bodies.kick, slot).linear, angular }
+            let (free, kick) = (Twist::at::<D>(bodies.free, slot), Twist::at::<D>(bodies.kick, slot));
+            Twist { linear: free.linear - kick.linear, angular: free.angular - kick.angular }
         };
         let points = points.get((number + points.len()).wrapping_sub(contacts.len()));
         Self {
@@ -246,7 +246,7 @@ impl<'a> Collision<'a> {
                 slot: self.slots[end],
                 twist: alone[end].widened(),
             }));
-            joints.pass_on(changes);
+            joints.pass_on(hit.time, changes);
             [0, 1].map(|end| Twist::narrowed(changes[end].twist))
         })
     }
@@ -287,11 +287,12 @@ impl Queue {
             for ((anchor, contact), number) in found.anchors.iter().zip(found.contacts).zip(0..).skip(1) {
                 let constants = &found.node.constants[anchor.constants as usize];
                 let contact = contact.get();
+                let normal = if anchor.points == 0 { xyz(&anchor.offset).normalize() } else { xyz(&contact.normal) };
                 let least = match constants.restitution() {
                     ..0.0 => continue,
-                    _ if constants.is_scenery => law.least_impact(1.0, contact.load()),
+                    _ if constants.is_scenery => law.least_impact(1.0, &contact, normal),
                     _ if contact.fatigue >= SPENT => continue,
-                    restitution => law.least_impact(restitution, contact.load()),
+                    restitution => law.least_impact(restitution, &contact, normal),
                 };
                 let (first, reach) =
                     (found.node.slots.start as u32, if anchor.points == 0 { anchor.offset[3] } else { f32::INFINITY });

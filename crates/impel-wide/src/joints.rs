@@ -172,8 +172,8 @@ pub trait Joints {
     }
 
     /// Turns what an impulse would do to some bodies alone into what it does through their joints. Other bodies that it
-    /// moves are appended.
-    fn pass_on(&mut self, _changes: &mut Vec<Change>) {}
+    /// moves are appended. The time is a share of the substep.
+    fn pass_on(&mut self, _time: f32, _changes: &mut Vec<Change>) {}
 
     /// Since the step began.
     fn demand(&self) -> Demand;

@@ -11,8 +11,10 @@
 //! enough to rebound is left out of both, and goes to the impact queue.
 
 use fearless_simd::{Select, Simd, SimdBase, SimdMask};
+use glam::Vec3A;
 
 use crate::lanes::{Mask, Vector, Wide};
+use crate::store::Contact;
 
 /// β and c. A pile sinks in proportion to c/β, and below about 0.5 a tall one goes on swaying.
 pub const RECOVERY: f32 = 0.3;
@@ -46,6 +48,12 @@ pub struct Law {
     pub softness: f32,
     /// A slower rebound is none.
     pub least_rebound: f32,
+    /// Nor is one slower than this, if the forces press the pair together: it would be over at once.
+    pub least_hop: f32,
+    /// The bodies' mean acceleration over its root mean square. It has length 1 if all fall the same way.
+    pub down: Vec3A,
+    /// The share of `least_hop` that holds across that way.
+    pub across: f32,
     /// Whether the solve finds displacements that part overlapping bodies, and not velocities.
     pub is_parting: bool,
     /// Whether parting may have moved bodies into each other since the last step.
@@ -76,18 +84,29 @@ impl Law {
         (100.0 * (1.0 - restitution.abs())) as u8
     }
 
-    /// The speed above which a point of unit mass rebounds.
+    /// The speed above which a contact of unit mass rebounds.
     #[inline(always)]
-    pub fn least_impact(&self, restitution: f32, impulse: f32) -> f32 {
-        (self.least_rebound + impulse.max(0.0) * ((1.0 - restitution) * LOSSY_LOAD + LOAD)) / restitution
+    pub fn least_impact(&self, restitution: f32, contact: &Contact, normal: Vec3A) -> f32 {
+        let pressing = if contact.is_touching { 1.0 } else { normal.dot(self.down).abs().max(self.across) };
+        let least = self.least_rebound.max(pressing * self.least_hop);
+        (least + contact.load().max(0.0) * ((1.0 - restitution) * LOSSY_LOAD + LOAD)) / restitution
+    }
+
+    /// The slowest rebounds that count, along some normals. A pair that touches already is taken to be pressed together.
+    #[inline(always)]
+    pub fn least_rebounds<S: Simd, const D: usize>(&self, normal: Vector<S, D>, touching: u8) -> Wide<S> {
+        let simd = normal.0[0].simd;
+        let down = Vector(std::array::from_fn(|axis| Wide::splat(simd, self.down[axis])));
+        let touching = Mask::from_bitmask(simd, touching.into());
+        let pressing = touching.select(Wide::splat(simd, 1.0), normal.dot(down).abs().max(self.across));
+        (pressing * self.least_hop).max(self.least_rebound)
     }
 
     /// The points that are left to the impact queue.
     #[inline(always)]
-    pub fn impacts<S: Simd>(&self, at: Points<S>, restitution: Wide<S>, size: Wide<S>, spent: u8) -> Mask<S> {
+    pub fn impacts<S: Simd>(at: Points<S>, [restitution, size, least]: [Wide<S>; 3], spent: u8) -> Mask<S> {
         let load = (1.0 - restitution) * LOSSY_LOAD + LOAD;
-        let is_fast =
-            ((at.opening * restitution + self.least_rebound) * at.mass + at.impulse.max(0.0) * load).simd_lt(0.0);
+        let is_fast = ((at.opening * restitution + least) * at.mass + at.impulse.max(0.0) * load).simd_lt(0.0);
         let is_shallow = (at.gap * (1.0 + LEAST_LOSS - restitution)).simd_gt(size * -SUNK);
         (is_fast & is_shallow & Mask::from_bitmask(size.simd, (!spent).into())) | restitution.simd_lt(0.0)
     }

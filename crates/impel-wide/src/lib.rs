@@ -26,6 +26,7 @@ mod step;
 mod step_control;
 mod store;
 mod sweep;
+mod towers;
 mod tree;
 
 use std::sync::Arc;
@@ -49,6 +50,8 @@ pub use self::store::{Arrivals, Contacts, Record};
 /// the typical rebound.
 const LEAST_FALL: f64 = 2.0;
 const LEAST_SHARE: f64 = 0.003;
+/// Across a uniform acceleration, this share of the first still holds, so that the trembling of a pile is no bounce.
+const LEAST_ACROSS: f32 = 0.01;
 
 /// No blow matters to the narrow phase while no two bodies close by this share of their size in a step.
 const CALM: f32 = 0.3;
@@ -103,8 +106,8 @@ impl Memory {
         let is_new =
             self.contacts.as_ref().is_none_or(|contacts| contacts.roster().members.len() != roster.members.len());
         match motion.dimensions {
-            2 => self.controller.review::<2>(roster, motion, is_new),
-            _ => self.controller.review::<3>(roster, motion, is_new),
+            2 => self.controller.review::<2>(roster, motion, self.contacts.as_deref(), is_new),
+            _ => self.controller.review::<3>(roster, motion, self.contacts.as_deref(), is_new),
         }
         self.step()
     }
@@ -171,12 +174,18 @@ impl Kernel {
         let (mut outcome, units) = loop {
             let [substeps, cycles] = memory.joints.substeps(length, usual);
             let units = Units { length: controller.unit, time: length / substeps as f64, substeps };
-            let least_rebound = (LEAST_FALL * controller.acceleration * units.time)
-                .max(LEAST_SHARE * controller.rebound)
-                / units.speed();
             let Stiffness { recovery, softness, .. } = memory.joints.for_contacts([RECOVERY, SOFTNESS], units, usual);
-            let (least_rebound, is_watched) = (least_rebound as f32, world.is_watched);
-            let law = Law { recovery, softness, least_rebound, is_parting: false, excuses, is_watched };
+            let law = Law {
+                recovery,
+                softness,
+                least_rebound: (LEAST_SHARE * controller.rebound / units.speed()) as f32,
+                least_hop: (LEAST_FALL * controller.acceleration * units.time / units.speed()) as f32,
+                down: controller.down,
+                across: (1.0 - controller.down.length_squared()).max(LEAST_ACROSS),
+                is_parting: false,
+                excuses,
+                is_watched: world.is_watched,
+            };
             let (old, stiffness) = (memory.contacts.as_ref(), memory.joints.stiffness(units.time / cycles as f64));
             let request = Request {
                 world,

@@ -5,7 +5,7 @@
 use fearless_simd::{Select, Simd, SimdBase, SimdFloat};
 
 use crate::lanes::{Ends, Space, Twists, Vector, WIDTH, Wide, bits, each_lane};
-use crate::law::{FAR, Points, coulomb};
+use crate::law::{FAR, Law, Points, coulomb};
 use crate::narrow::{self, NO_POINTS};
 use crate::store::Contact;
 use crate::sweep::{Lanes, Prepare, Sweep};
@@ -157,6 +157,7 @@ impl<S: Simd, const D: usize> Batch<S, D> {
         let zero = Wide::splat(along.simd, 0.0);
         let (mut pushed, mut load, mut impacts, mut changed) = (zero, zero, 0, zero);
         let (mut gaps, mut given) = ([zero; 4], [zero; 4]);
+        let least = if self.is_bouncy { law.least_rebounds(self.normal, lanes.touching) } else { zero };
         for turn in 0..points.len().min(2 * D - 2) {
             // The two solves take the points in opposite orders, so that a stack leans neither way.
             let k = if POSITION { turn } else { points.len() - 1 - turn };
@@ -164,7 +165,7 @@ impl<S: Simd, const D: usize> Batch<S, D> {
             let opening = along + pushed + point.turning(twists);
             let mut at = Points { gap: point.gaps[1], opening, impulse: point.impulse, mass: point.mass };
             if self.is_bouncy {
-                let is_impact = law.impacts(at, self.restitution, self.size, lanes.spent);
+                let is_impact = Law::impacts(at, [self.restitution, self.size, least], lanes.spent);
                 impacts |= bits(is_impact & (at.gap + opening.min(0.0)).simd_lt(0.0));
                 at.gap = is_impact.select(zero + FAR, at.gap);
             }

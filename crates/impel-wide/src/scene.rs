@@ -122,6 +122,8 @@ pub struct Motion<'a> {
     pub acceleration: [&'a [f64]; 3],
     /// In world axes.
     pub spin: [&'a [f64]; 3],
+    /// The angular acceleration that torques give each body. It is empty if there are none.
+    pub spin_up: &'a [DVec3],
     /// In 2D.
     pub angle: &'a [f64],
     /// In 3D.

@@ -2,7 +2,11 @@
 //!
 //! A contact's stiffness follows the substep, so a pile would breathe if that wobbled. It changes only when it must.
 
+use glam::{DVec3, Vec3A};
+
 use crate::scene::{Motion, Outline, Properties, Roster, vector};
+use crate::store::Contacts;
+use crate::towers;
 
 /// The step of bodies that rest on something, over √(size / acceleration).
 const FALL: f64 = 0.12;
@@ -68,6 +72,8 @@ pub struct StepController {
     /// Root mean squares over the bodies, and over the candidate pairs.
     pub acceleration: f64,
     pub rebound: f64,
+    /// The mean acceleration over its root mean square.
+    pub down: Vec3A,
     /// The upper quartile of the sizes that the substep goes by.
     stoutness: f64,
     spacing: f64,
@@ -75,6 +81,8 @@ pub struct StepController {
     is_round: bool,
     /// How much heavy loads have cut the step, less one.
     cut: f64,
+    /// How much the tallest tower cuts it, less one.
+    tower_cut: f64,
     /// The share more substeps that a deep pile of balls takes.
     depth: f64,
     untouched: u32,
@@ -105,9 +113,18 @@ impl StepController {
     }
 
     /// Looks at the bodies before a step.
-    pub fn review<const D: usize>(&mut self, roster: &Roster, motion: &Motion, is_new: bool) {
+    pub fn review<const D: usize>(
+        &mut self,
+        roster: &Roster,
+        motion: &Motion,
+        contacts: Option<&Contacts>,
+        is_new: bool,
+    ) {
         if is_new || self.wait == 0 {
             self.measure_sizes::<D>(roster, motion);
+        }
+        if self.wait == 0 {
+            self.tower_cut = contacts.map_or(1.0, towers::cut) - 1.0;
         }
         self.wait = self.wait.checked_sub(1).unwrap_or(REVIEW);
         let wanted = self.rate::<D>(roster, motion).recip();
@@ -156,9 +173,11 @@ impl StepController {
     /// The steps that a unit of time calls for.
     fn rate<const D: usize>(&mut self, roster: &Roster, motion: &Motion) -> f64 {
         let (mut accelerations, mut speeds, mut spins, mut energy, mut mass) = (0.0, 0.0, 0.0, 0.0, 0.0);
+        let mut total = DVec3::ZERO;
         for &index in roster.members.iter() {
             let (body, speed) = (roster.of(index), vector::<D>(motion.velocity, index).length_squared());
-            accelerations += vector::<D>(motion.acceleration, index).length_squared();
+            let acceleration = vector::<D>(motion.acceleration, index);
+            (total, accelerations) = (total + acceleration, accelerations + acceleration.length_squared());
             let own = body.inverse_mass.recip();
             spins +=
                 if body.outline == Outline::Round { 0.0 } else { own * motion.spin_of::<D>(index).length_squared() };
@@ -168,12 +187,13 @@ impl StepController {
         let most =
             |columns| roster.driven.iter().map(|&index| vector::<D>(columns, index).length()).fold(0.0, f64::max);
         self.acceleration = mean(accelerations);
+        self.down = (total / (roster.members.len() as f64 * self.acceleration).max(f64::MIN_POSITIVE)).as_vec3a();
         let (acceleration, driven_speed) = (self.acceleration.max(most(motion.acceleration)), most(motion.velocity));
 
         // Fourth powers let a fast minority count, and a few heavy bodies count for as much as their energy does.
         let speed = mean(speeds).sqrt().max((energy / mass).sqrt()).max(driven_speed);
         let moving = (speed / TRAVEL).max(self.rebound / REBOUND) / self.spacing;
-        let resting = (self.cut + 1.0) * (acceleration / self.stoutness).sqrt() / FALL;
+        let resting = (self.cut.max(self.tower_cut) + 1.0) * (acceleration / self.stoutness).sqrt() / FALL;
         let falling = match self.untouched < UNTOUCHED {
             true => resting.max(driven_speed / (SHOVE * self.stoutness)),
             false => resting.min((acceleration / self.spacing).sqrt() / FREE_FALL),

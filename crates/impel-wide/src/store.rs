@@ -147,6 +147,11 @@ impl Contacts {
         self.layout.nodes.iter().flat_map(|node| &node.pairs).map(|pair| (pair.body, pair.other))
     }
 
+    /// The pair of each manifold that touches.
+    pub fn touching(&self) -> impl Iterator<Item = (u32, Other)> {
+        self.forces().map(|(body, other, _)| (body, other))
+    }
+
     /// Each manifold that touches: its pair, and its force on the first body.
     pub fn forces(&self) -> impl Iterator<Item = (u32, Other, DVec3)> {
         self.layout.nodes.iter().zip(&self.stores).flat_map(move |(node, store)| {

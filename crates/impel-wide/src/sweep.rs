@@ -23,7 +23,7 @@ pub struct Prepare<'a, 'b> {
 pub struct Lanes {
     /// By their places in the node; 0 in an empty lane.
     pub contacts: [u32; WIDTH],
-    touching: u8,
+    pub touching: u8,
     /// The lanes that have bounced too much of late to bounce again.
     pub spent: u8,
 }

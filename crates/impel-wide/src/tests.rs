@@ -75,7 +75,8 @@ impl Heap {
         for _ in 0..steps {
             let [x, y, z, u, v, w, a, b, c, angle, i, j, k, real] = self.columns.each_ref().map(Vec::as_slice);
             let (position, velocity, spin, orientation) = ([x, y, z], [u, v, w], [a, b, c], [i, j, k, real]);
-            let motion = Motion { dimensions, position, velocity, acceleration, spin, angle, orientation };
+            let motion =
+                Motion { dimensions, position, velocity, acceleration, spin, spin_up: &[], angle, orientation };
             let length = memory.review(&self.roster, &motion);
             let world =
                 World { scene: &self, roster: &self.roster, motion, arrivals: Arrivals::default(), is_watched: false };

@@ -33,7 +33,7 @@ impl Engine {
             .min(needs.limit);
         let mut look = Look {
             at: Moment::of(model, &run.state),
-            indices: dynamics.solves_dashpots(&run.state),
+            has_rows: dynamics.solves_dashpots(&run.state),
             slopes: verlet.slopes(model, &dynamics.forces),
             forces: &mut dynamics.forces,
             step,

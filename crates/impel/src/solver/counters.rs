@@ -53,7 +53,7 @@ impl Solver {
         sum.ballistic += modes.bodies(Mode::Ballistic).len();
         sum.contacts += memory.resting_pairs().count();
         if let Some(contacts) = memory.wide.contacts() {
-            let mut pairs: Vec<_> = contacts.forces().map(|(body, other, _)| (body, other)).collect();
+            let mut pairs: Vec<_> = contacts.touching().collect();
             pairs.dedup();
             sum.contacts += pairs.len();
         }

@@ -5,7 +5,7 @@ use glam::DVec3;
 use super::exact::rows::{Rank, SolverBody};
 use super::islands::Mode;
 use crate::forces::spring;
-use crate::model::{Link, LinkKind, Model};
+use crate::model::{Anchor, Link, LinkKind, Model};
 use crate::state::{Column, Moment, State};
 
 /// A damper that slows a body this many times as fast as its spring would swing it is taken implicitly.
@@ -65,6 +65,13 @@ impl Kicks {
     }
 }
 
+/// The angular acceleration that they give each body; none if there are no such springs.
+pub fn spin_up(model: &Model, state: &State) -> Vec<DVec3> {
+    let mut rates = vec![DVec3::ZERO; if state.solver.twisted { state.bodies.len() } else { 0 }];
+    Kicks::of(model, state, 1.0).spins.into_iter().for_each(|(body, rate)| rates[body] += rate);
+    rates
+}
+
 /// Σ r²/I and Σ r/I over a link's ends, with r the arm and I the least moment of inertia.
 fn rocking_weights(model: &Model, state: &State, link: &Link) -> [f64; 2] {
     let ends = link.ends.iter().filter_map(|end| Some((end.at, state.bodies.index_of(end.body?)?)));
@@ -84,9 +91,9 @@ pub fn is_overdamped(model: &Model, state: &State) -> bool {
     state.solver.twisted && off_centre(state).any(is_overdamped)
 }
 
-/// The square of the highest rate at which they can rock a body. An implicit damper leaves the rate k/c of its creep, and
+/// The square of the highest rate at which they can rock a body in a mode. An implicit damper leaves the rate k/c of its creep, and
 /// the swing that the tension gives about the spring's end.
-pub fn rate_squared(model: &Model, state: &State) -> f64 {
+pub fn rate_squared(model: &Model, state: &State, mode: Mode) -> f64 {
     let is_implicit = state.damps_springs_implicitly();
     let rate = |link: &Link| {
         let LinkKind::Spring { stiffness, damping } = link.kind else { return 0.0 };
@@ -97,5 +104,8 @@ pub fn rate_squared(model: &Model, state: &State) -> f64 {
         let tension = spring::pull(&Moment::of(model, state), link).map_or(0.0, |pull| pull.tension().abs());
         (stiffness * weight).min((stiffness / damping).powi(2)).max(tension * turning)
     };
-    off_centre(state).map(rate).fold(0.0, f64::max)
+    let is_in_mode =
+        |end: &Anchor| end.body.and_then(|id| state.solver.modes().of(state.bodies.index_of(id)?)) == Some(mode);
+    let springs = state.solver.twisted.then(|| off_centre(state)).into_iter().flatten();
+    springs.filter(|link| link.ends.iter().any(is_in_mode)).map(rate).fold(0.0, f64::max)
 }

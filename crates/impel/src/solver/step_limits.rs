@@ -29,7 +29,8 @@ pub fn of_bodies(model: &Model, state: &State) -> Needs {
     let mut needs = Needs { limit: RINGING / flex::highest_rate(model), ..Needs::default() };
     if state.solver.twisted {
         needs.verlet = true;
-        needs.step = angle(model, state, 1) / springs::rate_squared(model, state).sqrt();
+        let step = |mode, bodies| angle(model, state, bodies) / springs::rate_squared(model, state, mode).sqrt();
+        needs.step = step(Mode::Exact, 1).min(step(Mode::Wide, usize::MAX));
     }
     let (dimensions, bodies, memory) = (model.world.dimensions, &state.bodies, &state.solver);
     let busy = memory.budget.is_busy();

@@ -35,7 +35,7 @@ pub struct Look<'a> {
     /// The step that the scene names, or that its motion asks for but for the springs.
     pub step: f64,
     /// Whether dashpots can be solved together with the scene's contacts.
-    pub indices: bool,
+    pub has_rows: bool,
     /// How many looks came before. The first takes in every body.
     pub count: usize,
 }
@@ -82,7 +82,7 @@ impl Look<'_> {
     fn turn_of_springs(&self) -> f64 {
         let (at, state) = (&self.at, self.at.state);
         let is_active = self.forces.active().any(|term| term.cause == Cause::Springs);
-        let Some(rate) = (self.indices && is_active).then(|| spring::damping_rate(at)).flatten() else { return 0.0 };
+        let Some(rate) = (self.has_rows && is_active).then(|| spring::damping_rate(at)).flatten() else { return 0.0 };
         if at.model.world.step.is_some() {
             0.5 * rate * self.step
         } else if is_overdamped(at.model, state) {
@@ -110,7 +110,7 @@ impl Look<'_> {
                 };
                 indices.into_iter().map(rate).fold(0.0, f64::max)
             }
-            (Some(Slope::Pair { formula, cutoff }), Some(account)) if self.indices => {
+            (Some(Slope::Pair { formula, cutoff }), Some(account)) if self.has_rows => {
                 let rate = |&index: &usize| -> f64 {
                     let others = members(at, term, term.indices.iter().cloned().flatten());
                     let pairs = others.map(|other| [index.min(other), index.max(other)]);

@@ -95,10 +95,10 @@ impl Slopes {
         }
     }
 
-    /// Moves the stiff terms out of the loads' accelerations and powers, into their drags and dashpots. Without `rows`,
+    /// Moves the stiff terms out of the loads' accelerations and powers, into their drags and dashpots. Without `has_rows`,
     /// whatever is not a drag stays where it is.
-    pub fn linearize(&mut self, at: &Moment, forces: &Forces, damping: &Damping, loads: &mut Loads, indices: bool) {
-        let (mut out, mut drag) = (Linearized { at, loads, least: SLIGHT / damping.step, indices }, forces.drag_slots);
+    pub fn linearize(&mut self, at: &Moment, forces: &Forces, damping: &Damping, loads: &mut Loads, has_rows: bool) {
+        let (mut out, mut drag) = (Linearized { at, loads, least: SLIGHT / damping.step, has_rows }, forces.drag_slots);
         let end = drag + MOST_DRAGS;
         for damper in &damping.dampers {
             match *damper {
@@ -206,7 +206,7 @@ struct Linearized<'a> {
     loads: &'a mut Loads,
     /// The slowest rate that is worth it.
     least: f64,
-    indices: bool,
+    has_rows: bool,
 }
 
 impl Linearized<'_> {
@@ -243,7 +243,7 @@ impl Linearized<'_> {
 
     fn add_pair(&mut self, found: Option<(Dashpot, f64)>) {
         if let Some((dashpot, force)) =
-            found.filter(|(dashpot, _)| self.indices && rate_of(self.at, dashpot) > self.least)
+            found.filter(|(dashpot, _)| self.has_rows && rate_of(self.at, dashpot) > self.least)
         {
             self.add_dashpot(dashpot, force);
         }
@@ -266,7 +266,7 @@ impl Linearized<'_> {
             return;
         }
         let least = self.least.max(SAME * slope.diagonal().max_element());
-        while self.indices && slope.diagonal().max_element() > least {
+        while self.has_rows && slope.diagonal().max_element() > least {
             let axis = slope.diagonal().max_position();
             let (pivot, part) = (slope.col(axis)[axis], acceleration[axis]);
             let (direction, mass) = (slope.col(axis) / pivot, self.mass(index));

@@ -2,12 +2,12 @@
 //!
 //! Islands are judged by *families*. Those that hold members of one `[[body]]` table are one family, since scattered debris
 //! or falling grains cost as much as the heap that they will be. A mechanism is a family by itself, so a thousand pendulums
-//! stay exact.
+//! stay exact, unless many of one table collide, as the molecules of a gas do.
 
 use glam::DVec3;
 
 use super::partition::Partition;
-use super::{Mode, holds, independent_bodies};
+use super::{LATEST_IMPACTS, Mode, holds, independent_bodies};
 use crate::collide::{self, Bounds, Neighbours, Response};
 use crate::forest::Forest;
 use crate::model::{Integrator, Model, Quality};
@@ -81,10 +81,12 @@ pub fn promoted(model: &Model, state: &State, partition: &Partition, pairs: &[Ca
 
     // A stream of bodies that never meet each other is stepped in cohorts, which costs less still.
     let streamed = independent_bodies(model, state);
+    let colliding = colliding_mechanisms(state, partition);
     let is_wide = |&k: &usize| {
         let (island, family) = (&partition.islands[k], families[forest.root(k as u32) as usize]);
         let (size, is_blamed) = (family.bodies, family.impacts as f64 > BLAME * impacts.len() as f64);
         match (model.world.quality, island.is_mechanism()) {
+            (_, true) if colliding.contains(&state.bodies.roster.group[partition.bodies(k)[0]]) => true,
             (Quality::Realtime, is_mechanism) => !is_mechanism || size > HEAP,
             _ if holds(&streamed, partition.bodies(k)[0]) => false,
             (_, true) if island.is_mesh() && size > FABRIC => {
@@ -101,6 +103,20 @@ pub fn promoted(model: &Model, state: &State, partition: &Partition, pairs: &[Ca
         }
     };
     (0..partition.islands.len()).filter(is_wide).collect()
+}
+
+/// The tables with many mechanisms that have had their share of the latest impacts. Each goes by that of its first body.
+fn colliding_mechanisms(state: &State, partition: &Partition) -> Vec<u32> {
+    let table = |island: usize| {
+        partition.islands[island].is_mechanism().then(|| state.bodies.roster.group[partition.bodies(island)[0]])
+    };
+    let struck = state.solver.islands.latest_impacts.iter().filter_map(|&id| state.bodies.index_of(id));
+    let struck = struck.filter(|&body| state.solver.modes().of(body) == Some(Mode::Exact));
+    let mut tables: Vec<_> = struck.filter_map(|body| table(partition.island_of(body))).collect();
+    tables.sort_unstable();
+    let blamed = tables.chunk_by(u32::eq).filter(|impacts| impacts.len() as f64 > BLAME * LATEST_IMPACTS as f64);
+    let is_many = |&own: &u32| (0..partition.islands.len()).filter(|&k| table(k) == Some(own)).count() > HEAP;
+    blamed.map(|impacts| impacts[0]).filter(is_many).collect()
 }
 
 /// Whether there is a surface, or a body of another table that some bodies might meet.

@@ -7,12 +7,12 @@ mod scene;
 use std::sync::Arc;
 
 use glam::DVec3;
-use impel_wide::{Arrivals, Drift, Kernel, Plan, Share, World};
+use impel_wide::{Arrivals, Drift, Kernel, Motion, Plan, Share, World};
 pub use memory::Memory;
 use memory::{Basis, Step, collider_id};
 
 use super::islands::Mode;
-use super::{ContactEvent, Kink, StepContext, TimedContactEvent};
+use super::{ContactEvent, Kink, StepContext, TimedContactEvent, springs};
 use crate::model::{Collisions, Model};
 use crate::state::{BodyId, Column, State};
 
@@ -137,10 +137,11 @@ impl Wide {
         let mut placed: Vec<_> =
             memory.placed.drain(..).filter_map(|id| Some(state.bodies.index_of(id)? as u32)).collect();
         placed.sort_unstable();
+        let spin_up = springs::spin_up(model, state);
         let world = World {
             scene: &scene::View { model, state },
             roster: &basis.roster,
-            motion: scene::motion(model, &state.bodies),
+            motion: Motion { spin_up: &spin_up, ..scene::motion(model, &state.bodies) },
             arrivals: Arrivals { placed: &placed, asleep: &memory.asleep },
             is_watched: model.has_touches_rules
                 || model.groups.iter().any(|group| group.collisions == Collisions::Merge),
@@ -331,5 +332,6 @@ fn steady_for(model: &Model, state: &State, basis: &Basis) -> f64 {
             size += now[body as usize].powi(2);
         }
     }
-    if change == 0.0 { f64::INFINITY } else { STEADY * (state.t - since) * (size / change).sqrt() }
+    let linear = if change == 0.0 { f64::INFINITY } else { STEADY * (state.t - since) * (size / change).sqrt() };
+    linear.min(STEADY / springs::rate_squared(model, state, Mode::Wide).sqrt())
 }

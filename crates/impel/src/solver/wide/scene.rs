@@ -83,6 +83,7 @@ pub fn motion<'a>(model: &Model, bodies: &'a Bodies) -> Motion<'a> {
         velocity: Column::VELOCITY.map(column),
         acceleration: Column::ACCELERATION.map(column),
         spin: Column::SPIN.map(column),
+        spin_up: &[],
         angle: column(Column::ANGLE),
         orientation: Column::ORIENTATION.map(column),
     }

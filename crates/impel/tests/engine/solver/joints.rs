@@ -121,3 +121,11 @@ fn a_four_bar_linkage_gains_no_energy_at_a_games_step() {
     keeps_energy(&mut trial, 20.0, 5.0 * G, 0.01);
     assert_eq!(trial.work("links"), 0.0);
 }
+
+#[test]
+fn a_rope_that_is_pulled_straight_books_its_ringing() {
+    let scene = "[[body]]; name = 'b'; count = 2; position = ['i + 1', 0]; velocity = [0, '1 - 3*i']
+        [[link]]; type = 'rod'; between = [[0, 0], 'b[0]']; [[link]]; type = 'rod'; between = ['b[0]', 'b[1]']
+        [[link]]; type = 'rod'; between = ['b[1]', [3, 0]]";
+    Trial::new(&[scene]).at(0.2).balances(0.01);
+}

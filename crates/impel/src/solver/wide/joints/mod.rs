@@ -153,12 +153,13 @@ impl impel_wide::Joints for Joints<'_> {
         self.memory.graph.carrier(index).is_some()
     }
 
-    fn pass_on(&mut self, changes: &mut Vec<Change>) {
+    fn pass_on(&mut self, time: f32, changes: &mut Vec<Change>) {
         let struck = [0, 1].map(|end| self.memory.graph.carrier(changes[end].index));
         let [first, second] = struck.map(|carrier| carrier.map(|(mechanism, _)| mechanism));
         for mechanism in first.into_iter().chain(second.filter(|_| second != first)) {
             let (mut rows, end_at) =
                 (self.rows(mechanism), |node| struck.iter().position(|&own| own == Some((mechanism, node))));
+            rows.move_to(time);
             for (node, body) in rows.bodies.iter_mut().enumerate() {
                 body.velocity = end_at(node).map_or_else(Twist::default, |end| body.widen(changes[end].twist, 0.0));
             }

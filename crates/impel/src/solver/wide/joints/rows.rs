@@ -130,6 +130,8 @@ impl Findings {
 pub struct Progress {
     factors: Factors,
     is_factored: bool,
+    /// How far into the drift the rows were found.
+    drift: f64,
     recovery: f64,
     /// The mean of its greatest ω² so far.
     ringing: f64,
@@ -195,7 +197,7 @@ impl Rows<'_> {
     }
 
     fn warm_start(&mut self, kernel: &mut Bodies) {
-        self.linearize();
+        self.linearize(0.0);
         self.rows.iter().for_each(|row| row.push(self.bodies, row.impulse));
         self.bodies.iter_mut().for_each(|body| body.write(kernel));
     }
@@ -224,6 +226,16 @@ impl Rows<'_> {
         }
         self.account(solve, tautness);
         self.bodies.iter_mut().for_each(|body| body.write(kernel));
+    }
+
+    /// Finds the rows at a bounce, this share of the way through the drift. Those of its start would give the impulse a
+    /// stale lever, and so take energy from whatever spins.
+    pub fn move_to(&mut self, share: f32) {
+        let drift = f64::from(share) * self.context.substep;
+        if drift != self.progress.drift {
+            self.bodies.iter_mut().for_each(|body| body.velocity = body.last);
+            self.linearize(drift);
+        }
     }
 
     /// Between the two solves of a substep: makes the bodies' velocities, which hold only what an impulse has done to them,
@@ -265,10 +277,10 @@ impl Rows<'_> {
         self.poses.extend(self.bodies.iter().map(|body| body.pose(drift)));
     }
 
-    /// Finds the rows at the bodies' present poses.
-    fn linearize(&mut self) {
-        self.place(0.0);
-        self.progress.is_factored = false;
+    /// Finds the rows at the poses that the bodies reach in a drift of this length.
+    fn linearize(&mut self, drift: f64) {
+        self.place(drift);
+        (self.progress.is_factored, self.progress.drift) = (false, drift);
         let (per_square, mut rows) = (2.0 / self.context.substep.powi(2), self.rows.iter_mut());
         for edge in self.edges {
             edge.joint.emit(&edge.nodes.map(|node| self.poses[node]), |emitted| {

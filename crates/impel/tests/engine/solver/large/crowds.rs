@@ -116,3 +116,22 @@ fn a_clump_that_squeezes_itself_keeps_its_momentum() {
     let drift = centre(trial.at(10.0)) - start - DVec3::X * 30.0;
     assert!(drift.length() < 1e-4 && (0.98..1.0).contains(&trial.closest("b")), "{drift}");
 }
+
+#[test]
+fn tall_towers_stand() {
+    let towers = "[[body]]; name = 'b'; count = 90; size = [1, 1]; friction = 0.6; restitution = 0
+        position = ['10*floor(i/30) + 0.02*sin(i*i)', '0.5 + mod(i, 30)']";
+    let mut trial = Trial::new(&[FLAT, FLOOR, towers]);
+    trial.at(20.0).near("b[29].x", 0.0, 0.2).near("b[29].y", 29.5, 0.03).near("b[89].y", 29.5, 0.03);
+}
+
+#[test]
+fn crates_come_to_rest_on_a_spring_scale() {
+    let scale = "[[body]]; name = 'pan'; size = [10, 0.5]; mass = 50; restitution = 0
+        [[link]]; type = 'spring'; count = 2; stiffness = 2000; damping = 300
+        between = [{ body = 'pan', at = ['10*i - 5', 0] }, ['10*i - 5', 5]]
+        [[body]]; name = 'b'; count = 60; size = [0.4, 0.4]; friction = 0.5
+        position = ['0.45*(mod(i, 6) - 2.5)', '0.45 + 0.4*floor(i/6)']";
+    let mut trial = Trial::new(&[FLAT, scale]);
+    trial.at(8.0).near("pan.y", -110.0 * G / 4000.0, 1e-3).near("b[59].angle", 0.0, 0.02);
+}

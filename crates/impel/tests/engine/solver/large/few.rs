@@ -165,3 +165,10 @@ fn a_lone_point_falls_beside_a_mechanism() {
     trial.at(0.4).has_modes([1, 1, 0]).near("point.y", 1.0 - 0.08 * G, 1e-9);
     trial.at(1.0).near("point.y", 0.0, 1e-3);
 }
+
+#[test]
+fn slow_pucks_bounce_across_the_floor() {
+    let pucks = "[[body]]; name = 'a'; radius = 0.5; position = [0, 0.5]; velocity = [0.01, 0]
+        [[body]]; name = 'b'; radius = 0.5; position = [1.01, 0.5]";
+    Trial::new(&[FLAT, FLOOR, pucks]).at(2.0).has_modes([0, 2, 0]).near("a.vx", 0.0, 1e-6).near("b.vx", 0.01, 1e-6);
+}

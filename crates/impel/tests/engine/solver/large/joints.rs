@@ -131,3 +131,18 @@ fn a_chain_gives_way_to_an_impossible_pull_and_comes_to_rest() {
         trial.at(2.0).has_modes([0, 59, 0]).below("len(c[30].pos - h.pos)", 4.0).get("len(c[30].pos - c[31].pos)");
     assert!(trial.at(5.0).below("len(c[30].pos - c[31].pos)", 0.99 * stretched).top_speed("c") < 0.1);
 }
+
+#[test]
+fn a_gas_of_dumbbells_goes_wide_and_keeps_its_energy() {
+    let atoms = |name: &str, x: f64| {
+        format!(
+            "[[body]]; name = '{name}'; count = 64; radius = 0.15; velocity = [0, 'normal(0, 2)']
+             position = ['mod(i, 8) + {x}', 'floor(i/8) + 0.5']"
+        )
+    };
+    let rest = "[[link]]; type = 'rod'; count = 64; between = ['a[i]', 'c[i]']
+        [[surface]]; type = 'walls'; min = [0, 0]; max = [8, 8]";
+    let mut trial = Trial::new(&[&atoms("a", 0.3), &atoms("c", 0.7), rest]);
+    let start = trial.at(0.0).simulation.summary().energy.unwrap().start;
+    assert!(trial.at(10.0).has_modes([0, 128, 0]).gained().abs() < 0.01 * start);
+}
