@@ -90,7 +90,7 @@ pub struct Stiffness {
 impl Stiffness {
     /// The same spring in a substep that is this share as long: its stiffness at rest, β/(c·h²), stays, and so does the time
     /// h/c in which it creeps there. So a shorter substep stores no more energy in it, and only damps it more.
-    fn refined([recovery, softness]: [f32; 2], share: f64) -> Self {
+    pub(crate) fn refined([recovery, softness]: [f32; 2], share: f64) -> Self {
         let share = share.min(1.0) as f32;
         Self { recovery: recovery * share * share * share, softness: softness * share, share }
     }
@@ -236,10 +236,9 @@ impl JointSubsteps {
         if self.is_alone { [1, count] } else { [count, 1] }
     }
 
-    /// Contacts stay as stiff as they are in the substep that they call for, or a pile would leap at every jerk.
-    pub fn for_contacts(&self, own: [f32; 2], Units { time, substeps, .. }: Units, usual: f64) -> Stiffness {
-        let is_refined = self.rate * usual.min(time * substeps as f64) > 1.0;
-        Stiffness::refined(own, if is_refined { time / usual } else { 1.0 })
+    /// The substep that the contacts would have without the joints.
+    pub fn of_contacts(&self, Units { time, substeps, .. }: Units, usual: f64) -> f64 {
+        if self.rate * usual.min(time * substeps as f64) > 1.0 { usual } else { time }
     }
 
     /// Of the joints that are swept.

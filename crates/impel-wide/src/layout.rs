@@ -208,6 +208,13 @@ impl Layout {
         self.root.slots
     }
 
+    /// Where a body that the kernel moves was when the layout was made.
+    pub fn origin(&self, index: u32) -> DVec3 {
+        let slot = self.slot_of[index as usize] as usize;
+        let leaf = self.nodes.iter().step_by(2).find(|leaf| leaf.slots.contains(&slot));
+        leaf.map_or(DVec3::ZERO, |leaf| leaf.members[slot - leaf.slots.start - 1].origin)
+    }
+
     /// Visits the indices of the bodies whose fat boxes reach into some bounds.
     pub fn each_within(&self, bounds: &Bounds, mut visit: impl FnMut(u32)) {
         self.root.each_within(bounds, 0, &mut |proxy| visit(proxy.index));

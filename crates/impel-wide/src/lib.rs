@@ -174,7 +174,8 @@ impl Kernel {
         let (mut outcome, units) = loop {
             let [substeps, cycles] = memory.joints.substeps(length, usual);
             let units = Units { length: controller.unit, time: length / substeps as f64, substeps };
-            let Stiffness { recovery, softness, .. } = memory.joints.for_contacts([RECOVERY, SOFTNESS], units, usual);
+            let tuned = controller.firmed(memory.joints.of_contacts(units, usual), length);
+            let Stiffness { recovery, softness, .. } = Stiffness::refined([RECOVERY, SOFTNESS], units.time / tuned);
             let law = Law {
                 recovery,
                 softness,
@@ -200,6 +201,7 @@ impl Kernel {
             };
             let outcome = self.stepper(world.motion.dimensions).step(request, joints);
             if memory.joints.note(joints.demand(), (units, cycles), usual, tries) {
+                controller.tuned = tuned;
                 break (outcome, units);
             }
             (tries, memory.counts.retries) = (tries + 1, memory.counts.retries + 1);

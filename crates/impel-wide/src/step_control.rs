@@ -1,6 +1,7 @@
 //! The step that the wide bodies call for.
 //!
-//! A contact's stiffness follows the substep, so a pile would breathe if that wobbled. It changes only when it must.
+//! A contact's stiffness follows the substep, so a pile would breathe if that wobbled, and leap if it were suddenly cut. The
+//! step changes only when it must, and contacts under a load firm up slowly.
 
 use glam::{DVec3, Vec3A};
 
@@ -59,6 +60,9 @@ const DEEP: f32 = 0.013;
 const SHALLOW: f32 = 0.006;
 const DEEPENING: f64 = 0.02;
 
+/// A pile's sag shrinks by at most this share in a substep of bodies at rest.
+const FIRMING: f64 = 4e-3;
+
 /// The most bodies that are looked at to tell what is typical.
 const SAMPLE: usize = 64;
 
@@ -74,6 +78,8 @@ pub struct StepController {
     pub rebound: f64,
     /// The mean acceleration over its root mean square.
     pub down: Vec3A,
+    /// The substep for which contacts are tuned. Zero before the first step.
+    pub tuned: f64,
     /// The upper quartile of the sizes that the substep goes by.
     stoutness: f64,
     spacing: f64,
@@ -97,6 +103,14 @@ impl StepController {
             true => RESTING_SUBSTEPS,
             false => FREE_SUBSTEPS,
         }
+    }
+
+    /// The substep for which contacts are tuned in a step of some length, in which their own is given.
+    pub fn firmed(&self, own: f64, length: f64) -> f64 {
+        let substeps = if self.is_round { BALL_SUBSTEPS } else { RESTING_SUBSTEPS };
+        let at_rest = FALL * (self.stoutness / self.acceleration).sqrt() / substeps as f64;
+        let firmer = (self.tuned * self.tuned - FIRMING * at_rest * length).max(0.0).sqrt();
+        if self.untouched < UNTOUCHED { firmer.min(at_rest / (self.cut + 1.0)).max(own) } else { own }
     }
 
     /// Takes in what a step found.
@@ -123,8 +137,15 @@ impl StepController {
         if is_new || self.wait == 0 {
             self.measure_sizes::<D>(roster, motion);
         }
-        if self.wait == 0 {
-            self.tower_cut = contacts.map_or(1.0, towers::cut) - 1.0;
+        match contacts {
+            // Before the first step, nothing has yet been pressed into touching.
+            Some(contacts) if self.tuned == 0.0 => {
+                self.tower_cut = towers::cut(&contacts.layout, contacts.close()) - 1.0
+            }
+            Some(contacts) if self.wait == 0 => {
+                self.tower_cut = towers::cut(&contacts.layout, contacts.touching()) - 1.0;
+            }
+            _ => {}
         }
         self.wait = self.wait.checked_sub(1).unwrap_or(REVIEW);
         let wanted = self.rate::<D>(roster, motion).recip();

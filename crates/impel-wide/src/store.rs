@@ -147,6 +147,14 @@ impl Contacts {
         self.layout.nodes.iter().flat_map(|node| &node.pairs).map(|pair| (pair.body, pair.other))
     }
 
+    /// The pair of each manifold, whether it touches or only may.
+    pub(crate) fn close(&self) -> impl Iterator<Item = (u32, Other)> {
+        self.layout.nodes.iter().zip(&self.stores).flat_map(|(node, store)| {
+            let pairs = store.contacts.iter().skip(1).map(|contact| &node.pairs[contact.pair as usize]);
+            pairs.map(|pair| (pair.body, pair.other))
+        })
+    }
+
     /// The pair of each manifold that touches.
     pub fn touching(&self) -> impl Iterator<Item = (u32, Other)> {
         self.forces().map(|(body, other, _)| (body, other))

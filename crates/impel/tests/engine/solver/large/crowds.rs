@@ -135,3 +135,15 @@ fn crates_come_to_rest_on_a_spring_scale() {
     let mut trial = Trial::new(&[FLAT, scale]);
     trial.at(8.0).near("pan.y", -110.0 * G / 4000.0, 1e-3).near("b[59].angle", 0.0, 0.02);
 }
+
+#[test]
+fn a_pile_stays_at_rest_when_the_step_is_cut() {
+    let scene = "[[body]]; name = 'b'; count = 465; size = [1, 1]; friction = 0.6; restitution = 0
+        let = { row = 'floor((sqrt(8*i + 1) - 1)/2)' }; position = ['i - row*(row + 2)/2', '29.5 - row']
+        [[body]]; name = 'far'; count = 100; size = [1, 1]; mass = 10; restitution = 0
+        position = ['100 + mod(i, 10)', '0.5 + floor(i/10)']; [[rule]]; on = 'far'; at = 1; set = { vx = 100 }";
+    let mut trial = Trial::new(&[FLAT, FLOOR, scene]);
+    for tenth in 10..20 {
+        trial.at(0.1 * f64::from(tenth)).below("b[0].y", 29.5).below("abs(b[0].vy)", 0.1);
+    }
+}
