@@ -59,7 +59,7 @@ impl Export {
         Ok(())
     }
 
-    /// Takes the next frame. `colors` gives each body's body's, and is asked only when a body is new.
+    /// Takes the next frame. `colors` gives each body's colour, and is asked only when a body is new.
     pub fn record(&mut self, frame: &Frame, colors: impl Fn() -> Vec<Color>) -> Result<()> {
         let time = (frame.time() / frame.model().view.speed) as f32;
         if self.times.last().is_some_and(|&last| time <= last) {

@@ -94,7 +94,7 @@ fn fabric(census: &Census, table: Field, group: u32) {
     if rope.is_ok_and(|rope| rope.bend > 0.0 && rope.nodes.len() < 3)
         || cloth.is_ok_and(|cloth| cloth.bend > 0.0 && cloth.columns.max(cloth.rows) < 3)
     {
-        census.idle(table.key("bend"), "it takes three particles in a index to bend");
+        census.idle(table.key("bend"), "it takes three particles in a row to bend");
     }
     let pins_none = match &table.key("pin").node.value {
         Value::List(pins) => pins.is_empty(),
