@@ -11,7 +11,8 @@ from harness.rigid import Case
 PACKAGES: list[str] = []
 
 CASES = [Case("pyramid", {"rows": 4}), Case("pyramid"), Case("bin"), Case("bin", {"boxes": 1}), Case("crates-3d")]
-SETTLED, END = 20, 30
+# Nothing in these scenes resists rolling, so the last ball of a bin takes nearly two minutes to stop.
+SETTLED, END = 120, 130
 MOST_COST = 1 / 20
 # In metres, for bodies a metre wide. A heap is chaotic, so only its height as a whole can be expected to agree.
 MOST_DIFFERENCE = 0.1
