@@ -115,7 +115,7 @@ pub enum RunError {
 
     /// The scene asks for the adaptive stepper, and for something that it cannot do.
     #[error(
-        "at t = {t}, bodies are linked, resting or tumbling, which `integrator = \"adaptive\"` cannot follow. Use \
+        "at t = {t}, bodies are linked, resting, tumbling or under a torque, which `integrator = \"adaptive\"` cannot follow. Use \
          \"auto\" or \"verlet\""
     )]
     #[non_exhaustive]

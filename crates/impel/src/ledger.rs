@@ -2,12 +2,12 @@
 
 use glam::DVec3;
 
-use crate::forces::{BodyRanges, Closure, Forces};
+use crate::forces::{BodyRanges, Forces};
 use crate::model::Model;
 use crate::solver::{Counters, rigid};
 use crate::state::{Column, Moment, State};
 
-/// The ledger's own entries, beside which each force has one.
+/// The ledger's own entries, beside which each force and each joint has one.
 pub const ACCOUNTS: [&str; 6] = ["contacts", "merges", "links", "rules", "drives", "rates"];
 
 /// What a run has come to.
@@ -42,8 +42,8 @@ pub struct Energy {
     pub kinetic: f64,
     /// Of the forces that have a conserved potential.
     pub potential: f64,
-    /// The energy added by each other force, and by `contacts`, `merges`, `links`, `rules`, `drives` and `rates` where
-    /// they did any work. Each is measured from its own forces or impulses.
+    /// The energy added by each other force, and by each joint, `contacts`, `merges`, `links`, `rules`, `drives` and `rates`
+    /// where they did any work. Each is measured from its own forces or impulses.
     pub work: Vec<(String, f64)>,
     /// What the stepping itself has gained or lost.
     pub error: f64,
@@ -99,16 +99,13 @@ pub fn momentum(forces: &Forces, state: &State) -> [f64; 3] {
 }
 
 /// The ledger of a run that began with the energy `start`, and whose kinetic energy has been as high as `peak`.
-pub fn energy(
-    model: &Model,
-    closures: &[Closure],
-    forces: &mut Forces,
-    state: &State,
-    [start, peak]: [f64; 2],
-) -> Energy {
+/// `names` are those of the named accounts.
+pub fn energy(model: &Model, names: &[&str], forces: &mut Forces, state: &State, [start, peak]: [f64; 2]) -> Energy {
     let (kinetic, potential) = (kinetic(model, &forces.free, state), forces.potential(&Moment::of(model, state)));
-    let names: Vec<_> = model.forces.iter().map(|force| &force.name).chain(closures.iter().map(|c| &c.name)).collect();
-    let of_forces = forces.measured().map(|place| (names[place].clone(), state.work.forces[place]));
+    let joints = model.joint_sets.len();
+    let working = (0..joints).filter(|&place| state.work.named[place] != 0.0);
+    let named = forces.measured().filter(|&place| place >= joints).chain(working);
+    let of_forces = named.map(|place| (names[place].to_owned(), state.work.named[place]));
     let sums = &state.work;
     let others =
         ACCOUNTS.into_iter().zip([sums.contacts, sums.merges, sums.links, sums.rules, sums.drives, sums.rates]);

@@ -33,6 +33,7 @@ mod forest;
 mod frame;
 mod gather;
 mod integrate;
+#[allow(missing_docs, reason = "internal")]
 mod joints;
 pub mod kinematics;
 mod ledger;
@@ -70,6 +71,7 @@ pub mod internal {
     pub use crate::engine::Options;
     pub use crate::forces::Cause;
     pub use crate::frame::Inspect;
+    pub use crate::joints::{Mark, Sketch};
     pub use crate::model::{
         Anchor, Arrows, BodyId, Cloth, ColliderId, Collisions, Column, Formula, Gesture, Group, Input, Link, LinkKind,
         Members, Mobility, Model, Naming, Paint, Param, Rope, Stream, Surface, Trail, Trigger, uniform,

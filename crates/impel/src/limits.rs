@@ -12,6 +12,15 @@ pub const BODIES: usize = work(10_000_000);
 /// Links in a scene, the rods of ropes and cloth among them.
 pub const LINKS: usize = work(10_000_000);
 
+/// Joints in one `[[joint]]`.
+pub const JOINTS: usize = work(1_000_000);
+
+/// Bodies in one `keep`.
+pub const KEPT_BODIES: usize = 256;
+
+/// Tracks, and hinges in 3D, that have the same last body. Each needs a column or two of its own.
+pub const JOINTS_ON_A_BODY: usize = 500;
+
 /// The time that a run may reach, in the scene's unit. The square of a step must not overflow.
 pub const TIME: f64 = 1e100;
 

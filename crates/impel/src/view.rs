@@ -5,6 +5,7 @@ use std::ops::Range;
 use glam::{DQuat, DVec3};
 
 use crate::collide::{self, Second};
+use crate::joints::Sketch;
 use crate::model::{Anchor, BodyId, ColliderId, Column, Link, Members, Mobility, Model, Selection};
 use crate::state::{Collider, Moment, State};
 
@@ -158,6 +159,16 @@ impl<'a> StateView<'a> {
         };
         let ([from, to], via) = (link.ends.map(locate), &self.model.link_sets[link.set as usize].via);
         Some([from?].into_iter().chain(via.iter().copied()).chain([to?]).collect())
+    }
+
+    /// A link's length at rest.
+    pub fn length_of(self, link: &Link) -> f64 {
+        self.moment().length_of(link)
+    }
+
+    /// What there is to draw of a link that is a joint.
+    pub fn sketch(self, link: &Link) -> Option<Sketch> {
+        Some(Sketch::of(&self.moment(), link, link.joint.as_ref()?))
     }
 
     /// The direction in which a body is pressed by what it rests against, if there is just one.

@@ -93,8 +93,12 @@ fn forces_on(frame: &Frame, body: usize) -> Vec<(&str, Hue, DVec3)> {
             Cause::Link([set, index]) => {
                 let links = frame.view().links();
                 let link = links.binary_search_by_key(&[set, index], |link| [link.set, link.index]);
-                let spring = link.is_ok_and(|k| matches!(links[k].kind, LinkKind::Spring { .. }));
-                forces.push((if spring { "spring" } else { "tension" }, TENSION, force));
+                let label = match link.map(|k| links[k].kind) {
+                    Ok(LinkKind::Spring { .. }) => "spring",
+                    Ok(LinkKind::Joint) => &frame.model().link_sets[set as usize].name,
+                    _ => "tension",
+                };
+                forces.push((label, TENSION, force));
             }
             Cause::Contact(collider) => match frame.view().contact_normal(body, collider) {
                 Some(normal) => {
@@ -103,7 +107,7 @@ fn forces_on(frame: &Frame, body: usize) -> Vec<(&str, Hue, DVec3)> {
                 }
                 None => forces.push(("contact", NORMAL, force)),
             },
-            Cause::Springs => forces.push(("spring", TENSION, force)),
+            Cause::Springs | Cause::Joint(_) => forces.push(("spring", TENSION, force)),
             Cause::Bending => forces.push(("bending", TENSION, force)),
             Cause::Grab => forces.push(("hand", Some(FORCES[0]), force)),
         }

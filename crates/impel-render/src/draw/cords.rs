@@ -1,10 +1,10 @@
-//! Links and ropes as curves in the world, for 2D and 3D alike.
+//! Links, joints and ropes as curves in the world, for 2D and 3D alike.
 
 use std::f64::consts::TAU;
 
 use glam::DVec3;
 use impel::Frame;
-use impel::internal::{Anchor, Column, Inspect, Link, LinkKind, Rope};
+use impel::internal::{Anchor, Column, Inspect, Link, LinkKind, Mark, Rope, Sketch};
 
 use super::Sight;
 use crate::color::Rgba;
@@ -12,6 +12,7 @@ use crate::color::Rgba;
 /// Radii, in units of lettering.
 const ROD: f64 = 2.2;
 const STRING: f64 = 1.15;
+const RAIL: f64 = 1.6;
 const WIRE: f64 = 1.25;
 const COIL: f64 = 15.0;
 const ROPE: f64 = 1.8;
@@ -70,20 +71,43 @@ impl Rigging {
     }
 
     fn add_link(&mut self, sight: &Sight, link: &Link, fineness: f64) {
+        if let Some(sketch) = sight.bodies.sketch(link) {
+            return self.add_joint(sight, link, &sketch, fineness);
+        }
         let Some(course) = sight.frame.view().course(link) else { return };
         let (from, to) = (course[0], course[course.len() - 1]);
         let unit = sight.length_at(from.midpoint(to), 1.0);
         let (points, radius) = match link.kind {
-            LinkKind::Pin => return,
+            LinkKind::Pin | LinkKind::Joint => return,
             _ if course.len() > 2 => (self.over_pulleys(sight, link, &course), STRING),
             LinkKind::Rod => (course, ROD),
-            LinkKind::String => (slack(from, to, link.length, sight.stage.downhill), STRING),
+            LinkKind::String => (slack(from, to, sight.bodies.length_of(link), sight.stage.downhill), STRING),
             LinkKind::Spring { .. } => (coil(sight, link, [from, to], COIL * unit * fineness), WIRE),
         };
         let color = sight.color(&sight.model.link_sets[link.set as usize].color).unwrap_or(sight.theme.tone(0.62));
         self.cords.push(Cord { points, radius: radius * fineness * unit, color });
         for end in link.ends.iter().filter(|end| end.body.is_none()) {
             self.add_pivot(sight, end.at, fineness);
+        }
+    }
+
+    /// A pin is a ring about a dark axle, and a weld is solid.
+    fn add_joint(&mut self, sight: &Sight, link: &Link, sketch: &Sketch, fineness: f64) {
+        let own = sight.color(&sight.model.link_sets[link.set as usize].color);
+        let mut cord = |points: &[DVec3], radius: f64, tone: f32| {
+            let radius = sight.length_at(points[points.len() / 2], radius * fineness);
+            self.cords.push(Cord { points: points.to_vec(), radius, color: own.unwrap_or(sight.theme.tone(tone)) });
+        };
+        if !sketch.guide.is_empty() {
+            cord(&sketch.guide, RAIL, 0.42);
+        }
+        sketch.bars.iter().for_each(|bar| cord(bar, ROD, 0.62));
+        for &(centre, mark) in &sketch.marks {
+            let size = if mark == Mark::Pin { 1.15 } else { 0.7 } * PIVOT * fineness;
+            let outer =
+                Fitting { centre, radius: sight.length_at(centre, size), color: own.unwrap_or(sight.theme.tone(0.85)) };
+            let axle = Fitting { radius: 0.45 * outer.radius, color: sight.theme.tone(0.1), ..outer };
+            self.pivots.extend([outer].into_iter().chain((mark == Mark::Pin && sight.is_flat()).then_some(axle)));
         }
     }
 

@@ -41,7 +41,7 @@ pub fn response(model: &Model, state: &State, a: usize, b: usize) -> Response {
     let bodies = &state.bodies;
     let is_exempt = || {
         (!(model.ropes.is_empty() && model.cloths.is_empty()) && are_joined(model, bodies, a, b))
-            || pins::hold_in_overlap(model, state, [a, b].map(|body| bodies.roster.ids[body]))
+            || pins::exempt(model, state, [a, b].map(|body| bodies.roster.ids[body]))
     };
     let by_class = Class::of(model, bodies, a).against(Class::of(model, bodies, b));
     by_class.ok().filter(|_| !is_exempt()).unwrap_or(Response::Pass)

@@ -14,6 +14,6 @@ pub use filter::{Interaction, Response, any_can_meet, interaction, is_solid, res
 pub use impel_geometry::Bounds;
 pub use narrow_phase::{Second, closed_form, contact_points};
 pub use neighbours::Neighbours;
-pub use pins::find_pins;
+pub use pins::{find_joined, find_pins};
 
 pub use crate::state::BodyTree;

@@ -1,4 +1,4 @@
-//! Bodies that pins hold inside one another. Nothing can move them apart, so they pass through each other.
+//! Bodies that pass through each other because they are joined, or because pins hold them inside one another.
 
 use std::collections::HashMap;
 
@@ -6,7 +6,7 @@ use glam::DVec3;
 use impel_geometry::{self as geometry, Placed, Shape};
 
 use crate::forest::Forest;
-use crate::model::{Anchor, LinkKind, Model, PinnedEnd};
+use crate::model::{Anchor, Form, Joint, Link, LinkKind, Model, PinnedEnd};
 use crate::state::{BodyId, State};
 
 /// Bodies that overlap by less than this share of their size only touch, to the digits that people type.
@@ -15,7 +15,7 @@ const TOUCHING: f64 = 1e-4;
 /// The ends of the pins that a scene starts with, in the order of their bodies.
 pub fn find_pins(model: &Model, start: &State) -> Vec<PinnedEnd> {
     let (dimensions, bodies) = (model.world.dimensions, &start.bodies);
-    let pins = || start.links.iter().filter(|link| link.kind == LinkKind::Pin);
+    let pins = || start.links.iter().filter(|link| is_pin(link));
     // Pins that share an anchor share an axle.
     let (mut numbers, mut axles) = (HashMap::new(), Forest::of(2 * pins().count()));
     let mut number = |Anchor { body, at }| {
@@ -42,10 +42,38 @@ pub fn find_pins(model: &Model, start: &State) -> Vec<PinnedEnd> {
     ends
 }
 
-/// Whether two bodies share an axle whose pins still hold, and overlap there.
+/// The pairs that a scene's joints let pass through each other, as [`Model::joined`] lists them.
+pub fn find_joined(start: &State) -> Vec<([BodyId; 2], [u32; 2])> {
+    let pair = |link: &Link| {
+        let [first, last] = [link.ends[0].body?, link.ends[1].body?];
+        link.joint
+            .as_ref()
+            .filter(|joint| !joint.collides)
+            .map(|_| ([first.min(last), first.max(last)], [link.set, link.index]))
+    };
+    let mut pairs: Vec<_> = start.links.iter().filter_map(pair).collect();
+    pairs.sort_unstable();
+    pairs
+}
+
+/// Whether a joint that still holds joins two bodies, or they share an axle whose pins do and overlap there.
 #[inline]
-pub fn hold_in_overlap(model: &Model, state: &State, bodies: [BodyId; 2]) -> bool {
-    !model.pins.is_empty() && share_an_axle(model, state, bodies)
+pub fn exempt(model: &Model, state: &State, bodies: [BodyId; 2]) -> bool {
+    let pair = [bodies[0].min(bodies[1]), bodies[0].max(bodies[1])];
+    (!model.joined.is_empty()
+        && run_of(&model.joined, |joined| joined.0, pair).iter().any(|joined| holds(state, joined.1)))
+        || (!model.pins.is_empty() && share_an_axle(model, state, bodies))
+}
+
+fn holds(state: &State, link: [u32; 2]) -> bool {
+    state.links.binary_search_by_key(&link, |link| [link.set, link.index]).is_ok()
+}
+
+/// Whether a link holds two points together, in bodies that may overlap there.
+fn is_pin(link: &Link) -> bool {
+    let pins =
+        |joint: &Joint| !joint.collides && matches!(joint.form, Form::Hinge(_) | Form::Weld(_) | Form::Socket(_));
+    link.kind == LinkKind::Pin || link.joint.as_deref().is_some_and(pins)
 }
 
 fn share_an_axle(model: &Model, state: &State, bodies: [BodyId; 2]) -> bool {
@@ -53,7 +81,7 @@ fn share_an_axle(model: &Model, state: &State, bodies: [BodyId; 2]) -> bool {
     if few.len() > many.len() {
         (few, many) = (many, few);
     }
-    let holds = |end: &&PinnedEnd| state.links.binary_search_by_key(&end.link, |link| [link.set, link.index]).is_ok();
+    let holds = |end: &&PinnedEnd| holds(state, end.link);
     few.iter().filter(holds).any(|a| {
         let b = run_of(many, |end| end.axle, a.axle).iter().find(holds);
         b.is_some_and(|b| overlap(model.world.dimensions, a, b))
@@ -61,7 +89,7 @@ fn share_an_axle(model: &Model, state: &State, bodies: [BodyId; 2]) -> bool {
 }
 
 /// The ends that have one value of the key that they are sorted by.
-fn run_of<K: Ord>(ends: &[PinnedEnd], key: impl Fn(&PinnedEnd) -> K, value: K) -> &[PinnedEnd] {
+fn run_of<T, K: Ord>(ends: &[T], key: impl Fn(&T) -> K, value: K) -> &[T] {
     &ends[ends.partition_point(|end| key(end) < value)..ends.partition_point(|end| key(end) <= value)]
 }
 

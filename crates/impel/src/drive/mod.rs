@@ -5,8 +5,8 @@ mod path;
 
 use glam::{DQuat, DVec3};
 
-pub use self::path::Derivatives;
 use self::path::Jet;
+pub use self::path::{Derivatives, rates_in_time, rates_under};
 use crate::batch::named_by;
 use crate::model::{Course, Keys, Members, Model};
 use crate::state::{Bodies, Column, Mobility, Moment, State};
@@ -21,7 +21,7 @@ pub struct Drives {
     paths: Vec<Option<Jet>>,
     /// The bodies that paths name.
     leaders: Vec<Members>,
-    /// Whether any path reads a value that follows `rates` or `keys`.
+    /// Whether any path or joint reads a value that follows `rates` or `keys`.
     varies: bool,
     derivatives: Derivatives,
 }
@@ -33,7 +33,7 @@ impl Drives {
             Course::Keys { .. } => None,
         };
         let paths: Vec<_> = model.drives.iter().map(|drive| motion(&drive.course)).collect();
-        let varies = paths.iter().flatten().any(Jet::varies);
+        let varies = model.reads_param_rates() || paths.iter().flatten().any(Jet::varies);
         let leaders = named_by(paths.iter().flatten().map(|path| &path.formula));
         Self {
             leaders,
@@ -81,6 +81,9 @@ impl Drives {
         }
         if self.varies {
             self.derivatives.update(&Moment::of(model, state), since);
+            if model.reads_param_rates() {
+                state.param_rates.clone_from(&self.derivatives.params);
+            }
         }
         state.driven_tree.take();
         for (drive, path) in model.drives.iter().zip(&self.paths) {

@@ -38,10 +38,7 @@ impl Jet {
 
 /// How fast an input changes, if it changes smoothly at all.
 fn rate(model: &Model, graph: &mut Graph<Input>, input: Input, varying: &mut Vec<Input>) -> Option<Node> {
-    let of_same_body = |column| match input {
-        Input::Named { group, index, .. } => Input::Named { group, index, column },
-        _ => Input::Own(column),
-    };
+    let of_same_body = |column| of_same_body(input, column);
     let derivative = match input {
         Input::Time => return Some(graph.constant(1.0)),
         Input::Derivative { of, order } => Input::Derivative { of, order: order + 1 },
@@ -64,6 +61,48 @@ fn rate(model: &Model, graph: &mut Graph<Input>, input: Input, varying: &mut Vec
         _ => return None,
     };
     Some(graph.input(derivative))
+}
+
+/// How fast some nodes change with the time and with the params that follow `keys`; and, if `bodies_move`, as the bodies that they
+/// name move and turn.
+pub fn rates_in_time(model: &Model, graph: &mut Graph<Input>, nodes: &[Node], bodies_move: bool) -> Vec<Node> {
+    graph.rates(nodes, |graph, input| match input {
+        Input::Time => Some(graph.constant(1.0)),
+        Input::Param(slot) => {
+            model.keyed_slots.contains(&slot).then(|| graph.input(Input::ParamRate { slot, order: 1 }))
+        }
+        Input::ParamRate { slot, order: 1 } => Some(graph.input(Input::ParamRate { slot, order: 2 })),
+        Input::Named { column, .. } if bodies_move && column.is_pose() => rate(model, graph, input, &mut Vec::new()),
+        _ => None,
+    })
+}
+
+/// How fast some nodes change while bodies move steadily. `motion` gives the velocity and the spin of the body that an input reads.
+pub fn rates_under(
+    graph: &mut Graph<Input>,
+    nodes: &[Node],
+    motion: impl Fn(Input) -> Option<[DVec3; 2]>,
+) -> Vec<Node> {
+    graph.rates(nodes, |graph, input| {
+        let (Input::Own(column) | Input::Named { column, .. }) = input else { return None };
+        let [velocity, spin] = motion(input).filter(|_| column.is_pose())?;
+        Some(match Column::ORIENTATION.iter().position(|&part| part == column) {
+            Some(part) => {
+                let quaternion = Column::ORIENTATION.map(|column| graph.input(of_same_body(input, column)));
+                let spin = spin.to_array().map(|rate| graph.constant(rate));
+                quaternion_rate(graph, quaternion, spin, part)
+            }
+            None => graph.constant(if column == Column::ANGLE { spin.z } else { velocity[usize::from(column.0)] }),
+        })
+    })
+}
+
+/// Another column of the body that an input reads.
+fn of_same_body(input: Input, column: Column) -> Input {
+    match input {
+        Input::Named { group, index, .. } => Input::Named { group, index, column },
+        _ => Input::Own(column),
+    }
 }
 
 /// One part of q̇ = ω·q/2, where the spin ω is in world axes.
@@ -89,7 +128,7 @@ pub struct Derivatives {
     /// The params that follow keyed ones, each with its slot `held`, in the order in which they are worked out.
     followers: Vec<(usize, usize, Jet)>,
     /// The first and second derivatives of the params, by slot.
-    params: Vec<[f64; 2]>,
+    pub(super) params: Vec<[f64; 2]>,
 }
 
 impl Derivatives {

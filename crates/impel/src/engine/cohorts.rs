@@ -130,7 +130,7 @@ impl Engine {
             let state = State {
                 bodies: whole.bodies.made_of(&[(&whole.bodies, indices)], 0),
                 links: Arc::default(),
-                work: Work { forces: vec![0.0; whole.work.forces.len()], ..Work::default() },
+                work: Work { named: vec![0.0; whole.work.named.len()], ..Work::default() },
                 solver: if Solver::has_wide(&whole) { Memory::default() } else { whole.solver.without_counts() },
                 ..whole.clone()
             };

@@ -118,6 +118,9 @@ impl Engine {
             Cause::Force(place) => format!("the force `{}`", self.context.force_name(place)),
             Cause::Weight => "`gravity`".into(),
             Cause::Link(_) | Cause::Springs => "the pull of a spring".into(),
+            Cause::Joint(place) => {
+                format!("the spring or damper of `{}`", self.context.account_names().nth(place).unwrap_or_default())
+            }
             Cause::Contact(_) => "a contact".into(),
             Cause::Bending => "`bend` or `shear`".into(),
             Cause::Grab => "the pull of the mouse".into(),

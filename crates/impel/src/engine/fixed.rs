@@ -82,9 +82,8 @@ impl Engine {
                 let stiff =
                     forces.shortest_step(&at, |rate, coarseness| step_control::stiff_step(state, rate, coarseness));
                 let mut length = controller.propose(model, state, &forces.bulk, needs.step).min(stiff);
-                if needs.step.is_infinite()
-                    && (emits || watches.is_lax() || kinks.is_lax() || traits.opaque || !model.rates.is_empty())
-                {
+                let is_lax = || emits || watches.is_lax() || kinks.is_lax() || traits.opaque || !model.rates.is_empty();
+                if traits.unbounded || (needs.step.is_infinite() && is_lax()) {
                     length = length.min(controller.wary_step(forces.bulk.coarseness, t));
                 }
                 (scale * length).min(self.longest)
@@ -307,8 +306,12 @@ fn find_end_forces(
     [Some(precision), None].into_iter().any(|precision| {
         watches.update_unsearched_regions(step.model, to, precision);
         verlet.evaluate_end(step, to, kinks);
-        is_finite(step.model, to, Column::ACCELERATION, &step.dynamics.forces.moving)
+        is_finite(step.model, to, Column::ACCELERATION, &step.dynamics.forces.moving) && has_finite_torques(to)
     })
+}
+
+pub(super) fn has_finite_torques(state: &State) -> bool {
+    state.loads.spin_up.iter().all(|rate| rate.is_finite())
 }
 
 pub(super) fn is_finite(model: &Model, state: &State, columns: [Column; 3], indices: &BodyRanges) -> bool {

@@ -157,7 +157,7 @@ impl Engine {
         let model = &*self.context.model;
         self.parts.spare.furnish(&mut start.bodies);
         self.parts.dynamics.drives.pose(model, &mut start, 0.0);
-        start.work.forces = vec![0.0; if self.options.ledger { self.context.force_count() } else { 0 }];
+        start.work.named = vec![0.0; if self.options.ledger { self.context.account_names().count() } else { 0 }];
         self.gestures.clone_from(&model.gestures);
         let (agenda, mut radau) = (Agenda::new(model, &start), std::mem::take(&mut self.run.radau));
         radau.stiffness = Default::default();
@@ -178,7 +178,7 @@ impl Engine {
 
     fn open_accounts(&mut self) {
         self.deputy = None;
-        let accounts = self.options.ledger.then(|| self.context.force_count());
+        let accounts = self.options.ledger.then(|| self.context.account_names().count());
         self.parts.dynamics.start(&self.context.model, &self.start, accounts);
         self.parts.dynamics.solid = self.run.solid;
     }
@@ -199,7 +199,11 @@ impl Engine {
         self.context = RunContext::new(Arc::clone(&self.context.model), closures, self.context.spare);
         self.parts = Parts::new(&self.context);
         self.open_accounts();
-        self.run.state.work.forces.resize(if self.options.ledger { self.context.force_count() } else { 0 }, 0.0);
+        self.run
+            .state
+            .work
+            .named
+            .resize(if self.options.ledger { self.context.account_names().count() } else { 0 }, 0.0);
         self.run.disturb();
         self.parts.follow(&self.context.model, &self.run.state);
         if let Some(history) = &mut self.history {

@@ -62,6 +62,8 @@ pub struct Traits {
     pub reads_touching: bool,
     /// Some force is written in Rust, and has not said how brief or narrow it can be.
     pub opaque: bool,
+    /// Some torque, joint or link follows the time, which no formula's bounds look ahead for.
+    pub unbounded: bool,
     /// Some acceleration or rate may depend on the time.
     pub clocked: bool,
 }
@@ -79,13 +81,25 @@ impl Parts {
         let formulas = typed.flat_map(|force| force.formulas()).chain(model.rates.iter().map(|rate| &rate.formula));
         let inputs: Vec<Input> = formulas.flat_map(|formula| formula.inputs()).copied().collect();
         let cut_off = kinds().any(|kind| matches!(kind, ForceKind::Pair(pair) if pair.cutoff.is_some()));
+        let mechanical =
+            model.joints().flat_map(|joint| joint.formulas()).chain(model.live_lengths.iter().map(|live| &live.0));
+        let mut mechanical = mechanical.chain(model.forces.iter().flat_map(|force| &force.torque));
+        let unbounded = mechanical.any(|formula| {
+            reads_time(formula)
+                || formula
+                    .inputs()
+                    .iter()
+                    .any(|input| matches!(input, Input::Param(slot) if model.keyed_slots.contains(slot)))
+        });
         let traits = Traits {
+            unbounded,
             noisy: kinds().any(|kind| matches!(kind, ForceKind::Gravitation(law) if law.method == Method::Multipole)),
             cut_off,
             pairs_cross: cut_off || kinks.has_pairs(),
             passing: cut_off || context.closures.iter().any(|closure| closure.scales.is_some()),
             reads_touching: inputs.iter().any(|input| matches!(input, Input::Touching(_))),
-            clocked: inputs.contains(&Input::Time)
+            clocked: unbounded
+                || inputs.contains(&Input::Time)
                 || model.forces.iter().flat_map(|force| force.formulas()).any(reads_time)
                 || !(context.closures.is_empty() && model.drives.is_empty() && model.animations.is_empty()),
             opaque: context.closures.iter().any(|closure| closure.scales.is_none()),

@@ -181,7 +181,8 @@ impl Engine {
         let (model, forces) = (&*self.context.model, &mut self.parts.dynamics.forces);
         let past = [self.run.start_energy, self.run.peak_kinetic];
         forces.follow(&state);
-        let energy = self.options.ledger.then(|| ledger::energy(model, &self.context.closures, forces, &state, past));
+        let names: Vec<_> = self.context.account_names().collect();
+        let energy = self.options.ledger.then(|| ledger::energy(model, &names, forces, &state, past));
         let momentum = ledger::momentum(forces, &state);
         forces.follow(&self.run.state);
         (state.bodies.len(), momentum, energy)

@@ -1,6 +1,6 @@
 //! Everything that happens at one instant.
 
-use super::fixed::is_finite;
+use super::fixed::{has_finite_torques, is_finite};
 use super::{Engine, Parts};
 use crate::collide;
 use crate::error::RunError;
@@ -167,7 +167,7 @@ impl Engine {
             let forces = &self.parts.dynamics.forces;
             let free = if self.run.state.solver.islands.is_disturbed() { &forces.free } else { &forces.awake };
             let is_sound = |indices| is_finite(&self.context.model, &self.run.state, Column::ACCELERATION, indices);
-            if !(is_sound(free) && is_sound(&forces.driven)) {
+            if !(is_sound(free) && is_sound(&forces.driven) && has_finite_torques(&self.run.state)) {
                 return Err(self.diagnose(None));
             }
         }

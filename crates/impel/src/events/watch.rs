@@ -18,7 +18,7 @@ use crate::model::{
     Trigger,
 };
 use crate::solver::ContactEvent;
-use crate::span::{Span, Track};
+use crate::span::{Span, Track, varies};
 use crate::state::{Column, Layers, Moment, Spare, State};
 
 /// Each crossing of each pair ends a step, and a search looks at them all. So it does for a pair force on up to this many
@@ -90,7 +90,7 @@ impl Watches {
         Self { ladders, asleep, ..Self::of(list, Some(Sieve::default())) }
     }
 
-    /// Each switch in a force, a path or a rate.
+    /// Each switch in a force, a path, a rate, a joint or a length.
     pub fn kinks(model: &Model, forces: &Forces) -> Self {
         const PLAIN: Role = Role::Kink { in_potential: false };
         let mut list = Vec::new();
@@ -127,6 +127,14 @@ impl Watches {
             .map(|rate| (is_spent(), of_group(rate.group)));
         for (formula, bodies) in paths.chain(rates).chain(masses) {
             list.push(Watch::new(model, PLAIN, &formula, None, Selection::Listed(vec![bodies]), named_by([&formula])));
+        }
+        let of_joints = model
+            .joints()
+            .flat_map(|joint| joint.formulas().zip(joint.names[1].or(joint.names[0]).into_iter().cycle()));
+        for (formula, body) in of_joints.chain(model.live_lengths.iter().map(|(length, body)| (length, *body))) {
+            if formula.inputs().iter().any(|&input| varies(model, input)) && !formula.inputs().contains(&Input::Along) {
+                list.push(Watch::new(model, PLAIN, formula, None, Selection::Listed(vec![body]), named_by([formula])));
+            }
         }
         list.retain(|watch| watch.sides.outputs() > 0);
         Self::of(list, None)

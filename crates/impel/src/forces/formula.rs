@@ -1,5 +1,6 @@
-//! A force typed as a formula: a = F/m, a as it is, or a = −∇U/m.
+//! A force typed as a formula: a = F/m, a as it is, or a = −∇U/m. It may have a torque too.
 
+use glam::DVec3;
 use impel_formula::{Graph, Node};
 
 use super::{Accelerations, BodyRanges, Law};
@@ -12,6 +13,7 @@ use crate::wide::add_scaled;
 pub struct Typed {
     acceleration: Batch,
     potential: Option<Batch>,
+    torque: Option<Batch>,
 }
 
 impl Typed {
@@ -19,11 +21,13 @@ impl Typed {
         Self {
             acceleration: Batch::derived(acceleration, |graph, vector| economise(graph, vector, on_many)),
             potential: None,
+            torque: None,
         }
     }
 
     pub fn force(force: &Formula, on_many: bool) -> Self {
-        Self { acceleration: Batch::derived(force, |graph, force| per_mass(graph, force, on_many)), potential: None }
+        let acceleration = Batch::derived(force, |graph, force| per_mass(graph, force, on_many));
+        Self { acceleration, potential: None, torque: None }
     }
 
     pub fn potential(model: &Model, potential: &Formula, on_many: bool) -> Self {
@@ -40,7 +44,11 @@ impl Typed {
             let energy = graph.without_cancellation(&energy);
             vec![unless_tracer(graph, energy[0])]
         });
-        Self { acceleration, potential: Some(energy) }
+        Self { acceleration, potential: Some(energy), torque: None }
+    }
+
+    pub fn with_torque(self, torque: Option<&Formula>) -> Self {
+        Self { torque: torque.cloned().map(Batch::new), ..self }
     }
 }
 
@@ -99,7 +107,9 @@ impl Law for Typed {
     }
 
     fn is_conservative(&self, start: &Moment, _on: &BodyRanges) -> bool {
-        let is_still = |energy: &Batch| energy.formula().inputs().iter().all(|&input| holds_still(input, start));
+        let is_turn = |input| self.torque.is_some() && matches!(input, Input::Own(column) if column.is_turn());
+        let is_still =
+            |energy: &Batch| energy.formula().inputs().iter().all(|&input| holds_still(input, start) || is_turn(input));
         self.potential.as_ref().is_some_and(is_still)
     }
 
@@ -112,7 +122,33 @@ impl Law for Typed {
     }
 
     fn reads_velocity(&self) -> bool {
-        reads_any(self.acceleration.formula(), &Column::VELOCITY)
+        self.torque.iter().chain([&self.acceleration]).any(|batch| reads_any(batch.formula(), &Column::VELOCITY))
+    }
+
+    fn turns(&self) -> bool {
+        self.torque.is_some()
+    }
+
+    fn torques(&mut self, at: &Moment, on: &BodyRanges, take: &mut dyn FnMut(usize, DVec3)) {
+        let Some(torque) = &mut self.torque else { return };
+        torque.each(at, on, |indices, outputs| {
+            (0..)
+                .zip(indices)
+                .for_each(|(k, index)| take(index, DVec3::from_array([0, 1, 2].map(|axis| outputs.get(axis)[k]))));
+        });
+    }
+
+    /// A torque that follows the angle may act over only a part of a turn.
+    fn passing_rate(&mut self, at: &Moment, on: &BodyRanges) -> f64 {
+        let reads_angle = |input: &Input| matches!(input, Input::Own(column) if column.is_turn());
+        if !self.torque.as_ref().is_some_and(|torque| torque.formula().inputs().iter().any(reads_angle)) {
+            return 0.0;
+        }
+        on.iter()
+            .cloned()
+            .flatten()
+            .map(|index| at.state.bodies.vector(Column::SPIN, index).length())
+            .fold(0.0, f64::max)
     }
 
     fn acceleration(&self) -> Option<Formula> {

@@ -27,6 +27,19 @@ pub trait Law: Send + Sync {
         self.accelerate(at, std::slice::from_ref(&(0..out[0].len())), out);
     }
 
+    /// Whether it can give any body a torque.
+    fn turns(&self) -> bool {
+        false
+    }
+
+    /// If so, hands `take` each body of `on` that it does, with the torque about its centre.
+    fn torques(&mut self, _at: &Moment, _on: &BodyRanges, _take: &mut dyn FnMut(usize, DVec3)) {}
+
+    /// How fast the potential of a conservative law rises with `t` itself.
+    fn potential_rate(&mut self, _at: &Moment) -> f64 {
+        0.0
+    }
+
     /// The bodies that it acts on, if it picks them itself. It is asked whenever bodies or links come or go, or one is
     /// grabbed.
     fn own_indices(&self, _state: &State) -> Option<Vec<Range<usize>>> {

@@ -10,6 +10,7 @@ pub mod flex;
 mod formula;
 mod grab;
 mod gravitation;
+pub mod joint_spring;
 mod law;
 mod pair;
 pub mod spring;

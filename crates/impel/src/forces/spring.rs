@@ -1,6 +1,4 @@
 //! Springs: the tension is T = k·(d − L) + c·ḋ, and U = k·(d − L)²/2.
-//!
-//! The laws here pull on the bodies' centres. The solver adds the torque of an anchor off the centre.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -8,7 +6,7 @@ use std::sync::Arc;
 use glam::DVec3;
 
 use super::{Accelerations, BodyRanges, Dashpot, Law, add};
-use crate::model::{Anchor, Link, LinkKind};
+use crate::model::{Anchor, Link, LinkKind, Model};
 use crate::state::{Account, Column, Mobility, Moment, State};
 
 /// What a spring does at one moment.
@@ -71,7 +69,7 @@ pub fn pull(at: &Moment, link: &Link) -> Option<Pull> {
     let span = second.position - first.position;
     let distance = span.length();
     let direction = if distance > 0.0 { span / distance } else { DVec3::ZERO };
-    let stretch = distance - link.length;
+    let stretch = distance - at.length_of(link);
     Some(Pull {
         elastic: stiffness * stretch,
         viscous: damping * (second.velocity - first.velocity).dot(direction),
@@ -108,6 +106,11 @@ pub fn is_spring(link: &Link) -> bool {
     matches!(link.kind, LinkKind::Spring { .. })
 }
 
+/// Whether a link is a spring with an end away from a body's centre.
+pub fn is_off_centre(link: &Link) -> bool {
+    is_spring(link) && link.ends.iter().any(|end| end.body.is_some() && end.at != DVec3::ZERO)
+}
+
 fn is_damped(link: &Link) -> bool {
     matches!(link.kind, LinkKind::Spring { damping, .. } if damping != 0.0)
 }
@@ -116,15 +119,13 @@ fn is_damped(link: &Link) -> bool {
 pub struct Springs {
     viscous: bool,
     sieve: Sieve,
+    /// Whether any spring is fastened away from a body's centre.
+    turns: bool,
 }
 
 impl Springs {
-    pub fn elastic() -> Self {
-        Self { viscous: false, sieve: Sieve::default() }
-    }
-
-    pub fn viscous() -> Self {
-        Self { viscous: true, sieve: Sieve::default() }
+    pub fn new(model: &Model, viscous: bool) -> Self {
+        Self { viscous, sieve: Sieve::default(), turns: model.has_off_centre_springs }
     }
 
     fn links<'a>(&'a mut self, at: &'a Moment) -> impl Iterator<Item = &'a Link> {
@@ -141,6 +142,30 @@ impl Law for Springs {
                 add(out, index, tension / mass[index] * way);
             }
         }
+    }
+
+    fn turns(&self) -> bool {
+        self.turns
+    }
+
+    fn torques(&mut self, at: &Moment, _on: &BodyRanges, take: &mut dyn FnMut(usize, DVec3)) {
+        let viscous = self.viscous;
+        // A damper that is taken implicitly is a row, which turns its bodies too.
+        let links = self.links(at).filter(|_| !(viscous && at.state.damps_springs_implicitly()));
+        for pull in links.filter(|link| is_off_centre(link)).filter_map(|link| pull(at, link)) {
+            let force = pull.direction * if viscous { pull.viscous } else { pull.elastic };
+            let ends = pull.indices.into_iter().zip([pull.arms[0].cross(force), force.cross(pull.arms[1])]);
+            ends.for_each(|(index, torque)| index.into_iter().for_each(|index| take(index, torque)));
+        }
+    }
+
+    fn potential_rate(&mut self, at: &Moment) -> f64 {
+        let of_link = |link: &Link| {
+            let mut values = [0.0; 4];
+            link.live_length.as_ref()?.eval(|input| at.read(input, 0), &mut values);
+            Some(-pull(at, link)?.elastic * values[3]).filter(|_| at.length_of(link) == values[0])
+        };
+        if self.viscous { 0.0 } else { self.links(at).filter_map(of_link).sum() }
     }
 
     fn own_indices(&self, state: &State) -> Option<Vec<Range<usize>>> {

@@ -138,7 +138,7 @@ impl Forces {
     #[inline]
     pub fn uniform_work(&mut self, from: &Moment, to: &Bodies, mut enter: impl FnMut(usize, f64)) {
         for term in self.terms.iter_mut().filter(|term| term.variation == Variation::Nothing) {
-            let Some(Account::Force(place)) = term.account else { continue };
+            let Some(Account::Named(place)) = term.account else { continue };
             self.part.resize(3 * to.len(), 0.0);
             let mut part = axes(&mut self.part, to.len());
             term.isolate(from, &mut part);
@@ -222,6 +222,21 @@ impl Forces {
         self.driven.iter().for_each(|indices| out.iter_mut().for_each(|axis| axis[indices.clone()].fill(0.0)));
     }
 
+    /// Sets `spin_up` to each body's angular acceleration, or to nothing if no force has a torque. `powers` are as above.
+    #[inline]
+    pub fn turn(&mut self, at: &Moment, spin_up: &mut Vec<DVec3>, powers: &mut [f64]) {
+        spin_up.clear();
+        for term in self.terms.iter_mut().filter(|term| !term.indices.is_empty() && term.law.turns()) {
+            spin_up.resize(at.state.bodies.len(), DVec3::ZERO);
+            term.turn(at, spin_up, powers);
+        }
+    }
+
+    /// How fast the potential rises with `t` itself.
+    pub fn potential_rate(&mut self, at: &Moment) -> f64 {
+        self.terms.iter_mut().filter(|term| !term.indices.is_empty()).map(|term| term.law.potential_rate(at)).sum()
+    }
+
     /// The potential energy of the forces that have one.
     pub fn potential(&mut self, at: &Moment) -> f64 {
         self.swap_scope();
@@ -267,10 +282,10 @@ impl Forces {
         }
     }
 
-    /// The places of the scene's forces whose work is measured.
+    /// The places of the named accounts in which the work of some force is measured.
     pub fn measured(&self) -> impl Iterator<Item = usize> {
         self.terms.iter().filter_map(|term| match term.account {
-            Some(Account::Force(place)) => Some(place),
+            Some(Account::Named(place)) => Some(place),
             _ => None,
         })
     }
@@ -296,6 +311,13 @@ impl Forces {
     /// The largest of all the accelerations, a non-finite one first: its cause, its body and its size.
     pub fn strongest(&mut self, at: &Moment) -> Option<(Cause, usize, f64)> {
         let mut found: Option<(Cause, usize, f64)> = None;
+        for term in self.terms.iter_mut().filter(|term| !term.indices.is_empty()) {
+            term.law.torques(at, &term.indices, &mut |index, torque| {
+                if !torque.is_finite() && term.gate.is_none_or(|gate| at.column(gate)[index] != 0.0) {
+                    found = found.or(Some((term.cause, index, f64::INFINITY)));
+                }
+            });
+        }
         self.each_part(at, |cause, index, acceleration| {
             let size = if acceleration.is_finite() { acceleration.abs().max_element() } else { f64::INFINITY };
             if found.is_none_or(|(_, _, largest)| size > largest) {

@@ -2,12 +2,14 @@
 
 use std::ops::Range;
 
+use glam::{DQuat, DVec3};
+use impel_geometry::is_round;
 use rayon::prelude::*;
 
 use super::drag::Drag;
 use super::{Accelerations, BodyRanges, Law};
 use crate::model::{ColliderId, Formula, Input, Members, Model, Selection};
-use crate::state::{Account, Column, Moment, State};
+use crate::state::{Account, Column, Mobility, Moment, State};
 
 /// How many bodies a thread takes at a time.
 pub const SHARE: usize = 4096;
@@ -22,6 +24,8 @@ pub enum Cause {
     Link([u32; 2]),
     /// All the springs together. A frame lists each by itself, as a link.
     Springs,
+    /// The springs and dampers of one `[[joint]]`, by its place among the model's joint sets.
+    Joint(usize),
     Contact(ColliderId),
     /// The `bend` and `shear` of ropes and cloth.
     Bending,
@@ -95,7 +99,7 @@ impl Term {
             indices,
             moved,
             with_sleepers: None,
-            variation: if matches!(cause, Cause::Springs | Cause::Bending) {
+            variation: if matches!(cause, Cause::Springs | Cause::Joint(_) | Cause::Bending) {
                 Variation::WithMotion
             } else {
                 Variation::WithTime
@@ -106,7 +110,8 @@ impl Term {
     pub fn find_bodies(&mut self, state: &State, free: &BodyRanges) {
         let on = self.law.own_indices(state).unwrap_or_else(|| state.indices_while_present(&self.on, &self.names));
         // A damper's work on a driven body is entered under links too, and once more, reversed, under drives.
-        self.moved = if self.cause == Cause::Springs { on.clone() } else { intersect(&on, free) };
+        self.moved =
+            if matches!(self.cause, Cause::Springs | Cause::Joint(_)) { on.clone() } else { intersect(&on, free) };
         self.indices = if self.mutual { on } else { self.moved.clone() };
         self.with_sleepers = None;
     }
@@ -150,7 +155,8 @@ impl Term {
     pub fn open_account(&mut self, start: &Moment) {
         let conserved = self.gate.is_none() && self.law.is_conservative(start, &self.indices);
         self.account = (!conserved).then_some(match self.cause {
-            Cause::Force(place) => Account::Force(place),
+            Cause::Force(place) => Account::Named(start.model.joint_sets.len() + place),
+            Cause::Joint(place) => Account::Named(place),
             Cause::Grab => Account::Drives,
             _ => Account::Links,
         });
@@ -179,6 +185,29 @@ impl Term {
                 }
             },
         );
+    }
+
+    /// Adds its angular acceleration of each body that it can turn to `spin_up`, and the power of its torques to their accounts.
+    pub fn turn(&mut self, at: &Moment, spin_up: &mut [DVec3], powers: &mut [f64]) {
+        let (bodies, gate) = (&at.state.bodies, self.gate.map(|gate| at.column(gate)));
+        let mut enter =
+            |account: Account, power: f64| powers.get_mut(account.place()).into_iter().for_each(|sum| *sum += power);
+        self.law.torques(at, &self.indices, &mut |index, torque| {
+            let (mass, is_free) = (at.mass()[index], bodies.roster.mobility[index] == Mobility::Free);
+            if gate.is_some_and(|gate| gate[index] == 0.0) || (is_free && mass == 0.0) {
+                return;
+            }
+            let (moments, power) =
+                (bodies.moments(at.dimensions(), index) * mass, torque.dot(bodies.vector(Column::SPIN, index)));
+            self.account.into_iter().for_each(|account| enter(account, power));
+            if is_free && moments.min_element() > 0.0 {
+                let rotation = if is_round(moments) { DQuat::IDENTITY } else { bodies.orientation(3, index) };
+                spin_up[index] += rotation * (rotation.conjugate() * torque / moments);
+            } else {
+                // Whatever keeps it turning does the work.
+                enter(Account::Drives, -power);
+            }
+        });
     }
 
     /// Overwrites its own bodies of `out` with its accelerations alone, and with zero wherever it is off.

@@ -21,8 +21,10 @@ impl RunContext {
         Arc::new(Self { model, closures, spare, forces: Mutex::default() })
     }
 
-    pub fn force_count(&self) -> usize {
-        self.model.forces.len() + self.closures.len()
+    /// Those of the ledger's named accounts, in order.
+    pub fn account_names(&self) -> impl Iterator<Item = &str> {
+        let forces = self.model.forces.iter().map(|force| &force.name).chain(self.closures.iter().map(|c| &c.name));
+        self.model.joint_names().chain(forces.map(String::as_str))
     }
 
     pub fn force_name(&self, place: usize) -> &str {

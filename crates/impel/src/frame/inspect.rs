@@ -6,7 +6,9 @@ use glam::DVec3;
 
 use super::Frame;
 use crate::batch::{Batch, reads_any};
+use crate::forces::joint_spring::Strain;
 use crate::forces::{Cause, Drags, axes, spring};
+use crate::joints::{self, Jacobian, Joint, Pose};
 use crate::model::{Formula, Input, Members, Model, Target};
 use crate::state::{Column, Mobility, Moment, State};
 use crate::view::StateView;
@@ -63,8 +65,7 @@ impl Inspect for Frame {
     fn evaluate_all(&self, formula: &Formula) -> Vec<Vec<f64>> {
         let (at, len) = (self.moment(), self.state.bodies.len());
         let mut columns = vec![Vec::with_capacity(len); formula.outputs()];
-        let of_solver = |input: &Input| matches!(input, Input::Tension(_) | Input::ContactForce { .. });
-        if reads_any(formula, &Column::ACCELERATION) || formula.inputs().iter().any(of_solver) {
+        if reads_any(formula, &Column::ACCELERATION) || formula.inputs().iter().any(|input| input.is_of_solver()) {
             let mut values = vec![0.0; formula.outputs()];
             for index in 0..len {
                 formula.eval(|input| self.read(&at, input, index), &mut values);
@@ -120,6 +121,33 @@ impl Frame {
             .map_or_else(|| self.state.solver.tension(name), |pull| pull.tension())
     }
 
+    /// The force of a joint on its last body, and the torque about its `at`.
+    fn joint_load(&self, name: [u32; 2]) -> [DVec3; 2] {
+        let (at, links) = (self.moment(), &self.state.links);
+        let Ok(place) = links.binary_search_by_key(&name, |link| [link.set, link.index]) else {
+            return [DVec3::ZERO; 2];
+        };
+        let (link, (two, others)) = (&links[place], joints::ends(&links[place]));
+        let last = two.iter().chain(others).position(|&end| end == link.ends[1].body).unwrap_or(1);
+        let (arm, mut load) = (Pose::of(&at, link.ends[1].body).rotation * link.ends[1].at, [DVec3::ZERO; 2]);
+        let mut add = |part: Jacobian, force: f64| {
+            load = [load[0] + part.linear * force, load[1] + (part.angular - arm.cross(part.linear)) * force];
+        };
+        let mut forces = self.state.solver.row_forces(name).into_iter();
+        if let Some(joint) = Joint::of(&at, link, 0.0) {
+            let take = |row: joints::Row| add(row.jacobians[last], forces.next().unwrap_or(0.0));
+            joints::with_poses(two, others, |end| Pose::of(&at, end), |poses| joint.emit(poses, 0.0, take));
+        }
+        if let Some(strain) = Strain::of(&at, link) {
+            strain
+                .ends()
+                .last()
+                .into_iter()
+                .for_each(|(_, part)| add(part, strain.force(&at, false) + strain.force(&at, true)));
+        }
+        load
+    }
+
     fn contact_force(&self, on: Members, from: Target) -> DVec3 {
         let bodies = &self.state.bodies;
         let all = bodies.indices_of(on).flat_map(|index| self.state.solver.contact_forces(bodies.roster.ids[index]));
@@ -135,6 +163,7 @@ impl Frame {
                 body.map_or(f64::NAN, |body| self.accelerations()[body][axis])
             }
             Input::Tension(link) => self.tension(link),
+            Input::JointLoad { link, part } => self.joint_load(link)[usize::from(part / 3)][usize::from(part % 3)],
             Input::ContactForce { on, from, axis } => self.contact_force(on, from)[usize::from(axis)],
             _ => at.read(input, body),
         }

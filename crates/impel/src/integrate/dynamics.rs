@@ -49,9 +49,9 @@ impl Dynamics {
         }
     }
 
-    /// Makes ready for a run from this state, with a ledger for so many forces or with none.
-    pub fn start(&mut self, model: &Model, state: &State, forces: Option<usize>) {
-        self.accounts = forces.map_or(0, |count| Account::Force(count).place());
+    /// Makes ready for a run from this state, with a ledger of so many named accounts or with none.
+    pub fn start(&mut self, model: &Model, state: &State, named: Option<usize>) {
+        self.accounts = named.map_or(0, |count| Account::Named(count).place());
         self.forces.open_accounts(&Moment::of(model, state));
     }
 
@@ -87,13 +87,16 @@ impl Dynamics {
         })
     }
 
-    /// Adds the power that comes with changing masses and vars, and with animated params, in a step begun at `since`.
+    /// Adds the power that comes with changing masses and vars, with animated params and with springs that `t` winds, in a step begun at `since`.
     pub fn shift_powers(&mut self, at: &Moment, since: f64, rates: &[f64], powers: &mut [f64]) {
         if powers.is_empty() {
             return;
         }
         if !rates.is_empty() {
             powers[Account::Rates.place()] += self.power_of_rates(at, rates);
+        }
+        if !(at.model.live_lengths.is_empty() && at.model.joint_sets.is_empty()) {
+            powers[Account::Drives.place()] += self.forces.potential_rate(at);
         }
         let timescales =
             at.model.animations.iter().map(|keyed| keyed.largest / keyed.keys.motion(at.t, since)[1].length());

@@ -5,6 +5,8 @@
 
 use std::ops::Range;
 
+use glam::DVec3;
+
 use super::radau::LEAST_ACCELERATION;
 use crate::forces::{Accuracy, Bulk, count, without};
 use crate::model::{Gesture, Group, Model};
@@ -166,6 +168,32 @@ struct Record {
     acceleration: f64,
 }
 
+impl Record {
+    /// Takes in the sizes of the velocity, the acceleration and its change, after a step of some length in a motion that seemed to take
+    /// so long. Returns the step that they call for.
+    fn wanted(&mut self, turn: f64, [speed, now, change]: [f64; 3], to: &State, [length, timescale]: [f64; 2]) -> f64 {
+        let now = now.max(0.5 * change);
+        self.acceleration = now.max(self.acceleration * (1.0 - turn / std::f64::consts::PI));
+        self.speed = self.speed.max(speed);
+        self.travel += speed * length;
+        self.sustained = speed.max(self.sustained.min(turn * self.travel / length));
+        if change <= LEAST_ACCELERATION {
+            return f64::INFINITY;
+        }
+        // A force that jumps while all is at rest finds no speed to be measured against, and would stall the clock.
+        if change >= 0.5 * now && length < INSTANT * to.t {
+            self.speed = self.speed.max(STILL * now * timescale.min(to.t));
+        }
+        let mut usual = self.speed;
+        if to.damping.is_some() {
+            // No swing that this step follows accelerates harder. The rest was a transient, which stiff damping has ended.
+            self.acceleration = self.acceleration.min(now.max(turn * self.sustained / length));
+            usual = usual.min(self.sustained.max(LEAST * timescale * self.acceleration));
+        }
+        turn * (length * self.acceleration / change).max(LEAST * usual / self.acceleration)
+    }
+}
+
 /// What the choice of step remembers.
 #[derive(Clone, Debug, Default)]
 pub struct StepController {
@@ -175,6 +203,8 @@ pub struct StepController {
     step: f64,
     /// By class.
     records: [Record; 2],
+    /// Of the spins and the angular accelerations.
+    turning: Record,
     /// For how many steps there has been room to grow, and how much at least.
     roomy: (f64, f64),
     /// How long the motion seemed to take at first.
@@ -298,6 +328,13 @@ impl StepController {
                 (wanted, turn) = (own, class.turn(bulk));
             }
         }
+        if !steady && !to.loads.spin_up.is_empty() {
+            let own_turn = if bulk.is_empty() { TURN.fine } else { turn };
+            let own = while_grabbed(to, self.wanted_by_torques(own_turn, [from, to], length), own_turn);
+            if own < wanted {
+                (wanted, turn) = (own, own_turn);
+            }
+        }
         let turn = if to.grabbed.is_some() { GRABBED_TURN } else { turn };
         if wanted < SHRINK * self.step {
             (self.step, self.roomy) = (wanted, (0.0, 0.0));
@@ -319,28 +356,21 @@ impl StepController {
     }
 
     fn wanted(&mut self, model: &Model, bulk: &Bulk, class: Class, [from, to]: [&State; 2], length: f64) -> f64 {
-        let (turn, record) = (class.turn(bulk), &mut self.records[class as usize]);
         let change = class.norm(model, bulk, to, Some(from), Column::ACCELERATION);
-        let now = class.norm(model, bulk, to, None, Column::ACCELERATION).max(0.5 * change);
-        record.acceleration = now.max(record.acceleration * (1.0 - turn / std::f64::consts::PI));
-        let speed = class.norm(model, bulk, to, None, Column::VELOCITY);
-        record.speed = record.speed.max(speed);
-        record.travel += speed * length;
-        record.sustained = speed.max(record.sustained.min(turn * record.travel / length));
-        if change <= LEAST_ACCELERATION {
-            return f64::INFINITY;
+        let [now, speed] =
+            [Column::ACCELERATION, Column::VELOCITY].map(|columns| class.norm(model, bulk, to, None, columns));
+        self.records[class as usize].wanted(class.turn(bulk), [speed, now, change], to, [length, self.timescale])
+    }
+
+    fn wanted_by_torques(&mut self, turn: f64, [from, to]: [&State; 2], length: f64) -> f64 {
+        let (mut sizes, before) = ([0.0_f64; 3], &from.loads.spin_up);
+        for (index, (now, before)) in to.loads.spin_up.iter().zip(before).enumerate() {
+            if *now != DVec3::ZERO || *before != DVec3::ZERO {
+                let own = [to.bodies.vector(Column::SPIN, index), *now, now - before];
+                sizes = std::array::from_fn(|k| sizes[k].max(own[k].abs().max_element()));
+            }
         }
-        // A force that jumps while all is at rest finds no speed to be measured against, and would stall the clock.
-        if change >= 0.5 * now && length < INSTANT * to.t {
-            record.speed = record.speed.max(STILL * now * self.timescale.min(to.t));
-        }
-        let mut usual = record.speed;
-        if to.damping.is_some() {
-            // No swing that this step follows accelerates harder. The rest was a transient, which stiff damping has ended.
-            record.acceleration = record.acceleration.min(now.max(turn * record.sustained / length));
-            usual = usual.min(record.sustained.max(LEAST * self.timescale * record.acceleration));
-        }
-        turn * (length * record.acceleration / change).max(LEAST * usual / record.acceleration)
+        self.turning.wanted(turn, sizes, to, [length, self.timescale])
     }
 
     /// The longest step for a scene that watches for something only at its steps' ends, or that has something which no

@@ -13,7 +13,7 @@ use crate::forces::{BodyRanges, Dashpot, Drags, Forces, Resistance, Term, axes};
 use crate::model::Model;
 use crate::solver::exact::Step;
 use crate::solver::islands::{Mode, Stamp};
-use crate::solver::{Drift, Kink, Solver, StepContext};
+use crate::solver::{Drift, Kink, Solver, StepContext, rigid};
 use crate::state::{Column, Footprint, LoadsSlot, Moment, Slot, State};
 use crate::wide::add_scaled_on;
 
@@ -30,6 +30,8 @@ pub struct Loads {
     rates: Vec<f64>,
     /// None unless some damping is stiff.
     pub(super) stiff: Option<Box<StiffLoads>>,
+    /// Each body's angular acceleration under the forces. Empty unless one of them has a torque.
+    pub spin_up: Vec<DVec3>,
     /// Of each account, without drag and dashpots.
     pub powers: Vec<f64>,
 }
@@ -44,6 +46,7 @@ impl Footprint for Loads {
             + size_of_val(self.resistances.as_slice())
             + size_of_val(self.sources.as_slice())
             + size_of_val(self.rates.as_slice())
+            + size_of_val(self.spin_up.as_slice())
             + size_of_val(self.dashpots())
     }
 }
@@ -235,7 +238,7 @@ impl Stepping<'_> {
         to.work.accrue(&from.loads.powers, 0.5 * self.context.length);
         to.work.accrue(&to.loads.powers, 0.5 * self.context.length);
         if self.dynamics.accounts > 0 {
-            let enter = |place: usize, work: f64| to.work.forces[place] = from.work.forces[place] + work;
+            let enter = |place: usize, work: f64| to.work.named[place] = from.work.named[place] + work;
             self.dynamics.forces.uniform_work(&Moment::of(self.model, from), &to.bodies, enter);
         }
     }
@@ -284,6 +287,12 @@ impl Stepping<'_> {
             solver.exact.constraints.yields.clear();
         }
         solver.exact.constraints.dashpots.list.clear();
+        if !loads.spin_up.is_empty() {
+            for axis in if self.model.world.dimensions == 2 { 2 } else { 0 }..3 {
+                let (spins, awake) = (state.bodies.column_mut(Column::SPIN[axis]), self.dynamics.forces.awake.iter());
+                awake.cloned().flatten().for_each(|index| spins[index] += time * loads.spin_up[index][axis]);
+            }
+        }
         if loads.dry.is_empty() {
             advance(self.model, state, [Column::VELOCITY, Column::ACCELERATION], &self.dynamics.forces.awake, time);
         } else if let Some(damping) = &self.from.damping {
@@ -352,6 +361,24 @@ fn advance(model: &Model, state: &mut State, [values, rates]: [[Column; 3]; 2], 
         let (values, rates) = state.bodies.column_mut_beside(values[axis], rates[axis]);
         add_scaled_on(values, rates, time, free);
     }
+}
+
+/// Gives the bodies the spins that the first half of a step points to. Returns the columns that they had.
+fn foresee_spins(step: &Stepping, to: &mut State, kinks: &[Kink]) -> [Arc<Vec<f64>>; 3] {
+    let midway = Column::SPIN.map(|column| Arc::clone(&to.bodies.columns[usize::from(column.0)]));
+    let (dimensions, start) = (step.model.world.dimensions, &step.from.bodies);
+    let mut bounced: Vec<_> = kinks.iter().map(|kink| kink.body).collect();
+    bounced.sort_unstable();
+    for index in
+        step.dynamics.forces.awake.iter().cloned().flatten().filter(|index| bounced.binary_search(index).is_err())
+    {
+        let (moments, mut free) = (start.moments(dimensions, index), start.vector(Column::SPIN, index));
+        if !rigid::is_round(moments) {
+            free = rigid::turn_freely(moments, start.orientation(3, index), free, step.context.length).1;
+        }
+        to.bodies.set_vector(Column::SPIN, index, 2.0 * to.bodies.vector(Column::SPIN, index) - free);
+    }
+    midway
 }
 
 /// Makes a state that is no longer needed a copy of another, with columns of motion that are its own where it can. Unless its
@@ -443,7 +470,12 @@ impl Verlet {
                 kinks.iter().for_each(|kink| foreseen[kink.body] = midway[kink.body]);
             }
         }
+        let midway =
+            (step.context.lead < 1.0 && !step.from.loads.spin_up.is_empty()).then(|| foresee_spins(step, to, kinks));
         self.evaluate(step.model, step.dynamics, to, step.from.t, foresee);
+        for (column, values) in Column::SPIN.into_iter().zip(midway.into_iter().flatten()) {
+            to.bodies.columns[usize::from(column.0)] = values;
+        }
     }
 
     fn evaluate(&mut self, model: &Model, dynamics: &mut Dynamics, state: &mut State, since: f64, foreseen: bool) {
@@ -459,6 +491,7 @@ impl Verlet {
         loads.powers.clear();
         loads.powers.resize(dynamics.accounts, 0.0);
         dynamics.forces.accelerate(&at, Drags::LeftOut, &mut sum, &mut loads.powers);
+        dynamics.forces.turn(&at, &mut loads.spin_up, &mut loads.powers);
         dynamics.rates(&at, &mut loads.rates);
         loads.stiff = state.damping.as_ref().map(|damping| {
             let slopes = self.slopes.get_or_insert_with(|| Slopes::new(model, &dynamics.forces));

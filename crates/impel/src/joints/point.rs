@@ -30,7 +30,7 @@ impl Point {
         let ((here, first_arm), (there, second_arm)) = (first.at(&poses[0]), second.at(&poses[1]));
         for (&axis, error) in DVec3::AXES[..dimensions].iter().zip((here - there).to_array()) {
             let jacobians = &[Jacobian::along(axis, first_arm), Jacobian::along(-axis, second_arm)];
-            out(Row { error, jacobians, bound: Bound::Equal, compliance: 0.0, length, radius: f64::INFINITY });
+            out(Row::new(error, jacobians, Bound::Equal, [length, f64::INFINITY]));
         }
     }
 }

@@ -10,7 +10,7 @@
 
 use glam::DVec3;
 
-use super::{Anchor, Bound, Jacobian, Pose, Row, direction};
+use super::{Anchor, Bound, Jacobian, Length, Pose, Row, direction};
 
 /// d_least, as a share of the whole string.
 const STOP: f64 = 1e-3;
@@ -25,19 +25,19 @@ pub struct Pulley {
     /// L
     runs: f64,
     /// Of the whole string.
-    length: f64,
+    length: Length,
     bound: Bound,
 }
 
 impl Pulley {
     /// `via` holds at least one pulley.
-    pub(super) fn new(anchors: [Anchor; 2], via: &[DVec3], length: f64, bound: Bound) -> Self {
+    pub(super) fn new(anchors: [Anchor; 2], via: &[DVec3], length: Length, bound: Bound) -> Self {
         let between: f64 = via.array_windows().map(|[a, b]| a.distance(*b)).sum();
-        Self { anchors, pulleys: [via[0], via[via.len() - 1]], runs: length - between, length, bound }
+        Self { anchors, pulleys: [via[0], via[via.len() - 1]], runs: length.0[0] - between, length, bound }
     }
 
-    pub(super) fn emit(&self, poses: &[Pose], mut out: impl FnMut(Row)) {
-        let Self { length, bound, .. } = *self;
+    pub(super) fn emit(&self, poses: &[Pose], elapsed: f64, mut out: impl FnMut(Row)) {
+        let Self { length: Length([length, ..]), bound, .. } = *self;
         let [(first, first_run), (second, second_run)] = [0, 1].map(|end| {
             let (point, arm) = self.anchors[end].at(&poses[end]);
             let (normal, run) = direction(point, self.pulleys[end]);
@@ -45,12 +45,14 @@ impl Pulley {
         });
         let (error, radius) =
             (self.runs - first_run - second_run, first_run.min(second_run).max(SHORTEST_RUN * length));
-        let string = Row { error, jacobians: &[first, second], bound, compliance: 0.0, length, radius };
+        let jacobians = [first, second];
+        let mut string = Row::new(error, &jacobians, bound, [length, radius]);
+        self.length.wind(&mut string, elapsed);
         out(string);
         for (end, (toward, run)) in [(first, first_run), (second, second_run)].into_iter().enumerate() {
             let mut jacobians = [Jacobian::default(); 2];
             jacobians[end] = Jacobian::along(-toward.linear, toward.arm);
-            out(Row { error: run - STOP * length, jacobians: &jacobians, bound: Bound::AtLeast, ..string });
+            out(Row::new(run - STOP * length, &jacobians, Bound::AtLeast, [length, radius]));
         }
     }
 }

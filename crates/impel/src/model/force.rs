@@ -12,6 +12,8 @@ pub struct Force {
     pub region: Option<Formula>,
     pub color: Option<Paint>,
     pub kind: ForceKind,
+    /// Three outputs, in world axes: its `torque`, that of its force about the centre, or that of its potential.
+    pub torque: Option<Formula>,
 }
 
 /// A force's `type`, with the keys of that type.

@@ -40,6 +40,18 @@ pub enum Input {
         of: u32,
         order: u8,
     },
+    /// The first or second derivative, with respect to time, of a slot of the params that follows `keys`.
+    ParamRate {
+        slot: u32,
+        order: u8,
+    },
+    /// `u`, in a curve.
+    Along,
+    /// What a joint does to its last body, by its link's set and index: the force's three parts, then the torque's. For frames only.
+    JointLoad {
+        link: [u32; 2],
+        part: u8,
+    },
     /// Of a link, by its set and index. For frames only, as is a body's acceleration.
     Tension([u32; 2]),
     /// On some bodies from a target. For frames only.
@@ -53,10 +65,27 @@ pub enum Input {
 impl impel_formula::Variable for Input {
     fn is_uniform(&self) -> bool {
         use Input::*;
-        matches!(
-            self,
-            Time | Param(_) | Mouse(_) | MouseDown | SizeOf(_) | Named { .. } | Tension(_) | ContactForce { .. }
-        )
+        matches!(self, Time | Param(_) | ParamRate { .. } | Mouse(_) | MouseDown | SizeOf(_) | Named { .. })
+            || self.is_of_solver()
+    }
+}
+
+impl Column {
+    /// Whether it is part of where a body is, or of how it is turned.
+    pub fn is_pose(self) -> bool {
+        Self::POSITION.contains(&self) || self.is_turn()
+    }
+
+    /// Whether it is part of how a body is turned.
+    pub fn is_turn(self) -> bool {
+        self == Self::ANGLE || Self::ORIENTATION.contains(&self)
+    }
+}
+
+impl Input {
+    /// Whether it is a force that the solver finds.
+    pub fn is_of_solver(self) -> bool {
+        matches!(self, Self::Tension(_) | Self::ContactForce { .. } | Self::JointLoad { .. })
     }
 }
 

@@ -6,15 +6,19 @@ use std::sync::Arc;
 use glam::DVec3;
 use impel_geometry::Placed;
 
-use super::{BodyId, Paint};
+use super::{BodyId, Form, Formula, Joint, Paint};
 
-/// One rod, string, spring or pin.
+/// One rod, string, spring, pin or joint.
 #[derive(Clone, Debug)]
 pub struct Link {
     pub kind: LinkKind,
     pub ends: [Anchor; 2],
-    /// At rest, over any pulleys.
+    /// At rest, over any pulleys. If it is live, this is where it starts.
     pub length: f64,
+    /// If it follows the time or the params: the length, its first two derivatives, and the part of the first that is due to `t` itself.
+    pub live_length: Option<Formula>,
+    /// What a link of the kind [`LinkKind::Joint`] is.
+    pub joint: Option<Arc<Joint>>,
     /// The tension that breaks it; infinite if none does.
     pub breaks_at: f64,
     /// The table that it came from, as an index into the model's link sets.
@@ -35,6 +39,43 @@ pub enum LinkKind {
     },
     /// Holds its two ends together: a particle pinned to a free body.
     Pin,
+    Joint,
+}
+
+impl Link {
+    /// A link that is no joint, keeps its length, and never breaks.
+    pub fn plain(kind: LinkKind, ends: [Anchor; 2], length: f64, [set, index]: [u32; 2]) -> Self {
+        Self { kind, ends, length, live_length: None, joint: None, breaks_at: f64::INFINITY, set, index }
+    }
+
+    /// The body at each end that has one. A joint may have more than two.
+    #[inline]
+    pub fn bodies(&self) -> impl Iterator<Item = BodyId> {
+        let of_joint = self.joint.iter().flat_map(|joint| joint.bodies.iter().copied());
+        self.ends.iter().filter(|_| self.joint.is_none()).map(|end| end.body).chain(of_joint).flatten()
+    }
+
+    /// Whether its rows can change while its bodies stand still.
+    #[inline]
+    pub fn is_live(&self) -> bool {
+        let reads = |joint: &Arc<Joint>| joint.formulas().any(|formula| !formula.inputs().is_empty());
+        self.live_length.is_some() || self.joint.as_ref().is_some_and(reads)
+    }
+}
+
+/// Those of some links that are of one set.
+pub fn links_of(links: &[Link], set: u32) -> &[Link] {
+    &links[links.partition_point(|link| link.set < set)..links.partition_point(|link| link.set <= set)]
+}
+
+/// Takes out the links that have broken, by their sets and indices in order, and the gears on them.
+pub fn remove_links(links: &mut Arc<Vec<Link>>, broken: &[[u32; 2]]) {
+    let holds = |key: &[u32; 2]| broken.binary_search(key).is_err();
+    Arc::make_mut(links).retain(|link| match link.joint.as_ref().map(|joint| &joint.form) {
+        _ if !holds(&[link.set, link.index]) => false,
+        Some(Form::Gear(gear)) => gear.sides.iter().all(|side| holds(&side.link)),
+        _ => true,
+    });
 }
 
 /// One end of a link.
@@ -60,7 +101,7 @@ pub struct PinnedEnd {
     pub depth: f64,
 }
 
-/// What the links of one `[[link]]`, `[[rope]]` or `[[cloth]]` table share.
+/// What the links of one `[[link]]`, `[[rope]]`, `[[cloth]]` or `[[joint]]` table share.
 #[derive(Clone, Debug, Default)]
 pub struct LinkSet {
     pub name: String,

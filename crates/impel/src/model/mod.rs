@@ -8,6 +8,7 @@ mod gesture;
 mod group;
 mod independence;
 mod input;
+mod joint;
 mod link;
 mod names;
 mod param;
@@ -32,7 +33,8 @@ pub use group::{Collisions, Group};
 pub use impel_geometry::{SurfaceShape, Terrain};
 pub(crate) use independence::Independence;
 pub use input::{ColliderId, Formula, Input, reads_own};
-pub use link::{Anchor, Cloth, Link, LinkKind, LinkSet, PinnedEnd, Rider, Rope};
+pub use joint::{Form, Frames, Gear, Geared, Hinge, Joint, JointSet, Keep, Motor, Slider, Socket, Track, Weld};
+pub use link::{Anchor, Cloth, Link, LinkKind, LinkSet, PinnedEnd, Rider, Rope, links_of, remove_links};
 pub use names::{MemberNames, Naming};
 pub(crate) use names::{Names, Thing};
 pub use param::Param;
@@ -65,6 +67,8 @@ pub struct Model {
     pub rates: Vec<Rate>,
     pub surfaces: Vec<Surface>,
     pub link_sets: Vec<LinkSet>,
+    /// Their link sets follow all others.
+    pub joint_sets: Vec<JointSet>,
     pub ropes: Vec<Rope>,
     pub cloths: Vec<Cloth>,
     pub riders: Vec<Rider>,
@@ -73,6 +77,12 @@ pub struct Model {
     pub exempt: Vec<[BodyId; 2]>,
     /// Sorted by body, then by axle.
     pub(crate) pins: Vec<PinnedEnd>,
+    /// The pairs that a joint lets pass through each other, the smaller id first, each with its link. Sorted.
+    pub(crate) joined: Vec<([BodyId; 2], [u32; 2])>,
+    /// The lengths of links that are live, each with one of its bodies.
+    pub(crate) live_lengths: Vec<(Formula, Members)>,
+    /// Whether any spring is fastened away from a body's centre.
+    pub(crate) has_off_centre_springs: bool,
     pub view: View,
     pub(crate) names: Names,
     /// The start values that are not constant, in the order in which they are worked out.

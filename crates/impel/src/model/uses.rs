@@ -98,7 +98,10 @@ impl Model {
             Course::Path(path) => Some(path),
             Course::Keys { .. } => None,
         });
-        forces.chain(rules).chain(paths).chain(&self.gravity).chain(self.rates.iter().map(|rate| &rate.formula))
+        let joints = self.joints().flat_map(|joint| joint.formulas().chain(&joint.spring));
+        let links = joints.chain(self.live_lengths.iter().map(|(length, _)| length));
+        let rates = self.rates.iter().map(|rate| &rate.formula);
+        forces.chain(rules).chain(paths).chain(&self.gravity).chain(rates).chain(links)
     }
 
     /// Those that only the picture does.

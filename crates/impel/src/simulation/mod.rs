@@ -148,9 +148,7 @@ impl Simulation {
     }
 
     fn add_closure(&mut self, closure: Closure) -> Result<(), RunError> {
-        let context = &self.engine.context;
-        let forces = (0..context.force_count()).map(|place| context.force_name(place));
-        if forces.chain(ledger::ACCOUNTS).any(|name| name == closure.name) {
+        if self.engine.context.account_names().chain(ledger::ACCOUNTS).any(|name| name == closure.name) {
             let problem = format!("the ledger has an entry `{}` already: give this force another name", closure.name);
             return Err(RunError::request(problem));
         }

@@ -5,7 +5,8 @@ use super::continuous::{DriftContext, Policy};
 use super::exact::Step;
 use super::exact::contacts::LOOKOUT;
 use super::islands::{Mode, holds};
-use super::{Drift, Kink, Solver, StepContext, drives, rigid, springs, step_limits};
+use super::{Drift, Kink, Solver, StepContext, drives, rigid, step_limits};
+use crate::joints;
 use crate::model::Model;
 use crate::state::{Column, Mobility, State};
 use crate::wide::add_scaled_on;
@@ -40,7 +41,6 @@ impl Solver {
                 return Drift::Retry(0.5 * context.length);
             }
         }
-        springs::Kicks::of(model, from, context.lead * context.length).apply(to);
         if let Err(cut) = self.exact.solve_positions(Step { model, from, context }, &mut self.pairs, to) {
             return Drift::Retry(cut);
         }
@@ -54,6 +54,7 @@ impl Solver {
             Some(cut) => Drift::Retry(cut),
             None => {
                 self.wide.drift(model, from, to, context, kinks);
+                joints::follow(model, to, context.length);
                 Drift::Done
             }
         }

@@ -119,6 +119,12 @@ impl Memory {
             .unwrap_or(0.0)
     }
 
+    /// The force in each of a joint's rows, by its link's set and index.
+    pub fn row_forces(&self, link: [u32; 2]) -> Vec<f64> {
+        let exact: Vec<_> = self.caches().into_iter().flat_map(|cache| cache.row_forces(link)).collect();
+        if exact.is_empty() { self.wide.joints.row_forces(link).to_vec() } else { exact }
+    }
+
     /// The sum of the contact and link forces on each body, in the bodies' order.
     pub fn reactions(&self, state: &State) -> Vec<DVec3> {
         let mut sums = vec![DVec3::ZERO; state.bodies.len()];

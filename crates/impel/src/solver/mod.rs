@@ -131,6 +131,7 @@ impl Solver {
             || collide::any_can_meet(model, &state.bodies)
             || state.links.iter().any(|link| !matches!(link.kind, LinkKind::Spring { .. }))
             || springs::off_centre(state).next().is_some()
+            || model.forces.iter().any(|force| force.torque.is_some())
             || Column::SPIN.iter().any(|&column| state.bodies.column(column).iter().any(|&spin| spin != 0.0))
     }
 
@@ -180,6 +181,7 @@ impl Solver {
         (self.pairs.has_met_sleeper, self.exact.constraints.system.effort) = Default::default();
         let mut begun = Vec::new();
         let (changed, mut needs) = self.exact.resolve(model, state, &mut self.pairs, &mut begun);
+        crate::joints::follow(model, state, 0.0);
         // A contact that begins with no impact, as on the next tile, leaves the rates as the last step has measured them.
         if std::mem::take(&mut state.solver.has_measured_rates) && !changed && needs.step.is_finite() {
             needs.step = state.solver.wanted.step;
@@ -195,7 +197,6 @@ impl Solver {
 
     /// The velocity solve, after the second kick (for Euler, straight after the drift).
     pub fn solve_velocities(&mut self, model: &Model, from: &State, to: &mut State, context: StepContext) {
-        springs::Kicks::of(model, to, (1.0 - context.lead) * context.length).apply(to);
         let mut needs = Needs::default();
         let unresolved =
             self.exact.solve_velocities(exact::Step { model, from, context }, &self.pairs.list, to, &mut needs);

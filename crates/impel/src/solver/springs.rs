@@ -1,75 +1,19 @@
-//! The torque of springs that are fastened away from a body's centre. Their pull on the centre is a force law.
+//! How fast springs can rock a body, where they are fastened away from its centre or act on a joint.
 
 use glam::DVec3;
 
-use super::exact::rows::{Rank, SolverBody};
+use super::exact::rows::SolverBody;
 use super::islands::Mode;
-use crate::forces::spring;
-use crate::model::{Anchor, Link, LinkKind, Model};
-use crate::state::{Column, Moment, State};
+use crate::forces::{joint_spring, spring};
+use crate::model::{Anchor, Link, LinkKind, Model, links_of};
+use crate::state::{Moment, State};
 
 /// A damper that slows a body this many times as fast as its spring would swing it is taken implicitly.
 const OVERDAMPED: f64 = 4.0;
 
 /// The springs that have an end away from a body's centre.
 pub fn off_centre(state: &State) -> impl Iterator<Item = &Link> {
-    let links = state.links.iter().filter(|link| matches!(link.kind, LinkKind::Spring { .. }));
-    links.filter(|link| link.ends.iter().any(|end| end.body.is_some() && end.at != DVec3::ZERO))
-}
-
-/// What their torques do over some time.
-#[derive(Debug, Default)]
-pub struct Kicks {
-    /// Each body's index, and the spin that it gains.
-    spins: Vec<(usize, DVec3)>,
-    /// The work of the dampers, and of turning driven bodies against the springs.
-    damped: f64,
-    driven: f64,
-}
-
-impl Kicks {
-    /// From the torques at a state.
-    pub fn of(model: &Model, state: &State, duration: f64) -> Self {
-        let mut kicks = Self::default();
-        if !state.solver.twisted {
-            return kicks;
-        }
-        for mut pull in off_centre(state).filter_map(|link| spring::pull(&Moment::of(model, state), link)) {
-            if state.damps_springs_implicitly() {
-                pull.viscous = 0.0;
-            }
-            for ((index, arm), sign) in pull.indices.into_iter().zip(pull.arms).zip([duration, -duration]) {
-                let Some(index) = index.filter(|&index| state.solver.modes().of(index) != Some(Mode::Asleep)) else {
-                    continue;
-                };
-                let (body, twist) =
-                    (SolverBody::of(model.world.dimensions, &state.bodies, index), arm.cross(pull.direction) * sign);
-                let turn = twist.dot(state.bodies.vector(Column::SPIN, index));
-                kicks.damped += pull.viscous * turn;
-                if body.rank == Rank::Massive && body.moments != DVec3::ZERO {
-                    kicks.spins.push((index, body.inverse_inertia() * twist * pull.tension()));
-                } else {
-                    kicks.driven -= pull.tension() * turn;
-                }
-            }
-        }
-        kicks
-    }
-
-    pub fn apply(self, state: &mut State) {
-        for (body, more) in self.spins {
-            state.bodies.set_vector(Column::SPIN, body, state.bodies.vector(Column::SPIN, body) + more);
-        }
-        state.work.links += self.damped;
-        state.work.drives += self.driven;
-    }
-}
-
-/// The angular acceleration that they give each body; none if there are no such springs.
-pub fn spin_up(model: &Model, state: &State) -> Vec<DVec3> {
-    let mut rates = vec![DVec3::ZERO; if state.solver.twisted { state.bodies.len() } else { 0 }];
-    Kicks::of(model, state, 1.0).spins.into_iter().for_each(|(body, rate)| rates[body] += rate);
-    rates
+    state.links.iter().filter(|link| spring::is_off_centre(link))
 }
 
 /// Σ r²/I and Σ r/I over a link's ends, with r the arm and I the least moment of inertia.
@@ -108,4 +52,16 @@ pub fn rate_squared(model: &Model, state: &State, mode: Mode) -> f64 {
         |end: &Anchor| end.body.and_then(|id| state.solver.modes().of(state.bodies.index_of(id)?)) == Some(mode);
     let springs = state.solver.twisted.then(|| off_centre(state)).into_iter().flatten();
     springs.filter(|link| link.ends.iter().any(is_in_mode)).map(rate).fold(0.0, f64::max)
+}
+
+/// The highest rate at which the joints' springs can swing a wide body, or their dampers slow one.
+pub fn rate_of_wide_joints(model: &Model, state: &State) -> f64 {
+    /// A decay need only be stable, so it counts as this much slower than a swing.
+    const DECAY: f64 = 0.2;
+    let is_wide = |id| state.bodies.index_of(id).is_some_and(|body| state.solver.modes().of(body) == Some(Mode::Wide));
+    let links = joint_spring::sets(model).flat_map(|(_, set)| links_of(&state.links, set.link_set));
+    let rates = links
+        .filter(|link| link.bodies().any(is_wide))
+        .map(|link| joint_spring::rates(&Moment::of(model, state), link));
+    rates.map(|[swing, decay]| swing.max(DECAY * decay)).fold(0.0, f64::max)
 }

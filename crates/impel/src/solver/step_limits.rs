@@ -27,6 +27,7 @@ pub fn bounces_within_steps(model: &Model, state: &State) -> bool {
 /// What the moving bodies call for, whether they have rows or not.
 pub fn of_bodies(model: &Model, state: &State) -> Needs {
     let mut needs = Needs { limit: RINGING / flex::highest_rate(model), ..Needs::default() };
+    needs.verlet = !state.loads.spin_up.is_empty();
     if state.solver.twisted {
         needs.verlet = true;
         let step = |mode, bodies| angle(model, state, bodies) / springs::rate_squared(model, state, mode).sqrt();

@@ -39,6 +39,8 @@ pub struct State {
     pub t: f64,
     pub bodies: Bodies,
     pub params: Vec<f64>,
+    /// The first two derivatives of each, if any formula reads them.
+    pub param_rates: Vec<[f64; 2]>,
     /// Why an animated param cannot have its present value, if it cannot.
     pub fault: Option<String>,
     pub mouse: DVec3,

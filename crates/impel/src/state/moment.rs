@@ -5,7 +5,7 @@ use std::ops::Range;
 use glam::DVec3;
 
 use super::{Column, State};
-use crate::model::{Input, Members, Model};
+use crate::model::{Input, Link, Members, Model};
 
 /// A state with the time, positions and velocities of one instant laid over it.
 #[derive(Clone, Copy)]
@@ -70,6 +70,22 @@ impl<'a> Moment<'a> {
         DVec3::new(self.velocity[0][body], self.velocity[1][body], self.velocity[2][body])
     }
 
+    /// A link's length at rest. One that is live never falls below a thousandth of what it was at the start.
+    #[inline]
+    pub fn length_of(&self, link: &Link) -> f64 {
+        link.live_length.as_ref().map_or(link.length, |_| self.length_and_rates(link)[0])
+    }
+
+    /// The same, with its first two derivatives with respect to time.
+    pub fn length_and_rates(&self, link: &Link) -> [f64; 3] {
+        const SHORTEST: f64 = 1e-3;
+        match link.live_length.as_ref().map(|length| length.vector(|input| self.read(input, 0))) {
+            Some(length) if length[0] >= SHORTEST * link.length => length,
+            Some(_) => [SHORTEST * link.length, 0.0, 0.0],
+            None => [link.length, 0.0, 0.0],
+        }
+    }
+
     /// What a formula reads for the body at an index. What this moment cannot tell, such as a removed body's place, is NaN.
     #[inline]
     pub fn read(&self, input: Input, body: usize) -> f64 {
@@ -85,6 +101,9 @@ impl<'a> Moment<'a> {
         let bodies = &self.state.bodies;
         match input {
             Input::Mouse(axis) => self.state.mouse[usize::from(axis)],
+            Input::ParamRate { slot, order } => {
+                self.state.param_rates.get(slot as usize).map_or(0.0, |rates| rates[usize::from(order) - 1])
+            }
             Input::MouseDown => f64::from(self.state.mouse_down),
             Input::GroupSize => bodies.roster.ranges[bodies.roster.group[self.first + body] as usize].len() as f64,
             Input::SizeOf(group) => bodies.roster.ranges[group as usize].len() as f64,

@@ -196,7 +196,7 @@ impl State {
         self.bodies.columns.iter_mut().for_each(|column| take_out(Arc::make_mut(column), indices));
 
         let lives = |id: BodyId| self.bodies.index_of(id).is_some();
-        let holds = |link: &crate::model::Link| link.ends.iter().all(|end| end.body.is_none_or(lives));
+        let holds = |link: &crate::model::Link| link.bodies().all(lives);
         if !self.links.iter().all(holds) {
             Arc::make_mut(&mut self.links).retain(holds);
         }

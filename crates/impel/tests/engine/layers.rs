@@ -5,7 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 /// Each may use only those before it. The other modules lie wherever they make no circle.
-const LAYERS: [&str; 9] = ["model", "state", "collide", "forces", "joints", "solver", "integrate", "events", "engine"];
+const LAYERS: [&str; 9] = ["model", "state", "collide", "joints", "forces", "solver", "integrate", "events", "engine"];
 
 /// Each Rust file under a crate's `src`, by its path from there, without its comments and its tests.
 fn sources(name: &str) -> Vec<(PathBuf, String)> {

@@ -46,8 +46,8 @@ impl Access {
     pub fn to_read(input: Input) -> Self {
         let is_result = |column| Column::ACCELERATION.contains(&column);
         match input {
-            Input::Param(_) => Self::PARAMS,
-            Input::Time | Input::Mouse(_) | Input::MouseDown => Self::TIME,
+            Input::Param(_) | Input::Along => Self::PARAMS,
+            Input::Time | Input::ParamRate { .. } | Input::Mouse(_) | Input::MouseDown => Self::TIME,
             Input::Own(column) | Input::Other(column) | Input::Named { column, .. } if is_result(column) => {
                 Self::RESULTS
             }
@@ -58,7 +58,9 @@ impl Access {
             Input::Named { .. } | Input::SizeOf(_) => Self::NAMED,
             Input::Draw(_) => Self::DRAWS,
             Input::Touching(_) => Self::TOUCHING,
-            Input::Tension(_) | Input::ContactForce { .. } | Input::Derivative { .. } => Self::RESULTS,
+            Input::Tension(_) | Input::JointLoad { .. } | Input::ContactForce { .. } | Input::Derivative { .. } => {
+                Self::RESULTS
+            }
         }
     }
 

@@ -40,8 +40,12 @@ impl Compiler<'_> {
             self.model.groups[place].bytes = bytes;
             needs.push((bytes.saturating_mul(self.model.groups[place].indices.len()), table));
         }
-        for (set, table) in self.model.link_sets.iter().zip(tables(["link", "rope", "cloth"])) {
+        let linking = tables(["link", "rope", "cloth"]).chain(root.key("joint").items());
+        for (set, table) in self.model.link_sets.iter().zip(linking) {
             let bytes = match table.word("type") {
+                "hinge" | "slider" | "weld" | "socket" | "gear" | "track" | "formula" => {
+                    3 * ROD * (self.model.world.dimensions - 1)
+                }
                 "spring" => SPRING,
                 "" if table.has("grid") && self.model.world.is_many(set.count as usize / 2) => PACKED_ROD,
                 "" => ROD,

@@ -42,6 +42,7 @@ impl<'a> Context<'a> {
         for input in inputs {
             match *input {
                 Input::Param(slot) => drop(self.baked.params.borrow_mut().insert(slot)),
+                Input::Time | Input::Along => {}
                 Input::Draw(_) => self.baked.seed.set(true),
                 _ => self.baked.start.set(true),
             }

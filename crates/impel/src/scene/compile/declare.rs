@@ -1,4 +1,4 @@
-//! Gives every group and link its name and size, so that any formula can then use any of them.
+//! Gives every group, link and joint its name and size, so that any formula can then use any of them.
 
 use std::collections::BTreeSet;
 use std::ops::Range;
@@ -12,7 +12,7 @@ use super::formula_builder::{FormulaBuilder, unusable};
 use super::params::is_reserved;
 use super::scope::{BARE, DOTTED};
 use crate::limits;
-use crate::model::{Collisions, Group, LinkSet, Naming, Thing};
+use crate::model::{Collisions, Group, JointSet, LinkSet, Naming, Thing};
 use crate::scene::files::{BodyFile, Files};
 use crate::state::Column;
 
@@ -51,6 +51,13 @@ impl Compiler<'_> {
             let rods =
                 sizes.filter(|sizes| sizes.0 <= limits::BODIES).map_or(0, |(particles, rim)| 2 * particles - rim);
             self.add_link_set(table, rods, "grid", &mut totals);
+        }
+        for table in root.key("joint").items() {
+            let count = FormulaBuilder::plain(self.context()).count(table.key("count"), limits::JOINTS, "joints");
+            let link_set = self.model.link_sets.len() as u32;
+            self.claim(table, Thing::LinkSet(link_set));
+            self.add_link_set(table, count.unwrap_or(1), "count", &mut totals);
+            self.model.joint_sets.push(JointSet { link_set, joints: Vec::new() });
         }
         self.check_member_names(root);
         listed

@@ -2,10 +2,14 @@
 
 use std::collections::BTreeSet;
 
-use super::Compiler;
+use glam::DVec3;
+use impel_formula::Node;
+
 use super::access::Access;
 use super::field::Field;
 use super::formula_builder::FormulaBuilder;
+use super::{Compiler, rotation};
+use crate::drive::rates_under;
 use crate::model::{Drag, Force, ForceKind, Gravitation, Input, Method, Pair, Selection, Stream};
 use crate::state::Column;
 use crate::{ledger, limits};
@@ -24,6 +28,8 @@ impl Compiler<'_> {
                     span,
                     format!("the energy ledger has its own entry for `{name}`: give this force another name"),
                 );
+            } else if self.model.joint_names().any(|joint| joint == name) {
+                self.report.error(span, format!("a joint is named `{name}`, and has that entry in the energy ledger: give this force another name"));
             } else if !names.insert(name) && !table.key("name").node.is_broken() {
                 self.report.error(span, format!("another force is named `{name}` already"));
             }
@@ -40,16 +46,50 @@ fn force<'a>(builder: &mut FormulaBuilder<'a>, table: Field<'a>) -> Option<Force
     builder.define_helpers(table);
     let region = builder.condition_formula(table.key("where"));
     let color = builder.paint(table);
+    let mut torque = None;
     let kind = match table.word("type") {
-        "formula" if table.has("force") => ForceKind::Force(builder.vector_formula(table.key("force"))?),
-        "formula" if table.has("potential") => ForceKind::Potential(builder.scalar_formula(table.key("potential"))?),
-        "formula" => ForceKind::Acceleration(builder.vector_formula(table.key("acceleration"))?),
+        "formula" => {
+            let (kind, nodes) = typed(builder, table)?;
+            let turns = |nodes: &[Node; 3]| nodes.iter().any(|&node| builder.graph.as_constant(node) != Some(0.0));
+            torque = Some(nodes).filter(turns).map(|nodes| builder.graph.compile(&nodes));
+            kind
+        }
         "drag" => ForceKind::Drag(drag(builder, table)),
         "gravitation" => ForceKind::Gravitation(gravitation(builder, table, &on)?),
         "pair" => ForceKind::Pair(pair(builder, table)?),
         _ => return None,
     };
-    Some(Force { name: table.word("name").to_owned(), on, region, color, kind })
+    Some(Force { name: table.word("name").to_owned(), on, region, color, kind, torque })
+}
+
+/// The law of a table of the type `formula`, and its torque.
+fn typed(builder: &mut FormulaBuilder, table: Field) -> Option<(ForceKind, [Node; 3])> {
+    let (dimensions, zero) = (builder.cx.dimensions(), builder.graph.constant(0.0));
+    if table.has("potential") {
+        let energy = builder.scalar(table.key("potential"))?;
+        let is_own = |input| matches!(input, Input::Own(_));
+        let torque = DVec3::AXES.map(|axis| {
+            rates_under(&mut builder.graph, &[energy], |input| is_own(input).then_some([DVec3::ZERO, -axis]))[0]
+        });
+        return Some((ForceKind::Potential(builder.graph.compile(&[energy])), torque));
+    }
+    let key = if table.has("acceleration") { "acceleration" } else { "force" };
+    let vector = if table.has(key) { builder.vector(table.key(key)) } else { Some(vec![zero; dimensions]) };
+    let given = if table.has("torque") { builder.turn(table.key("torque")) } else { Some(vec![zero]) };
+    let at = if table.has("at") { builder.vector(table.key("at")) } else { Some(Vec::new()) };
+    let (vector, given, at, graph) = (vector?, given?, at?, &mut builder.graph);
+    let mut torque = <[Node; 3]>::try_from(given.as_slice()).unwrap_or([zero, zero, given[0]]);
+    if !at.is_empty() {
+        let ([at, force], turn) = (
+            [&at, &vector].map(|nodes| rotation::in_space(graph, nodes)),
+            rotation::of_body(graph, dimensions, Input::Own),
+        );
+        let arm = rotation::turned(graph, turn, at);
+        let moment = rotation::cross(graph, arm, force);
+        (if dimensions == 2 { 2 } else { 0 }..3).for_each(|axis| torque[axis] = graph.add(torque[axis], moment[axis]));
+    }
+    let formula = graph.compile(&vector);
+    Some((if key == "force" { ForceKind::Force(formula) } else { ForceKind::Acceleration(formula) }, torque))
 }
 
 fn drag(builder: &mut FormulaBuilder, table: Field) -> Drag {

@@ -5,11 +5,12 @@ use std::sync::Arc;
 use glam::DVec3;
 use impel_formula::Node;
 
-use super::Compiler;
 use super::access::Access;
 use super::field::Field;
 use super::formula_builder::FormulaBuilder;
 use super::naming::{Member, Reference};
+use super::{Compiler, Graph};
+use crate::drive::rates_in_time;
 use crate::model::{Anchor, Follower, Follows, Formula, Input, Link, LinkKind, Members, Stream, shown};
 use crate::state::{Column, State};
 
@@ -43,6 +44,8 @@ struct Plan<'a> {
     ends: [End<'a>; 2],
     via: Vec<DVec3>,
     length: Option<Formula>,
+    /// Whether that is the same for every link.
+    is_alike: bool,
     breaks_at: Option<Formula>,
     /// Stiffness and damping.
     spring: Option<Formula>,
@@ -58,8 +61,13 @@ impl Compiler<'_> {
             let builder = FormulaBuilder::new(self.context(), Stream::Link(set), still, Access::WORLD);
             let mut planner = Planner { builder, count, start: is_staged.then_some(&self.start) };
             let color = planner.builder.paint(table);
+            planner.builder.live = still.and(Access::TIME);
             let Some(plan) = planner.plan(table, set) else { continue };
             let links: Vec<Link> = (0..count).map_while(|index| planner.link(&plan, index)).collect();
+            let member =
+                |link: &Link| Some(self.start.bodies.member(self.start.bodies.index_of(link.bodies().next()?)?));
+            let live = links.iter().filter_map(|link| link.live_length.clone().zip(member(link)));
+            self.model.live_lengths.extend(live.take(if plan.is_alike { 1 } else { usize::MAX }));
             Arc::make_mut(&mut self.start.links).extend(links);
             let follows = |formula: &Formula| formula.inputs().iter().any(|input| matches!(input, Input::Param(_)));
             let follower =
@@ -84,6 +92,12 @@ impl Planner<'_> {
         let via: Vec<Option<DVec3>> = table.key("via").items().map(|point| self.builder.point(point)).collect();
         let [length, breaks_at] = ["length", "breaks_at"]
             .map(|key| self.builder.components(table.key(key), 1).map(|nodes| self.baked(&nodes)));
+        let inputs = || length.iter().flat_map(Formula::inputs);
+        if inputs().any(|input| matches!(input, Input::Mouse(_) | Input::MouseDown)) {
+            let why = "a `length` cannot follow the mouse, which jumps: use `t` or a param";
+            return self.builder.cx.report.fail(table.key("length").span(), why);
+        }
+        let is_alike = inputs().all(|input| matches!(input, Input::Time | Input::Param(_)));
         let [stiffness, damping] = ["stiffness", "damping"].map(|key| self.builder.scalar(table.key(key)));
         let spring = stiffness.zip(damping).map(|(stiffness, damping)| self.formula(&[stiffness, damping]));
         let Ok([first, second]) = <[_; 2]>::try_from(ends) else {
@@ -96,6 +110,7 @@ impl Planner<'_> {
             ends: [first?, second?],
             via: via.into_iter().collect::<Option<_>>()?,
             length,
+            is_alike,
             breaks_at,
             spring,
         })
@@ -174,7 +189,22 @@ impl Planner<'_> {
             let message = format!("the ends start {} apart, so they will be moved to fit this length", shown(span));
             cx.report.warn(table.key("length").span(), message);
         }
-        Some(Link { kind, ends: [first, second], length, breaks_at, set: plan.set, index })
+        // A pin has a row for each axis, and stays one.
+        let is_pin = length == 0.0 && plan.spring.is_none();
+        let live_length = plan.length.as_ref().filter(|_| !is_pin).and_then(|length| one.live(length));
+        if is_pin {
+            let is_timed = |input: &Input| {
+                matches!(input, Input::Time)
+                    || matches!(input, Input::Param(slot) if cx.model.keyed_slots.contains(slot))
+            };
+            if plan.length.iter().flat_map(Formula::inputs).any(is_timed) {
+                return one.placed(
+                    table.key("length"),
+                    Err("a `length` that changes with time must start above 0".to_owned()),
+                );
+            }
+        }
+        Some(Link { breaks_at, live_length, ..Link::plain(kind, [first, second], length, [plan.set, index]) })
     }
 }
 
@@ -192,8 +222,26 @@ impl OneLink<'_> {
     }
 
     fn value(&self, formula: &Formula) -> [f64; 3] {
+        formula.vector(|input| if input == Input::Time { 0.0 } else { self.read(input) })
+    }
+
+    fn read(&self, input: Input) -> f64 {
         let cx = self.builder.cx;
-        formula.vector(|input| cx.model.read_fixed(input, cx.params, Stream::Link(self.plan.set), self.index))
+        cx.model.read_fixed(input, cx.params, Stream::Link(self.plan.set), self.index)
+    }
+
+    /// A length as [`Link::live_length`] has it, if it follows the time or the params.
+    fn live(&self, length: &Formula) -> Option<Formula> {
+        let is_live = |input: Input| matches!(input, Input::Time | Input::Param(_));
+        length.inputs().iter().copied().any(is_live).then_some(())?;
+        let (model, mut graph) = (self.builder.cx.model, Graph::new());
+        let roots = graph.import(length);
+        let length =
+            graph.substitute(&roots, |graph, input| (!is_live(input)).then(|| graph.constant(self.read(input))))[0];
+        let rate = rates_in_time(model, &mut graph, &[length], false)[0];
+        let outputs =
+            [length, rate, rates_in_time(model, &mut graph, &[rate], false)[0], graph.derivative(length, Input::Time)];
+        Some(graph.compile(&outputs))
     }
 
     fn number(&self, key: &str, formula: Option<&Formula>, otherwise: f64) -> Option<f64> {

@@ -12,6 +12,7 @@ mod field;
 mod forces;
 mod gestures;
 mod idle;
+mod joints;
 mod links;
 mod naming;
 mod order;
@@ -86,11 +87,15 @@ impl Compiler<'_> {
         let is_staged = self.stage(&drafts, &mut fabrics);
         self.links(root, is_staged);
         self.weave(&fabrics, is_staged);
+        self.joints(root, is_staged);
+        self.readouts(root.key("view"));
         self.forces(root);
         self.rules(root);
         self.gestures(root);
         if self.report.is_clean() {
             self.model.pins = crate::collide::find_pins(&self.model, &self.start);
+            self.model.joined = crate::collide::find_joined(&self.start);
+            self.model.has_off_centre_springs = self.start.links.iter().any(crate::forces::spring::is_off_centre);
             self.check_crowding(root);
             self.model.independence = Independence::of(&self.model, |group| self.model.template_nature(group).is_point);
             self.model.find_start_only_params(&self.baked.params.borrow());

@@ -109,7 +109,7 @@ impl FormulaBuilder<'_> {
 }
 
 /// A name, and what is in the square brackets after it.
-fn split(text: &str) -> (&str, Option<&str>) {
+pub fn split(text: &str) -> (&str, Option<&str>) {
     let parts = text.strip_suffix(']').and_then(|rest| rest.split_once('[')).filter(|(stem, _)| !stem.is_empty());
     parts.map_or((text, None), |(stem, index)| (stem, Some(index)))
 }

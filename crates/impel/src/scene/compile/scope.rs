@@ -6,7 +6,7 @@ use impel_formula::{Argument, Lookup, Name, Node, Parameter, Refusal, Scope, Val
 
 use super::access::Access;
 use super::set::settable;
-use super::{Context, Graph, rotation};
+use super::{Context, Graph, joints, rotation};
 use crate::model::{Input, Members, Selection, Target, Thing, shown};
 use crate::scene::report::unknown;
 use crate::state::Column;
@@ -155,15 +155,21 @@ impl Vocabulary<'_> {
         self.cx.model.names.link_sets.get(name).copied()
     }
 
-    fn tension(&self, graph: &mut Graph, name: Name, set: u32) -> Lookup {
-        let count = self.cx.model.link_sets[set as usize].count;
-        match self.index(graph, name)?.or((count <= 1).then_some(0)) {
-            Some(index) if index < count || !self.cx.report.is_clean() => {
+    /// What formulas may read of the links of a set.
+    fn members_of_link(&self, set: u32) -> &'static [&'static str] {
+        if self.cx.model.joint_set(set).is_some() { &joints::MEMBERS } else { &["tension"] }
+    }
+
+    fn of_link(&self, graph: &mut Graph, name: Name, set: u32, member: &str) -> Lookup {
+        let (count, joints) = (self.cx.model.link_sets[set as usize].count, self.cx.model.joint_set(set));
+        match (self.index(graph, name)?.or((count <= 1).then_some(0)), joints) {
+            (Some(index), Some(joints)) if index < count => joints::read(self.cx, graph, joints, index, member),
+            (Some(index), None) if index < count || !self.cx.report.is_clean() => {
                 Ok(read(graph, &[Input::Tension([set, index])]))
             }
             _ => Err(Refusal::because(
-                format!("`{}` has {count} links", name.text),
-                format!("say which, counting from 0, as in `{}[0].tension`", name.text),
+                format!("`{}` has {count} {}", name.text, if joints.is_some() { "joints" } else { "links" }),
+                format!("say which, counting from 0, as in `{}[0].{member}`", name.text),
             )),
         }
     }
@@ -199,11 +205,12 @@ impl Scope<Input> for Vocabulary<'_> {
     }
 
     fn member(&mut self, graph: &mut Graph, owner: Name, member: &str) -> Lookup {
-        let value = match (owner.text, (member == "tension").then(|| self.link_set(owner.text)).flatten()) {
+        let link_set = self.link_set(owner.text).filter(|&set| self.members_of_link(set).contains(&member));
+        let value = match (owner.text, link_set) {
             (name, _) if self.helpers.contains_key(name) => return Err(Refusal::Unknown),
             ("self", _) if owner.index.is_none() => self.of_body(graph, Owner::Own, member),
             ("other", _) if owner.index.is_none() => self.of_body(graph, Owner::Other, member),
-            (_, Some(set)) => self.tension(graph, owner, set),
+            (_, Some(set)) => self.of_link(graph, owner, set, member),
             _ => {
                 let members = self.members_named(graph, owner)?;
                 let (group, index) =
@@ -217,7 +224,7 @@ impl Scope<Input> for Vocabulary<'_> {
     fn members(&self, owner: &str) -> Vec<String> {
         let is_body = matches!(owner, "self" | "other") || self.cx.model.find(owner).is_some();
         let own = BARE.into_iter().chain(DOTTED).chain(self.cx.model.var_names()).filter(|_| is_body);
-        let all = own.chain(self.link_set(owner).map(|_| "tension"));
+        let all = own.chain(self.link_set(owner).into_iter().flat_map(|set| self.members_of_link(set)).copied());
         all.filter(|_| !self.helpers.contains_key(owner)).map(str::to_owned).collect()
     }
 
@@ -267,7 +274,7 @@ impl Scope<Input> for Vocabulary<'_> {
     }
 }
 
-fn read(graph: &mut Graph, inputs: &[Input]) -> Value {
+pub fn read(graph: &mut Graph, inputs: &[Input]) -> Value {
     Value::from_nodes(&inputs.iter().map(|&input| graph.input(input)).collect::<Vec<_>>())
 }
 

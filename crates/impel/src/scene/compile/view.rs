@@ -22,11 +22,6 @@ impl Compiler<'_> {
         }
         let shows = |arrow| view.key("arrows").items().any(|item| item.node.text() == Some(arrow));
         let size = builder.counts(view.key("size"), 2, limits::PICTURE_SIDE as usize, "pixels along a picture's side");
-        let readouts = view
-            .key("readout")
-            .entries()
-            .filter_map(|(field, _)| Some((field.name.to_owned(), builder.formula(field)?)));
-        let readouts = readouts.collect();
         builder.trail(view.key("trails"));
         self.model.view = View {
             min,
@@ -42,10 +37,18 @@ impl Compiler<'_> {
                 forces: shows("forces"),
             },
             guides: view.node.flag("guides"),
-            readouts,
+            readouts: Vec::new(),
             background: paint::solid(&mut builder, view.key("background")),
         };
         self.start.mouse = min.zip(max).map_or(DVec3::ZERO, |(min, max)| min.midpoint(max));
+    }
+
+    /// They come after the joints, which they may read.
+    pub fn readouts(&mut self, view: Field) {
+        let mut builder = outside::onlooker(self.context(), Access::PARAMS);
+        let readouts = view.key("readout").entries();
+        self.model.view.readouts =
+            readouts.filter_map(|(field, _)| Some((field.name.to_owned(), builder.formula(field)?))).collect();
     }
 }
 

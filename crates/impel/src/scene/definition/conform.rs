@@ -23,7 +23,9 @@ const SYNONYMS: &[(&[&str], &str)] = &[
     (&["time"], "t"),
     (&["default"], "value"),
     (&["bodies", "ball", "particle", "object"], "body"),
-    (&["spring", "rod", "joint"], "link"),
+    (&["spring", "rod"], "link"),
+    (&["hinge", "slider", "weld", "constraint"], "joint"),
+    (&["anchor", "pivot"], "at"),
     (&["parameters", "constants"], "params"),
     (&["camera"], "view"),
 ];
@@ -162,16 +164,18 @@ impl Checker<'_> {
 
     /// The sets of keys of which a table has one, or at least one.
     fn choices(&self, node: &Node, table: &Table, keys: &[&Key], all_known: bool) {
-        let sets = table.one_of.iter().map(|set| (*set, true)).chain([(table.any_of, false)]);
-        for (set, exactly_one) in sets {
+        let exact = table.one_of.iter().map(|set| (*set, true, true));
+        for (set, at_least_one, at_most_one) in
+            exact.chain([(table.at_most_one_of, false, true), (table.any_of, true, false)])
+        {
             let set: Vec<&str> = set.iter().copied().filter(|name| keys.iter().any(|key| key.name == *name)).collect();
             let mut given = node.entries().iter().filter(|entry| set.contains(&entry.key.as_str()));
             match (given.next(), given.next()) {
-                (None, _) if all_known && !set.is_empty() => {
+                (None, _) if at_least_one && all_known && !set.is_empty() => {
                     self.report
                         .error(&node.span, format!("{} needs {}", table.title, listed(set.iter().copied(), "or")));
                 }
-                (Some(first), Some(second)) if exactly_one => {
+                (Some(first), Some(second)) if at_most_one => {
                     let message =
                         format!("give `{}` or `{}`, not both: each needs a table of its own", first.key, second.key);
                     self.report.error(&second.key_span, message);

@@ -24,6 +24,8 @@ pub struct Table {
     pub keys: &'static [Key],
     /// Sets of keys of which the table has exactly one. A set counts only where the table's `type` has those keys.
     pub one_of: &'static [&'static [&'static str]],
+    /// Keys of which it has one at most.
+    pub at_most_one_of: &'static [&'static str],
     /// Keys of which the table has at least one.
     pub any_of: &'static [&'static str],
 }

@@ -21,8 +21,10 @@ fn section(page: &mut String, table: &Table, depth: usize) {
     for set in table.one_of {
         let _ = writeln!(page, "{}\n", choice(table, set, "exactly one"));
     }
-    if !table.any_of.is_empty() {
-        let _ = writeln!(page, "{}\n", choice(table, table.any_of, "at least one"));
+    for (set, how_many) in [(table.any_of, "at least one"), (table.at_most_one_of, "at most one")] {
+        if !set.is_empty() {
+            let _ = writeln!(page, "{}\n", choice(table, set, how_many));
+        }
     }
     page.push_str("| key | takes | default | meaning |\n|---|---|---|---|\n");
     for key in table.keys.iter().filter(|key| depth > 0 || key.kind.table().is_none()) {

@@ -94,7 +94,7 @@ impl ContinuousCollision {
         system.clear(bodies.len());
         let slots = sides.map(|side| {
             side.map_or(WORLD, |(body, Moving { placed, twist, .. })| {
-                let pose = Pose { position: placed.position, rotation: placed.rotation };
+                let pose = Pose { position: placed.position, rotation: placed.rotation, ..Pose::WORLD };
                 system.bodies.insert(SolverBody { pose, ..SolverBody::of(dimensions, bodies, body) }, twist)
             })
         });

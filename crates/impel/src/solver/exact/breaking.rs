@@ -5,13 +5,15 @@
 //! are jerked together peak together, at F = J/τ, when they hold all the energy E that the jerk takes out:
 //! Σ c·F²/2 = E, so 1/τ² = 2E / Σ c·J². One string breaks if E > ε·L·`breaks_at`/2. No step enters that.
 
+use std::sync::Arc;
+
 use super::Step;
 use super::constraints::Constraints;
 use super::impact::compress;
 use super::joints::{Joints, Member};
 use super::rows::System;
 use crate::joints::BREAKING_STRAIN;
-use crate::model::Link;
+use crate::model::{Link, remove_links};
 
 /// A link's place in the state's list, and its force over its `breaks_at`.
 type Overload = (usize, f64);
@@ -80,7 +82,8 @@ fn find_jerks(all: &mut Constraints, step: Step) -> (Option<Overload>, Vec<f64>)
     let is_taut = |k: usize| {
         let is_at_bound =
             joints.rows.get(k).is_some_and(|row| system.residual(k) * step.length() <= 2.0 * row.tolerance());
-        !system.rows[k].pinned && (system.rows[k].impulse != 0.0 || is_at_bound)
+        let is_bounded = joints.rows.get(k).is_some_and(|row| row.bound.is_speed());
+        !(system.rows[k].pinned || is_bounded) && (system.rows[k].impulse != 0.0 || is_at_bound)
     };
     let is_stopped = |k: usize| {
         let row = &system.rows[k];
@@ -109,4 +112,10 @@ fn find_jerks(all: &mut Constraints, step: Step) -> (Option<Overload>, Vec<f64>)
         }));
         (broken, impulses)
     })
+}
+
+/// Takes out a link that has broken, by its place in the list.
+pub fn remove(links: &mut Arc<Vec<Link>>, place: usize) {
+    let broken = [links[place].set, links[place].index];
+    remove_links(links, &[broken]);
 }

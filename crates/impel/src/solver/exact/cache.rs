@@ -87,13 +87,15 @@ pub fn take_pair<'a>(rest: &mut &'a [Contact], key: ContactEvent) -> &'a [Contac
 }
 
 /// The force in one row of a joint.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct JointForce {
     /// The link's set and index.
     pub key: [u32; 2],
     pub ends: [Option<BodyId>; 2],
     /// The linear Jacobian of each end.
     pub directions: [DVec3; 2],
+    /// The same of any further ends.
+    pub others: Option<Arc<[(Option<BodyId>, DVec3)]>>,
     /// λ for each unit of time, as its mean over the last step.
     pub force: f64,
     /// The whole joint's, in its first row.
@@ -102,6 +104,18 @@ pub struct JointForce {
     pub yielding: f64,
     /// An island's is the sum of those of its rows.
     pub surplus: Surplus,
+}
+
+impl JointForce {
+    /// Each end's body, and the force on it.
+    fn forces(&self) -> impl Iterator<Item = (BodyId, DVec3)> {
+        let ends = self
+            .ends
+            .into_iter()
+            .zip(self.directions)
+            .chain(self.others.iter().flat_map(|others| others.iter().copied()));
+        ends.filter_map(|(body, direction)| Some((body?, direction * self.force)))
+    }
 }
 
 /// It is part of the state, so a checkpoint holds the warm starts.
@@ -130,7 +144,7 @@ impl Cache {
         let (contacts, joints) = (Arc::make_mut(&mut self.contacts), Arc::make_mut(&mut self.joints));
         for other in others {
             contacts.extend(other.contacts.iter());
-            joints.extend(other.joints.iter());
+            joints.extend_from_slice(&other.joints);
         }
         contacts.sort_by_key(|contact| contact.candidate.key);
         joints.sort_by_key(|joint| joint.key);
@@ -141,7 +155,9 @@ impl Cache {
     pub fn split_off(&mut self, leaves: impl Fn(BodyId) -> bool) -> Self {
         let has_one = |ends: [Option<BodyId>; 2]| ends.into_iter().flatten().any(&leaves);
         let contacts = Arc::make_mut(&mut self.contacts).extract_if(.., |contact| has_one(contact.ends())).collect();
-        let joints = Arc::make_mut(&mut self.joints).extract_if(.., |joint| has_one(joint.ends)).collect();
+        let joints = Arc::make_mut(&mut self.joints)
+            .extract_if(.., |joint| joint.forces().any(|(body, _)| leaves(body)))
+            .collect();
         self.strands = None;
         Self { contacts: Arc::new(contacts), joints: Arc::new(joints), ..Self::default() }
     }
@@ -163,8 +179,8 @@ impl Cache {
     /// The force on a body from each joint, with the link's set and index.
     pub fn joint_forces(&self, body: BodyId) -> impl Iterator<Item = ([u32; 2], DVec3)> {
         self.joints.chunk_by(|a, b| a.key == b.key).filter_map(move |rows| {
-            let ends = (0..2).filter(|&end| rows[0].ends[end] == Some(body));
-            let forces = ends.map(|end| rows.iter().map(|row| row.directions[end] * row.force).sum::<DVec3>());
+            let forces =
+                rows.iter().flat_map(JointForce::forces).filter(|&(end, _)| end == body).map(|(_, force)| force);
             Some((rows[0].key, forces.reduce(|sum, more| sum + more)?))
         })
     }
@@ -175,10 +191,17 @@ impl Cache {
         (first.key == link).then_some(first.tension)
     }
 
+    /// The force in each of a joint's rows, by its link's set and index. There are none if it is not here.
+    pub fn row_forces(&self, link: [u32; 2]) -> impl Iterator<Item = f64> {
+        let rows = self.joints[self.joints.partition_point(|row| row.key < link)..].iter();
+        rows.take_while(move |row| row.key == link).map(|row| row.force)
+    }
+
     /// Gives `add` the force of each contact and joint row on each of its bodies, with the body's index.
     pub fn reactions(&self, state: &State, mut add: impl FnMut(usize, DVec3)) {
         let contacts = self.contacts.iter().map(|contact| (contact.ends(), [contact.force, -contact.force]));
-        let joints = self.joints.iter().map(|row| (row.ends, row.directions.map(|direction| direction * row.force)));
+        let joints = self.joints.iter().filter(|row| row.others.is_none());
+        let joints = joints.map(|row| (row.ends, row.directions.map(|direction| direction * row.force)));
         for (ends, forces) in contacts.chain(joints) {
             let bodies = ends.map(|end| end.and_then(|id| state.bodies.index_of(id)));
             let is_tracer = bodies.map(|body| body.is_some_and(|body| state.bodies.column(Column::MASS)[body] == 0.0));
@@ -188,6 +211,9 @@ impl Cache {
                     add(body, forces[end]);
                 }
             }
+        }
+        for (body, force) in self.joints.iter().filter(|row| row.others.is_some()).flat_map(JointForce::forces) {
+            state.bodies.index_of(body).into_iter().for_each(|body| add(body, force));
         }
     }
 }

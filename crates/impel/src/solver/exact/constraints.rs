@@ -44,7 +44,8 @@ impl Gap {
             }
             None => {
                 let (row, yielding) = (&joints.rows[k], joints.forces[k].yielding);
-                Self { error: row.error, length: row.length, is_bilateral: row.bound == Bound::Equal, yielding }
+                let error = if row.bound.is_speed() { 0.0 } else { row.error };
+                Self { error, length: row.length, is_bilateral: row.bound == Bound::Equal, yielding }
             }
         }
     }
@@ -80,7 +81,7 @@ pub struct Constraints {
     pub tallies: Vec<Tally>,
     /// Whether `islands` is that of all the rows.
     is_divided: bool,
-    /// The size of a point, if the rows were made without drag or dashpots and every contact is still there.
+    /// The size of a point, if the rows were made without drag, dashpots or live joints, and every contact is still there.
     reusable: Option<f64>,
     stored: Option<Stored>,
 }
@@ -104,7 +105,7 @@ impl Constraints {
             system.add_contact(dimensions, slots, point, candidate.friction);
         }
         self.dashpots.emit(dimensions, bodies, &self.yields, system);
-        self.reusable = self.is_undamped().then_some(state.solver.scale.point);
+        self.reusable = (self.is_undamped() && !self.joints.is_live).then_some(state.solver.scale.point);
     }
 
     fn is_undamped(&self) -> bool {

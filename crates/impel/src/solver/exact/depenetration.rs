@@ -106,7 +106,7 @@ fn find_shifts(all: &mut Constraints, island: usize, worst: f64) {
         for k in system.blocks[block].rows.clone() {
             let (gap, row) = (Gap::of(joints, contacts, block, k), &mut system.rows[k]);
             let softness = if row.source == Source::Surface { 0.0 } else { SOFTNESS * worst.min(1.0) };
-            (row.bias, row.softness) = (gap.error, softness * row.inverse_effective_mass);
+            (row.bias, row.softness, row.rate) = (gap.error, softness * row.inverse_effective_mass, 0.0);
             trust = trust.max(2.0 * gap.violation() + LOOK_AHEAD * gap.length);
         }
     }

@@ -1,4 +1,4 @@
-//! Ends a step at the moment when a contact lets go, sticks or slips, a string goes slack, or a joint breaks.
+//! Ends a step at the moment when a contact lets go, sticks or slips, a string goes slack, a motor reaches its speed, or a joint breaks.
 //!
 //! Each has a margin that reaches zero then: the normal force, the speed of the slip, the friction to spare, the tension,
 //! the strength to spare. The last two values of a margin say when. A step is cut there, and the next is a very short one
@@ -6,6 +6,7 @@
 
 use glam::DVec3;
 
+use super::constraints::Constraints;
 use super::island::Island;
 use super::{SHORTEST, Step};
 use crate::joints::Bound;
@@ -43,6 +44,23 @@ impl Forecast {
             .filter(|&cut| cut < step.length() && !step.context.partial)
     }
 
+    /// Of an instant that has just been resolved, and calls for a step of this length. It foresees the soonest that a motor or a joint's
+    /// friction could end its slip, since no step has yet shown how fast that falls.
+    pub fn at_instant(all: &Constraints, step: f64) -> Self {
+        let sticks_in = |k: usize| {
+            let most = all.joints.rows.get(k)?.most()?;
+            Some(all.system.speed(k).abs() / (most * all.system.rows[k].inverse_effective_mass))
+        };
+        let small = (0..all.islands.count()).filter(|&island| all.tallies[island].bodies <= FEW);
+        let times = small.flat_map(|island| all.system.rows_of(all.islands.blocks(island))).filter_map(sticks_in);
+        let left = times.filter(|&time| time > ROUND_OFF * step.min(1.0)).fold(f64::INFINITY, f64::min);
+        if left.is_finite() {
+            Self { left, last_step: 0.0, crossing: CROSSING * left.min(step) }
+        } else {
+            Self::default()
+        }
+    }
+
     /// Of the end of a step, before any island is taken in.
     pub fn after(step: Step) -> Self {
         let (before, length) = (step.from.solver.exact.forecast, step.length());
@@ -73,10 +91,21 @@ impl Forecast {
                 self.left = self.left.min(0.5 * ((length + before.last_step) * new / (old - new) - length));
             }
         };
+        let mut sticks_in = f64::INFINITY;
+        let mut follow_slip = |midway: f64, now: f64, noise: f64| {
+            if now > noise && midway - now > noise {
+                sticks_in = sticks_in.min(0.5 * length * now / (midway - now));
+            }
+        };
         for member in island.joints.members_of(system, island.joint_blocks) {
             let (forces, most) = (&island.joints.forces, step.from.links[member.link].breaks_at);
             for k in member.rows.clone().filter(|&k| island.joints.rows[k].bound == Bound::AtLeast) {
                 follow(k, forces[k].force, forces[k].force, system.rows[k].impulse / length);
+            }
+            for (k, most) in member.rows.clone().filter_map(|k| Some((k, island.joints.rows[k].most()?))) {
+                follow(k, most, most - forces[k].force.abs(), most - system.rows[k].impulse.abs() / length);
+                let (midway, now) = (system.rows[k].mark.speed, system.speed(k));
+                follow_slip(midway * now.signum(), now.abs(), noise(k, most));
             }
             if most < f64::INFINITY {
                 let tension = member.joint.tension(member.rows.clone().map(|k| system.rows[k].impulse / length));
@@ -84,7 +113,6 @@ impl Forecast {
             }
         }
         let contact = |block: usize| &island.contacts.list[block - island.contacts.first_block];
-        let mut sticks_in = f64::INFINITY;
         for pair in island.contact_blocks().chunk_by(|&a, &b| contact(a).is_same_pair(contact(b))) {
             let (k, friction) = (system.first_row(pair[0]), contact(pair[0]).candidate.friction);
             let margins = |force: &dyn Fn(usize) -> DVec3| {
@@ -103,10 +131,7 @@ impl Forecast {
                 let tangents = system.blocks[block].rows.clone().skip(1);
                 let slip =
                     |speed: &dyn Fn(usize) -> f64| tangents.clone().map(|k| speed(k).powi(2)).sum::<f64>().sqrt();
-                let (midway, now) = (slip(&|k| system.rows[k].mark.speed), slip(&|k| system.speed(k)));
-                if now > noise && midway - now > noise {
-                    sticks_in = sticks_in.min(0.5 * length * now / (midway - now));
-                }
+                follow_slip(slip(&|k| system.rows[k].mark.speed), slip(&|k| system.speed(k)), noise);
             }
         }
         self.left = self.left.min(sticks_in);

@@ -1,7 +1,8 @@
 //! One impact, by Poisson's law. The pair is first brought to a common speed, and then given `restitution` times that
 //! impulse again.
 
-use super::rows::{Goal, System};
+use super::rows::{Goal, Kind, System};
+use crate::joints::STALL;
 use crate::solver::scale::CORRECTABLE;
 use crate::state::Work;
 
@@ -29,9 +30,16 @@ fn restart(system: &mut System, blocks: &[usize]) {
     });
 }
 
-/// Brings the rows of some blocks to a common speed.
+/// Brings the rows of some blocks to a common speed. Any motor among them has no `max`.
 pub fn compress(system: &mut System, blocks: &[usize], busy: bool) {
     restart(system, blocks);
+    let is_motor = |system: &System, block: usize| system.blocks[block].kind == Kind::Bounded;
+    if blocks.iter().any(|&block| is_motor(system, block)) {
+        let speed = system.rows_of(blocks).map(|k| system.rows[k].mark.speed.abs()).fold(0.0, f64::max);
+        let terms = system.rows_of(blocks).flat_map(|k| system.terms(k));
+        let most = STALL * speed * terms.map(|term| system.bodies.list[term.slot as usize].mass).fold(0.0, f64::max);
+        system.for_rows(blocks, |system, k| system.rows[k].most = most);
+    }
     system.solve(blocks, goal(system, blocks, busy, 0.0));
 }
 

@@ -36,7 +36,7 @@ pub struct Tally {
     pub length: f64,
     /// Its joints and contacts with things that it cannot move.
     pub anchors: usize,
-    /// The highest speed of a driven body on it, if there is one.
+    /// The highest speed of a driven body on it, or of a joint that moves by itself, if there is one.
     pub driven: Option<f64>,
     pub strength: Strength,
 }
@@ -56,8 +56,11 @@ impl Tally {
             kinetic +=
                 0.5 * body.mass * (twist.linear.length_squared() + body.moments.z * twist.angular.length_squared());
             tally.acceleration = tally.acceleration.max(squared(body.index));
+            if let Some(spin_up) = state.loads.spin_up.get(body.index) {
+                tally.acceleration = tally.acceleration.max(spin_up.length_squared() * body.moments.max_element());
+            }
         }
-        let forced = tally.acceleration.sqrt();
+        let (forced, mut motor_speed) = (tally.acceleration.sqrt(), 0.0_f64);
         for &block in blocks {
             let k = system.first_row(block);
             let (row, gap) = (&system.rows[k], Gap::of(&all.joints, &all.contacts, block, k));
@@ -67,6 +70,16 @@ impl Tally {
             if joint.is_none_or(|joint| joint.rows.start == k) {
                 tally.anchors += usize::from(row.is_anchored);
                 inner_joints += usize::from(!row.is_anchored && joint.is_some());
+            }
+            for (own, row) in
+                system.blocks[block].rows.clone().filter_map(|k| Some((all.joints.rows.get(k)?, &system.rows[k])))
+            {
+                let speed = row.rate.abs().max(own.pace * own.length);
+                if own.bound.is_speed() {
+                    motor_speed = motor_speed.max(speed);
+                } else if speed > 0.0 {
+                    tally.driven = Some(tally.driven.map_or(speed, |other| other.max(speed)));
+                }
             }
             for slot in system.terms(k).iter().filter(|_| row.is_driven).map(|term| term.slot as usize) {
                 let (body, twist) = (&system.bodies.list[slot], &system.bodies.twists[slot]);
@@ -78,7 +91,8 @@ impl Tally {
             }
         }
         tally.acceleration = tally.acceleration.sqrt();
-        let burden = Burden { kinetic, forced, yielding, has_loop: tally.anchors >= 2 || inner_joints >= tally.bodies };
+        let has_loop = tally.anchors >= 2 || inner_joints >= tally.bodies;
+        let burden = Burden { kinetic, forced, yielding, has_loop, motor_speed };
         Self { strength: Strength::of(&tally, burden, model, state), ..tally }
     }
 

@@ -116,7 +116,8 @@ impl Exact {
     ) -> (bool, Needs) {
         let all = &mut self.constraints;
         let outcome = resolve::instant(all, &mut self.propagation, model, state, pairs, contact_events);
-        (state.solver.exact.strands, state.solver.exact.forecast) = (strands::find(all, state), Forecast::default());
+        (state.solver.exact.strands, state.solver.exact.forecast) =
+            (strands::find(all, state), Forecast::at_instant(all, outcome.1.step));
         all.store(&mut state.solver.exact, &state.links);
         outcome
     }
@@ -141,7 +142,7 @@ impl Exact {
             match position::solve(all, &mut self.audit, Step { from: &from, ..step }, to) {
                 Ok(()) => return Ok(()),
                 Err(Objection::Cut(length)) => return Err(length),
-                Err(Objection::Breaks(link)) => Arc::make_mut(&mut from.to_mut().links).remove(link),
+                Err(Objection::Breaks(link)) => breaking::remove(&mut from.to_mut().links, link),
             };
             to.links = Arc::clone(&from.links);
             all.build(step.model, &from);

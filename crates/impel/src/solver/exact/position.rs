@@ -111,6 +111,9 @@ fn aim(island: &mut Island, step: Step) {
     let (joints, tally, ordinary) = (&mut *island.joints, *island.tally, step.ordinary().max(length));
     island.system.for_rows(island.joint_blocks, |system, k| {
         let (joint, cached, row) = (&mut joints.rows[k], &joints.forces[k], &mut system.rows[k]);
+        if joint.bound.is_speed() {
+            return (joint.aim, row.lossy, row.pinned) = (0.0, true, false);
+        }
         let stretch = (joint.compliance + tally.strength.elasticity * joint.length) * cached.force;
         let is_open = joint.bound == Bound::AtLeast && cached.force == 0.0 && joint.error > 0.0;
         let most = CORRECTABLE * joint.length;

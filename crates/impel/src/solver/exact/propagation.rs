@@ -12,6 +12,7 @@ use super::cache::Contact;
 use super::constraints::Constraints;
 use super::impact::{compress, rebound};
 use super::partners::Partners;
+use super::rows::Kind;
 use crate::solver::scale::NEGLIGIBLE;
 use crate::state::{Column, State};
 
@@ -123,7 +124,8 @@ impl Propagation {
             let force = contact.map_or_else(|| all.joints.forces[k].force.abs(), |contact| contact.force.length());
             let left =
                 force * (system.rows[k].inverse_effective_mass * NEGLIGIBLE * state.solver.needs.step.min(f64::MAX));
-            let closing = if system.blocks[block].is_bilateral() { system.speed(k).abs() } else { -system.speed(k) };
+            let is_one_sided = matches!(system.blocks[block].kind, Kind::Unilateral { .. });
+            let closing = if is_one_sided { -system.speed(k) } else { system.speed(k).abs() };
             closing > self.noise.max(left)
                 && (contact.is_some() || system.driven_speed(k, &system.bodies.twists) == 0.0)
         };
@@ -259,13 +261,14 @@ fn on_scenery(all: &Constraints, contact: usize) -> Option<(u32, DVec3, f64)> {
     }
 }
 
-/// Whether a block takes part in impacts. A slack string does not, nor does anything that is giving way.
+/// Whether a block takes part in impacts. A slack string does not, nor a force that is bounded, nor anything that is giving way.
 fn is_tight(all: &Constraints, block: usize) -> bool {
     match all.contacts.of(block) {
         Some(contact) => contact.yielding == 0.0,
         None => {
             let k = all.system.first_row(block);
-            all.joints.forces[k].yielding == 0.0 && (all.joints.forces[k].force > 0.0 || !all.joints.rows[k].is_slack())
+            let (row, cached) = (&all.joints.rows[k], &all.joints.forces[k]);
+            cached.yielding == 0.0 && row.most().is_none() && (cached.force > 0.0 || !row.is_slack())
         }
     }
 }

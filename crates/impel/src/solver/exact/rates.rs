@@ -6,7 +6,7 @@ use super::Step;
 use super::cache::Contact;
 use super::constraints::Constraints;
 use super::rows::{Rank, WORLD};
-use crate::joints::Bound;
+use crate::joints::{Bound, swinging_arm};
 use crate::model::{Model, Quality};
 use crate::solver::Needs;
 use crate::solver::scale::{COARSE, FINE, gravity};
@@ -26,6 +26,9 @@ const ROUGH: f64 = 0.02;
 const FLAT: f64 = 0.1;
 /// A contact is at a corner if its normal turns at this share of the rate at which the line between the centres could.
 const CORNER: f64 = 0.25;
+
+/// A `[[joint]]` that never bends still counts as having this curvature, times its lever, so that its forces are followed.
+const STRAIGHT: f64 = 0.01;
 
 /// The angle that the fastest motion of this many bodies may turn through in a step.
 pub fn angle(model: &Model, state: &State, bodies: usize) -> f64 {
@@ -125,7 +128,10 @@ fn swing(all: &Constraints, state: &State, island: usize, blocks: &[usize]) -> S
     let mut swing = Swing { bodies: tally.bodies, driven: tally.driven.is_some(), ..Swing::default() };
     for k in system.rows_of(blocks) {
         let (joint, force) = (&all.joints.rows[k], all.joints.forces[k].force.abs());
-        let (terms, arms, curvature) = (system.terms(k), system.rows[k].terms(&all.joints.arms), joint.radius.recip());
+        let (terms, arms) = (system.terms(k), system.rows[k].terms(&all.joints.arms));
+        let is_articulated = all.joints.members[joint.member].is_articulated();
+        let curvature = joint.radius.recip();
+        swing.include(if is_articulated { STRAIGHT / joint.length } else { 0.0 }, joint.pace * joint.pace, 0.0);
         // The square of a ripple's rate, for each unit of force.
         let mut ripple = 0.0;
         for (term, arm) in terms.iter().zip(arms) {
@@ -133,11 +139,13 @@ fn swing(all: &Constraints, state: &State, island: usize, blocks: &[usize]) -> S
             let inverse_mass = if term.moves { body.inverse_mass } else { 0.0 };
             ripple += 2.0 * inverse_mass * curvature;
             if *arm != DVec3::ZERO {
-                swing.include(0.0, bodies.twists[term.slot as usize].angular.length_squared(), 0.0);
+                // A spin about the arm does not turn it.
+                let spin = bodies.twists[term.slot as usize].angular;
+                swing.include(0.0, spin.length_squared() - spin.dot(*arm).powi(2) / arm.length_squared(), 0.0);
                 if body.turns() {
-                    let arm = arm.length();
-                    ripple += arm * (1.0 + arm * curvature) * inverse_mass / body.moments.min_element();
-                    swing.include(arm.recip(), 0.0, 0.0);
+                    let (arm, moment) = (arm.length(), body.moments.min_element());
+                    ripple += arm * (1.0 + arm * curvature) * inverse_mass / moment;
+                    swing.include(swinging_arm(arm, moment).recip(), 0.0, 0.0);
                 }
             }
         }
@@ -151,14 +159,21 @@ fn swing(all: &Constraints, state: &State, island: usize, blocks: &[usize]) -> S
             let is_slack = joint.bound == Bound::AtLeast && force == 0.0;
             for (place, term) in terms.iter().enumerate().skip(usize::from(cancels)) {
                 let velocity = velocity(place) - common;
-                let across = if is_slack { velocity } else { velocity.cross(term.jacobian.linear) };
+                let across = if is_slack || is_articulated { velocity } else { velocity.cross(term.jacobian.linear) };
                 speed_squared = across.length_squared().max(speed_squared);
+            }
+            for term in terms.iter().filter(|term| is_articulated && term.jacobian.angular != DVec3::ZERO) {
+                let rim = bodies.twists[term.slot as usize].angular * joint.length;
+                speed_squared = rim.length_squared().max(speed_squared);
             }
         }
         swing.include(curvature, speed_squared * curvature * curvature, force * ripple);
     }
     if swing.curvature > 0.0 {
         swing.feel(state, all.islands.slots(island).iter().map(|&slot| bodies.list[slot].index));
+        if !state.loads.spin_up.is_empty() {
+            swing.acceleration = swing.acceleration.max(tally.acceleration);
+        }
         let driven = system.rows_of(all.islands.blocks(island)).take_while(|_| tally.driven.is_some());
         let ends = driven.flat_map(|k| system.terms(k)).map(|term| &bodies.list[term.slot as usize]);
         swing.feel(state, ends.filter(|body| body.rank == Rank::Driven).map(|body| body.index));

@@ -35,7 +35,7 @@ pub fn instant(
     let struck = loop {
         match impacts.run(all, model.world.dimensions, state) {
             Ok(struck) => break struck,
-            Err(Snaps(link)) => Arc::make_mut(&mut state.links).remove(link),
+            Err(Snaps(link)) => super::breaking::remove(&mut state.links, link),
         };
         all.build(model, state);
         changed = true;
@@ -133,10 +133,11 @@ fn probe_forces(all: &mut Constraints, noise: f64, state: &State, length: f64) {
         let (speed, is_idle) =
             (all.system.speed(k), joint.bound == Bound::AtLeast && all.joints.forces[k].force == 0.0);
         all.system.rows[k].pinned = is_idle && (joint.is_slack() || speed > noise);
-        all.system.rows[k].bias = 2.0 * joint.curvature - speed;
+        all.system.rows[k].bias = 2.0 * joint.curvature - if joint.bound.is_speed() { 0.0 } else { speed };
     }
     for (body, twist) in all.system.bodies.each().filter(|(body, _)| body.rank != Rank::Fixed) {
         twist.linear += state.bodies.vector(Column::ACCELERATION, body.index) * length;
+        state.loads.spin_up.get(body.index).into_iter().for_each(|spin_up| twist.angular += spin_up * length);
     }
     all.warm_start(length);
     for index in 0..all.islands.count() {

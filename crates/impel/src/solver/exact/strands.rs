@@ -165,7 +165,7 @@ pub fn find(all: &Constraints, state: &State) -> Option<Arc<[Strand]>> {
         |member: &Member| member.joint.is_central_rod() && state.links[member.link].breaks_at == f64::INFINITY;
     if !(is_calm
         && all.contacts.list.is_empty()
-        && !all.joints.rows.is_empty()
+        && !(all.joints.rows.is_empty() || all.joints.is_live)
         && all.joints.members.iter().all(is_plain))
     {
         return None;

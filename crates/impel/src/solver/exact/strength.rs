@@ -7,6 +7,7 @@
 
 use super::island::{Island, Tally};
 use super::rows::Source;
+use crate::joints::{Bound, STALL};
 use crate::model::Model;
 use crate::solver::scale::gravity;
 use crate::state::State;
@@ -38,6 +39,8 @@ pub struct Burden {
     /// The most that any of its rows had in the last step.
     pub yielding: f64,
     pub has_loop: bool,
+    /// The highest speed that a motor asks for.
+    pub motor_speed: f64,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -46,6 +49,8 @@ pub struct Strength {
     pub elasticity: f64,
     /// The force at which it gives way.
     most: f64,
+    /// The force at which a motor with no `max` stalls.
+    stall: f64,
     /// The speed at which its rows give way for each unit of force.
     pub yielding: f64,
 }
@@ -61,7 +66,8 @@ impl Strength {
         if let Some(gravity) = tally.driven.map(|_| gravity(model, state)).filter(|&gravity| gravity > 0.0) {
             most = most.min(MOST_GRAVITIES * tally.mass * gravity.max(burden.forced));
         }
-        Self { elasticity, most, yielding: burden.yielding }
+        let stall = STALL * (weight + swing + tally.mass * burden.motor_speed.powi(2) / tally.length);
+        Self { elasticity, most, stall, yielding: burden.yielding }
     }
 
     pub fn is_soft(&self) -> bool {
@@ -69,14 +75,18 @@ impl Strength {
     }
 }
 
-/// Sets the softness of an island's rows, whose impulses act over `duration` in a step of `length`.
+/// Sets the softness and the bounds of an island's rows, whose impulses act over `duration` in a step of `length`.
 pub fn soften(island: &mut Island, duration: f64, length: f64) {
-    let Strength { elasticity, yielding, .. } = island.tally.strength;
+    let Strength { elasticity, yielding, stall, .. } = island.tally.strength;
     let (joints, per_length, per_duration) = (&island.joints.rows, length.recip(), duration.recip());
     island.system.for_rows(if yielding > 0.0 { island.blocks } else { island.joint_blocks }, |system, k| {
         let row = &mut system.rows[k];
         row.softness = match row.source {
-            Source::Joint => yielding + (joints[k].compliance + elasticity * joints[k].length) * per_length,
+            Source::Joint(_) if let Bound::Speed { .. } = joints[k].bound => {
+                row.most = joints[k].most().unwrap_or(stall) * duration;
+                0.0
+            }
+            Source::Joint(_) => yielding + (joints[k].compliance + elasticity * joints[k].length) * per_length,
             Source::Surface => yielding / SURFACE_STIFFNESS,
             Source::Bodies | Source::Dashpot(_) => yielding,
         } * per_duration;

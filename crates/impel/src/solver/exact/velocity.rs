@@ -14,6 +14,7 @@ use super::forecast::Forecast;
 use super::island::Island;
 use super::rows::{SolverBodies, Twist};
 use super::strength::{self, SOFTENINGS};
+use crate::joints::Bound;
 use crate::solver::broad_phase::CandidatePair;
 use crate::state::{State, Work};
 
@@ -38,6 +39,9 @@ struct Carried {
     yielding: f64,
     lossy: bool,
     pinned: bool,
+    /// For a motor with a `max`, or friction: its ∂C/∂t at the step's end, and its mean bound over the step. Both follow from the
+    /// step's start, since a formula that jumps at the end must not act within it.
+    limited: Option<(f64, f64)>,
 }
 
 /// Working memory.
@@ -120,7 +124,12 @@ impl VelocitySolve {
     /// out of the step has reached its bound.
     fn carry_rows(&mut self, all: &mut Constraints, step: Step, to: &State) -> bool {
         self.joints.clear();
-        self.joints.extend(all.system.rows.iter().zip(&all.joints.forces).map(|(row, cached)| Carried {
+        let rows = all.system.rows.iter().zip(&all.joints.forces).zip(&all.joints.rows);
+        self.joints.extend(rows.map(|((row, cached), joint)| Carried {
+            limited: joint.most().map(|start| match joint.ahead {
+                (rate, Bound::Speed { most }) => (rate, most + (start - most) * step.context.lead),
+                (rate, _) => (rate, start),
+            }),
             impulse: row.impulse,
             yielding: cached.yielding,
             lossy: row.lossy,
@@ -129,8 +138,11 @@ impl VelocitySolve {
         std::mem::swap(&mut all.system.bodies, &mut self.bodies);
         all.build(step.model, to);
         let (system, mut has_arrived) = (&mut all.system, false);
-        for (k, (carried, joint)) in self.joints.iter().zip(&all.joints.rows).enumerate() {
+        for (k, (carried, joint)) in self.joints.iter().zip(&mut all.joints.rows).enumerate() {
             let row = &mut system.rows[k];
+            if let Some((rate, most)) = carried.limited {
+                (row.rate, joint.bound) = (rate, Bound::Speed { most });
+            }
             (row.impulse, row.lossy, all.joints.forces[k].yielding) =
                 (carried.impulse, carried.lossy, carried.yielding);
             row.pinned = carried.pinned || (carried.impulse == 0.0 && joint.is_slack());

@@ -6,7 +6,7 @@ use super::modes::ends;
 use crate::batch::named_by;
 use crate::collide;
 use crate::forces::{Cause, Forces, Term, Variation, without};
-use crate::model::{Follower, Follows, Force, ForceKind, Members, Model, Selection, Trigger, reads_own};
+use crate::model::{Follower, Follows, Force, ForceKind, Joint, Link, Members, Model, Selection, Trigger, reads_own};
 use crate::state::{BodyRanges, Column, State, joined};
 
 /// Sorted ranges of bodies. They follow from the model and from which bodies there are.
@@ -45,6 +45,7 @@ impl Influences {
             {
                 Variation::of(model, &law.constant).max(Variation::WithMotion)
             }
+            Cause::Force(_) if term.law.turns() => Variation::WithTime,
             _ => term.variation,
         };
         let under = |least: Variation| {
@@ -63,7 +64,13 @@ impl Influences {
                 }
             }
         }
-        Self { unsteady: joined(under(Variation::WithTime).collect()), constrained: joined(constrained) }
+        // Sleep is ended by a change of acceleration, which a torque or a live joint does not show.
+        let is_unsteady = |link: &&Link| {
+            let is_tuned = |joint: &Joint| joint.spring.iter().any(|spring| !spring.inputs().is_empty());
+            link.is_live() || link.joint.as_deref().is_some_and(|joint| joint.motor.is_some() || is_tuned(joint))
+        };
+        let held = state.links.iter().filter(is_unsteady).flat_map(|link| ends(state, link)).map(|body| body..body + 1);
+        Self { unsteady: joined(under(Variation::WithTime).chain(held).collect()), constrained: joined(constrained) }
     }
 }
 

@@ -165,7 +165,7 @@ impl Modes {
 
 /// The bodies at a link's ends.
 pub(super) fn ends(state: &State, link: &Link) -> impl Iterator<Item = usize> {
-    link.ends.iter().filter_map(|end| state.bodies.index_of(end.body?))
+    link.bodies().filter_map(|id| state.bodies.index_of(id))
 }
 
 /// Adds an index, which is past all the others, to some ranges.

@@ -72,7 +72,13 @@ impl Partition {
         pairs.for_each(|(first, second)| connect([Some(first), second], false));
         let mut link = |link| {
             let mut ends = ends(state, link);
-            connect([ends.next(), ends.next()], true);
+            let two = [ends.next(), ends.next()];
+            connect(two, true);
+            let mut own = two.into_iter().flatten().find(|&body| modes.of(body) == Some(mode));
+            for other in ends {
+                connect([own, Some(other)], true);
+                own = own.or(Some(other).filter(|&body| modes.of(body) == Some(mode)));
+            }
         };
         match mode {
             Mode::Exact => modes.exact_links(&state.links).for_each(|(_, exact)| link(exact)),

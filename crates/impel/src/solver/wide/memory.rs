@@ -58,6 +58,8 @@ pub struct Memory {
     /// The bodies as the last step left them.
     pub(super) seen: Option<Arc<Bodies>>,
     /// When the last wide step began, and the accelerations then.
+    /// The angular accelerations with which the last wide step began.
+    pub(super) last_spin_up: Vec<DVec3>,
     pub(super) last: Option<(f64, [Arc<Vec<f64>>; 3])>,
     /// The bodies that have been put in place since then.
     pub(super) placed: Vec<BodyId>,

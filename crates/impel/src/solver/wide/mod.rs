@@ -13,7 +13,7 @@ use memory::{Basis, Step, collider_id};
 
 use super::islands::Mode;
 use super::{ContactEvent, Kink, StepContext, TimedContactEvent, springs};
-use crate::model::{Collisions, Model};
+use crate::model::{Collisions, Model, remove_links};
 use crate::state::{BodyId, Column, State};
 
 /// Rounds of parting times the number of bodies: before the first wide step, and between two.
@@ -113,6 +113,7 @@ impl Wide {
                 reported: 0,
             });
             memory.last = Some((state.t, accelerations));
+            memory.last_spin_up.clone_from(&state.loads.spin_up);
             if memory.shown.is_none() {
                 memory.shown = memory.kernel.contacts.clone().map(|contacts| (contacts, basis));
             }
@@ -137,11 +138,10 @@ impl Wide {
         let mut placed: Vec<_> =
             memory.placed.drain(..).filter_map(|id| Some(state.bodies.index_of(id)? as u32)).collect();
         placed.sort_unstable();
-        let spin_up = springs::spin_up(model, state);
         let world = World {
             scene: &scene::View { model, state },
             roster: &basis.roster,
-            motion: Motion { spin_up: &spin_up, ..scene::motion(model, &state.bodies) },
+            motion: Motion { spin_up: &state.loads.spin_up, ..scene::motion(model, &state.bodies) },
             arrivals: Arrivals { placed: &placed, asleep: &memory.asleep },
             is_watched: model.has_touches_rules
                 || model.groups.iter().any(|group| group.collisions == Collisions::Merge),
@@ -190,13 +190,16 @@ impl Wide {
         to.work.contacts += work - driven - links;
         to.work.links += links;
         to.work.drives += driven;
+        for &(account, done) in &step.links.accounted {
+            to.work.links -= done * part;
+            to.work.of(account).into_iter().for_each(|sum| *sum += done * part);
+        }
         list_kinks(from, plan, during, |body| self.share.smooth_change(&drift, body) / context.length, kinks);
 
         let due = plan.beginnings.partition_point(|beginning| is_last || beginning.time <= during[1]);
         report(to, step, due, Some(during[0]), |_, _| true);
         if is_last && !step.links.broken.is_empty() {
-            Arc::make_mut(&mut to.links)
-                .retain(|link| step.links.broken.binary_search(&[link.set, link.index]).is_err());
+            remove_links(&mut to.links, &step.links.broken);
         }
         let memory = &mut to.solver.wide;
         memory.step = (!is_last).then(|| Step { reported: due, ..step.clone() });
@@ -332,6 +335,17 @@ fn steady_for(model: &Model, state: &State, basis: &Basis) -> f64 {
             size += now[body as usize].powi(2);
         }
     }
+    let (before, now) = (&state.solver.wide.last_spin_up, &state.loads.spin_up);
+    let members = basis.roster.members.iter().map(|&body| body as usize);
+    let turning =
+        members.filter(|_| !now.is_empty() && before.len() == now.len()).fold([0.0; 2], |[change, size], body| {
+            [change + now[body].distance_squared(before[body]), size + now[body].length_squared()]
+        });
+    if turning[0] > 0.0 && turning[0] * size >= change * turning[1] {
+        [change, size] = turning;
+    }
     let linear = if change == 0.0 { f64::INFINITY } else { STEADY * (state.t - since) * (size / change).sqrt() };
-    linear.min(STEADY / springs::rate_squared(model, state, Mode::Wide).sqrt())
+    linear.min(
+        STEADY / springs::rate_squared(model, state, Mode::Wide).sqrt().max(springs::rate_of_wide_joints(model, state)),
+    )
 }

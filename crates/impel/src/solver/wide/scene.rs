@@ -7,7 +7,7 @@ use impel_geometry::{self as geometry, ContactPoint, Placed};
 use impel_wide::{Bounds, Columns, Material, Motion, Other, Properties, Roster, Scene};
 
 use crate::collide::{self, Interaction, Response, Second};
-use crate::model::Model;
+use crate::model::{Link, Model};
 use crate::solver::islands::Mode;
 use crate::state::{Bodies, Column, Mobility, State};
 
@@ -32,7 +32,7 @@ pub fn roster(model: &Model, state: &State) -> Roster {
         ..Roster::default()
     };
     let mut is_linked = vec![false; model.groups.len()];
-    let ends = state.links.iter().flat_map(|link| link.ends).filter_map(|end| bodies.index_of(end.body?));
+    let ends = state.links.iter().flat_map(Link::bodies).filter_map(|id| bodies.index_of(id));
     ends.for_each(|body| is_linked[own.group[body] as usize] = true);
     let traits = |body: usize| {
         let is_tracer = bodies.column(Column::MASS)[body] == 0.0;

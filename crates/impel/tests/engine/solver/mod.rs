@@ -7,6 +7,7 @@ mod islands;
 mod joints;
 mod large;
 mod links;
+mod mechanisms;
 mod moments;
 mod rest;
 mod ropes;

@@ -65,7 +65,7 @@ impl Compiler<'_> {
     fn add_link(&mut self, set: u32, kind: LinkKind, ends: [Anchor; 2], length: f64) {
         let links = Arc::make_mut(&mut self.start.links);
         let index = links.last().filter(|last| last.set == set).map_or(0, |last| last.index + 1);
-        links.push(Link { kind, ends, length, breaks_at: f64::INFINITY, set, index });
+        links.push(Link::plain(kind, ends, length, [set, index]));
     }
 
     fn pin(&mut self, fabric: &Fabric, carrier: Option<usize>) {

@@ -1,9 +1,11 @@
 //! Every table and key of a scene.
 
 mod bodies;
+mod joints;
 
 use bodies::{BODY, SURFACE};
 use impel_formula::Dimension;
+use joints::JOINT;
 
 use super::Bounds::{AtLeast, Between, Positive};
 use super::Fallback::{From, Is, Means, Numbered, Required, Zero};
@@ -15,6 +17,7 @@ const MASS: Dimension = Dimension::MASS;
 const TIME: Dimension = Dimension::TIME;
 const SPEED: Dimension = Dimension::SPEED;
 const FORCE: Dimension = Dimension::FORCE;
+const TORQUE: Dimension = Dimension::ENERGY;
 const ANGLE: Dimension = Dimension::ANGLE;
 const PLAIN: Dimension = Dimension::NONE;
 
@@ -26,7 +29,7 @@ const TRAIL: Kind = Either(&[Flag, Number]);
 const COLLISIONS: Kind = Word(&["bounce", "merge", "none"]);
 
 const fn table(title: &'static str, doc: &'static str, keys: &'static [Key]) -> Table {
-    Table { title, doc, keys, one_of: &[], any_of: &[] }
+    Table { title, doc, keys, one_of: &[], at_most_one_of: &[], any_of: &[] }
 }
 
 const fn name(numbered: &'static str, doc: &'static str) -> Key {
@@ -86,6 +89,7 @@ pub static SCENE: Table = table(
         key("force", List(&Kind::Table(&FORCE_TABLE)), "What moves them."),
         key("surface", List(&Kind::Table(&SURFACE)), "What they bounce off and rest on."),
         key("link", List(&Kind::Table(&LINK)), "Rods, strings and springs."),
+        key("joint", List(&Kind::Table(&JOINT)), "Hinges, sliders, and any constraint as a formula."),
         key("rope", List(&Kind::Table(&ROPE)), "Chains of particles."),
         key("cloth", List(&Kind::Table(&CLOTH)), "Grids of particles."),
         key("rule", List(&Kind::Table(&RULE)), "What happens when."),
@@ -99,7 +103,7 @@ static PARAM: Table = Table {
         "a param",
         "Under `[params]`, write `name = VALUE`, or `name = { … }` with these keys. A param is a slider, and a name \
          for formulas, `--set`, `sweep` and `fit`. Params may use each other, in any order. When one changes during a run, \
-         live keys, gravity, materials, `G` and springs follow at once; start values wait for a restart.",
+         live keys, gravity, materials, `G`, springs and a joint's friction follow at once; start values wait for a restart.",
         &[
             key("value", VALUE, "A number or a vector. With `choices`, one of them, or its place from 0."),
             key("min", Number, "The low end of the slider and of a fit. `--set` may go beyond it."),
@@ -165,8 +169,8 @@ const GRAVITATION: &[&str] = &["gravitation"];
 const PAIR: &[&str] = &["pair"];
 
 static FORCE_TABLE: Table = Table {
-    one_of: &[&["force", "acceleration", "potential"]],
-    any_of: &["linear", "quadratic"],
+    at_most_one_of: &["force", "acceleration", "potential"],
+    any_of: &["force", "acceleration", "potential", "torque", "linear", "quadratic"],
     ..table(
         "`[[force]]`",
         "All forces on a body are summed. Drag is F = −(b + c·len(u))·u, with u = vel − w. Gravitation has the \
@@ -183,10 +187,24 @@ static FORCE_TABLE: Table = Table {
                 .unit(Dimension::ACCELERATION)
                 .live()
                 .types(FORMULA),
-            key("potential", Number, "An energy, whose negative gradient is the force.")
-                .unit(Dimension::ENERGY)
+            key("torque", VALUE, "On each body: a number in 2D, and a vector in the world's axes in 3D.")
+                .unit(TORQUE)
                 .live()
-                .types(&["formula", "pair"]),
+                .excludes(&["potential"])
+                .types(FORMULA),
+            point("at", "Where `force` acts: from the body's centre, in its own axes.")
+                .or(Means("the centre"))
+                .live()
+                .needs(&["force"])
+                .types(FORMULA),
+            key(
+                "potential",
+                Number,
+                "An energy. Its negative gradient is the force, and along the body's angle the torque.",
+            )
+            .unit(Dimension::ENERGY)
+            .live()
+            .types(&["formula", "pair"]),
             amount("linear", Dimension::DAMPING, "b.").live().types(DRAG),
             amount("quadratic", Dimension::QUADRATIC_DRAG, "c.").live().types(DRAG),
             key("flow", Vector, "w, the fluid's velocity.").unit(SPEED).live().or(Zero).types(DRAG),
@@ -226,8 +244,14 @@ static LINK: Table = table(
         .or(Required),
         key("count", Whole, "That many links, each with its own `i`, as in `[\"bead[i]\", \"bead[i+1]\"]`.")
             .bounds(NOT_NEGATIVE),
-        amount("length", LENGTH, "At rest, over any pulleys. A rod of length 0 pins its ends together.")
-            .or(Means("that at the start")),
+        amount(
+            "length",
+            LENGTH,
+            "At rest, over any pulleys. A rod of length 0 pins its ends together. A length that follows `t` or a param is a \
+             winch, whose work counts under `drives`. A body that it names is read as it starts.",
+        )
+        .live()
+        .or(Means("that at the start")),
         amount("stiffness", Dimension::STIFFNESS, "Force for each unit of stretch.").or(Required).types(&["spring"]),
         amount("damping", Dimension::DAMPING, "Force for each unit of stretching speed.")
             .or(Is("0"))

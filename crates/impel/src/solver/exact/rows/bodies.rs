@@ -55,13 +55,14 @@ impl SolverBody {
             Mobility::Fixed => (Rank::Fixed, 0.0),
             Mobility::Driven => (Rank::Driven, 0.0),
         };
-        let upright = dimensions == 2 && bodies.column(Column::ANGLE)[index] == 0.0;
+        let angle = bodies.column(Column::ANGLE)[index];
+        let upright = dimensions == 2 && angle == 0.0;
         let rotation = if upright { DQuat::IDENTITY } else { bodies.orientation(dimensions, index) };
         Self {
             index,
             rank,
             is_round: bodies.shape(index).is_round(),
-            pose: Pose { position: bodies.vector(Column::POSITION, index), rotation },
+            pose: Pose { position: bodies.vector(Column::POSITION, index), rotation, angle },
             moments: if mass > 0.0 { bodies.moments(dimensions, index) } else { DVec3::ZERO },
             mass,
             inverse_mass: if mass > 0.0 { mass.recip() } else { 0.0 },

@@ -18,7 +18,7 @@ pub use row::{Mark, Row, Source, Term};
 pub use sweep::{Effort, Goal};
 
 pub use crate::solver::Twist;
-use crate::state::Work;
+use crate::state::{Account, Work};
 
 /// Rows of one joint or contact that have the same kind of bound.
 #[derive(Clone, Debug)]
@@ -33,6 +33,8 @@ pub enum Kind {
     Bilateral,
     /// A row that can only push, then any friction rows.
     Unilateral { friction: f64 },
+    /// One row, which pushes and pulls with no more than its `most`.
+    Bounded,
 }
 
 impl Block {
@@ -91,6 +93,8 @@ impl System {
         self.rows.push(Row {
             terms: first..self.terms.len() as u32,
             inverse_effective_mass,
+            rate: 0.0,
+            most: 0.0,
             bias: 0.0,
             softness: 0.0,
             impulse: 0.0,
@@ -100,7 +104,7 @@ impl System {
             source,
             tilts,
             pinned: false,
-            lossy: source != Source::Joint,
+            lossy: !source.is_joint(),
             has_mass: lowest == Rank::Massive,
             is_driven: highest == Rank::Driven,
             is_anchored: highest > lowest || self.terms.len() == first as usize + 1,
@@ -254,6 +258,15 @@ impl System {
             work.drives += driving;
             row.enter(work, absorbed);
             total += driving + absorbed;
+            if row.rate != 0.0 {
+                // A winch has no account of its own.
+                let account = match row.source {
+                    Source::Joint(account @ Account::Named(_)) => account,
+                    _ => Account::Drives,
+                };
+                work.of(account).into_iter().for_each(|sum| *sum -= 2.0 * half * row.rate);
+                total -= 2.0 * half * row.rate;
+            }
         }
         total
     }

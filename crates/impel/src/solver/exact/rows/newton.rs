@@ -134,6 +134,7 @@ impl System {
             let rows = &self.rows[block.rows.clone()];
             let (first, rest) = match block.kind {
                 Kind::Bilateral => (true, true),
+                Kind::Bounded => (rows[0].impulse.abs() < (1.0 - SLIDING) * rows[0].most, false),
                 Kind::Unilateral { friction } => {
                     let squared: f64 = rows[1..].iter().map(|row| row.impulse * row.impulse).sum();
                     let sticks = squared.sqrt() < (1.0 - SLIDING) * friction * rows[0].impulse;
@@ -177,7 +178,12 @@ impl System {
         for block in blocks.iter().map(|&block| &self.blocks[block]) {
             let (rows, start) = (&self.rows[block.rows.clone()], end);
             end += rows.len();
-            let (Kind::Unilateral { friction }, lines) = (block.kind, &self.newton.lines[start..end]) else { continue };
+            let lines = &self.newton.lines[start..end];
+            if block.kind == Kind::Bounded && lines[0].change != 0.0 {
+                let share = ((rows[0].most.copysign(lines[0].change) - rows[0].impulse) / lines[0].change).max(0.0);
+                first = if share < first.0 { (share, start..end) } else { first };
+            }
+            let Kind::Unilateral { friction } = block.kind else { continue };
             let (normal, change) = (rows[0].impulse, lines[0].change);
             if change < 0.0 && normal < -change * first.0 {
                 first = (normal.max(0.0) / -change, start..end);

@@ -11,13 +11,21 @@ use crate::state::{Account, Work};
 /// What a row belongs to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Source {
-    Joint,
+    /// With the account that its work goes to.
+    Joint(Account),
     /// A contact between two bodies.
     Bodies,
     /// A contact with a surface.
     Surface,
     /// With the account of the force that it stands in for.
     Dashpot(Account),
+}
+
+impl Source {
+    #[inline]
+    pub fn is_joint(self) -> bool {
+        matches!(self, Self::Joint(_))
+    }
 }
 
 /// One body's part in a row. The world has none.
@@ -45,6 +53,10 @@ pub struct Row {
     pub(super) terms: Range<u32>,
     /// J·M⁻¹·Jᵀ: the speed that a unit impulse adds.
     pub inverse_effective_mass: f64,
+    /// The speed that it has by itself, as a motor's row has. Wherever this module says J·v, that is included.
+    pub rate: f64,
+    /// The greatest impulse either way, in a block that is bounded.
+    pub most: f64,
     pub bias: f64,
     pub softness: f64,
     pub impulse: f64,
@@ -79,8 +91,8 @@ impl Row {
     pub(super) fn speed(&self, terms: &[Term], twists: &[Twist]) -> f64 {
         let part = |term: &Term| term.jacobian.dot(&twists[term.slot as usize], self.tilts);
         match self.terms(terms) {
-            [first, second] => part(first) + part(second),
-            terms => terms.iter().fold(0.0, |sum, term| sum + part(term)),
+            [first, second] => part(first) + part(second) + self.rate,
+            terms => terms.iter().fold(self.rate, |sum, term| sum + part(term)),
         }
     }
 
@@ -108,16 +120,17 @@ impl Row {
     /// Makes it rigid and idle, as it was when it was made.
     #[inline]
     pub fn reset(&mut self) {
-        (self.bias, self.softness, self.impulse) = (0.0, 0.0, 0.0);
-        (self.pinned, self.lossy) = (false, self.source != Source::Joint);
+        (self.bias, self.softness, self.impulse, self.most) = (0.0, 0.0, 0.0, 0.0);
+        (self.pinned, self.lossy) = (false, !self.source.is_joint());
     }
 
     /// Enters its work in the ledger.
     pub fn enter(&self, work: &mut Work, done: f64) {
         match self.source {
-            Source::Joint => work.links += done,
             Source::Bodies | Source::Surface => work.contacts += done,
-            Source::Dashpot(account) => work.of(account).into_iter().for_each(|sum| *sum += done),
+            Source::Joint(account) | Source::Dashpot(account) => {
+                work.of(account).into_iter().for_each(|sum| *sum += done)
+            }
         }
     }
 }

@@ -163,6 +163,12 @@ impl System {
             };
         }
         match self.direct.group(index) {
+            _ if block.kind == Kind::Bounded => {
+                let row = &mut self.rows[block.rows.start];
+                let wanted = row.impulse - row.residual(row.speed(terms, twists)) / row.diagonal();
+                row.change = wanted.min(row.most).max(-row.most) - row.impulse;
+                row.apply(terms, twists, row.change);
+            }
             Some(group) if group.first_block == index => group.relax(&mut self.rows, terms, twists),
             Some(_) => {}
             None => self.rows[block.rows.clone()].iter_mut().for_each(|row| {
@@ -195,6 +201,9 @@ impl System {
             load = rows.iter().fold(load, |load, row| load.max(row.impulse.abs() * row.inverse_effective_mass));
             let slot = rows[0].terms(&self.terms)[0].slot;
             fastest = fastest.max(self.bodies.twists[slot as usize].linear.abs().max_element());
+            for term in rows[0].terms(&self.terms).iter().filter(|_| rows[0].source.is_joint()) {
+                fastest = fastest.max(term.jacobian.angular.dot(self.bodies.twists[term.slot as usize].angular).abs());
+            }
         }
         goal.tolerance * goal.speed.max(first_residual).max(LOAD_SHARE * load) + ROUND_OFF * (load + fastest)
     }
@@ -250,7 +259,7 @@ impl<const N: usize, const TILTS: bool> Velocities for Local<'_, N, TILTS> {
         for (term, twist) in terms.iter().zip(&self.twists).skip(1) {
             speed += term.jacobian.dot(twist, TILTS);
         }
-        row.residual(speed)
+        row.residual(speed + row.rate)
     }
 
     #[inline(always)]

@@ -26,6 +26,8 @@ pub struct Body {
     /// As the step began, like the kernel's; and its greatest principal value.
     inverse_inertia: DMat3,
     pub inverse_moment: f64,
+    /// Its least moment of inertia for each unit of mass.
+    pub gyration: f64,
     /// The speed and the spin that a one in its slot stands for.
     units: [f64; 2],
     /// As the step began.
@@ -47,6 +49,7 @@ impl Body {
             inverse_mass: 0.0,
             inverse_inertia: DMat3::ZERO,
             inverse_moment: 0.0,
+            gyration: 0.0,
             units: [0.0; 2],
             initial: rest,
             acceleration: DVec3::ZERO,
@@ -55,12 +58,14 @@ impl Body {
         let (index, bodies, speed, rim) = (index as usize, &state.bodies, start.units.speed(), properties.rim());
         let (position, rotation) =
             (bodies.vector(Column::POSITION, index), bodies.orientation(model.world.dimensions, index));
+        let angle = bodies.column(Column::ANGLE)[index];
         (own.start, own.slot, own.inverse_mass) =
-            (Pose { position, rotation }, start.slots[index] as usize, properties.inverse_mass);
+            (Pose { position, rotation, angle }, start.slots[index] as usize, properties.inverse_mass);
         own.units = [speed, if rim > 0.0 { speed / rim } else { 0.0 }];
         if own.slot != 0 && rim > 0.0 {
             own.inverse_inertia = rigid::inverse_inertia(properties.moments, rotation) * own.inverse_mass;
-            own.inverse_moment = own.inverse_mass / properties.moments.min_element();
+            own.gyration = properties.moments.min_element();
+            own.inverse_moment = own.inverse_mass / own.gyration;
         }
         if !start.is_parting && (own.slot != 0 || properties.is_driven) {
             own.initial = Twist::of(bodies, index);
@@ -120,9 +125,9 @@ impl Body {
     #[inline]
     pub fn pose(&self, drift: f64) -> Pose {
         let Twist { linear, angular } = self.shift + self.velocity * drift;
-        let Pose { position, rotation } = self.start;
+        let Pose { position, rotation, angle } = self.start;
         let rotation = if angular == DVec3::ZERO { rotation } else { DQuat::from_scaled_axis(angular) * rotation };
-        Pose { position: position + linear, rotation }
+        Pose { position: position + linear, rotation, angle: angle + angular.z }
     }
 
     /// M⁻¹·Jᵀ

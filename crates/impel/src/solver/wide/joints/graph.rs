@@ -6,13 +6,13 @@ use std::ops::Range;
 use impel_wide::{Properties, Roster};
 
 use crate::forest::Forest;
-use crate::joints::{Joint, Pose};
-use crate::model::{Link, Model};
+use crate::joints::{self, Joint, Pose};
+use crate::model::{BodyId, Link, Model};
 use crate::solver::islands::Mode;
 use crate::solver::ldl::Ldl;
-use crate::state::State;
+use crate::state::{Moment, State};
 
-/// The bodies of a joint.
+/// The bodies of most joints. Any more are kept apart, as others.
 pub const ENDS: usize = 2;
 
 /// A mechanism is solved directly if factoring takes no more multiplications than this for each row…
@@ -37,9 +37,26 @@ pub struct Node {
 #[derive(Clone, Debug)]
 pub struct Edge {
     pub joint: Joint,
+    /// If it holds for one step only: its place among those that are made afresh.
+    pub renewed: Option<usize>,
     pub link: Link,
     pub nodes: [usize; ENDS],
+    pub others: Vec<usize>,
     pub rows: Range<usize>,
+    /// Where its ends begin among those of all edges.
+    pub first_end: usize,
+}
+
+impl Edge {
+    pub fn all_nodes(&self) -> impl Iterator<Item = usize> {
+        self.nodes.into_iter().chain(self.others.iter().copied())
+    }
+
+    /// The body at each of its ends, and that end's place among those of all edges.
+    pub fn ends(&self) -> impl Iterator<Item = (Option<BodyId>, usize)> {
+        let (two, others) = joints::ends(&self.link);
+        two.into_iter().chain(others.iter().copied()).zip(self.first_end..)
+    }
 }
 
 /// Free bodies that joints join, and the scenery that they hang from.
@@ -51,6 +68,8 @@ pub struct Mechanism {
     pub rows: Range<usize>,
     /// None if it is swept.
     pub ldl: Option<Ldl>,
+    /// A term's number is its row's, shifted left by this, plus its end's.
+    pub shift: u32,
     pub can_break: bool,
     /// All scenery counts as one body for this.
     pub has_loop: bool,
@@ -66,6 +85,11 @@ pub struct Graph {
     /// Each edge's link's set and index, its place, and its first row among all. In the order of the links.
     pub keys: Vec<([u32; 2], usize, usize)>,
     pub rows: usize,
+    pub ends: usize,
+    /// The places of the edges that are made afresh for each step.
+    pub renewed: Vec<usize>,
+    /// Whether any edge has a motor with no `max`.
+    pub can_stall: bool,
     /// Each body whose bounces are passed on, in order: its index, its mechanism, and its node there.
     struck: Vec<(u32, usize, usize)>,
 }
@@ -79,13 +103,13 @@ impl Graph {
         links: impl Iterator<Item = &'a Link>,
         old: &Self,
     ) -> Self {
-        let bodies = |link: &Link| link.ends.map(|end| state.bodies.index_of(end.body?));
-        let in_mode = |link: &Link, mode| {
-            bodies(link).into_iter().flatten().filter(move |&body| state.solver.modes().of(body) == Some(mode))
+        let (at, index) = (Moment::of(model, state), |id| state.bodies.index_of(id));
+        let in_mode = |link: &'a Link, mode| {
+            link.bodies().filter_map(index).filter(move |&body| state.solver.modes().of(body) == Some(mode))
         };
         let (mut awake, mut asleep, mut forest) = (Vec::new(), Vec::new(), Forest::default());
         for link in links {
-            let Some(joint) = Joint::of(model, link, state.solver.scale.point) else { continue };
+            let Some(joint) = Joint::of(&at, link, state.solver.scale.point) else { continue };
             if let Some(first) = in_mode(link, Mode::Wide).next() {
                 if awake.is_empty() {
                     forest.reset(state.bodies.len());
@@ -103,29 +127,40 @@ impl Graph {
         for (joints, roster) in awake.chunk_by(|a, b| a.0 == b.0).zip(roster.into_iter().cycle()) {
             let (starts, mut known) = ([own.nodes.len(), own.edges.len(), own.rows], BTreeMap::new());
             own.nodes.push(None);
-            for &(_, joint, link) in joints {
+            for (_, joint, link) in joints {
                 let mut node = |body: usize| {
                     *known.entry(body).or_insert_with(|| {
                         own.nodes.push(Some(Node { index: body as u32, properties: *roster.of(body as u32) }));
                         own.nodes.len() - 1 - starts[0]
                     })
                 };
-                let nodes = bodies(link).map(|body| body.map_or(0, &mut node));
-                own.add(joint, link, nodes, starts[2]);
+                let ((two, others), mut node) =
+                    (joints::ends(link), |end: Option<BodyId>| end.and_then(index).map_or(0, &mut node));
+                let nodes = (two.map(&mut node), others.iter().map(|&end| node(end)).collect());
+                if Joint::goes_stale(link) {
+                    own.renewed.push(own.edges.len());
+                }
+                own.add(joint.clone(), link, nodes, starts[2]);
             }
             own.close(starts);
         }
-        asleep.into_iter().for_each(|(joint, link)| own.add(joint, link, [0; ENDS], 0));
+        for (joint, link) in asleep {
+            own.add(joint, link, ([0; ENDS], vec![0; joints::ends(link).1.len()]), 0);
+        }
         own.keys.sort_unstable();
         own.struck.sort_unstable();
         own
     }
 
-    fn add(&mut self, joint: Joint, link: &Link, nodes: [usize; ENDS], origin: usize) {
+    fn add(&mut self, joint: Joint, link: &Link, (nodes, others): ([usize; ENDS], Vec<usize>), origin: usize) {
         let first = self.rows;
-        joint.emit(&[Pose::WORLD; ENDS], |_| self.rows += 1);
+        joints::with_poses(nodes, &others, |_| Pose::WORLD, |poses| joint.emit(poses, 0.0, |_| self.rows += 1));
         self.keys.push(([link.set, link.index], self.edges.len(), first));
-        self.edges.push(Edge { joint, link: link.clone(), nodes, rows: first - origin..self.rows - origin });
+        let renewed = (self.renewed.last() == Some(&self.edges.len())).then(|| self.renewed.len() - 1);
+        let (rows, first_end) = (first - origin..self.rows - origin, self.ends);
+        self.ends += ENDS + others.len();
+        self.can_stall |= link.joint.iter().flat_map(|joint| &joint.motor).any(|motor| motor.most.is_none());
+        self.edges.push(Edge { joint, renewed, link: link.clone(), nodes, others, rows, first_end });
     }
 
     /// Makes a mechanism of all that has been added since the lists had these lengths.
@@ -136,10 +171,12 @@ impl Graph {
         for Node { properties, .. } in nodes.iter_mut().flatten() {
             properties.inverse_mass = properties.inverse_mass.min(TRACER * lightest);
         }
-        let ends: Vec<_> = edges.iter().flat_map(|edge| edge.rows.clone().map(|_| edge.nodes)).collect();
+        let ends: Vec<_> = edges.iter().flat_map(|edge| edge.rows.clone().map(move |_| edge)).collect();
+        let shift =
+            edges.iter().map(|edge| ENDS + edge.others.len()).fold(ENDS, usize::max).next_power_of_two().ilog2();
         let is_free = |node: usize| nodes[node].is_some_and(|node| node.properties.inverse_mass > 0.0);
         let moved = |row: usize| {
-            let terms = ends[row].into_iter().zip(ENDS * row..).filter(|&(node, _)| is_free(node));
+            let terms = ends[row].all_nodes().zip(row << shift..).filter(|&(node, _)| is_free(node));
             terms.map(|(node, term)| (node as u32, term as u32))
         };
         let has_loop = edges.len() > (0..nodes.len()).filter(|&node| is_free(node)).count();
@@ -150,6 +187,7 @@ impl Graph {
         }
         self.mechanisms.push(Mechanism {
             ldl,
+            shift,
             can_break: edges.iter().any(|edge| edge.link.breaks_at < f64::INFINITY),
             has_loop,
             nodes: first_node..self.nodes.len(),
@@ -165,9 +203,9 @@ impl Graph {
         Some((mechanism, node))
     }
 
-    /// A link's edge, by its set and index, with that edge's place and its rows among all.
-    pub fn find(&self, key: [u32; 2]) -> Option<(&Edge, usize, Range<usize>)> {
+    /// A link's edge, by its set and index, with its rows among all.
+    pub fn find(&self, key: [u32; 2]) -> Option<(&Edge, Range<usize>)> {
         let (_, place, first) = self.keys[self.keys.binary_search_by_key(&key, |&(key, ..)| key).ok()?];
-        Some((&self.edges[place], place, first..first + self.edges[place].rows.len()))
+        Some((&self.edges[place], first..first + self.edges[place].rows.len()))
     }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::DVec3;
 use impel_wide::{Cloth, Roster, Sheet};
 
-use super::graph::{ENDS, Graph};
+use super::graph::{Edge, Graph};
 use crate::model::{self, Link, LinkKind, Model};
 use crate::solver::islands::Mode;
 use crate::state::{Bodies, BodyId, Column, State};
@@ -24,7 +24,7 @@ pub struct CachedForces {
     /// In each row.
     pub rows: Vec<f64>,
     /// On each end of each edge.
-    pub ends: Vec<[DVec3; ENDS]>,
+    pub ends: Vec<DVec3>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -103,13 +103,14 @@ impl Memory {
             set.iter().filter(move |link| fabric.is_none_or(|fabric| !fabric.holds(link)))
         });
         let graph = Graph::new(model, state, roster.map(|roster| &**roster), others, &self.graph);
-        let mut cached =
-            CachedForces { rows: vec![0.0; graph.rows], ends: vec![[DVec3::ZERO; ENDS]; graph.edges.len()] };
+        let mut cached = CachedForces { rows: vec![0.0; graph.rows], ends: vec![DVec3::ZERO; graph.ends] };
         for &(key, place, first) in &graph.keys {
             let count = graph.edges[place].rows.len();
-            if let Some((_, old, rows)) = self.graph.find(key).filter(|(.., rows)| rows.len() == count) {
+            if let Some((old, rows)) = self.graph.find(key).filter(|(_, rows)| rows.len() == count) {
                 cached.rows[first..first + count].copy_from_slice(&self.cached.rows[rows]);
-                cached.ends[place] = self.cached.ends[old];
+                for ((_, new), (_, old)) in graph.edges[place].ends().zip(old.ends()) {
+                    cached.ends[new] = self.cached.ends[old];
+                }
             }
         }
         let made_for = (roster.cloned(), Arc::clone(asleep));
@@ -119,9 +120,14 @@ impl Memory {
     /// The tension in a link, by its set and index, if it is one of these.
     pub fn tension(&self, key: [u32; 2]) -> Option<f64> {
         match self.graph.find(key) {
-            Some((edge, _, rows)) => Some(edge.joint.tension(self.cached.rows[rows].iter().copied())),
+            Some((edge, rows)) => Some(edge.joint.tension(self.cached.rows[rows].iter().copied())),
             None => self.fabrics.iter().find(|fabric| fabric.model.link_set == key[0])?.tension(key[1] as usize),
         }
+    }
+
+    /// The force in each row of a joint, by its link's set and index. There are none if it is not one of these.
+    pub fn row_forces(&self, key: [u32; 2]) -> &[f64] {
+        self.graph.find(key).map_or(&[], |(_, rows)| &self.cached.rows[rows])
     }
 
     /// The force on a body from each of its links, with the link's set and index.
@@ -135,8 +141,8 @@ impl Memory {
                     .map(move |(other, force)| ([fabric.model.link_set, fabric.link([particle, other])], force))
             });
         let of_joints = self.graph.keys.iter().filter_map(move |&(key, place, _)| {
-            let end = self.graph.edges[place].link.ends.iter().position(|end| end.body == Some(body))?;
-            Some((key, self.cached.ends[place][end]))
+            let (_, end) = self.graph.edges[place].ends().find(|&(end, _)| end == Some(body))?;
+            Some((key, self.cached.ends[end]))
         });
         of_cloth.chain(of_joints)
     }
@@ -146,9 +152,7 @@ impl Memory {
         let mut add = |id: Option<BodyId>, force| {
             id.and_then(|id| bodies.index_of(id)).into_iter().for_each(|body| sums[body] += force)
         };
-        for (edge, forces) in self.graph.edges.iter().zip(&self.cached.ends) {
-            edge.link.ends.iter().zip(forces).for_each(|(end, &force)| add(end.body, force));
-        }
+        self.graph.edges.iter().flat_map(Edge::ends).for_each(|(body, end)| add(body, self.cached.ends[end]));
         for Fabric { cloth, model, .. } in &self.fabrics {
             let edges = (0..model.ids.len())
                 .map(|particle| (particle, cloth.edge_forces(particle).map(|(_, force)| force).sum()));

@@ -3,6 +3,7 @@
 mod body;
 mod graph;
 mod memory;
+mod row;
 mod rows;
 
 use std::sync::Arc;
@@ -12,13 +13,15 @@ use impel_wide::{Bodies, Change, ClothSolver, Demand, Roster, Solve, Start};
 pub use memory::Memory;
 
 use self::body::Body;
-use self::graph::Graph;
+use self::graph::{ENDS, Graph};
 use self::memory::CachedForces;
-use self::rows::{Context, Findings, Progress, Row, Rows};
-use crate::joints::Pose;
+use self::row::Row;
+use self::rows::{Context, Findings, Progress, Rows};
+use crate::joints::{Bound, Joint, Pose};
 use crate::model::Model;
 use crate::solver::Twist;
-use crate::state::State;
+use crate::solver::islands::Mode;
+use crate::state::{Account, Column, Moment, State};
 
 /// In a step, no jointed body whose inertia turns with it turns by more than this many radians.
 const TURN: f64 = 0.15;
@@ -30,6 +33,7 @@ pub struct Scratch {
     bodies: Vec<Body>,
     rows: Vec<Row>,
     poses: Vec<Pose>,
+    renewed: Vec<Joint>,
     progress: Vec<Progress>,
     context: Context,
     findings: Findings,
@@ -43,6 +47,8 @@ pub struct Outcome {
     pub work: Option<f64>,
     /// The work of driven bodies through them.
     pub drive_work: f64,
+    /// The parts of their work that go to other accounts: those of `[[joint]]` tables, and of winches.
+    pub accounted: Vec<(Account, f64)>,
     /// The sets and indices of those that broke, in order.
     pub broken: Vec<[u32; 2]>,
 }
@@ -66,6 +72,13 @@ impl<'a> Joints<'a> {
         let awake = memory.fabrics.iter().filter(|fabric| fabric.is_awake);
         scratch.cloths.resize_with(awake.clone().count(), ClothSolver::default);
         scratch.cloths.iter_mut().zip(awake).for_each(|(solver, fabric)| solver.take(&fabric.cloth, roster));
+        let (at, graph) = (Moment::of(model, state), &memory.graph);
+        scratch.renewed.clear();
+        scratch.renewed.extend(graph.renewed.iter().map(|&place| {
+            let edge = &graph.edges[place];
+            Joint::of(&at, &edge.link, state.solver.scale.point).unwrap_or_else(|| edge.joint.clone())
+        }));
+        scratch.context.load = if graph.can_stall { load(state) } else { [0.0; 2] };
         Self { model, state, memory, scratch }
     }
 
@@ -76,7 +89,9 @@ impl<'a> Joints<'a> {
             edges: &graph.edges[mechanism.edges.clone()],
             nodes: &graph.nodes[mechanism.nodes.clone()],
             forces: &cached.rows[mechanism.rows.clone()],
+            renewed: &scratch.renewed,
             ldl: mechanism.ldl.as_ref(),
+            shift: mechanism.shift,
             can_break: mechanism.can_break,
             has_loop: mechanism.has_loop,
             bodies: &mut scratch.bodies[mechanism.nodes.clone()],
@@ -92,6 +107,7 @@ impl<'a> Joints<'a> {
     pub fn finish(self) -> Outcome {
         let (Memory { graph, cached, fabrics, .. }, scratch) = (self.memory, self.scratch);
         let ([mut work, mut drive_work], mut broken) = (scratch.findings.work, Vec::new());
+        let mut accounted: Vec<(Account, f64)> = Vec::new();
         for (solver, fabric) in scratch.cloths.iter_mut().zip(fabrics.iter_mut().filter(|fabric| fabric.is_awake)) {
             let done = solver.finish(&mut fabric.cloth);
             (work, drive_work) = (work + done[0], drive_work + done[1]);
@@ -100,25 +116,48 @@ impl<'a> Joints<'a> {
             let CachedForces { rows: forces, ends } = Arc::make_mut(cached);
             let rows = &scratch.rows[mechanism.rows.clone()];
             forces[mechanism.rows.clone()].iter_mut().zip(rows).for_each(|(force, row)| *force = row.force);
-            for (edge, ends) in graph.edges[mechanism.edges.clone()].iter().zip(&mut ends[mechanism.edges.clone()]) {
+            for edge in &graph.edges[mechanism.edges.clone()] {
                 let rows = &rows[edge.rows.clone()];
-                *ends = std::array::from_fn(|end| {
-                    rows.iter().map(|row| row.jacobians[end].linear * row.force).sum::<DVec3>()
-                });
+                for (end, sum) in ends[edge.first_end..][..ENDS + edge.others.len()].iter_mut().enumerate() {
+                    *sum = rows.iter().map(|row| row.term(end).jacobian.linear * row.force).sum::<DVec3>();
+                }
+                let account = match &edge.link.joint {
+                    Some(joint) => Some(Account::Named(joint.account)),
+                    None => edge.link.live_length.as_ref().map(|_| Account::Drives),
+                };
+                // What a rigid row that stands still takes is the kernel's own loss.
+                let works = |row: &&Row| row.rate != 0.0 || (row.bound != Bound::Equal && edge.link.joint.is_some());
+                let done: f64 = rows.iter().filter(|_| account.is_some()).filter(works).map(|row| row.work).sum();
+                match accounted.last_mut() {
+                    Some((last, sum)) if Some(*last) == account => *sum += done,
+                    _ => accounted.extend(account.map(|account| (account, done))),
+                }
                 broken.extend(rows[0].is_broken.then_some([edge.link.set, edge.link.index]));
             }
         }
         broken.sort_unstable();
         let has_joints = !(graph.mechanisms.is_empty() && scratch.cloths.is_empty());
-        Outcome { work: (scratch.has_contacts || !has_joints).then_some(work), drive_work, broken }
+        Outcome { work: (scratch.has_contacts || !has_joints).then_some(work), drive_work, accounted, broken }
     }
+}
+
+/// The mass and the weight of the wide bodies. A torque counts as the force at its body's rim.
+fn load(state: &State) -> [f64; 2] {
+    let bodies = &state.bodies;
+    state.solver.modes().each(Mode::Wide).fold([0.0; 2], |[mass, weight], body| {
+        let rim =
+            state.loads.spin_up.get(body).map_or(0.0, |rate| rate.length() * bodies.shape(body).bounding_radius());
+        let own = bodies.column(Column::MASS)[body];
+        [mass + own, weight + own * (bodies.vector(Column::ACCELERATION, body).length() + rim)]
+    })
 }
 
 impl impel_wide::Joints for Joints<'_> {
     fn begin(&mut self, start: &Start, bodies: &mut Bodies) {
         let (Graph { mechanisms, nodes, rows, .. }, scratch) = (&*self.memory.graph, &mut *self.scratch);
         let Start { units, stiffness, is_parting, has_contacts, .. } = *start;
-        scratch.context = Context { substep: units.time, substeps: units.substeps as f64, stiffness, is_parting };
+        let (substep, substeps) = (units.time, units.substeps as f64);
+        scratch.context = Context { substep, substeps, stiffness, is_parting, ..scratch.context };
         (scratch.findings, scratch.has_contacts) = (Findings::default(), has_contacts);
         scratch.bodies.clear();
         scratch.bodies.extend(nodes.iter().map(|node| Body::new(self.model, self.state, node.as_ref(), start)));

@@ -10,7 +10,8 @@ use impel_wide::{Bodies, Demand, MOST_TAUT, Solve, Stiffness, TORN};
 
 use super::body::Body;
 use super::graph::{ENDS, Edge, Node};
-use crate::joints::{BREAKING_STRAIN, Bound, Pose};
+use super::row::{Row, Term};
+use crate::joints::{self, BREAKING_STRAIN, Bound, Joint, Pose, STALL, swinging_arm};
 use crate::solver::Twist;
 use crate::solver::ldl::{Factors, Ldl};
 
@@ -39,66 +40,6 @@ const PIVOTS: usize = 6;
 /// The angle by which a typical joint turns in a substep. The energy wavers by about its square.
 const SWING: f64 = 0.02;
 
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Row {
-    nodes: [usize; ENDS],
-    pub jacobians: [Twist; ENDS],
-    responses: [Twist; ENDS],
-    /// J·M⁻¹·Jᵀ, and what the compliance adds to it.
-    diagonal: f64,
-    softness: f64,
-    error: f64,
-    length: f64,
-    /// b, as in [`impel_wide::Joints`]; and one over the radius that its ends swing on.
-    bend: f64,
-    curvature: f64,
-    bias: f64,
-    is_one_sided: bool,
-    /// Of λ in this solve.
-    bounds: [f64; 2],
-    /// Whether the factors have it.
-    is_active: bool,
-    pub impulse: f64,
-    /// λ of the last position solve, and the mean force of the last substep.
-    drifted: f64,
-    pub force: f64,
-    /// Whether its joint has broken, and the energy that the jerk under way has taken.
-    pub is_broken: bool,
-    jerk: f64,
-}
-
-impl Row {
-    #[inline(always)]
-    fn speed(&self, bodies: &[Body]) -> f64 {
-        (0..ENDS).map(|end| self.jacobians[end].dot(&bodies[self.nodes[end]].velocity, true)).sum()
-    }
-
-    #[inline(always)]
-    fn push(&self, bodies: &mut [Body], change: f64) {
-        for (&node, &response) in self.nodes.iter().zip(&self.responses) {
-            bodies[node].velocity = bodies[node].velocity + response * change;
-        }
-    }
-
-    /// Sets λ as near to `wanted` as its bounds allow. Returns the change.
-    #[inline(always)]
-    fn set(&mut self, bodies: &mut [Body], wanted: f64) -> f64 {
-        let impulse = wanted.max(self.bounds[0]).min(self.bounds[1]);
-        let change = impulse - std::mem::replace(&mut self.impulse, impulse);
-        self.push(bodies, change);
-        change
-    }
-
-    /// The work of λ on each end in the solve that has just ended.
-    #[inline(always)]
-    fn work(&self, bodies: &[Body]) -> [f64; ENDS] {
-        std::array::from_fn(|end| {
-            let body = &bodies[self.nodes[end]];
-            0.5 * self.impulse * self.jacobians[end].dot(&(body.velocity + body.last), true)
-        })
-    }
-}
-
 /// What all mechanisms share in a step.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Context {
@@ -106,6 +47,8 @@ pub struct Context {
     pub substeps: f64,
     pub stiffness: Stiffness,
     pub is_parting: bool,
+    /// The mass and the weight of all the wide bodies, if any motor can stall under them.
+    pub load: [f64; 2],
 }
 
 /// What they have found in it.
@@ -130,7 +73,8 @@ impl Findings {
 pub struct Progress {
     factors: Factors,
     is_factored: bool,
-    /// How far into the drift the rows were found.
+    /// When the substep began, and how far into its drift the rows were found.
+    since: f64,
     drift: f64,
     recovery: f64,
     /// The mean of its greatest ω² so far.
@@ -145,7 +89,10 @@ pub struct Rows<'a> {
     pub nodes: &'a [Option<Node>],
     /// In each row, as the last step ended.
     pub forces: &'a [f64],
+    /// The joints that are made afresh for each step.
+    pub renewed: &'a [Joint],
     pub ldl: Option<&'a Ldl>,
+    pub shift: u32,
     pub can_break: bool,
     pub has_loop: bool,
     pub bodies: &'a mut [Body],
@@ -156,18 +103,32 @@ pub struct Rows<'a> {
     pub findings: &'a mut Findings,
 }
 
+/// Gives `out` each row of an edge, at some poses by node.
+#[inline(always)]
+fn emit(edge: &Edge, renewed: &[Joint], pose: impl Fn(usize) -> Pose, elapsed: f64, out: impl FnMut(joints::Row)) {
+    let joint = edge.renewed.map_or(&edge.joint, |place| &renewed[place]);
+    joints::with_poses(edge.nodes, &edge.others, pose, |poses| joint.emit(poses, elapsed, out));
+}
+
 impl Rows<'_> {
+    /// The time since the step began, this far into the drift. None passes in a round of parting.
+    fn elapsed(&self, drift: f64) -> f64 {
+        if self.context.is_parting { 0.0 } else { self.progress.since + drift }
+    }
+
     /// Starts from the forces that the last step ended with.
     pub fn begin(&mut self, kernel: &mut Bodies) {
         let Context { substep, is_parting, stiffness, .. } = self.context;
         for (row, &force) in self.rows.iter_mut().zip(self.forces) {
             *row = Row { force, impulse: if is_parting { 0.0 } else { 0.5 * substep * force }, ..Row::default() };
         }
+        self.progress.since = 0.0;
         self.warm_start(kernel);
 
         // An error that no load explains would fling the bodies, so it is left to rounds of parting.
-        let error = |row: &Row| if row.is_one_sided { -row.error } else { row.error.abs() } / row.length;
-        let error = self.rows.iter().filter(|row| row.softness == 0.0).map(error).fold(0.0, f64::max);
+        let error = |row: &Row| if row.is_one_sided() { -row.error } else { row.error.abs() } / row.length;
+        let error =
+            self.rows.iter().filter(|row| row.softness == 0.0 && !row.bound.is_speed()).map(error).fold(0.0, f64::max);
         let is_rigid = self.ldl.is_some() || self.forces.iter().all(|&force| force == 0.0);
         let is_misplaced = error
             > if !is_rigid {
@@ -185,14 +146,16 @@ impl Rows<'_> {
             (Some(_), false) => RECOVERY,
         };
         let is_driven = self.nodes.iter().flatten().any(|node| node.properties.is_driven);
+        let is_dragged = is_parting && is_driven && !self.has_loop && error > MISPLACED;
         (self.progress.ringing, self.progress.is_dragged) =
-            (0.0, is_parting && is_driven && !self.has_loop && error > MISPLACED);
+            (0.0, is_dragged && self.edges.iter().all(|edge| edge.link.joint.is_none()));
         self.progress.recovery = if is_parting { f64::from(is_misplaced) } else { usual * f64::from(!is_misplaced) };
     }
 
     /// Turns the impulses with the bodies, which have drifted through so many substeps.
     pub fn follow(&mut self, drifts: usize, kernel: &mut Bodies) {
         self.bodies.iter_mut().for_each(|body| body.follow(kernel, drifts as f64, self.context.substep));
+        self.progress.since = drifts as f64 * self.context.substep;
         self.warm_start(kernel);
     }
 
@@ -211,11 +174,16 @@ impl Rows<'_> {
             return self.bodies.iter_mut().for_each(|body| body.write(kernel));
         }
         for row in self.rows.iter_mut() {
-            (row.bounds, row.bias) = ([if row.is_one_sided { 0.0 } else { f64::NEG_INFINITY }, f64::INFINITY], 0.0);
-            if solve == Solve::Velocity && (row.softness > 0.0 || (row.is_one_sided && row.impulse == 0.0)) {
+            (row.bounds, row.bias) = ([if row.is_one_sided() { 0.0 } else { f64::NEG_INFINITY }, f64::INFINITY], 0.0);
+            if let Bound::Speed { most } = row.bound {
+                let ([mass, weight], speed) = (self.context.load, row.rate.abs().max(row.pace * row.length));
+                let most = if most.is_finite() { most } else { STALL * (weight + mass * speed * speed / row.length) };
+                let impulse = if self.context.is_parting { 0.0 } else { 0.5 * substep * most };
+                row.bounds = [-impulse, impulse];
+            } else if solve == Solve::Velocity && (row.softness > 0.0 || (row.is_one_sided() && row.impulse == 0.0)) {
                 // A spring keeps its force, and a row that did not push in the drift is left to the next one.
                 row.bounds = [row.impulse; 2];
-            } else if row.is_one_sided {
+            } else if row.is_one_sided() {
                 row.bias = row.error.max(0.0) / substep;
             }
             row.bounds = if row.is_broken { [0.0; 2] } else { row.bounds };
@@ -242,8 +210,9 @@ impl Rows<'_> {
     /// such as the joints allow.
     pub fn pass_on(&mut self) {
         for row in self.rows.iter_mut() {
-            let is_slack = row.is_broken || row.softness > 0.0 || (row.is_one_sided && row.drifted == 0.0);
-            (row.impulse, row.bias, row.bounds) = (0.0, 0.0, if is_slack { [0.0; 2] } else { row.bounds });
+            let is_soft = row.softness > 0.0 || matches!(row.bound, Bound::Speed { most } if most.is_finite());
+            let is_slack = row.is_broken || is_soft || (row.is_one_sided() && row.drifted == 0.0);
+            (row.impulse, row.bias, row.bounds) = (0.0, -row.rate, if is_slack { [0.0; 2] } else { row.bounds });
         }
         self.ldl.into_iter().for_each(|ldl| _ = self.relax(ldl, false));
         self.rows.iter_mut().for_each(|row| row.impulse = row.drifted);
@@ -260,7 +229,8 @@ impl Rows<'_> {
                 if !edge.nodes.iter().any(|&node| is_placed[node]) {
                     return true;
                 }
-                edge.joint.emit(&edge.nodes.map(|node| self.bodies[node].pose(self.context.substep)), |row| {
+                let poses = edge.nodes.map(|node| self.bodies[node].pose(self.context.substep));
+                edge.renewed.map_or(&edge.joint, |place| &self.renewed[place]).emit(&poses, 0.0, |row| {
                     let error = if row.bound == Bound::AtLeast { row.error.min(0.0) } else { row.error };
                     self.bodies[edge.nodes[far]].velocity.linear -=
                         row.jacobians[far].linear * (error / self.context.substep);
@@ -281,26 +251,47 @@ impl Rows<'_> {
     fn linearize(&mut self, drift: f64) {
         self.place(drift);
         (self.progress.is_factored, self.progress.drift) = (false, drift);
-        let (per_square, mut rows) = (2.0 / self.context.substep.powi(2), self.rows.iter_mut());
+        let (per_square, elapsed) = (2.0 / self.context.substep.powi(2), self.elapsed(drift));
+        let mut rows = self.rows.iter_mut();
         for edge in self.edges {
-            edge.joint.emit(&edge.nodes.map(|node| self.poses[node]), |emitted| {
-                let Some(row) = rows.next() else { return };
-                let (per_radius, mut longest) = (emitted.radius.recip(), 0.0_f64);
-                (row.nodes, row.diagonal, row.bend) = (edge.nodes, 0.0, 0.0);
-                for (end, jacobian) in emitted.jacobians.iter().enumerate() {
-                    let body = &self.bodies[edge.nodes[end]];
-                    let arm = if body.inverse_moment > 0.0 { jacobian.arm.length() } else { 0.0 };
-                    row.jacobians[end] = Twist { linear: jacobian.linear, angular: jacobian.angular };
-                    row.responses[end] = body.response(jacobian);
-                    row.diagonal += row.jacobians[end].dot(&row.responses[end], true);
-                    row.bend += 2.0 * body.inverse_mass * per_radius + arm * body.inverse_moment;
-                    longest = longest.max(arm);
-                }
-                row.curvature = if per_radius > 0.0 || longest == 0.0 { per_radius } else { longest.recip() };
-                (row.error, row.length, row.softness) =
-                    (emitted.error, emitted.length, emitted.compliance * per_square);
-                row.is_one_sided = emitted.bound == Bound::AtLeast;
-            });
+            emit(
+                edge,
+                self.renewed,
+                |node| self.poses[node],
+                elapsed,
+                |emitted| {
+                    let Some(row) = rows.next() else { return };
+                    let (per_radius, mut longest) = (emitted.radius.recip(), 0.0_f64);
+                    let (mut diagonal, mut bend) = (0.0, 0.0);
+                    let mut term = |node: usize, part: &joints::Jacobian| {
+                        let body = &self.bodies[node];
+                        let arm = if body.inverse_moment > 0.0 { part.arm.length() } else { 0.0 };
+                        let (jacobian, response) =
+                            (Twist { linear: part.linear, angular: part.angular }, body.response(part));
+                        diagonal += jacobian.dot(&response, true);
+                        bend += 2.0 * body.inverse_mass * per_radius + arm * body.inverse_moment;
+                        if arm > longest {
+                            longest = swinging_arm(arm, body.gyration);
+                        }
+                        Term { node, jacobian, response }
+                    };
+                    row.terms = std::array::from_fn(|end| term(edge.nodes[end], &emitted.jacobians[end]));
+                    if !edge.others.is_empty() {
+                        row.others = edge
+                            .others
+                            .iter()
+                            .zip(&emitted.jacobians[ENDS..])
+                            .map(|(&node, part)| term(node, part))
+                            .collect();
+                    }
+                    (row.diagonal, row.bend) = (diagonal, bend);
+                    row.curvature = if per_radius > 0.0 || longest == 0.0 { per_radius } else { longest.recip() };
+                    (row.error, row.length, row.softness) =
+                        (emitted.error, emitted.length, emitted.compliance * per_square);
+                    (row.bound, row.pace) = (emitted.bound, emitted.pace);
+                    row.rate = if self.context.is_parting { 0.0 } else { emitted.rate };
+                },
+            );
         }
     }
 
@@ -310,16 +301,23 @@ impl Rows<'_> {
         let Context { substep, is_parting, .. } = self.context;
         let most = if is_parting { MOST_PARTED } else { MOST_UNDONE };
         self.place(substep);
-        let (mut rows, mut change) = (self.rows.iter_mut(), 0.0_f64);
+        let (elapsed, mut rows, mut change) = (self.elapsed(substep), self.rows.iter_mut(), 0.0_f64);
         for edge in self.edges {
-            edge.joint.emit(&edge.nodes.map(|node| self.poses[node]), |emitted| {
-                let Some(row) = rows.next() else { return };
-                let undone = (self.progress.recovery * row.error).clamp(-most * row.length, most * row.length);
-                let is_whole = row.softness > 0.0 || (row.is_one_sided && row.error > 0.0);
-                let bias = (emitted.error - if is_whole { 0.0 } else { row.error - undone }) / substep
-                    - row.speed(self.bodies);
-                change = change.max((bias - std::mem::replace(&mut row.bias, bias)).abs() * substep / row.length);
-            });
+            emit(
+                edge,
+                self.renewed,
+                |node| self.poses[node],
+                elapsed,
+                |emitted| {
+                    let Some(row) = rows.next() else { return };
+                    let undone = (self.progress.recovery * row.error).clamp(-most * row.length, most * row.length);
+                    let undone = if row.bound.is_speed() { 0.0 } else { undone };
+                    let is_whole = row.softness > 0.0 || (row.is_one_sided() && row.error > 0.0);
+                    let bias = (emitted.error - if is_whole { 0.0 } else { row.error - undone }) / substep
+                        - row.speed(self.bodies);
+                    change = change.max((bias - std::mem::replace(&mut row.bias, bias)).abs() * substep / row.length);
+                },
+            );
         }
         change
     }
@@ -370,6 +368,7 @@ impl Rows<'_> {
     fn relax(&mut self, ldl: &Ldl, is_soft: bool) -> f64 {
         let softness = if self.has_loop { LOOP_SOFTNESS } else { TREE_SOFTNESS };
         let leak = if is_soft { softness } else { 0.0 };
+        let shift = self.shift;
         let (Self { rows, bodies, progress, context, .. }, mut change, mut is_clamped) = (&mut *self, 0.0_f64, true);
         let residual = |row: &Row, bodies: &[Body]| {
             row.speed(bodies) + row.bias + (row.softness + leak * row.diagonal) * row.impulse
@@ -385,9 +384,8 @@ impl Rows<'_> {
                 progress.is_factored &= is_active == std::mem::replace(&mut row.is_active, is_active);
             }
             if !progress.is_factored {
-                let product = |a: usize, b: usize| {
-                    rows[a / ENDS].jacobians[a % ENDS].dot(&rows[b / ENDS].responses[b % ENDS], true)
-                };
+                let term = |number: usize| rows[number >> shift].term(number & ((1 << shift) - 1));
+                let product = |a: usize, b: usize| term(a).jacobian.dot(&term(b).response, true);
                 let whole = |row: &Row| row.diagonal * (1.0 + softness) + row.softness;
                 ldl.factor(&mut progress.factors, product, |k| {
                     if rows[k].is_active { whole(&rows[k]) } else { f64::INFINITY }
@@ -417,7 +415,8 @@ impl Rows<'_> {
             let (now, before) = (load(&|row| 2.0 * row.impulse / substep), load(&|row| row.force));
             let steady =
                 if solve == Solve::Velocity { load(&|row| (row.impulse + row.drifted) / substep) } else { 0.0 };
-            let taken = -rows.iter().flat_map(|row| row.work(self.bodies)).sum::<f64>();
+            let taken =
+                -rows.iter().filter(|row| !row.bound.is_speed()).map(|row| row.last_work(self.bodies)[0]).sum::<f64>();
             rows[0].jerk = if now > 1.0 { rows[0].jerk + taken } else { 0.0 };
             let overload = (2.0 * rows[0].jerk / (BREAKING_STRAIN * rows[0].length * edge.link.breaks_at))
                 .sqrt()
@@ -436,22 +435,23 @@ impl Rows<'_> {
         let (Context { substep, substeps, .. }, Findings { demand, swings, work }) =
             (self.context, &mut *self.findings);
         for row in self.rows.iter_mut() {
-            for (node, done) in row.nodes.into_iter().zip(row.work(self.bodies)) {
-                (work[0], work[1]) = (work[0] + done, work[1] - if self.bodies[node].slot == 0 { done } else { 0.0 });
-            }
+            let [done, on_driven] = row.last_work(self.bodies);
+            (work[0], work[1], row.work) = (work[0] + done, work[1] - on_driven, row.work + done);
             if solve == Solve::Velocity {
                 row.force = (row.drifted + row.impulse) / substep;
                 continue;
             }
             row.drifted = row.impulse;
-            if row.diagonal > 0.0 && (row.impulse != 0.0 || !row.is_one_sided) {
-                let ends = row.nodes.map(|node| &self.bodies[node]);
+            if row.diagonal > 0.0 && (row.impulse != 0.0 || !row.is_one_sided()) {
+                let ends = row.terms.each_ref().map(|term| &self.bodies[term.node]);
                 let sliding =
                     (ends[0].velocity.linear - ends[1].velocity.linear).length_squared() * row.curvature.powi(2);
                 let turning = |end: usize| {
-                    f64::from(row.jacobians[end].angular != DVec3::ZERO) * ends[end].velocity.angular.length_squared()
+                    f64::from(row.terms[end].jacobian.angular != DVec3::ZERO)
+                        * ends[end].velocity.angular.length_squared()
                 };
                 let swing = if row.bend > 0.0 { sliding.max(turning(0)).max(turning(1)) } else { 0.0 };
+                let swing = swing.max(row.pace * row.pace);
                 let falling = ends[0].acceleration.length_squared().max(ends[1].acceleration.length_squared()).sqrt()
                     * row.curvature;
                 (swings[0], swings[1]) =
