@@ -21,22 +21,27 @@ FILM = ("double-pendulum", "--for", "8", "--fps", "30", "--size", "640x360")
 MOMENTS = {
     "accretion": 150,
     "atwood": 1,
+    "block-and-tackle": 1.5,
     "box-stack": 1.15,
     "bridge": 3,
+    "car": 6,
     "chain": 1.6,
     "flag": 2,
     "friction-crowd": 75,
     "galaxies": 40,
+    "ladder": 1.4,
     "liquid": 110,
     "oscillator": 12.2,
     "pendulum": 2.45,
     "pile": 1.9,
     "popping-cube": 9,
+    "ragdoll": 0.9,
     "rocket": 7,
     "rolling-race": 2.6,
     "sun-and-two": 560,
     "three-masses": 40,
     "wave": 1,
+    "yo-yo": 0.7,
 }
 
 INTRODUCTION = """\

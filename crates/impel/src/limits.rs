@@ -15,7 +15,7 @@ pub const LINKS: usize = work(10_000_000);
 /// Joints in one `[[joint]]`.
 pub const JOINTS: usize = work(1_000_000);
 
-/// Bodies in one `keep`.
+/// Bodies in one `keep`, and pulleys and pegs of one string.
 pub const KEPT_BODIES: usize = 256;
 
 /// Tracks, and hinges in 3D, that have the same last body. Each needs a column or two of its own.

@@ -5,7 +5,7 @@ use std::ops::Range;
 use glam::{DQuat, DVec3};
 
 use crate::collide::{self, Second};
-use crate::joints::Sketch;
+use crate::joints::{Reeved, Sketch};
 use crate::model::{Anchor, BodyId, ColliderId, Column, Link, Members, Mobility, Model, Selection};
 use crate::state::{Collider, Moment, State};
 
@@ -151,8 +151,11 @@ impl<'a> StateView<'a> {
         &self.state.links
     }
 
-    /// A link's ends in the world, with its pulleys between them. None if a body at an end is gone.
+    /// A link's ends in the world, with its pulleys between them, or its arcs round them. None if a body at an end is gone.
     pub fn course(self, link: &Link) -> Option<Vec<DVec3>> {
+        if let Some(reeving) = &link.reeving {
+            return Some(Reeved::new(&self.moment(), link, reeving).points());
+        }
         let locate = |end: Anchor| {
             let Some(id) = end.body else { return Some(end.at) };
             self.index_of(id).map(|index| self.vector(Column::POSITION, index) + self.orientation(index) * end.at)

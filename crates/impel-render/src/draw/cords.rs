@@ -47,7 +47,8 @@ pub(super) struct Rigging {
 /// set, where the centres of unit wheels lie from those points.
 pub(crate) fn wheels(start: &Frame) -> Vec<Vec<DVec3>> {
     let mut wheels = vec![Vec::new(); start.model().link_sets.len()];
-    for link in start.view().links().iter().filter(|link| !start.model().link_sets[link.set as usize].via.is_empty()) {
+    let over_points = start.view().links().iter().filter(|link| link.reeving.is_none());
+    for link in over_points.filter(|link| !start.model().link_sets[link.set as usize].via.is_empty()) {
         let inward = |bend: &[DVec3]| {
             let legs = [bend[0], bend[2]].map(|end| (end - bend[1]).normalize_or_zero());
             (legs[0] + legs[1]).normalize_or_zero() / (0.5 * legs[0].distance(legs[1])).max(0.7)
@@ -74,11 +75,19 @@ impl Rigging {
         if let Some(sketch) = sight.bodies.sketch(link) {
             return self.add_joint(sight, link, &sketch, fineness);
         }
-        let Some(course) = sight.frame.view().course(link) else { return };
+        let Some(mut course) = sight.frame.view().course(link) else { return };
         let (from, to) = (course[0], course[course.len() - 1]);
         let unit = sight.length_at(from.midpoint(to), 1.0);
         let (points, radius) = match link.kind {
             LinkKind::Pin | LinkKind::Joint => return,
+            _ if link.reeving.is_some() => {
+                sight.model.link_sets[link.set as usize]
+                    .via
+                    .iter()
+                    .for_each(|&point| self.add_pivot(sight, point, 0.7 * fineness));
+                course.dedup();
+                (course, STRING)
+            }
             _ if course.len() > 2 => (self.over_pulleys(sight, link, &course), STRING),
             LinkKind::Rod => (course, ROD),
             LinkKind::String => (slack(from, to, sight.bodies.length_of(link), sight.stage.downhill), STRING),

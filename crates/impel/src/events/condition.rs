@@ -21,7 +21,7 @@ const SAMPLING: Sampling = Sampling { detail: 1.0, is_smooth: false };
 pub enum Precision {
     Nothing,
     Rules,
-    /// Each `where` and each cliff too.
+    /// Each `where`, each cliff and each switch too.
     Regions,
     /// Every kink in a formula too, which the adaptive stepper could not follow.
     Everything,
@@ -36,6 +36,8 @@ pub enum Role {
     Region,
     /// Where a potential jumps.
     Cliff,
+    /// A switch in a torque, a joint or a length, which only fixed steps ever meet.
+    Switch,
     /// Any other switch in a force, a path or a rate. Those of a potential's cliffs are left out.
     Kink {
         in_potential: bool,
@@ -189,14 +191,14 @@ impl Watch {
         match self.role {
             Role::Rule(rule) => !model.rules[rule].needs_order(),
             Role::Region | Role::Cliff => !self.is_mutual,
-            Role::Rungs | Role::Kink { .. } => false,
+            Role::Rungs | Role::Switch | Role::Kink { .. } => false,
         }
     }
 
     pub fn is_within(&self, precision: Precision) -> bool {
         let needed = match self.role {
             Role::Rule(_) | Role::Rungs => Precision::Rules,
-            Role::Region | Role::Cliff => Precision::Regions,
+            Role::Region | Role::Cliff | Role::Switch => Precision::Regions,
             Role::Kink { .. } => Precision::Everything,
         };
         !self.indices.is_empty() && needed <= precision

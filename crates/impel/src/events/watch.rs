@@ -105,6 +105,7 @@ impl Watches {
                 }
                 _ => &[PLAIN],
             };
+            list.extend(force.torque.iter().map(|torque| watch(Role::Switch, torque)));
             for &role in roles {
                 match &force.kind {
                     ForceKind::Pair(pair) => {
@@ -133,7 +134,14 @@ impl Watches {
             .flat_map(|joint| joint.formulas().zip(joint.names[1].or(joint.names[0]).into_iter().cycle()));
         for (formula, body) in of_joints.chain(model.live_lengths.iter().map(|(length, body)| (length, *body))) {
             if formula.inputs().iter().any(|&input| varies(model, input)) && !formula.inputs().contains(&Input::Along) {
-                list.push(Watch::new(model, PLAIN, formula, None, Selection::Listed(vec![body]), named_by([formula])));
+                list.push(Watch::new(
+                    model,
+                    Role::Switch,
+                    formula,
+                    None,
+                    Selection::Listed(vec![body]),
+                    named_by([formula]),
+                ));
             }
         }
         list.retain(|watch| watch.sides.outputs() > 0);

@@ -216,6 +216,9 @@ impl Forces {
             };
             add_apart(term, at, &mut self.part, out, powers.get_mut(account.place()));
         }
+        if !(powers.is_empty() || (at.model.live_lengths.is_empty() && at.model.joint_sets.is_empty())) {
+            powers[Account::Drives.place()] += self.potential_rate(at);
+        }
         if !self.driven.is_empty() && !powers.is_empty() {
             powers[Account::Drives.place()] -= power(at, &self.driven, out);
         }
@@ -233,7 +236,7 @@ impl Forces {
     }
 
     /// How fast the potential rises with `t` itself.
-    pub fn potential_rate(&mut self, at: &Moment) -> f64 {
+    fn potential_rate(&mut self, at: &Moment) -> f64 {
         self.terms.iter_mut().filter(|term| !term.indices.is_empty()).map(|term| term.law.potential_rate(at)).sum()
     }
 

@@ -127,7 +127,7 @@ impl Frame {
         let Ok(place) = links.binary_search_by_key(&name, |link| [link.set, link.index]) else {
             return [DVec3::ZERO; 2];
         };
-        let (link, (two, others)) = (&links[place], joints::ends(&links[place]));
+        let (link, (two, others)) = (&links[place], links[place].all_ends());
         let last = two.iter().chain(others).position(|&end| end == link.ends[1].body).unwrap_or(1);
         let (arm, mut load) = (Pose::of(&at, link.ends[1].body).rotation * link.ends[1].at, [DVec3::ZERO; 2]);
         let mut add = |part: Jacobian, force: f64| {

@@ -87,16 +87,13 @@ impl Dynamics {
         })
     }
 
-    /// Adds the power that comes with changing masses and vars, with animated params and with springs that `t` winds, in a step begun at `since`.
+    /// Adds the power that comes with changing masses and vars, and with animated params, in a step begun at `since`.
     pub fn shift_powers(&mut self, at: &Moment, since: f64, rates: &[f64], powers: &mut [f64]) {
         if powers.is_empty() {
             return;
         }
         if !rates.is_empty() {
             powers[Account::Rates.place()] += self.power_of_rates(at, rates);
-        }
-        if !(at.model.live_lengths.is_empty() && at.model.joint_sets.is_empty()) {
-            powers[Account::Drives.place()] += self.forces.potential_rate(at);
         }
         let timescales =
             at.model.animations.iter().map(|keyed| keyed.largest / keyed.keys.motion(at.t, since)[1].length());

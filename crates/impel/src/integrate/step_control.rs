@@ -45,6 +45,9 @@ const RETRY: f64 = 0.25;
 const PLENTY: f64 = 32.0;
 const A_LITTLE_WHILE: f64 = 0.1;
 
+/// Torques that give a body's rim less than this share of the forces' accelerations are in balance, and what is left is noise.
+const BALANCED: f64 = 1e-7;
+
 /// A fixed group of more bodies than this is scenery, and tells nothing of how far the motion reaches.
 const ANCHORS: usize = 16;
 
@@ -365,7 +368,15 @@ impl StepController {
     fn wanted_by_torques(&mut self, turn: f64, [from, to]: [&State; 2], length: f64) -> f64 {
         let (mut sizes, before) = ([0.0_f64; 3], &from.loads.spin_up);
         for (index, (now, before)) in to.loads.spin_up.iter().zip(before).enumerate() {
-            if *now != DVec3::ZERO || *before != DVec3::ZERO {
+            let rim = now.abs().max(before.abs()).max_element() * to.bodies.shape(index).bounding_radius();
+            if rim
+                > BALANCED
+                    * to.bodies
+                        .vector(Column::ACCELERATION, index)
+                        .abs()
+                        .max_element()
+                        .max(self.records[0].acceleration)
+            {
                 let own = [to.bodies.vector(Column::SPIN, index), *now, now - before];
                 sizes = std::array::from_fn(|k| sizes[k].max(own[k].abs().max_element()));
             }

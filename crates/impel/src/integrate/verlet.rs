@@ -364,19 +364,31 @@ fn advance(model: &Model, state: &mut State, [values, rates]: [[Column; 3]; 2], 
 }
 
 /// Gives the bodies the spins that the first half of a step points to. Returns the columns that they had.
+/// A wide body's spin holds all of its contacts' impulses by now, and lacks only the second kick.
 fn foresee_spins(step: &Stepping, to: &mut State, kinks: &[Kink]) -> [Arc<Vec<f64>>; 3] {
     let midway = Column::SPIN.map(|column| Arc::clone(&to.bodies.columns[usize::from(column.0)]));
     let (dimensions, start) = (step.model.world.dimensions, &step.from.bodies);
     let mut bounced: Vec<_> = kinks.iter().map(|kink| kink.body).collect();
     bounced.sort_unstable();
-    for index in
-        step.dynamics.forces.awake.iter().cloned().flatten().filter(|index| bounced.binary_search(index).is_err())
+    for index in step
+        .from
+        .solver
+        .modes()
+        .stepped()
+        .iter()
+        .cloned()
+        .flatten()
+        .filter(|index| bounced.binary_search(index).is_err())
     {
         let (moments, mut free) = (start.moments(dimensions, index), start.vector(Column::SPIN, index));
         if !rigid::is_round(moments) {
             free = rigid::turn_freely(moments, start.orientation(3, index), free, step.context.length).1;
         }
         to.bodies.set_vector(Column::SPIN, index, 2.0 * to.bodies.vector(Column::SPIN, index) - free);
+    }
+    for index in step.from.solver.modes().each(Mode::Wide) {
+        let rest = step.from.loads.spin_up[index] * (0.5 * step.context.length);
+        to.bodies.set_vector(Column::SPIN, index, to.bodies.vector(Column::SPIN, index) + rest);
     }
     midway
 }

@@ -13,6 +13,7 @@ mod hinge;
 mod keep;
 mod point;
 mod pulley;
+mod reeved;
 mod sketch;
 mod slider;
 mod socket;
@@ -25,6 +26,7 @@ pub use frames::Coordinate;
 use glam::{DQuat, DVec3};
 use point::Point;
 use pulley::Pulley;
+pub use reeved::{Reeved, follow_strings};
 pub use sketch::{Mark, Sketch};
 pub use track::Curve;
 
@@ -124,6 +126,7 @@ pub enum Joint {
     Distance(Distance),
     Point(Point),
     Pulley(Pulley),
+    Reeved(Reeved),
     Articulated(Articulated),
 }
 
@@ -142,6 +145,7 @@ impl Joint {
         let length =
             Length(if link.live_length.is_some() { at.length_and_rates(link) } else { [link.length, 0.0, 0.0] });
         Some(match &*model.link_sets[link.set as usize].via {
+            _ if let Some(reeving) = &link.reeving => Self::Reeved(Reeved::new(at, link, reeving)),
             [] if link.ends[0].body == link.ends[1].body => return None,
             _ if link.length == 0.0 => Self::Point(Point::new(anchors, model.world.dimensions, least_length)),
             [] => Self::Distance(Distance { anchors, length, bound }),
@@ -156,16 +160,17 @@ impl Joint {
             Form::Gear(_) | Form::Track(_) | Form::Formula(_) => true,
             Form::Slider(_) | Form::Weld(_) | Form::Socket(_) => false,
         };
-        link.is_live() || link.joint.as_deref().is_some_and(is_followed)
+        link.is_live() || link.reeving.is_some() || link.joint.as_deref().is_some_and(is_followed)
     }
 
-    /// Gives each of its rows to `out`. There is a pose for each of [`ends`], and `elapsed` counts from its moment.
+    /// Gives each of its rows to `out`. There is a pose for each of [`Link::all_ends`], and `elapsed` counts from its moment.
     #[inline(always)]
     pub fn emit(&self, poses: &[Pose], elapsed: f64, mut out: impl FnMut(Row)) {
         match self {
             Self::Distance(joint) => joint.emit(poses, elapsed, out),
             Self::Point(joint) => joint.emit(poses, out),
             Self::Pulley(joint) => joint.emit(poses, elapsed, out),
+            Self::Reeved(joint) => joint.emit(poses, elapsed, &mut out),
             Self::Articulated(joint) => joint.emit(poses, elapsed, &mut out),
         }
     }
@@ -181,17 +186,9 @@ impl Joint {
         match self {
             Self::Point(_) => forces.map(|force| force * force).sum::<f64>().sqrt(),
             Self::Distance(_) | Self::Pulley(_) => forces.next().unwrap_or(0.0),
+            Self::Reeved(joint) => forces.take(joint.sections()).fold(0.0, f64::max),
             Self::Articulated(joint) => joint.load(&mut forces),
         }
-    }
-}
-
-/// The bodies whose poses a link's rows depend on: two, and any others. None is the world.
-#[inline]
-pub fn ends(link: &Link) -> ([Option<BodyId>; 2], &[Option<BodyId>]) {
-    match link.joint.as_ref().and_then(|joint| joint.bodies.split_first_chunk()) {
-        Some((&two, others)) => (two, others),
-        None => (link.ends.map(|end| end.body), &[]),
     }
 }
 

@@ -13,9 +13,9 @@ use glam::DVec3;
 use super::{Anchor, Bound, Jacobian, Length, Pose, Row, direction};
 
 /// d_least, as a share of the whole string.
-const STOP: f64 = 1e-3;
+pub(super) const STOP: f64 = 1e-3;
 /// An end that has run up to its pulley is taken to swing on this share of the whole string, or steps would vanish.
-const SHORTEST_RUN: f64 = 0.01;
+pub(super) const SHORTEST_RUN: f64 = 0.01;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Pulley {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use glam::DVec3;
 use impel_geometry::Placed;
 
-use super::{BodyId, Form, Formula, Joint, Paint};
+use super::{BodyId, Form, Formula, Joint, Paint, Reeving};
 
 /// One rod, string, spring, pin or joint.
 #[derive(Clone, Debug)]
@@ -19,6 +19,8 @@ pub struct Link {
     pub live_length: Option<Formula>,
     /// What a link of the kind [`LinkKind::Joint`] is.
     pub joint: Option<Arc<Joint>>,
+    /// For a string that runs over bodies.
+    pub reeving: Option<Arc<Reeving>>,
     /// The tension that breaks it; infinite if none does.
     pub breaks_at: f64,
     /// The table that it came from, as an index into the model's link sets.
@@ -45,14 +47,25 @@ pub enum LinkKind {
 impl Link {
     /// A link that is no joint, keeps its length, and never breaks.
     pub fn plain(kind: LinkKind, ends: [Anchor; 2], length: f64, [set, index]: [u32; 2]) -> Self {
-        Self { kind, ends, length, live_length: None, joint: None, breaks_at: f64::INFINITY, set, index }
+        Self { kind, ends, length, live_length: None, joint: None, reeving: None, breaks_at: f64::INFINITY, set, index }
     }
 
     /// The body at each end that has one. A joint may have more than two.
     #[inline]
     pub fn bodies(&self) -> impl Iterator<Item = BodyId> {
-        let of_joint = self.joint.iter().flat_map(|joint| joint.bodies.iter().copied());
-        self.ends.iter().filter(|_| self.joint.is_none()).map(|end| end.body).chain(of_joint).flatten()
+        let (two, others) = self.all_ends();
+        two.into_iter().chain(others.iter().copied()).flatten()
+    }
+
+    /// The bodies whose poses it depends on: two, and any others. None is the world.
+    #[inline]
+    pub fn all_ends(&self) -> ([Option<BodyId>; 2], &[Option<BodyId>]) {
+        let listed =
+            self.joint.as_ref().map(|joint| &joint.bodies).or(self.reeving.as_ref().map(|reeving| &reeving.bodies));
+        match listed.and_then(|bodies| bodies.split_first_chunk()) {
+            Some((&two, others)) => (two, others),
+            None => (self.ends.map(|end| end.body), &[]),
+        }
     }
 
     /// Whether its rows can change while its bodies stand still.
@@ -107,7 +120,7 @@ pub struct LinkSet {
     pub name: String,
     /// How many links it starts with. Any pins of a rope or cloth come after these.
     pub count: u32,
-    /// Ideal pulleys, in order from the first end to the second.
+    /// The pulleys that are fixed points, in order from the first end to the second.
     pub via: Arc<[DVec3]>,
     pub color: Option<Paint>,
 }

@@ -13,6 +13,7 @@ mod link;
 mod names;
 mod param;
 mod random;
+mod reeving;
 mod rule;
 mod selection;
 mod start;
@@ -40,6 +41,7 @@ pub(crate) use names::{Names, Thing};
 pub use param::Param;
 pub(crate) use param::{Follower, Follows, reads_change};
 pub use random::{Stream, uniform};
+pub use reeving::{Bend, Reeving};
 pub use rule::{Assignment, Rule, Trigger};
 pub use selection::{Members, Selection, Target};
 pub(crate) use start::{Fault, Output, Stage};
@@ -69,6 +71,8 @@ pub struct Model {
     pub link_sets: Vec<LinkSet>,
     /// Their link sets follow all others.
     pub joint_sets: Vec<JointSet>,
+    /// The link sets of strings that run over bodies.
+    pub(crate) reeved_sets: Vec<u32>,
     pub ropes: Vec<Rope>,
     pub cloths: Vec<Cloth>,
     pub riders: Vec<Rider>,

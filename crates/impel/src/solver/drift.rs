@@ -55,6 +55,7 @@ impl Solver {
             None => {
                 self.wide.drift(model, from, to, context, kinks);
                 joints::follow(model, to, context.length);
+                joints::follow_strings(model, from, to);
                 Drift::Done
             }
         }

@@ -30,8 +30,8 @@ pub use paths::Paths;
 pub use population::{Birth, Layers, Spare};
 pub use work::{Account, Work};
 
+use crate::model::{Bend, Link, Material, Members};
 pub use crate::model::{BodyId, Column, Mobility};
-use crate::model::{Link, Material, Members};
 
 /// The world at one moment.
 #[derive(Clone, Debug, Default)]
@@ -53,6 +53,8 @@ pub struct State {
     pub heirs: Arc<BTreeMap<Members, Members>>,
     /// The links that still hold, the rods of ropes and cloth among them.
     pub links: Arc<Vec<Link>>,
+    /// By link: the course that each string over bodies has come to.
+    pub courses: Arc<BTreeMap<[u32; 2], Vec<Bend>>>,
     /// Each surface's material, which follows the params.
     pub surface_materials: Vec<Material>,
     /// The driven bodies where they are now. It is built when first needed, and dropped whenever they are placed.

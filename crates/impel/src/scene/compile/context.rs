@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 use impel_formula::Node;
 
 use super::Graph;
-use crate::model::{Input, Members, Model, Selection, Stream};
+use crate::model::{Collisions, Input, Members, Model, Selection, Stream};
 use crate::scene::report::Report;
 use crate::scene::tree::Span;
 use crate::state::{Column, State};
@@ -84,6 +84,24 @@ impl<'a> Context<'a> {
     pub fn start_row(&self, start: &State, (group, index): (u32, u32)) -> Result<usize, String> {
         let row = start.bodies.indices_of(Members { group, index: Some(index) }).next();
         row.ok_or_else(|| format!("`{}` is not there at the start", self.model.body_name(group, index)))
+    }
+
+    /// Fails if one of some bodies could merge with another, which `what` cannot follow.
+    pub fn check_unmerging(
+        &self,
+        start: &State,
+        mut bodies: impl Iterator<Item = usize>,
+        what: &str,
+    ) -> Result<(), String> {
+        let groups = &self.model.groups;
+        let meets = |&body: &usize| groups[start.bodies.roster.group[body] as usize].collisions != Collisions::None;
+        match groups.iter().any(|group| group.collisions == Collisions::Merge).then(|| bodies.find(meets)).flatten() {
+            Some(body) => Err(format!(
+                "`{}` could merge with another body, and {what} cannot follow that: give it `collisions = \"none\"`, or let nothing merge",
+                self.model.name_of(start, body)
+            )),
+            None => Ok(()),
+        }
     }
 
     /// The groups with a member among these bodies.

@@ -9,9 +9,10 @@ use super::access::Access;
 use super::field::Field;
 use super::formula_builder::FormulaBuilder;
 use super::naming::{Member, Reference};
-use super::{Compiler, Graph};
+use super::{Compiler, Graph, reeving};
 use crate::drive::rates_in_time;
-use crate::model::{Anchor, Follower, Follows, Formula, Input, Link, LinkKind, Members, Stream, shown};
+use crate::limits;
+use crate::model::{Anchor, Follower, Follows, Formula, Input, Link, LinkKind, Members, Reeving, Stream, shown};
 use crate::state::{Column, State};
 
 /// A rod or string whose ends start farther than this share of its length from fitting gets a warning. The rounding of
@@ -42,13 +43,23 @@ struct Plan<'a> {
     table: Field<'a>,
     set: u32,
     ends: [End<'a>; 2],
-    via: Vec<DVec3>,
+    via: Vec<End<'a>>,
+    around: Vec<End<'a>>,
     length: Option<Formula>,
     /// Whether that is the same for every link.
     is_alike: bool,
     breaks_at: Option<Formula>,
     /// Stiffness and damping.
     spring: Option<Formula>,
+}
+
+impl Plan<'_> {
+    /// Whether its strings need a course each: they run over bodies, or over points that differ from one to the next.
+    fn is_reeved(&self) -> bool {
+        let varies =
+            |end: &End| end.body.is_some() || end.at.inputs().iter().any(|input| !matches!(input, Input::Param(_)));
+        !self.around.is_empty() || self.via.iter().any(varies)
+    }
 }
 
 impl Compiler<'_> {
@@ -64,6 +75,13 @@ impl Compiler<'_> {
             planner.builder.live = still.and(Access::TIME);
             let Some(plan) = planner.plan(table, set) else { continue };
             let links: Vec<Link> = (0..count).map_while(|index| planner.link(&plan, index)).collect();
+            let (first, is_reeved) = (OneLink { builder: &planner.builder, plan: &plan, index: 0 }, plan.is_reeved());
+            let via = plan
+                .via
+                .iter()
+                .filter(|end| end.body.is_none())
+                .map(|end| DVec3::from_array(first.value(&end.at)))
+                .collect();
             let member =
                 |link: &Link| Some(self.start.bodies.member(self.start.bodies.index_of(link.bodies().next()?)?));
             let live = links.iter().filter_map(|link| link.live_length.clone().zip(member(link)));
@@ -73,8 +91,9 @@ impl Compiler<'_> {
             let follower =
                 plan.spring.filter(follows).map(|formula| Follower { formula, target: Follows::Springs { set } });
             self.model.followers.extend(follower);
+            self.model.reeved_sets.extend(is_reeved.then_some(set));
             let entry = &mut self.model.link_sets[set as usize];
-            (entry.via, entry.color) = (plan.via.into(), color);
+            (entry.via, entry.color) = (via, color);
         }
     }
 }
@@ -89,7 +108,9 @@ impl Planner<'_> {
     fn plan<'f>(&mut self, table: Field<'f>, set: u32) -> Option<Plan<'f>> {
         let between = table.key("between");
         let ends: Vec<Option<End>> = between.items().map(|end| self.end(end)).collect();
-        let via: Vec<Option<DVec3>> = table.key("via").items().map(|point| self.builder.point(point)).collect();
+        let via: Vec<Option<End>> = table.key("via").items().map(|pulley| self.end(pulley)).collect();
+        let pegs = table.key("around").one_or_more().filter(|_| table.has("around"));
+        let around: Vec<Option<End>> = pegs.map(|peg| self.named_end(peg, Some(Vec::new()))).collect();
         let [length, breaks_at] = ["length", "breaks_at"]
             .map(|key| self.builder.components(table.key(key), 1).map(|nodes| self.baked(&nodes)));
         let inputs = || length.iter().flat_map(Formula::inputs);
@@ -109,6 +130,7 @@ impl Planner<'_> {
             set,
             ends: [first?, second?],
             via: via.into_iter().collect::<Option<_>>()?,
+            around: around.into_iter().collect::<Option<_>>()?,
             length,
             is_alike,
             breaks_at,
@@ -124,6 +146,10 @@ impl Planner<'_> {
             ([], true) => (field, Some(Vec::new())),
             _ => (field.key("body"), self.builder.vector(field.key("at"))),
         };
+        self.named_end(name, at)
+    }
+
+    fn named_end<'f>(&mut self, name: Field<'f>, at: Option<Vec<Node>>) -> Option<End<'f>> {
         let Reference { members, index } = self.builder.reference(name)?;
         Some(End { field: name, body: Some((members, index.map(|node| self.baked(&[node])))), at: self.baked(&at?) })
     }
@@ -154,7 +180,7 @@ impl Planner<'_> {
         let one = OneLink { builder: &self.builder, plan, index };
         let bodies = plan.ends.each_ref().map(|end| one.body(end));
         let bodies = [bodies[0]?, bodies[1]?];
-        if bodies[0] == bodies[1] {
+        if bodies[0] == bodies[1] && plan.via.iter().all(|end| end.body.is_none() || one.body(end) == Some(bodies[0])) {
             let why = if bodies[0].is_some() {
                 "a body cannot be linked to itself"
             } else {
@@ -164,8 +190,15 @@ impl Planner<'_> {
         }
         let [first, second] = [0, 1].map(|end| one.anchor(&plan.ends[end], bodies[end], self.start?));
         let ((first, from), (second, to)) = (first?, second?);
-        let route = || [from].into_iter().chain(plan.via.iter().copied()).chain([to]);
-        let span: f64 = route().zip(route().skip(1)).map(|(from, to)| from.distance(to)).sum();
+        let pulleys =
+            plan.via.iter().map(|end| one.anchor(end, one.body(end)?, self.start?)).collect::<Option<Vec<_>>>()?;
+        let route = || [from].into_iter().chain(pulleys.iter().map(|&(_, place)| place)).chain([to]);
+        let mut span: f64 = route().zip(route().skip(1)).map(|(from, to)| from.distance(to)).sum();
+        let mut reeving = None;
+        if plan.is_reeved() {
+            let anchors = [first].into_iter().chain(pulleys.iter().map(|&(anchor, _)| anchor)).chain([second]);
+            (reeving, span) = one.reeve(anchors, self.start?).map(|(reeving, span)| (Some(reeving), span))?;
+        }
         let is_nil = span <= one.resolution(bodies, [from, to], self.start?);
         let length = one.number("length", plan.length.as_ref(), if is_nil { 0.0 } else { span })?;
         let span = if is_nil && length == 0.0 { 0.0 } else { span };
@@ -204,7 +237,11 @@ impl Planner<'_> {
                 );
             }
         }
-        Some(Link { breaks_at, live_length, ..Link::plain(kind, [first, second], length, [plan.set, index]) })
+        let reeving = reeving.map(|mut reeving| {
+            reeving.sections[0] += length - span;
+            Arc::new(reeving)
+        });
+        Some(Link { breaks_at, live_length, reeving, ..Link::plain(kind, [first, second], length, [plan.set, index]) })
     }
 }
 
@@ -254,6 +291,33 @@ impl OneLink<'_> {
         let Some((members, index)) = &end.body else { return Some(None) };
         let member = index.as_ref().map_or(Ok(*members), |index| self.builder.indexed(*members, self.value(index)[0]));
         self.placed(end.field, member.and_then(|member| self.builder.cx.model.one(member))).map(Some)
+    }
+
+    /// The course of a string through its ends and pulleys, and the length that it uses.
+    fn reeve(&self, anchors: impl Iterator<Item = Anchor>, start: &State) -> Option<(Reeving, f64)> {
+        let (cx, plan) = (self.builder.cx, self.plan);
+        let fields = [&plan.ends[0]].into_iter().chain(&plan.via).chain([&plan.ends[1]]).map(|end| end.field);
+        let mut pegs = Vec::new();
+        for End { field, body, .. } in &plan.around {
+            let (members, index) = body.as_ref()?;
+            let members =
+                index.as_ref().map_or(Ok(*members), |index| self.builder.indexed(*members, self.value(index)[0]));
+            pegs.extend(
+                start
+                    .bodies
+                    .indices_of(self.placed(*field, members)?)
+                    .map(|peg| (*field, start.bodies.roster.ids[peg])),
+            );
+        }
+        if pegs.len() + plan.via.len() > limits::KEPT_BODIES {
+            let why = format!("this is past the limit of {} pulleys and pegs for one string", limits::KEPT_BODIES);
+            return self.placed(plan.table.key(if pegs.is_empty() { "via" } else { "around" }), Err(why));
+        }
+        let laid = reeving::reeve(cx, start, &fields.zip(anchors).collect::<Vec<_>>(), &pegs);
+        let (reeving, span) = laid.map_or_else(|(field, why)| self.placed(field, Err(why)), Some)?;
+        let bodies = reeving.bodies.iter().filter_map(|&body| start.bodies.index_of(body?));
+        self.placed(plan.ends[0].field, cx.check_unmerging(start, bodies, "a string over pulleys or pegs"))?;
+        Some((reeving, span))
     }
 
     /// The distance within which ends on these bodies, at these places, are one point.

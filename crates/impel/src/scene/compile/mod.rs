@@ -19,6 +19,7 @@ mod order;
 mod outside;
 mod paint;
 mod params;
+mod reeving;
 mod rotation;
 mod rules;
 mod set;

@@ -38,6 +38,12 @@ impl Member {
         self.slots.into_iter().chain(self.others.iter().copied())
     }
 
+    /// Whether each of its rows has a term for each of its bodies.
+    #[inline]
+    pub fn keeps_its_terms(&self) -> bool {
+        matches!(self.joint, Joint::Articulated(_) | Joint::Reeved(_))
+    }
+
     /// Whether it is a `[[joint]]`.
     #[inline]
     pub fn is_articulated(&self) -> bool {
@@ -114,7 +120,7 @@ impl Joints {
         self.is_live = false;
         for (place, link) in memory.modes().exact_links(&state.links) {
             let Some(joint) = Joint::of(&at, link, memory.scale.point) else { continue };
-            let (ends, other_ends) = joints::ends(link);
+            let (ends, other_ends) = link.all_ends();
             let mut slot = |end: Option<BodyId>| match end.and_then(|id| state.bodies.index_of(id)) {
                 Some(body) => system.bodies.slot(model.world.dimensions, &state.bodies, yields, body),
                 None => WORLD,
@@ -154,7 +160,7 @@ impl Joints {
     #[inline(always)]
     fn add_row(&mut self, system: &mut System, member: &Member, row: &joints::Row, farthest: f64) -> bool {
         let (k, mut round_off) = (self.rows.len(), ROUND_OFF * (farthest + row.length));
-        if member.is_articulated() {
+        if member.keeps_its_terms() {
             let Some(turned) = self.add_terms(system, member, row) else { return false };
             round_off += ROUND_OFF * (turned + if row.bound.is_speed() { row.error.abs() } else { 0.0 });
         } else if !self.add_terms_of_link(system, member, row) {
@@ -217,7 +223,7 @@ impl Joints {
         true
     }
 
-    /// A `[[joint]]`'s row keeps all of its bodies, since a part that is zero now may not be by the step's end. Returns the size of
+    /// Such a row keeps all of its bodies, since a part that is zero now may not be by the step's end. Returns the size of
     /// what their angles add to its error.
     fn add_terms(&mut self, system: &mut System, member: &Member, row: &joints::Row) -> Option<f64> {
         let parts = member.all_slots().zip(row.jacobians);

@@ -30,6 +30,9 @@ const CORNER: f64 = 0.25;
 /// A `[[joint]]` that never bends still counts as having this curvature, times its lever, so that its forces are followed.
 const STRAIGHT: f64 = 0.01;
 
+/// A spin about a joint's own axis counts as this much slower. It turns no row, but their linear parts hold only within a small turn.
+const AXIAL: f64 = 0.02;
+
 /// The angle that the fastest motion of this many bodies may turn through in a step.
 pub fn angle(model: &Model, state: &State, bodies: usize) -> f64 {
     match state.grabbed {
@@ -129,7 +132,8 @@ fn swing(all: &Constraints, state: &State, island: usize, blocks: &[usize]) -> S
     for k in system.rows_of(blocks) {
         let (joint, force) = (&all.joints.rows[k], all.joints.forces[k].force.abs());
         let (terms, arms) = (system.terms(k), system.rows[k].terms(&all.joints.arms));
-        let is_articulated = all.joints.members[joint.member].is_articulated();
+        let member = &all.joints.members[joint.member];
+        let is_articulated = member.is_articulated();
         let curvature = joint.radius.recip();
         swing.include(if is_articulated { STRAIGHT / joint.length } else { 0.0 }, joint.pace * joint.pace, 0.0);
         // The square of a ripple's rate, for each unit of force.
@@ -142,6 +146,7 @@ fn swing(all: &Constraints, state: &State, island: usize, blocks: &[usize]) -> S
                 // A spin about the arm does not turn it.
                 let spin = bodies.twists[term.slot as usize].angular;
                 swing.include(0.0, spin.length_squared() - spin.dot(*arm).powi(2) / arm.length_squared(), 0.0);
+                swing.include(0.0, if member.keeps_its_terms() { (AXIAL * spin).length_squared() } else { 0.0 }, 0.0);
                 if body.turns() {
                     let (arm, moment) = (arm.length(), body.moments.min_element());
                     ripple += arm * (1.0 + arm * curvature) * inverse_mass / moment;

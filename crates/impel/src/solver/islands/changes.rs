@@ -142,7 +142,9 @@ fn follow_changes(model: &Model, state: &mut State, unsteady: &BodyRanges) -> bo
         let has_inert = !(state.solver.islands.fixed.is_empty() && state.solver.islands.sleepers.is_empty());
         state.solver.islands.seen = Arc::new(Snapshot::of(state, has_inert));
     }
-    if has_changed {
+    // A rule or an input may have changed what a joint or a length reads.
+    let has_live_links = !(model.joint_sets.is_empty() && model.live_lengths.is_empty());
+    if has_changed || (has_live_links && state.links.iter().any(Link::is_live)) {
         state.solver.resolved = None;
     }
     (state.solver.islands.disturbed, state.solver.has_measured_rates) = (false, false);

@@ -335,14 +335,14 @@ fn steady_for(model: &Model, state: &State, basis: &Basis) -> f64 {
             size += now[body as usize].powi(2);
         }
     }
+    // An angular acceleration counts as that of the body's rim.
     let (before, now) = (&state.solver.wide.last_spin_up, &state.loads.spin_up);
-    let members = basis.roster.members.iter().map(|&body| body as usize);
-    let turning =
-        members.filter(|_| !now.is_empty() && before.len() == now.len()).fold([0.0; 2], |[change, size], body| {
-            [change + now[body].distance_squared(before[body]), size + now[body].length_squared()]
-        });
-    if turning[0] > 0.0 && turning[0] * size >= change * turning[1] {
-        [change, size] = turning;
+    for body in
+        basis.roster.members.iter().filter(|_| !now.is_empty() && before.len() == now.len()).map(|&body| body as usize)
+    {
+        let squared = basis.roster.of(body as u32).radius.powi(2);
+        change += now[body].distance_squared(before[body]) * squared;
+        size += now[body].length_squared() * squared;
     }
     let linear = if change == 0.0 { f64::INFINITY } else { STEADY * (state.t - since) * (size / change).sqrt() };
     linear.min(

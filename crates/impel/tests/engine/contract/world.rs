@@ -53,7 +53,7 @@ fn only_live_keys_may_use_the_time() {
         "surface = [{ type = 'plane', normal = '[t, 1]' }]",
         "surface = [{ type = 'terrain', min = 0, max = 1, height = 't' }]",
         "body = [{}]\nlink = [{ type = 'spring', between = [[0, 1], 'body1'], stiffness = 't' }]",
-        "body = [{}]\nlink = [{ type = 'rod', between = [[0, 1], 'body1'], length = 't' }]",
+        "body = [{}]\nlink = [{ type = 'rod', between = [[0, 1], 'body1'], breaks_at = 't' }]",
         "rope = [{ from = [0, 0], to = '[t, 1]' }]",
         "rule = [{ every = 't', stop = true }]",
         "input = [{ t = 1, mouse = '[t, 0]' }]",

@@ -21,19 +21,20 @@ impl Compiler<'_> {
             let [from, to, carrier] = [fabric.ends[0], fabric.ends[1], fabric.pins.carrier].map(row);
             let rows = self.start.bodies.roster.ranges[fabric.group as usize].clone();
             let Fabric { group, link_set, stiffness: [bend, shear], rods: [across, down], .. } = *fabric;
+            let kind = if fabric.table.word("made_of") == "strings" { LinkKind::String } else { LinkKind::Rod };
             if let Some([columns, count]) = fabric.grid {
                 let (first, at) = (rows.start, |row: usize, column: usize| row * columns + column);
                 let along =
                     (0..count).flat_map(|row| (1..columns).map(move |column| [at(row, column - 1), at(row, column)]));
-                self.add_rods(link_set, along.map(|pair| pair.map(|k| first + k)), across.length());
+                self.add_links((link_set, kind), along.map(|pair| pair.map(|k| first + k)), across.length());
                 let downward =
                     (0..columns).flat_map(|column| (1..count).map(move |row| [at(row - 1, column), at(row, column)]));
-                self.add_rods(link_set, downward.map(|pair| pair.map(|k| first + k)), down.length());
+                self.add_links((link_set, kind), downward.map(|pair| pair.map(|k| first + k)), down.length());
                 let ids = rows.start as u32..rows.end as u32;
                 self.model.cloths.push(Cloth { group, link_set, ids, columns, rows: count, across, down, shear, bend });
             } else {
                 let nodes: Vec<usize> = from.into_iter().chain(rows.clone()).chain(to).collect();
-                self.add_rods(link_set, nodes.windows(2).map(|pair| [pair[0], pair[1]]), across.x);
+                self.add_links((link_set, kind), nodes.windows(2).map(|pair| [pair[0], pair[1]]), across.x);
                 self.model.ropes.push(Rope {
                     group,
                     link_set,
@@ -56,9 +57,9 @@ impl Compiler<'_> {
         self.model.exempt.dedup();
     }
 
-    fn add_rods(&mut self, set: u32, pairs: impl Iterator<Item = [usize; 2]>, length: f64) {
+    fn add_links(&mut self, (set, kind): (u32, LinkKind), pairs: impl Iterator<Item = [usize; 2]>, length: f64) {
         pairs.for_each(|rows| {
-            self.add_link(set, LinkKind::Rod, rows.map(|row| Anchor { body: Some(id(row)), at: DVec3::ZERO }), length)
+            self.add_link(set, kind, rows.map(|row| Anchor { body: Some(id(row)), at: DVec3::ZERO }), length)
         });
     }
 

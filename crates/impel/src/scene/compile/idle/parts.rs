@@ -107,7 +107,7 @@ fn fabric(census: &Census, table: Field, group: u32) {
 
 fn links(census: &Census, table: Field, links: &[Link]) {
     let bodies = &census.start.bodies;
-    let ends = || links.iter().flat_map(|link| link.ends).filter_map(|end| bodies.index_of(end.body?));
+    let ends = || links.iter().flat_map(Link::bodies).filter_map(|id| bodies.index_of(id));
     let natures = || ends().map(|index| census.of_body(index));
     let is_free = |nature: Nature| nature.mobility == Mobility::Free;
     if matches!(links[0].kind, LinkKind::Spring { .. }) {

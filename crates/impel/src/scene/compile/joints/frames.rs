@@ -26,7 +26,7 @@ pub fn frames(member: &Member, bodies: [Option<usize>; 2], origins: [DVec3; 2], 
 }
 
 /// Whether a body is a free ball or point with no inertia, whose angle means nothing.
-fn is_loose(member: &Member, body: usize) -> bool {
+pub fn is_loose(member: &Member, body: usize) -> bool {
     member.is_free(body) && !member.turns(body) && member.start.bodies.shape(body).is_round()
 }
 

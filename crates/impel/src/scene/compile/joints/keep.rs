@@ -5,6 +5,7 @@ use std::sync::Arc;
 use glam::DVec3;
 use impel_formula::{Node, Relation};
 
+use super::frames::is_loose;
 use super::member::{Member, Shaped};
 use crate::drive::{rates_in_time, rates_under};
 use crate::joints::Articulated;
@@ -178,7 +179,7 @@ pub fn check_start(member: &Member, joint: &Joint) -> Option<()> {
     let mut moves = keep.is_one_sided && error > 0.0;
     for (body, [linear, angular]) in joint.bodies.iter().zip(gradients) {
         let Some(body) = body.and_then(|id| member.start.bodies.index_of(id)) else { continue };
-        if member.is_free(body) && !member.turns(body) && angular != DVec3::ZERO && linear == DVec3::ZERO {
+        if is_loose(member, body) && angular != DVec3::ZERO {
             let why = format!(
                 "`{}` never turns, so `keep` cannot hold its angle: give it a `radius` and an `inertia`, such as \"disc\"",
                 member.name(body)

@@ -6,7 +6,7 @@ use impel_formula::{Node, Value};
 use super::{Notes, frames, gear, keep, track};
 use crate::drive::rates_in_time;
 use crate::limits;
-use crate::model::{Anchor, BodyId, Collisions, Column, Form, Formula, Input, Joint, Mobility, Motor, Stream, shown};
+use crate::model::{Anchor, BodyId, Column, Form, Formula, Input, Joint, Mobility, Motor, Stream, shown};
 use crate::scene::compile::Context;
 use crate::scene::compile::access::Access;
 use crate::scene::compile::field::Field;
@@ -244,15 +244,8 @@ impl<'a> Member<'a> {
 
     /// A joint must be able to move something, and its bodies must stay themselves.
     fn check_bodies(&self, bodies: &[Option<usize>]) -> Option<()> {
-        let (groups, field) =
-            (&self.cx.model.groups, self.key_or_table(if self.table.has("keep") { "keep" } else { "between" }));
-        let collisions = |body: usize| groups[self.start.bodies.roster.group[body] as usize].collisions;
-        let any_merges = groups.iter().any(|group| group.collisions == Collisions::Merge);
-        if let Some(&body) = bodies.iter().flatten().find(|&&body| any_merges && collisions(body) != Collisions::None) {
-            let why = format!(
-                "`{}` could merge with another body, and a joint cannot follow that: give it `collisions = \"none\"`, or let nothing merge",
-                self.name(body)
-            );
+        let field = self.key_or_table(if self.table.has("keep") { "keep" } else { "between" });
+        if let Err(why) = self.cx.check_unmerging(self.start, bodies.iter().flatten().copied(), "a joint") {
             return self.fail(field, why);
         }
         if !bodies.iter().flatten().any(|&body| self.is_free(body)) && !self.table.has("count") {

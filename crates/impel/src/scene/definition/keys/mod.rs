@@ -262,7 +262,15 @@ static LINK: Table = table(
             "The tension that breaks it. In a jerk, a rod or string gives as if it broke at 1% of stretch.",
         )
         .bounds(Positive),
-        key("via", List(&Vector), "Fixed points that it runs over: ideal pulleys.").unit(LENGTH).types(&["string"]),
+        key(
+            "via",
+            List(&Either(&[Name, Vector])),
+            "The pulleys that it runs over, each a fixed point or a ball. It goes round the side that a path through the ball's centre \
+             would bend round. It turns a ball that has `inertia` without slipping, and slides over one that has none.",
+        )
+        .unit(LENGTH)
+        .types(&["string"]),
+        key("around", NAMES, "Pegs: balls that it wraps when it meets them, and leaves when it lifts off.").types(&["string"]),
         COLOR,
     ],
 );
@@ -287,9 +295,10 @@ const PIN_TO: Key = key("pin_to", Name, "The pins ride on this body.").needs(&["
 
 static ROPE: Table = table(
     "`[[rope]]`",
-    "A chain of equal rods through the particles `name[0]` to `name[links]`, which are bodies with restitution 0.",
+    "A chain of equal links through the particles `name[0]` to `name[links]`, which are bodies with restitution 0.",
     &[
         name("rope", "The particles' group."),
+        key("made_of", Word(&["rods", "strings"]), "Strings go slack, and so cannot push.").or(Means("`rods`")),
         key(
             "from",
             Either(&[Name, Vector]),
@@ -298,7 +307,7 @@ static ROPE: Table = table(
         .unit(LENGTH)
         .or(Required),
         key("to", Either(&[Name, Vector]), "The other end.").unit(LENGTH).or(Required),
-        key("links", Whole, "How many rods.").bounds(AtLeast(1.0)).or(Is("20")),
+        key("links", Whole, "How many links.").bounds(AtLeast(1.0)).or(Is("20")),
         amount("length", LENGTH, "A rope longer than the distance starts sagging, as it would hang at rest.")
             .bounds(Positive)
             .or(Means("the distance")),

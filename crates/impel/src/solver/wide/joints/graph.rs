@@ -54,7 +54,7 @@ impl Edge {
 
     /// The body at each of its ends, and that end's place among those of all edges.
     pub fn ends(&self) -> impl Iterator<Item = (Option<BodyId>, usize)> {
-        let (two, others) = joints::ends(&self.link);
+        let (two, others) = self.link.all_ends();
         two.into_iter().chain(others.iter().copied()).zip(self.first_end..)
     }
 }
@@ -135,7 +135,7 @@ impl Graph {
                     })
                 };
                 let ((two, others), mut node) =
-                    (joints::ends(link), |end: Option<BodyId>| end.and_then(index).map_or(0, &mut node));
+                    (link.all_ends(), |end: Option<BodyId>| end.and_then(index).map_or(0, &mut node));
                 let nodes = (two.map(&mut node), others.iter().map(|&end| node(end)).collect());
                 if Joint::goes_stale(link) {
                     own.renewed.push(own.edges.len());
@@ -145,7 +145,7 @@ impl Graph {
             own.close(starts);
         }
         for (joint, link) in asleep {
-            own.add(joint, link, ([0; ENDS], vec![0; joints::ends(link).1.len()]), 0);
+            own.add(joint, link, ([0; ENDS], vec![0; link.all_ends().1.len()]), 0);
         }
         own.keys.sort_unstable();
         own.struck.sort_unstable();

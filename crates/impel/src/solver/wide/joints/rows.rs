@@ -148,7 +148,7 @@ impl Rows<'_> {
         let is_driven = self.nodes.iter().flatten().any(|node| node.properties.is_driven);
         let is_dragged = is_parting && is_driven && !self.has_loop && error > MISPLACED;
         (self.progress.ringing, self.progress.is_dragged) =
-            (0.0, is_dragged && self.edges.iter().all(|edge| edge.link.joint.is_none()));
+            (0.0, is_dragged && self.edges.iter().all(|edge| edge.link.joint.is_none() && edge.link.reeving.is_none()));
         self.progress.recovery = if is_parting { f64::from(is_misplaced) } else { usual * f64::from(!is_misplaced) };
     }
 

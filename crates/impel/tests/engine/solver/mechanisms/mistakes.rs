@@ -68,6 +68,17 @@ fn a_track_must_pass_through_its_body() {
 }
 
 #[test]
+fn a_string_needs_a_way_round_each_pulley() {
+    let string = "[[link]]; type = 'string'; between = [[-3, 0], 'p']";
+    refused(&[DISC, POINT, "position = [3, 0]", string, "via = ['disc']"], "does not bend to either side");
+    refused(&[ROD, POINT, "position = [3, -3]", string, "via = ['rod']"], "only round balls");
+    refused(
+        &[DISC, POINT, "position = [0, -0.5]", "[[link]]; type = 'string'; via = ['disc']; between = [[-3, 0], 'p']"],
+        "inside one another",
+    );
+}
+
+#[test]
 fn a_formula_reads_only_what_a_joint_has() {
     refused(&[ROD, PIVOT, "[[force]]; torque = 'pivot.travel'"], "`pivot.angle`");
     refused(&[ROD, PIVOT, "[[force]]; torque = 'pivot.torque'"], "result of the forces");

@@ -4,6 +4,7 @@ mod formulas;
 mod gears;
 mod hinges;
 mod mistakes;
+mod pulleys;
 mod sliders;
 mod space;
 mod torques;

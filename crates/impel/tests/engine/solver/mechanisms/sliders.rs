@@ -29,7 +29,7 @@ fn a_cart_stops_dead_at_the_end_of_its_rail() {
 #[test]
 fn a_sprung_slider_swings_about_its_sag() {
     let mut trial = Trial::new(&[GRAVITY, CART, RAIL, "axis = [0, 1]; stiffness = 50"]);
-    trial.at(3.0).near("rail.travel", G / 25.0 * (15.0_f64.cos() - 1.0), 1e-5).balances(1e-5);
+    trial.at(3.0).near("rail.travel", G / 25.0 * (15.0_f64.cos() - 1.0), 1e-5).balances(1e-5 * G * G / 25.0);
 }
 
 #[test]

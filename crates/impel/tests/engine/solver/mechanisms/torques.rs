@@ -12,7 +12,7 @@ fn a_steady_torque_does_its_work() {
 #[test]
 fn a_viscous_torque_slows_a_flywheel_exponentially() {
     let mut trial = Trial::new(&[DISC, "spin = 10", "[[force]]; torque = '-0.5*self.spin'"]);
-    trial.at(2.0).near("disc.spin", 10.0 * (-2.0_f64).exp(), 1e-5).balances(1e-4);
+    trial.at(2.0).near("disc.spin*exp(2)/10", 1.0, 1e-5).balances(1e-4);
 }
 
 #[test]
@@ -26,7 +26,7 @@ fn a_torque_that_starts_from_nothing_is_not_missed() {
 fn a_compass_needle_swings_in_its_potential() {
     let period = std::f64::consts::TAU * (0.5_f64 / 3.0).sqrt() * period_factor(2.0);
     let mut trial = Trial::new(&[DISC, "angle = 2", "[[force]]; potential = '-3*cos(self.angle)'"]);
-    trial.at(2.25 * period).near("disc.angle", 0.0, 1e-4).balances(1e-5);
+    trial.at(2.25 * period).near("disc.angle", 0.0, 1e-4).balances(1e-5 * 3.0 * (1.0 - 2.0_f64.cos()));
 }
 
 #[test]

@@ -78,6 +78,14 @@ fn a_bead_goes_round_its_hoop() {
 }
 
 #[test]
+fn a_heavy_pulley_turns_with_its_string() {
+    let weights =
+        "[[body]]; name = 'a'; mass = 3; position = [-1, -30]; [[body]]; name = 'b'; mass = 2; position = [1, -30]";
+    let cord = "[[link]]; type = 'string'; between = ['a', 'b']; via = ['disc']";
+    wide(G, "a", &[DISC, "mass = 4", weights, AXLE, cord]).at(4.0).near("axle.angle", 8.0 * G / 7.0, 0.02);
+}
+
+#[test]
 fn a_winch_hoists() {
     let load = "[[body]]; name = 'load'; position = [0, -10]; [[link]]; type = 'string'; between = [[0, 0], 'load']; length = '10 - t^2'";
     let mut trial = wide(G, "load", &[load]);

@@ -27,9 +27,9 @@ fn a_cable_that_is_paid_out_faster_than_its_load_falls_goes_slack() {
 
 #[test]
 fn a_spring_whose_length_is_shaken_drives_its_mass() {
-    let spring = "[[link]]; type = 'spring'; between = [[0, 0], 'm']; stiffness = 4; length = '5 + 0.3*sin(t)'";
-    let mut trial = Trial::new(&["[[body]]; name = 'm'; position = [5, 0]", spring]);
-    trial.at(4.0).near("m.x", 5.0 + 0.4 * 4.0_f64.sin() - 0.2 * 8.0_f64.sin(), 1e-10).balances(1e-9);
+    let spring = "[[link]]; type = 'spring'; between = [[0, 0], 'mass1']; stiffness = 4; length = '5 + 0.3*sin(t)'";
+    let mut trial = Trial::new(&["[[body]]; name = 'mass1'; position = [5, 0]", spring]);
+    trial.at(4.0).near("mass1.x", 5.0 + 0.4 * 4.0_f64.sin() - 0.2 * 8.0_f64.sin(), 1e-10).balances(1e-9);
 }
 
 #[test]
