@@ -5,8 +5,6 @@
 
 use std::ops::Range;
 
-use glam::DVec3;
-
 use super::radau::LEAST_ACCELERATION;
 use crate::forces::{Accuracy, Bulk, count, without};
 use crate::model::{Gesture, Group, Model};
