@@ -37,6 +37,7 @@ MOMENTS = {
     "sun-and-two": 560,
     "three-masses": 40,
     "wave": 1,
+    "wedge": 0.75,
 }
 
 INTRODUCTION = """\

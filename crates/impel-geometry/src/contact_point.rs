@@ -5,6 +5,11 @@ use glam::DVec3;
 /// Normals this near to each other, in radians, are taken for the same.
 const SAME_DIRECTION: f64 = 1e-7;
 
+/// The bits of a feature that number either side's piece, where one is a compound.
+const PIECE_BITS: u32 = 10;
+/// The most convex pieces of a compound.
+pub const MOST_PIECES: usize = 1 << PIECE_BITS;
+
 /// A place where two things touch, or nearly do.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct ContactPoint {
@@ -30,6 +35,23 @@ impl ContactPoint {
     pub fn flipped(self) -> Self {
         Self { normal: DVec3::ZERO - self.normal, ..self }
     }
+
+    /// The convex pieces of the two sides that touch here, in the order of the query. Ask only if one is a compound.
+    pub fn pieces(&self) -> [usize; 2] {
+        [self.feature, self.feature >> PIECE_BITS].map(|bits| bits as usize % MOST_PIECES)
+    }
+
+    pub(crate) fn set_pieces(&mut self, [first, second]: [usize; 2]) {
+        self.feature = (mix(self.feature, 0) << PIECE_BITS | second as u64) << PIECE_BITS | first as u64;
+    }
+}
+
+/// One feature for two numbers that do not fit side by side. It is the finalizer of SplitMix64.
+pub(crate) fn mix(first: u64, second: u64) -> u64 {
+    let bits = first.wrapping_add(second.wrapping_mul(0x9E37_79B9_7F4A_7C15));
+    let bits = (bits ^ bits >> 30).wrapping_mul(0xBF58_476D_1CE4_E5B9);
+    let bits = (bits ^ bits >> 27).wrapping_mul(0x94D0_49BB_1331_11EB);
+    bits ^ bits >> 31
 }
 
 /// A vector's direction and length, unless it has none. Dividing keeps a vector along an axis exactly on it.
@@ -37,6 +59,12 @@ impl ContactPoint {
 pub(crate) fn split(vector: DVec3) -> Option<(DVec3, f64)> {
     let length = vector.length_squared().sqrt();
     (length > 0.0).then(|| (vector / length, length))
+}
+
+/// Whether two unit vectors are taken for the same.
+#[inline]
+pub(crate) fn is_same_way(a: DVec3, b: DVec3) -> bool {
+    a.distance_squared(b) < SAME_DIRECTION * SAME_DIRECTION
 }
 
 /// The part of a line or of terrain that is touched.
@@ -93,9 +121,7 @@ impl<'a> Probe<'a> {
     /// Adds a part, if it is within the margin. Of those that push the same way, the nearest stays.
     pub fn add(&mut self, part: Part, normal: DVec3, height: f64) {
         let contact = ContactPoint::of_ball(self.centre, self.radius, normal, height, part.feature(self.corner));
-        let alike = |other: &&mut ContactPoint| {
-            other.feature == contact.feature || other.normal.distance_squared(normal) < SAME_DIRECTION * SAME_DIRECTION
-        };
+        let alike = |other: &&mut ContactPoint| other.feature == contact.feature || is_same_way(other.normal, normal);
         if contact.gap <= self.margin {
             match self.out[self.start..].iter_mut().find(alike) {
                 Some(other) if contact.gap < other.gap => *other = contact,

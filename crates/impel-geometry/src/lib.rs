@@ -2,9 +2,8 @@
 //!
 //! A 2D scene lies in the plane z = 0 and turns about z. Its boxes have no depth.
 //!
-//! To add a shape, write its file in `shape/`, and give it its rows in the table of `pairs/` and in the matches on
-//! `Shape` of `surface/line.rs` and `surface/terrain.rs`. The compiler lists them. Planes, walls, seams, bounds and
-//! mass properties follow from the `Convex` trait.
+//! To add a convex shape, write its file in `shape/`, and give it a core in `pairs/core.rs`. Pairs, lines and terrain follow
+//! from the core; planes, walls, seams, bounds and mass properties from the `Convex` trait.
 
 #![allow(missing_docs, reason = "internal")]
 
@@ -20,11 +19,11 @@ mod tests;
 mod wedge;
 
 pub use bounds::Bounds;
-pub use contact_point::ContactPoint;
+pub use contact_point::{ContactPoint, MOST_PIECES};
 pub use pairs::{apart, between, has_sole_contact};
-pub use rotation::{is_round, turn_freely};
+pub use rotation::{PrincipalAxes, is_round, turn_freely};
 pub use seam::{Seams, Solid};
-pub use shape::{Outline, Placed, Shape};
+pub use shape::{Flaw, MOST_SIDES, Outline, Placed, Shape, Stored};
 pub use surface::{SurfaceShape, Terrain, against, against_from, clearance, half_spaces, may_reach, shows_all, slabs};
 
 /// Relative to the lengths in a calculation: what is smaller than this is taken for round-off.

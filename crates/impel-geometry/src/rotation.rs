@@ -32,3 +32,33 @@ pub fn turn_freely(moments: DVec3, rotation: DQuat, spin: DVec3, time: f64) -> (
     let turned = turned.normalize();
     (turned, turned * (turned.inverse() * momentum / moments))
 }
+
+/// How the principal axes of a body's inertia lie in its own axes.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct PrincipalAxes(pub(crate) Option<&'static DQuat>);
+
+impl PrincipalAxes {
+    /// They are its own axes, as for all but lopsided hulls and compounds in 3D.
+    pub const OWN: Self = Self(None);
+
+    #[inline]
+    pub fn is_own(self) -> bool {
+        self.0.is_none()
+    }
+
+    /// How they lie in the world, for a body that is turned so.
+    #[inline]
+    pub fn of(self, rotation: DQuat) -> DQuat {
+        self.0.map_or(rotation, |axes| rotation * *axes)
+    }
+
+    /// As [`turn_freely`], for a body whose moments are about these axes.
+    #[inline]
+    pub fn turn_freely(self, moments: DVec3, rotation: DQuat, spin: DVec3, time: f64) -> (DQuat, DVec3) {
+        let Some(axes) = self.0.filter(|_| spin != DVec3::ZERO) else {
+            return turn_freely(moments, rotation, spin, time);
+        };
+        let (turned, spin) = turn_freely(moments, rotation * *axes, spin, time);
+        (turned * axes.conjugate(), spin)
+    }
+}

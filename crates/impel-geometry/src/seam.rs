@@ -10,7 +10,7 @@
 use glam::DVec3;
 
 use crate::wedge::{Spot, Wedge};
-use crate::{ContactPoint, Placed, ROUND_OFF, SurfaceShape};
+use crate::{ContactPoint, Placed, ROUND_OFF, Shape, SurfaceShape};
 
 /// Pieces are flush if they miss each other by less than this share of the body's size, or this angle in radians.
 pub(crate) const FLUSH: f64 = 2e-3;
@@ -34,6 +34,11 @@ impl Solid<'_> {
     /// Visits the wedge of each of its convex parts that holds a spot, with the part's number.
     fn wedges(&self, dimensions: usize, spot: &Spot, visit: &mut impl FnMut(u64, Wedge)) {
         match self {
+            Self::Body(whole) if whole.shape.is_compound() => {
+                let wedges =
+                    (0..).zip(whole.pieces()).filter_map(|(part, it)| Some((part, it.wedge(dimensions, spot)?)));
+                wedges.for_each(|(part, wedge)| visit(part, wedge));
+            }
             Self::Body(placed) => placed.wedge(dimensions, spot).into_iter().for_each(|wedge| visit(0, wedge)),
             Self::Surface(surface) => surface.wedges(dimensions, spot, visit),
         }
@@ -119,19 +124,25 @@ impl<N: Fn(DVec3, f64, &mut dyn FnMut(Solid))> Seams<'_, N> {
         }
     }
 
-    /// The body's vertex, or the centre of its rounded corner, that makes a contact.
-    fn vertex(&self, contact: &ContactPoint) -> DVec3 {
-        contact.point + contact.normal * (0.5 * contact.gap + self.body.shape.rounding())
+    /// The body's vertex, or the centre of its rounded corner, that makes a contact. On a cylinder's side it is the one
+    /// that would meet a plane with this normal instead.
+    fn vertex(&self, contact: &ContactPoint, normal: DVec3) -> DVec3 {
+        let vertex = contact.point + contact.normal * (0.5 * contact.gap + self.body.shape.rounding());
+        let Shape::Cylinder { radius, .. } = self.body.shape else { return vertex };
+        let axis = self.body.rotation * DVec3::Y;
+        let [outward, inward] = [vertex - self.body.position, normal].map(|way| way.reject_from_normalized(axis));
+        let rolls = inward.length() > SIDEWAYS && outward.length() > (1.0 - SAME) * radius;
+        if rolls { vertex - outward - inward.normalize() * radius } else { vertex }
     }
 
     fn height_over(&self, contact: &ContactPoint, [point, normal]: [DVec3; 2]) -> f64 {
-        (self.vertex(contact) - point).dot(normal) - self.body.shape.rounding()
+        (self.vertex(contact, normal) - point).dot(normal) - self.body.shape.rounding()
     }
 
     /// The contact that the same part of the body makes with a plane.
     fn turned(&self, contact: &ContactPoint, plane: [DVec3; 2]) -> ContactPoint {
         let (height, normal) = (self.height_over(contact, plane), plane[1]);
-        let point = self.vertex(contact) - normal * (0.5 * height + self.body.shape.rounding());
+        let point = self.vertex(contact, normal) - normal * (0.5 * height + self.body.shape.rounding());
         // A sharp corner that is inside the piece has arrived, and is as deep as the plane says.
         let has_arrived = contact.gap < 0.0 && self.body.shape.rounding() == 0.0;
         ContactPoint {
@@ -199,7 +210,7 @@ impl<N: Fn(DVec3, f64, &mut dyn FnMut(Solid))> Seams<'_, N> {
         if cones.is_empty() {
             return Verdict::Alone;
         }
-        if let Solid::Surface(_) = self.piece {
+        if !matches!(self.piece, Solid::Body(piece) if !piece.shape.is_compound()) {
             let mut visit = |other, wedge| cones.extend((other != part).then(|| Cone::of(wedge)));
             self.piece.wedges(self.dimensions, &spot, &mut visit);
         }

@@ -2,6 +2,9 @@
 
 use glam::{DQuat, DVec3};
 
+/// The sine of the least angle at which a face meets the others of a wedge.
+const SLIGHT: f64 = 1e-3;
+
 /// A place at which solids are examined.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Spot {
@@ -55,6 +58,22 @@ impl Wedge {
             self.apex -= normal * (height + (self.apex - spot.place).dot(normal));
             self.normals[self.count] = normal;
             self.count += 1;
+        }
+    }
+
+    /// As [`Self::offer`], for faces that need not be square to each other. The apex stays on those that it has.
+    pub fn offer_slanted(&mut self, spot: &Spot, normal: DVec3, height: f64) {
+        let way = match *self.normals() {
+            [] => normal,
+            [a] => normal.reject_from_normalized(a),
+            [a, b, ..] => normal.project_onto(a.cross(b)),
+        };
+        let (apex, count) = (self.apex, self.count);
+        if way.length_squared() > SLIGHT * SLIGHT {
+            self.offer(spot, normal, height);
+        }
+        if self.count > count {
+            self.apex = apex - way * ((height + (apex - spot.place).dot(normal)) / way.dot(normal));
         }
     }
 

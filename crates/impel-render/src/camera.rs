@@ -121,10 +121,10 @@ impl Camera {
             let apart = self.project(centre)?.distance(pixel);
             let gap = match placed.shape.outline() {
                 Outline::Sphere { radius } => apart - radius * self.scale_at(centre),
-                Outline::Box { half } => {
-                    let (inverse, under) = (placed.rotation.inverse(), self.unproject(pixel, Some(centre)));
+                _ => {
+                    let under = self.unproject(pixel, Some(centre));
                     let ray = (self.back + (self.target - under) / self.distance).normalize();
-                    if pierces(inverse * (under - centre), inverse * ray, half) { 0.0 } else { apart }
+                    if placed.is_pierced(frame.model().world.dimensions, under, ray) { 0.0 } else { apart }
                 }
             };
             (gap < PICKING_REACH * self.unit).then(|| ((gap.max(0.0), self.see(centre).z), index))
@@ -182,14 +182,4 @@ impl Camera {
     pub(crate) fn shows(&self, seen: DVec3, radius: f64) -> bool {
         seen.z >= NEAR && seen.truncate().abs().cmplt((0.5 * self.size + radius + 1.0) * seen.z).all()
     }
-}
-
-/// Whether an endless line meets a box about the origin.
-fn pierces(through: DVec3, direction: DVec3, half: DVec3) -> bool {
-    let (mut enter, mut leave) = (f64::NEG_INFINITY, f64::INFINITY);
-    for axis in (0..3).filter(|&axis| half[axis] > 0.0) {
-        let [a, b] = [-half[axis], half[axis]].map(|side| (side - through[axis]) / direction[axis]);
-        (enter, leave) = (enter.max(a.min(b)), leave.min(a.max(b)));
-    }
-    enter <= leave && enter < f64::INFINITY && leave > f64::NEG_INFINITY
 }

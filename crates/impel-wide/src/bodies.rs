@@ -5,6 +5,7 @@
 //! warm-started with what the last one added to each body, which takes no pass over the contacts.
 
 use glam::{DVec3, Mat3A, Quat, Vec3A, Vec3Swizzles};
+use impel_geometry::PrincipalAxes;
 
 use crate::lanes::{Quad, Twist, quad, xyz};
 use crate::layout::Member;
@@ -70,8 +71,9 @@ pub type Room = [Vec3A; 2];
 #[derive(Clone, Copy, Debug)]
 pub struct Kind {
     pub half: Vec3A,
-    /// m·rim²/I about its own axes.
+    /// m·rim²/I about its principal axes.
     pub turns: Vec3A,
+    principal: PrincipalAxes,
     pub inverse_mass: f64,
     pub size: f32,
     pub radius: f32,
@@ -90,6 +92,7 @@ impl Kind {
         Self {
             half: (body.half / unit).as_vec3a(),
             turns: if body.moments == DVec3::ZERO { Vec3A::ZERO } else { (rim * rim / body.moments).as_vec3a() },
+            principal: body.axes,
             inverse_mass: body.inverse_mass,
             size: (body.size / unit) as f32,
             radius: (body.radius / unit) as f32,
@@ -240,6 +243,10 @@ impl<'a> SolverBodies<'a> {
                     self.frame[2 * slot] = loader.motion.orientation_of(member.index).as_quat().to_array();
                     self.frame[2 * slot + 1] = quad(kind.half, 0.0);
                 }
+                let axes = match kind.principal.is_own() {
+                    true => axes,
+                    false => Mat3A::from_quat(kind.principal.of(loader.motion.orientation_of(member.index)).as_quat()),
+                };
                 // Only what a body has beyond one of its moments depends on how it is turned.
                 let beyond = kind.turns - kind.turns.x;
                 let (y, z) = (axes.y_axis * beyond.y, axes.z_axis * beyond.z);

@@ -357,7 +357,7 @@ impl<S: Simd> Builder<'_, S> {
         node.slots = 0..node.members.len() + 1;
 
         // No closed form has a general outline on a half-space.
-        let radius_of = |body: &Properties| if body.outline == Outline::General { f64::INFINITY } else { body.radius };
+        let radius_of = |body: &Properties| if body.outline >= Outline::General { f64::INFINITY } else { body.radius };
         let radius = proxies.iter().fold(0.0, |most, proxy| radius_of(self.roster.of(proxy.index)).max(most));
         let mut on_surfaces = Vec::new();
         for surface in (0..self.scene.surfaces()).filter(|&surface| self.scene.surface_within(surface, &bounds)) {
@@ -412,8 +412,14 @@ impl<S: Simd> Builder<'_, S> {
                 *known_kinds = both_kinds;
                 *constants = material.map(|material| {
                     let second = b.map(|_| &self.kinds[other_kind as usize]);
-                    node.constants.push(Constants::new(&self.kinds[both_kinds[0] as usize], second, material));
-                    (node.constants.len() as u32 - 1, b.map_or(Entry::General, |b| entry(self.motion.dimensions, a, b)))
+                    let (own, start) = (&self.kinds[both_kinds[0] as usize], node.constants.len() as u32);
+                    let mut add = |material| node.constants.push(Constants::new(own, second, material));
+                    if a.has_parts || b.is_some_and(|b| b.has_parts) {
+                        self.scene.part_materials((first.index, other), material, &mut add);
+                    } else {
+                        add(material);
+                    }
+                    (start, b.map_or(Entry::General, |b| entry(self.motion.dimensions, a, b)))
                 });
             }
             if let Some((constants, entry)) = *constants {

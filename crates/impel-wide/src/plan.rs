@@ -376,15 +376,16 @@ fn turn<const D: usize>(
         _ => {
             // The impulses were found in the axes that the body had when the plan began. It keeps the momentum that they
             // give, as nearly as it can without another energy than they gave there.
+            let (after, turned) = body.axes.turn_freely(moments, before, spin + mean, time);
+            let [before, now] = [before, after].map(|rotation| body.axes.of(rotation));
             let energy = |spin: DVec3| 0.5 * (moments * (before.conjugate() * spin)).dot(before.conjugate() * spin);
-            let (after, turned) = impel_geometry::turn_freely(moments, before, spin + mean, time);
             if whole == DVec3::ZERO && mean == DVec3::ZERO {
                 (after, turned, 0.0)
             } else {
-                let own = after.conjugate() * (before * (moments * (before.conjugate() * (spin + whole)))) / moments;
+                let own = now.conjugate() * (before * (moments * (before.conjugate() * (spin + whole)))) / moments;
                 let wanted = (energy(spin + smooth) + bounced).max(0.0);
                 let scale = (wanted / (0.5 * moments.dot(own * own)).max(f64::MIN_POSITIVE)).sqrt();
-                (after, after * (own * scale), wanted - energy(spin))
+                (after, now * (own * scale), wanted - energy(spin))
             }
         }
     };

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::{DQuat, DVec3};
 pub use impel_geometry::Bounds;
-use impel_geometry::ContactPoint;
+use impel_geometry::{ContactPoint, PrincipalAxes};
 
 /// The index of no body.
 pub const NOBODY: u32 = u32::MAX;
@@ -35,8 +35,10 @@ pub enum Outline {
     Round,
     /// The bounding box itself.
     Cuboid,
-    /// Anything else, which [`Scene::contact_points`] sees to.
+    /// Anything else with flat sides, which [`Scene::contact_points`] sees to.
     General,
+    /// The same with a curved side, whose contact points do not turn with it.
+    Curved,
 }
 
 /// What stays the same about a body from step to step. A run of like bodies shares one.
@@ -54,6 +56,10 @@ pub struct Properties {
     pub inverse_mass: f64,
     /// The principal moments of inertia for each unit of mass; zero if nothing can turn it.
     pub moments: DVec3,
+    /// The axes that those are about.
+    pub axes: PrincipalAxes,
+    /// Whether its materials are those of its parts.
+    pub has_parts: bool,
     /// Whether it follows a path.
     pub is_driven: bool,
     /// Whether it can touch other bodies at all.
@@ -165,6 +171,16 @@ pub struct Material {
 pub trait Scene: Sync {
     /// None if the two pass through each other.
     fn material(&self, body: u32, other: Other) -> Option<Material>;
+
+    /// Visits each material that a pair with parts may have, given that of the `whole`.
+    fn part_materials(&self, _pair: (u32, Other), whole: Material, visit: &mut dyn FnMut(Material)) {
+        visit(whole);
+    }
+
+    /// The place among those of the one at a contact point.
+    fn material_at(&self, _pair: (u32, Other), _point: &ContactPoint) -> u32 {
+        0
+    }
 
     /// Visits the solid fixed bodies that may reach into some bounds.
     fn fixed_within(&self, bounds: &Bounds, visit: &mut dyn FnMut(u32));

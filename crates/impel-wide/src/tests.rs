@@ -31,6 +31,8 @@ impl Heap {
     fn new(dimensions: usize, count: u32, outline: Outline) -> Self {
         let half = DVec3::new(0.5, 0.3, 0.4 * (dimensions - 2) as f64);
         let common = Properties {
+            axes: impel_geometry::PrincipalAxes::OWN,
+            has_parts: false,
             outline,
             half,
             radius: half.length(),

@@ -58,14 +58,15 @@ impl<'a> Body<'a> {
         self.number(Column::MASS)
     }
 
-    /// Zero for a point or a box.
+    /// Zero for a shape that has no `radius`.
     pub fn radius(&self) -> f64 {
         self.number(Column::RADIUS)
     }
 
-    /// A box's full side lengths; zero for a ball or a point.
+    /// A box's full side lengths; zero for any other shape.
     pub fn size(&self) -> [f64; 3] {
-        Column::HALF_SIZE.map(|column| 2.0 * self.number(column))
+        let is_box = self.number(Column::HALF_SIZE[0]) > 0.0;
+        Column::HALF_SIZE.map(|column| if is_box { 2.0 * self.number(column) } else { 0.0 })
     }
 
     /// In a 2D scene, how far it has turned from +x toward +y, in radians.

@@ -82,7 +82,7 @@ pub mod internal {
     pub use crate::table::{Grid, Header, Table};
     pub use crate::view::StateView;
     pub use glam;
-    pub use impel_geometry::{Outline, SurfaceShape, Terrain, slabs};
+    pub use impel_geometry::{Outline, Placed, Shape, SurfaceShape, Terrain, slabs};
 
     /// TOML as people type it, and messages that point into it.
     pub mod toml {

@@ -36,6 +36,15 @@ pub const WORKBOOK_GROWTH: usize = 100;
 /// Tiles in one terrain.
 pub const TERRAIN_TILES: usize = work(4096 * 4096);
 
+/// Points in one polygon or hull, and sides of a regular polygon.
+pub const SHAPE_POINTS: usize = impel_geometry::MOST_SIDES;
+
+/// How far a polygon, a hull or a part reaches from its origin. Its inertia goes as the fifth power of that.
+pub const SHAPE_REACH: std::ops::Range<f64> = 1e-30..1e30;
+
+/// Convex pieces in one body's `parts`.
+pub const SHAPE_PIECES: usize = impel_geometry::MOST_PIECES;
+
 /// Forces with a `where`. Each may need a column of its own.
 pub const REGIONS: usize = 40_000;
 

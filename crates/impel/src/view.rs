@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use glam::{DQuat, DVec3};
+use impel_geometry::Shape;
 
 use crate::collide::{self, Second};
 use crate::model::{Anchor, BodyId, ColliderId, Column, Link, Members, Mobility, Model, Selection};
@@ -109,10 +110,19 @@ impl<'a> StateView<'a> {
 }
 
 /// Colliders.
-impl StateView<'_> {
+impl<'a> StateView<'a> {
+    /// A body's parts where they are now, or else its one shape.
     #[inline]
-    pub fn colliders(self, index: usize) -> impl Iterator<Item = Collider> + use<> {
-        self.state.bodies.colliders(self.model.world.dimensions, index)
+    pub fn colliders(self, index: usize) -> impl Iterator<Item = Collider> + use<'a> {
+        let whole = self.state.bodies.placed(self.model.world.dimensions, index);
+        let has_parts = whole.shape.is_compound();
+        let colors = if has_parts { &self.model.groups[self.groups()[index] as usize].part_colors[..] } else { &[] };
+        whole.parts().enumerate().map(|(part, placed)| Collider { placed, color: colors.get(part).copied().flatten() })
+    }
+
+    /// A body's whole shape, in its own axes.
+    pub fn shape(self, index: usize) -> Shape {
+        self.state.bodies.shape(index)
     }
 
     /// How far a body reaches from its centre.
@@ -120,7 +130,7 @@ impl StateView<'_> {
         self.state.bodies.shape(index).bounding_radius()
     }
 
-    /// The radius of the largest ball that fits in a body.
+    /// The radius of the largest ball about a body's centre that fits in it.
     pub fn inner_radius(self, index: usize) -> f64 {
         self.state.bodies.shape(index).inner_radius()
     }

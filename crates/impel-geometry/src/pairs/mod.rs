@@ -1,6 +1,11 @@
 //! The table of pairs of shapes.
 
 mod boxes;
+mod compounds;
+pub(crate) mod convex;
+pub(crate) mod core;
+mod gjk;
+pub(crate) mod patch;
 
 use glam::DVec3;
 
@@ -27,12 +32,14 @@ trait Manifold {
 
 #[inline]
 fn table<Q: Query>(dimensions: usize, a: &Placed, b: &Placed, query: Q) -> Q::Answer {
-    use Shape::{Ball, Cuboid};
+    use Shape::{Ball, Compound, Cuboid};
     match (a.shape, b.shape) {
         (Ball { radius }, Ball { radius: other }) => query.point(balls([a.position, b.position], [radius, other])),
         (Ball { radius }, Cuboid { .. }) => query.point(Frame::of(dimensions, b).ball(a.position, radius)),
         (Cuboid { .. }, Ball { radius }) => query.point(Frame::of(dimensions, a).ball(b.position, radius).flipped()),
         (Cuboid { .. }, Cuboid { .. }) => query.patch::<boxes::Boxes>(dimensions, a, b),
+        (Compound { .. }, _) | (_, Compound { .. }) => query.patch::<compounds::Compounds>(dimensions, a, b),
+        _ => query.patch::<convex::Convexes>(dimensions, a, b),
     }
 }
 
@@ -44,7 +51,7 @@ fn balls(centres: [DVec3; 2], radii: [f64; 2]) -> ContactPoint {
 
 /// Appends every contact point of two bodies whose gap is at most `margin`. Normals point from `b` to `a`.
 ///
-/// Two boxes give the corners of the patch where their nearest faces overlap.
+/// Two shapes with flat or straight sides give the corners of the patch where their nearest faces overlap.
 #[inline]
 pub fn between(dimensions: usize, a: &Placed, b: &Placed, margin: f64, out: &mut Vec<ContactPoint>) {
     let reach = a.shape.bounding_radius() + b.shape.bounding_radius() + margin;
@@ -55,7 +62,7 @@ pub fn between(dimensions: usize, a: &Placed, b: &Placed, margin: f64, out: &mut
 }
 
 /// The nearest points of two bodies, however far apart: their distance, and a direction that separates them by it.
-/// In overlap, the shortest way out.
+/// In overlap, a way out that no direction near it betters; for balls and boxes, the shortest of all.
 #[inline]
 pub fn apart(dimensions: usize, a: &Placed, b: &Placed) -> ContactPoint {
     table(dimensions, a, b, Nearest)

@@ -51,9 +51,8 @@ impl Convex for Ball {
         Shape::Ball { radius: root(dimensions, (self.volume(dimensions) + added) / unit_volume(dimensions)) }
     }
 
-    #[inline]
-    fn moments(&self, _dimensions: usize, inertia_factor: f64) -> DVec3 {
-        DVec3::splat(inertia_factor * self.radius * self.radius)
+    fn moments(&self, dimensions: usize) -> DVec3 {
+        DVec3::splat(if dimensions == 2 { 0.5 } else { 0.4 } * self.radius * self.radius)
     }
 
     #[inline]
@@ -62,7 +61,7 @@ impl Convex for Ball {
     }
 
     #[inline]
-    fn vertices(&self, _dimensions: usize, _rotation: DQuat, mut visit: impl FnMut(u64, DVec3)) {
+    fn vertices(&self, _dimensions: usize, _rotation: DQuat, _toward: DVec3, mut visit: impl FnMut(u64, DVec3)) {
         visit(0, DVec3::ZERO);
     }
 

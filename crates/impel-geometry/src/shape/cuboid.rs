@@ -3,11 +3,8 @@
 use glam::{DMat3, DQuat, DVec3};
 
 use super::frame::signs;
-use super::{Convex, Outline, Shape, root};
+use super::{Convex, Outline, Shape, THINNEST, root};
 use crate::wedge::{Spot, Wedge};
-
-/// A thin box's size is at least this share of half its longest side.
-const THINNEST: f64 = 0.1;
 
 pub(super) struct Cuboid {
     pub half: DVec3,
@@ -25,18 +22,8 @@ impl Convex for Cuboid {
     }
 
     #[inline]
-    fn rounding(&self) -> f64 {
-        0.0
-    }
-
-    #[inline]
     fn size(&self) -> f64 {
         self.inner_radius().max(THINNEST * self.half.max_element())
-    }
-
-    #[inline]
-    fn is_round(&self) -> bool {
-        false
     }
 
     #[inline]
@@ -54,7 +41,7 @@ impl Convex for Cuboid {
 
     /// I / m = (a² + b²) / 3, for the half sides a and b across the axis.
     #[inline]
-    fn moments(&self, dimensions: usize, _inertia_factor: f64) -> DVec3 {
+    fn moments(&self, dimensions: usize) -> DVec3 {
         let DVec3 { x, y, z } = self.half * self.half / 3.0;
         if dimensions == 2 { DVec3::splat(x + y) } else { DVec3::new(y + z, z + x, x + y) }
     }
@@ -65,7 +52,7 @@ impl Convex for Cuboid {
     }
 
     #[inline]
-    fn vertices(&self, dimensions: usize, rotation: DQuat, mut visit: impl FnMut(u64, DVec3)) {
+    fn vertices(&self, dimensions: usize, rotation: DQuat, _toward: DVec3, mut visit: impl FnMut(u64, DVec3)) {
         let axes = DMat3::from_quat(rotation);
         (0..1 << dimensions).for_each(|corner| visit(corner, axes * (self.half * signs(corner))));
     }

@@ -13,9 +13,9 @@ use crate::{Placed, ROUND_OFF, Shape};
 const LEAN: f64 = 0.25;
 
 /// The same for a box's corner against a flat part. It is wide so that a turning box is ready for its next corner.
-const CORNER_LEAN: f64 = 0.72;
+pub(crate) const CORNER_LEAN: f64 = 0.72;
 
-/// A box, ready for many queries.
+/// A box, ready for many queries. For any other shape it is the box that holds it.
 pub(crate) struct Frame {
     pub dimensions: usize,
     pub centre: DVec3,
@@ -30,6 +30,7 @@ impl Frame {
         let half = match body.shape {
             Shape::Cuboid { half } => half,
             Shape::Ball { radius } => DVec3::splat(radius),
+            shape => shape.half_bounds(),
         };
         let half = if dimensions == 2 { half.with_z(0.0) } else { half };
         let axes = DMat3::from_quat(body.rotation);
@@ -194,7 +195,7 @@ pub(crate) fn signs(corner: u64) -> DVec3 {
 }
 
 /// Whether a part of a surface can push along a normal, given the ways in which the surface leads on from it.
-fn can_push(normal: DVec3, spokes: &[DVec3]) -> bool {
+pub(crate) fn can_push(normal: DVec3, spokes: &[DVec3]) -> bool {
     spokes.iter().all(|spoke| {
         let rise = spoke.dot(normal);
         rise <= 0.0 || rise * rise <= LEAN * LEAN * spoke.length_squared()

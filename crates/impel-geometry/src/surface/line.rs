@@ -2,7 +2,10 @@
 
 use glam::{DVec2, DVec3};
 
+use super::convex::Visitor;
 use crate::contact_point::{Part, Probe, split};
+use crate::pairs::convex::distance_to;
+use crate::pairs::core::Core;
 use crate::shape::frame::Frame;
 use crate::wedge::{Spot, Wedge};
 use crate::{ContactPoint, Placed, ROUND_OFF, Shape};
@@ -12,7 +15,26 @@ pub(crate) fn contact_points(body: &Placed, hint: DVec3, points: &[DVec3], margi
     match body.shape {
         Shape::Ball { radius } => line.ball(hint, &mut Probe::new(body.position, radius, margin, 0, out)),
         Shape::Cuboid { .. } => cuboid(line, body, hint, margin, out),
+        _ => convex(line, &Visitor::new(2, body, margin), hint, out),
     }
+}
+
+fn convex(line: Line, visitor: &Visitor, hint: DVec3, out: &mut Vec<ContactPoint>) {
+    let (centre, start) = (visitor.body.position, out.len());
+    if line.first_crossing(hint, centre).is_some() {
+        return visitor.vertex_touches(None, out, |_, probe| line.ball(hint, probe));
+    }
+    for joint in line.joints() {
+        if let Some(spokes) = line.spokes(joint) {
+            out.extend(visitor.peak_touch(line.points[joint], &spokes, Part::Sharp(joint as u64)));
+        }
+    }
+    // As for a box, a vertex that dents a long side may part a corner from the centre. The view is then from just inside.
+    let dented = out[start..].iter().any(|contact| contact.gap < 0.0);
+    visitor.vertex_touches(None, out, |vertex, probe| {
+        let inward = || visitor.edges(vertex).sum::<DVec3>().normalize_or_zero() * visitor.body.shape.inner_radius();
+        line.ball(if dented { probe.centre + inward() } else { centre }, probe);
+    });
 }
 
 fn cuboid(line: Line, body: &Placed, hint: DVec3, margin: f64, out: &mut Vec<ContactPoint>) {
@@ -54,6 +76,8 @@ pub(crate) fn clearance(body: &Placed, points: &[DVec3], within: f64) -> f64 {
             if let Some((normal, _)) = split(left(to - from)) {
                 bound = bound.max(normal.dot(from).abs() - normal.abs().dot(frame.half));
             }
+        } else if bound < least && !body.shape.is_round() {
+            bound = bound.max(distance_to(&Core::of(2, body), [ends[0], ends[1], ends[1]]));
         }
         least = least.min(bound);
     }

@@ -1,5 +1,6 @@
 //! The shapes of surfaces, and where bodies touch them. In 2D every z is zero.
 
+mod convex;
 mod ground;
 mod line;
 mod terrain;
@@ -119,6 +120,9 @@ pub fn against_from(
     margin: f64,
     out: &mut Vec<ContactPoint>,
 ) {
+    if a.shape.is_compound() {
+        return pieces_against(dimensions, a, surface, margin, out);
+    }
     match surface {
         SurfaceShape::Line { points } => line::contact_points(a, hint, points, margin, out),
         SurfaceShape::Terrain(terrain) => terrain::contact_points(dimensions, a, terrain, margin, out),
@@ -138,6 +142,16 @@ pub fn against_from(
     }
 }
 
+/// Each piece belongs on the side of a thin line that its own centre is on.
+#[inline(never)]
+fn pieces_against(dimensions: usize, a: &Placed, surface: &SurfaceShape, margin: f64, out: &mut Vec<ContactPoint>) {
+    for (number, piece) in a.pieces().enumerate() {
+        let start = out.len();
+        against(dimensions, &piece, surface, margin, out);
+        out[start..].iter_mut().for_each(|contact| contact.set_pieces([number, 0]));
+    }
+}
+
 /// Appends a body's contact points with the numbered half-space, which its centre is `height` in front of.
 #[inline]
 fn half_space(
@@ -153,10 +167,11 @@ fn half_space(
         return;
     }
     let radius = a.shape.rounding();
-    a.vertices(dimensions, |vertex, arm| {
+    a.vertices(dimensions, -normal, |vertex, arm| {
         let height = height + arm.dot(normal);
         if height - radius <= margin {
-            out.push(ContactPoint::of_ball(a.position + arm, radius, normal, height, number << 3 | vertex));
+            let feature = (vertex >> 3) << 6 | number << 3 | vertex & 7;
+            out.push(ContactPoint::of_ball(a.position + arm, radius, normal, height, feature));
         }
     });
 }
@@ -165,6 +180,9 @@ fn half_space(
 /// itself for a ball nearby, and for a box that faces a flat part. It is zero or less in overlap.
 pub fn clearance(dimensions: usize, a: &Placed, surface: &SurfaceShape, within: f64) -> f64 {
     match surface {
+        _ if a.shape.is_compound() => {
+            a.pieces().fold(within, |least, piece| clearance(dimensions, &piece, surface, least))
+        }
         SurfaceShape::Line { points } => line::clearance(a, points, within),
         SurfaceShape::Terrain(terrain) => terrain::clearance(dimensions, a, terrain, within),
         SurfaceShape::Plane { point, normal } => within.min((a.position - *point).dot(*normal) - a.extent(-*normal)),
@@ -227,6 +245,8 @@ pub fn may_reach(dimensions: usize, surface: &SurfaceShape, low: DVec3, high: DV
 /// of its contact point.
 pub fn shows_all(shape: Shape, surface: &SurfaceShape) -> bool {
     match surface {
+        // A cylinder shows only the cap that faces a plane.
+        _ if matches!(shape, Shape::Cylinder { .. } | Shape::Compound { .. }) && shape.is_curved() => false,
         SurfaceShape::Plane { .. } => true,
         SurfaceShape::Walls { open, .. } => shape.is_round() || *open == [[false; 2]; 3],
         SurfaceShape::Line { .. } | SurfaceShape::Terrain(_) => false,

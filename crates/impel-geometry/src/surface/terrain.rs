@@ -7,9 +7,12 @@ use parry3d_f64::math::Pose;
 use parry3d_f64::query::{PointQueryWithLocation, sat};
 use parry3d_f64::shape::{Cuboid, Triangle, TrianglePointLocation};
 
+use super::convex::Visitor;
 use super::ground::{Facet, Ground, Node, Patch};
 use crate::Terrain;
-use crate::contact_point::{Part, Probe, retain_from, split};
+use crate::contact_point::{Part, Probe, is_same_way, retain_from, split};
+use crate::pairs::convex::distance_to;
+use crate::pairs::core::Core;
 use crate::shape::frame::{Frame, signs};
 use crate::wedge::{Spot, Wedge};
 use crate::{ContactPoint, Placed, ROUND_OFF, Shape};
@@ -44,6 +47,7 @@ pub(crate) fn contact_points(
     match body.shape {
         Shape::Ball { radius } => ball(&ground, DVec3::ZERO, &mut Probe::new(body.position, radius, margin, 0, out)),
         Shape::Cuboid { .. } => cuboid(&ground, &Frame::of(dimensions, body), margin, out),
+        _ => convex(&ground, dimensions, body, margin, out),
     }
     if ground.is_strip() {
         for contact in &mut out[start..] {
@@ -194,6 +198,72 @@ fn cuboid(ground: &Ground, frame: &Frame, margin: f64, out: &mut Vec<ContactPoin
     }
 }
 
+fn convex(ground: &Ground, dimensions: usize, body: &Placed, margin: f64, out: &mut Vec<ContactPoint>) {
+    let (frame, visitor) = (Frame::of(dimensions, body), Visitor::new(dimensions, body, margin));
+    let bounds = (frame.bounds() + margin) * (1.0 + ROUND_OFF);
+    let patch = ground.patch(frame.centre, bounds);
+    if frame.centre.y - bounds.y > ground.summit(patch) + ROUND_OFF * (frame.centre.y.abs() + bounds.y) {
+        return;
+    }
+    let search = |_, probe: &mut Probe| ball(ground, frame.centre - probe.centre, probe);
+    if let Shape::Cylinder { .. } = body.shape {
+        let normals = normals_near(ground, patch, body, margin);
+        normals.into_iter().for_each(|normal| visitor.vertex_touches(Some(normal), out, search));
+    } else {
+        visitor.vertex_touches(None, out, search);
+    }
+    let first = out.len();
+    let at = |node: Node| (Part::Sharp(4 * ground.number(node)), SPOKES.map(|step| ground.spoke(node, step)));
+    for node in patch.nodes().filter(|node| node.y == 0 || !ground.is_strip()) {
+        let vertex = ground.vertex(node);
+        if ground.is_strip() {
+            if ground.bulge([node, node], [node - Node::X, node + Node::X]) > 0.0 {
+                let (part, spokes) = at(node);
+                out.extend(visitor.peak_touch(vertex.with_z(0.0), &spokes[..2], part));
+            }
+            continue;
+        }
+        for [step, wing] in EDGES.into_iter().filter(|[step, _]| (node + *step).cmple(patch.last + 1).all()) {
+            let (end, ends) = (node + step, [vertex, ground.vertex(node + step)]);
+            if frame.may_reach(frame.place(ends[0]), frame.place(ends[1]), margin)
+                && ground.bulge([node, end], [node + wing, end - wing]) > 0.0
+            {
+                let wings = [ground.spoke(node, wing), ground.spoke(node, step - wing)];
+                visitor.ridge_touches((ends, wings, edge_part(ground, node, end)), |k| at([node, end][k]), out, first);
+            }
+        }
+        if let Some((depth, wings, part)) = rim_corner(ground, node, &frame) {
+            visitor.ridge_touches(([vertex, vertex - DVec3::Y * depth], wings, part), |_| at(node), out, first);
+        }
+    }
+}
+
+/// The different normals of the triangles and sheer sides whose planes a body comes within `margin` of.
+fn normals_near(ground: &Ground, patch: Patch, body: &Placed, margin: f64) -> Vec<DVec3> {
+    let (low, high) = (ground.min - body.position, body.position - ground.max);
+    let sides = [(DVec3::NEG_X, low.x), (DVec3::X, high.x), (DVec3::NEG_Z, low.z), (DVec3::Z, high.z)];
+    let sides = sides.into_iter().filter(|&(_, height)| height >= -body.shape.bounding_radius());
+    let facets = patch.tiles().flat_map(|tile| [false, true].map(|second| ground.facet(tile, second)));
+    let mut normals: Vec<DVec3> = Vec::new();
+    for (normal, height) in facets.map(|facet| facet.plane(body.position)).chain(sides) {
+        if height - body.extent(-normal) <= margin && !normals.iter().any(|&known| is_same_way(known, normal)) {
+            normals.push(normal);
+        }
+    }
+    normals
+}
+
+/// The upright edge where two of the sheer sides meet, if a node is a corner of the rim: how far down it matters to a
+/// body, its wings, and its part.
+fn rim_corner(ground: &Ground, node: Node, frame: &Frame) -> Option<(f64, [DVec3; 2], Part)> {
+    (node.cmpeq(Node::ZERO) | node.cmpeq(ground.tiles)).all().then(|| {
+        let depth = (ground.level(node) - frame.centre.y).max(0.0) + frame.half.element_sum();
+        let inward = (ground.min + ground.max) * 0.5 - ground.vertex(node);
+        let part = Part::Sharp(4 * ground.number(node + Node::Y * (ground.tiles + 1)) + 1);
+        (depth, [DVec3::X, DVec3::Z].map(|axis| axis * inward), part)
+    })
+}
+
 /// The contact point of a box's face with a node that stands out in every direction. `place` is the node in the box's axes.
 #[inline]
 fn peak(ground: &Ground, node: Node, frame: &Frame, place: DVec3, margin: f64) -> Option<ContactPoint> {
@@ -233,19 +303,9 @@ fn ridges(
             frame.ridge_touches(ends, wings, margin, edge_part(ground, node, end), out);
         }
     }
-    // Two of the sheer sides meet under each corner of the rim.
-    if (node.cmpeq(Node::ZERO) | node.cmpeq(ground.tiles)).all() {
-        let depth = (ground.level(node) - frame.centre.y).max(0.0) + frame.half.element_sum();
+    if let Some((depth, wings, part)) = rim_corner(ground, node, frame) {
         let ends = [place, place - frame.vector(DVec3::Y) * depth];
-        let inward = (ground.min + ground.max) * 0.5 - ground.vertex(node);
-        let wings = [DVec3::X, DVec3::Z].map(|axis| frame.vector(axis * inward));
-        frame.ridge_touches(
-            ends,
-            wings,
-            margin,
-            Part::Sharp(4 * ground.number(node + Node::Y * (ground.tiles + 1)) + 1),
-            out,
-        );
+        frame.ridge_touches(ends, wings.map(|wing| frame.vector(wing)), margin, part, out);
     }
 }
 
@@ -327,6 +387,8 @@ pub(crate) fn clearance(dimensions: usize, body: &Placed, terrain: &Terrain, wit
                         least.min(nearest_on(corners.map(|corner| corner - centre), ground.size()).0.length() - radius)
                     }
                     Shape::Cuboid { .. } => separation(&frame, corners, least),
+                    _ if separation(&frame, corners, least) >= least => least,
+                    _ => least.min(distance_to(&Core::of(dimensions, body), corners)),
                 };
             });
         }
@@ -334,7 +396,7 @@ pub(crate) fn clearance(dimensions: usize, body: &Placed, terrain: &Terrain, wit
     least
 }
 
-/// The least distance of a ball, or of a box's corners, from the plane of the triangle that each is over or under.
+/// The least distance of a ball, or of another shape's vertices, from the plane of the triangle that each is over or under.
 fn over_ground(ground: &Ground, body: &Placed, frame: &Frame) -> f64 {
     let height = |place: DVec3| {
         let (facet, top) = ground.under(place);
@@ -342,7 +404,7 @@ fn over_ground(ground: &Ground, body: &Placed, frame: &Frame) -> f64 {
         let rise = place.y - top.y;
         match body.shape {
             _ if !over => f64::INFINITY,
-            Shape::Ball { .. } if rise > 0.0 => rise,
+            shape if rise > 0.0 && (shape.is_round() || shape.rounding() > 0.0) => rise,
             _ => facet.plane(place).1,
         }
     };
@@ -351,6 +413,11 @@ fn over_ground(ground: &Ground, body: &Placed, frame: &Frame) -> f64 {
         Shape::Cuboid { .. } => (0..frame.corners())
             .map(|corner| height(frame.centre + frame.axes * frame.corner(corner)))
             .fold(f64::INFINITY, f64::min),
+        shape => {
+            let mut least = f64::INFINITY;
+            body.vertices(frame.dimensions, DVec3::NEG_Y, |_, arm| least = least.min(height(body.position + arm)));
+            least - shape.rounding()
+        }
     }
 }
 

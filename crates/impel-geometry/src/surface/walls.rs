@@ -84,12 +84,12 @@ impl<'a> Walls<'a> {
     fn flat_axes(&self, body: &Placed, heights: [DVec3; 2]) -> [bool; 3] {
         let mut is_flat = [true; 3];
         for (axis, end) in self.ends() {
-            let (height, extent) = (heights[end][axis], body.extent(DVec3::AXES[axis]));
+            let (height, extent) = (heights[end][axis], body.extent(-inward(axis, end)));
             if self.open[axis][end] {
                 // A ball touches where its centre is, and a box with any corner.
                 let overhangs = height < if body.shape.is_round() { 0.0 } else { extent };
                 is_flat = std::array::from_fn(|other| is_flat[other] && (other == axis || !overhangs));
-            } else if height < 0.0 && height < -0.5 * (self.thickness() + extent) {
+            } else if height < 0.0 && height < -0.5 * (self.thickness() + body.extent(inward(axis, end))) {
                 // It has come at least halfway to lying against the outside.
                 return [false; 3];
             }

@@ -1,6 +1,7 @@
 //! Closed forms, and seeded comparisons with brute force.
 
 mod bodies;
+mod convex;
 mod lines;
 mod seams;
 mod terrain;
@@ -44,11 +45,7 @@ fn cuboid(half: [f64; 3], position: [f64; 3]) -> Placed {
 }
 
 fn scaled(body: &Placed, scale: f64) -> Placed {
-    let shape = match body.shape {
-        Shape::Ball { radius } => Shape::Ball { radius: radius * scale },
-        Shape::Cuboid { half } => Shape::Cuboid { half: half * scale },
-    };
-    Placed { shape, position: body.position * scale, ..*body }
+    Placed { shape: body.shape.scaled(scale), position: body.position * scale, ..*body }
 }
 
 /// Runs a query, and checks what holds of every answer.

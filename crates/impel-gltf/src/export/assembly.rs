@@ -10,6 +10,7 @@ use super::Color;
 use super::fabric::Skin;
 use super::figure::{Figure, Form};
 use super::mesh::Mesh;
+use super::shapes::Shapes;
 use crate::file::{Document, UNSIGNED_INT, UNSIGNED_SHORT};
 use crate::rig::{Animation, Interpolation, Property};
 
@@ -20,11 +21,12 @@ const INDICES: usize = 34963;
 pub struct Assembly<'a> {
     document: Document,
     times: &'a [f32],
+    shapes: &'a Shapes,
     animation: Animation,
     /// The accessor of each run of the times.
     spans: BTreeMap<(usize, usize), usize>,
-    /// Each form's primitive, without a material.
-    forms: BTreeMap<Form, Value>,
+    /// Each form's primitives, without a material, and with their colours if they have their own.
+    forms: BTreeMap<Form, Vec<(Value, Option<Color>)>>,
     meshes: BTreeMap<(Form, Color), usize>,
     materials: BTreeMap<(Color, bool), usize>,
 }
@@ -36,9 +38,9 @@ fn linear(part: u8) -> f64 {
 }
 
 impl<'a> Assembly<'a> {
-    pub fn new(times: &'a [f32]) -> Self {
+    pub fn new(times: &'a [f32], shapes: &'a Shapes) -> Self {
         let (document, animation, spans, forms, meshes, materials) = Default::default();
-        Self { document, times, animation, spans, forms, meshes, materials }
+        Self { document, times, shapes, animation, spans, forms, meshes, materials }
     }
 
     fn primitive(document: &mut Document, mesh: &Mesh) -> Value {
@@ -48,7 +50,12 @@ impl<'a> Assembly<'a> {
         json!({ "attributes": { "POSITION": places, "NORMAL": normals }, "indices": indices })
     }
 
-    fn mesh(&mut self, name: &str, mut primitive: Value, color: Color, both_sides: bool) -> usize {
+    fn mesh(&mut self, name: &str, primitive: Value, color: Color, both_sides: bool) -> usize {
+        let primitive = self.painted(primitive, color, both_sides);
+        self.document.push("meshes", &json!({ "name": name, "primitives": [primitive] }))
+    }
+
+    fn painted(&mut self, mut primitive: Value, color: Color, both_sides: bool) -> Value {
         let material = self.materials.entry((color, both_sides)).or_insert_with(|| {
             let (name, [red, green, blue]) =
                 (format!("#{:02x}{:02x}{:02x}", color[0], color[1], color[2]), color.map(linear));
@@ -58,16 +65,24 @@ impl<'a> Assembly<'a> {
                 .push("materials", &json!({ "name": name, "pbrMetallicRoughness": surface, "doubleSided": both_sides }))
         });
         primitive["material"] = (*material).into();
-        self.document.push("meshes", &json!({ "name": name, "primitives": [primitive] }))
+        primitive
     }
 
     fn shared_mesh(&mut self, form: Form, color: Color) -> usize {
         if let Some(&mesh) = self.meshes.get(&(form, color)) {
             return mesh;
         }
-        let primitive =
-            self.forms.entry(form).or_insert_with(|| Self::primitive(&mut self.document, &Mesh::of(form))).clone();
-        let mesh = self.mesh(&format!("{form:?}").to_lowercase(), primitive, color, false);
+        let parts = self.forms.entry(form).or_insert_with(|| match form {
+            Form::Shape(number) => {
+                let parts = self.shapes.parts[number].iter();
+                parts.map(|(mesh, color)| (Self::primitive(&mut self.document, mesh), *color)).collect()
+            }
+            _ => vec![(Self::primitive(&mut self.document, &Mesh::of(form)), None)],
+        });
+        let primitives: Vec<_> =
+            parts.clone().into_iter().map(|(part, own)| self.painted(part, own.unwrap_or(color), false)).collect();
+        let name = if let Form::Shape(_) = form { "shape".into() } else { format!("{form:?}").to_lowercase() };
+        let mesh = self.document.push("meshes", &json!({ "name": name, "primitives": primitives }));
         self.meshes.insert((form, color), mesh);
         mesh
     }

@@ -14,6 +14,8 @@ pub enum Form {
     Box,
     Rod,
     Coil,
+    /// Any other shape of a body, by its number.
+    Shape(usize),
 }
 
 impl Form {
@@ -21,7 +23,7 @@ impl Form {
     pub fn girth(self) -> f64 {
         match self {
             Self::Ball => 4.0,
-            Self::Box | Self::Rod => 1.0,
+            Self::Box | Self::Rod | Self::Shape(_) => 1.0,
             Self::Coil => 5.0,
         }
     }

@@ -8,7 +8,7 @@ use super::figure::Form;
 
 /// Faces round a tube, and round a ball.
 pub const SIDES: usize = 10;
-const MERIDIANS: usize = 32;
+pub const MERIDIANS: usize = 32;
 /// A coil's turns, the faces in each, and the half-thickness of its wire across and along it.
 const TURNS: usize = 10;
 const TURN_FACES: usize = 16;
@@ -67,7 +67,8 @@ impl Mesh {
         self.grid([SIDES, 1], |i, j| (to + out(i) * radius * (1 - j) as f64, axis));
     }
 
-    /// A ball or a box reaches 1 from its centre. A rod or a coil has a radius of 1, and runs 1 along y.
+    /// A ball or a box reaches 1 from its centre. A rod or a coil has a radius of 1, and runs 1 along y. Any other
+    /// shape has meshes of its own.
     pub fn of(form: Form) -> Self {
         let mut mesh = Self::default();
         match form {
@@ -82,6 +83,7 @@ impl Mesh {
                     mesh.panel(out * side, right * side, up);
                 }
             }
+            Form::Shape(_) => {}
             Form::Rod => mesh.rod(DVec3::ZERO, DVec3::Y, 1.0),
             Form::Coil => mesh.grid([TURNS * TURN_FACES, SIDES], |i, j| {
                 let (out, along) = (spoke(i as f64 / TURN_FACES as f64), i as f64 / (TURNS * TURN_FACES) as f64);

@@ -5,6 +5,7 @@ mod fabric;
 mod figure;
 mod mesh;
 mod scenery;
+mod shapes;
 
 use std::collections::BTreeMap;
 use std::io::{self, Write};
@@ -14,7 +15,8 @@ use fabric::Fabric;
 use figure::{Figure, Form};
 use glam::{DQuat, DVec3};
 use impel::Frame;
-use impel::internal::{BodyId, Column, Inspect, Link, LinkKind, Outline, Paint, limits};
+use impel::internal::{BodyId, Column, Inspect, Link, LinkKind, Paint, Shape, limits};
+use shapes::Shapes;
 
 use crate::Transform;
 use crate::error::{Result, refuse};
@@ -36,6 +38,7 @@ pub struct Export {
     /// By a link's set and index, and which of its straight runs.
     links: BTreeMap<(u32, u32, usize), usize>,
     fabrics: Vec<Fabric>,
+    shapes: Shapes,
     /// Around all that has been seen.
     bounds: Option<[DVec3; 2]>,
     keys: usize,
@@ -93,13 +96,13 @@ impl Export {
     }
 
     fn record_bodies(&mut self, frame: &Frame, color: impl Fn(usize) -> Color) {
-        let (model, bodies) = (frame.model(), frame.view());
+        let (dimensions, bodies) = (frame.model().world.dimensions, frame.view());
         for (index, &id) in bodies.ids().iter().enumerate() {
-            let Some(collider) = bodies.colliders(index).next() else { continue };
-            let (form, scale) = match collider.placed.shape.outline() {
-                Outline::Sphere { radius } => (Form::Ball, DVec3::splat(radius)),
-                Outline::Box { half } if model.world.dimensions == 2 => (Form::Box, half.with_z(half.x.min(half.y))),
-                Outline::Box { half } => (Form::Box, half),
+            let (form, scale) = match bodies.shape(index) {
+                Shape::Ball { radius } => (Some(Form::Ball), DVec3::splat(radius)),
+                Shape::Cuboid { half } if dimensions == 2 => (Some(Form::Box), half.with_z(half.x.min(half.y))),
+                Shape::Cuboid { half } => (Some(Form::Box), half),
+                shape => (None, DVec3::splat(shape.bounding_radius())),
             };
             let translation = bodies.vector(Column::POSITION, index);
             self.include(translation, scale.max_element());
@@ -107,6 +110,7 @@ impl Export {
                 continue;
             }
             let figure = *self.bodies.entry(id).or_insert_with(|| {
+                let form = form.unwrap_or_else(|| Form::Shape(self.shapes.number(dimensions, bodies, index)));
                 self.figures.push(Figure::new(frame.view().name(index), Some((form, color(index))), self.times.len()));
                 self.figures.len() - 1
             });
@@ -149,7 +153,7 @@ impl Export {
             [middle - 0.5, middle + 0.5]
         });
         let gauge = GAUGE * bounds[0].distance(bounds[1]);
-        let mut assembly = Assembly::new(&self.times);
+        let mut assembly = Assembly::new(&self.times, &self.shapes);
         let skins: Vec<_> = self.fabrics.iter().map(|fabric| fabric.skin(&mut self.figures, gauge)).collect();
         // A figure's node has its index, which the skins rely on.
         self.figures.into_iter().for_each(|figure| assembly.add_figure(figure, gauge));
@@ -173,7 +177,11 @@ fn paint(frame: &Frame, paint: &Option<Paint>) -> Option<Color> {
         Paint::Solid(solid) => color = *solid,
         Paint::Formula(formula) => frame.evaluate(formula, None, &mut color).then_some(())?,
     }
-    Some(color.map(|part| (part * 255.0).round() as u8))
+    Some(bytes(color))
+}
+
+fn bytes(color: [f64; 3]) -> Color {
+    color.map(|part| (part * 255.0).round() as u8)
 }
 
 /// Turns a scene whose up is −y or +z to glTF's, which is +y.

@@ -72,3 +72,33 @@ fn a_broken_rope_is_not_stretched_across_the_gap() {
     let sides = rope.triangles.iter().map(|&[a, _, c]| f64::from(vertices[a as usize].distance(vertices[c as usize])));
     assert!(largest(sides) < 0.3);
 }
+
+/// By the divergence theorem, a closed mesh that faces outward has the volume of its shape.
+#[test]
+fn every_shape_is_a_closed_mesh_of_its_volume() {
+    let pi = std::f64::consts::PI;
+    let cases = [
+        (3, "points = [[0, 0, 0], [1, 0, 0], [0, 2, 0], [0, 0, 3]]", 1.0),
+        (3, "shape = 'cylinder', radius = 1, length = 2", 2.0 * pi),
+        (3, "shape = 'capsule', radius = 1, length = 2", 10.0 / 3.0 * pi),
+        (
+            3,
+            "parts = [{ size = [1, 2, 3], color = 'red' }, { radius = 1, position = [4, 0, 0] }]",
+            6.0 + 4.0 / 3.0 * pi,
+        ),
+        // A slab reaches to either side by the inner radius of its smallest piece.
+        (2, "sides = 4, radius = 'sqrt(2)'", 8.0),
+        (2, "points = [[0, 0], [2, 0], [2, 1], [1, 1], [1, 2], [0, 2]]", 3.0 * 8.0 / 9.0),
+    ];
+    for (number, (dimensions, shape, volume)) in cases.into_iter().enumerate() {
+        let scene = format!("world.dimensions = {dimensions}\nbody = [{{ {shape} }}]");
+        let model = read(export(&format!("shape{number}"), &scene).0);
+        let (pose, mut found) = (model.motion(0).unwrap().pose(&model, 0.5), 0.0);
+        for mesh in model.shapes().unwrap() {
+            let vertices = mesh.vertices(&pose);
+            let corners = mesh.triangles.iter().map(|triangle| triangle.map(|k| vertices[k as usize].as_dvec3()));
+            found += corners.map(|[a, b, c]| a.dot(b.cross(c)) / 6.0).sum::<f64>();
+        }
+        assert!((0.98..1.0001).contains(&(found / volume)), "{shape}: {found}, not {volume}");
+    }
+}

@@ -1,7 +1,7 @@
 //! How each body is to be shown, in 2D and 3D alike.
 
 use glam::{DQuat, DVec3};
-use impel::internal::{Column, Mobility, Model, Outline};
+use impel::internal::{Collider, Column, Mobility, Model, Outline, Placed};
 
 use super::Sight;
 use crate::color::Rgba;
@@ -51,6 +51,8 @@ pub(super) enum Form {
     Dot(f64),
     /// From its centre to the middles of three sides.
     Box { arms: [DVec3; 3] },
+    /// A polygon, a hull, a capsule or a cylinder.
+    Other(Placed),
 }
 
 /// Visits the figures, in view or not, and gives the light of the rest.
@@ -74,11 +76,12 @@ pub(super) fn figures(sight: &Sight, mut visit: impl FnMut(Figure)) -> Option<It
         if woven && indices.clone().filter(is_fixed).count() > PINS_SHOWN {
             continue;
         }
-        for (index, placed) in
-            indices.clone().flat_map(|index| bodies.colliders(index).map(move |own| (index, own.placed)))
+        for (index, Collider { placed, color }) in
+            indices.clone().flat_map(|index| bodies.colliders(index).map(move |own| (index, own)))
         {
             let (centre, outline) = (placed.position, placed.shape.outline());
-            let (seen, mut color) = (camera.see(centre), sight.colors[index]);
+            let mut color = color.map_or(sight.colors[index], |rgb| Rgba::from_unit(DVec3::from(rgb).as_vec3()));
+            let seen = camera.see(centre);
             let radius = placed.shape.inner_radius() * camera.scale / seen.z;
             let form = if woven {
                 if !is_fixed(&index) {
@@ -88,6 +91,8 @@ pub(super) fn figures(sight: &Sight, mut visit: impl FnMut(Figure)) -> Option<It
                 Form::Ball { radius: (1.2 * radius).max(4.0 * camera.unit), turned: None }
             } else if let Outline::Box { half } = outline {
                 Form::Box { arms: [0, 1, 2].map(|axis| placed.rotation * (DVec3::AXES[axis] * half[axis])) }
+            } else if !matches!(outline, Outline::Sphere { .. }) {
+                Form::Other(placed)
             } else if radius < spark {
                 if camera.shows(seen, 0.0) {
                     let brightness = if sight.theme.dark { magnitude(bodies.ids()[index].0) } else { 1.0 };

@@ -6,6 +6,7 @@ mod captions;
 mod clip;
 mod cords;
 mod flat;
+mod inset;
 mod space;
 
 use glam::{DVec2, DVec3};

@@ -129,3 +129,19 @@ fn vast_and_distant_things_are_drawn_in_their_place() {
     assert_at(corners(&patch(&image, GREEN))[0], [0.5, 140.5], 1.0);
     assert!(leads(pixel(&image, [390.0, 40.0]), RED));
 }
+
+#[test]
+fn polygons_capsules_and_parts_are_drawn_and_picked_by_their_outlines() {
+    let bodies = "[[body]]\npoints = [[1, 1], [9, 1], [9, 3], [3, 3], [3, 9], [1, 9]]\ncolor = 'red'\n\
+                  [[body]]\nposition = [15, 5]\ncolor = 'lime'\nparts = [{ shape = 'capsule', radius = 1, length = 6 }, \
+                  { size = [2, 2], position = [3, 0], color = 'blue' }]";
+    let mut run = Run::of(&format!("{SHEET}{bodies}"));
+    let (image, frame) = (run.picture(0.0), run.frame(0.0));
+    for (channel, area) in [(RED, 28.0), (GREEN, 12.0 + std::f64::consts::PI), (BLUE, 4.0)] {
+        let found = patch(&image, channel).len() as f64 / 400.0;
+        assert!((found / area - 1.0).abs() < 0.04, "{found}, not {area}");
+    }
+    let picked = [[170.0, 160.0], [130.0, 70.0], [300.0, 28.0], [375.0, 85.0]];
+    let picked = picked.map(|at| run.camera(&frame).pick(&frame, at.into()));
+    assert_eq!(picked, [Some(BodyId(0)), None, Some(BodyId(1)), Some(BodyId(1))]);
+}

@@ -82,3 +82,17 @@ fn orbiting_keeps_picking_and_unprojection_true() {
     assert_eq!([at, dvec2(100.0, 100.0)].map(|at| camera.pick(&frame, at)), [Some(BodyId(0)), Some(BodyId(1))]);
     assert_eq!(camera.project(place + dvec3(0.0, 0.0, 1e3)), None);
 }
+
+#[test]
+fn a_solid_is_picked_wherever_it_is_drawn() {
+    let hull = "points = [[-2, -1, 0], [2, -1, 0], [0, 2, 0], [0, 0, 2]]";
+    for shape in [hull, "shape = 'cylinder'\nradius = 1\nlength = 4", "shape = 'capsule'\nradius = 1\nlength = 3"] {
+        let mut run = Run::of(&format!("{STUDIO}[[body]]\n{shape}\nangle = [0.4, 0.2, 0.9]\ncolor = 'red'"));
+        let (drawn, frame) = (patch(&run.picture(0.0), RED), run.frame(0.0));
+        let camera = run.camera(&frame);
+        let pixels = (0..200 * 200).map(|k| dvec2(f64::from(k % 200), f64::from(k / 200)) + 0.5);
+        let picked: Vec<_> = pixels.filter(|&at| camera.pick(&frame, at).is_some()).collect();
+        assert!(drawn.len() > 500 && (picked.len() as f64 / drawn.len() as f64 - 1.0).abs() < 0.1, "{shape}");
+        assert_at(centre(&picked), centre(&drawn), 1.0);
+    }
+}

@@ -97,7 +97,11 @@ pub fn copy_param(patch: &mut Patch, scene: &Node, name: &str, other: (&str, &No
 /// Moves a body's start `from` one place `to` another. A formula stays, and gains the difference.
 pub fn move_start(patch: &mut Patch, body: &Node, from: &[f64], to: &[f64], round: impl Fn(f64) -> f64) {
     let shift: Vec<_> = from.iter().zip(to).map(|(from, to)| round(to - from)).collect();
-    let Some(old) = body.get("position") else { return patch.set(body, "position", vector(to)) };
+    // `position` places a shape's own origin, which need not be its centre of mass.
+    let is_off_centre = body.get("points").or(body.get("parts")).is_some();
+    let Some(old) = body.get("position") else {
+        return patch.set(body, "position", vector(if is_off_centre { &shift } else { to }));
+    };
     if let Some(formula) = old.text().filter(|_| shift.iter().any(|&part| part != 0.0)) {
         let new = quoted(patch, Some(old), &shifted(formula, &shift));
         patch.replace(old, new);
@@ -105,7 +109,11 @@ pub fn move_start(patch: &mut Patch, body: &Node, from: &[f64], to: &[f64], roun
     for ((item, &shift), &to) in old.items().iter().zip(&shift).zip(to).filter(|((_, shift), _)| **shift != 0.0) {
         let new = match item.text().filter(|text| impel_formula::constant(text, Some(Dimension::LENGTH)).is_err()) {
             Some(formula) => quoted(patch, Some(item), &shifted(formula, &[shift])),
-            None => quantity(patch, Some(item), WrittenUnit::of(item), to),
+            None => {
+                let written = item.text().map_or_else(|| item.inline(), str::to_owned);
+                let origin = impel_formula::constant(&written, Some(Dimension::LENGTH)).ok().filter(|_| is_off_centre);
+                quantity(patch, Some(item), WrittenUnit::of(item), origin.map_or(to, |origin| origin + shift))
+            }
         };
         patch.replace(item, new);
     }

@@ -15,6 +15,9 @@ use crate::store::Contact;
 /// Points are found again once a body has moved by this share of the pair's size.
 const STALE: f32 = 0.03;
 
+/// Or once a curved body has turned by this angle. Until then its points turn with it, and push it round by their lever.
+const STALE_TURN: f32 = 1e-4;
+
 /// They are looked for this much further than they are needed, as a share of that size.
 const SPARE: f32 = 0.1;
 
@@ -58,6 +61,8 @@ struct Manifold {
     count: u32,
     points: [Quad; 4],
     features: [u32; 4],
+    /// Its place among the materials of a pair with parts.
+    material: u32,
     /// Its place among the node's contacts; 0 if it has none.
     contact: u32,
 }
@@ -162,12 +167,17 @@ impl General<'_> {
 
         let (start, ahead) = (self.new.manifolds.len(), travel * share);
         query.hint = Vec3A::ZERO;
+        let has_parts =
+            [Some(pair.body), pair.other.body()].into_iter().flatten().any(|it| self.roster.of(it).has_parts);
         for point in self.found.iter() {
+            let material = if has_parts { self.scene.material_at((pair.body, pair.other), point) } else { 0 };
             let is_alike = |manifold: &Manifold| {
-                (manifold.count as usize) < 2 * (D - 1) && manifold.normal.as_dvec3().dot(point.normal) > COPLANAR
+                (manifold.count as usize) < 2 * (D - 1)
+                    && manifold.material == material
+                    && manifold.normal.as_dvec3().dot(point.normal) > COPLANAR
             };
             let place = self.new.manifolds[start..].iter().position(is_alike).unwrap_or_else(|| {
-                self.new.manifolds.push(Manifold { normal: point.normal.as_vec3a(), ..Manifold::default() });
+                self.new.manifolds.push(Manifold { normal: point.normal.as_vec3a(), material, ..Manifold::default() });
                 self.new.manifolds.len() - 1 - start
             });
             let manifold = &mut self.new.manifolds[start + place];
@@ -264,8 +274,15 @@ impl Narrow<'_> {
             let distance =
                 moved.linear.length() + moved.turns[0].length() * radii[0] + moved.turns[1].length() * radii[1];
             let before = known.map_or(&[][..], |known| cache.manifolds_of(known));
-            let serves = known
-                .filter(|known| distance + needed <= known.margin && (before.is_empty() || distance <= STALE * size));
+            let has_rolled = |index: u32, end: usize| {
+                with.roster.of(index).outline == Outline::Curved && moved.turns[end].length() > STALE_TURN
+            };
+            let is_fresh = || {
+                distance <= STALE * size
+                    && !has_rolled(pair.body, 0)
+                    && !pair.other.body().is_some_and(|it| has_rolled(it, 1))
+            };
+            let serves = known.filter(|known| distance + needed <= known.margin && (before.is_empty() || is_fresh()));
             if let Some(known) = serves {
                 query = Query { manifolds: query.manifolds, ..known.clone() };
                 with.new.manifolds.extend_from_slice(before);
@@ -293,6 +310,7 @@ impl Narrow<'_> {
                 manifold.contact = if least <= needed { self.contacts.len() as u32 } else { 0 };
                 if least <= needed {
                     self.add(number, Some(&contact), [normal + moved.turns[1].cross(normal), offset], points);
+                    self.anchors.last_mut().into_iter().for_each(|anchor| anchor.constants += manifold.material);
                 }
             }
             with.new.queries.push(query);

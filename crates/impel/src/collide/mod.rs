@@ -5,6 +5,7 @@ mod filter;
 mod grid;
 mod narrow_phase;
 mod neighbours;
+mod parts;
 mod pins;
 #[cfg(test)]
 mod tests;
@@ -14,6 +15,7 @@ pub use filter::{Interaction, Response, any_can_meet, interaction, is_solid, res
 pub use impel_geometry::Bounds;
 pub use narrow_phase::{Second, closed_form, contact_points};
 pub use neighbours::Neighbours;
+pub use parts::Pairings;
 pub use pins::find_pins;
 
 pub use crate::state::BodyTree;

@@ -52,19 +52,19 @@ pub fn contact_points(
         Second::Body(body, placed) if is_scenery(first.0) => {
             let (piece, hint) = (Second::Body(first.0, first.1), state.bodies.vector(Column::POSITION, body));
             flip(&mut out[start..]);
-            smooth_seams(model, state, (body, placed), piece, hint, out, start);
+            smooth_seams(model, state, (body, placed, 1), piece, hint, out, start);
             flip(&mut out[start..]);
         }
         Second::Body(body, _) if !is_scenery(body) => {}
-        _ => smooth_seams(model, state, first, second, hint, out, start),
+        _ => smooth_seams(model, state, (first.0, first.1, 0), second, hint, out, start),
     }
 }
 
-/// Corrects the contacts from `start` on, of a free body with a piece of scenery.
+/// Corrects the contacts from `start` on, of a free body with a piece of scenery. `side` is the body's place in the pair.
 fn smooth_seams(
     model: &Model,
     state: &State,
-    (body, placed): (usize, &Placed),
+    (body, placed, side): (usize, &Placed, usize),
     piece: Second,
     hint: DVec3,
     out: &mut Vec<ContactPoint>,
@@ -108,7 +108,14 @@ fn smooth_seams(
     let shape = bodies.shape(body);
     let viewpoint = if shape.is_point() { hint } else { placed.position };
     let size = state.size_of(shape);
-    Seams { dimensions, body: placed, size, viewpoint, piece: solid, neighbours }.smooth(out, start);
+    if !shape.is_compound() {
+        return Seams { dimensions, body: placed, size, viewpoint, piece: solid, neighbours }.smooth(out, start);
+    }
+    for run in out.split_off(start).chunk_by(|a, b| a.pieces() == b.pieces()) {
+        let (start, own) = (out.len(), placed.piece(run[0].pieces()[side]));
+        out.extend(run);
+        Seams { dimensions, body: &own, size, viewpoint: own.position, piece: solid, neighbours }.smooth(out, start);
+    }
 }
 
 fn driven_tree<'a>(model: &Model, state: &'a State) -> &'a BodyTree {
@@ -134,10 +141,12 @@ fn moves_with(bodies: &Bodies, body: usize, carrier: Option<usize>) -> bool {
         && (spin != DVec3::ZERO || agrees(Column::ACCELERATION, DVec3::ZERO))
 }
 
-/// Which of the wide kernel's own narrow phases serves a shape. With `General` it calls [`contact_points`].
+/// Which of the wide kernel's own narrow phases serves a shape. For all but balls and boxes it calls [`contact_points`].
 pub fn closed_form(shape: Shape) -> Outline {
     match shape {
         Shape::Ball { .. } => Outline::Round,
         Shape::Cuboid { .. } => Outline::Cuboid,
+        _ if shape.is_curved() => Outline::Curved,
+        _ => Outline::General,
     }
 }

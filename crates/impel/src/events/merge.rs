@@ -60,7 +60,7 @@ fn absorb(dimensions: usize, bodies: &mut Bodies, survivor: usize, absorbed: usi
     bodies.resize(survivor, bodies.shape(survivor).with_volume(dimensions, added));
     let moments = bodies.moments(dimensions, survivor) * (own + gained);
     if bodies.roster.mobility[survivor] == Mobility::Free && moments != DVec3::ZERO {
-        let spin = rigid::inverse_inertia(moments, bodies.orientation(dimensions, survivor)) * whirl;
+        let spin = rigid::inverse_inertia(moments, rigid::principal_rotation(dimensions, bodies, survivor)) * whirl;
         bodies.set_vector(Column::SPIN, survivor, spin);
     }
 }

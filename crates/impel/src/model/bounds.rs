@@ -7,6 +7,8 @@ pub(crate) enum Bounds {
     AtLeast(f64),
     Positive,
     Between(f64, f64),
+    /// The whole numbers between two.
+    Whole(f64, f64),
 }
 
 impl Bounds {
@@ -18,6 +20,7 @@ impl Bounds {
                 Self::AtLeast(least) => value >= least,
                 Self::Positive => value > 0.0,
                 Self::Between(least, most) => (least..=most).contains(&value),
+                Self::Whole(least, most) => (least..=most).contains(&value) && value.fract() == 0.0,
             }
     }
 
@@ -27,6 +30,7 @@ impl Bounds {
             Self::AtLeast(least) => format!("{} or more", shown(least)),
             Self::Positive => "more than 0".into(),
             Self::Between(least, most) => format!("from {} to {}", shown(least), shown(most)),
+            Self::Whole(least, most) => format!("a whole number from {} to {}", shown(least), shown(most)),
         }
     }
 

@@ -21,17 +21,19 @@ impl Column {
     pub const ORIENTATION: [Self; 4] = [Self(12), Self(13), Self(14), Self(15)];
     /// Angular velocity in world axes. A 2D body's spin is the last.
     pub const SPIN: [Self; 3] = [Self(16), Self(17), Self(18)];
-    /// Half of a box's sides; zero for a ball or a point.
+    /// Half of a box's sides; zero for a ball or a point. Any other shape has a negative code and its own sizes here, which
+    /// `state/collider.rs` reads.
     pub const HALF_SIZE: [Self; 3] = [Self(19), Self(20), Self(21)];
-    /// A ball's I / (m r²); zero if it slides without turning. A box's inertia follows from its sides.
-    pub const INERTIA_FACTOR: Self = Self(22);
+    /// The moments of inertia that the scene gives, for each unit of mass; zero if it gives none. A ball has only the first,
+    /// as I / (m r²).
+    pub const MOMENTS: [Self; 3] = [Self(22), Self(23), Self(24)];
     /// NaN where the scene gives none.
-    pub const RESTITUTION: Self = Self(23);
+    pub const RESTITUTION: Self = Self(25);
     /// NaN where the scene gives none.
-    pub const FRICTION: Self = Self(24);
+    pub const FRICTION: Self = Self(26);
     /// The body's `i` within its group, kept for life.
-    pub const INDEX: Self = Self(25);
-    pub const BUILT_IN: usize = 26;
+    pub const INDEX: Self = Self(27);
+    pub const BUILT_IN: usize = 28;
 
     /// Whether it is part of where a body is, how it is turned, or how fast either changes.
     pub fn is_motion(self) -> bool {

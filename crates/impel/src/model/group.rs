@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Column, Formula, Mobility, Naming, Paint, Trail};
+use super::{Color, Column, Formula, Material, Mobility, Naming, Paint, Trail};
 
 /// What happens when two bodies meet. Of two bodies' choices, the greater holds.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -29,6 +29,10 @@ pub struct Group {
     pub spawned: bool,
     /// The columns of the vars that it declares.
     pub vars: Vec<Column>,
+    /// The different materials that its members' parts give. By part, the place of its own among them, and its colour.
+    pub(crate) materials: Vec<Material>,
+    pub(crate) part_materials: Vec<usize>,
+    pub(crate) part_colors: Vec<Option<Color>>,
     /// What moves its members, unless `fixed` holds for them or they are pinned.
     pub(crate) mobility: Mobility,
     /// Whether a `path` or `keys` give its members' position, and whether `keys` give their angle.

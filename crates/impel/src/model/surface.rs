@@ -59,6 +59,11 @@ pub struct Material {
 }
 
 impl Material {
+    /// With another's values wherever it gives none.
+    pub fn or(self, other: Self) -> Self {
+        Self { restitution: self.restitution.or(other.restitution), friction: self.friction.or(other.friction) }
+    }
+
     /// The restitution and friction of a contact: the one that is given, or the smaller of two.
     pub fn against(self, other: Self) -> (f64, f64) {
         let smaller = |a: Option<f64>, b: Option<f64>| a.into_iter().chain(b).reduce(f64::min);

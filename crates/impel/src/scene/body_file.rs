@@ -33,13 +33,13 @@ struct Property {
 
 const PROPERTIES: [Property; 4] = [
     Property {
-        keys: &["mass"],
+        keys: &["mass", "density", "parts"],
         parts: &[("mass", Column::MASS)],
         kind: Dimension::MASS,
         hints: &["mass", "weight", "wt", "masa", "gewicht", "poids", "peso", "kg"],
     },
     Property {
-        keys: &["radius", "size"],
+        keys: &["radius", "size", "points", "parts"],
         parts: &[("radius", Column::RADIUS)],
         kind: Dimension::LENGTH,
         hints: &["radius", "radii", "rad", "r", "diameter", "diam", "size", "rayon", "durchmesser"],

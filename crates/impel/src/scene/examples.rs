@@ -50,6 +50,7 @@ pub const EXAMPLES: &[Example] = examples![
     "cradle",
     "rolling-race",
     "atwood",
+    "wedge",
     "rocket",
     "wave",
     "fountain",

@@ -5,7 +5,7 @@ use impel_geometry::{self as geometry, ContactPoint, Placed};
 
 use super::scale;
 use super::{ContactEvent, Solver};
-use crate::collide::{self, Bounds, Interaction, Neighbours, Response, Second};
+use crate::collide::{self, Bounds, Interaction, Neighbours, Pairings, Response, Second};
 use crate::model::{ColliderId, Model, SurfaceShape};
 use crate::state::{Column, Mobility, State};
 use impel_wide::Other;
@@ -23,16 +23,24 @@ pub struct CandidatePair {
     pub other: Other,
     /// Of the smaller side.
     pub size: f64,
+    /// The least of its parts'.
     pub restitution: f64,
     pub friction: f64,
     pub merges: bool,
+    /// Whether a side has several pieces, which may differ in material. See [`Self::at`].
+    pub has_compound: bool,
 }
 
 impl CandidatePair {
     /// None if the two pass through each other.
     pub fn new(model: &Model, state: &State, index: usize, other: Other) -> Option<Self> {
         let (bodies, scale) = (&state.bodies, &state.solver.scale);
-        let (ids, size) = (&bodies.roster.ids, |index| scale.size(bodies.shape(index)));
+        let (ids, mut has_compound) = (&bodies.roster.ids, false);
+        let mut size = |index| {
+            let shape = bodies.shape(index);
+            has_compound |= shape.is_compound();
+            scale.size(shape)
+        };
         let Interaction { response, restitution, friction } = collide::interaction(model, state, index, other)?;
         let (index, other, with, size) = match other {
             Other::Surface(surface) => (index, other, ColliderId::Surface(surface), size(index)),
@@ -42,6 +50,8 @@ impl CandidatePair {
                 (a, Other::Body(b as u32), ColliderId::Body(ids[b]), size(a).min(size(b)))
             }
         };
+        let restitution =
+            if has_compound { Pairings::of(model, state, index, other).least_restitution() } else { restitution };
         let merges = response == Response::Merge;
         Some(Self {
             key: ContactEvent { body: ids[index], with },
@@ -51,7 +61,19 @@ impl CandidatePair {
             restitution,
             friction,
             merges,
+            has_compound,
         })
+    }
+
+    /// The pair with the restitution and friction that it has at one of its contact points.
+    #[inline]
+    pub fn at(&self, model: &Model, state: &State, point: &ContactPoint) -> Self {
+        if !self.has_compound {
+            return *self;
+        }
+        let pairings = Pairings::of(model, state, self.body, self.other);
+        let (restitution, friction) = pairings.get(pairings.at(point));
+        Self { restitution, friction, ..*self }
     }
 
     pub fn second_body(&self) -> Option<usize> {

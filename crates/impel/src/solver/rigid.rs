@@ -3,11 +3,12 @@
 use std::ops::Range;
 
 use glam::{DMat3, DQuat, DVec3};
-pub use impel_geometry::{is_round, turn_freely};
+pub use impel_geometry::is_round;
 
 use crate::state::{Bodies, Column};
 
-/// The inverse of the inertia tensor with these principal moments, in world axes; zero if they are.
+/// The inverse of the inertia tensor with these principal moments, in world axes; zero if they are. `rotation` is that of
+/// the principal axes.
 #[inline]
 pub fn inverse_inertia(moments: DVec3, rotation: DQuat) -> DMat3 {
     if moments.min_element() <= 0.0 {
@@ -20,6 +21,11 @@ pub fn inverse_inertia(moments: DVec3, rotation: DQuat) -> DMat3 {
     }
 }
 
+/// How a body's principal axes lie in the world.
+pub fn principal_rotation(dimensions: usize, bodies: &Bodies, body: usize) -> DQuat {
+    bodies.principal_axes(body).of(bodies.orientation(dimensions, body))
+}
+
 /// Turns one body for `time` with no torque on it.
 pub fn turn(dimensions: usize, bodies: &mut Bodies, body: usize, time: f64) {
     let spin = bodies.vector(Column::SPIN, body);
@@ -30,7 +36,8 @@ pub fn turn(dimensions: usize, bodies: &mut Bodies, body: usize, time: f64) {
         bodies.column_mut(Column::ANGLE)[body] += spin.z * time;
         return;
     }
-    let (rotation, spin) = turn_freely(bodies.moments(3, body), bodies.orientation(3, body), spin, time);
+    let (moments, rotation) = (bodies.moments(3, body), bodies.orientation(3, body));
+    let (rotation, spin) = bodies.principal_axes(body).turn_freely(moments, rotation, spin, time);
     bodies.set_orientation(body, rotation);
     bodies.set_vector(Column::SPIN, body, spin);
 }
@@ -51,14 +58,14 @@ pub fn turn_all(dimensions: usize, bodies: &mut Bodies, indices: &[Range<usize>]
 pub fn spin_energy(dimensions: usize, bodies: &Bodies, body: usize) -> f64 {
     let mut spin = bodies.vector(Column::SPIN, body);
     if dimensions == 3 {
-        spin = bodies.orientation(3, body).inverse() * spin;
+        spin = principal_rotation(3, bodies, body).inverse() * spin;
     }
     0.5 * bodies.column(Column::MASS)[body] * bodies.moments(dimensions, body).dot(spin * spin)
 }
 
 /// A body's angular momentum about its own centre.
 pub fn angular_momentum(dimensions: usize, bodies: &Bodies, body: usize) -> DVec3 {
-    let (rotation, spin) = (bodies.orientation(dimensions, body), bodies.vector(Column::SPIN, body));
+    let (rotation, spin) = (principal_rotation(dimensions, bodies, body), bodies.vector(Column::SPIN, body));
     let own = bodies.moments(dimensions, body) * bodies.column(Column::MASS)[body];
     if is_round(own) { own * spin } else { rotation * (own * (rotation.inverse() * spin)) }
 }

@@ -1,7 +1,6 @@
 //! What kind of body one is, and so what can be done to it.
 
-use super::collider::shape_of;
-use super::{Bodies, Column, Mobility};
+use super::{Bodies, Collider, Column, Mobility};
 use crate::model::{Collisions, Model};
 
 /// Something that a scene or a program may ask of a body.
@@ -54,7 +53,7 @@ impl Nature {
 
     /// Of a member of a group that has these values.
     pub fn with(model: &Model, group: u32, mobility: Mobility, value: impl Fn(Column) -> f64) -> Self {
-        let (group, shape) = (&model.groups[group as usize], shape_of(&value));
+        let (group, shape) = (&model.groups[group as usize], Collider::shape_of(&value));
         let rides = mobility == Mobility::Driven && group.mobility != Mobility::Driven;
         Self {
             mobility,
@@ -63,7 +62,7 @@ impl Nature {
             is_round: shape.is_round(),
             is_point: shape.is_point(),
             is_tracer: value(Column::MASS) == 0.0,
-            can_turn: !shape.is_round() || value(Column::INERTIA_FACTOR) != 0.0,
+            can_turn: value(Column::MOMENTS[0]) != if shape.is_round() { 0.0 } else { Collider::UPRIGHT },
         }
     }
 
@@ -75,11 +74,12 @@ impl Nature {
             (Velocity | Momentum, Mobility::Driven) => "is driven by a `path` or `keys`, and nothing else moves it",
             (Position, Mobility::Driven) if self.prescribed[0] => "is driven, and stays on its `path` or `keys`",
             (Angle | Spin, Mobility::Driven) if self.prescribed[1] => "is driven, and turns as its `keys` say",
+            (Spin, Mobility::Free) if !self.can_turn && !self.is_round => "is `upright`, and never turns",
             (Spin, Mobility::Free) if !self.can_turn => {
                 "never turns without a `radius` and an `inertia`, such as \"solid-sphere\""
             }
             (Momentum, _) if self.is_tracer => "has `mass = 0`, so only a velocity or an `acceleration` moves it",
-            (Radius, _) if !self.is_round => "is a box, which has a `size` and no radius",
+            (Radius, _) if !self.is_round => "is a box or another rigid shape, and only a ball's radius can change",
             _ => return None,
         })
     }

@@ -5,11 +5,12 @@ mod scenery;
 mod trails;
 
 use glam::{DVec2, DVec3, Vec3};
-use impel::internal::{Cloth, Column};
+use impel::internal::{Cloth, Column, Outline, Placed};
 use vello_cpu::kurbo::BezPath;
 
 use super::bodies::{Figure, Form, figures};
 use super::cords::{Fitting, Rigging};
+use super::inset::inset;
 use super::{Layers, Sight, clip};
 use crate::color::Rgba;
 use crate::list::{Disc, DrawList, Finish, Pen, add_line, add_polygon};
@@ -87,9 +88,13 @@ fn bodies(sight: &Sight, list: &mut DrawList) {
                 let [across, up] = [across, up].map(|arm| arm.clamp_length_max((arm.length() - inset).max(0.0)));
                 sight.area([across + up, up - across, -across - up, across - up].map(|corner| centre + corner))
             };
-            let rim = (0.06 * across.length().min(up.length())).min(1.5 / camera.scale) + 0.5 / camera.scale;
-            boxes.fill(outline(0.0), color.mix(Rgba::BLACK, 0.28));
-            boxes.fill(outline(rim), color.mix(Rgba::WHITE, 0.06));
+            rimmed(sight, outline, across.length().min(up.length()), color, &mut boxes);
+        }
+        Form::Other(placed) if !camera.shows(seen, placed.shape.bounding_radius() * camera.scale) => {}
+        Form::Other(placed) => {
+            let (corners, size) = (corners(sight, &placed), placed.shape.size());
+            let outline = |width: f64| sight.area(inset(&corners, DVec3::Z, width.min(0.5 * size)));
+            rimmed(sight, outline, size, color, &mut boxes);
         }
     });
     list.items.extend(light);
@@ -99,6 +104,29 @@ fn bodies(sight: &Sight, list: &mut DrawList) {
     list.items.append(&mut boxes.items);
     list.discs(balls);
     list.fill(spokes, Rgba::WHITE.with_opacity(0.85));
+}
+
+/// Fills a shape of some size, with a darker rim. `outline` gives its area when its sides are moved inward by a width.
+fn rimmed(sight: &Sight, outline: impl Fn(f64) -> BezPath, size: f64, color: Rgba, list: &mut DrawList) {
+    let rim = (0.06 * size).min(1.5 / sight.camera.scale) + 0.5 / sight.camera.scale;
+    list.fill(outline(0.0), color.mix(Rgba::BLACK, 0.28));
+    list.fill(outline(rim), color.mix(Rgba::WHITE, 0.06));
+}
+
+/// Those of a polygon, or enough for a capsule to look round, anticlockwise.
+fn corners(sight: &Sight, placed: &Placed) -> Vec<DVec3> {
+    let place = |own: DVec3| placed.position + placed.rotation * own;
+    match placed.shape.outline() {
+        Outline::Polygon { corners, scale } => corners.iter().map(|&corner| place(corner * scale)).collect(),
+        Outline::Capsule { radius, half_length } => {
+            // The chords of a cap then stay within about a tenth of a pixel of it.
+            let chords = (3.5 * (radius * sight.camera.scale).sqrt()).clamp(4.0, 400.0) as u32;
+            let angle = move |k: u32| std::f64::consts::PI * f64::from(k) / f64::from(chords);
+            let cap = (0..=chords).map(|k| (DVec2::from_angle(angle(k)) * radius + DVec2::Y * half_length).extend(0.0));
+            cap.clone().chain(cap.map(|own| -own)).map(place).collect()
+        }
+        _ => Vec::new(),
+    }
 }
 
 /// The wedge of a vast disc that faces the picture.

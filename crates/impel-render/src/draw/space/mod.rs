@@ -1,6 +1,7 @@
 //! A 3D scene, as solids for the z-buffer.
 
 mod cloth;
+mod facets;
 mod ground;
 mod meshes;
 mod shadow;
@@ -99,6 +100,7 @@ impl Space<'_> {
                 self.surround(centre, size, color);
             }
             Form::Box { arms } => self.cuboid(centre, arms, color),
+            Form::Other(placed) => self.facets(placed, color),
         }
     }
 

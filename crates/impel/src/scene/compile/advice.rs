@@ -50,7 +50,7 @@ fn materials(cx: Context, root: Field, start: &State) {
         material: start.bodies.material(indices.start),
         is_surface: false,
         bounces: group.collisions == Collisions::Bounce,
-        has_size: table.has("size") || start.bodies.column(Column::RADIUS)[indices.start] > 0.0,
+        has_size: !start.bodies.shape(indices.start).is_point(),
     });
     let surfaces = root.key("surface").items().zip(&start.surface_materials);
     let surfaces =

@@ -1,6 +1,7 @@
 //! Between rotation vectors and unit quaternions, within formulas. A turn by θ about the unit axis u is the vector θ·u
 //! and the quaternion (u·sin(θ/2), cos(θ/2)).
 
+use glam::DVec3;
 use impel_formula::{Node, Value};
 
 use super::Graph;
@@ -14,6 +15,27 @@ pub fn quaternion(graph: &mut Graph, vector: &[Node]) -> Vec<Node> {
     let mut nodes: Vec<Node> = vector.iter().map(|&component| graph.mul(factor, component)).collect();
     nodes.push(graph.cos(half));
     nodes
+}
+
+/// A vector v turned by a quaternion (u, w): v + 2·u × (u × v + w·v).
+pub fn turned(graph: &mut Graph, turn: &[Node], vector: DVec3) -> [Node; 3] {
+    let vector = vector.to_array().map(|part| graph.constant(part));
+    let cross = |graph: &mut Graph, v: [Node; 3]| {
+        [(1, 2), (2, 0), (0, 1)].map(|(j, k)| {
+            let (forward, backward) = (graph.mul(turn[j], v[k]), graph.mul(turn[k], v[j]));
+            graph.sub(forward, backward)
+        })
+    };
+    let sum = |graph: &mut Graph, a: [Node; 3], factor: Node, b: [Node; 3]| {
+        [0, 1, 2].map(|axis| {
+            let scaled = graph.mul(factor, b[axis]);
+            graph.add(a[axis], scaled)
+        })
+    };
+    let (across, two) = (cross(graph, vector), graph.constant(2.0));
+    let inner = sum(graph, across, turn[3], vector);
+    let outer = cross(graph, inner);
+    sum(graph, vector, two, outer)
 }
 
 /// The shorter way round, so no longer than π.

@@ -85,7 +85,7 @@ fn number(json_type: &str, bounds: Bounds) -> Value {
         Bounds::Any => json!({}),
         Bounds::AtLeast(least) => json!({ "minimum": least }),
         Bounds::Positive => json!({ "exclusiveMinimum": 0 }),
-        Bounds::Between(least, most) => json!({ "minimum": least, "maximum": most }),
+        Bounds::Between(least, most) | Bounds::Whole(least, most) => json!({ "minimum": least, "maximum": most }),
     };
     extend(&mut schema, limits);
     schema

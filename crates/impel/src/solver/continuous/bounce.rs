@@ -35,7 +35,7 @@ impl ContinuousCollision {
         let is_free = |body: &usize| bodies.roster.mobility[*body] == Mobility::Free;
         let most = if candidate.restitution < 1.0 { MOST_LOSSY_BOUNCES } else { MOST_ELASTIC_BOUNCES };
         let bounces = pair().filter(is_free).map(|body| self.bounces[body]).max().unwrap_or(0);
-        let restitution = match drift.policy {
+        match drift.policy {
             Policy::Cut => return false,
             Policy::Mixed { .. } if candidate.merges || bounces >= most => return false,
             Policy::Mixed { .. } if pair().any(|body| bodies.roster.mobility[body] == Mobility::Driven) => {
@@ -43,9 +43,9 @@ impl ContinuousCollision {
             }
             Policy::Mixed { .. } if pair().filter(is_free).any(drift.is_held) => return false,
             Policy::Mixed { .. } if is_watched(drift, candidate) => return false,
-            _ => candidate.restitution,
-        };
-        let Some((sides, work)) = self.strike(drift, event, restitution) else { return false };
+            _ => {}
+        }
+        let Some((sides, work)) = self.strike(drift, event) else { return false };
         let left = drift.context.length - time;
         let new_path = |(body, moving): (usize, Moving)| {
             let velocity = self.system.bodies.twists[self.system.bodies.find(body).unwrap_or(0)].linear;
@@ -76,7 +76,7 @@ impl ContinuousCollision {
 
     /// Solves the impact in `system`, and returns its sides as they were, and its work. None if there is no impact
     /// after all, or if it is the start of a rest that rows should take over.
-    fn strike(&mut self, drift: &DriftContext, event: &Event, restitution: f64) -> Option<([Side; 2], Work)> {
+    fn strike(&mut self, drift: &DriftContext, event: &Event) -> Option<([Side; 2], Work)> {
         let (candidate, dimensions, bodies) = (&event.candidate, drift.model.world.dimensions, &drift.from.bodies);
         let sweep = Sweep { model: drift.model, from: drift.from, paths: &self.paths, turns: &self.turns, slop: 0.0 };
         let (first, second) = sweep.moving(candidate, event.hit.time);
@@ -103,7 +103,9 @@ impl ContinuousCollision {
             .points
             .iter()
             .filter(|contact| contact.gap <= margin || is_flush(contact, &self.points, margin, candidate.size));
-        self.blocks.extend(closed.map(|contact| system.add_contact(dimensions, slots, contact, candidate.friction)));
+        let at = |contact| candidate.at(drift.model, drift.from, contact);
+        let restitution = closed.clone().map(|contact| at(contact).restitution).reduce(f64::min)?;
+        self.blocks.extend(closed.map(|contact| system.add_contact(dimensions, slots, contact, at(contact).friction)));
         // A face may lie across several pieces of scenery, which only a cut step takes together.
         let is_piece = match candidate.surface(drift.model) {
             Some(surface) => surface.is_faceted(),

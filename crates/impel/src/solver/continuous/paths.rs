@@ -1,9 +1,9 @@
 //! Where each body is, and how it is turned, at any moment of a step.
 
 use glam::{DQuat, DVec3};
-use impel_geometry::{Placed, Shape};
+use impel_geometry::{Placed, PrincipalAxes, Shape};
 
-use crate::solver::{Twist, rigid};
+use crate::solver::Twist;
 use crate::state::{Bodies, Column, Mobility, Paths};
 
 /// Motion at a steady acceleration, from some time after the step's start.
@@ -57,6 +57,7 @@ pub struct Turn {
     /// The angular acceleration that the torque gives.
     pub spin_up: DVec3,
     moments: DVec3,
+    axes: PrincipalAxes,
 }
 
 impl Turn {
@@ -68,6 +69,7 @@ impl Turn {
         spin: DVec3::ZERO,
         spin_up: DVec3::ZERO,
         moments: DVec3::ZERO,
+        axes: PrincipalAxes::OWN,
     };
 
     pub fn of(dimensions: usize, bodies: &Bodies, body: usize) -> Self {
@@ -76,7 +78,7 @@ impl Turn {
         if !shape.is_round() {
             turn.rotation = bodies.orientation(dimensions, body);
             if bodies.roster.mobility[body] == Mobility::Free {
-                turn.moments = bodies.moments(dimensions, body);
+                (turn.moments, turn.axes) = (bodies.moments(dimensions, body), bodies.principal_axes(body));
             }
         }
         turn
@@ -100,7 +102,7 @@ impl Moving {
         let (rotation, angular) = match turn.shape {
             shape if !shape.is_round() && after > turn.since => {
                 let (time, half) = (after - turn.since, turn.spin_up * (0.5 * (after - turn.since)));
-                let (rotation, spin) = rigid::turn_freely(turn.moments, turn.rotation, turn.spin + half, time);
+                let (rotation, spin) = turn.axes.turn_freely(turn.moments, turn.rotation, turn.spin + half, time);
                 (rotation, spin + half)
             }
             _ => (turn.rotation, turn.spin),

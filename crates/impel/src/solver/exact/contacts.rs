@@ -98,14 +98,21 @@ impl Contacts {
             }
             let has_one_point = second.is_some_and(|second| has_sole_contact(first.shape, second.shape));
             let clearance = if has_one_point { f64::INFINITY } else { margin };
-            self.add_pair(state, &search, candidate, old, [open, clearance]);
+            self.add_pair((model, state), &search, candidate, old, [open, clearance]);
         }
     }
 
     /// Adds those of a pair's `points` that are within `open` or carry a load. Any others are beyond `clearance`.
-    fn add_pair(&mut self, state: &State, search: &Search, candidate: &CandidatePair, old: &[Contact], gaps: [f64; 2]) {
+    fn add_pair(
+        &mut self,
+        (model, state): (&Model, &State),
+        search: &Search,
+        candidate: &CandidatePair,
+        old: &[Contact],
+        gaps: [f64; 2],
+    ) {
         let (start, [open, mut clearance]) = (self.list.len(), gaps);
-        let timing = search.elapsed.filter(|_| candidate.friction > 0.0).map(|elapsed| {
+        let timing = search.elapsed.filter(|_| candidate.friction > 0.0 || candidate.has_compound).map(|elapsed| {
             let place = |state: &State, body| state.bodies.vector(Column::POSITION, body);
             let travel = |body| place(state, body) - place(search.from, body);
             (elapsed.recip(), [travel(candidate.body), candidate.second_body().map_or(DVec3::ZERO, travel)])
@@ -124,7 +131,7 @@ impl Contacts {
             {
                 contact.arm_rates = travels.map(|travel| (point.point - contact.point.point - travel) * per_time);
             }
-            self.list.push(Contact { candidate: *candidate, point: *point, ..contact });
+            self.list.push(Contact { candidate: candidate.at(model, state, point), point: *point, ..contact });
         }
         self.list[start..].iter_mut().for_each(|contact| contact.clearance = clearance);
     }

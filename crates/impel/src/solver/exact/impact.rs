@@ -35,13 +35,14 @@ pub fn compress(system: &mut System, blocks: &[usize], busy: bool) {
     system.solve(blocks, goal(system, blocks, busy, 0.0));
 }
 
-/// Follows `compress`: the first `pair` of the blocks spring back, and the work of both halves is entered.
-pub fn rebound(system: &mut System, blocks: &[usize], pair: usize, restitution: f64, work: &mut Work) {
+/// Follows `compress`: the first `pair` of the blocks spring back, and the work of both halves is entered. Returns
+/// whether they were jammed instead.
+pub fn rebound(system: &mut System, blocks: &[usize], pair: usize, restitution: f64, work: &mut Work) -> bool {
     system.book(blocks, work);
     let normals = || blocks[..pair].iter().map(|&block| system.first_row(block));
     let closed_at = normals().map(|k| -system.rows[k].mark.speed).fold(0.0, f64::max);
     if restitution == 0.0 || normals().any(|k| system.speed(k) < -JAMMED * closed_at) {
-        return;
+        return restitution > 0.0;
     }
     let impulses: Vec<_> = normals().map(|k| (k, restitution * system.rows[k].impulse)).collect();
     restart(system, blocks);
@@ -52,4 +53,5 @@ pub fn rebound(system: &mut System, blocks: &[usize], pair: usize, restitution: 
     system.solve(blocks, goal(system, blocks, false, closed_at));
     system.book(blocks, work);
     impulses.iter().for_each(|&(k, _)| system.rows[k].pinned = false);
+    false
 }

@@ -23,6 +23,8 @@ const GENTLEST: f64 = 0.01;
 /// lossy impacts leads anyway.
 const VISITS: usize = 2_000_000;
 const VISITS_WHEN_BUSY: usize = 20_000;
+/// A pair that is jammed this often in one instant will stay so, as where high friction keeps its solve from converging.
+const MOST_JAMS: u32 = 32;
 
 /// A link that an impact snaps, by its place in the state's list. The impact is then not finished.
 pub struct Snaps(pub usize);
@@ -36,6 +38,18 @@ struct Pair {
     /// Its restitution, to the power of its rebounds at this instant. Once that is below the slop, the run of impacts is
     /// taken to be endless: an inelastic collapse.
     liveliness: f64,
+    /// How often it has been struck and not stopped.
+    jams: u32,
+}
+
+impl Pair {
+    /// Where parts differ in it, that of the contact which closes fastest.
+    fn restitution(&self, all: &Constraints) -> f64 {
+        let first = self.contacts.start;
+        let others = self.contacts.clone().filter(|_| all.contacts.list[first].candidate.has_compound);
+        let fastest = others.min_by(|&a, &b| all.opening_speed(a).total_cmp(&all.opening_speed(b)));
+        all.contacts.list[fastest.unwrap_or(first)].candidate.restitution
+    }
 }
 
 /// Working memory.
@@ -149,8 +163,14 @@ impl Propagation {
         Ok(())
     }
 
-    /// One impact on `blocks`, of which the first `pair` rebound.
-    fn strike(&mut self, all: &mut Constraints, state: &mut State, pair: usize, restitution: f64) -> Result<(), Snaps> {
+    /// One impact on `blocks`, of which the first `pair` rebound. Returns whether those were jammed.
+    fn strike(
+        &mut self,
+        all: &mut Constraints,
+        state: &mut State,
+        pair: usize,
+        restitution: f64,
+    ) -> Result<bool, Snaps> {
         let (system, blocks) = (&mut all.system, &self.blocks);
         compress(system, blocks, state.solver.budget.is_busy());
         if let Some((link, _)) = jerked_apart(system, &all.joints, blocks, &state.links, restitution) {
@@ -158,8 +178,7 @@ impl Propagation {
             return Err(Snaps(link));
         }
         self.is_driven |= system.rows_of(blocks).any(|k| system.rows[k].is_driven && system.rows[k].impulse != 0.0);
-        rebound(system, blocks, pair, restitution, &mut state.work);
-        Ok(())
+        Ok(rebound(system, blocks, pair, restitution, &mut state.work))
     }
 
     fn bounce_pairs(&mut self, all: &mut Constraints, state: &mut State) -> Result<(), Snaps> {
@@ -169,15 +188,15 @@ impl Propagation {
         let mut visits = if budget.is_busy() { VISITS_WHEN_BUSY } else { VISITS };
         while let Some(index) = self.queue.pop_front().filter(|_| visits > 0) {
             self.pairs[index].is_waiting = false;
-            if self.pairs[index].liveliness < budget.slop() || !self.rebounds(all, index) {
+            let Pair { liveliness, jams, .. } = self.pairs[index];
+            if liveliness < budget.slop() || jams >= MOST_JAMS || !self.rebounds(all, index) {
                 continue;
             }
             let pair = &mut self.pairs[index];
-            let (contacts, restitution) =
-                (pair.contacts.clone(), all.contacts.list[pair.contacts.start].candidate.restitution);
+            let (contacts, restitution) = (pair.contacts.clone(), pair.restitution(all));
             (pair.liveliness, pair.has_rebounded) = (pair.liveliness * restitution, true);
             let rebounding = self.gather_blocks(all, contacts);
-            self.strike(all, state, rebounding, restitution)?;
+            self.pairs[index].jams += u32::from(self.strike(all, state, rebounding, restitution)?);
             visits = visits.saturating_sub(all.system.rows_of(&self.blocks).count());
             self.enqueue_struck(all);
         }
@@ -189,9 +208,11 @@ impl Propagation {
         self.queue.clear();
         let mut start = 0;
         for pair in all.contacts.list.chunk_by(Contact::is_same_pair) {
-            if pair[0].candidate.restitution > 0.0 && pair.iter().all(|contact| contact.yielding == 0.0) {
+            if pair.iter().any(|contact| contact.candidate.restitution > 0.0)
+                && pair.iter().all(|contact| contact.yielding == 0.0)
+            {
                 let contacts = start..start + pair.len();
-                self.pairs.push(Pair { contacts, is_waiting: false, has_rebounded: false, liveliness: 1.0 });
+                self.pairs.push(Pair { contacts, is_waiting: false, has_rebounded: false, liveliness: 1.0, jams: 0 });
             }
             start += pair.len();
         }

@@ -6,7 +6,7 @@ use glam::DVec3;
 use impel_geometry::{self as geometry, ContactPoint, Placed};
 use impel_wide::{Bounds, Columns, Material, Motion, Other, Properties, Roster, Scene};
 
-use crate::collide::{self, Interaction, Response, Second};
+use crate::collide::{self, Interaction, Pairings, Response, Second};
 use crate::model::Model;
 use crate::solver::islands::Mode;
 use crate::state::{Bodies, Column, Mobility, State};
@@ -60,15 +60,16 @@ pub fn roster(model: &Model, state: &State) -> Roster {
 fn properties(model: &Model, state: &State, body: usize, class: Option<u32>) -> Properties {
     let (dimensions, bodies) = (model.world.dimensions, &state.bodies);
     let (shape, mobility) = (bodies.shape(body), bodies.roster.mobility[body]);
-    let (is_free, upright) =
-        (mobility == Mobility::Free, Placed { shape, position: DVec3::ZERO, rotation: glam::DQuat::IDENTITY });
+    let is_free = mobility == Mobility::Free;
     Properties {
         outline: collide::closed_form(shape),
-        half: DVec3::from_array(DVec3::AXES.map(|axis| upright.extent(axis))),
+        half: shape.half_bounds(),
         radius: shape.bounding_radius(),
         size: state.solver.scale.size(shape),
         inverse_mass: if is_free { bodies.column(Column::MASS)[body].recip() } else { 0.0 },
         moments: if is_free { bodies.moments(dimensions, body) } else { DVec3::ZERO },
+        axes: bodies.principal_axes(body),
+        has_parts: !model.groups[bodies.roster.group[body] as usize].materials.is_empty(),
         is_driven: mobility == Mobility::Driven,
         is_solid: state.solver.modes().bodies_meet && collide::is_solid(model, bodies, body),
         class,
@@ -119,6 +120,17 @@ impl Scene for View<'_> {
         let Interaction { response, restitution, friction } =
             collide::interaction(self.model, self.state, body as usize, other)?;
         Some(Material { friction, restitution, is_sensor: response == Response::Merge })
+    }
+
+    fn part_materials(&self, (body, other): (u32, Other), whole: Material, visit: &mut dyn FnMut(Material)) {
+        let pairings = Pairings::of(self.model, self.state, body as usize, other);
+        for (restitution, friction) in (0..pairings.count()).map(|number| pairings.get(number)) {
+            visit(Material { friction, restitution, ..whole });
+        }
+    }
+
+    fn material_at(&self, (body, other): (u32, Other), point: &ContactPoint) -> u32 {
+        Pairings::of(self.model, self.state, body as usize, other).at(point) as u32
     }
 
     fn fixed_within(&self, bounds: &Bounds, visit: &mut dyn FnMut(u32)) {

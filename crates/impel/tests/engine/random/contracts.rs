@@ -110,7 +110,7 @@ impl<'a> Run<'a> {
         for body in sample.free() {
             ensure!(body.centre.is_finite() && body.velocity.is_finite(), "{} is not finite", body.name);
             for solid in &self.experiment.solids {
-                let depth = solid.offset + body.reach(solid.normal) - solid.normal.dot(body.centre);
+                let depth = solid.offset + body.reach(-solid.normal) - solid.normal.dot(body.centre);
                 let most = tolerances.overlap * (body.inradius() + LEAST_SIZE);
                 ensure!(depth <= most, "{} is {depth:.3} L into the side that faces {:.2}", body.name, solid.normal);
             }

@@ -9,6 +9,8 @@ use rand_pcg::Pcg64Mcg;
 use rand_pcg::rand_core::{Rng, SeedableRng};
 
 pub const DURATION: f64 = 2.5;
+/// The scenes of the seeds from this one on have polygons, hulls, capsules, cylinders and compounds.
+pub const SHAPED: u64 = 1_000_000;
 
 /// The far corner of the room, whose near one is the origin. Its +x side is a fixed box, beyond which the walls go on.
 const ROOM: DVec3 = DVec3::new(10.0, 8.0, 4.0);
@@ -71,6 +73,7 @@ impl Experiment {
             random: Pcg64Mcg::seed_from_u64(seed),
             scene: Experiment { is_isolated: true, is_conservative: true, is_gas: true, ..Experiment::default() },
             is_lossy: false,
+            has_shapes: seed >= SHAPED,
             loose: Vec::new(),
             taken: Vec::new(),
             free_groups: Vec::new(),
@@ -143,6 +146,8 @@ struct Draft {
     scene: Experiment,
     /// Whether parts may have friction, or restitution below 1.
     is_lossy: bool,
+    /// Whether other shapes take the place of most boxes.
+    has_shapes: bool,
     loose: Vec<Loose>,
     /// The centre and radius of a sphere round each body so far.
     taken: Vec<(DVec3, f64)>,
@@ -207,6 +212,51 @@ impl Draft {
             }
         }
         keys
+    }
+
+    /// The keys of a shape that is neither a ball nor a box. It lies within `reach` of its origin and of its centre.
+    fn shape(&mut self, reach: f64) -> String {
+        let is_flat = self.scene.dimensions == 2;
+        let length = |share: f64| format!("'{:.3}*L'", share * reach);
+        let points = |draft: &Self, points: &[[f64; 3]]| {
+            let points = points.iter().map(|&point| draft.length((DVec3::from(point) * reach * 1e3).round() / 1e3));
+            format!("points = [{}]", points.collect::<Vec<_>>().join(", "))
+        };
+        match self.one_of(&["capsule", "regular", "convex", "concave", "parts"]) {
+            "capsule" => format!("shape = 'capsule'; radius = {}; length = {}", length(0.45), length(1.1)),
+            "regular" if is_flat => format!("sides = {}; radius = {}", self.one_of(&[3, 5, 6, 12]), length(1.0)),
+            "convex" if is_flat => {
+                points(self, &[[-0.8, -0.4, 0.0], [0.9, -0.3, 0.0], [0.3, 0.6, 0.0], [-0.4, 0.5, 0.0]])
+            }
+            "concave" if is_flat => points(
+                self,
+                &[[-0.6, -0.6, 0.0], [0.7, -0.6, 0.0], [0.7, 0.0, 0.0], [0.0; 3], [0.0, 0.7, 0.0], [-0.6, 0.7, 0.0]],
+            ),
+            "regular" | "concave" => {
+                let (radius, length_share) = self.one_of(&[(0.5, 1.6), (0.7, 1.3), (0.9, 0.6)]);
+                format!("shape = 'cylinder'; radius = {}; length = {}", length(radius), length(length_share))
+            }
+            "convex" => points(
+                self,
+                &[
+                    [-0.7, -0.4, -0.4],
+                    [0.8, -0.4, -0.3],
+                    [0.0, -0.4, 0.8],
+                    [0.3, 0.7, 0.1],
+                    [-0.4, 0.4, 0.4],
+                    [0.0, 0.3, -0.7],
+                ],
+            ),
+            _ => {
+                let [size, low, high] =
+                    [DVec3::new(1.1, 0.6, 0.7), DVec3::new(0.0, -0.25, 0.0), DVec3::new(0.2, 0.4, 0.1)]
+                        .map(|vector| self.length((vector * reach * 1e3).round() / 1e3));
+                format!(
+                    "parts = [{{ size = {size}, position = {low} }}, {{ radius = {}, position = {high} }}]",
+                    length(0.4)
+                )
+            }
+        }
     }
 
     fn compose(&mut self) {
@@ -332,7 +382,10 @@ impl Draft {
         let x = format!("{} + 0.25*mod(i, {across}) + random(0, 0.01)", 5.0 - 0.125 * f64::from(across));
         let y = format!("1.7 + 0.25*floor(i/{})", across * deep);
         let z = format!("1.4 + 0.25*mod(floor(i/{across}), {deep})");
-        let shape = if self.chance(0.6) {
+        let shape = if self.has_shapes {
+            self.scene.is_gas = false;
+            self.shape(0.12)
+        } else if self.chance(0.6) {
             "radius = 'random(0.08, 0.115)*L'; inertia = 'solid-sphere'; vars = { gyration = 0.4 }".into()
         } else {
             self.scene.is_gas = false;
@@ -381,6 +434,10 @@ impl Draft {
         let (mut half_size, radius) = (DVec3::ZERO, self.number(0.12..0.45));
         let spin = self.turn(5.0, "1/T");
         let shape = match self.one_of(&["box", "box", "box", "wheel", "wheel", "wheel", "puck", "puck", "point"]) {
+            "box" | "wheel" if self.has_shapes && !self.scene.merges && self.chance(0.75) => {
+                self.scene.is_gas = false;
+                format!("{}; angle = {}; spin = {spin}", self.shape(radius), self.turn(1.5, "1"))
+            }
             "box" if !self.scene.merges => {
                 half_size = self.point(DVec3::splat(0.12), DVec3::splat(0.35));
                 self.scene.is_gas = false;

@@ -1,6 +1,6 @@
 //! Every contract, on seeded random scenes: at both qualities, with sleep off, and in far company.
 //!
-//! `IMPEL_SEEDS=1000..2000` tries those seeds in each test. The first scene that fails is printed whole.
+//! `IMPEL_SEEDS=1000..2000` tries those seeds in each test. Seeds from 1000000 on have every shape. The first scene that fails is printed whole.
 
 mod contracts;
 mod generator;
@@ -9,7 +9,7 @@ mod shapes;
 use std::panic::catch_unwind;
 
 use contracts::{EXACT, Run, Sample, Tolerances, Verdict, WIDE, ensure};
-use generator::Experiment;
+use generator::{Experiment, SHAPED};
 
 const REALTIME: &str = "quality = 'realtime'";
 
@@ -84,6 +84,16 @@ fn at_the_default_quality() {
 #[test]
 fn at_realtime_quality() {
     for_seeds(0..100, |it| it.text(REALTIME, 0.0), |_, run| run.keeps_every_contract(&WIDE));
+}
+
+#[test]
+fn with_every_shape() {
+    for_seeds(SHAPED..SHAPED + 20, |it| it.text("", 0.0), |it, run| run.keeps_every_contract(by_default(it)));
+}
+
+#[test]
+fn with_every_shape_at_realtime_quality() {
+    for_seeds(SHAPED..SHAPED + 60, |it| it.text(REALTIME, 0.0), |_, run| run.keeps_every_contract(&WIDE));
 }
 
 #[test]

@@ -90,7 +90,7 @@ fn shapes_and_turns_fill_their_columns() {
          [[body]]\nradius = 2\nmass = 3\ninertia = 6\nposition = 'body1.angle'",
     );
     assert_eq!(Column::HALF_SIZE.map(|half| column(&scene, half)[0]), [0.5, 1.0, 2.0]);
-    assert_eq!(column(&scene, Column::INERTIA_FACTOR), [0.0, 0.5]);
+    assert_eq!(column(&scene, Column::MOMENTS[0]), [0.0, 0.5]);
     let turned = scene.start().bodies.orientation(3, 0) * impel::internal::glam::DVec3::X;
     assert!((turned.y - 1.0).abs() < 1e-15);
     assert!((column(&scene, Column::POSITION[2])[1] - std::f64::consts::FRAC_PI_2).abs() < 1e-15);

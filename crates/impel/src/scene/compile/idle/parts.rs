@@ -63,8 +63,8 @@ fn aloofness(census: &Census, members: Members) -> Option<String> {
 fn materials(census: &Census, table: Field, members: Members) {
     let (name, natures) = (table.word("name"), census.natures(members));
     let is_free = natures.iter().any(|nature| nature.mobility == Mobility::Free);
-    if table.has("inertia") && !is_free {
-        census.idle(table.key("inertia"), &format!("`{name}` is `fixed` or driven, and no torque turns it"));
+    for key in ["inertia", "upright"].into_iter().filter(|key| table.gives(key) && !is_free) {
+        census.idle(table.key(key), &format!("`{name}` is `fixed` or driven, and no torque turns it"));
     }
     let aloofness = || aloofness(census, members);
     if table.gives("collisions") && table.word("collisions") == "merge" {
@@ -74,7 +74,9 @@ fn materials(census: &Census, table: Field, members: Members) {
         return;
     }
     let merges = census.cx.model.groups[members.group as usize].collisions == Collisions::Merge;
-    for key in ["restitution", "friction"].into_iter().filter(|key| table.has(key)) {
+    let tables = std::iter::once(table).chain(table.key("parts").items());
+    let keys = tables.flat_map(|table| ["restitution", "friction"].map(|key| (table, key)));
+    for (table, key) in keys.filter(|(table, key)| table.has(key)) {
         if merges || aloofness().is_some() {
             census
                 .idle(table.key(key), &format!("there is no surface or body that `{name}` can bounce off or rest on"));
@@ -131,7 +133,8 @@ fn walls(census: &Census, table: Field, widths: [f64; 3], open: &[[bool; 2]]) {
     }
     let misfit = |index: usize| {
         let body = bodies.placed(open.len(), index);
-        let mut across = (0..open.len()).map(|axis| (2.0 * body.extent(DVec3::AXES[axis]), widths[axis]));
+        let mut across = (0..open.len())
+            .map(|axis| (body.extent(DVec3::AXES[axis]) + body.extent(-DVec3::AXES[axis]), widths[axis]));
         across.find(|&(across, width)| across > (1.0 + SNUG) * width).map(|sizes| (index, sizes))
     };
     let mut free = (0..bodies.len()).filter(|&index| bodies.roster.mobility[index] == Mobility::Free);

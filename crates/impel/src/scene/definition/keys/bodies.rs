@@ -1,10 +1,33 @@
 //! The keys of bodies and surfaces.
 
 use super::*;
+use crate::limits;
+
+const SIZE: Key = point("size", "Makes a box, by its full side lengths.").bounds(Positive).excludes(&["radius"]);
+const SIDES: Key = key("sides", Whole, "In 2D, makes a regular polygon, with a corner on its own +x axis at `radius`.")
+    .bounds(Bounds::Whole(3.0, limits::SHAPE_POINTS as f64))
+    .needs(&["radius"])
+    .excludes(&["size"]);
+const SHAPE: Key = key(
+    "shape",
+    Word(&["capsule", "cylinder"]),
+    "With `radius` and `length`, along its own y axis. A cylinder is for 3D.",
+)
+.excludes(&["size", "sides"]);
+const SHAPE_LENGTH: Key = key("length", Number, "Of a cylinder, or between the centres of a capsule's caps.")
+    .unit(LENGTH)
+    .bounds(Positive)
+    .needs(&["shape"]);
+const POINTS: Key =
+    key("points", List(&Vector), "In 2D, the corners of a polygon, convex or not. In 3D, makes their convex hull.")
+        .unit(LENGTH)
+        .excludes(&["radius", "size", "sides", "shape"]);
+const TURN: Key =
+    key("angle", VALUE, "In 2D, from +x toward +y. In 3D, a rotation vector.").unit(ANGLE).or(Means("zero"));
 
 pub static BODY: Table = table(
     "`[[body]]`",
-    "A point, a ball or a box, or a group of them. Start values may use each other and those of other bodies.",
+    "A point, a ball or another [shape](shapes.md), or a group of them. Start values may use each other and those of other bodies.",
     &[
         name("body", "With `count` or `file` the members are `name[0]`, `name[1]`, …, and `name` means them all."),
         key("count", Whole, "That many bodies, each with its own `i`. 0 makes a template for `spawn`.")
@@ -17,26 +40,40 @@ pub static BODY: Table = table(
         )
         .excludes(&["count"]),
         LET,
-        point("position", "Of the centre.").or(Zero).unless(&["path", "keys"]),
+        point("position", "Of the shape's own origin. From then on `pos` is the centre of mass.").or(Zero).unless(&["path", "keys"]),
         key("velocity", Vector, "At the start.").unit(SPEED).or(Zero).unless(&["path", "keys"]),
         amount(
             "mass",
             MASS,
             "0 makes a tracer, which follows gravity and `acceleration` and bounces, but pulls and pushes nothing.",
         )
-        .or(Is("1")),
-        amount("radius", LENGTH, "Makes a ball. Two points never meet.").or(Is("0")).unless(&["size"]),
-        point("size", "Makes a box, by its full side lengths. Boxes turn.").bounds(Positive).excludes(&["radius"]),
+        .or(Is("1"))
+        .unless(&["density", "parts"]),
+        key("density", Number, "In place of `mass`: by area in 2D, and by volume in 3D.")
+            .unit(Dimension::DENSITY)
+            .bounds(Positive)
+            .excludes(&["mass"]),
+        amount("radius", LENGTH, "By itself it makes a ball. Two points never meet.")
+            .or(Is("0"))
+            .unless(&["size", "sides", "shape", "points", "parts"]),
+        SIZE,
+        SIDES,
+        SHAPE,
+        SHAPE_LENGTH,
+        POINTS,
+        key("parts", List(&Kind::Table(&PART)), "Shapes that move as one body.")
+            .excludes(&["radius", "size", "sides", "shape", "points"]),
         key(
             "inertia",
-            Either(&[Word(&["solid-sphere", "hollow-sphere", "disc", "hoop"]), Number]),
-            "Lets a ball turn and roll. A number is its moment of inertia, which in 3D holds about every axis.",
+            Either(&[Word(&["solid-sphere", "hollow-sphere", "disc", "hoop"]), Number, Vector]),
+            "The moment of inertia, which lets a ball turn and roll. In 3D a number holds about every axis, and a vector \
+             gives the moments about the body's own three. The words are for balls.",
         )
         .unit(Dimension::INERTIA)
         .bounds(Positive)
-        .or(Means("it slides without turning"))
-        .excludes(&["size"]),
-        key("angle", VALUE, "In 2D, from +x toward +y. In 3D, a rotation vector.").unit(ANGLE).or(Means("zero")),
+        .or(Means("that of the uniform solid, but a ball slides without turning")),
+        key("upright", Flag, "It never turns.").or(Means("`false`")),
+        TURN,
         key("spin", VALUE, "Angular velocity. In 3D, a vector in the world's axes. A driven body keeps turning at it.")
             .unit(Dimension::ANGULAR_SPEED)
             .or(Means("zero")),
@@ -56,6 +93,28 @@ pub static BODY: Table = table(
             .or(From("view", "trails")),
     ],
 );
+
+static PART: Table = Table {
+    any_of: &["radius", "size", "points"],
+    ..table(
+        "a body's part",
+        "One shape among a body's `parts`. Its values may use params, and are the same for all members of a group.",
+        &[
+            point("position", "Of its own origin, from the body's and in the body's axes.").or(Zero),
+            TURN,
+            key("radius", Number, "By itself it makes a solid ball, or in 2D a disc.").unit(LENGTH).bounds(Positive),
+            SIZE,
+            SIDES,
+            SHAPE,
+            SHAPE_LENGTH,
+            POINTS,
+            amount("mass", MASS, "The body's is then the sum of its parts'.").or(Means("its share by volume")),
+            RESTITUTION.or(Means("the body's")),
+            FRICTION.or(Means("the body's")),
+            key("color", Color, "As a body's, but it never changes.").or(Means("the body's")),
+        ],
+    )
+};
 
 static BODY_KEY: Table = Table {
     any_of: &["position", "angle"],

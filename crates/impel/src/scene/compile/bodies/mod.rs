@@ -1,8 +1,15 @@
 //! `[[body]]`.
 
+mod inertia;
+mod parts;
+mod shape;
+
 use std::sync::Arc;
 
-use impel_formula::{Node, is_identifier, nearest};
+use glam::DVec3;
+use impel_formula::{Node, nearest};
+use shape::Form;
+pub use shape::SHAPE_KEYS;
 
 use super::access::Access;
 use super::field::Field;
@@ -13,9 +20,6 @@ use super::{Compiler, drives, rotation};
 use crate::model::{Input, Members, Rate, Selection, Stream};
 use crate::scene::files::BodyFile;
 use crate::state::{Column, Mobility};
-
-/// I / (m r²) of each shape that `inertia` names.
-const SHAPES: [(&str, f64); 4] = [("solid-sphere", 0.4), ("hollow-sphere", 2.0 / 3.0), ("disc", 0.5), ("hoop", 1.0)];
 
 impl Compiler<'_> {
     pub fn bodies(&mut self, root: Field, files: &[Option<Arc<BodyFile>>]) -> Vec<Draft> {
@@ -31,12 +35,15 @@ impl Compiler<'_> {
         let mut builder = self.group_builder(group);
         builder.define_helpers(table);
         motion(&mut builder, table, &mut draft);
-        shape(&mut builder, table, &mut draft);
+        let centre = shape(&mut builder, table, &mut draft);
         for (var, _) in table.key("vars").entries() {
             builder.cx.model.var(var.name).into_iter().for_each(|column| draft.read(&mut builder, column, var));
         }
         list(file, table, &mut builder, &mut draft);
         let drives = drives::read(&mut builder, table, group, &mut draft);
+        if let Some(centre) = centre.filter(|&centre| centre != DVec3::ZERO && !draft.group.prescribed[0]) {
+            recentre(&mut builder, centre, &mut draft);
+        }
         fix(&mut builder, table, &mut draft);
         let rates = rates(&mut builder, table, group, &mut draft);
         looks(&mut builder, table, &mut draft);
@@ -75,7 +82,8 @@ fn motion(builder: &mut FormulaBuilder, table: Field, draft: &mut Draft) {
     let (columns, nodes) = orientation(builder, angle);
     draft.put(columns, nodes, table.key("angle"));
     let spin = builder.turn(table.key("spin"));
-    if table.has("spin") && !["inertia", "size", "path", "keys"].into_iter().any(|key| table.has(key)) {
+    let may_turn = ["inertia", "path", "keys"].into_iter().chain(SHAPE_KEYS).any(|key| table.has(key));
+    if table.has("spin") && !may_turn && !inertia::is_upright(table) {
         let message = "`spin` has no effect: a ball never turns unless it has an `inertia`, such as \"solid-sphere\"";
         builder.cx.report.warn(table.key("spin").span(), message);
     } else if let Some((columns, _)) = settable("spin", builder.cx.dimensions()) {
@@ -83,51 +91,56 @@ fn motion(builder: &mut FormulaBuilder, table: Field, draft: &mut Draft) {
     }
 }
 
-fn shape(builder: &mut FormulaBuilder, table: Field, draft: &mut Draft) {
-    let keys = [
-        ("mass", Column::MASS),
-        ("radius", Column::RADIUS),
-        ("restitution", Column::RESTITUTION),
-        ("friction", Column::FRICTION),
-    ];
+/// Returns where the centre of mass lies, from the shape's own origin and in its own axes.
+fn shape(builder: &mut FormulaBuilder, table: Field, draft: &mut Draft) -> Option<DVec3> {
+    draft.read(builder, Column::MASS, table.key("mass"));
+    draft.read(builder, Column::RADIUS, Form::radius(table));
+    let keys = [("restitution", Column::RESTITUTION), ("friction", Column::FRICTION)];
     keys.into_iter().for_each(|(key, column)| draft.read(builder, column, table.key(key)));
-    let sides = builder.vector(table.key("size"));
-    let halves = sides.map(|sides| sides.into_iter().map(|side| builder.graph.scale(0.5, side)).collect());
-    draft.put(&Column::HALF_SIZE, halves, table.key("size"));
-    let factor = inertia_factor(builder, table);
-    draft.put(&[Column::INERTIA_FACTOR], factor.map(|node| vec![node]), table.key("inertia"));
+    let (mut form, summed) = match table.has("parts") {
+        true => parts::read(builder, table, &mut draft.group).map(|(stored, mass)| (Form::Stored(stored), mass))?,
+        false => (Form::read(builder, table)?, None),
+    };
+    if summed.is_none() && table.has("density") {
+        weigh(builder, table, &form, draft);
+    } else if !table.has("mass") {
+        draft.put(&[Column::MASS], Some(vec![builder.graph.constant(summed.unwrap_or(1.0))]), table.key("parts"));
+    }
+    inertia::read(builder, table, &mut form, draft);
+    for (column, node, field) in form.columns(&mut builder.graph, table) {
+        draft.put(&[column], Some(vec![node]), field);
+    }
+    Some(form.centre())
 }
 
-fn inertia_factor(builder: &mut FormulaBuilder, table: Field) -> Option<Node> {
-    let (field, report) = (table.key("inertia"), builder.cx.report);
-    if table.has("inertia") && !table.gives("radius") && !table.has("file") && !table.has("size") {
-        return report.fail(field.span(), "a point cannot turn: give this body a `radius` too");
+/// Gives a body the mass that its `density` calls for.
+fn weigh(builder: &mut FormulaBuilder, table: Field, form: &Form, draft: &mut Draft) {
+    let field = table.key("density");
+    if matches!(form, Form::Ball) && !table.gives("radius") && !table.has("file") {
+        return builder.cx.report.error(field.span(), "a point has no volume: give this body a shape, or a `mass`");
     }
-    let text = field.node.text().unwrap_or_default();
-    if let Some(&(_, factor)) = SHAPES.iter().find(|(shape, _)| *shape == text) {
-        if builder.cx.dimensions() == 3 && !text.ends_with("sphere") {
-            let message = format!(
-                "in 3 dimensions this body is still a sphere, with a {text}'s moment of inertia, {factor}·m·r², about \
-                 every axis. It rolls as a {text} does, but never topples or wobbles; to accept that, write \
-                 `inertia = \"{factor}*m*self.radius^2\"`"
-            );
-            report.warn(field.span(), message);
+    let (dimensions, radius) = (builder.cx.dimensions(), builder.graph.input(Input::Own(Column::RADIUS)));
+    let density = builder.scalar(field.measured_in(field.unit.filter(|_| dimensions == 3)));
+    let volume = form.volume(&mut builder.graph, dimensions, radius);
+    draft.put(&[Column::MASS], density.map(|density| vec![builder.graph.mul(density, volume)]), field);
+}
+
+/// Moves the start position from the shape's own origin to its centre of mass.
+fn recentre(builder: &mut FormulaBuilder, centre: DVec3, draft: &mut Draft) {
+    let (dimensions, graph) = (builder.cx.dimensions(), &mut builder.graph);
+    let mut start = |column: Column| match draft.items.iter().find(|item| item.output.column == column) {
+        Some(item) => item.nodes[0],
+        None => graph.constant(f64::from(column == Column::ORIENTATION[3])),
+    };
+    let (angle, mut turn) = (start(Column::ANGLE), Column::ORIENTATION.map(start).to_vec());
+    if dimensions == 2 {
+        turn = rotation::quaternion(graph, &[turn[0], turn[1], angle]);
+    }
+    for (column, offset) in Column::POSITION.into_iter().zip(rotation::turned(graph, &turn, centre)) {
+        if let Some(item) = draft.items.iter_mut().find(|item| item.output.column == column) {
+            item.nodes[0] = graph.add(item.nodes[0], offset);
         }
-        return Some(builder.graph.constant(factor));
     }
-    let shapes = SHAPES.map(|(shape, _)| shape);
-    let is_own =
-        builder.scope.helpers.contains_key(text) || builder.cx.model.param_index(text).is_some() || text == "m";
-    if !is_own && (is_identifier(text) || (text.len() > 3 && nearest(text, shapes).is_some())) {
-        report.unknown(field.span(), "shape", text, shapes);
-        return None;
-    }
-    let moment = builder.scalar(field)?;
-    let graph = &mut builder.graph;
-    let [mass, radius] = [Column::MASS, Column::RADIUS].map(|column| graph.input(Input::Own(column)));
-    let square = graph.mul(radius, radius);
-    let hoop = graph.mul(mass, square);
-    Some(graph.div(moment, hoop))
 }
 
 /// Lays a file's columns over the table's values.
@@ -136,7 +149,7 @@ fn list(file: Option<&BodyFile>, table: Field, builder: &mut FormulaBuilder, dra
         match draft.items.iter_mut().find(|item| item.output.column == *column) {
             Some(item) => item.output.listed = Some(values.clone()),
             None if builder.cx.report.is_clean() => {
-                let message = "this file has a column that a box's `size`, a `path` or `keys` leaves no use for";
+                let message = "this file has a column that the body's shape, a `path` or `keys` leaves no use for";
                 builder.cx.report.warn(table.key("file").span(), message);
             }
             None => {}
