@@ -262,6 +262,20 @@ impl Loader for Beside<'_> {
     fn grey_image(&self, bytes: &[u8]) -> Result<GreyImage, String> {
         grey_png(bytes).map_err(|error| format!("it cannot be read as a grey PNG: {error}"))
     }
+
+    fn gltf_triangles(&self, path: &str, gltf: Vec<u8>) -> Result<Vec<[[f32; 3]; 3]>, String> {
+        // The files that it names lie beside it.
+        let folder = &path[..path.rfind(['/', '\\']).map_or(0, |slash| slash + 1)];
+        let beside = |name: &str| self.read(&format!("{folder}{name}")).map_err(io::Error::other);
+        let model = impel_gltf::Model::read(gltf, &beside).map_err(|error| error.to_string())?;
+        let pose: Vec<_> = model.nodes().iter().map(|node| node.world).collect();
+        let mut triangles = Vec::new();
+        for shape in model.shapes().map_err(|error| error.to_string())? {
+            let vertices = shape.vertices(&pose);
+            triangles.extend(shape.triangles.iter().map(|corners| corners.map(|k| vertices[k as usize].to_array())));
+        }
+        Ok(triangles)
+    }
 }
 
 /// Reads any bit depth. Paint programs often save grey as RGB or with a palette, so those pass if they hold no colour.

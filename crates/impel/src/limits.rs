@@ -42,6 +42,9 @@ pub const SHAPE_POINTS: usize = impel_geometry::MOST_SIDES;
 /// How far a polygon, a hull or a part reaches from its origin. Its inertia goes as the fifth power of that.
 pub const SHAPE_REACH: std::ops::Range<f64> = 1e-30..1e30;
 
+/// Triangles in the file of one `mesh`.
+pub const MESH_TRIANGLES: usize = work(200_000);
+
 /// Convex pieces in one body's `parts`.
 pub const SHAPE_PIECES: usize = impel_geometry::MOST_PIECES;
 

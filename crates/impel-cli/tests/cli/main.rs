@@ -6,6 +6,7 @@ mod exports;
 mod files;
 mod fit;
 mod limits;
+mod meshes;
 mod pictures;
 mod run;
 mod scenes;

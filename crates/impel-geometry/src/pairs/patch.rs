@@ -61,6 +61,8 @@ struct Facet {
     normal: Option<DVec3>,
     /// A cap's centre and radius.
     disc: Option<(DVec3, f64)>,
+    /// Where it is several faces that are all but level: a point on each, and its normal.
+    planes: Vec<[DVec3; 2]>,
 }
 
 /// Those at which the cores are at most `reach` apart.
@@ -145,7 +147,12 @@ impl Facet {
     /// The one that holds a core's farthest point along a direction, and faces that way most squarely.
     fn of(core: &Core, direction: DVec3) -> Self {
         let own = core.own(direction);
-        let edge = |ends: [Vertex; 2]| Self { vertices: ends.into_iter().collect(), normal: None, disc: None };
+        let edge = |ends: [Vertex; 2]| Self {
+            vertices: ends.into_iter().collect(),
+            normal: None,
+            disc: None,
+            planes: Vec::new(),
+        };
         match core.kind {
             Kind::Segment(half) => edge([(0, core.centre - half), (1, core.centre + half)]),
             Kind::Cylinder(cylinder) if Cylinder::shows_cap(own) => {
@@ -154,6 +161,7 @@ impl Facet {
                     vertices: cylinder.feet(own.y.signum()).map(|(number, foot)| (number, core.place(foot))).collect(),
                     normal: Some(normal),
                     disc: Some((core.centre + normal * cylinder.half_length, cylinder.radius)),
+                    planes: Vec::new(),
                 }
             }
             Kind::Cylinder(cylinder) => {
@@ -171,8 +179,15 @@ impl Facet {
                 if core.dimensions == 2 || face.normal.dot(own) < STEEP {
                     return edge([from, flattest.to].map(vertex));
                 }
-                let vertices = face.corners.iter().copied().map(vertex).collect();
-                Self { vertices, normal: Some(core.axes * face.normal), disc: None }
+                let (flush, corners) =
+                    face.flush.as_deref().map_or((&[][..], &face.corners), |[faces, rim]| (faces, rim));
+                let planes = flush.iter().map(|&face| &mesh.faces[face]);
+                Self {
+                    vertices: corners.iter().copied().map(vertex).collect(),
+                    normal: Some(core.axes * face.normal),
+                    disc: None,
+                    planes: planes.map(|face| [vertex(face.corners[0]).1, core.axes * face.normal]).collect(),
+                }
             }
         }
     }
@@ -204,7 +219,9 @@ impl Facet {
                 .edges()
                 .all(|(_, from, along)| along.cross(foot - from).dot(normal) >= -pair.noise * along.length()),
         };
-        is_over.then_some(height)
+        // Of the planes of a convex surface, the one that a place is farthest outside is the one under it.
+        let heights = self.planes.iter().map(|&[on, own]| (place - on).dot(own) / axis.dot(own));
+        is_over.then(|| heights.reduce(if axis.dot(normal) > 0.0 { f64::max } else { f64::min }).unwrap_or(height))
     }
 
     /// Visits each place on another facet's edges that lies over this cap's rim, with its height and a number.

@@ -1,17 +1,25 @@
 //! The convex hull of points in space.
 //!
-//! Points are added one by one, and each replaces the triangles that it can see. What it sees is decided exactly, on
-//! whole-number coordinates, so the surface always closes. Triangles that lie in one plane then become one face.
+//! The point that lies farthest outside is added, and replaces the triangles that it can see, until none is left or
+//! [`MOST_SIDES`] have been added (Quickhull). What a point sees is decided exactly, on whole-number coordinates, so the
+//! surface always closes. Triangles that lie in one plane then become one face.
 
 use std::collections::BTreeSet;
 
 use glam::DVec3;
 
 use super::polytope::{Face, Mesh};
-use super::stored::{FLAT, Flaw, STRAIGHT, unit_sized};
+use super::stored::{FLAT, Flaw, MOST_SIDES, STRAIGHT, unit_sized};
+use crate::seam::FLUSH;
 
 /// Steps of the grid in the points' extent: as many as leave a determinant room in 128 bits.
 const GRID: f64 = (1_u64 << 39) as f64;
+
+struct Triangle {
+    corners: [usize; 3],
+    /// Points, each after its height over it.
+    outside: Vec<(f64, usize)>,
+}
 
 /// The hull, and where its centroid lies among the points.
 pub(super) fn hull(given: &[DVec3]) -> Result<(Mesh, DVec3), Flaw> {
@@ -30,12 +38,21 @@ pub(super) fn hull(given: &[DVec3]) -> Result<(Mesh, DVec3), Flaw> {
         let is_level = |&point: &usize| normal.dot(points[point] - points[triangle[0]]).abs() <= STRAIGHT;
         triangles.retain(|other| !other.iter().all(is_level));
         let corners = outline(&points, used.iter().copied().filter(is_level).collect(), normal);
-        faces.extend((corners.len() > 2).then_some(Face { normal, corners }));
+        faces.extend((corners.len() > 2).then_some(Face { normal, corners, flush: None }));
     }
     let kept: Vec<usize> =
         BTreeSet::from_iter(faces.iter().flat_map(|face| &face.corners).copied()).into_iter().collect();
     for corner in faces.iter_mut().flat_map(|face| &mut face.corners) {
         *corner = kept.partition_point(|point| point < corner);
+    }
+    let points: Vec<_> = kept.iter().map(|&point| points[point]).collect();
+    for own in 0..faces.len() {
+        let normal = faces[own].normal;
+        let flush: Vec<_> = (0..faces.len()).filter(|&other| faces[other].normal.distance(normal) <= FLUSH).collect();
+        if flush.len() > 1 {
+            let members = BTreeSet::from_iter(flush.iter().flat_map(|&face| &faces[face].corners).copied());
+            faces[own].flush = Some(Box::new([flush, outline(&points, members.into_iter().collect(), normal)]));
+        }
     }
     Ok(Mesh::new(3, &kept.iter().map(|&point| given[point]).collect::<Vec<_>>(), faces))
 }
@@ -59,14 +76,30 @@ fn triangles(points: &[DVec3]) -> Result<Vec<[usize; 3]>, Flaw> {
         w[0] * (u[1] * v[2] - u[2] * v[1]) + w[1] * (u[2] * v[0] - u[0] * v[2]) + w[2] * (u[0] * v[1] - u[1] * v[0]) > 0
     };
     let (b, c) = if sees(d, [a, b, c]) { (c, b) } else { (b, c) };
-    let mut triangles = vec![[a, b, c], [b, a, d], [c, b, d], [a, c, d]];
-    for point in 0..points.len() {
-        let seen = triangles.extract_if(.., |triangle| sees(point, *triangle));
-        let edges: BTreeSet<_> = seen.flat_map(|[a, b, c]| [(a, b), (b, c), (c, a)]).collect();
+    // Each point that is still outside is kept with one triangle that it sees, the farthest last.
+    let share_out = |mut outside: Vec<usize>, corners: Vec<[usize; 3]>| -> Vec<Triangle> {
+        let triangle = |corners @ [a, b, c]: [usize; 3]| {
+            let normal = (points[b] - points[a]).cross(points[c] - points[a]).normalize_or_zero();
+            let seeing = outside.extract_if(.., |point| sees(*point, corners));
+            let mut seeing: Vec<_> = seeing.map(|point| (normal.dot(points[point] - points[a]), point)).collect();
+            seeing.sort_by(|a, b| a.0.total_cmp(&b.0));
+            Triangle { corners, outside: seeing }
+        };
+        corners.into_iter().map(triangle).collect()
+    };
+    let mut triangles = share_out((0..points.len()).collect(), vec![[a, b, c], [b, a, d], [c, b, d], [a, c, d]]);
+    for _ in 4..MOST_SIDES {
+        let farthest =
+            triangles.iter().filter_map(|triangle| triangle.outside.last()).max_by(|a, b| a.0.total_cmp(&b.0));
+        let Some(&(_, point)) = farthest else { break };
+        let seen: Vec<_> = triangles.extract_if(.., |triangle| sees(point, triangle.corners)).collect();
+        let edges: BTreeSet<_> =
+            seen.iter().map(|it| it.corners).flat_map(|[a, b, c]| [(a, b), (b, c), (c, a)]).collect();
         let horizon = edges.iter().filter(|&&(from, to)| !edges.contains(&(to, from)));
-        triangles.extend(horizon.map(|&(from, to)| [from, to, point]));
+        let outside = seen.iter().flat_map(|triangle| &triangle.outside).map(|&(_, point)| point).collect();
+        triangles.extend(share_out(outside, horizon.map(|&(from, to)| [from, to, point]).collect()));
     }
-    Ok(triangles)
+    Ok(triangles.into_iter().map(|triangle| triangle.corners).collect())
 }
 
 /// The corners among points that lie in one plane, anticlockwise about its normal (Andrew's monotone chain).

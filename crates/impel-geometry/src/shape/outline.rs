@@ -33,6 +33,11 @@ pub enum Outline {
         mesh: &'static Mesh,
         scale: f64,
     },
+    /// They need not close, and either side of one may show.
+    Triangles {
+        triangles: &'static [[DVec3; 3]],
+        scale: f64,
+    },
 }
 
 /// A corner of a facet, and the outward normal of the true surface there.
@@ -46,6 +51,13 @@ impl Outline {
             Self::Sphere { radius } => Self::Capsule { radius, half_length: 0.0 }.facets(meridians, visit),
             Self::Box { half } => faces(super::unit_box(3), half, visit),
             Self::Polyhedron { mesh, scale } => faces(mesh, DVec3::splat(scale), visit),
+            Self::Triangles { triangles, scale } => {
+                for &[a, b, c] in triangles {
+                    if let Some(normal) = (b - a).cross(c - a).try_normalize() {
+                        visit(&[a, b, c].map(|corner| (corner * scale, normal)));
+                    }
+                }
+            }
             Self::Polygon { .. } => {}
             Self::Capsule { radius, half_length } => {
                 let bands = meridians.div_ceil(4);

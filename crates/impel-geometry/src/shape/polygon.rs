@@ -43,7 +43,7 @@ pub(super) fn convex(corners: &[DVec3]) -> (Mesh, DVec3) {
     let face = |from: usize| {
         let to = (from + 1) % corners.len();
         let along = corners[to] - corners[from];
-        Face { normal: DVec3::new(along.y, 0.0 - along.x, 0.0) / along.length(), corners: vec![from, to] }
+        Face { normal: DVec3::new(along.y, 0.0 - along.x, 0.0) / along.length(), corners: vec![from, to], flush: None }
     };
     Mesh::new(2, corners, (0..corners.len()).map(face).collect())
 }

@@ -14,6 +14,8 @@ use crate::wedge::{Spot, Wedge};
 pub struct Mesh {
     pub vertices: Vec<DVec3>,
     pub faces: Vec<Face>,
+    /// The triangles that it is drawn as, if it is their hull.
+    pub(super) skin: Vec<[DVec3; 3]>,
     /// By vertex, the edges that leave it.
     pub(crate) edges: Vec<Vec<Edge>>,
     radius: f64,
@@ -27,6 +29,8 @@ pub struct Face {
     pub normal: DVec3,
     /// Anticlockwise, seen from outside in 3D and from +z in 2D.
     pub corners: Vec<usize>,
+    /// Where others are all but level with it, as rounded coordinates leave them: those faces, and the corners round all.
+    pub(crate) flush: Option<Box<[Vec<usize>; 2]>>,
 }
 
 #[derive(Clone, Copy)]
@@ -64,7 +68,7 @@ impl Mesh {
         let levels = faces.iter().map(|face| face.normal.dot(vertices[face.corners[0]]));
         let inner_radius = levels.fold(f64::INFINITY, f64::min);
         let (volume, inertia) = (integrals.weight, integrals.inertia(dimensions));
-        (Self { vertices, faces, edges, radius, inner_radius, volume, inertia }, centre)
+        (Self { vertices, faces, skin: Vec::new(), edges, radius, inner_radius, volume, inertia }, centre)
     }
 
     /// The vertex that lies farthest along a direction.
@@ -115,6 +119,7 @@ impl Convex for Polytope {
         let Self { mesh, scale } = *self;
         match mesh.faces[0].corners.len() {
             2 => Outline::Polygon { corners: &mesh.vertices, scale },
+            _ if !mesh.skin.is_empty() => Outline::Triangles { triangles: &mesh.skin, scale },
             _ => Outline::Polyhedron { mesh, scale },
         }
     }

@@ -17,7 +17,7 @@ use super::{Placed, Shape, frame, hull, polygon};
 pub(super) const STRAIGHT: f64 = 1e-10;
 /// As a share of its extent: a shape that is thinner has no inside.
 pub(super) const FLAT: f64 = 1e-7;
-/// The most sides of a regular polygon.
+/// The most sides of a regular polygon, and the most vertices of a hull.
 pub const MOST_SIDES: usize = 500;
 
 /// The numbers of the stored shapes, by the bits of all that describes them.
@@ -76,6 +76,19 @@ impl Stored {
             }
             let (assembly, centre) = Assembly::new(2, &pieces);
             Ok(compound((assembly.outlined(corners.iter().map(|&corner| corner - centre).collect()), centre)))
+        })
+    }
+
+    /// The convex hull of some triangles, which is drawn as them.
+    pub fn of_triangles(triangles: &[[DVec3; 3]]) -> Result<Self, Flaw> {
+        let numbers = triangles.as_flattened().iter().flat_map(DVec3::to_array).map(f64::to_bits);
+        Self::keep([1].into_iter().chain(numbers).collect(), || {
+            let mut points = triangles.as_flattened().to_vec();
+            points.sort_by_key(|point| point.to_array().map(f64::to_bits));
+            points.dedup();
+            let (mut mesh, centre) = hull::hull(&points)?;
+            mesh.skin = triangles.iter().map(|corners| corners.map(|corner| corner - centre)).collect();
+            Ok(polytope((mesh, centre)))
         })
     }
 

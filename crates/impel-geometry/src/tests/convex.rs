@@ -80,6 +80,14 @@ fn a_hull_holds_all_its_points() {
 }
 
 #[test]
+fn a_hull_of_very_many_points_keeps_the_outermost() {
+    let mut dice = Dice(6);
+    let triangles: Vec<_> = (0..5000).map(|_| [0; 3].map(|_| dice.vector(3, -1.0, 1.0).normalize())).collect();
+    let Stored { shape, centre, .. } = Stored::of_triangles(&triangles).unwrap();
+    assert!(centre.length() < 1e-3 && shape.inner_radius() > 0.985, "{centre} {}", shape.inner_radius());
+}
+
+#[test]
 fn the_pieces_of_a_concave_polygon_fill_it() {
     let mut dice = Dice(3);
     for _ in 0..200 {

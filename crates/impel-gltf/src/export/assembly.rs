@@ -79,9 +79,11 @@ impl<'a> Assembly<'a> {
             }
             _ => vec![(Self::primitive(&mut self.document, &Mesh::of(form)), None)],
         });
+        // A mesh from a file may be open, or wound either way.
+        let is_own = matches!(form, Form::Shape(_));
         let primitives: Vec<_> =
-            parts.clone().into_iter().map(|(part, own)| self.painted(part, own.unwrap_or(color), false)).collect();
-        let name = if let Form::Shape(_) = form { "shape".into() } else { format!("{form:?}").to_lowercase() };
+            parts.clone().into_iter().map(|(part, own)| self.painted(part, own.unwrap_or(color), is_own)).collect();
+        let name = if is_own { "shape".into() } else { format!("{form:?}").to_lowercase() };
         let mesh = self.document.push("meshes", &json!({ "name": name, "primitives": primitives }));
         self.meshes.insert((form, color), mesh);
         mesh

@@ -51,7 +51,7 @@ pub(super) enum Form {
     Dot(f64),
     /// From its centre to the middles of three sides.
     Box { arms: [DVec3; 3] },
-    /// A polygon, a hull, a capsule or a cylinder.
+    /// A polygon, a hull, a mesh, a capsule or a cylinder.
     Other(Placed),
 }
 

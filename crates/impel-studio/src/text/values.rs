@@ -98,7 +98,7 @@ pub fn copy_param(patch: &mut Patch, scene: &Node, name: &str, other: (&str, &No
 pub fn move_start(patch: &mut Patch, body: &Node, from: &[f64], to: &[f64], round: impl Fn(f64) -> f64) {
     let shift: Vec<_> = from.iter().zip(to).map(|(from, to)| round(to - from)).collect();
     // `position` places a shape's own origin, which need not be its centre of mass.
-    let is_off_centre = body.get("points").or(body.get("parts")).is_some();
+    let is_off_centre = ["points", "mesh", "parts"].into_iter().any(|key| body.get(key).is_some());
     let Some(old) = body.get("position") else {
         return patch.set(body, "position", vector(if is_off_centre { &shift } else { to }));
     };
@@ -191,6 +191,8 @@ mod tests {
             }))
         };
         assert_eq!(moved("[[body]] # one\n"), "[[body]] # one\nposition = [1, -2]\n");
+        let wedge = "[[body]]\npoints = [[-1, 0], [1, 0], [0, 9]]\nposition =";
+        assert_eq!(moved(&format!("{wedge} ['0 cm', -2]")), format!("{wedge} ['100 cm', -5]"));
         assert_eq!(moved("body = [{}]"), "body = [{ position = [1, -2] }]");
         for (old, new) in [
             ("['0 cm', 'self.radius']", "['100 cm', 'self.radius - 3']"),

@@ -39,7 +39,7 @@ const PROPERTIES: [Property; 4] = [
         hints: &["mass", "weight", "wt", "masa", "gewicht", "poids", "peso", "kg"],
     },
     Property {
-        keys: &["radius", "size", "points", "parts"],
+        keys: &["radius", "size", "points", "mesh", "parts"],
         parts: &[("radius", Column::RADIUS)],
         kind: Dimension::LENGTH,
         hints: &["radius", "radii", "rad", "r", "diameter", "diam", "size", "rayon", "durchmesser"],

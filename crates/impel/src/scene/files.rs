@@ -3,7 +3,10 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use impel_geometry::Stored;
+
 pub use super::body_file::BodyFile;
+use super::mesh_file;
 use super::report::Report;
 use super::tree::Node;
 use crate::state::Column;
@@ -17,6 +20,11 @@ pub trait Loader {
     /// Decodes a PNG that holds a terrain's heights.
     fn grey_image(&self, _png: &[u8]) -> Result<GreyImage, String> {
         Err("pictures cannot be read here: give the heights as a CSV grid".to_owned())
+    }
+
+    /// Decodes the glTF file at `path` into the corners of its triangles, as its nodes place them at rest.
+    fn gltf_triangles(&self, _path: &str, _gltf: Vec<u8>) -> Result<Vec<[[f32; 3]; 3]>, String> {
+        Err("glTF files cannot be read here: give the mesh as OBJ or STL".to_owned())
     }
 }
 
@@ -53,6 +61,7 @@ impl GreyImage {
 pub struct Cache {
     bodies: BTreeMap<usize, Arc<BodyFile>>,
     grids: BTreeMap<usize, Arc<Grid>>,
+    hulls: BTreeMap<usize, Stored>,
 }
 
 pub struct Files<'a> {
@@ -86,6 +95,21 @@ impl Files<'_> {
                 .insert(key.span.start, Arc::new(report.absorb(BodyFile::read(path, bytes, body, vars, dimensions))?));
         }
         self.cache.bodies.get(&key.span.start).inspect(|file| report.pass_on(&file.warnings)).cloned()
+    }
+
+    /// The convex hull of the mesh that a key names.
+    pub fn hull(&mut self, key: &Node, report: &Report) -> Option<Stored> {
+        key.text()?;
+        if !self.cache.hulls.contains_key(&key.span.start) {
+            let (path, bytes) = self.read(key, report)?;
+            let triangles = mesh_file::triangles(path, bytes, self.loader);
+            let triangles =
+                report.placed(&key.span, triangles.map_err(|why| format!("cannot read `{path}`: {why}")))?;
+            let flat = |_| format!("`{path}` is flat, so its hull has no volume: give it some thickness");
+            let hull = report.placed(&key.span, Stored::of_triangles(&triangles).map_err(flat))?;
+            self.cache.hulls.insert(key.span.start, hull);
+        }
+        self.cache.hulls.get(&key.span.start).copied()
     }
 
     pub fn heights(&mut self, key: &Node, report: &Report) -> Option<Arc<Grid>> {

@@ -7,6 +7,7 @@ mod compiled;
 mod definition;
 mod examples;
 mod files;
+mod mesh_file;
 mod outside;
 mod overrides;
 #[allow(missing_docs, reason = "internal")]

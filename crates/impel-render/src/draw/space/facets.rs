@@ -1,4 +1,4 @@
-//! Hulls, capsules and cylinders, facet by facet.
+//! Hulls, meshes, capsules and cylinders, facet by facet.
 
 use glam::DVec3;
 use impel::internal::{Outline, Placed};
@@ -27,8 +27,12 @@ impl Space<'_> {
             places.clear();
             places.extend(facet.iter().map(|corner| position + rotation * corner.0));
             let own = facet.iter().map(|corner| corner.1).sum::<DVec3>().normalize();
-            let normal = rotation * own;
-            if normal.dot(camera.eye() - places[0]) <= 0.0 {
+            let mut normal = rotation * own;
+            if let Outline::Triangles { .. } = outline {
+                normal *= normal.dot(camera.eye() - places[0]).signum();
+                self.flat_face(&places, normal, color, f64::INFINITY);
+                normal = camera.zenith;
+            } else if normal.dot(camera.eye() - places[0]) <= 0.0 {
                 // It faces away.
             } else if facet.iter().all(|corner| corner.1 == facet[0].1) {
                 self.flat_face(&places, normal, color, rim);

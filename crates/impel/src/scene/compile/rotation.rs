@@ -1,7 +1,6 @@
 //! Between rotation vectors and unit quaternions, within formulas. A turn by θ about the unit axis u is the vector θ·u
 //! and the quaternion (u·sin(θ/2), cos(θ/2)).
 
-use glam::DVec3;
 use impel_formula::{Node, Value};
 
 use super::Graph;
@@ -18,8 +17,7 @@ pub fn quaternion(graph: &mut Graph, vector: &[Node]) -> Vec<Node> {
 }
 
 /// A vector v turned by a quaternion (u, w): v + 2·u × (u × v + w·v).
-pub fn turned(graph: &mut Graph, turn: &[Node], vector: DVec3) -> [Node; 3] {
-    let vector = vector.to_array().map(|part| graph.constant(part));
+pub fn turned(graph: &mut Graph, turn: &[Node], vector: [Node; 3]) -> [Node; 3] {
     let cross = |graph: &mut Graph, v: [Node; 3]| {
         [(1, 2), (2, 0), (0, 1)].map(|(j, k)| {
             let (forward, backward) = (graph.mul(turn[j], v[k]), graph.mul(turn[k], v[j]));

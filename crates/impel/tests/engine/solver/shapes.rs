@@ -171,6 +171,18 @@ fn every_solid_rests_on_every_other() {
 }
 
 #[test]
+fn hulls_whose_faces_are_bent_by_rounding_still_stack() {
+    let points = "points = [[0, 0, 0], [0.866, 1e-5, 0.5], [-0.5, 0, 0.866], [0.366, 0, 1.366], \
+                  [0, 1, 0], [0.866, 1, 0.5], [-0.5, 1.00002, 0.866], [0.366, 1, 1.366]]";
+    in_both_kernels("0, -1, 0", [1e-3, 1e-2], |world, tolerance| {
+        let stack =
+            "[[body]]; name = 'b'; count = 3; position = ['0.1*i', '1.02*i', 0]; friction = 0.5; restitution = 0";
+        let mut trial = Trial::new(&[world, GROUND, stack, points]);
+        trial.at(3.0).near("len(b[2].pos - [0.383, 2.5, 0.683])", 0.0, tolerance).below("b[2].speed", tolerance);
+    });
+}
+
+#[test]
 fn three_logs_stand_as_a_pyramid_if_friction_is_above_two_less_root_three() {
     for (friction, stands) in [(0.3, true), (0.24, false)] {
         in_both_kernels("0, -1, 0", [1e-6, 3e-3], |world, tolerance| {

@@ -73,6 +73,9 @@ fn a_density_weighs_each_member_by_its_own_size() {
 fn position_and_angle_place_the_origin_and_pos_is_the_centre_of_mass() {
     let mut trial = Trial::new(&["[[body]]; name = 'b'; position = [10, 20]; angle = '90 deg'; spin = 1", ELL]);
     trial.at(1.0).near("len(b.pos - [10 - 5/6, 20 + 5/6])", 0.0, 1e-14).near("b.angle", 1.0 + PI / 2.0, 1e-14);
+    let mut trial =
+        Trial::new(&["[[body]]; name = 'b'; count = 2; scale = '1 + 2*i'; density = 1; collisions = 'none'", ELL]);
+    trial.near("len(b[1].pos - [2.5, 2.5])", 0.0, 1e-14).near("b[1].m", 27.0, 1e-13);
     let corner =
         "[[body]]; name = 'b'; points = [[0, 0, 0], [4, 0, 0], [0, 8, 0], [0, 0, 12]]; angle = ['90 deg', 0, 0]";
     Trial::new(&[SPACE, corner]).near("len(b.pos - [1, -3, 2])", 0.0, 1e-14).near("b.angle.x", PI / 2.0, 1e-14);

@@ -8,7 +8,8 @@ use impel::{Overrides, Scene, Simulation};
 use serde_json::Value;
 
 const FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/engine/stored");
-const SAMPLES: [&str; 4] = ["format-1-flat", "format-1-space", "format-1-recorded", "format-1-sleep"];
+const SAMPLES: &[&str] =
+    &["format-1-flat", "format-1-space", "format-1-recorded", "format-1-sleep", "format-1-shapes", "format-1-solids"];
 
 fn text(file: &str) -> String {
     fs::read_to_string(format!("{FOLDER}/{file}")).unwrap()
@@ -34,7 +35,7 @@ fn faults(sample: &str) -> Vec<String> {
 
 #[test]
 fn stored_scenes_still_mean_the_same() {
-    let faults: Vec<_> = SAMPLES.into_iter().flat_map(faults).collect();
+    let faults: Vec<_> = SAMPLES.iter().copied().flat_map(faults).collect();
     assert!(faults.is_empty(), "{faults:#?}");
 }
 
@@ -61,7 +62,8 @@ fn strike(value: &toml_edit::Value, keys: &mut BTreeSet<String>) {
 #[test]
 fn the_samples_use_every_key() {
     let schema: Value = serde_json::from_str(&impel::internal::schema()).unwrap();
-    let samples = SAMPLES.map(|sample| text(&format!("{sample}.toml")).parse::<toml_edit::DocumentMut>().unwrap());
+    let samples: Vec<toml_edit::DocumentMut> =
+        SAMPLES.iter().map(|sample| text(&format!("{sample}.toml")).parse().unwrap()).collect();
     for (table, definition) in schema["properties"].as_object().unwrap() {
         let mut unused = BTreeSet::new();
         defined(definition, &mut unused);

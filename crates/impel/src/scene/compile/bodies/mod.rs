@@ -6,7 +6,6 @@ mod shape;
 
 use std::sync::Arc;
 
-use glam::DVec3;
 use impel_formula::{Node, nearest};
 use shape::Form;
 pub use shape::SHAPE_KEYS;
@@ -18,30 +17,31 @@ use super::set::settable;
 use super::staging::Draft;
 use super::{Compiler, drives, rotation};
 use crate::model::{Input, Members, Rate, Selection, Stream};
-use crate::scene::files::BodyFile;
+use crate::scene::files::{BodyFile, Files};
 use crate::state::{Column, Mobility};
 
 impl Compiler<'_> {
-    pub fn bodies(&mut self, root: Field, files: &[Option<Arc<BodyFile>>]) -> Vec<Draft> {
-        let tables = root.key("body").items().zip(files).enumerate();
-        let drafts = tables.map(|(place, (table, file))| self.body(place as u32, table, file.as_deref())).collect();
+    pub fn bodies(&mut self, root: Field, listed: &[Option<Arc<BodyFile>>], files: &mut Files) -> Vec<Draft> {
+        let tables = root.key("body").items().zip(listed).enumerate();
+        let drafts =
+            tables.map(|(place, (table, file))| self.body(place as u32, table, file.as_deref(), files)).collect();
         drives::sort(&mut self.model);
         self.model.rate_columns = self.model.rates.iter().map(|rate| rate.column).collect();
         drafts
     }
 
-    fn body(&mut self, group: u32, table: Field, file: Option<&BodyFile>) -> Draft {
+    fn body(&mut self, group: u32, table: Field, file: Option<&BodyFile>, files: &mut Files) -> Draft {
         let mut draft = Draft::new(&self.model.groups[group as usize]);
         let mut builder = self.group_builder(group);
         builder.define_helpers(table);
         motion(&mut builder, table, &mut draft);
-        let centre = shape(&mut builder, table, &mut draft);
+        let centre = shape(&mut builder, table, &mut draft, files);
         for (var, _) in table.key("vars").entries() {
             builder.cx.model.var(var.name).into_iter().for_each(|column| draft.read(&mut builder, column, var));
         }
         list(file, table, &mut builder, &mut draft);
         let drives = drives::read(&mut builder, table, group, &mut draft);
-        if let Some(centre) = centre.filter(|&centre| centre != DVec3::ZERO && !draft.group.prescribed[0]) {
+        if let Some(centre) = centre.filter(|_| !draft.group.prescribed[0]) {
             recentre(&mut builder, centre, &mut draft);
         }
         fix(&mut builder, table, &mut draft);
@@ -91,15 +91,16 @@ fn motion(builder: &mut FormulaBuilder, table: Field, draft: &mut Draft) {
     }
 }
 
-/// Returns where the centre of mass lies, from the shape's own origin and in its own axes.
-fn shape(builder: &mut FormulaBuilder, table: Field, draft: &mut Draft) -> Option<DVec3> {
+/// Returns where the centre of mass lies, from the shape's own origin and in its own axes, unless it lies at that.
+fn shape(builder: &mut FormulaBuilder, table: Field, draft: &mut Draft, files: &mut Files) -> Option<[Node; 3]> {
     draft.read(builder, Column::MASS, table.key("mass"));
     draft.read(builder, Column::RADIUS, Form::radius(table));
     let keys = [("restitution", Column::RESTITUTION), ("friction", Column::FRICTION)];
     keys.into_iter().for_each(|(key, column)| draft.read(builder, column, table.key(key)));
     let (mut form, summed) = match table.has("parts") {
-        true => parts::read(builder, table, &mut draft.group).map(|(stored, mass)| (Form::Stored(stored), mass))?,
-        false => (Form::read(builder, table)?, None),
+        true => parts::read(builder, table, &mut draft.group, files)
+            .map(|(stored, mass)| (Form::stored(builder, table, stored), mass))?,
+        false => (Form::read(builder, table, files)?, None),
     };
     if summed.is_none() && table.has("density") {
         weigh(builder, table, &form, draft);
@@ -110,7 +111,7 @@ fn shape(builder: &mut FormulaBuilder, table: Field, draft: &mut Draft) -> Optio
     for (column, node, field) in form.columns(&mut builder.graph, table) {
         draft.put(&[column], Some(vec![node]), field);
     }
-    Some(form.centre())
+    form.centre(&mut builder.graph)
 }
 
 /// Gives a body the mass that its `density` calls for.
@@ -126,7 +127,7 @@ fn weigh(builder: &mut FormulaBuilder, table: Field, form: &Form, draft: &mut Dr
 }
 
 /// Moves the start position from the shape's own origin to its centre of mass.
-fn recentre(builder: &mut FormulaBuilder, centre: DVec3, draft: &mut Draft) {
+fn recentre(builder: &mut FormulaBuilder, centre: [Node; 3], draft: &mut Draft) {
     let (dimensions, graph) = (builder.cx.dimensions(), &mut builder.graph);
     let mut start = |column: Column| match draft.items.iter().find(|item| item.output.column == column) {
         Some(item) => item.nodes[0],

@@ -8,6 +8,7 @@ use crate::limits;
 use crate::model::{Color, Group, Material};
 use crate::scene::compile::field::Field;
 use crate::scene::compile::formula_builder::{FormulaBuilder, padded};
+use crate::scene::files::Files;
 
 struct Part {
     /// By its centre of mass.
@@ -18,7 +19,12 @@ struct Part {
 }
 
 /// The compound, and its mass if the parts give theirs. Their materials and colours go to the group.
-pub fn read(builder: &mut FormulaBuilder, body: Field, group: &mut Group) -> Option<(Stored, Option<f64>)> {
+pub fn read(
+    builder: &mut FormulaBuilder,
+    body: Field,
+    group: &mut Group,
+    files: &mut Files,
+) -> Option<(Stored, Option<f64>)> {
     let (field, report, dimensions) = (body.key("parts"), builder.cx.report, builder.cx.dimensions());
     let too_many = || format!("these parts are past the limit of {} convex pieces for one body", limits::SHAPE_PIECES);
     match field.items().len() {
@@ -27,7 +33,7 @@ pub fn read(builder: &mut FormulaBuilder, body: Field, group: &mut Group) -> Opt
         count if count > limits::SHAPE_PIECES => return report.fail(field.span(), too_many()),
         _ => {}
     }
-    let parts: Vec<_> = field.items().map(|table| part(builder, table)).collect();
+    let parts: Vec<_> = field.items().map(|table| part(builder, table, files)).collect();
     let parts: Vec<_> = parts.into_iter().collect::<Option<_>>()?;
     if parts.iter().map(|part| part.placed.pieces().len()).sum::<usize>() > limits::SHAPE_PIECES {
         return report.fail(field.span(), too_many());
@@ -69,11 +75,11 @@ fn density(builder: &mut FormulaBuilder, body: Field) -> Option<f64> {
     }
 }
 
-fn part(builder: &mut FormulaBuilder, table: Field) -> Option<Part> {
+fn part(builder: &mut FormulaBuilder, table: Field, files: &mut Files) -> Option<Part> {
     if !table.has("radius") && !SHAPE_KEYS.into_iter().any(|key| table.has(key)) {
         return None;
     }
-    let form = Form::read(builder, table)?;
+    let form = Form::read(builder, table, files)?;
     let (shape, origin) = (form.evaluate(builder, table)?, shared_point(builder, table.key("position"))?);
     let rotation = match builder.turn(table.key("angle")).and_then(|turn| shared(builder, table.key("angle"), &turn)) {
         Some(angle) if angle.len() == 1 => DQuat::from_scaled_axis(DVec3::Z * angle[0]),
@@ -81,11 +87,12 @@ fn part(builder: &mut FormulaBuilder, table: Field) -> Option<Part> {
         None => DQuat::IDENTITY,
     };
     check_reach(builder, table, origin.abs().max_element() + shape.bounding_radius())?;
+    let centre = form.centre(&mut builder.graph).map_or(Some(Vec::new()), |nodes| shared(builder, table, &nodes))?;
     let color = builder.color(table.key("color")).and_then(|nodes| shared(builder, table.key("color"), &nodes));
     let [mass, restitution, friction] =
         ["mass", "restitution", "friction"].map(|key| shared_number(builder, table.key(key)));
     Some(Part {
-        placed: Placed { shape, position: origin + rotation * form.centre(), rotation },
+        placed: Placed { shape, position: origin + rotation * padded(&centre), rotation },
         mass,
         material: Material { restitution, friction },
         color: color.map(|rgb| padded(&rgb).clamp(DVec3::ZERO, DVec3::ONE).to_array()),

@@ -12,10 +12,11 @@ use crate::model::{Bounds, Input};
 use crate::scene::compile::Graph;
 use crate::scene::compile::field::Field;
 use crate::scene::compile::formula_builder::{FormulaBuilder, padded};
+use crate::scene::files::Files;
 use crate::state::{Collider, Column};
 
 /// The keys that make something other than a ball.
-pub const SHAPE_KEYS: [&str; 5] = ["size", "sides", "shape", "points", "parts"];
+pub const SHAPE_KEYS: [&str; 6] = ["size", "sides", "shape", "points", "mesh", "parts"];
 
 /// A shape, with its sizes as formulas. All but a box and a stored shape have a radius besides.
 pub enum Form {
@@ -27,18 +28,25 @@ pub enum Form {
     /// By half of its length, like the cylinder.
     Capsule(Node),
     Cylinder(Node),
-    Stored(Stored),
+    /// With its scale.
+    Stored(Stored, Node),
 }
 
 impl Form {
     /// That of any table without `parts`.
-    pub fn read(builder: &mut FormulaBuilder, table: Field) -> Option<Self> {
+    pub fn read(builder: &mut FormulaBuilder, table: Field, files: &mut Files) -> Option<Self> {
         let (report, is_flat) = (builder.cx.report, builder.cx.dimensions() == 2);
         if table.has("size") {
             let sides = builder.vector(table.key("size"))?;
             Some(Self::Box(sides.into_iter().map(|side| builder.graph.scale(0.5, side)).collect()))
         } else if table.has("points") {
-            points(builder, table.key("points")).map(Self::Stored)
+            let stored = points(builder, table.key("points"))?;
+            Some(Self::stored(builder, table, stored))
+        } else if table.has("mesh") && is_flat {
+            report.fail(table.key("mesh").span(), "a `mesh` is for 3 dimensions: in 2, give the outline as `points`")
+        } else if table.has("mesh") {
+            let stored = files.hull(table.key("mesh").node, report)?;
+            Some(Self::stored(builder, table, stored))
         } else if table.has("sides") && is_flat {
             builder.scalar(table.key("sides")).map(Self::Regular)
         } else if table.has("sides") {
@@ -57,6 +65,10 @@ impl Form {
         } else {
             Some(Self::Ball)
         }
+    }
+
+    pub fn stored(builder: &mut FormulaBuilder, table: Field, stored: Stored) -> Self {
+        Self::Stored(stored, builder.scalar(table.key("scale")).unwrap_or_else(|| builder.graph.constant(1.0)))
     }
 
     /// A table's `radius`. Only a lone ball may do without one.
@@ -79,8 +91,8 @@ impl Form {
             Self::Regular(sides) => (Collider::REGULAR, vec![*sides], "sides"),
             Self::Capsule(half) => (Collider::CAPSULE, vec![*half], "length"),
             Self::Cylinder(half) => (Collider::CYLINDER, vec![*half], "length"),
-            Self::Stored(stored) => {
-                (Collider::STORED, vec![graph.constant(stored.number as f64), graph.constant(1.0)], "")
+            Self::Stored(stored, scale) => {
+                (Collider::STORED, vec![graph.constant(stored.number as f64), *scale], "scale")
             }
         };
         let nodes = std::iter::once(graph.constant(code)).chain(sizes);
@@ -109,13 +121,14 @@ impl Form {
                 graph.add(middle, ball)
             }
             Self::Cylinder(half) => product(graph, 2.0, &[section, half]),
-            Self::Stored(stored) => graph.constant(stored.shape.volume(dimensions)),
+            Self::Stored(stored, scale) => product(graph, stored.shape.volume(dimensions), &vec![scale; dimensions]),
         }
     }
 
-    /// Where its centre of mass lies, from its own origin and in its own axes.
-    pub fn centre(&self) -> DVec3 {
-        if let Self::Stored(stored) = self { stored.centre } else { DVec3::ZERO }
+    /// Where its centre of mass lies, from its own origin and in its own axes, unless it lies at that.
+    pub fn centre(&self, graph: &mut Graph) -> Option<[Node; 3]> {
+        let Self::Stored(Stored { centre, .. }, scale) = *self else { return None };
+        (centre != DVec3::ZERO).then(|| centre.to_array().map(|part| graph.scale(part, scale)))
     }
 
     /// The shape itself, for a table whose sizes are the same for every body.
@@ -140,8 +153,7 @@ pub fn shared(builder: &FormulaBuilder, field: Field, nodes: &[Node]) -> Option<
         builder.graph.depends_on(node, |input| matches!(input, Input::Draw(_) | Input::Own(Column::INDEX)))
     };
     if groups.iter().any(is_many) && nodes.iter().any(varies) {
-        let message =
-            "`points` and `parts` are the same for every member of a group: give each shape a `[[body]]` of its own";
+        let message = "`points` and `parts` are the same for every member of a group: vary the `scale` of `points`, or give each shape a `[[body]]` of its own";
         return builder.cx.report.fail(field.span(), message);
     }
     builder.evaluate(field, nodes)

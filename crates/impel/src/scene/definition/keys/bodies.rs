@@ -22,6 +22,13 @@ const POINTS: Key =
     key("points", List(&Vector), "In 2D, the corners of a polygon, convex or not. In 3D, makes their convex hull.")
         .unit(LENGTH)
         .excludes(&["radius", "size", "sides", "shape"]);
+const MESH: Key =
+    key("mesh", Text, "In 3D, an OBJ, STL or glTF file. It is drawn as it is, and collides as its convex hull.")
+        .excludes(&["radius", "size", "sides", "shape", "points"]);
+const SCALE: Key = key("scale", Number, "Multiplies the lengths in `points` or in a `mesh`.")
+    .bounds(Positive)
+    .or(Means("1"))
+    .needs(&["points", "mesh"]);
 const TURN: Key =
     key("angle", VALUE, "In 2D, from +x toward +y. In 3D, a rotation vector.").unit(ANGLE).or(Means("zero"));
 
@@ -55,14 +62,16 @@ pub static BODY: Table = table(
             .excludes(&["mass"]),
         amount("radius", LENGTH, "By itself it makes a ball. Two points never meet.")
             .or(Is("0"))
-            .unless(&["size", "sides", "shape", "points", "parts"]),
+            .unless(&["size", "sides", "shape", "points", "mesh", "parts"]),
         SIZE,
         SIDES,
         SHAPE,
         SHAPE_LENGTH,
         POINTS,
+        MESH,
+        SCALE,
         key("parts", List(&Kind::Table(&PART)), "Shapes that move as one body.")
-            .excludes(&["radius", "size", "sides", "shape", "points"]),
+            .excludes(&["radius", "size", "sides", "shape", "points", "mesh"]),
         key(
             "inertia",
             Either(&[Word(&["solid-sphere", "hollow-sphere", "disc", "hoop"]), Number, Vector]),
@@ -95,7 +104,7 @@ pub static BODY: Table = table(
 );
 
 static PART: Table = Table {
-    any_of: &["radius", "size", "points"],
+    any_of: &["radius", "size", "points", "mesh"],
     ..table(
         "a body's part",
         "One shape among a body's `parts`. Its values may use params, and are the same for all members of a group.",
@@ -108,6 +117,8 @@ static PART: Table = Table {
             SHAPE,
             SHAPE_LENGTH,
             POINTS,
+            MESH,
+            SCALE,
             amount("mass", MASS, "The body's is then the sum of its parts'.").or(Means("its share by volume")),
             RESTITUTION.or(Means("the body's")),
             FRICTION.or(Means("the body's")),
