@@ -41,6 +41,7 @@ MOMENTS = {
     "sun-and-two": 560,
     "three-masses": 40,
     "wave": 1,
+    "wedge": 0.75,
     "yo-yo": 0.7,
 }
 

@@ -41,6 +41,8 @@ pub(super) struct Rigging {
     /// Behind the cords, and in front of them.
     pub wheels: Vec<Fitting>,
     pub pivots: Vec<Fitting>,
+    /// Of joints, in front of the bodies.
+    pub pins: Vec<Fitting>,
 }
 
 /// A pulley is a point, but is drawn as a wheel that fits into the string's bend at the start. This gives, for each link
@@ -116,7 +118,7 @@ impl Rigging {
             let outer =
                 Fitting { centre, radius: sight.length_at(centre, size), color: own.unwrap_or(sight.theme.tone(0.85)) };
             let axle = Fitting { radius: 0.45 * outer.radius, color: sight.theme.tone(0.1), ..outer };
-            self.pivots.extend([outer].into_iter().chain((mark == Mark::Pin && sight.is_flat()).then_some(axle)));
+            self.pins.extend([outer].into_iter().chain((mark == Mark::Pin && sight.is_flat()).then_some(axle)));
         }
     }
 

@@ -201,7 +201,11 @@ impl Term {
                 (bodies.moments(at.dimensions(), index) * mass, torque.dot(bodies.vector(Column::SPIN, index)));
             self.account.into_iter().for_each(|account| enter(account, power));
             if is_free && moments.min_element() > 0.0 {
-                let rotation = if is_round(moments) { DQuat::IDENTITY } else { bodies.orientation(3, index) };
+                let rotation = if is_round(moments) {
+                    DQuat::IDENTITY
+                } else {
+                    bodies.principal_axes(index).of(bodies.orientation(3, index))
+                };
                 spin_up[index] += rotation * (rotation.conjugate() * torque / moments);
             } else {
                 // Whatever keeps it turning does the work.

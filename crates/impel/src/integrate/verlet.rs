@@ -382,7 +382,10 @@ fn foresee_spins(step: &Stepping, to: &mut State, kinks: &[Kink]) -> [Arc<Vec<f6
     {
         let (moments, mut free) = (start.moments(dimensions, index), start.vector(Column::SPIN, index));
         if !rigid::is_round(moments) {
-            free = rigid::turn_freely(moments, start.orientation(3, index), free, step.context.length).1;
+            free = start
+                .principal_axes(index)
+                .turn_freely(moments, start.orientation(3, index), free, step.context.length)
+                .1;
         }
         to.bodies.set_vector(Column::SPIN, index, 2.0 * to.bodies.vector(Column::SPIN, index) - free);
     }

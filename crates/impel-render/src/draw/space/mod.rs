@@ -1,6 +1,7 @@
 //! A 3D scene, as solids for the z-buffer.
 
 mod cloth;
+mod facets;
 mod ground;
 mod meshes;
 mod shadow;
@@ -99,6 +100,7 @@ impl Space<'_> {
                 self.surround(centre, size, color);
             }
             Form::Box { arms } => self.cuboid(centre, arms, color),
+            Form::Other(placed) => self.facets(placed, color),
         }
     }
 
@@ -179,7 +181,12 @@ impl Space<'_> {
                 casters.cord(&cord.points, cord.radius);
             }
         }
-        rigging.wheels.iter().chain(&rigging.pivots).for_each(|one| self.ball(one.centre, one.radius, one.color, None));
+        rigging
+            .wheels
+            .iter()
+            .chain(&rigging.pivots)
+            .chain(&rigging.pins)
+            .for_each(|one| self.ball(one.centre, one.radius, one.color, None));
     }
 
     /// Flat lines that narrow with age, and fade into the background.

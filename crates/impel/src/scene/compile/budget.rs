@@ -85,7 +85,7 @@ impl Compiler<'_> {
         let world = &self.model.world;
         let shape = match () {
             () if collisions == Collisions::None => 0,
-            () if table.has("size") => BOX[world.dimensions - 2],
+            () if super::bodies::SHAPE_KEYS.into_iter().any(|key| table.has(key)) => BOX[world.dimensions - 2],
             () if table.gives("radius") => BALL[world.dimensions - 2],
             () => 0,
         };

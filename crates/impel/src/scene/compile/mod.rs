@@ -72,7 +72,7 @@ pub fn compile(tree: &Node, report: &Report, files: &mut Files) -> Output {
     compiler.surfaces(root, files);
     let listed = compiler.declare(root, files);
     if compiler.budget(root) {
-        compiler.define(root, &listed);
+        compiler.define(root, &listed, files);
     }
     let Compiler { model, start, baked, .. } = compiler;
     Output { model, start, duration, baked }
@@ -80,10 +80,10 @@ pub fn compile(tree: &Node, report: &Report, files: &mut Files) -> Output {
 
 impl Compiler<'_> {
     /// Makes all that has been declared. `listed` has each `[[body]]`'s file.
-    fn define(&mut self, root: Field, listed: &[Option<Arc<BodyFile>>]) {
+    fn define(&mut self, root: Field, listed: &[Option<Arc<BodyFile>>], files: &mut Files) {
         self.paint_surfaces(root);
         self.view(root.key("view"));
-        let mut drafts = self.bodies(root, listed);
+        let mut drafts = self.bodies(root, listed, files);
         let mut fabrics = self.fabrics(root, &mut drafts);
         let is_staged = self.stage(&drafts, &mut fabrics);
         self.links(root, is_staged);

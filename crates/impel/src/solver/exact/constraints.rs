@@ -128,8 +128,11 @@ impl Constraints {
         for pair in self.contacts.list.chunk_by_mut(Contact::is_same_pair) {
             let old = pair[0].candidate;
             let candidate = CandidatePair::new(model, state, old.body, old.other).unwrap_or(old);
-            is_same &= candidate.friction == old.friction;
-            pair.iter_mut().for_each(|contact| contact.candidate = candidate);
+            for contact in pair {
+                let candidate = candidate.at(model, state, &contact.point);
+                is_same &= candidate.friction == contact.candidate.friction;
+                contact.candidate = candidate;
+            }
         }
         if is_same && self.has_the_inertias_of(model, state) {
             self.system.rows.iter_mut().for_each(|row| row.reset());

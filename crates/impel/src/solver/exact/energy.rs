@@ -169,7 +169,7 @@ fn rigid_motion<'a>(members: impl Iterator<Item = (&'a SolverBody, Twist)> + Clo
     for (body, twist) in members {
         let (arm, share): (DVec3, f64) = (body.pose.position - centre, body.mass / mass);
         let orbital = DMat3::from_cols_array_2d(&DVec3::AXES.map(|axis| arm.cross(axis.cross(arm)).to_array()));
-        let axes = DMat3::from_quat(body.pose.rotation);
+        let axes = DMat3::from_quat(body.principal_rotation());
         inertia += (orbital + axes * DMat3::from_diagonal(body.moments) * axes.transpose()) * share;
         momentum += body.momentum(&twist).angular / mass + arm.cross(twist.linear - linear) * share;
     }

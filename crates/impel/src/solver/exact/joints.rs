@@ -260,7 +260,7 @@ impl Joints {
                 pose.angle = body.pose.angle + twist.angular.z * time;
                 pose.rotation = match small_turn(twist.angular * time).filter(|_| rigid::is_round(body.moments)) {
                     Some(turn) => turn * body.pose.rotation,
-                    None => rigid::turn_freely(body.moments, body.pose.rotation, twist.angular, time).0,
+                    None => body.axes.turn_freely(body.moments, body.pose.rotation, twist.angular, time).0,
                 };
             }
         }

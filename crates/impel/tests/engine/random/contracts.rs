@@ -44,8 +44,8 @@ pub const WIDE: Tolerances =
 /// The overlap that any pair may have besides, as a share of the tolerance, since a point has no size.
 const LEAST_SIZE: f64 = 0.03;
 
-/// The accounts that can only take energy.
-const PASSIVE: [&str; 4] = ["contacts", "links", "merges", "drag"];
+/// How the names of the accounts begin that can only take energy.
+const PASSIVE: [&str; 5] = ["contacts", "links", "merges", "drag", "stop"];
 
 pub struct Sample {
     pub t: f64,
@@ -110,7 +110,7 @@ impl<'a> Run<'a> {
         for body in sample.free() {
             ensure!(body.centre.is_finite() && body.velocity.is_finite(), "{} is not finite", body.name);
             for solid in &self.experiment.solids {
-                let depth = solid.offset + body.reach(solid.normal) - solid.normal.dot(body.centre);
+                let depth = solid.offset + body.reach(-solid.normal) - solid.normal.dot(body.centre);
                 let most = tolerances.overlap * (body.inradius() + LEAST_SIZE);
                 ensure!(depth <= most, "{} is {depth:.3} L into the side that faces {:.2}", body.name, solid.normal);
             }
@@ -123,8 +123,14 @@ impl<'a> Run<'a> {
         let same_fabric = |a: &Solid, b: &Solid| {
             ["rope", "cloth"].iter().any(|fabric| a.name.starts_with(fabric) && b.name.starts_with(fabric))
         };
+        let joined = |a: &Solid, b: &Solid| {
+            self.experiment.joined.iter().any(|pair| pair.contains(&a.name) && pair.contains(&b.name))
+        };
         for (index, a) in sample.bodies.iter().enumerate() {
-            for b in sample.bodies[..index].iter().filter(|b| (a.is_free || b.is_free) && !same_fabric(a, b)) {
+            for b in sample.bodies[..index]
+                .iter()
+                .filter(|b| (a.is_free || b.is_free) && !same_fabric(a, b) && !joined(a, b))
+            {
                 let sizes: f64 = [a, b].iter().filter(|body| body.is_free).map(|body| body.inradius()).sum();
                 let depth = a.overlap(b, self.experiment.dimensions);
                 ensure!(
@@ -192,7 +198,8 @@ impl<'a> Run<'a> {
         let may_lose = tolerances.energy > EXACT.energy && (experiment.has_gravity || !experiment.is_gas);
         let mut least = f64::INFINITY;
         for Sample { t, energy, .. } in &self.samples {
-            let active = energy.work.iter().filter(|(account, _)| !PASSIVE.contains(&account.as_str()));
+            let active =
+                energy.work.iter().filter(|(account, _)| !PASSIVE.iter().any(|passive| account.starts_with(passive)));
             let own = energy.kinetic + energy.potential - active.map(|(_, work)| work).sum::<f64>();
             least = least.min(own);
             let lost = if experiment.is_conservative && !may_lose { energy.start - own } else { 0.0 };

@@ -9,6 +9,10 @@ use rand_pcg::Pcg64Mcg;
 use rand_pcg::rand_core::{Rng, SeedableRng};
 
 pub const DURATION: f64 = 2.5;
+/// The scenes of the seeds from this one on have polygons, hulls, capsules, cylinders and compounds.
+pub const SHAPED: u64 = 1_000_000;
+/// And those from this one on have joints between their loose bodies, and torques.
+pub const JOINTED: u64 = 2_000_000;
 
 /// The far corner of the room, whose near one is the origin. Its +x side is a fixed box, beyond which the walls go on.
 const ROOM: DVec3 = DVec3::new(10.0, 8.0, 4.0);
@@ -61,6 +65,8 @@ pub struct Experiment {
     /// No body reaches into these.
     pub solids: Vec<HalfSpace>,
     pub spans: Vec<Span>,
+    /// The pairs of bodies that may overlap, since they are joined.
+    pub joined: Vec<[String; 2]>,
     /// A rule removes each member of this group as its centre passes below this height.
     pub drain: Option<(String, f64)>,
 }
@@ -71,6 +77,8 @@ impl Experiment {
             random: Pcg64Mcg::seed_from_u64(seed),
             scene: Experiment { is_isolated: true, is_conservative: true, is_gas: true, ..Experiment::default() },
             is_lossy: false,
+            has_shapes: seed >= SHAPED,
+            has_joints: seed >= JOINTED,
             loose: Vec::new(),
             taken: Vec::new(),
             free_groups: Vec::new(),
@@ -136,6 +144,7 @@ struct Loose {
     position: DVec3,
     /// Zero, unless it is a box.
     half_size: DVec3,
+    turns: bool,
 }
 
 struct Draft {
@@ -143,6 +152,9 @@ struct Draft {
     scene: Experiment,
     /// Whether parts may have friction, or restitution below 1.
     is_lossy: bool,
+    /// Whether other shapes take the place of most boxes.
+    has_shapes: bool,
+    has_joints: bool,
     loose: Vec<Loose>,
     /// The centre and radius of a sphere round each body so far.
     taken: Vec<(DVec3, f64)>,
@@ -209,6 +221,51 @@ impl Draft {
         keys
     }
 
+    /// The keys of a shape that is neither a ball nor a box. It lies within `reach` of its origin and of its centre.
+    fn shape(&mut self, reach: f64) -> String {
+        let is_flat = self.scene.dimensions == 2;
+        let length = |share: f64| format!("'{:.3}*L'", share * reach);
+        let points = |draft: &Self, points: &[[f64; 3]]| {
+            let points = points.iter().map(|&point| draft.length((DVec3::from(point) * reach * 1e3).round() / 1e3));
+            format!("points = [{}]", points.collect::<Vec<_>>().join(", "))
+        };
+        match self.one_of(&["capsule", "regular", "convex", "concave", "parts"]) {
+            "capsule" => format!("shape = 'capsule'; radius = {}; length = {}", length(0.45), length(1.1)),
+            "regular" if is_flat => format!("sides = {}; radius = {}", self.one_of(&[3, 5, 6, 12]), length(1.0)),
+            "convex" if is_flat => {
+                points(self, &[[-0.8, -0.4, 0.0], [0.9, -0.3, 0.0], [0.3, 0.6, 0.0], [-0.4, 0.5, 0.0]])
+            }
+            "concave" if is_flat => points(
+                self,
+                &[[-0.6, -0.6, 0.0], [0.7, -0.6, 0.0], [0.7, 0.0, 0.0], [0.0; 3], [0.0, 0.7, 0.0], [-0.6, 0.7, 0.0]],
+            ),
+            "regular" | "concave" => {
+                let (radius, length_share) = self.one_of(&[(0.5, 1.6), (0.7, 1.3), (0.9, 0.6)]);
+                format!("shape = 'cylinder'; radius = {}; length = {}", length(radius), length(length_share))
+            }
+            "convex" => points(
+                self,
+                &[
+                    [-0.7, -0.4, -0.4],
+                    [0.8, -0.4, -0.3],
+                    [0.0, -0.4, 0.8],
+                    [0.3, 0.7, 0.1],
+                    [-0.4, 0.4, 0.4],
+                    [0.0, 0.3, -0.7],
+                ],
+            ),
+            _ => {
+                let [size, low, high] =
+                    [DVec3::new(1.1, 0.6, 0.7), DVec3::new(0.0, -0.25, 0.0), DVec3::new(0.2, 0.4, 0.1)]
+                        .map(|vector| self.length((vector * reach * 1e3).round() / 1e3));
+                format!(
+                    "parts = [{{ size = {size}, position = {low} }}, {{ radius = {}, position = {high} }}]",
+                    length(0.4)
+                )
+            }
+        }
+    }
+
     fn compose(&mut self) {
         self.scene.dimensions = self.one_of(&[2, 2, 3]);
         self.scene.units = if self.chance(0.5) { UNITS[0] } else { self.one_of(&UNITS) };
@@ -233,7 +290,11 @@ impl Draft {
         (0..self.one_of(&[1, 2, 3, 4, 6])).for_each(|index| self.loose_body(index));
         let may_tether = has_room && !has_paddle;
         if !self.scene.merges {
-            self.links(may_tether);
+            if self.has_joints {
+                self.joints(may_tether)
+            } else {
+                self.links(may_tether)
+            }
             match self.one_of(&[0, 1, 2, 3, 4, 5]) {
                 0 => self.rope(may_tether),
                 1 if self.scene.dimensions == 3 => self.cloth(may_tether),
@@ -332,7 +393,10 @@ impl Draft {
         let x = format!("{} + 0.25*mod(i, {across}) + random(0, 0.01)", 5.0 - 0.125 * f64::from(across));
         let y = format!("1.7 + 0.25*floor(i/{})", across * deep);
         let z = format!("1.4 + 0.25*mod(floor(i/{across}), {deep})");
-        let shape = if self.chance(0.6) {
+        let shape = if self.has_shapes {
+            self.scene.is_gas = false;
+            self.shape(0.12)
+        } else if self.chance(0.6) {
             "radius = 'random(0.08, 0.115)*L'; inertia = 'solid-sphere'; vars = { gyration = 0.4 }".into()
         } else {
             self.scene.is_gas = false;
@@ -381,6 +445,10 @@ impl Draft {
         let (mut half_size, radius) = (DVec3::ZERO, self.number(0.12..0.45));
         let spin = self.turn(5.0, "1/T");
         let shape = match self.one_of(&["box", "box", "box", "wheel", "wheel", "wheel", "puck", "puck", "point"]) {
+            "box" | "wheel" if self.has_shapes && !self.scene.merges && self.chance(0.75) => {
+                self.scene.is_gas = false;
+                format!("{}; angle = {}; spin = {spin}", self.shape(radius), self.turn(1.5, "1"))
+            }
             "box" if !self.scene.merges => {
                 half_size = self.point(DVec3::splat(0.12), DVec3::splat(0.35));
                 self.scene.is_gas = false;
@@ -407,7 +475,7 @@ impl Draft {
         let name = format!("loose{index}");
         let keys = format!("position = {at}; velocity = {velocity}; mass = '{mass}*M'; {shape}{material}{merges}");
         self.add_free("body", &name, &keys);
-        self.loose.push(Loose { name, position, half_size });
+        self.loose.push(Loose { name, position, half_size, turns: shape.contains("spin") });
     }
 
     /// The centre or a corner of a body, as an anchor and as a link's end.
@@ -448,6 +516,59 @@ impl Draft {
                 self.scene.spans.push(Span { ends: [first, second], may_slacken: kind == "string" });
             }
             self.add("link", &keys);
+        }
+    }
+
+    /// Each body that turns is joined to an earlier one, or to the world, so there are chains and trees but no loops.
+    fn joints(&mut self, may_tether: bool) {
+        let bodies: Vec<_> = self.loose.iter().filter(|body| body.turns).cloned().collect();
+        for (index, body) in bodies.iter().enumerate().skip(usize::from(!may_tether)) {
+            // A joint jerks its bodies at the start.
+            (self.scene.is_gas, self.scene.is_conservative) = (false, false);
+            let other = (index > 0 && !(may_tether && self.chance(0.3))).then(|| self.one_of(&bodies[..index]));
+            let names: Vec<_> = other.iter().chain([body]).map(|body| body.name.clone()).collect();
+            self.scene.joined.extend(<[String; 2]>::try_from(names.clone()));
+            let (axis, is_flat) = (self.around_zero(1.0) + 0.005 * DVec3::X, self.scene.dimensions == 2);
+            let (axis, at) = (self.scene.vector(axis, "1"), body.position + self.around_zero(0.7));
+            let (at, centre) = (self.length(at), format!("{}.pos", body.name));
+            let kind = self.one_of(&["hinge", "hinge", "slider", "weld", "socket", "track", "formula"]);
+            let keys = match kind {
+                "hinge" | "socket" if is_flat => format!("type = 'hinge'; at = {at}"),
+                "hinge" => format!("type = 'hinge'; at = {at}; axis = {axis}"),
+                "socket" => format!("type = 'socket'; at = {at}; axis = {axis}; swing = 0.8; twist = 1.2"),
+                "slider" => format!("type = 'slider'; axis = {axis}; limits = '[-0.5, 0.8]*L'"),
+                "weld" => format!("type = 'weld'; at = {at}"),
+                "track" => {
+                    let curve = self.scene.formulas(["sin(u)", "0.5 - 0.5*cos(2*u)", "0.3*u"], "L");
+                    format!("type = 'track'; range = [-1, 1.2]; curve = '{centre} + {}'", curve.trim_matches('\''))
+                }
+                _ => {
+                    let from =
+                        other.map_or_else(|| at.trim_matches('\'').into(), |other| format!("{}.pos", other.name));
+                    self.add(
+                        "joint",
+                        &format!("type = 'formula'; name = 'stop{index}'; keep = 'len({centre} - {from}) <= 9*L'"),
+                    );
+                    continue;
+                }
+            };
+            let (per, most) = if kind == "slider" || kind == "track" { ("L", "M*L/T^2") } else { ("1", "M*L^2/T^2") };
+            let drives = [
+                format!("; friction = '0.5*{most}'"),
+                format!("; stiffness = '5*{most}/{per}'; damping = '0.05*{most}*T/{per}'"),
+                format!("; motor = {{ speed = '2*cos(t/T)*{per}/T', max = '3*{most}' }}"),
+                String::new(),
+            ];
+            let has_coordinate = keys.contains("'hinge'") || per == "L";
+            let (drive, limits) = (self.one_of(&drives), keys.contains("'hinge'") && self.chance(0.5));
+            let drive = if has_coordinate { drive.as_str() } else { "" };
+            let name = if drive.contains("motor") { "motor" } else { "stop" };
+            let limits = if limits { "; limits = [-0.6, 1.1]" } else { "" };
+            self.add("joint", &format!("name = '{name}{index}'; between = {names:?}; {keys}{limits}{drive}"));
+        }
+        if let Some(body) = bodies.first().filter(|_| may_tether && self.chance(0.3)) {
+            let torque = self.turn(0.1, "M*L^2/T^2");
+            self.add("force", &format!("on = '{}'; torque = {torque}", body.name));
         }
     }
 

@@ -8,7 +8,15 @@ use impel::{Overrides, Scene, Simulation};
 use serde_json::Value;
 
 const FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/engine/stored");
-const SAMPLES: &[&str] = &["format-1-flat", "format-1-space", "format-1-recorded", "format-1-sleep", "format-1-joints"];
+const SAMPLES: &[&str] = &[
+    "format-1-flat",
+    "format-1-space",
+    "format-1-recorded",
+    "format-1-sleep",
+    "format-1-shapes",
+    "format-1-solids",
+    "format-1-joints",
+];
 
 fn text(file: &str) -> String {
     fs::read_to_string(format!("{FOLDER}/{file}")).unwrap()

@@ -1,6 +1,7 @@
 //! Solver bodies: what rows need of each body, gathered from the state's columns.
 
 use glam::{DMat3, DQuat, DVec3};
+use impel_geometry::PrincipalAxes;
 
 use crate::joints::Pose;
 use crate::solver::{Twist, rigid};
@@ -29,6 +30,7 @@ pub struct SolverBody {
     pub pose: Pose,
     /// The principal moments of inertia for each unit of mass; zero if no row can turn it.
     pub moments: DVec3,
+    pub axes: PrincipalAxes,
     /// A tracer's counts as 1, since only other tracers feel it.
     pub mass: f64,
     /// Less what drag takes back of an impulse during a kick; zero unless it is free.
@@ -42,6 +44,7 @@ impl SolverBody {
         is_round: false,
         pose: Pose::WORLD,
         moments: DVec3::ZERO,
+        axes: PrincipalAxes::OWN,
         mass: 0.0,
         inverse_mass: 0.0,
     };
@@ -64,6 +67,7 @@ impl SolverBody {
             is_round: bodies.shape(index).is_round(),
             pose: Pose { position: bodies.vector(Column::POSITION, index), rotation, angle },
             moments: if mass > 0.0 { bodies.moments(dimensions, index) } else { DVec3::ZERO },
+            axes: bodies.principal_axes(index),
             mass,
             inverse_mass: if mass > 0.0 { mass.recip() } else { 0.0 },
         }
@@ -79,16 +83,22 @@ impl SolverBody {
         self.moments != DVec3::ZERO
     }
 
+    /// How the axes of its `moments` lie in the world.
+    #[inline]
+    pub fn principal_rotation(&self) -> DQuat {
+        self.axes.of(self.pose.rotation)
+    }
+
     /// In world axes.
     #[inline]
     pub fn inverse_inertia(&self) -> DMat3 {
-        rigid::inverse_inertia(self.moments * self.mass, self.pose.rotation)
+        rigid::inverse_inertia(self.moments * self.mass, self.principal_rotation())
     }
 
     /// M·v
     #[inline]
     pub fn momentum(&self, twist: &Twist) -> Twist {
-        let (rotation, spin) = (self.pose.rotation, twist.angular);
+        let (rotation, spin) = (self.principal_rotation(), twist.angular);
         let angular = match rigid::is_round(self.moments) {
             true => self.moments * spin,
             false => rotation * (self.moments * (rotation.conjugate() * spin)),

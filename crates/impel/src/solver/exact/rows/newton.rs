@@ -85,7 +85,7 @@ impl System {
                 let (body, mut angular) = (&self.bodies.list[term.slot as usize], DVec3::ZERO);
                 if term.response.angular != DVec3::ZERO {
                     let (world, is_round) = (term.jacobian.angular, rigid::is_round(body.moments));
-                    let own = if is_round { world } else { body.pose.rotation.conjugate() * world };
+                    let own = if is_round { world } else { body.principal_rotation().conjugate() * world };
                     angular = own / (body.moments * body.mass).map(f64::sqrt);
                 }
                 let values = [term.jacobian.linear * body.inverse_mass.sqrt(), angular].map(|part| part.to_array());

@@ -63,7 +63,8 @@ impl Body {
             (Pose { position, rotation, angle }, start.slots[index] as usize, properties.inverse_mass);
         own.units = [speed, if rim > 0.0 { speed / rim } else { 0.0 }];
         if own.slot != 0 && rim > 0.0 {
-            own.inverse_inertia = rigid::inverse_inertia(properties.moments, rotation) * own.inverse_mass;
+            own.inverse_inertia =
+                rigid::inverse_inertia(properties.moments, properties.axes.of(rotation)) * own.inverse_mass;
             own.gyration = properties.moments.min_element();
             own.inverse_moment = own.inverse_mass / own.gyration;
         }
