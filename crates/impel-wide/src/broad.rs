@@ -7,7 +7,7 @@ use crate::lanes::{WIDTH, Wide, bits, each_lane, vectorize};
 use crate::scene::Bounds;
 
 /// A body stops looking once it lies this deep in so many others of about its size. That bounds the cost of a heap
-/// that is born in one place; its other pairs are found as it spreads.
+/// that is born in one place; its other pairs within the heap are found as it spreads.
 const MOST_DEEP: u32 = 6;
 
 /// Deep means that the centres are closer than this share of the distance at which the two touch.
@@ -56,6 +56,8 @@ pub fn overlapping<S: Simd>(simd: S, proxies: &[Proxy], unit: f64) -> Vec<[u32; 
     });
 
     let mut pairs = Vec::with_capacity(4 * proxies.len());
+    // The ranks that lie deep in another, and those that stopped looking, each with where.
+    let (mut sunk, mut stopped) = (Vec::new(), Vec::new());
     vectorize!(simd, {
         for rank in 0..proxies.len() {
             let (own, mut next, mut deep) = (&proxies[place(rank) as usize], rank + 1, 0);
@@ -71,12 +73,33 @@ pub fn overlapping<S: Simd>(simd: S, proxies: &[Proxy], unit: f64) -> Vec<[u32; 
                     if own.marks & other.marks == 0 {
                         pairs.push([place(rank), place(next + lane)]);
                         let near = 2.0 * DEEP * own.core.min(other.core);
-                        deep += u32::from(own.centre.distance_squared(other.centre) < near * near);
+                        if own.centre.distance_squared(other.centre) < near * near {
+                            deep += 1;
+                            sunk.extend([rank, next + lane]);
+                        }
                     }
                 }
                 next += WIDTH;
             }
+            if deep >= MOST_DEEP {
+                stopped.push([rank, next]);
+            }
         }
     });
+    if !stopped.is_empty() {
+        // What is no part of a heap is never missed.
+        let mut is_apart = vec![true; proxies.len()];
+        sunk.into_iter().for_each(|rank| is_apart[rank] = proxies[place(rank) as usize].slot == 0);
+        let apart: Vec<_> = (0..proxies.len()).filter(|&rank| is_apart[rank]).collect();
+        for [rank, next] in stopped {
+            let ahead = apart[apart.partition_point(|&other| other < next)..].iter().copied();
+            let meets = |&other: &usize| {
+                proxies[place(rank) as usize].marks & proxies[place(other) as usize].marks == 0
+                    && (1..3).all(|axis| min[axis][other] <= max[axis][rank] && max[axis][other] >= min[axis][rank])
+            };
+            let met = ahead.take_while(|&other| min[0][other] <= max[0][rank]).filter(meets);
+            pairs.extend(met.map(|other| [place(rank), place(other)]));
+        }
+    }
     pairs
 }

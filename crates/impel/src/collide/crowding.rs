@@ -1,7 +1,7 @@
 //! The limits on bodies that crowd one another. Every near pair takes memory, which so grows as their number squared.
 
 use super::grid::{self, Pairs, Sphere};
-use super::{Response, any_can_meet, is_solid, response, why_they_pass};
+use super::{Response, any_can_meet, ignores_itself, is_solid, response, why_they_pass};
 use crate::limits;
 use crate::model::Model;
 use crate::state::{Column, Nature, State};
@@ -34,7 +34,8 @@ pub fn overcrowding(model: &Model, state: &State) -> Option<(usize, String)> {
     };
     let core = |body: usize| {
         let core = sphere(body, Shape::inner_radius);
-        Sphere { aloof: core.aloof || is_woven[bodies.roster.group[body] as usize], ..core }
+        let group = bodies.roster.group[body];
+        Sphere { aloof: core.aloof || is_woven[group as usize] || ignores_itself(model, group), ..core }
     };
     let overlaps_fit = grid::search(&(0..count).map(core).collect::<Vec<_>>(), most, &mut Pairs::default());
 

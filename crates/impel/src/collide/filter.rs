@@ -3,7 +3,7 @@
 use impel_wide::Other;
 
 use super::pins;
-use crate::model::{Collisions, Model};
+use crate::model::{Collisions, Members, Model, Surface, Target};
 use crate::state::{Bodies, Column, Mobility, Nature, State};
 
 /// What happens when two things meet.
@@ -26,6 +26,7 @@ pub struct Interaction {
 #[inline]
 pub fn interaction(model: &Model, state: &State, body: usize, other: Other) -> Option<Interaction> {
     let (response, material) = match other {
+        Other::Surface(_) if ignores(model, &state.bodies, body, other) => return None,
         Other::Surface(surface) => (Response::Collide, state.surface_materials[surface as usize]),
         Other::Body(other) => (response(model, state, body, other as usize), state.bodies.material(other as usize)),
     };
@@ -41,10 +42,41 @@ pub fn response(model: &Model, state: &State, a: usize, b: usize) -> Response {
     let bodies = &state.bodies;
     let is_exempt = || {
         (!(model.ropes.is_empty() && model.cloths.is_empty()) && are_joined(model, bodies, a, b))
+            || ignores(model, bodies, a, Other::Body(b as u32))
             || pins::exempt(model, state, [a, b].map(|body| bodies.roster.ids[body]))
     };
     let by_class = Class::of(model, bodies, a).against(Class::of(model, bodies, b));
     by_class.ok().filter(|_| !is_exempt()).unwrap_or(Response::Pass)
+}
+
+/// Whether either side lists the other under `ignores`.
+#[inline]
+pub fn ignores(model: &Model, bodies: &Bodies, body: usize, other: Other) -> bool {
+    let names = |body: usize| [bodies.member(body), Members { index: None, ..bodies.member(body) }].map(Target::Bodies);
+    !model.ignored.is_empty() && {
+        let others = match other {
+            Other::Body(other) => names(other as usize),
+            Other::Surface(surface) => [Target::Surface(surface); 2],
+        };
+        names(body)
+            .into_iter()
+            .any(|own| others.iter().any(|&other| model.ignored.binary_search(&[own, other]).is_ok()))
+    }
+}
+
+/// The surfaces that stop a body, each with its index.
+pub fn blocking_surfaces<'a>(
+    model: &'a Model,
+    bodies: &'a Bodies,
+    body: usize,
+) -> impl Iterator<Item = (usize, &'a Surface)> {
+    let blocks = move |&(index, _): &(usize, _)| !ignores(model, bodies, body, Other::Surface(index as u32));
+    model.surfaces.iter().enumerate().filter(blocks)
+}
+
+/// Whether all members of a group pass through each other.
+pub fn ignores_itself(model: &Model, group: u32) -> bool {
+    model.ignored.binary_search(&[Target::Bodies(Members { group, index: None }); 2]).is_ok()
 }
 
 /// Whether a body can meet other bodies at all.
@@ -59,21 +91,24 @@ pub fn any_can_meet(model: &Model, bodies: &Bodies) -> bool {
     let mut seen: Vec<Class> = Vec::new();
     let mut has_met_itself = None;
     let groups = model.groups.iter().zip(&bodies.roster.ranges);
-    groups.filter(|(group, _)| group.collisions != Collisions::None).flat_map(|(_, indices)| indices.clone()).any(
-        |body| {
-            let class = Class::of(model, bodies, body);
-            if has_met_itself == Some(class) {
-                return false;
-            }
-            let meets = seen.iter().any(|&other| class.against(other).is_ok());
-            if seen.contains(&class) {
-                has_met_itself = Some(class);
-            } else {
-                seen.push(class);
-            }
-            meets
-        },
-    )
+    let solid = groups.filter(|(group, indices)| group.collisions != Collisions::None && !indices.is_empty());
+    if solid.clone().count() == 1 && solid.clone().all(|(_, own)| ignores_itself(model, bodies.roster.group[own.start]))
+    {
+        return false;
+    }
+    solid.flat_map(|(_, indices)| indices.clone()).any(|body| {
+        let class = Class::of(model, bodies, body);
+        if has_met_itself == Some(class) {
+            return false;
+        }
+        let meets = seen.iter().any(|&other| class.against(other).is_ok());
+        if seen.contains(&class) {
+            has_met_itself = Some(class);
+        } else {
+            seen.push(class);
+        }
+        meets
+    })
 }
 
 /// Why any two bodies of these natures pass through each other, if they do.

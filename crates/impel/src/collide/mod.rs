@@ -11,7 +11,10 @@ mod pins;
 mod tests;
 
 pub use crowding::overcrowding;
-pub use filter::{Interaction, Response, any_can_meet, interaction, is_solid, response, why_they_pass};
+pub use filter::{
+    Interaction, Response, any_can_meet, blocking_surfaces, ignores_itself, interaction, is_solid, response,
+    why_they_pass,
+};
 pub use impel_geometry::Bounds;
 pub use narrow_phase::{Second, closed_form, contact_points};
 pub use neighbours::Neighbours;

@@ -6,7 +6,7 @@ use glam::DVec3;
 use impel_geometry::{self as geometry, Bounds, ContactPoint, Placed, Seams, Shape, Solid};
 use impel_wide::Outline;
 
-use super::filter::{Response, is_solid, response};
+use super::filter::{Response, blocking_surfaces, is_solid, response};
 use crate::model::Model;
 use crate::state::{Bodies, BodyTree, Column, Mobility, State};
 
@@ -83,7 +83,7 @@ fn smooth_seams(
     let own_index = own_body.map(|(index, _)| index);
     let blocks = |&other: &usize| Some(other) != own_index && response(model, state, body, other) == Response::Collide;
     let neighbours = |place: DVec3, distance: f64, visit: &mut dyn FnMut(Solid)| {
-        let others = model.surfaces.iter().enumerate().filter(|&(index, _)| Some(index) != own_surface);
+        let others = blocking_surfaces(model, bodies, body).filter(|&(index, _)| Some(index) != own_surface);
         others.for_each(|(_, surface)| visit(Solid::Surface(&surface.shape)));
         let around = Bounds::around(place, distance);
         for other in fixed.search(bodies, |bounds| bounds.overlaps(&around)).filter(blocks) {

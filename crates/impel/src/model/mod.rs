@@ -83,6 +83,8 @@ pub struct Model {
     pub(crate) pins: Vec<PinnedEnd>,
     /// The pairs that a joint lets pass through each other, the smaller id first, each with its link. Sorted.
     pub(crate) joined: Vec<([BodyId; 2], [u32; 2])>,
+    /// Each table that has `ignores`, with each thing that it names, both ways round. Sorted.
+    pub(crate) ignored: Vec<[Target; 2]>,
     /// The lengths of links that are live, each with one of its bodies.
     pub(crate) live_lengths: Vec<(Formula, Members)>,
     /// Whether any spring is fastened away from a body's centre.

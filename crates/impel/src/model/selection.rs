@@ -17,8 +17,8 @@ pub enum Selection {
     Listed(Vec<Members>),
 }
 
-/// What `touches`, `touching()` and `contact_force()` name.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+/// What `touches`, `ignores`, `touching()` and `contact_force()` name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Target {
     Bodies(Members),
     /// An index into the model's surfaces.

@@ -12,6 +12,7 @@ mod field;
 mod forces;
 mod gestures;
 mod idle;
+mod ignores;
 mod joints;
 mod links;
 mod naming;
@@ -89,6 +90,7 @@ impl Compiler<'_> {
         self.links(root, is_staged);
         self.weave(&fabrics, is_staged);
         self.joints(root, is_staged);
+        self.ignores(root);
         self.readouts(root.key("view"));
         self.forces(root);
         self.rules(root);

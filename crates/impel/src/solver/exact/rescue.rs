@@ -76,10 +76,8 @@ fn way_out(model: &Model, state: &State, index: usize) -> Option<DVec3> {
         let moved = Placed { position: body.position + shift, ..body };
         points.clear();
         fixed.iter().for_each(|other| geometry::between(dimensions, &moved, other, 0.0, &mut points));
-        model
-            .surfaces
-            .iter()
-            .for_each(|surface| geometry::against(dimensions, &moved, &surface.shape, 0.0, &mut points));
+        collide::blocking_surfaces(model, bodies, index)
+            .for_each(|(_, surface)| geometry::against(dimensions, &moved, &surface.shape, 0.0, &mut points));
         points.iter().all(|point| point.gap >= -STUCK * size)
     };
     let mut near = 0.0;

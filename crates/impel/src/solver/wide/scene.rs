@@ -7,7 +7,7 @@ use impel_geometry::{self as geometry, ContactPoint, Placed};
 use impel_wide::{Bounds, Columns, Material, Motion, Other, Properties, Roster, Scene};
 
 use crate::collide::{self, Interaction, Pairings, Response, Second};
-use crate::model::{Link, Model};
+use crate::model::{Link, Members, Model, Target};
 use crate::solver::islands::Mode;
 use crate::state::{Bodies, Column, Mobility, State};
 
@@ -22,8 +22,16 @@ pub fn property_columns() -> impl Iterator<Item = Column> + Clone {
 pub fn roster(model: &Model, state: &State) -> Roster {
     let (bodies, own) = (&state.bodies, &*state.bodies.roster);
     let columns: Vec<_> = property_columns().map(|column| bodies.column(column)).collect();
+    let mut is_singled_out = vec![false; if model.ignored.is_empty() { 0 } else { bodies.len() }];
+    for [target, _] in &model.ignored {
+        if let Target::Bodies(member @ Members { index: Some(_), .. }) = *target {
+            is_singled_out[bodies.indices_of(member)].fill(true);
+        }
+    }
+    let singled_out = |body: usize| (is_singled_out.get(body) == Some(&true)).then_some(body);
     let is_like_the_last = |body: usize| {
-        (own.group[body], own.mobility[body]) == (own.group[body - 1], own.mobility[body - 1])
+        singled_out(body) == singled_out(body - 1)
+            && (own.group[body], own.mobility[body]) == (own.group[body - 1], own.mobility[body - 1])
             && columns.iter().all(|column| column[body].to_bits() == column[body - 1].to_bits())
     };
     let mut roster = Roster {
@@ -36,7 +44,8 @@ pub fn roster(model: &Model, state: &State) -> Roster {
     ends.for_each(|body| is_linked[own.group[body] as usize] = true);
     let traits = |body: usize| {
         let is_tracer = bodies.column(Column::MASS)[body] == 0.0;
-        (own.group[body], own.mobility[body], bodies.material(body), bodies.shape(body).is_point(), is_tracer)
+        let kind = (own.group[body], singled_out(body), own.mobility[body]);
+        (kind, bodies.material(body), bodies.shape(body).is_point(), is_tracer)
     };
     let mut class = 0;
     for body in 0..bodies.len() {

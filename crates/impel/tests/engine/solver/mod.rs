@@ -2,6 +2,7 @@
 
 mod hand;
 mod hardship;
+mod ignores;
 mod impacts;
 mod islands;
 mod joints;

@@ -16,6 +16,7 @@ const SAMPLES: &[&str] = &[
     "format-1-shapes",
     "format-1-solids",
     "format-1-joints",
+    "format-1-ignores",
 ];
 
 fn text(file: &str) -> String {

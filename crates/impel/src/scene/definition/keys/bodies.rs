@@ -89,6 +89,7 @@ pub static BODY: Table = table(
         RESTITUTION,
         FRICTION,
         OWN_COLLISIONS,
+        IGNORES,
         key("fixed", Condition, "It pulls and blocks others, and never moves.").or(Is("false")),
         point("path", "Drives the body along a formula of `t`, its vars or other bodies. Nothing can push it.").live(),
         key("keys", List(&Kind::Table(&BODY_KEY)), "Drives the body through keyframes.").excludes(&["path"]),
@@ -150,7 +151,7 @@ pub static SURFACE: Table = Table {
          `terrain`, with +y up.",
         &[
             key("type", Word(&["plane", "walls", "line", "terrain"]), "The shape.").or(Required),
-            name("surface", "For `touches`, `touching` and `height`."),
+            name("surface", "For `touches`, `ignores`, `touching` and `height`."),
             point("point", "Any point on the plane.").or(Zero).types(&["plane"]),
             key("normal", Vector, "Toward the free side, of any length.").or(Required).types(&["plane"]),
             point("min", "The low corner.").or(Required).types(&["walls"]),
@@ -171,6 +172,7 @@ pub static SURFACE: Table = Table {
                 .types(TERRAIN),
             RESTITUTION,
             FRICTION,
+            IGNORES,
             COLOR,
         ],
     )

@@ -66,6 +66,11 @@ const OWN_COLLISIONS: Key = key(
     "What happens on meeting another body. Between two, `none` wins over `merge`, and that over `bounce`.",
 )
 .or(From("world", "collisions"));
+const IGNORES: Key = key(
+    "ignores",
+    NAMES,
+    "Bodies, groups (its own too) or surfaces that pass through it, and that it never `touches`.",
+);
 const EASE: Key = key(
     "ease",
     Word(&["smooth", "spline", "linear"]),
@@ -318,6 +323,7 @@ static ROPE: Table = table(
         PIN,
         PIN_TO,
         OWN_COLLISIONS,
+        IGNORES,
         COLOR,
     ],
 );
@@ -340,6 +346,7 @@ static CLOTH: Table = table(
         PIN,
         PIN_TO,
         OWN_COLLISIONS,
+        IGNORES,
         COLOR,
     ],
 );

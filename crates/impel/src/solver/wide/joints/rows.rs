@@ -373,14 +373,16 @@ impl Rows<'_> {
         let residual = |row: &Row, bodies: &[Body]| {
             row.speed(bodies) + row.bias + (row.softness + leak * row.diagonal) * row.impulse
         };
-        for _ in 0..PIVOTS {
+        for pivot in 0..2 * PIVOTS {
+            // Once a row is clamped the others push against nothing, and no residual tells anything. So rows then only leave.
+            let may_join = pivot == 0 || (!is_clamped && pivot < PIVOTS);
             for row in rows.iter_mut() {
                 let [low, high] = row.bounds;
                 if row.impulse < low || row.impulse > high {
                     row.set(bodies, row.impulse);
                 }
                 let is_active = (low < row.impulse && row.impulse < high)
-                    || (low < high && (residual(row, bodies) < 0.0) == (row.impulse == low));
+                    || (may_join && low < high && (residual(row, bodies) < 0.0) == (row.impulse == low));
                 progress.is_factored &= is_active == std::mem::replace(&mut row.is_active, is_active);
             }
             if !progress.is_factored {
