@@ -35,8 +35,13 @@ impl Solid<'_> {
     fn wedges(&self, dimensions: usize, spot: &Spot, visit: &mut impl FnMut(u64, Wedge)) {
         match self {
             Self::Body(whole) if whole.shape.is_compound() => {
-                let wedges =
-                    (0..).zip(whole.pieces()).filter_map(|(part, it)| Some((part, it.wedge(dimensions, spot)?)));
+                let is_near = |(_, piece): &(u64, Placed)| {
+                    piece.position.distance(spot.place) <= piece.shape.bounding_radius() + spot.tolerance
+                };
+                let wedges = (0..)
+                    .zip(whole.pieces())
+                    .filter(is_near)
+                    .filter_map(|(part, it)| Some((part, it.wedge(dimensions, spot)?)));
                 wedges.for_each(|(part, wedge)| visit(part, wedge));
             }
             Self::Body(placed) => placed.wedge(dimensions, spot).into_iter().for_each(|wedge| visit(0, wedge)),
