@@ -26,6 +26,8 @@ pub struct Sheet {
     pub edges: [DVec3; 2],
     /// Of the particles, row by row: zero for a pin, and none for one that is missing.
     pub inverse_masses: Vec<Option<f64>>,
+    /// Whether its tethers go by the way along its edges, and so leave it as free to shear as its rods do.
+    pub shears: bool,
 }
 
 /// Edges from consecutive places to consecutive places.
@@ -167,7 +169,7 @@ impl Lattice {
     fn tether(&mut self) {
         let distance = |a: [usize; 2], b: [usize; 2]| {
             let [across, down] = [0, 1].map(|axis| self.sheet.edges[axis] * (a[axis] as f64 - b[axis] as f64));
-            (across + down).length() / self.length
+            (if self.sheet.shears { across.length() + down.length() } else { (across + down).length() }) / self.length
         };
         let (pins, holes): (Vec<_>, _) = (self.pins.iter().map(|&pin| self.at(pin)).collect(), Holes::new(&self.sheet));
         let mut all = Vec::new();

@@ -55,6 +55,11 @@ impl Cloth {
         Self { lattice, bodies, warm_start }
     }
 
+    /// As in its [`Sheet`].
+    pub fn shears(&self) -> bool {
+        self.lattice.sheet.shears
+    }
+
     /// About how much memory it holds, without the lattice.
     pub fn bytes(&self) -> usize {
         let WarmStart { impulses, position, .. } = &*self.warm_start;

@@ -19,7 +19,7 @@ use glam::{DQuat, DVec3};
 use super::pulley::{SHORTEST_RUN, STOP};
 use super::{Bound, Jacobian, Length, Pose, Row};
 use crate::model::{Bend, Link, Model, Reeving};
-use crate::state::{Moment, State};
+use crate::state::{Mobility, Moment, State};
 
 /// The straight pieces in which a bend round a wheel or a peg is drawn.
 const ARC: usize = 12;
@@ -31,8 +31,9 @@ pub struct Reeved {
     course: Vec<Bend>,
     poses: Vec<Pose>,
     length: Length,
-    /// How much longer it is than it started. The first section has that.
+    /// How much longer it is than it started, and the section that has that.
     paid_out: f64,
+    winch: usize,
 }
 
 /// The straight string between two bends, in the axes of the plane.
@@ -153,7 +154,14 @@ impl Reeved {
         let mut course = at.state.courses.get(&[link.set, link.index]).unwrap_or(&reeving.start).clone();
         measure(reeving.plane, &poses, &mut course);
         let length = at.length_and_rates(link);
-        Self { reeving: Arc::clone(reeving), course, poses, length: Length(length), paid_out: length[0] - link.length }
+        let is_free = |bend: &Bend| {
+            let body = reeving.bodies[bend.place].and_then(|id| at.state.bodies.index_of(id));
+            body.is_some_and(|body| at.state.bodies.roster.mobility[body] == Mobility::Free)
+        };
+        let winds_last = is_free(&course[0]) && !is_free(&course[course.len() - 1]);
+        let winch = if winds_last { reeving.sections.len().saturating_sub(1) } else { 0 };
+        let paid_out = length[0] - link.length;
+        Self { reeving: Arc::clone(reeving), course, poses, length: Length(length), paid_out, winch }
     }
 
     pub(super) fn sections(&self) -> usize {
@@ -196,7 +204,7 @@ impl Reeved {
         each_section(reeving, poses, &self.course_at(poses), |used, jacobians, shortest| {
             let radius = shortest.max(SHORTEST_RUN * length);
             let mut row = Row::new(reeving.sections[section] - used, jacobians, Bound::AtLeast, [length, radius]);
-            if section == 0 {
+            if section == self.winch {
                 row.error += self.paid_out;
                 self.length.wind(&mut row, elapsed);
             }

@@ -86,6 +86,9 @@ pub fn take_pair<'a>(rest: &mut &'a [Contact], key: ContactEvent) -> &'a [Contac
     pair
 }
 
+/// An end of a joint past its second, and its linear Jacobian.
+type FurtherEnd = (Option<BodyId>, DVec3);
+
 /// The force in one row of a joint.
 #[derive(Clone, Debug, Default)]
 pub struct JointForce {
@@ -95,7 +98,7 @@ pub struct JointForce {
     /// The linear Jacobian of each end.
     pub directions: [DVec3; 2],
     /// The same of any further ends.
-    pub others: Option<Arc<[(Option<BodyId>, DVec3)]>>,
+    pub others: Option<Arc<[FurtherEnd]>>,
     /// λ for each unit of time, as its mean over the last step.
     pub force: f64,
     /// The whole joint's, in its first row.

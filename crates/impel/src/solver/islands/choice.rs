@@ -27,7 +27,7 @@ const BLAME: f64 = 0.25;
 /// With less restitution than this, bodies that a load keeps close soon come to rest.
 const SETTLING: f64 = 0.9;
 /// A mesh of more bodies than this is wide if there is anything for it to meet. So is a rope once it lies in a heap.
-const FABRIC: usize = 150;
+pub const FABRIC: usize = 150;
 /// With more families than this, a program has written a table for each body, so families count together by place…
 const MANY_FAMILIES: usize = 24;
 /// …if their gap is less than this many times their radii.

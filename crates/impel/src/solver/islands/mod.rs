@@ -17,6 +17,7 @@ use std::sync::Arc;
 
 use changes::Snapshot;
 pub use changes::Stamp;
+pub use choice::FABRIC;
 pub use influences::{Influences, independent_bodies};
 pub use modes::{Mode, Modes};
 pub use partition::Partition;

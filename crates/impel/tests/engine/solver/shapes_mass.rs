@@ -85,7 +85,10 @@ fn position_and_angle_place_the_origin_and_pos_is_the_centre_of_mass() {
 #[test]
 fn a_body_whose_principal_axes_are_askew_moves_as_its_twin_does() {
     for (quality, tolerance) in [("auto", 1e-6), ("realtime", 1e-3)] {
-        for tether in ["", "[[link]]; type = 'rod'; between = ['b', [0, 2, 0]]", "friction = 0.5; restitution = 0"] {
+        let torque = "[[force]]; torque = [0.1, -0.2, 0.05]";
+        for tether in
+            ["", torque, "[[link]]; type = 'rod'; between = ['b', [0, 2, 0]]", "friction = 0.5; restitution = 0"]
+        {
             let run = |shape: &str| {
                 let world = format!("{SPACE}; gravity = [0, -9.81, 0]; quality = '{quality}'");
                 let floor = "[[surface]]; type = 'plane'; normal = [0, 1, 0]";

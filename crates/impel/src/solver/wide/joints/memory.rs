@@ -7,7 +7,7 @@ use impel_wide::{Cloth, Roster, Sheet};
 
 use super::graph::{Edge, Graph};
 use crate::model::{self, Link, LinkKind, Model};
-use crate::solver::islands::Mode;
+use crate::solver::islands::{FABRIC, Mode};
 use crate::state::{Bodies, BodyId, Column, State};
 
 /// A cloth that is wide, or was when it fell asleep.
@@ -51,7 +51,10 @@ impl Fabric {
             Some(_) => None,
         };
         let inverse_masses = (0..cloth.ids.len()).map(|particle| inverse_mass(index(particle)?)).collect();
-        let sheet = Sheet { grid: [cloth.columns, cloth.rows], edges: [cloth.across, cloth.down], inverse_masses };
+        // A cloth that has been exact may hang further from a pin than it does when flat, and shorter tethers would fling it.
+        let shears = old.map_or(state.t > 0.0 || cloth.ids.len() <= FABRIC, |old| old.cloth.shears());
+        let sheet =
+            Sheet { grid: [cloth.columns, cloth.rows], edges: [cloth.across, cloth.down], inverse_masses, shears };
         let new = Cloth::new(sheet, |particle| index(particle).unwrap_or(0) as u32, old.map(|old| &old.cloth));
         Some(Self { cloth: new, is_awake: true, model: cloth.clone() })
     }

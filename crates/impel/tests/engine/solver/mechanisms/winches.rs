@@ -40,3 +40,19 @@ fn a_length_follows_a_param_that_is_changed() {
         Trial::new(&["[params]; L = 1", GRAVITY, "[[body]]; name = 'bob'; position = [0, -1]", rod, change]);
     trial.at(3.0).near("bob.y", -2.0, 1e-7).below("bob.speed", 1e-6).balances(1e-6);
 }
+
+#[test]
+fn a_winch_is_at_the_end_that_is_held() {
+    let bodies = "[[body]]; name = 'load'; mass = 100; position = [0, -5]; \
+                  [[body]]; name = 'sheave'; radius = 0.25; mass = 5; inertia = 'disc'; position = [0.25, 0]";
+    let hinge = "[[joint]]; type = 'hinge'; between = ['sheave']";
+    for ends in ["'load', [3, 0.25]", "[3, 0.25], 'load'"] {
+        let cable =
+            format!("[[link]]; type = 'string'; between = [{ends}]; via = ['sheave']; length = '7.75 + pi/8 - t/2'");
+        Trial::new(&[GRAVITY, bodies, hinge, &cable]).at(3.0).near("load.vy", 0.5, 1e-6).near(
+            "sheave.spin",
+            -2.0,
+            1e-6,
+        );
+    }
+}
