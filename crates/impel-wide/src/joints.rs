@@ -175,6 +175,11 @@ pub trait Joints {
     /// moves are appended. The time is a share of the substep.
     fn pass_on(&mut self, _time: f32, _changes: &mut Vec<Change>) {}
 
+    /// The most energy that their motors, springs and driven ends may have added in the step.
+    fn most_work(&self) -> f64 {
+        0.0
+    }
+
     /// Since the step began.
     fn demand(&self) -> Demand;
 }

@@ -56,6 +56,12 @@ const LEAST_ACROSS: f32 = 0.01;
 /// No blow matters to the narrow phase while no two bodies close by this share of their size in a step.
 const CALM: f32 = 0.3;
 
+/// A step may add this share to the bodies' kinetic energy. That is checked among up to the first number of bodies, and up to the
+/// second while they overlap by this share of their size. Among more, one squeeze counts for little.
+const MOST_GAIN: f64 = 0.01;
+const AUDITED: [usize; 2] = [64, 500];
+const SQUEEZED: f32 = 0.02;
+
 /// The bodies at the start of a step.
 pub struct World<'a> {
     /// Answers questions about pairs.
@@ -137,6 +143,7 @@ pub struct Kernel {
     level: Level,
     /// For 2D and for 3D, made when first needed.
     steppers: [Option<Box<dyn Stepper>>; 2],
+    share: Share,
 }
 
 impl Default for Kernel {
@@ -153,7 +160,7 @@ impl std::fmt::Debug for Kernel {
 
 impl Kernel {
     fn with(level: Level) -> Self {
-        Self { level, steppers: [None, None] }
+        Self { level, steppers: [None, None], share: Share::default() }
     }
 
     fn stepper(&mut self, dimensions: usize) -> &mut dyn Stepper {
@@ -171,16 +178,19 @@ impl Kernel {
         let (controller, mut tries) = (&mut memory.controller, 0);
         let usual = controller.step / controller.substeps() as f64;
         let excuses = std::mem::take(&mut memory.parted);
+        // How often the step has been found to create energy.
+        let mut gains = 0;
         let (mut outcome, units) = loop {
             let [substeps, cycles] = memory.joints.substeps(length, usual);
             let units = Units { length: controller.unit, time: length / substeps as f64, substeps };
             let tuned = controller.firmed(memory.joints.of_contacts(units, usual), length);
             let Stiffness { recovery, softness, .. } = Stiffness::refined([RECOVERY, SOFTNESS], units.time / tuned);
+            let least_hop = (LEAST_FALL * controller.acceleration * units.time / units.speed()) as f32;
             let law = Law {
-                recovery,
+                recovery: if gains > 0 { 0.0 } else { recovery },
                 softness,
                 least_rebound: (LEAST_SHARE * controller.rebound / units.speed()) as f32,
-                least_hop: (LEAST_FALL * controller.acceleration * units.time / units.speed()) as f32,
+                least_hop: if gains > 1 { law::FAR } else { least_hop },
                 down: controller.down,
                 across: (1.0 - controller.down.length_squared()).max(LEAST_ACROSS),
                 is_parting: false,
@@ -200,11 +210,15 @@ impl Kernel {
                 usual: length,
             };
             let outcome = self.stepper(world.motion.dimensions).step(request, joints);
-            if memory.joints.note(joints.demand(), (units, cycles), usual, tries) {
+            if !memory.joints.note(joints.demand(), (units, cycles), usual, tries) {
+                tries += 1;
+            } else if gains < 2 && self.creates_energy(&outcome, world, joints) {
+                gains += 1;
+            } else {
                 controller.tuned = tuned;
                 break (outcome, units);
             }
-            (tries, memory.counts.retries) = (tries + 1, memory.counts.retries + 1);
+            memory.counts.retries += 1;
         };
         outcome.plan.steady = (controller.acceleration * units.time / units.speed()) as f32;
         memory.is_calm = outcome.measures.fastest.sqrt() * (units.substeps as f32) < CALM;
@@ -212,6 +226,19 @@ impl Kernel {
         (memory.counts.steps, memory.counts.substeps) =
             (memory.counts.steps + 1, memory.counts.substeps + units.substeps as u64);
         memory.take_in(outcome, joints)
+    }
+
+    /// Whether a step's contacts add to the bodies' energy. One sweep cannot take back a push out of an overlap where a light body
+    /// is squeezed between heavy ones. Such a step is taken again without the push, and then without rebound too.
+    fn creates_energy(&mut self, outcome: &Outcome, world: &World, joints: &dyn Joints) -> bool {
+        let (Outcome { plan, measures, .. }, World { roster, motion, .. }) = (outcome, world);
+        if roster.members.len() > if measures.overlap() > SQUEEZED { AUDITED[1] } else { AUDITED[0] } {
+            return false;
+        }
+        plan.share(motion.dimensions, [0.0, plan.length()], &mut self.share);
+        let audit = if motion.dimensions == 2 { Share::work_and_energy::<2> } else { Share::work_and_energy::<3> };
+        let [work, energy] = audit(&self.share, plan, motion);
+        work - plan.drive_work.max(0.0) - joints.most_work() > MOST_GAIN * energy
     }
 
     /// One round of undoing the overlap that bodies were born with, after a review. The plan moves them and gives them no

@@ -12,7 +12,7 @@ use crate::bodies::Units;
 use crate::impacts::Bounce;
 use crate::lanes::{Quad, Twist};
 use crate::layout::Layout;
-use crate::scene::{Other, Properties, Roster, vector};
+use crate::scene::{Motion, Other, Properties, Roster, vector};
 use crate::step::is_parallel;
 use crate::tree::both;
 
@@ -27,6 +27,9 @@ const SMALL_TURN: f64 = 0.01;
 
 /// Beginnings of one pair within this share of a substep are one.
 const AT_ONCE: f64 = 0.5;
+
+/// In judging a plan's work, a body has at least this many times the energy that the forces give it, so that noise at rest is no gain.
+const RESTLESS: f64 = 200.0;
 
 /// A contact that begins.
 #[derive(Clone, Copy, Debug)]
@@ -325,6 +328,29 @@ impl Share {
             work += gain / body.inverse_mass;
         }
         work
+    }
+
+    /// For the share of a whole plan: the work of its impulses on bodies that begin it with this motion, and the kinetic energy
+    /// that they would end with without those.
+    pub(crate) fn work_and_energy<const D: usize>(&self, plan: &Plan, motion: &Motion) -> [f64; 2] {
+        plan.roster().members.iter().fold([0.0; 2], |[work, energy], &index| {
+            let (body, slot) = (plan.roster().of(index), plan.slots()[index as usize] as usize);
+            let [mean, sudden, half] = [&self.mean, &self.sudden, &self.half].map(|array| Twist::at::<D>(array, slot));
+            let change = (sudden.linear + 2.0 * half.linear).as_dvec3() * self.speed;
+            let kick = vector::<D>(motion.acceleration, index) * plan.length();
+            let free = vector::<D>(motion.velocity, index) + kick;
+            let mut gain = change.dot(free + 0.5 * change) - kick.dot(mean.linear.as_dvec3()) * self.speed;
+            let mut own = 0.5 * free.length_squared() + RESTLESS * kick.length_squared();
+            if body.rim() > 0.0 {
+                let rotation = || DQuat::from_array(motion.orientation.map(|column| column[index as usize]));
+                let axes = if D == 2 { DQuat::IDENTITY } else { body.axes.of(rotation()).conjugate() };
+                let change = axes * (sudden.angular + 2.0 * half.angular).as_dvec3() * (self.speed / body.rim());
+                let spin = axes * motion.spin_of::<D>(index);
+                gain += (body.moments * change).dot(spin + 0.5 * change);
+                own += 0.5 * (body.moments * spin).dot(spin);
+            }
+            [work + gain / body.inverse_mass, energy + own / body.inverse_mass]
+        })
     }
 
     /// The velocity that the solves, but not the bounces, give a body.

@@ -89,13 +89,20 @@ impl<I> Term<I> {
 ///
 /// Constants are folded as nodes are made; no other simplification changes a bit of any result. Nothing here recurses,
 /// so a graph may be of any depth.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Graph<I> {
     terms: Vec<Term<I>>,
     nodes: HashMap<Term<I>, Node>,
     fields: Vec<Arc<dyn Field>>,
     /// How many formulas are being lowered inside each other.
     pub(crate) lowering: usize,
+}
+
+/// The terms alone, so that equal graphs print the same.
+impl<I: std::fmt::Debug> std::fmt::Debug for Graph<I> {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.debug_list().entries(&self.terms).finish()
+    }
 }
 
 impl<I> Default for Graph<I> {

@@ -84,7 +84,8 @@ fn at_the_default_quality() {
 
 #[test]
 fn at_realtime_quality() {
-    for_seeds(0..100, |it| it.text(REALTIME, 0.0), |_, run| run.keeps_every_contract(&WIDE));
+    // The last two have a step that must be taken again, and a sheared cloth that becomes wide.
+    for_seeds((0..100).chain([1162, 1164]), |it| it.text(REALTIME, 0.0), |_, run| run.keeps_every_contract(&WIDE));
 }
 
 #[test]

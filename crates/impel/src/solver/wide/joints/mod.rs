@@ -215,6 +215,14 @@ impl impel_wide::Joints for Joints<'_> {
         }
     }
 
+    fn most_work(&self) -> f64 {
+        let Scratch { cloths, rows, findings, .. } = &*self.scratch;
+        let working = rows.iter().filter(|row| row.rate != 0.0 || row.softness > 0.0).map(|row| row.work);
+        // What a stretched cloth gives back is not counted apart.
+        let cloth = if cloths.is_empty() { 0.0 } else { f64::INFINITY };
+        working.chain([findings.work[1], cloth]).map(|work| work.max(0.0)).sum()
+    }
+
     fn demand(&self) -> Demand {
         let Scratch { cloths, progress, findings, has_contacts, .. } = &*self.scratch;
         let is_alone = !(*has_contacts || cloths.is_empty()) && progress.is_empty();
