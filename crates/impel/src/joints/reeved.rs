@@ -24,6 +24,9 @@ use crate::state::{Mobility, Moment, State};
 /// The straight pieces in which a bend round a wheel or a peg is drawn.
 const ARC: usize = 12;
 
+/// An error of this share of a string's length is more than a solve leaves.
+const OVERWOUND: f64 = 1e-4;
+
 #[derive(Clone, Debug)]
 pub struct Reeved {
     reeving: Arc<Reeving>,
@@ -222,6 +225,16 @@ impl Reeved {
         }
     }
 
+    /// Whether it is being wound in although it has pulled something up against a stop, and so is stretched.
+    fn is_overwound(&self, poses: &[Pose], elapsed: f64) -> bool {
+        let (mut errors, [length, rate, _]) = (Vec::new(), self.length.0);
+        if rate < 0.0 {
+            self.emit(poses, elapsed, &mut |row| errors.push(row.error / length));
+        }
+        errors.iter().skip(self.sections()).any(|&error| error < OVERWOUND)
+            && errors.iter().any(|&error| error < -OVERWOUND)
+    }
+
     /// Its way through the world, in as many points at every moment.
     pub fn points(&self) -> Vec<DVec3> {
         let (plane, course, mut points) = (self.reeving.plane, self.course_at(&self.poses), Vec::new());
@@ -252,10 +265,18 @@ pub fn follow_strings(model: &Model, from: &State, to: &mut State) {
         return;
     }
     let links = model.reeved_sets.iter().flat_map(|&set| crate::model::links_of(&from.links, set));
+    let mut overwound = None;
     let course = |link: &Link| {
         let string = Reeved::new(&Moment::of(model, from), link, link.reeving.as_ref()?);
         let poses: Vec<_> = string.reeving.bodies.iter().map(|&body| Pose::of(&Moment::of(model, to), body)).collect();
+        overwound = overwound.or(string.is_overwound(&poses, to.t - from.t).then_some(link.set));
         Some(([link.set, link.index], string.course_at(&poses)))
     };
     to.courses = Arc::new(links.filter_map(course).collect());
+    if let Some(set) = overwound {
+        let name = &model.link_sets[set as usize].name;
+        to.fault = Some(format!(
+            "`{name}` is wound in as far as its pulleys allow. Keep its `length` longer, with `max`, or end the run before then"
+        ));
+    }
 }

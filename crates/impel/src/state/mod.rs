@@ -41,7 +41,7 @@ pub struct State {
     pub params: Vec<f64>,
     /// The first two derivatives of each, if any formula reads them.
     pub param_rates: Vec<[f64; 2]>,
-    /// Why an animated param cannot have its present value, if it cannot.
+    /// Why an animated param or a winch cannot have its present value, if it cannot.
     pub fault: Option<String>,
     pub mouse: DVec3,
     pub mouse_down: bool,

@@ -38,7 +38,10 @@ pub fn reeve<'a>(
             shape if shape.is_round() => Ok((index, shape.bounding_radius())),
             _ => Err((
                 field,
-                format!("a string runs only round balls, and `{}` is not one", cx.model.name_of(start, index)),
+                format!(
+                    "a string runs only round balls, and `{}` is not one. For a wheel, use a ball with an `inertia`",
+                    cx.model.name_of(start, index)
+                ),
             )),
         }
     };

@@ -142,6 +142,9 @@ impl<'a> Member<'a> {
     pub fn two_bodies(&mut self) -> Option<(Option<usize>, usize)> {
         let mut indices = Vec::new();
         for field in self.between(1, "two bodies, or one to join to the world, such as [\"arm\", \"wheel\"]")? {
+            if field.node.text() == Some("world") && self.cx.model.find("world").is_none() {
+                return self.fail(field, "to join a body to the world, name that body alone");
+            }
             let reference = self.builder.reference(field)?;
             let members = match reference.index {
                 Some(index) => {

@@ -23,6 +23,7 @@ fn a_joint_says_what_it_needs() {
     refused(&[ROD, "[[joint]]; between = ['rod']; type = 'socket'"], "needs 3 dimensions");
     refused(&[ROD, "[[joint]]; type = 'weld'; between = ['rod', 'rod']"], "joined to itself");
     refused(&[ROD, "[[joint]]; type = 'weld'; between = ['road']"], "rod");
+    refused(&[ROD, "[[joint]]; type = 'weld'; between = ['rod', 'world']"], "name that body alone");
     refused(&[ROD, "[[joint]]; type = 'weld'; between = []"], "takes two bodies");
     refused(
         &[POINT, "count = 2", "[[joint]]; type = 'hinge'; count = 2; between = ['p[i]', 'p[i + 1]']"],

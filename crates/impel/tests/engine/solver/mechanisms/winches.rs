@@ -56,3 +56,15 @@ fn a_winch_is_at_the_end_that_is_held() {
         );
     }
 }
+
+#[test]
+fn a_tackle_that_is_wound_past_the_top_says_so() {
+    let blocks = "[[body]]; name = 'low'; radius = 0.2; mass = 50; position = [0, -3]; \
+                  [[body]]; name = 'high'; radius = 0.1; fixed = true; position = [0.3, 0]";
+    let fall =
+        "[[link]]; type = 'string'; between = [[-0.2, 0], [0.4, -2]]; via = ['low', 'high']; length = '8 + 0.3*pi - t'";
+    let mut trial = Trial::new(&[GRAVITY, blocks, fall]);
+    trial.at(5.0).near("low.y", -0.5, 1e-6);
+    let error = trial.simulation.advance_to(6.5).unwrap_err().to_string();
+    assert!(error.contains("wound in as far as its pulleys allow"), "{error}");
+}
