@@ -31,6 +31,9 @@ const AT_ONCE: f64 = 0.5;
 /// In judging a plan's work, a body has at least this many times the energy that the forces give it, so that noise at rest is no gain.
 const RESTLESS: f64 = 200.0;
 
+/// Nor is the work of up to this many times a body's weight, as when a soft contact lifts it back out of a sag.
+const LIFTING: f64 = 2.0;
+
 /// A contact that begins.
 #[derive(Clone, Copy, Debug)]
 pub struct Beginning {
@@ -330,7 +333,7 @@ impl Share {
         work
     }
 
-    /// For the share of a whole plan: the work of its impulses on bodies that begin it with this motion, and the kinetic energy
+    /// For the share of a whole plan: the work of its impulses, past lifting, on bodies that begin it with this motion, and the kinetic energy
     /// that they would end with without those.
     pub(crate) fn work_and_energy<const D: usize>(&self, plan: &Plan, motion: &Motion) -> [f64; 2] {
         plan.roster().members.iter().fold([0.0; 2], |[work, energy], &index| {
@@ -340,6 +343,7 @@ impl Share {
             let kick = vector::<D>(motion.acceleration, index) * plan.length();
             let free = vector::<D>(motion.velocity, index) + kick;
             let mut gain = change.dot(free + 0.5 * change) - kick.dot(mean.linear.as_dvec3()) * self.speed;
+            gain -= LIFTING * kick.length() * free.length().max((free + change).length());
             let mut own = 0.5 * free.length_squared() + RESTLESS * kick.length_squared();
             if body.rim() > 0.0 {
                 let rotation = || DQuat::from_array(motion.orientation.map(|column| column[index as usize]));
