@@ -51,17 +51,13 @@ pub fn response(model: &Model, state: &State, a: usize, b: usize) -> Response {
 
 /// Whether either side lists the other under `ignores`.
 #[inline]
-pub fn ignores(model: &Model, bodies: &Bodies, body: usize, other: Other) -> bool {
-    let names = |body: usize| [bodies.member(body), Members { index: None, ..bodies.member(body) }].map(Target::Bodies);
-    !model.ignored.is_empty() && {
-        let others = match other {
-            Other::Body(other) => names(other as usize),
-            Other::Surface(surface) => [Target::Surface(surface); 2],
-        };
-        names(body)
-            .into_iter()
-            .any(|own| others.iter().any(|&other| model.ignored.binary_search(&[own, other]).is_ok()))
-    }
+fn ignores(model: &Model, bodies: &Bodies, body: usize, other: Other) -> bool {
+    let member = |body: usize| Target::Bodies(bodies.member(body));
+    !model.ignored.is_empty()
+        && match other {
+            Other::Body(other) => model.ignores(member(body), member(other as usize)),
+            Other::Surface(surface) => model.ignores(member(body), Target::Surface(surface)),
+        }
 }
 
 /// The surfaces that stop a body, each with its index.
@@ -76,7 +72,8 @@ pub fn blocking_surfaces<'a>(
 
 /// Whether all members of a group pass through each other.
 pub fn ignores_itself(model: &Model, group: u32) -> bool {
-    model.ignored.binary_search(&[Target::Bodies(Members { group, index: None }); 2]).is_ok()
+    let all = Target::Bodies(Members { group, index: None });
+    model.ignores(all, all)
 }
 
 /// Whether a body can meet other bodies at all.

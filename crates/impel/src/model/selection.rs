@@ -24,3 +24,23 @@ pub enum Target {
     /// An index into the model's surfaces.
     Surface(u32),
 }
+
+impl Target {
+    /// The whole group of a member; anything else as it is.
+    fn whole(self) -> Self {
+        match self {
+            Self::Bodies(members) => Self::Bodies(Members { index: None, ..members }),
+            surface => surface,
+        }
+    }
+}
+
+impl super::Model {
+    /// Whether either of two things, or its group, lists the other or its group under `ignores`.
+    pub(crate) fn ignores(&self, a: Target, b: Target) -> bool {
+        // One side of each listed pair is a whole table.
+        [[a.whole(), b], [a, b.whole()], [a.whole(), b.whole()]]
+            .iter()
+            .any(|pair| self.ignored.binary_search(pair).is_ok())
+    }
+}

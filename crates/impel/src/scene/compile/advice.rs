@@ -42,7 +42,7 @@ impl Side<'_> {
 fn materials(cx: Context, root: Field, start: &State) {
     /// Each side is compared with this many of the smallest.
     const RIVALS: usize = 16;
-    let groups = ["body", "rope", "cloth"].into_iter().flat_map(|kind| root.key(kind).items());
+    let groups = root.groups();
     let groups =
         groups.zip(&cx.model.groups).zip(&start.bodies.roster.ranges).filter(|(_, indices)| !indices.is_empty());
     let bodies = groups.map(|((table, group), indices)| Side {

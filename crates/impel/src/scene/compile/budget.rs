@@ -32,15 +32,14 @@ const PACKED_ROD: usize = 400;
 impl Compiler<'_> {
     /// Refuses a scene that needs more memory than there is. Returns whether it fits.
     pub fn budget(&mut self, root: Field) -> bool {
-        let tables = |kinds: [&'static str; 3]| kinds.into_iter().flat_map(move |kind| root.key(kind).items());
         let (common, is_crowded) = (self.bytes_of_any_body(root), self.model.is_crowded());
         let mut needs = Vec::new();
-        for (place, table) in tables(["body", "rope", "cloth"]).enumerate() {
+        for (place, table) in root.groups().enumerate() {
             let bytes = common + self.more_bytes(table, self.model.groups[place].collisions, is_crowded);
             self.model.groups[place].bytes = bytes;
             needs.push((bytes.saturating_mul(self.model.groups[place].indices.len()), table));
         }
-        let linking = tables(["link", "rope", "cloth"]).chain(root.key("joint").items());
+        let linking = ["link", "rope", "cloth", "joint"].into_iter().flat_map(|kind| root.key(kind).items());
         for (set, table) in self.model.link_sets.iter().zip(linking) {
             let bytes = match table.word("type") {
                 "hinge" | "slider" | "weld" | "socket" | "gear" | "track" | "formula" => {
@@ -96,7 +95,7 @@ impl Compiler<'_> {
     /// Refuses a start in which too many bodies lie inside one another.
     pub fn check_crowding(&self, root: Field) {
         let Some((row, problem)) = collide::overcrowding(&self.model, &self.start) else { return };
-        let mut tables = ["body", "rope", "cloth"].into_iter().flat_map(|kind| root.key(kind).items());
+        let mut tables = root.groups();
         if let Some(table) = tables.nth(self.start.bodies.roster.group[row] as usize) {
             self.report
                 .error(if table.gives("position") { table.key("position") } else { size_key(table) }.span(), problem);

@@ -64,6 +64,11 @@ impl<'a> Field<'a> {
         self.node.items().iter().map(move |node| Self { node, ..self })
     }
 
+    /// Of the root: the tables that make groups of bodies, in the order of the model's groups.
+    pub fn groups(self) -> impl Iterator<Item = Self> + Clone {
+        ["body", "rope", "cloth"].into_iter().flat_map(move |kind| self.key(kind).items())
+    }
+
     /// A list's items, or any other value by itself.
     pub fn one_or_more(self) -> impl Iterator<Item = Self> {
         self.node.one_or_more().iter().map(move |node| Self { node, ..self })

@@ -7,7 +7,7 @@ use crate::model::{Members, Target};
 
 impl Compiler<'_> {
     pub fn ignores(&mut self, root: Field) {
-        let groups = ["body", "rope", "cloth"].into_iter().flat_map(|kind| root.key(kind).items());
+        let groups = root.groups();
         let groups = groups.zip((0..).map(|group| Target::Bodies(Members { group, index: None })));
         let tables = groups.chain(root.key("surface").items().zip((0..).map(Target::Surface)));
         let mut pairs = Vec::new();

@@ -125,15 +125,7 @@ impl<'a> Census<'a> {
     /// Why some bodies can never touch a target, if they cannot.
     fn separation(&self, members: Members, target: Target) -> Option<String> {
         let (name, natures) = (self.name(members), self.natures(members));
-        let whole = |side| match side {
-            Target::Bodies(members) => Target::Bodies(Members { index: None, ..members }),
-            surface => surface,
-        };
-        let own = Target::Bodies(members);
-        if [[whole(own), target], [own, whole(target)], [whole(own), whole(target)]]
-            .iter()
-            .any(|pair| self.cx.model.ignored.binary_search(pair).is_ok())
-        {
+        if self.cx.model.ignores(Target::Bodies(members), target) {
             return Some(format!("`ignores` lets `{name}` pass through"));
         }
         let Target::Bodies(others) = target else {

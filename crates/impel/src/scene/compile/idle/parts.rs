@@ -14,7 +14,7 @@ const SNUG: f64 = 1e-9;
 pub fn warn(census: &Census, root: Field) {
     let model = census.cx.model;
     settings(census, root);
-    let groups = ["body", "rope", "cloth"].into_iter().flat_map(|kind| root.key(kind).items());
+    let groups = root.groups();
     for (group, table) in (0..).zip(groups) {
         materials(census, table, Members { group, index: None });
         fabric(census, table, group);

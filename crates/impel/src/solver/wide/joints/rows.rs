@@ -103,11 +103,25 @@ pub struct Rows<'a> {
     pub findings: &'a mut Findings,
 }
 
-/// Gives `out` each row of an edge, at some poses by node.
+/// Gives `out` each of some edges' rows, with its edge and what the joint emits for it at some poses by node.
 #[inline(always)]
-fn emit(edge: &Edge, renewed: &[Joint], pose: impl Fn(usize) -> Pose, elapsed: f64, out: impl FnMut(joints::Row)) {
-    let joint = edge.renewed.map_or(&edge.joint, |place| &renewed[place]);
-    joints::with_poses(edge.nodes, &edge.others, pose, |poses| joint.emit(poses, elapsed, out));
+fn emit(
+    (edges, renewed): (&[Edge], &[Joint]),
+    rows: &mut [Row],
+    poses: &[Pose],
+    elapsed: f64,
+    mut out: impl FnMut(&Edge, &mut Row, joints::Row),
+) {
+    let mut rows = rows.iter_mut();
+    for edge in edges {
+        let joint = edge.renewed.map_or(&edge.joint, |place| &renewed[place]);
+        let take = |emitted: joints::Row| {
+            if let Some(row) = rows.next() {
+                out(edge, row, emitted);
+            }
+        };
+        joints::with_poses(edge.nodes, &edge.others, |node| poses[node], |poses| joint.emit(poses, elapsed, take));
+    }
 }
 
 impl Rows<'_> {
@@ -252,47 +266,31 @@ impl Rows<'_> {
         self.place(drift);
         (self.progress.is_factored, self.progress.drift) = (false, drift);
         let (per_square, elapsed) = (2.0 / self.context.substep.powi(2), self.elapsed(drift));
-        let mut rows = self.rows.iter_mut();
-        for edge in self.edges {
-            emit(
-                edge,
-                self.renewed,
-                |node| self.poses[node],
-                elapsed,
-                |emitted| {
-                    let Some(row) = rows.next() else { return };
-                    let (per_radius, mut longest) = (emitted.radius.recip(), 0.0_f64);
-                    let (mut diagonal, mut bend) = (0.0, 0.0);
-                    let mut term = |node: usize, part: &joints::Jacobian| {
-                        let body = &self.bodies[node];
-                        let arm = if body.inverse_moment > 0.0 { part.arm.length() } else { 0.0 };
-                        let (jacobian, response) =
-                            (Twist { linear: part.linear, angular: part.angular }, body.response(part));
-                        diagonal += jacobian.dot(&response, true);
-                        bend += 2.0 * body.inverse_mass * per_radius + arm * body.inverse_moment;
-                        if arm > longest {
-                            longest = swinging_arm(arm, body.gyration);
-                        }
-                        Term { node, jacobian, response }
-                    };
-                    row.terms = std::array::from_fn(|end| term(edge.nodes[end], &emitted.jacobians[end]));
-                    if !edge.others.is_empty() {
-                        row.others = edge
-                            .others
-                            .iter()
-                            .zip(&emitted.jacobians[ENDS..])
-                            .map(|(&node, part)| term(node, part))
-                            .collect();
-                    }
-                    (row.diagonal, row.bend) = (diagonal, bend);
-                    row.curvature = if per_radius > 0.0 || longest == 0.0 { per_radius } else { longest.recip() };
-                    (row.error, row.length, row.softness) =
-                        (emitted.error, emitted.length, emitted.compliance * per_square);
-                    (row.bound, row.pace) = (emitted.bound, emitted.pace);
-                    row.rate = if self.context.is_parting { 0.0 } else { emitted.rate };
-                },
-            );
-        }
+        emit((self.edges, self.renewed), self.rows, self.poses, elapsed, |edge, row, emitted| {
+            let (per_radius, mut longest) = (emitted.radius.recip(), 0.0_f64);
+            let (mut diagonal, mut bend) = (0.0, 0.0);
+            let mut term = |node: usize, part: &joints::Jacobian| {
+                let body = &self.bodies[node];
+                let arm = if body.inverse_moment > 0.0 { part.arm.length() } else { 0.0 };
+                let (jacobian, response) = (Twist { linear: part.linear, angular: part.angular }, body.response(part));
+                diagonal += jacobian.dot(&response, true);
+                bend += 2.0 * body.inverse_mass * per_radius + arm * body.inverse_moment;
+                if arm > longest {
+                    longest = swinging_arm(arm, body.gyration);
+                }
+                Term { node, jacobian, response }
+            };
+            row.terms = std::array::from_fn(|end| term(edge.nodes[end], &emitted.jacobians[end]));
+            if !edge.others.is_empty() {
+                row.others =
+                    edge.others.iter().zip(&emitted.jacobians[ENDS..]).map(|(&node, part)| term(node, part)).collect();
+            }
+            (row.diagonal, row.bend) = (diagonal, bend);
+            row.curvature = if per_radius > 0.0 || longest == 0.0 { per_radius } else { longest.recip() };
+            (row.error, row.length, row.softness) = (emitted.error, emitted.length, emitted.compliance * per_square);
+            (row.bound, row.pace) = (emitted.bound, emitted.pace);
+            row.rate = if self.context.is_parting { 0.0 } else { emitted.rate };
+        });
     }
 
     /// Sets each bias so that the residual is the speed at which the drift would miss its aim. Returns the greatest change,
@@ -301,24 +299,15 @@ impl Rows<'_> {
         let Context { substep, is_parting, .. } = self.context;
         let most = if is_parting { MOST_PARTED } else { MOST_UNDONE };
         self.place(substep);
-        let (elapsed, mut rows, mut change) = (self.elapsed(substep), self.rows.iter_mut(), 0.0_f64);
-        for edge in self.edges {
-            emit(
-                edge,
-                self.renewed,
-                |node| self.poses[node],
-                elapsed,
-                |emitted| {
-                    let Some(row) = rows.next() else { return };
-                    let undone = (self.progress.recovery * row.error).clamp(-most * row.length, most * row.length);
-                    let undone = if row.bound.is_speed() { 0.0 } else { undone };
-                    let is_whole = row.softness > 0.0 || (row.is_one_sided() && row.error > 0.0);
-                    let bias = (emitted.error - if is_whole { 0.0 } else { row.error - undone }) / substep
-                        - row.speed(self.bodies);
-                    change = change.max((bias - std::mem::replace(&mut row.bias, bias)).abs() * substep / row.length);
-                },
-            );
-        }
+        let (elapsed, mut change) = (self.elapsed(substep), 0.0_f64);
+        emit((self.edges, self.renewed), self.rows, self.poses, elapsed, |_, row, emitted| {
+            let undone = (self.progress.recovery * row.error).clamp(-most * row.length, most * row.length);
+            let undone = if row.bound.is_speed() { 0.0 } else { undone };
+            let is_whole = row.softness > 0.0 || (row.is_one_sided() && row.error > 0.0);
+            let bias =
+                (emitted.error - if is_whole { 0.0 } else { row.error - undone }) / substep - row.speed(self.bodies);
+            change = change.max((bias - std::mem::replace(&mut row.bias, bias)).abs() * substep / row.length);
+        });
         change
     }
 
